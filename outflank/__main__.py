@@ -1,0 +1,3 @@
+from outflank.cli.main import main
+
+main()

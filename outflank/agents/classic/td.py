@@ -1,0 +1,80 @@
+"""TD: the learned network judges the leaves of an AlphaBeta search.
+
+At depth 1 it plays the move whose successor is best for it, as it did in training.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numba import boolean, float32, float64, int64, uint64
+
+from outflank.agents.classic.search import SEARCH, Search, SearchAgent, note_best
+from outflank.agents.weights import load_weights
+from outflank.engine.board import final_margin, first, legal_moves, play, without_first
+from outflank.engine.jit import kernel
+from outflank.engine.network import INPUTS, Floats, win_chance
+from outflank.errors import OutflankError
+from outflank.files import DATA
+from outflank.rules import Color, Position
+
+SHIPPED_WEIGHTS = DATA / "td.npz"
+INFINITY = 3.0
+_VECTOR = float32[::1]
+
+
+@kernel(float64(SEARCH, float32[:, ::1], _VECTOR, _VECTOR, uint64, uint64, boolean, int64, float64, float64))
+def network_search(
+    search: Search, hidden: Floats, output: Floats, scratch: Floats, mine: int, theirs: int, black: bool,
+    depth: int, alpha: float, beta: float,
+) -> float:  # fmt: skip
+    """Estimates are 2P - 1, so that they negate. A won game is worth more than 1."""
+    search.nodes += 1
+    moves = legal_moves(mine, theirs)
+    if not moves:
+        if not legal_moves(theirs, mine):
+            margin = final_margin(mine, theirs)
+            return float(np.sign(margin) + margin / 64)
+        return -network_search(search, hidden, output, scratch, theirs, mine, not black, depth, -beta, -alpha)
+    if depth == 0 or search.stopped:
+        return 2 * win_chance(hidden, output, scratch, mine, theirs, black) - 1
+
+    best = -INFINITY
+    while moves and best < beta:
+        square, moves = first(moves), without_first(moves)
+        next_mine, next_theirs = play(mine, theirs, square)
+        value = -network_search(
+            search, hidden, output, scratch, next_mine, next_theirs, not black,
+            depth - 1, -beta, -max(alpha, best),
+        )  # fmt: skip
+        if value > best:
+            best = value
+            note_best(search, depth, square)
+    return best
+
+
+@cache
+def load_network(path: Path) -> tuple[Floats, Floats]:
+    arrays = load_weights(path, kind="td").arrays
+    hidden, output = arrays.get("hidden"), arrays.get("output")
+    # Kernels check no index, so the shapes must be right before they run.
+    if hidden is None or output is None or output.ndim != 1 or hidden.shape != (INPUTS + 1, len(output) - 1):
+        raise OutflankError(f"{path} is damaged: its arrays do not form a TD network")
+    return np.ascontiguousarray(hidden, np.float32), np.ascontiguousarray(output, np.float32)
+
+
+class TD(SearchAgent):
+    default_depth = 4
+
+    def __init__(
+        self, depth: int | None = None, time: float | None = None, weights: Path = SHIPPED_WEIGHTS
+    ) -> None:
+        super().__init__(depth, time)
+        self.hidden, self.output = load_network(weights)
+        self.scratch = np.zeros(len(self.output) - 1, np.float32)
+
+    def value(self, search: Search, position: Position, depth: int) -> float:
+        mine, theirs, black = position.mine, position.theirs, position.to_move is Color.BLACK
+        return network_search(
+            search, self.hidden, self.output, self.scratch, mine, theirs, black, depth, -INFINITY, INFINITY
+        )

@@ -1,0 +1,94 @@
+"""From a spec to a function that makes the agent, once for each game."""
+
+import importlib
+import inspect
+import sys
+from collections.abc import Callable
+from functools import partial, reduce
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeAlias
+
+from outflank.agents import registry
+from outflank.agents.interface import Agent
+from outflank.agents.options import bind
+from outflank.agents.spec import Spec
+from outflank.errors import OutflankError
+from outflank.files import open_binary
+
+NewAgent: TypeAlias = Callable[[], Agent]
+
+_FUNCTIONS = ("choose", "choose_many")
+
+
+def read_source(path: Path) -> bytes:
+    with open_binary(path) as stream:
+        return stream.read()
+
+
+def load(spec: Spec, source: bytes | None = None, announce: Callable[[str], None] | None = None) -> NewAgent:
+    """`source` stands in for a file's content. One agent is made at once, so that mistakes show early."""
+    if spec.kind == "remote":
+        raise OutflankError(f"{spec} is started by someone else, so it cannot be run here")
+    found = _run_file(spec.file, source) if spec.file else _import_registered(spec.target, announce)
+    if isinstance(found, ModuleType):
+        found = _agent_in(found)
+    new_agent: NewAgent
+    if inspect.isclass(found):
+        new_agent = partial(found, **bind(found, spec.options))
+    else:
+        functions = found if isinstance(found, dict) else {"choose": found}
+        bound = {name: partial(f, **bind(f, spec.options, skip=1)) for name, f in functions.items()}
+        new_agent = partial(_FunctionAgent, bound)
+    new_agent()
+    return new_agent
+
+
+class _FunctionAgent(Agent):
+    def __init__(self, functions: dict[str, Any]) -> None:
+        vars(self).update(functions)
+
+
+def _import_registered(name: str, announce: Callable[[str], None] | None) -> Any:
+    entry = registry.find(name)
+    if entry is None:
+        raise OutflankError(f"the agent {name!r} is no longer installed")
+    if entry.has_kernels:
+        from outflank.engine import cache  # keeps its imports off the path of plain agents
+
+        cache.load(entry.module, announce)
+    return reduce(getattr, filter(None, entry.attribute.split(".")), importlib.import_module(entry.module))
+
+
+def _run_file(path: Path, source: bytes | None) -> ModuleType:
+    module = ModuleType(f"outflank_agent_{path.stem}".replace(".", "_"))
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    # Last, so that a classmate's random.py cannot stand in for the library's.
+    sys.path.append(str(path.parent))
+    source = read_source(path) if source is None else source
+    if source.startswith((b"\xff\xfe", b"\xfe\xff")):  # what `>` writes in Windows PowerShell
+        source = source.decode("utf-16").encode()
+    exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def _agent_in(module: ModuleType) -> Any:
+    """Its `choose` functions by name, or else its most derived Agent class."""
+    members = vars(module)
+    if functions := {name: members[name] for name in _FUNCTIONS if callable(members.get(name))}:
+        return functions
+    classes = {
+        member
+        for member in members.values()
+        if inspect.isclass(member) and issubclass(member, Agent) and member.__module__ == module.__name__
+    }
+    leaves = [cls for cls in classes if not any(other is not cls and issubclass(other, cls) for other in classes)]
+    if len(leaves) > 1:
+        names = ", ".join(sorted(cls.__name__ for cls in leaves))
+        raise OutflankError(f"it defines several agents ({names}); keep one to a file")
+    if not leaves:
+        raise OutflankError("it defines neither a function choose(turn) nor a subclass of outflank.Agent")
+    if leaves[0].choose is Agent.choose and not hasattr(leaves[0], "choose_many"):
+        raise OutflankError(f"{leaves[0].__name__} needs a method choose(self, turn)")
+    return leaves[0]

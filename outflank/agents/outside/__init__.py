@@ -1,0 +1,1 @@
+"""Adapters for engines that are programs of their own."""

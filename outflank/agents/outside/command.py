@@ -1,0 +1,36 @@
+"""An engine's command line. It is split as a shell would split it, but no shell runs it."""
+
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from outflank.errors import OutflankError
+
+_INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|java|ruby|perl|lua|php|julia|mono|dotnet|wine|(ba)?sh)[\d.]*")
+# Debian keeps gtp-rhino and other engines here, and leaves it off root's PATH.
+_GAMES_FOLDER = "/usr/games"
+
+
+def command_words(command: str) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise OutflankError(f"cannot read the command {command!r}: {str(error).lower()}") from None
+    if not words or "\0" in command:
+        raise OutflankError("an engine needs a command, as in exec:./engine or 'gtp:gtp-rhino -l 3'")
+    return [os.path.expanduser(word) for word in words]  # noqa: PTH111 - leaves an unknown user alone
+
+
+def engine_name(words: list[str]) -> str:
+    """The program's name, or its script's."""
+    if _INTERPRETER.fullmatch(Path(words[0]).name):
+        words = [word for word in words[1:] if not word.startswith("-")] or words
+    return Path(words[0]).stem
+
+
+def find_program(word: str, folder: Path) -> str | None:
+    if os.sep in word:
+        return shutil.which(folder / word)  # type: ignore[return-value]
+    return shutil.which(word) or shutil.which(word, path=_GAMES_FOLDER)

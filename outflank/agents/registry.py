@@ -1,0 +1,43 @@
+"""The agents that have a name: built in, or installed under the entry-point group `outflank.agents`."""
+
+from typing import NamedTuple
+
+ENTRY_POINT_GROUP = "outflank.agents"
+
+
+class Registered(NamedTuple):
+    module: str
+    attribute: str
+    summary: str
+    options: str = ""
+    has_kernels: bool = False
+
+
+def _classic(module: str, attribute: str, summary: str, options: str = "depth, time") -> Registered:
+    return Registered(f"outflank.agents.classic.{module}", attribute, summary, options, has_kernels=True)
+
+
+BUILT_IN = {
+    "random": Registered("outflank.agents.simple", "RandomAgent", "any legal move"),
+    "greedy": Registered("outflank.agents.simple", "Greedy", "the move that flips the most discs"),
+    "minmax": _classic("minmax", "MinMax", "searches every move to a fixed depth"),
+    "alphabeta": _classic("alphabeta", "AlphaBeta", "MinMax with cutoffs"),
+    "hash": _classic("hash", "Hash", "AlphaBeta with a transposition table"),
+    "history": _classic("history", "History", "AlphaBeta with history move ordering"),
+    "hash-history": _classic("hash_history", "HashHistory", "AlphaBeta with both"),
+    "td": _classic("td", "TD", "a network learned by TD self-play", "depth, time, weights"),
+}
+
+
+def installed() -> dict[str, Registered]:
+    from importlib.metadata import entry_points  # slow, and built-in agents do without it
+
+    return {
+        point.name: Registered(point.module, point.attr or "", f"from {point.dist.name if point.dist else point.module}")
+        for point in entry_points(group=ENTRY_POINT_GROUP)
+        if point.name not in BUILT_IN
+    }
+
+
+def find(name: str) -> Registered | None:
+    return BUILT_IN.get(name) or installed().get(name)

@@ -1,0 +1,179 @@
+"""Agent specs, `[LABEL=]WHAT`, and the names that agents go by."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from itertools import count
+from pathlib import Path
+from typing import Literal, TypeAlias, cast
+
+from msgspec import Struct, structs
+
+from outflank.agents import registry
+from outflank.agents.outside.command import command_words, engine_name
+from outflank.errors import OutflankError, unknown
+from outflank.protocol.limits import NAME_LENGTH, name_problem
+from outflank.text import plain, shorten, suggestion
+
+OptionValue: TypeAlias = str | int | float | bool
+Kind: TypeAlias = Literal["named", "file", "remote", "exec", "gtp", "nboard"]
+ENGINE_KINDS: tuple[Kind, ...] = ("exec", "gtp", "nboard")
+
+_ENGINE = re.compile(rf"({'|'.join(ENGINE_KINDS)})(,[^:]*)?:(.*)", re.DOTALL)
+_LABELLED = re.compile(r"([^=:/]*)=(.*)", re.DOTALL)
+_WITH_OPTIONS = re.compile(r"(.*?\.py|[^:]*):(.*)", re.DOTALL)
+
+
+class Spec(Struct, frozen=True, omit_defaults=True):
+    name: str
+    kind: Kind
+    target: str
+    """A registered name, a file's absolute path, a remote agent's name, or an engine's command."""
+    options: dict[str, OptionValue] = {}
+    labelled: bool = False
+    from_folder: bool = False
+    base: str = "."
+    """The folder that the spec was given in, which its relative paths start from."""
+    cwd: str | None = None
+    move_time: float | None = None
+    clock: str | None = None
+
+    @property
+    def file(self) -> Path | None:
+        return Path(self.target) if self.kind == "file" else None
+
+    @property
+    def folder(self) -> Path:
+        """Where the agent runs."""
+        return Path(self.cwd or self.base)
+
+    @property
+    def command(self) -> list[str]:
+        return command_words(self.target) if self.kind in ENGINE_KINDS else []
+
+    def __str__(self) -> str:
+        options = ",".join(f"{key}={value}" for key, value in self.options.items())
+        what = self.target if self.kind in ("named", "file") else f"{self.kind}:{self.target}"
+        if options and self.kind in ENGINE_KINDS:
+            return f"{self.kind},{options}:{self.target}"
+        return f"{what}:{options}" if options else what
+
+
+def parse(text: str, base: Path = Path(), options: dict[str, OptionValue] | None = None) -> list[Spec]:
+    """One spec, or one for each file of a folder. Paths are relative to `base`."""
+    label, what = None, text
+    if not _exists(base / text) and not _ENGINE.match(text) and (match := _LABELLED.fullmatch(text)):
+        label, what = match.groups()
+    specs = [structs.replace(spec, base=str(base.absolute())) for spec in _parse_what(what, base, options or {})]
+    return specs if label is None else [with_label(specs, label)]
+
+
+def with_label(specs: list[Spec], label: str) -> Spec:
+    if problem := name_problem(label):
+        raise OutflankError(f"the label {shorten(label, 80)!r} will not do: {problem}")
+    if specs[0].from_folder:
+        raise OutflankError(f"the label {label!r} cannot name a whole folder of agents")
+    if specs[0].kind == "remote" and label != specs[0].target:
+        raise OutflankError(f"a remote agent goes by its own name: write remote:{label}")
+    return structs.replace(specs[0], name=label, labelled=True)
+
+
+def parse_one(text: str) -> Spec:
+    specs = parse(text)
+    if specs[0].from_folder:
+        raise OutflankError(f"{text} is a folder, and one agent is needed here")
+    return specs[0]
+
+
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 - unlike Path.exists, it survives a name that is too long
+
+
+def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[Spec]:
+    if not what:
+        raise OutflankError("an agent spec cannot be empty")
+    prefix, colon, rest = what.partition(":")
+    if colon and prefix == "remote":
+        return [with_label([Spec(rest, "remote", rest)], rest)]
+    if match := _ENGINE.fullmatch(what):
+        spec = Spec("", cast(Kind, match[1]), match[3], {**_parse_options(match[2] or "", what), **options})
+        return [structs.replace(spec, name=_as_name(engine_name(spec.command)))]
+    target = what
+    if not _exists(base / what) and (match := _WITH_OPTIONS.fullmatch(what)):
+        target, options = match[1], {**_parse_options(match[2], what), **options}
+    path = base / os.path.expanduser(target)  # noqa: PTH111 - leaves an unknown user alone
+    looks_like_path = target.endswith(".py") or os.sep in target
+    if not looks_like_path and registry.find(target):
+        spec = Spec("", "named", target, options)
+        return [structs.replace(spec, name=_as_name(str(spec)))]
+    if target and _exists(path):
+        return _specs_at(path, options)
+    if looks_like_path:
+        nearby = [file.name for file in path.parent.glob("*.py")] if _exists(path.parent) else []
+        hint = suggestion(path.name, nearby)
+        raise OutflankError(f"there is no file {path}. {hint if hint.startswith('Did') else ''}".strip())
+    files = [file.name for file in base.glob("*.py") if file.stem == target]
+    raise unknown("agent", target, [*registry.BUILT_IN, *registry.installed(), *files])
+
+
+def _specs_at(path: Path, options: dict[str, OptionValue]) -> list[Spec]:
+    if not path.is_dir():
+        if path.suffix.lower() != ".py":
+            raise OutflankError(f"{path} is not a Python file. To run a program, write exec:{path.absolute()}")
+        return [Spec(_as_name(path.stem), "file", str(path.absolute()), options)]
+    files = [
+        file
+        for file in sorted(path.iterdir())
+        if file.suffix.lower() == ".py" and file.name != "__init__.py" and not file.name.startswith(".")
+    ]
+    if not files:
+        raise OutflankError(f"the folder {path} holds no .py file")
+    return [Spec(_as_name(file.stem), "file", str(file.absolute()), options, from_folder=True) for file in files]
+
+
+def _parse_options(text: str, what: str) -> dict[str, OptionValue]:
+    options: dict[str, OptionValue] = {}
+    for item in filter(None, text.split(",")):
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not key or not equals:
+            raise OutflankError(f"in {what!r}, {item!r} is not an option: write key=value, such as depth=4")
+        if key in options:
+            raise OutflankError(f"in {what!r}, the option {key!r} is given twice")
+        options[key] = value
+    return options
+
+
+def _as_name(text: str) -> str:
+    return shorten(plain(text), NAME_LENGTH) if text.strip() else "agent"
+
+
+def free_name(name: str, taken: Collection[str], separator: str = "-", first: int = 2) -> str:
+    if name not in taken:
+        return name
+    candidates = (f"{name[: NAME_LENGTH - 6]}{separator}{number}" for number in count(first))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def with_unique_names(specs: Iterable[Spec]) -> list[Spec]:
+    """Labels must differ. Other clashes are settled by options, then by folder, then by number."""
+    specs = list(specs)
+    labels = Counter(spec.name for spec in specs if spec.labelled)
+    if repeated := [label for label, times in labels.items() if times > 1]:
+        raise OutflankError(f"two agents are named {repeated[0]!r}; give each its own label")
+    taken, named = set(labels), []
+    for spec in specs:
+        if not spec.labelled:
+            name = free_name(_telling_name(spec, [other for other in specs if other.name == spec.name]), taken)
+            taken.add(name)
+            spec = structs.replace(spec, name=name)
+        named.append(spec)
+    return named
+
+
+def _telling_name(spec: Spec, namesakes: list[Spec]) -> str:
+    if spec.file and any(other.file and other.file != spec.file for other in namesakes):
+        return _as_name(f"{spec.file.resolve().parent.name}/{spec.name}")
+    if spec.file and any(other.options != spec.options for other in namesakes):
+        return _as_name(str(structs.replace(spec, target=spec.name)))
+    return spec.name

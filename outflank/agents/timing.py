@@ -1,0 +1,23 @@
+"""How long a searching agent thinks."""
+
+from outflank.agents.interface import Turn
+
+# Kept back from every limit, for stopping the search and sending the reply.
+_RESERVE_SECONDS = 0.01
+
+
+def hard_limit(turn: Turn) -> float | None:
+    """The longest that a move can take without risking the game."""
+    if turn.time_allowed is None:
+        return None
+    share = 0.9 if turn.clock is None else 0.5
+    return max(0.0, min(share * turn.time_allowed, turn.time_allowed - _RESERVE_SECONDS))
+
+
+def fair_share(turn: Turn) -> float | None:
+    """This move's part of the time that is left."""
+    limit = hard_limit(turn)
+    if limit is None or turn.clock is None:
+        return limit
+    moves_left = (turn.position.empties + 1) // 2
+    return min(limit, turn.clock / (moves_left + 1) + 0.9 * turn.increment)

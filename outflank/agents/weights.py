@@ -1,0 +1,53 @@
+"""Weights files: a NumPy `.npz` of plain arrays, with a JSON header. They hold no pickle."""
+
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outflank.errors import OutflankError
+from outflank.files import open_binary, replacing
+
+FORMAT_VERSION = 1
+_HEADER = "outflank"
+
+
+@dataclass(frozen=True)
+class Weights:
+    kind: str
+    arrays: dict[str, NDArray[Any]]
+    recipe: dict[str, Any]
+    """The command, settings and seed that made them."""
+
+
+def save_weights(path: Path, weights: Weights) -> None:
+    header = json.dumps({"version": FORMAT_VERSION, "kind": weights.kind, "recipe": weights.recipe})
+    members: dict[str, Any] = {_HEADER: np.array(header), **weights.arrays}
+    with replacing(path) as stream:
+        np.savez_compressed(stream, **members)
+
+
+def load_weights(path: Path, kind: str) -> Weights:
+    with open_binary(path) as stream:
+        try:
+            with np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
+                arrays = {name: archive[name] for name in archive.files}
+            header = json.loads(str(arrays.pop(_HEADER)))
+            if header["version"] > FORMAT_VERSION:
+                raise OutflankError(f"{path} was written by a newer Outflank; upgrade to read it")
+            weights = Weights(header["kind"], arrays, header["recipe"])
+            finite = all(np.isfinite(array).all() for array in arrays.values())
+        except (
+            ValueError, KeyError, TypeError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error,
+        ) as error:  # fmt: skip
+            raise OutflankError(f"{path} is not an Outflank weights file, or it is damaged") from error
+    if weights.kind != kind:
+        raise OutflankError(f"{path} holds weights for {weights.kind!r}, not for {kind!r}")
+    if not finite:
+        raise OutflankError(f"{path} is damaged: some weights are not finite numbers")
+    return weights

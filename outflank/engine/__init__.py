@@ -1,0 +1,1 @@
+"""Numba kernels. Importing this package, or `cache`, does not load Numba; the other modules do."""

@@ -1,0 +1,80 @@
+"""A game: a start, the moves since, and the forced passes between them."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Self
+
+from outflank.rules import bitboard
+from outflank.rules.position import START, Color, IllegalMoveError, Position
+from outflank.rules.square import NAMES, NUMBERS, Square
+
+
+class Termination(StrEnum):
+    NORMAL = "normal"
+    TIME = "time"
+    ILLEGAL = "illegal"
+    CRASH = "crash"
+    RESIGN = "resign"
+    UNFINISHED = "unfinished"
+
+    @property
+    def is_forfeit(self) -> bool:
+        return self in (Termination.TIME, Termination.ILLEGAL, Termination.CRASH)
+
+
+def transcript(moves: Iterable[int]) -> str:
+    """The moves run together, as in `f5d6c3`."""
+    return "".join([NAMES[move] for move in moves])
+
+
+def squares_of(text: str) -> bytes:
+    """The inverse of `transcript`, for text that is known to be one."""
+    return bytes([NUMBERS[text[at : at + 2]] for at in range(0, len(text), 2)])
+
+
+def after_forced_pass(position: Position) -> Position:
+    mine, theirs = position.mine, position.theirs
+    if bitboard.legal_moves(mine, theirs) or not bitboard.legal_moves(theirs, mine):
+        return position
+    return position.pass_turn()
+
+
+class Game:
+    """Makes forced passes itself, so `position.legal_moves` is empty only when the game is over."""
+
+    def __init__(self, start: Position = START, moves: Iterable[int | str] = ()) -> None:
+        self.start = start
+        self.position = after_forced_pass(start)
+        self.moves: list[Square] = []
+        for move in moves:
+            self.play(move)
+
+    @classmethod
+    def from_transcript(cls, text: str, start: Position = START) -> Self:
+        return cls(start, (text[at : at + 2] for at in range(0, len(text), 2)))
+
+    def play(self, square: int | str) -> None:
+        try:
+            move = Square(square)
+            self.position = after_forced_pass(self.position.play(move))
+        except ValueError as error:
+            cause = "the game is already over" if self.is_over else error
+            raise IllegalMoveError(f"move {len(self.moves) + 1}: {cause}") from None
+        self.moves.append(move)
+
+    @property
+    def transcript(self) -> str:
+        return transcript(self.moves)
+
+    @property
+    def is_over(self) -> bool:
+        return self.position.is_over
+
+    @property
+    def winner(self) -> Color | None:
+        """None in a draw, and until the game is over."""
+        return winner_by(self.position.margin(Color.BLACK)) if self.is_over else None
+
+
+def winner_by(black_margin: int) -> Color | None:
+    return Color.BLACK if black_margin > 0 else Color.WHITE if black_margin < 0 else None

@@ -1,0 +1,54 @@
+"""The 64 squares: 0 is a1 (top left), 7 is h1 and 63 is h8."""
+
+from operator import index
+from typing import Self, SupportsIndex
+
+NAMES = tuple(column + row for row in "12345678" for column in "abcdefgh")
+NUMBERS = {name: number for number, name in enumerate(NAMES)}
+
+
+class Square(int):
+    """An int that prints as its name. `Square(37)`, `Square("f5")` and `Square("F5")` are the same."""
+
+    __slots__ = ()
+
+    def __new__(cls, square: SupportsIndex | str) -> Self:
+        if isinstance(square, str):
+            number = NUMBERS.get(square.lower(), -1)
+        elif isinstance(square, bool):
+            number = -1
+        else:
+            number = index(square)
+        if not 0 <= number < 64:
+            raise ValueError(f"{square!r} is not a square: use a1 to h8, or 0 to 63")
+        return super().__new__(cls, number)
+
+    @property
+    def row(self) -> int:
+        """0 at the top, 7 at the bottom."""
+        return self >> 3
+
+    @property
+    def column(self) -> int:
+        """0 for a, 7 for h."""
+        return self & 7
+
+    def __repr__(self) -> str:
+        return NAMES[self]
+
+
+SQUARES = tuple(Square(number) for number in range(64))
+
+_IN_ROW = tuple(
+    tuple([SQUARES[8 * row + column] for column in range(8) if bits >> column & 1] for bits in range(256))
+    for row in range(8)
+)
+
+
+def squares_in(bits: int) -> list[Square]:
+    """The squares of a bitboard, from a1 to h8."""
+    found: list[Square] = []
+    for row, byte in zip(_IN_ROW, bits.to_bytes(8, "little"), strict=False):
+        if byte:
+            found += row[byte]
+    return found

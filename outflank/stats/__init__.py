@@ -1,0 +1,1 @@
+"""Statistics as pure functions. Counts run from worst to best: 3 bins for games, 5 for colour-swapped pairs."""

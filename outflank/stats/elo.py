@@ -1,0 +1,66 @@
+"""The figures for a match between two agents, as chess engine testers know them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+Z95 = NormalDist().inv_cdf(0.975)
+ELO_PER_LOGIT = 400 / math.log(10)
+
+
+@dataclass(frozen=True)
+class MatchFigures:
+    """From the first agent's side. Errors are half the width of the 95% interval."""
+
+    score: float
+    elo: float
+    elo_error: float
+    nelo: float
+    nelo_error: float
+    los: float
+
+
+def expected_score(elo: float) -> float:
+    return 0.5 + 0.5 * math.tanh(elo / ELO_PER_LOGIT / 2)
+
+
+def bin_scores(counts: Sequence[float]) -> list[float]:
+    return [index / (len(counts) - 1) for index in range(len(counts))]
+
+
+def games_per_sample(counts: Sequence[float]) -> int:
+    return len(counts) // 2
+
+
+def mean_and_variance(counts: Sequence[float]) -> tuple[float, float]:
+    total, bins = sum(counts), list(zip(counts, bin_scores(counts), strict=True))
+    mean = sum(count * score for count, score in bins) / total
+    return mean, sum(count * (score - mean) ** 2 for count, score in bins) / total
+
+
+def match_figures(counts: Sequence[float]) -> MatchFigures:
+    """`counts` must hold at least one sample."""
+    score, _ = mean_and_variance(counts)
+    if sum(count > 0 for count in counts) == 1:
+        # One filled bin has no variance. Half a sample at each end keeps every figure finite and modest.
+        counts = [counts[0] + 0.5, *counts[1:-1], counts[-1] + 0.5]
+    mean, variance = mean_and_variance(counts)
+    samples, per_sample = sum(counts), games_per_sample(counts)
+    error = math.sqrt(variance / samples)
+    # An interval that reaches past a perfect score is cut an eighth of a game short of it.
+    least = 1 / (8 * samples * per_sample)
+
+    def elo(of_score: float) -> float:
+        bounded = min(max(of_score, least), 1 - least)
+        return ELO_PER_LOGIT * (math.log(bounded) - math.log(1 - bounded))
+
+    nelo_per_score = 2 * ELO_PER_LOGIT / math.sqrt(per_sample * variance)
+    return MatchFigures(
+        score=score,
+        elo=elo(mean),
+        elo_error=(elo(mean + Z95 * error) - elo(mean - Z95 * error)) / 2,
+        nelo=(mean - 0.5) * nelo_per_score,
+        nelo_error=Z95 * error * nelo_per_score,
+        los=NormalDist().cdf((mean - 0.5) / error),
+    )
