@@ -1,0 +1,1 @@
+"""Connects one agent to a server."""

@@ -1,0 +1,47 @@
+"""What an agent returned, as a reply for the wire."""
+
+import math
+import reprlib
+from contextlib import suppress
+from operator import index
+from typing import Any
+
+from outflank.agents.interface import Choice
+from outflank.protocol.messages import Thinking
+from outflank.rules import Square
+
+
+class NotAMoveError(Exception):
+    def __init__(self, answer: object) -> None:
+        self.reply = reprlib.repr(answer)
+        hint = " (is a `return` missing?)" if answer is None else ""
+        super().__init__(f"returned {self.reply}, which is not a square{hint}")
+
+
+def read_answer(answer: Any) -> tuple[int, Thinking | None]:
+    if type(answer) is Square:
+        return int(answer), None
+    move = answer.move if isinstance(answer, Choice) else answer
+    try:
+        square = int(Square(move))
+    except (TypeError, ValueError):
+        raise NotAMoveError(move) from None
+    return square, _thinking(answer) if isinstance(answer, Choice) else None
+
+
+def _thinking(choice: Choice) -> Thinking:
+    """Remarks that make no sense are left out. They are no reason to lose a game."""
+    thinking = Thinking(depth=_count(choice.depth), nodes=_count(choice.nodes))
+    with suppress(TypeError, ValueError, OverflowError):
+        if choice.score is not None and math.fabs(choice.score) <= 1e300:
+            thinking.score = float(choice.score)
+    with suppress(TypeError, ValueError):
+        thinking.line = [int(Square(move)) for move in choice.line][:64]
+    return thinking
+
+
+def _count(value: Any) -> int | None:
+    try:
+        return int(index(value)) if 0 <= value < 2**63 else None
+    except (TypeError, ValueError):
+        return None

@@ -1,0 +1,34 @@
+"""The client's loop."""
+
+from collections.abc import Callable
+
+from outflank.agents.interface import Agent
+from outflank.client.player import Player
+from outflank.protocol.connection import Connection
+from outflank.protocol.messages import GAME, VERSION, Bye, FromServer, Hello, Leave
+
+
+def greeting(name: str, token: str = "") -> Hello:
+    return Hello(VERSION, GAME, "agent", name, token)
+
+
+def play(
+    connection: Connection, new_agent: Callable[[], Agent], observe: Callable[[FromServer], None] | None = None
+) -> str:
+    """Play until the server says goodbye, and return its reason."""
+    player = Player(new_agent)
+    try:
+        while True:
+            if (first := connection.receive()) is None:
+                continue
+            messages = [first, *connection.waiting()] if len(player.games) > 1 else [first]
+            if observe:
+                for message in messages:
+                    observe(message)
+            for answer in player.handle(messages):
+                connection.send(answer)
+            if isinstance(last := messages[-1], Bye):
+                return last.reason
+    except KeyboardInterrupt:
+        connection.send(Leave())
+        raise

@@ -1,0 +1,140 @@
+"""A client's connection to a server: greeting, refusal, silence and coming back."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Self
+
+import zmq
+
+from outflank.errors import OutflankError
+from outflank.protocol import limits
+from outflank.protocol.codec import ProtocolError, decode_from_server, encode
+from outflank.protocol.messages import FromServer, Hello, Refused, ToServer, Welcome
+from outflank.protocol.sockets import DONTWAIT, ConnectionEvents, Context, Socket, client_socket
+
+if TYPE_CHECKING:
+    from outflank.protocol.keys import ClientKeys
+
+_RETRY_SECONDS = 0.2
+_KEY_MISMATCH = "one side uses keys and the other does not, or --server-key is not this server's key"
+
+
+class ServerGoneError(OutflankError):
+    pass
+
+
+class Connection:
+    """`patience` is how many seconds to keep trying for a server that is not there."""
+
+    def __init__(
+        self,
+        endpoint: str,
+        hello: Hello,
+        *,
+        patience: float,
+        keys: "ClientKeys | None" = None,
+        notify: Callable[[str], None] = lambda text: None,
+    ) -> None:
+        self.address = endpoint.removeprefix("tcp://")
+        self._endpoint, self._hello, self._keys = endpoint, hello, keys
+        self._patience, self._notify = patience, notify
+        self._context: Context = zmq.Context()
+        self._socket: Socket = client_socket(self._context, endpoint, keys)
+        self._events = ConnectionEvents(self._socket)
+        self._connected = False
+        self._quiet_since: float | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._events.close()
+        self._socket.close(linger=None if self._connected else 0)
+        self._context.term()
+
+    def send(self, message: ToServer) -> None:
+        try:
+            self._socket.send(encode(message), DONTWAIT)
+        except zmq.Again:
+            self._quiet_since = float("-inf")  # the server asks again for whatever it missed
+
+    def receive(self) -> FromServer | None:
+        """The next message, or None after a moment without one. Each new connection begins with `Welcome`."""
+        if not self._connected:
+            return self._connect()
+        try:
+            data = self._socket.recv()
+        except zmq.Again:
+            self._check_pulse()
+            return None
+        self._quiet_since = None
+        return self._decode(data)
+
+    def waiting(self) -> list[FromServer]:
+        """The messages that have already arrived."""
+        messages = []
+        while self._socket.poll(0):
+            messages.append(self._decode(self._socket.recv()))
+        return messages
+
+    def _decode(self, data: bytes) -> FromServer:
+        try:
+            return decode_from_server(data)
+        except ProtocolError as error:
+            raise OutflankError(f"{self.address} sent something that is not Outflank's: {error}") from None
+
+    def _check_pulse(self) -> None:
+        now = time.monotonic()
+        if self._quiet_since is None:
+            self._quiet_since = now
+        # On one machine a closed connection always shows, and silence only means a suspended server.
+        silent = self._endpoint.startswith("tcp") and now - self._quiet_since > limits.SILENCE_SECONDS
+        if silent or any(event == zmq.EVENT_DISCONNECTED for event, _ in self._events.drain()):
+            self._connected = False
+            self._notify(f"lost the server at {self.address}")
+
+    def _connect(self) -> Welcome:
+        began = time.monotonic()
+        broken_handshakes, announced = 0, False
+        while True:
+            answer = self._greet()
+            if isinstance(answer, Welcome):
+                self._hello.token, self._hello.name = answer.token, answer.name
+                self._connected, self._quiet_since = True, None
+                return answer
+            # A server that is just closing can break a handshake too, so one is no proof.
+            broken_handshakes = broken_handshakes + 1 if answer else 0
+            if broken_handshakes == 3:
+                raise OutflankError(f"the server at {self.address} refused us: {answer}")
+            if time.monotonic() - began >= self._patience and not answer:
+                raise ServerGoneError(f"no Outflank server answers at {self.address}")
+            if not announced and not answer:
+                announced = True
+                self._notify(f"waiting for a server at {self.address}")
+            time.sleep(_RETRY_SECONDS)
+
+    def _greet(self) -> Welcome | str:
+        """One attempt. A failure is the likely cause of a broken handshake, or "" if nobody answered."""
+        self._events.close()
+        self._socket.close(linger=0)
+        self._socket = client_socket(self._context, self._endpoint, self._keys)
+        self._events = ConnectionEvents(self._socket)
+        self._socket.connect(self._endpoint)
+        self.send(self._hello)
+        shook_hands = False
+        deadline = time.monotonic() + limits.GREETING_SECONDS
+        while time.monotonic() < deadline:
+            if self._socket.poll(50):
+                answer = self._decode(self._socket.recv())
+                if isinstance(answer, Refused):
+                    raise OutflankError(f"the server at {self.address} refused us: {answer.reason}")
+                return answer if isinstance(answer, Welcome) else ""
+            for event, _ in self._events.drain():
+                shook_hands |= event == zmq.EVENT_HANDSHAKE_SUCCEEDED
+                if event == zmq.EVENT_HANDSHAKE_FAILED_AUTH:
+                    raise OutflankError(f"the server at {self.address} refused us: our key is not on its list")
+                if event == zmq.EVENT_DISCONNECTED:
+                    return "" if shook_hands else f"{_KEY_MISMATCH}, or it is full"
+                if event == zmq.EVENT_CLOSED:
+                    return ""
+        return ""

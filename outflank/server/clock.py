@@ -1,0 +1,22 @@
+"""The time that the referee goes by."""
+
+import time
+from collections.abc import Callable
+
+STALL_SECONDS = 0.015
+
+
+class ServerClock:
+    """Stands still while the server is not listening, so that its own delays are charged to nobody."""
+
+    def __init__(self, source: Callable[[], float] = time.monotonic) -> None:
+        self._source = source
+        self._last = source()
+        self.now = 0.0
+
+    def advance(self, waited: float = 0.0) -> float:
+        """Count the time since the last call, up to what the server meant to wait plus a short stall."""
+        real = self._source()
+        self.now += min(real - self._last, waited + STALL_SECONDS)
+        self._last = real
+        return self.now

@@ -1,0 +1,127 @@
+"""Who is connected: seats and their tokens, monitors, and the answer to a greeting."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+
+from outflank.protocol import limits
+from outflank.protocol.keys import Members
+from outflank.protocol.messages import GAME, VERSION, Bye, FromServer, Hello, Ping, Refused, Welcome
+from outflank.rules import TimeControl
+from outflank.server.door import Caller, Door
+from outflank.server.state import Seat
+from outflank.text import suggestion
+
+
+@dataclass(slots=True, eq=False)
+class Peer:
+    """An agent's seat, or a monitor, and where it can be reached if it is connected."""
+
+    seat: Seat | None
+    token: str
+    is_remote: bool
+    line: tuple[Door, Caller] | None = None
+    heard: float = 0.0
+    """When a monitor last spoke; when an agent was last connected."""
+
+
+class Lobby:
+    def __init__(self, members: Members | None) -> None:
+        self.peers: dict[tuple[Door, Caller], Peer] = {}
+        self.seats: dict[Seat, Peer] = {}
+        self.remotes: dict[str, Seat] = {}
+        self.walk_in: Callable[[str], Seat] | None = None
+        """If set, makes a seat for any name that asks for one."""
+        self._members = members
+        self._tokens: dict[str, Peer] = {}
+
+    def reserve(self, seat: Seat | None, *, is_remote: bool = False, now: float = 0.0) -> str:
+        """A place for an agent, or for a monitor. Returns the secret that claims it."""
+        peer = Peer(seat, secrets.token_hex(16), is_remote, heard=now)
+        self._tokens[peer.token] = peer
+        if seat:
+            self.seats[seat] = peer
+            if is_remote:
+                self.remotes[seat.name] = seat
+        return peer.token
+
+    def reserve_remote(self, name: str, time_control: TimeControl, now: float) -> Seat:
+        seat = Seat(name, time_control)
+        self.reserve(seat, is_remote=True, now=now)
+        return seat
+
+    def release(self, seat: Seat, farewell: str) -> None:
+        peer = self.seats.pop(seat)
+        self.send(peer, Bye(farewell))
+        self.disconnect(peer)
+        del self._tokens[peer.token]
+
+    def is_present(self, seat: Seat) -> bool:
+        return self.seats[seat].line is not None
+
+    @property
+    def monitors(self) -> list[Peer]:
+        return [peer for peer in self.peers.values() if peer.seat is None]
+
+    def send(self, peer: Peer, message: FromServer | bytes) -> bool:
+        if peer.line and not peer.line[0].send(peer.line[1].route, message):
+            self.disconnect(peer)
+        return peer.line is not None
+
+    def disconnect(self, peer: Peer) -> None:
+        if peer.line:
+            del self.peers[peer.line]
+            peer.line = None
+
+    def greet(self, door: Door, caller: Caller, hello: Hello, now: float, *, is_remote: bool) -> Peer | None:
+        """Answer a greeting. Returns the peer if it was let in."""
+        peer = self._place_for(hello, caller.key, is_remote)
+        if isinstance(peer, str):
+            door.send(caller.route, Refused(peer))
+            return None
+        self.send(peer, Bye("another connection took this seat"))
+        self.disconnect(peer)
+        peer.line, peer.heard = (door, caller), now
+        self.peers[peer.line] = peer
+        name, games = (peer.seat.name, list(peer.seat.sides)) if peer.seat else ("", [])
+        return peer if self.send(peer, Welcome(VERSION, name, peer.token, games)) else None
+
+    def _place_for(self, hello: Hello, key: str, is_remote: bool) -> Peer | str:
+        """The peer's place, or why it has none."""
+        if hello.protocol != VERSION:
+            return f"it speaks protocol {VERSION}, not {hello.protocol}"
+        if hello.game != GAME:
+            return f"it plays {GAME}, not {hello.game!r}"
+        held = self._tokens.get(hello.token)
+        if held and (held.is_remote != is_remote or (held.seat is None) != (hello.role == "monitor")):
+            held = None
+        if not is_remote:
+            return held or "this address is only for the runner's own processes"
+        if hello.role == "monitor":
+            full = len(self.monitors) >= limits.MONITORS
+            return f"it already has {limits.MONITORS} monitors" if full else Peer(None, "", is_remote)
+        name = held.seat.name if held and held.seat else hello.name
+        if problem := limits.name_problem(name):
+            return problem
+        if self._members and self._members.agents.get(name) != key:
+            return f"this key may not take the name {name!r}"
+        return held or self._seat_named(name)
+
+    def _seat_named(self, name: str) -> Peer | str:
+        for number in count(1):
+            candidate = name if number == 1 else f"{name[: limits.NAME_LENGTH - 4]}-{number}"
+            if candidate not in self.remotes:
+                break
+            peer = self.seats[self.remotes[candidate]]
+            # A key proves who is asking. Without one, only an empty seat can be taken.
+            if self._members or not self.send(peer, Ping()):
+                return peer
+            if not self.walk_in:
+                return f"an agent named {name!r} is already connected"
+        if not self.walk_in:
+            hint = f" {suggestion(name, self.remotes)}" if self.remotes else ""
+            return f"this event has no remote agent named {name!r}.{hint}"[: limits.TEXT_LENGTH]
+        if len(self.remotes) >= limits.CONNECTIONS:
+            return f"it already has {limits.CONNECTIONS} agents"
+        return self.seats[self.walk_in(candidate)]

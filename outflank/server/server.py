@@ -1,0 +1,202 @@
+"""The socket loop: carries messages between the referee and its agents and monitors."""
+
+import shutil
+import tempfile
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+import zmq
+
+from outflank.protocol import address, limits
+from outflank.protocol.codec import ProtocolError, decode_to_server, encode
+from outflank.protocol.messages import (
+    Bye,
+    Complaint,
+    Fault,
+    Hello,
+    Leave,
+    Moves,
+    Ping,
+    Ready,
+    Status,
+    ToServer,
+)
+from outflank.protocol.sockets import POLLIN, Context
+from outflank.server import views
+from outflank.server.access import Access
+from outflank.server.clock import ServerClock
+from outflank.server.door import AddressInUseError, Door
+from outflank.server.lobby import Lobby, Peer
+from outflank.server.referee import Referee
+from outflank.server.state import Allowances, Outcome
+
+TICK_SECONDS = 0.02
+_UPDATE_SECONDS = 0.1
+_LONGEST_IPC_PATH = 100
+
+
+class Server:
+    """Has two doors: a private one for the runner's own processes, and a TCP port for everyone else.
+
+    Its owner calls `step` again and again, and `tick` whenever `tick_is_due`.
+    """
+
+    def __init__(self, allowances: Allowances, access: Access) -> None:
+        self.referee = Referee(allowances)
+        self.lobby = Lobby(access.members)
+        self.clock = ServerClock()
+        self.has_news = False
+        """Set when an agent joins; the owner clears it."""
+        self._shown_results: deque[Outcome] = deque(maxlen=limits.BOARDS_SHOWN)
+        self._next_tick = self._next_ping = self._next_update = 0.0
+        with ExitStack() as stack:
+            context: Context = zmq.Context()
+            stack.callback(context.term)
+            self.private = Door(context, self._private_endpoint(stack))
+            stack.callback(self.private.close)
+            self.public = self._open_public_door(context, access, stack)
+            stack.callback(self.public.close)
+            self._cleanup = stack.pop_all()
+        self._doors = {door.socket: door for door in (self.private, self.public)}
+        self._poll_items = [(socket, POLLIN) for socket in self._doors]
+
+    @staticmethod
+    def _private_endpoint(stack: ExitStack) -> str:
+        """A Unix socket is quicker than TCP, closed to other users, and can be put in a sandbox."""
+        short_enough = len(tempfile.gettempdir().encode()) + 30 < _LONGEST_IPC_PATH
+        folder = tempfile.mkdtemp(prefix="outflank-", dir=None if short_enough else "/tmp")
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        return f"ipc://{Path(folder) / 'socket'}"
+
+    @staticmethod
+    def _open_public_door(context: Context, access: Access, stack: ExitStack) -> Door:
+        if access.keys:  # without an authenticator, CURVE admits any key
+            from zmq.auth.thread import ThreadAuthenticator  # brings in asyncio
+
+            authenticator = ThreadAuthenticator(context)
+            authenticator.start()
+            stack.callback(authenticator.stop)
+            authenticator.configure_curve_callback("*", access)
+        if access.port is None:
+            try:
+                return Door(context, access.endpoint(address.DEFAULT_PORT), access.keys)
+            except AddressInUseError:
+                pass
+        return Door(context, access.endpoint(access.port or 0), access.keys)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    @property
+    def address(self) -> str:
+        return self.public.endpoint.removeprefix("tcp://")
+
+    @property
+    def private_folder(self) -> Path:
+        return Path(self.private.endpoint.removeprefix("ipc://")).parent
+
+    def step(self) -> list[Outcome]:
+        """Send what is due, take in what has arrived or soon does, and return the games that ended."""
+        self.send_mail()
+        ready = zmq.zmq_poll(self._poll_items, int(1000 * TICK_SECONDS))
+        now = self.clock.advance(TICK_SECONDS)
+        for socket, _ in ready:
+            self._receive(self._doors[socket], now)
+        return self.referee.take_outcomes()
+
+    @property
+    def tick_is_due(self) -> bool:
+        return self.clock.now >= self._next_tick
+
+    def tick(self, status: Callable[[], Status]) -> None:
+        now = self.clock.now
+        self._next_tick = now + TICK_SECONDS
+        # Nobody is out of time while a reply of theirs may still be in the queue.
+        for _ in range(2 * len(self.lobby.peers) + 2):
+            if not (ready := zmq.zmq_poll(self._poll_items, 0)):
+                break
+            for socket, _ in ready:
+                self._receive(self._doors[socket], now)
+        self.referee.tick(now)
+        for door in self._doors.values():
+            door.tick(now)
+        if now >= self._next_ping:
+            self._next_ping = now + limits.PING_SECONDS
+            self._ping(now)
+        if now >= self._next_update:
+            self._next_update = now + _UPDATE_SECONDS
+            self.publish(status)
+
+    def show_result(self, outcome: Outcome) -> None:
+        """Tell monitors of a game that counts."""
+        self._shown_results.append(outcome)
+
+    def publish(self, status: Callable[[], Status]) -> None:
+        if monitors := self.lobby.monitors:
+            ended = list(self._shown_results)
+            data = encode(views.update(status(), self.referee.games, ended, self.clock.now))
+            for monitor in monitors:
+                self.lobby.send(monitor, data)
+        self._shown_results.clear()
+
+    def dismiss_all(self, farewell: str) -> None:
+        self.send_mail()
+        for peer in list(self.lobby.peers.values()):
+            self.lobby.send(peer, Bye(farewell))
+
+    def send_mail(self) -> None:
+        lobby = self.lobby
+        for seat, message in self.referee.take_mail(self.clock.advance()):
+            if peer := lobby.seats.get(seat):
+                lobby.send(peer, message)
+
+    def _ping(self, now: float) -> None:
+        for peer in list(self.lobby.peers.values()):
+            if peer.seat is None:
+                if now - peer.heard > limits.SILENCE_SECONDS and peer.is_remote:
+                    self.lobby.disconnect(peer)
+            elif peer.is_remote and self.lobby.send(peer, Ping()):
+                peer.heard = now
+
+    def _receive(self, door: Door, now: float) -> None:
+        caller, frame, whole = door.receive()
+        try:
+            if not whole:
+                raise ProtocolError("a message must be a single frame")
+            message = decode_to_server(frame)
+        except ProtocolError as error:
+            door.send(caller.route, Complaint(str(error)))
+            door.strike(frame)
+            return
+        if peer := self.lobby.peers.get((door, caller)):
+            if self._handle(peer, message, now):
+                return
+        elif isinstance(message, Hello):
+            peer = self.lobby.greet(door, caller, message, now, is_remote=door is self.public)
+            if peer:
+                door.admit(frame, now)
+                self.has_news = True
+                if peer.seat:
+                    self.referee.rejoined(peer.seat)
+        door.strike(frame)
+
+    def _handle(self, peer: Peer, message: ToServer, now: float) -> bool:
+        seat = peer.seat
+        if seat and isinstance(message, Moves):
+            return self.referee.moves(seat, message.moves, now)
+        if seat and isinstance(message, Ready):
+            return self.referee.ready(seat, message.games, now)
+        if seat and isinstance(message, Fault):
+            return self.referee.fault(seat, message, now)
+        peer.heard = now
+        if isinstance(message, Leave):
+            self.lobby.disconnect(peer)
+            if seat:
+                self.referee.lost(seat, "left the server")
+        return False

@@ -1,0 +1,1 @@
+"""The SQLite database of events and games. All SQL is in this package."""

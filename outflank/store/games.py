@@ -1,0 +1,137 @@
+"""An event's games: storing them, reading them back, and the sums that standings are computed from."""
+
+import hashlib
+import struct
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
+from typing import Any
+
+import msgspec
+
+from outflank.protocol.messages import Thinking
+from outflank.rules import START, Color, Position, Termination, transcript
+from outflank.rules.game import squares_of, winner_by
+from outflank.rules.symmetry import game_key
+from outflank.stats.samples import Samples
+from outflank.store.database import Database
+from outflank.store.rows import Evidence, Forfeit, Pairing, PlayedGame, StoredGame, Totals
+
+_RESULTS = {Color.BLACK: 1, None: 0, Color.WHITE: -1}
+# Long reads go in pages, so that a slow reader never holds up a running event.
+_PAGE = 2000
+_LAST = 2**63 - 1
+
+
+class Games:
+    def __init__(self, database: Database, event: int) -> None:
+        self._database, self._event = database, event
+
+    def _query(self, sql: str, *parameters: object) -> list[Any]:
+        """`?1` is the event."""
+        return self._database.query(sql, self._event, *parameters)
+
+    def add(self, games: Sequence[StoredGame]) -> None:
+        """A game that is already there is kept as it is, so storing twice counts once."""
+        evidence = [(self._event, g.number, *astuple(g.played.evidence)) for g in games if g.played.evidence]
+        rows = [self._row(game) for game in games]
+        with self._database.transaction():
+            self._database.write_many(f"INSERT INTO games VALUES (?{', ?' * 16}) ON CONFLICT DO NOTHING", rows)
+            self._database.write_many(f"INSERT INTO forfeits VALUES (?{', ?' * 6}) ON CONFLICT DO NOTHING", evidence)
+
+    def _row(self, game: StoredGame) -> tuple[Any, ...]:
+        played = game.played
+        shape = hashlib.blake2b(game_key(played.start, played.moves), digest_size=8).digest()
+        return (
+            *(self._event, game.number, game.black, game.white),
+            *(_RESULTS[played.winner], played.margin, played.termination.value),
+            int.from_bytes(shape, signed=True),
+            *(played.black_moves, played.white_moves, played.black_seconds, played.white_seconds),
+            time.time(),
+            None if played.start == START else str(played.start),
+            transcript(played.moves),
+            struct.pack(f"<{len(played.times)}f", *played.times),
+            msgspec.msgpack.encode(played.thinking) if played.thinking else None,
+        )
+
+    def read(self, first: int = 1, last: int = _LAST) -> Iterator[StoredGame]:
+        while rows := self._query(
+            "SELECT number, black, white, start, moves, termination, result, margin, times, thinking, "
+            "black_moves, white_moves, black_seconds, white_seconds, "
+            "reason, position, reply, legal_moves, traceback "
+            "FROM games LEFT JOIN forfeits ON forfeits.event = ?1 AND game = number "
+            "WHERE games.event = ?1 AND number BETWEEN ?2 AND ?3 ORDER BY number LIMIT ?4",
+            *(first, last, _PAGE),
+        ):
+            yield from map(_stored_game, rows)
+            first = rows[-1][0] + 1
+
+    def results(self) -> Iterator[tuple[int, int]]:
+        """Each game's number and result, in order."""
+        after = 0
+        sql = "SELECT number, result FROM games WHERE event = ?1 AND number > ?2 ORDER BY number LIMIT ?3"
+        while rows := self._query(sql, after, _PAGE):
+            yield from rows
+            after = rows[-1][0]
+
+    def outcome_of(self, pairing: Pairing) -> tuple[int, int]:
+        """The first agent's wins minus its losses, and its lead in discs. A forfeit counts as 64."""
+        ((lead, discs),) = self._query(
+            "SELECT TOTAL(result * sign), TOTAL(COALESCE(margin, 64 * result) * sign) FROM "
+            "(SELECT result, margin, 2 * (number % 2) - 1 AS sign FROM games "
+            "WHERE event = ?1 AND number >= ?2 AND number < ?2 + ?3)",
+            *(pairing.first_game, pairing.games),
+        )
+        return int(lead), int(discs)
+
+    def numbers(self) -> list[int]:
+        return [row[0] for row in self._query("SELECT number FROM games WHERE event = ?1 ORDER BY number")]
+
+    def totals(self) -> list[Totals]:
+        rows = self._query(
+            "SELECT black, white, COUNT(*), SUM(result = 1), SUM(result = -1), COUNT(margin), "
+            "COALESCE(SUM(margin), 0), SUM(black_moves), SUM(white_moves), SUM(black_seconds), SUM(white_seconds) "
+            "FROM games WHERE event = ?1 GROUP BY black, white"
+        )
+        return [Totals(*row) for row in rows]
+
+    def samples(self, last: int = _LAST) -> list[Samples]:
+        """The colour-swapped pairs among games 1 to `last`, and the games whose twin is not there."""
+        rows = self._query(
+            "SELECT odd.black, odd.white, 2 - (even.result IS NULL), "
+            "(odd.result + 1 + COALESCE(1 - even.result, 0)) / 2.0, COUNT(*) FROM games AS odd "
+            "LEFT JOIN games AS even ON even.event = ?1 AND even.number = odd.number + 1 "
+            "WHERE odd.event = ?1 AND odd.number % 2 = 1 AND odd.number <= ?2 GROUP BY 1, 2, 3, 4 "
+            "UNION ALL "
+            "SELECT white, black, 1, (1 - result) / 2.0, COUNT(*) FROM games AS even "
+            "WHERE event = ?1 AND number % 2 = 0 AND number <= ?2 "
+            "AND NOT EXISTS (SELECT 1 FROM games WHERE event = ?1 AND number = even.number - 1) GROUP BY 1, 2, 4",
+            last,
+        )
+        return [Samples(*row) for row in rows]
+
+    def distinct(self) -> int:
+        return int(self._query("SELECT COUNT(DISTINCT shape) FROM games WHERE event = ?1")[0][0])
+
+    def forfeits(self) -> list[Forfeit]:
+        """Resignations too."""
+        rows = self._query(
+            "SELECT game, CASE result WHEN 1 THEN white ELSE black END, termination, reason FROM forfeits "
+            "CROSS JOIN games ON games.event = ?1 AND number = game WHERE forfeits.event = ?1 ORDER BY game"
+        )
+        return [Forfeit(game, loser, Termination(termination), reason) for game, loser, termination, reason in rows]
+
+
+def _stored_game(row: Any) -> StoredGame:
+    number, black, white, start, moves, termination, result, margin, times, thinking, *rest = row
+    black_moves, white_moves, black_seconds, white_seconds, *evidence = rest
+    played = PlayedGame(
+        Position.parse(start) if start else START,
+        squares_of(moves),
+        *(Termination(termination), winner_by(result), margin),
+        *(black_moves, white_moves, black_seconds, white_seconds),
+        times=list(struct.unpack(f"<{len(times) // 4}f", times)),
+        thinking=msgspec.msgpack.decode(thinking, type=list[tuple[int, Thinking]]) if thinking else [],
+        evidence=None if evidence[0] is None else Evidence(*evidence),
+    )
+    return StoredGame(number, black, white, played)

@@ -1,0 +1,87 @@
+"""What goes into the database and comes out of it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from outflank.protocol.messages import Thinking
+from outflank.rules import Color, Position, Termination
+
+EntrantStatus: TypeAlias = Literal["active", "withdrawn", "left_out"]
+
+
+@dataclass(slots=True)
+class Entrant:
+    number: int
+    name: str
+    spec: dict[str, Any]
+    file_hash: str | None = None
+    status: EntrantStatus = "active"
+    note: str = ""
+    idle_cpu: float = 0.0
+    idle_time: float = 0.0
+
+
+class Pairing(NamedTuple):
+    round: int
+    first: int
+    second: int | None
+    first_game: int
+    games: int
+    first_opening: int
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Why a game was given up or taken away."""
+
+    reason: str
+    position: str = ""
+    reply: str = ""
+    legal_moves: str = ""
+    traceback: str = ""
+
+
+@dataclass(slots=True)
+class PlayedGame:
+    start: Position
+    moves: bytes
+    termination: Termination
+    winner: Color | None
+    margin: int | None
+    black_moves: int = 0
+    white_moves: int = 0
+    black_seconds: float = 0.0
+    white_seconds: float = 0.0
+    times: list[float] = field(default_factory=list)
+    thinking: list[tuple[int, Thinking]] = field(default_factory=list)
+    evidence: Evidence | None = None
+
+
+class StoredGame(NamedTuple):
+    number: int
+    black: int
+    white: int
+    played: PlayedGame
+
+
+class Totals(NamedTuple):
+    """The games between two agents with these colours."""
+
+    black: int
+    white: int
+    games: int
+    black_wins: int
+    white_wins: int
+    played_out: int
+    margin: int
+    black_moves: int
+    white_moves: int
+    black_seconds: float
+    white_seconds: float
+
+
+class Forfeit(NamedTuple):
+    game: int
+    loser: int
+    termination: Termination
+    reason: str
