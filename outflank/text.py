@@ -1,5 +1,6 @@
 """Wording helpers, and the one place where other people's text is made safe to print."""
 
+import signal
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -29,3 +30,9 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def exit_reason(code: int) -> str:
+    if code >= 0:
+        return f"exited with code {code}"
+    return f"was killed by signal {-code} ({signal.strsignal(-code)})"

@@ -19,6 +19,11 @@ from outflank.files import open_binary
 NewAgent: TypeAlias = Callable[[], Agent]
 
 _FUNCTIONS = ("choose", "choose_many")
+_ADAPTERS = {
+    "exec": ("lines", "LineEngine"),
+    "gtp": ("gtp", "GtpEngine"),
+    "nboard": ("nboard", "NBoardEngine"),
+}
 
 
 def read_source(path: Path) -> bytes:
@@ -26,10 +31,24 @@ def read_source(path: Path) -> bytes:
         return stream.read()
 
 
-def load(spec: Spec, source: bytes | None = None, announce: Callable[[str], None] | None = None) -> NewAgent:
-    """`source` stands in for a file's content. One agent is made at once, so that mistakes show early."""
+def load(
+    spec: Spec,
+    source: bytes | None = None,
+    announce: Callable[[str], None] | None = None,
+    *,
+    set_up: bool = False,
+) -> NewAgent:
+    """One agent is made at once, so that mistakes show early.
+
+    `source` stands in for a file's content. `set_up` says that games will start from set-up positions.
+    """
     if spec.kind == "remote":
         raise OutflankError(f"{spec} is started by someone else, so it cannot be run here")
+    if spec.command:
+        adapter = _adapter(spec.kind)
+        _check_set_up(adapter, set_up)
+        engine = adapter(spec.command, **bind(adapter, spec.options, skip=1))
+        return lambda: engine
     found = _run_file(spec.file, source) if spec.file else _import_registered(spec.target, announce)
     if isinstance(found, ModuleType):
         found = _agent_in(found)
@@ -40,8 +59,20 @@ def load(spec: Spec, source: bytes | None = None, announce: Callable[[str], None
         functions = found if isinstance(found, dict) else {"choose": found}
         bound = {name: partial(f, **bind(f, spec.options, skip=1)) for name, f in functions.items()}
         new_agent = partial(_FunctionAgent, bound)
-    new_agent()
+    _check_set_up(new_agent(), set_up)
     return new_agent
+
+
+def _check_set_up(agent: object, set_up: bool) -> None:
+    if set_up and not getattr(agent, "takes_set_up_positions", True):
+        raise OutflankError(
+            "it cannot take a set-up position, and these openings have some; use openings made of moves"
+        )
+
+
+def _adapter(kind: str) -> Any:
+    module, name = _ADAPTERS[kind]
+    return getattr(importlib.import_module(f"outflank.agents.outside.{module}"), name)
 
 
 class _FunctionAgent(Agent):
@@ -83,7 +114,9 @@ def _agent_in(module: ModuleType) -> Any:
         for member in members.values()
         if inspect.isclass(member) and issubclass(member, Agent) and member.__module__ == module.__name__
     }
-    leaves = [cls for cls in classes if not any(other is not cls and issubclass(other, cls) for other in classes)]
+    leaves = [
+        cls for cls in classes if not any(other is not cls and issubclass(other, cls) for other in classes)
+    ]
     if len(leaves) > 1:
         names = ", ".join(sorted(cls.__name__ for cls in leaves))
         raise OutflankError(f"it defines several agents ({names}); keep one to a file")

@@ -28,7 +28,11 @@ def bind(target: Callable[..., Any], given: Mapping[str, object], *, skip: int =
         hints = typing.get_type_hints(target.__init__ if inspect.isclass(target) else target)
     for key in given:
         if key not in known and not takes_any:
-            raise unknown("option", key, known) if known else OutflankError(f"it takes no options, so not {key!r}")
+            raise (
+                unknown("option", key, known)
+                if known
+                else OutflankError(f"it takes no options, so not {key!r}")
+            )
     for key, parameter in known.items():
         if parameter.default is inspect.Parameter.empty and key not in given:
             raise OutflankError(f"it needs the option {key!r}: give {key}=VALUE, or a default in the code")
@@ -44,7 +48,11 @@ def _convert(key: str, value: object, hint: Any) -> Any:
         with suppress(ValueError, KeyError, msgspec.ValidationError):
             if kind is bool and isinstance(value, str):
                 return {**_SWITCHES, "1": True, "0": False}[value.lower()]
-            return kind(str(value)) if isinstance(value, str) or kind in (str, Path) else msgspec.convert(value, kind)
+            return (
+                kind(str(value))
+                if isinstance(value, str) or kind in (str, Path)
+                else msgspec.convert(value, kind)
+            )
     if types:
         raise OutflankError(f"the option {key} must be {_TYPE_WORDS[types[-1]]}, not {value!r}")
     return {"true": True, "false": False}.get(str(value).lower(), value)

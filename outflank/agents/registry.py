@@ -33,7 +33,9 @@ def installed() -> dict[str, Registered]:
     from importlib.metadata import entry_points  # slow, and built-in agents do without it
 
     return {
-        point.name: Registered(point.module, point.attr or "", f"from {point.dist.name if point.dist else point.module}")
+        point.name: Registered(
+            point.module, point.attr or "", f"from {point.dist.name if point.dist else point.module}"
+        )
         for point in entry_points(group=ENTRY_POINT_GROUP)
         if point.name not in BUILT_IN
     }

@@ -65,7 +65,9 @@ def parse(text: str, base: Path = Path(), options: dict[str, OptionValue] | None
     label, what = None, text
     if not _exists(base / text) and not _ENGINE.match(text) and (match := _LABELLED.fullmatch(text)):
         label, what = match.groups()
-    specs = [structs.replace(spec, base=str(base.absolute())) for spec in _parse_what(what, base, options or {})]
+    specs = [
+        structs.replace(spec, base=str(base.absolute())) for spec in _parse_what(what, base, options or {})
+    ]
     return specs if label is None else [with_label(specs, label)]
 
 
@@ -120,7 +122,9 @@ def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[
 def _specs_at(path: Path, options: dict[str, OptionValue]) -> list[Spec]:
     if not path.is_dir():
         if path.suffix.lower() != ".py":
-            raise OutflankError(f"{path} is not a Python file. To run a program, write exec:{path.absolute()}")
+            raise OutflankError(
+                f"{path} is not a Python file. To run a program, write exec:{path.absolute()}"
+            )
         return [Spec(_as_name(path.stem), "file", str(path.absolute()), options)]
     files = [
         file
@@ -129,7 +133,9 @@ def _specs_at(path: Path, options: dict[str, OptionValue]) -> list[Spec]:
     ]
     if not files:
         raise OutflankError(f"the folder {path} holds no .py file")
-    return [Spec(_as_name(file.stem), "file", str(file.absolute()), options, from_folder=True) for file in files]
+    return [
+        Spec(_as_name(file.stem), "file", str(file.absolute()), options, from_folder=True) for file in files
+    ]
 
 
 def _parse_options(text: str, what: str) -> dict[str, OptionValue]:
@@ -164,7 +170,9 @@ def with_unique_names(specs: Iterable[Spec]) -> list[Spec]:
     taken, named = set(labels), []
     for spec in specs:
         if not spec.labelled:
-            name = free_name(_telling_name(spec, [other for other in specs if other.name == spec.name]), taken)
+            name = free_name(
+                _telling_name(spec, [other for other in specs if other.name == spec.name]), taken
+            )
             taken.add(name)
             spec = structs.replace(spec, name=name)
         named.append(spec)

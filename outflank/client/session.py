@@ -13,7 +13,9 @@ def greeting(name: str, token: str = "") -> Hello:
 
 
 def play(
-    connection: Connection, new_agent: Callable[[], Agent], observe: Callable[[FromServer], None] | None = None
+    connection: Connection,
+    new_agent: Callable[[], Agent],
+    observe: Callable[[FromServer], None] | None = None,
 ) -> str:
     """Play until the server says goodbye, and return its reason."""
     player = Player(new_agent)

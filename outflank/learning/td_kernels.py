@@ -28,7 +28,9 @@ def _successor(mine: int, theirs: int, black: bool, square: int) -> tuple[int, i
 
 
 @float_helper
-def _blacks_chance(hidden: Floats, output: Floats, scratch: Floats, mine: int, theirs: int, black: bool) -> float:
+def _blacks_chance(
+    hidden: Floats, output: Floats, scratch: Floats, mine: int, theirs: int, black: bool
+) -> float:
     if legal_moves(mine, theirs):
         chance = win_chance(hidden, output, scratch, mine, theirs, black)
     else:

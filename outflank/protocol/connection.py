@@ -132,7 +132,9 @@ class Connection:
             for event, _ in self._events.drain():
                 shook_hands |= event == zmq.EVENT_HANDSHAKE_SUCCEEDED
                 if event == zmq.EVENT_HANDSHAKE_FAILED_AUTH:
-                    raise OutflankError(f"the server at {self.address} refused us: our key is not on its list")
+                    raise OutflankError(
+                        f"the server at {self.address} refused us: our key is not on its list"
+                    )
                 if event == zmq.EVENT_DISCONNECTED:
                     return "" if shook_hands else f"{_KEY_MISMATCH}, or it is full"
                 if event == zmq.EVENT_CLOSED:

@@ -41,7 +41,9 @@ def create_keys(stem: Path) -> tuple[Path, Path]:
             raise OutflankError(f"{path} already exists; choose another name, or delete it first")
     public, secret = (key.decode() for key in zmq.curve_keypair())
     certificate = f'curve\n    public-key = "{public}"\n'
-    write_text(secret_file, f'# Keep this file to yourself.\n{certificate}    secret-key = "{secret}"\n', 0o600)
+    write_text(
+        secret_file, f'# Keep this file to yourself.\n{certificate}    secret-key = "{secret}"\n', 0o600
+    )
     write_text(public_file, f"# This file may be shared.\n{certificate}")
     return public_file, secret_file
 
@@ -65,7 +67,9 @@ def read_client_keys(key: Path | None, server_key: Path | None) -> ClientKeys | 
     if key is None and server_key is None:
         return None
     if key is None or server_key is None:
-        raise OutflankError("give both --key (your .key_secret file) and --server-key (the server's .key file)")
+        raise OutflankError(
+            "give both --key (your .key_secret file) and --server-key (the server's .key file)"
+        )
     return ClientKeys(read_key_pair(key), read_public_key(server_key))
 
 

@@ -22,7 +22,9 @@ class Access:
         if key and allow:
             return cls(host, port, read_key_pair(Path(key)), read_members(Path(allow)))
         if key or allow:
-            raise OutflankError("give both --key (the server's .key_secret file) and --allow (who may connect)")
+            raise OutflankError(
+                "give both --key (the server's .key_secret file) and --allow (who may connect)"
+            )
         if not insecure and not address.is_loopback(host):
             raise OutflankError(
                 f"listening on {host} lets other machines in. Give --key and --allow (see `outflank keys --help`), "

@@ -106,7 +106,9 @@ class Referee:
         self._restart_stopwatch(seat, now)
         return True
 
-    def lost(self, seat: Seat, reason: str, traceback: str = "", termination: Termination = Termination.CRASH) -> None:
+    def lost(
+        self, seat: Seat, reason: str, traceback: str = "", termination: Termination = Termination.CRASH
+    ) -> None:
         """The seat forfeits every game that it has."""
         for side in list(seat.sides.values()):
             self._forfeit(side, termination, reason, "", traceback)
@@ -154,7 +156,9 @@ class Referee:
         seat, fixture = side.seat, side.game.fixture
         seed = fixture.black_seed if side.color is Color.BLACK else fixture.white_seed
         opponent, increment = side.opponent.seat.name, seat.time_control.increment
-        seat.starts.append(NewGame(side.game.id, side.color, opponent, seed, _written(fixture.start), increment))
+        seat.starts.append(
+            NewGame(side.game.id, side.color, opponent, seed, _written(fixture.start), increment)
+        )
         self._with_mail[seat] = None
 
     def _resume_paused(self, now: float) -> None:
@@ -167,7 +171,11 @@ class Referee:
         side, moves = game.mover, game.moves
         seat = side.seat
         side.turn = turn = TurnRow(game.id, len(moves), game.black.discs, game.white.discs, game.legal, moves)
-        turn.time_allowed, turn.clock, turn.opponent_clock = side.time_allowed, side.clock, side.opponent.clock
+        turn.time_allowed, turn.clock, turn.opponent_clock = (
+            side.time_allowed,
+            side.clock,
+            side.opponent.clock,
+        )
         seat.turns.append(turn)
         seat.moves_owed += 1
         self._with_mail[seat] = None
@@ -205,7 +213,9 @@ class Referee:
         else:
             self._ask(game)
 
-    def _forfeit(self, side: Side, termination: Termination, reason: str, reply: str, traceback: str = "") -> None:
+    def _forfeit(
+        self, side: Side, termination: Termination, reason: str, reply: str, traceback: str = ""
+    ) -> None:
         game = side.game
         legal = " ".join(map(str, squares_in(game.legal)))
         evidence = Evidence(reason, str(game.position), reply, legal, traceback)

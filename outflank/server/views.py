@@ -24,7 +24,9 @@ def _board(game: LiveGame, now: float, *, live: bool) -> Board:
 def _result(outcome: Outcome, now: float) -> Result:
     played = outcome.played
     reason = shorten(played.evidence.reason, 200) if played.evidence else ""
-    return Result(_board(outcome.game, now, live=False), played.termination, played.winner, played.margin, reason)
+    return Result(
+        _board(outcome.game, now, live=False), played.termination, played.winner, played.margin, reason
+    )
 
 
 def update(status: Status, games: dict[int, LiveGame], ended: list[Outcome], now: float) -> Update:

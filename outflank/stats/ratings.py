@@ -33,7 +33,11 @@ def fit_ratings(agents: int, samples: Sequence[Samples], anchor: int | None = No
 
     def by_pairing(values: Array) -> Array:
         """Sums in a matrix whose entry (i, j) is for the samples with i first and j second."""
-        return np.bincount(first * agents + second, values, agents * agents).reshape(agents, agents).astype(float)
+        return (
+            np.bincount(first * agents + second, values, agents * agents)
+            .reshape(agents, agents)
+            .astype(float)
+        )
 
     played = _both_ways(by_pairing(times * games))
     won = by_pairing(times * points) + by_pairing(times * (games - points)).T

@@ -50,7 +50,9 @@ def _most_likely(seen: list[float], gaps: list[float]) -> list[float] | None:
     # No probability exceeds 1, which brackets theta safely inside the poles.
     low = max((share / 2 - 1) / gap for share, gap in bins if gap > 0)
     high = min((share / 2 - 1) / gap for share, gap in bins if gap < 0)
-    theta = brentq(lambda at: sum([q * g / (1 + at * g) for q, g in bins]), low, high, xtol=1e-15, maxiter=500)
+    theta = brentq(
+        lambda at: sum([q * g / (1 + at * g) for q, g in bins]), low, high, xtol=1e-15, maxiter=500
+    )
     return [share / (1 + theta * gap) for share, gap in bins]
 
 

@@ -122,9 +122,13 @@ class Database:
 
     def find_event(self, event: int | None) -> int:
         """`event` if the file has it; the newest for None."""
-        events: list[int] = [row[0] for row in self.query("SELECT id FROM events WHERE game = ? ORDER BY id", GAME)]
+        events: list[int] = [
+            row[0] for row in self.query("SELECT id FROM events WHERE game = ? ORDER BY id", GAME)
+        ]
         if not events:
             raise OutflankError(f"{self.path} holds no events")
         if event is not None and event not in events:
-            raise OutflankError(f"{self.path} has no event {event}; its events are {events[0]} to {events[-1]}")
+            raise OutflankError(
+                f"{self.path} has no event {event}; its events are {events[0]} to {events[-1]}"
+            )
         return events[-1] if event is None else event

@@ -45,7 +45,17 @@ class StoredEvent:
             "INSERT INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (event, number) DO UPDATE SET "
             "file_hash = excluded.file_hash, status = excluded.status, note = excluded.note",
             [
-                (self.id, e.number, e.name, json.dumps(e.spec), e.file_hash, e.status, e.note, e.idle_cpu, e.idle_time)
+                (
+                    self.id,
+                    e.number,
+                    e.name,
+                    json.dumps(e.spec),
+                    e.file_hash,
+                    e.status,
+                    e.note,
+                    e.idle_cpu,
+                    e.idle_time,
+                )
                 for e in entrants
             ],
         )

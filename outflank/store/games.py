@@ -36,8 +36,12 @@ class Games:
         evidence = [(self._event, g.number, *astuple(g.played.evidence)) for g in games if g.played.evidence]
         rows = [self._row(game) for game in games]
         with self._database.transaction():
-            self._database.write_many(f"INSERT INTO games VALUES (?{', ?' * 16}) ON CONFLICT DO NOTHING", rows)
-            self._database.write_many(f"INSERT INTO forfeits VALUES (?{', ?' * 6}) ON CONFLICT DO NOTHING", evidence)
+            self._database.write_many(
+                f"INSERT INTO games VALUES (?{', ?' * 16}) ON CONFLICT DO NOTHING", rows
+            )
+            self._database.write_many(
+                f"INSERT INTO forfeits VALUES (?{', ?' * 6}) ON CONFLICT DO NOTHING", evidence
+            )
 
     def _row(self, game: StoredGame) -> tuple[Any, ...]:
         played = game.played
@@ -119,7 +123,10 @@ class Games:
             "SELECT game, CASE result WHEN 1 THEN white ELSE black END, termination, reason FROM forfeits "
             "CROSS JOIN games ON games.event = ?1 AND number = game WHERE forfeits.event = ?1 ORDER BY game"
         )
-        return [Forfeit(game, loser, Termination(termination), reason) for game, loser, termination, reason in rows]
+        return [
+            Forfeit(game, loser, Termination(termination), reason)
+            for game, loser, termination, reason in rows
+        ]
 
 
 def _stored_game(row: Any) -> StoredGame:

@@ -52,7 +52,9 @@ def key_after(key: int, color: int, square: int, flipped: int) -> int:
 
 
 @helper
-def look_up(search: Search, table: Table, key: int, depth: int, alpha: int, beta: int) -> tuple[bool, int, int]:
+def look_up(
+    search: Search, table: Table, key: int, depth: int, alpha: int, beta: int
+) -> tuple[bool, int, int]:
     """Whether the entry answers the node (an exact hit), its value, and the move to try first."""
     entry = table[key & _SLOT_MASK]
     if entry.key != key:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from outflank.errors import OutflankError
 
-_INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|java|ruby|perl|lua|php|julia|mono|dotnet|wine|(ba)?sh)[\d.]*")
+_INTERPRETER = re.compile(
+    r"(python|pypy|node|deno|bun|java|ruby|perl|lua|php|julia|mono|dotnet|wine|(ba)?sh)[\d.]*"
+)
 # Debian keeps gtp-rhino and other engines here, and leaves it off root's PATH.
 _GAMES_FOLDER = "/usr/games"
 

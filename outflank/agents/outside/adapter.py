@@ -1,0 +1,27 @@
+"""What the adapters share: one engine for all the games of a process."""
+
+from typing import ClassVar
+
+from outflank.agents.interface import Agent, GameStart
+from outflank.agents.outside.process import EngineProcess
+
+
+class Adapter(Agent):
+    """One instance serves every game, so `choose` must bring the engine in step with the turn."""
+
+    takes_set_up_positions: ClassVar[bool] = True
+
+    def __init__(self, words: list[str]) -> None:
+        self._words = words
+        self.engine = EngineProcess(words)
+        self.greet()
+
+    def greet(self) -> None:
+        """Return once the engine has finished loading."""
+        raise NotImplementedError
+
+    def start_game(self, game: GameStart) -> None:
+        if not self.engine.is_running:
+            dead, self.engine = self.engine, EngineProcess(self._words)
+            dead.close()
+            self.greet()

@@ -1,0 +1,72 @@
+"""`gtp:` agents. Outflank owns the rules, so the engine is never told of a pass, nor asked to make one."""
+
+import re
+from pathlib import Path
+
+from outflank.agents.interface import Answer, GameStart, Resignation, Turn
+from outflank.agents.outside.adapter import Adapter
+from outflank.agents.outside.process import log
+from outflank.errors import OutflankError
+from outflank.rules import Game
+from outflank.text import shorten
+
+_EDAX_LEVEL = re.compile(r"--?l(evel)?")
+
+
+class GtpEngine(Adapter):
+    takes_set_up_positions = False
+
+    def __init__(self, words: list[str], clock: bool | None = None) -> None:
+        """`clock` says whether to send time commands. Edax answers them by dropping the level it was given."""
+        is_levelled_edax = "edax" in Path(words[0]).name.lower() and any(map(_EDAX_LEVEL.fullmatch, words))
+        self._sends_clock = not is_levelled_edax if clock is None else clock
+        super().__init__(words)
+
+    def greet(self) -> None:
+        self._commands = self._ask("list_commands", optional=True).split()
+        if "set_game" in self._commands:
+            self._ask("set_game Othello")
+        self._ask("boardsize 8")
+        self._clear()
+
+    def start_game(self, game: GameStart) -> None:
+        super().start_game(game)
+        self._clear()
+
+    def choose(self, turn: Turn) -> Answer:
+        moves = turn.moves
+        if moves[: len(self._game.moves)] != self._game.moves:
+            self._clear()
+        for move in moves[len(self._game.moves) :]:
+            self._ask(f"play {self._game.position.to_move} {move}")
+            self._game.play(move)
+        if self._sends_clock and turn.time_allowed is not None:
+            self._tell_time(turn, int(turn.time_allowed))
+        reply = self._ask(f"genmove {turn.color}").lower()
+        if reply == "resign":
+            raise Resignation
+        if reply in map(str, turn.legal_moves):
+            self._game.play(reply)
+        return reply
+
+    def _clear(self) -> None:
+        self._ask("clear_board")
+        self._game, self._knows_time_control = Game(), False
+
+    def _tell_time(self, turn: Turn, seconds: int) -> None:
+        """In whole seconds, rounded down. Edax takes the time for one move from the first argument."""
+        moves = 1 if turn.clock is None else 0
+        if "time_settings" in self._commands and not self._knows_time_control:
+            self._ask(f"time_settings {seconds} {seconds * moves} {moves}", optional=True)
+            self._knows_time_control = True
+        if "time_left" in self._commands:
+            self._ask(f"time_left {turn.color} {seconds} {moves}", optional=True)
+
+    def _ask(self, command: str, *, optional: bool = False) -> str:
+        self.engine.send(command)
+        while not (line := self.engine.next_line()).startswith(("=", "?")):
+            log(line)
+        reply = "\n".join([line[1:].strip(), *iter(self.engine.next_line, "")]).strip()
+        if line.startswith("?") and not optional:
+            raise OutflankError(f"the engine refused {command!r}: {shorten(reply, 200)}")
+        return reply

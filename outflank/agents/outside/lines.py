@@ -1,0 +1,83 @@
+"""`exec:` agents: a position goes in on one line, and a line that starts with a square comes out."""
+
+import fcntl
+import re
+import termios
+import time
+from contextlib import suppress
+from typing import Any
+
+import psutil
+
+from outflank.agents.interface import Answer, Choice, Turn
+from outflank.agents.outside.adapter import Adapter
+from outflank.agents.outside.process import EngineGoneError, log
+from outflank.rules import START
+
+_MOVE = re.compile(r"[a-h][1-8](?![a-z0-9])", re.IGNORECASE)
+_REMARK = re.compile(r"\b(score)=(-?\d{1,9}(?:\.\d+)?)|\b(depth|nodes)=(\d{1,18})")
+_TRIAL_SECONDS = 2.0
+_QUIET_SECONDS = 1.0
+_MOST_STALE_LINES = 10_000
+
+
+class LineEngine(Adapter):
+    def greet(self) -> None:
+        """The protocol has no greeting, so a trial position keeps the program's loading off its clock."""
+        engine = self.engine
+        engine.send(str(START))
+        while int.from_bytes(fcntl.ioctl(engine.input, termios.FIONREAD, bytes(4))):
+            if not engine.is_running:
+                raise engine.gone()
+            time.sleep(0.002)
+        # It has read its input, so it has started. Whatever goes wrong from here on costs it games.
+        self._owes_trial = True
+        with suppress(EngineGoneError):
+            if (line := engine.read(_TRIAL_SECONDS)) is not None:
+                self._reply(line, _QUIET_SECONDS)
+                self._owes_trial = False
+
+    def choose(self, turn: Turn) -> Answer:
+        patience = min(_QUIET_SECONDS, (turn.time_allowed or 2 * _QUIET_SECONDS) / 2)
+        if self._owes_trial:
+            self._reply(self.engine.next_line(), patience)
+            self._owes_trial = False
+        for _ in range(_MOST_STALE_LINES):
+            if (stale := self.engine.read(0)) is None:
+                break
+            log(stale)
+        self.engine.send(_request(turn))
+        line = self._reply(self.engine.next_line(), patience)
+        if not _MOVE.match(line):
+            return line
+        remarks: dict[str, Any] = {}
+        for score, value, count, number in _REMARK.findall(line):
+            remarks[score or count] = float(value) if score else int(number)
+        return Choice(line[:2], **remarks) if remarks else line[:2]
+
+    def _reply(self, line: str, patience: float) -> str:
+        """Other lines go to the log. If the program then falls idle, the last of them was its answer."""
+        while not _MOVE.match(line):
+            log(line)
+            if (following := self.engine.read(0)) is None:
+                before = self._cpu_seconds()
+                while (following := self.engine.read(patience)) is None:
+                    if before == (before := self._cpu_seconds()):
+                        return line
+            line = following
+        return line
+
+    def _cpu_seconds(self) -> float:
+        with suppress(psutil.Error):
+            process = psutil.Process(self.engine.pid)
+            return sum(sum(member.cpu_times()[:2]) for member in (process, *process.children(recursive=True)))
+        return 0.0
+
+
+def _request(turn: Turn) -> str:
+    fields = [str(turn.position)]
+    if turn.time_allowed is not None:
+        fields.append(f"time={turn.time_allowed:.3f}")
+    if turn.clock is not None:
+        fields.append(f"increment={turn.increment:.3f}")
+    return " ".join(fields)

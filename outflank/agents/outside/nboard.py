@@ -1,0 +1,58 @@
+"""`nboard:` agents. The whole game is sent before each move, which is the simplest way to stay in step."""
+
+import re
+from contextlib import suppress
+
+from outflank.agents.interface import Answer, Choice, Turn
+from outflank.agents.outside.adapter import Adapter
+from outflank.errors import OutflankError
+from outflank.records import ggf
+from outflank.records.record import GameRecord, Notes
+from outflank.rules import Color
+
+
+class NBoardEngine(Adapter):
+    def __init__(self, words: list[str], depth: int = 6) -> None:
+        if not 1 <= depth <= 60:
+            raise OutflankError(f"depth must be from 1 to 60, not {depth}")
+        self._depth, self._pings = depth, 0
+        super().__init__(words)
+
+    def greet(self) -> None:
+        self.engine.send("nboard 2")
+        self.engine.send(f"set depth {self._depth}")
+        self._catch_up()
+
+    def choose(self, turn: Turn) -> Answer:
+        record = GameRecord(bytes(turn.moves), turn.start, tags=_clocks(turn))
+        self.engine.send(f"set game {ggf.as_text(record, Notes())}")
+        self._catch_up()
+        self.engine.send("go")
+        while not (line := self.engine.next_line()).startswith("==="):
+            pass
+        move, *remarks = re.split(r"\s*/\s*|\s+", line[3:].strip())
+        with suppress(ValueError, IndexError):
+            return Choice(move, float(remarks[0]))
+        return move
+
+    def _catch_up(self) -> None:
+        """A ping aborts a search, so its answer must be in before `go`. Older output is dropped."""
+        self._pings += 1
+        self.engine.send(f"ping {self._pings}")
+        while self.engine.next_line().split() != ["pong", str(self._pings)]:
+            pass
+
+
+def _clock(seconds: float, increment: float) -> str:
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{minutes:02}:{rest:02}" + (f"/{int(increment)}" if increment >= 1 else "")
+
+
+def _clocks(turn: Turn) -> dict[str, str]:
+    """The protocol has no clock command: time travels in the game."""
+    if turn.time_allowed is None:
+        return {}
+    own = _clock(turn.time_allowed, turn.increment)
+    other = own if turn.opponent_clock is None else _clock(turn.opponent_clock, turn.increment)
+    black, white = (own, other) if turn.color is Color.BLACK else (other, own)
+    return {"time_control": own, "black_clock": black, "white_clock": white}

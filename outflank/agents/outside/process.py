@@ -1,0 +1,92 @@
+"""An engine's process, spoken to a line at a time. Its standard error is ours, and so reaches the log."""
+
+import atexit
+import os
+import select
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from outflank.agents.outside.command import find_program
+from outflank.errors import OutflankError
+from outflank.text import exit_reason
+
+_LONGEST_LINE = 1 << 16
+
+
+class EngineGoneError(OutflankError):
+    pass
+
+
+class EngineProcess:
+    """It sets no deadline of its own, because the server's clocks end an engine that hangs."""
+
+    def __init__(self, words: list[str]) -> None:
+        if (program := find_program(words[0], Path())) is None:
+            problem = (
+                "is not executable" if Path(words[0]).exists() and os.sep in words[0] else "was not found"
+            )
+            hint = f"; write ./{words[0]}" if os.sep not in words[0] and Path(words[0]).is_file() else ""
+            raise OutflankError(f"the program {words[0]!r} {problem}{hint}")
+        engines_end, self.input = os.pipe()
+        try:
+            self._process = subprocess.Popen([program, *words[1:]], stdin=engines_end, stdout=subprocess.PIPE)
+        except OSError as error:
+            os.close(self.input)
+            raise OutflankError(f"the program {words[0]!r} cannot be run: {error.strerror}") from None
+        finally:
+            os.close(engines_end)
+        assert self._process.stdout
+        self.pid, self._output, self._unread = self._process.pid, self._process.stdout.fileno(), b""
+        atexit.register(self.close)
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        os.close(self.input)
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(0.2)
+        self._process.kill()
+        self._process.wait()
+        assert self._process.stdout
+        self._process.stdout.close()
+
+    def send(self, line: str) -> None:
+        try:
+            os.write(self.input, f"{line}\n".encode())
+        except BrokenPipeError:
+            raise self.gone() from None
+
+    def read(self, timeout: float | None = None) -> str | None:
+        """The next line, stripped; None if `timeout` seconds pass without one."""
+        deadline = None if timeout is None else time.monotonic() + timeout
+        while b"\n" not in self._unread and len(self._unread) < _LONGEST_LINE:
+            if deadline and not select.select([self._output], [], [], max(0, deadline - time.monotonic()))[0]:
+                return None
+            if not (more := os.read(self._output, _LONGEST_LINE)):
+                if self._unread:
+                    break
+                raise self.gone()
+            self._unread += more
+        line, _, self._unread = self._unread.partition(b"\n")
+        return line.decode(errors="replace").strip()
+
+    def next_line(self) -> str:
+        return self.read() or ""
+
+    def gone(self) -> EngineGoneError:
+        try:
+            return EngineGoneError(f"the engine {exit_reason(self._process.wait(1))}")
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            return EngineGoneError("the engine closed its input or output")
+
+
+def log(line: str) -> None:
+    if line:
+        print(line, file=sys.stderr)

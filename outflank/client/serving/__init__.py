@@ -1,0 +1,1 @@
+"""Serves an agent to other programs, over the protocols that they speak."""

@@ -1,0 +1,144 @@
+"""The engine's side of GTP, without I/O. Hosts may write passes or leave them out."""
+
+import inspect
+import time
+from collections.abc import Callable
+
+from outflank.agents.failures import describe
+from outflank.agents.interface import Resignation
+from outflank.client.serving.host import Host
+from outflank.rules import Color, Game, TimeControl
+from outflank.text import plain
+from outflank.version import __version__
+
+_COLORS = {"b": Color.BLACK, "black": Color.BLACK, "w": Color.WHITE, "white": Color.WHITE}
+# Hosts round down to whole seconds, so 0 means "a moment".
+_LEAST_SECONDS = 0.02
+
+
+class _RefusalError(Exception):
+    pass
+
+
+class GtpSession:
+    def __init__(self, host: Host) -> None:
+        self.is_over = False
+        self._host, self._game = host, Game()
+        self._settings = (0, 1, 0)  # GTP's way of saying "no limit"
+        self._left: dict[Color, tuple[float, int]] = {}
+        self._commands: dict[str, Callable[..., str | None]] = {
+            "protocol_version": lambda: "2",
+            "name": lambda: host.name,
+            "version": lambda: __version__,
+            "known_command": lambda name: str(name in self._commands).lower(),
+            "list_commands": lambda: "\n".join(self._commands),
+            "quit": lambda: setattr(self, "is_over", True),
+            "set_game": lambda *name: _require(
+                " ".join(name).lower() in ("othello", "reversi"), "unsupported game"
+            ),
+            "list_games": lambda: "Othello",
+            "boardsize": self._boardsize,
+            "clear_board": self._clear_board,
+            "komi": lambda komi: _require(float(komi) == 0, "komi is not supported"),
+            "play": self._play,
+            "genmove": self._genmove,
+            "reg_genmove": self._suggest,
+            "undo": self._undo,
+            "time_settings": self._time_settings,
+            "time_left": self._time_left,
+            "final_score": self._final_score,
+            "showboard": lambda: f"\n{self._game.position.diagram()}",
+        }
+
+    def answer(self, line: str) -> str:
+        """The whole reply, or nothing for a blank line."""
+        if not (words := line.partition("#")[0].split()):
+            return ""
+        number = words.pop(0) if words[0].isdecimal() else ""
+        try:
+            return f"={number} {self._run(words) or ''}\n\n"
+        except _RefusalError as error:
+            return f"?{number} {plain(str(error))}\n\n"
+
+    def _run(self, words: list[str]) -> str | None:
+        if not words or not (command := self._commands.get(words[0].lower())):
+            raise _RefusalError("unknown command")
+        try:
+            inspect.signature(command).bind(*words[1:])
+            return command(*words[1:])
+        except (TypeError, ValueError, KeyError):
+            raise _RefusalError("syntax error") from None
+
+    def _boardsize(self, size: str) -> None:
+        _require(int(size) == 8, "unacceptable size")
+        self._clear_board()
+
+    def _clear_board(self) -> None:
+        self._game = Game()
+        self._left.clear()
+        self._host.new_game()
+
+    def _can_move(self, color: str) -> bool:
+        return _COLORS[color.lower()] is self._game.position.to_move and not self._game.is_over
+
+    def _play(self, color: str, move: str) -> None:
+        if move.lower() == "pass":
+            _require(not self._can_move(color), "illegal move")
+        else:
+            _require(
+                self._can_move(color) and move.lower() in map(str, self._game.position.legal_moves),
+                "illegal move",
+            )
+            self._game.play(move)
+
+    def _suggest(self, color: str) -> str:
+        if not self._can_move(color):
+            return "pass"
+        try:
+            return str(self._host.choose(self._game, self._time_for(self._game.position.to_move)).move)
+        except Resignation:
+            return "resign"
+        except Exception as error:
+            raise _RefusalError(describe(error)) from None
+
+    def _genmove(self, color: str) -> str:
+        began, mover = time.monotonic(), self._game.position.to_move
+        if (move := self._suggest(color)) not in ("pass", "resign"):
+            self._game.play(move)
+            # For hosts that send no time_left.
+            seconds, moves = self._left.pop(mover, (self._settings[0], 0))
+            if not moves:
+                self._left[mover] = (max(0.0, seconds - (time.monotonic() - began)), 0)
+        return move
+
+    def _undo(self) -> None:
+        _require(bool(self._game.moves), "cannot undo")
+        self._game = Game(moves=self._game.moves[:-1])
+
+    def _time_settings(self, main: str, period: str, moves: str) -> None:
+        self._settings = (int(main), int(period), int(moves))
+        self._left.clear()
+
+    def _time_left(self, color: str, seconds: str, moves: str) -> None:
+        self._left[_COLORS[color.lower()]] = (int(float(seconds)), int(moves))
+
+    def _time_for(self, color: Color) -> TimeControl | None:
+        main, period, period_moves = self._settings
+        if period and not period_moves:
+            return None
+        seconds, moves = self._left.get(color, (main, 0))
+        if not moves and period_moves and seconds < period:
+            seconds, moves = period, period_moves
+        if moves:
+            return TimeControl(move_time=max(_LEAST_SECONDS, seconds / moves))
+        return TimeControl(base=max(_LEAST_SECONDS, seconds))
+
+    def _final_score(self) -> str:
+        _require(self._game.is_over, "cannot score")
+        margin = self._game.position.margin(Color.BLACK)
+        return f"{'B' if margin > 0 else 'W'}+{abs(margin)}" if margin else "0"
+
+
+def _require(condition: bool, refusal: str) -> None:
+    if not condition:
+        raise _RefusalError(refusal)

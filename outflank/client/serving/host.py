@@ -1,0 +1,42 @@
+"""An agent outside any event, asked for moves by a program that keeps the game itself."""
+
+from random import Random
+
+from outflank.agents.interface import Agent, Choice, GameStart, Turn
+from outflank.agents.loading import NewAgent
+from outflank.client.answers import NotAMoveError, read_answer
+from outflank.errors import OutflankError
+from outflank.rules import SQUARES, Color, Game, TimeControl
+
+
+class Host:
+    def __init__(self, name: str, new_agent: NewAgent, seed: int | None = None) -> None:
+        self.name, self.new_agent = name, new_agent
+        self._rng = Random(seed)
+        self._agents: dict[Color, Agent] = {}
+
+    def new_game(self) -> None:
+        self._agents.clear()
+
+    def choose(self, game: Game, time: TimeControl | None = None) -> Choice:
+        """A legal move for the side to move. `time.base` is what is left on its clock."""
+        color = game.position.to_move
+        if color not in self._agents:
+            agent = self.new_agent()
+            agent.start_game(GameStart(color, ""))
+            self._agents[color] = agent
+        agent, turn = self._agents[color], Turn.of(game, self._rng.getrandbits(64))
+        if time:
+            turn.time_allowed = time.move_time if time.base is None else time.base
+            turn.clock, turn.increment = time.base, time.increment
+        choose_many = getattr(agent, "choose_many", None)
+        try:
+            square, thinking = read_answer(choose_many([turn])[0] if choose_many else agent.choose(turn))
+        except NotAMoveError as error:
+            raise OutflankError(f"{self.name} {error}") from None
+        if square not in game.position.legal_moves:
+            raise OutflankError(f"{self.name} played {SQUARES[square]}, which is not a legal move")
+        if thinking is None:
+            return Choice(SQUARES[square])
+        line = [SQUARES[move] for move in thinking.line]
+        return Choice(SQUARES[square], thinking.score, thinking.depth, thinking.nodes, line)

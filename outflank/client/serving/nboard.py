@@ -1,0 +1,119 @@
+"""The engine's side of the NBoard protocol, version 2, without I/O."""
+
+import re
+import time
+from collections.abc import Callable
+
+from outflank.agents.failures import describe
+from outflank.agents.interface import Choice
+from outflank.client.serving.host import Host
+from outflank.records import ggf
+from outflank.records.record import Notes
+from outflank.records.replay import PASS, read_move, replay
+from outflank.rules import Color, Game, Position, TimeControl
+from outflank.rules.game import after_forced_pass
+from outflank.text import plain
+
+_CLOCK = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,5}):)?(\d{1,6})(?:/(?:(\d{1,4}):)?(\d{1,5}))?")
+_LEAST_SECONDS = 0.02
+
+
+class NBoardSession:
+    def __init__(self, host: Host, set_depth: Callable[[int], None]) -> None:
+        self.is_over = False
+        self._host, self._set_depth = host, set_depth
+        self._game, self._owes_pass = Game(), False
+        self._clocks: dict[str, str] = {}
+
+    def answer(self, line: str) -> str:
+        """Lines that mean nothing are ignored, as the protocol asks. Failures show as the status."""
+        command, _, rest = line.strip().partition(" ")
+        try:
+            return "".join(f"{reply}\n" for reply in self._run(command, rest.strip()))
+        except Exception as error:
+            # The host waits for a move, and an illegal pass ends the game where silence would hang it.
+            return f"status {plain(describe(error))}\n" + "=== PA\n" * (command == "go")
+
+    def _run(self, command: str, rest: str) -> list[str]:
+        setting, _, value = rest.partition(" ")
+        match command:
+            case "nboard":
+                return [f"set myname {self._host.name}"]
+            case "ping":
+                return [f"pong {rest}"]
+            case "learn":
+                return ["learned"]
+            case "go":
+                return [self._go()]
+            case "hint":
+                return [*self._hints(int(rest or 1)), "status"]
+            case "move":
+                self._move(read_move(rest.partition("/")[0], len(self._game.moves) + 1))
+            case "set" if setting == "game":
+                self._set_game(value.strip())
+            case "set" if setting == "depth":
+                self._set_depth(int(value))
+            case "quit":
+                self.is_over = True
+        return []
+
+    def _set_game(self, text: str) -> None:
+        record = ggf.parse(text, Notes())
+        before = bytes(self._game.moves)
+        if record.start != self._game.start or not record.moves.startswith(before):
+            self._host.new_game()
+        self._game, self._clocks = Game(record.start, record.moves), record.tags
+        unpassed = record.start
+        if record.moves:
+            unpassed = Game(record.start, record.moves[:-1]).position.play(record.moves[-1])
+        ends_in_pass = re.search(r"[BW]\[pa[^\]]*\]\s*;?\s*\)$", text, re.IGNORECASE)
+        self._owes_pass = _must_pass(unpassed) and not ends_in_pass
+
+    def _move(self, move: int) -> None:
+        if move == PASS:
+            self._owes_pass = False
+        else:
+            replay([move], self._game.position)
+            self._owes_pass = _must_pass(self._game.position.play(move))
+            self._game.play(move)
+
+    def _time(self) -> TimeControl | None:
+        own = self._clocks.get(f"{self._game.position.to_move}_clock") or self._clocks.get("time_control", "")
+        if not (clock := _CLOCK.match(own)):
+            return None
+        hours, minutes, seconds, extra_minutes, extra = (int(part or 0) for part in clock.groups())
+        left = 3600 * hours + 60 * minutes + seconds
+        return TimeControl(base=max(_LEAST_SECONDS, left), increment=60 * extra_minutes + extra)
+
+    def _go(self) -> str:
+        if self._owes_pass or self._game.is_over:
+            return "=== PA"
+        began = time.monotonic()
+        choice = self._host.choose(self._game, self._time())
+        score = "" if choice.score is None else f"{choice.score:.2f}"
+        return f"=== {str(choice.move).upper()}/{score}/{time.monotonic() - began:.3f}"
+
+    def _hints(self, count: int) -> list[str]:
+        if self._owes_pass or self._game.is_over:
+            return []
+        best = self._host.choose(self._game)
+        hints = [best]
+        if count > 1 and best.score is not None:
+            others = (self._rated(move) for move in self._game.position.legal_moves if move != best.move)
+            hints += sorted(others, key=lambda choice: -(choice.score or 0))[: count - 1]
+        return [
+            f"search {str(hint.move).upper()} {hint.score or 0:.2f} 0 {hint.depth or 0}" for hint in hints
+        ]
+
+    def _rated(self, move: int) -> Choice:
+        """By what the agent thinks of the position after it."""
+        mover: Color = self._game.position.to_move
+        after = Game(self._game.start, [*self._game.moves, move])
+        if after.is_over:
+            return Choice(move, after.position.margin(mover))
+        reply = self._host.choose(after)
+        return Choice(move, (reply.score or 0) * (1 if after.position.to_move is mover else -1), reply.depth)
+
+
+def _must_pass(position: Position) -> bool:
+    return after_forced_pass(position) != position

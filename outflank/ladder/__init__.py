@@ -1,0 +1,1 @@
+"""Events: schedules, child processes, resuming and reports."""

@@ -1,0 +1,175 @@
+"""Starting an event, and taking it up again: to finish it, or with agents added or withdrawn."""
+
+import secrets
+import shlex
+import shutil
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from outflank.agents.spec import Spec, with_unique_names
+from outflank.errors import OutflankError, unknown
+from outflank.ladder import roster
+from outflank.ladder.audience import Audience
+from outflank.ladder.entrants import active, enter, spec_of, time_control_of
+from outflank.ladder.interrupts import EventInterrupted
+from outflank.ladder.openings import Opening, choose_openings
+from outflank.ladder.preflight import try_agents
+from outflank.ladder.processes.logs import log_folder
+from outflank.ladder.results import games_left, title_of
+from outflank.ladder.runner import Runner
+from outflank.ladder.settings import Settings, changed, cores, stored_settings
+from outflank.ladder.venue import Venue, open_venue
+from outflank.store.database import Database, check_usable
+from outflank.store.event import StoredEvent
+from outflank.store.rows import Entrant
+from outflank.text import counted
+
+
+def new_event_key() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
+
+
+def start_event(specs: Sequence[Spec], settings: Settings, path: Path, audience: Audience) -> int:
+    """Returns the event's number in the database. Nothing is stored unless the agents can start."""
+    entrants = [enter(number, spec) for number, spec in enumerate(with_unique_names(specs))]
+    _check_field(entrants, settings)
+    openings = choose_openings(settings)
+    check_usable(path)
+    key = new_event_key()
+    with (
+        _sole_runner(path, key),
+        _ready(entrants, set(range(len(entrants))), settings, openings, path, key, audience) as venue,
+    ):
+        _check_field(entrants, settings)
+        with Database(path, create=True) as database:
+            with database.transaction():
+                event = StoredEvent(
+                    database, database.add_event(key, msgspec.to_builtins(settings), openings)
+                )
+                event.save_entrants(entrants)
+            _play(event, settings, venue)
+            return event.id
+
+
+def resume_event(
+    path: Path,
+    number: int | None,
+    audience: Audience,
+    overrides: Mapping[str, Any],
+    *,
+    added: Sequence[Spec] = (),
+    allow_changed: bool = False,
+) -> int:
+    with Database(path) as database:
+        event = StoredEvent(database, number)
+        settings = changed(stored_settings(event.settings), overrides)
+        with _sole_runner(path, event.key):
+            entrants = event.entrants()
+            newcomers = roster.add(entrants, added, settings, audience.say) if added else set()
+            if not newcomers and not games_left(event, settings):
+                audience.say(f"Event {event.id} has no games left to play.")
+                return event.id
+            roster.check_unchanged(entrants, path, allow_changed=allow_changed)
+            with _ready(entrants, newcomers, settings, event.openings(), path, event.key, audience) as venue:
+                event.save_entrants(entrants)
+                _play(event, settings, venue)
+        return event.id
+
+
+def withdraw_from_event(path: Path, number: int | None, names: Sequence[str]) -> int:
+    with Database(path) as database:
+        event = StoredEvent(database, number)
+        with _sole_runner(path, event.key):
+            entrants = event.entrants()
+            roster.withdraw(entrants, names)
+            event.save_entrants(entrants)
+        return event.id
+
+
+def _check_field(entrants: list[Entrant], settings: Settings) -> None:
+    names = [entrant.name for entrant in active(entrants)]
+    if len(names) < 2:
+        failures = "".join(f"\n  {e.name} cannot start: {e.note}" for e in entrants if e.status == "left_out")
+        raise OutflankError(
+            f"an event needs at least two agents, as in: outflank ladder greedy alphabeta{failures}"
+        )
+    if settings.format == "gauntlet" and entrants[0].status != "active":
+        raise OutflankError(
+            f"{entrants[0].name} is to run the gauntlet, but cannot start: {entrants[0].note}"
+        )
+    if settings.sprt and len(entrants) != 2:
+        raise OutflankError(f"an SPRT is a match between two agents, not {len(entrants)}")
+    if settings.anchor is not None and settings.anchor not in names:
+        raise unknown("anchor", settings.anchor, names)
+
+
+@contextmanager
+def _sole_runner(path: Path, key: str) -> Iterator[None]:
+    """The lock lies among the event's logs, and the system frees it if the runner is killed."""
+    folder = log_folder(path, key)
+    lock = FileLock(folder / "lock", timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise OutflankError(
+            f"another runner is playing this event in {path}; wait for it, or stop it"
+        ) from None
+    except OSError as error:
+        raise OutflankError(f"cannot write logs in {folder.parent}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        if not any(folder.glob("*.log")) or not path.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):
+                folder.parent.rmdir()
+        lock.release()
+
+
+@contextmanager
+def _ready(
+    entrants: list[Entrant], newcomers: set[int], settings: Settings, openings: list[Opening],
+    path: Path, key: str, audience: Audience,
+) -> Iterator[Venue]:  # fmt: skip
+    """A venue at which every active entrant has shown that it can start."""
+    specs = {entrant.number: spec_of(entrant) for entrant in active(entrants)}
+    if any(time_control_of(spec, settings).is_timed for spec in specs.values()):
+        if settings.batch > 1:
+            raise OutflankError("--batch is for untimed games, and an agent has a clock of its own")
+        if settings.tables > cores():
+            audience.warn(
+                f"{settings.tables} timed games at once on {counted(cores(), 'core')} will slow each other, "
+                f"and may lose on time. Use -j {cores()}."
+            )
+    set_up = any(start for start, _ in openings)
+    with open_venue(settings, specs, log_folder(path, key), audience, set_up=set_up, hidden=[path]) as venue:
+        if remotes := [contestant.seat.name for contestant in venue.pool.remote.values()]:
+            audience.say(f"Waiting at {venue.server.address} for {', '.join(remotes)} to connect.")
+        try_agents(entrants, newcomers, venue.pool, 2 * settings.tables, venue.wait)
+        for entrant in entrants:
+            if entrant.number in newcomers and entrant.status == "left_out":
+                audience.warn(f"{entrant.name} is left out, because it cannot start: {entrant.note}")
+        yield venue
+
+
+def _play(event: StoredEvent, settings: Settings, venue: Venue) -> None:
+    path = event.database.path
+    title = title_of(settings, len(active(event.entrants())))
+    venue.audience.say(f"Event {event.id} in {path}: {title}, seed {settings.seed}.")
+    venue.audience.say(f"Watch it with: outflank monitor --connect {venue.server.address}")
+    way_on = (
+        f"Finished games are kept. To go on: outflank resume --db {shlex.quote(str(path))} --event {event.id}"
+    )
+    try:
+        Runner(event, settings, venue).run()
+    except KeyboardInterrupt:
+        raise EventInterrupted(way_on) from None
+    except OutflankError as error:
+        raise OutflankError(f"{error}\n{way_on}") from None

@@ -1,0 +1,52 @@
+"""Who meets whom. Each format is a function of the stored event, which is why all of them resume."""
+
+from collections.abc import Iterable
+from itertools import combinations
+
+from outflank.ladder.formats import knockout, swiss
+from outflank.ladder.formats.history import History, Meeting
+from outflank.ladder.settings import Settings
+from outflank.store.event import StoredEvent
+from outflank.store.rows import Pairing
+
+BY_ROUNDS = ("swiss", "knockout")
+
+
+def next_pairings(event: StoredEvent, settings: Settings) -> list[Pairing]:
+    """What to schedule once everything so far is played. Nothing means that the event is over."""
+    pairings = event.pairings()
+    players = [entrant.number for entrant in event.entrants() if entrant.status == "active"]
+    meetings: Iterable[Meeting] = []
+    if settings.format == "swiss":
+        meetings = swiss.next_round(History.of(event), players, settings.rounds)
+    elif settings.format == "knockout":
+        meetings = knockout.next_round(History.of(event), players)
+    elif settings.format != "open":
+        met = {(pairing.first, pairing.second) for pairing in pairings}
+        everyone = combinations(players, 2)
+        meetings = [m for m in everyone if m not in met and (settings.format == "round-robin" or m[0] == 0)]
+    return numbered(meetings, pairings, settings.games)
+
+
+def numbered(meetings: Iterable[Meeting], earlier: list[Pairing], games: int) -> list[Pairing]:
+    """Every pairing starts from the first opening, and a rematch goes on where the last one stopped."""
+    round_number = earlier[-1].round + 1 if earlier else 1
+    first_game = earlier[-1].first_game + earlier[-1].games if earlier else 1
+    openings_used = {frozenset((p.first, p.second)): p.first_opening + p.games // 2 for p in earlier}
+    pairings = []
+    for first, second in meetings:
+        count = 0 if second is None else games
+        first_opening = openings_used.get(frozenset((first, second)), 0)
+        pairings.append(Pairing(round_number, first, second, first_game, count, first_opening))
+        first_game += count
+    return pairings
+
+
+def games_to_come(settings: Settings, players: int, pairings: list[Pairing]) -> int:
+    """In the rounds that are not yet paired."""
+    if settings.format == "swiss":
+        rounds_left = swiss.rounds_for(players, settings.rounds) - (pairings[-1].round if pairings else 0)
+        return max(0, rounds_left) * (players // 2) * settings.games
+    if settings.format == "knockout":
+        return max(0, players - 1 - sum(pairing.second is not None for pairing in pairings)) * settings.games
+    return 0

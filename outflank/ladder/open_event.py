@@ -1,0 +1,122 @@
+"""The event of a server that is started alone: it pairs whichever agents join."""
+
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+
+import msgspec
+
+from outflank.agents.spec import Spec
+from outflank.ladder.audience import Audience
+from outflank.ladder.entrants import enter
+from outflank.ladder.events import new_event_key
+from outflank.ladder.interrupts import Interrupts
+from outflank.ladder.openings import choose_openings
+from outflank.ladder.schedule import Fixtures
+from outflank.ladder.scorebook import Scorebook
+from outflank.ladder.settings import Settings
+from outflank.ladder.venue import server_for
+from outflank.server.server import Server
+from outflank.server.state import Outcome, Seat
+from outflank.store.database import Database
+from outflank.store.event import StoredEvent
+from outflank.store.rows import Entrant, Pairing, StoredGame
+
+
+def serve(settings: Settings, total: int | None, path: Path, audience: Audience) -> int:
+    """Until `total` games are played, or until Ctrl-C. Returns the event's number."""
+    openings = choose_openings(settings)
+    with server_for(settings) as server, Database(path, create=True) as database, Interrupts() as interrupts:
+        event = StoredEvent(
+            database, database.add_event(new_event_key(), msgspec.to_builtins(settings), openings)
+        )
+        audience.say(f"Event {event.id} in {path}. Listening at {server.address}; Ctrl-C stops the server.")
+        audience.say(f"Join with: outflank agent SPEC --connect {server.address}")
+        club = _Club(server, event, settings, total, audience)
+        try:
+            while not club.is_done:
+                club.step()
+                interrupts.check()
+        except KeyboardInterrupt:
+            audience.say("Stopped.")
+        finally:
+            club.book.writer.close()
+            audience.close(server, club.book.status, "the server has closed")
+        return event.id
+
+
+class _Club:
+    def __init__(
+        self, server: Server, event: StoredEvent, settings: Settings, total: int | None, audience: Audience
+    ) -> None:
+        self._server, self._settings, self._total, self._audience = server, settings, total, audience
+        self._fixtures = Fixtures(event.openings(), settings.seed)
+        self._entrants: list[Entrant] = []
+        self._numbers: dict[Seat, int] = {}
+        self._pairs_played: Counter[tuple[Seat, Seat]] = Counter()
+        self._return_games: dict[int, Pairing] = {}
+        self._next_game = 1
+        self.book = Scorebook(event, settings, self._entrants)
+        self.book.scheduled = total or 0
+        server.lobby.walk_in = self._seat
+
+    @property
+    def is_done(self) -> bool:
+        return self._total is not None and self.book.played >= self._total
+
+    def step(self) -> None:
+        server = self._server
+        outcomes = server.step()
+        if server.tick_is_due:
+            server.tick(self.book.status)
+            self.book.writer.check()
+            self.book.note = "" if server.referee.games else "waiting for agents"
+            if server.referee.games:
+                self._audience.progress(self.book.played, self.book.scheduled, self.book.remark)
+        for outcome in outcomes:
+            self._settle(outcome)
+        if outcomes or server.has_news:
+            server.has_news = False
+            self._pair()
+
+    def _seat(self, name: str) -> Seat:
+        seat = self._server.lobby.reserve_remote(name, self._settings.time_control, self._server.clock.now)
+        entrant = enter(len(self._entrants), Spec(name, "remote", name))
+        self._entrants.append(entrant)
+        self._numbers[seat] = entrant.number
+        self.book.writer.change(lambda event: event.save_entrants([entrant]))
+        self._audience.say(f"{name} joined.")
+        return seat
+
+    def _settle(self, outcome: Outcome) -> None:
+        game = outcome.game
+        black, white, number = game.black.seat, game.white.seat, game.fixture.number
+        self.book.add(StoredGame(number, self._numbers[black], self._numbers[white], outcome.played))
+        self._server.show_result(outcome)
+        pairing = self._return_games.pop(number, None)
+        if pairing and all(map(self._server.lobby.is_present, (black, white))):
+            self._server.referee.open(self._fixtures.of(pairing, number + 1), white, black)
+
+    def _pair(self) -> None:
+        """Free agents who have met least play one colour-swapped pair."""
+        server = self._server
+        free = [seat for seat in self._numbers if not seat.sides and server.lobby.is_present(seat)]
+        for seats in sorted(combinations(free, 2), key=self._pairs_played.__getitem__):
+            promised = self.book.played + len(server.referee.games) + len(self._return_games)
+            games = 2 if self._total is None else min(2, self._total - promised)
+            if (
+                games
+                and 2 * self._pairs_played[seats] < self._settings.games
+                and not any(s.sides for s in seats)
+            ):
+                self._open_pair(seats, games)
+
+    def _open_pair(self, seats: tuple[Seat, Seat], games: int) -> None:
+        first, second = (self._numbers[seat] for seat in seats)
+        pairing = Pairing(1, first, second, self._next_game, games, self._pairs_played[seats])
+        self._next_game += 2
+        self._pairs_played[seats] += 1
+        self.book.writer.change(lambda event: event.add_pairings([pairing]))
+        if games == 2:
+            self._return_games[pairing.first_game] = pairing
+        self._server.referee.open(self._fixtures.of(pairing, pairing.first_game), *seats)

@@ -1,0 +1,1 @@
+"""Local agents as child processes: starting them, limiting them and ending them."""

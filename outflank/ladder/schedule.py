@@ -1,0 +1,68 @@
+"""The games that are still to be played, and what each starts from."""
+
+import hashlib
+import struct
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from outflank.ladder.openings import Opening
+from outflank.rules import START, Game, Position
+from outflank.rules.game import squares_of
+from outflank.server.state import Fixture
+from outflank.store.rows import Pairing
+
+
+class Fixtures:
+    def __init__(self, openings: list[Opening], seed: int) -> None:
+        self._openings, self._seed = openings, seed
+        self._replayed: dict[int, tuple[Position, bytes, Position]] = {}
+
+    def of(self, pairing: Pairing, number: int) -> Fixture:
+        """Depends on nothing but the event's seed and the game's number, so neither -j nor a resume can change it."""
+        index = (pairing.first_opening + (number - pairing.first_game) // 2) % len(self._openings)
+        if index not in self._replayed:
+            start_text, moves_text = self._openings[index]
+            start, moves = Position.parse(start_text) if start_text else START, squares_of(moves_text)
+            self._replayed[index] = start, moves, Game(start, moves).position
+        digest = hashlib.blake2b(struct.pack("<qq", self._seed, number), digest_size=16).digest()
+        return Fixture(number, *self._replayed[index], *struct.unpack("<QQ", digest))
+
+
+@dataclass(slots=True, eq=False)
+class Work:
+    """What is left of one pairing."""
+
+    pairing: Pairing
+    players: tuple[int, int]
+    fresh: deque[range]
+    singly: deque[int] = field(default_factory=deque)
+    """Void games, each to be replayed with nothing else at its table."""
+    tables: int = 0
+
+    def __len__(self) -> int:
+        return len(self.singly) + sum(map(len, self.fresh))
+
+    def take_fresh(self) -> int:
+        numbers = self.fresh.popleft()
+        if len(numbers) > 1:
+            self.fresh.appendleft(numbers[1:])
+        return numbers[0]
+
+
+def work_left(pairings: list[Pairing], stored: Iterable[int], players: set[int]) -> list[Work]:
+    """`stored` holds the numbers of the finished games, in order."""
+    works, finished = [], iter(stored)
+    upcoming = next(finished, None)
+    for pairing in pairings:
+        gaps: deque[range] = deque()
+        first, end = pairing.first_game, pairing.first_game + pairing.games
+        while upcoming is not None and upcoming < end:
+            if upcoming > first:
+                gaps.append(range(first, upcoming))
+            first, upcoming = upcoming + 1, next(finished, None)
+        if first < end:
+            gaps.append(range(first, end))
+        if gaps and pairing.second is not None and {pairing.first, pairing.second} <= players:
+            works.append(Work(pairing, (pairing.first, pairing.second), gaps))
+    return works

@@ -1,0 +1,148 @@
+"""Tables: each seats two agents, feeds them their pairing's games, and decides which results count."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from outflank.ladder.processes.pool import Contestant, Pool
+from outflank.ladder.schedule import Fixtures, Work
+from outflank.ladder.settings import Settings
+from outflank.rules import Termination
+from outflank.server.referee import Referee
+from outflank.server.state import LiveGame, Outcome, Seat
+from outflank.store.rows import StoredGame
+
+# How many waiting pairings are compared for the processes that they could reuse.
+_LOOKAHEAD = 64
+
+
+@dataclass(eq=False)
+class _Table:
+    work: Work
+    contestants: list[Contestant]
+    games: dict[int, LiveGame] = field(default_factory=dict)
+    is_single: bool = False
+    """Set while its one game has never shared the processes with another."""
+
+
+class Tables:
+    def __init__(
+        self,
+        referee: Referee,
+        pool: Pool,
+        fixtures: Fixtures,
+        settings: Settings,
+        warn: Callable[[str], None],
+    ) -> None:
+        self._referee, self._pool, self._fixtures, self._warn = referee, pool, fixtures, warn
+        self._most_tables, self._batch = settings.tables, settings.batch
+        self._works: dict[Work, None] = {}
+        self._tables: list[_Table] = []
+        self._table_of: dict[Seat, _Table] = {}
+
+    @property
+    def is_done(self) -> bool:
+        return not self._works and not self._tables
+
+    def add(self, works: list[Work]) -> None:
+        self._works.update(dict.fromkeys(works))
+
+    def deal(self) -> None:
+        """Start whatever can be started."""
+        for table in list(self._tables):
+            self._feed(table)
+        while len(self._tables) < self._most_tables and (work := self._next_work()) is not None:
+            table = _Table(work, self._pool.acquire(list(work.players)))
+            work.tables += 1
+            self._tables.append(table)
+            self._table_of |= {contestant.seat: table for contestant in table.contestants}
+            self._feed(table)
+
+    def failed(self, process: Contestant) -> None:
+        if process.failure:
+            self._referee.lost(process.seat, process.failure.reason, process.failure.output)
+
+    def judge(self, outcome: Outcome) -> StoredGame | None:
+        """The game to store, or None if it is void."""
+        game, culprit = outcome.game, outcome.culprit
+        table = self._table_of.get(game.black.seat)
+        if table is None or table.games.pop(game.id, None) is None:
+            return None
+        if culprit and not self._stands(table, outcome, culprit):
+            return None
+        for contestant in table.contestants:
+            contestant.has_played = True
+        first, second = table.work.players
+        number = game.fixture.number
+        return StoredGame(number, *((first, second) if number % 2 else (second, first)), outcome.played)
+
+    def _stands(self, table: _Table, outcome: Outcome, culprit: Seat) -> bool:
+        """Clears the table after a forfeit, and says whether the forfeit counts."""
+        game, played = outcome.game, outcome.played
+        contestant = next(contestant for contestant in table.contestants if contestant.seat is culprit)
+        reason = played.evidence.reason if played.evidence else ""
+        was_ready = (game.black if game.black.seat is culprit else game.white).ready
+        went_silent = contestant.failure is not None or played.termination is Termination.TIME
+        void = [game, *table.games.values()]
+        if not table.is_single:
+            self._warn(f"{culprit.name} failed in a batch, whose games are replayed singly: {reason}")
+        elif contestant.key is not None and contestant.has_played and went_silent and not was_ready:
+            self._warn(f"{culprit.name} failed between two games, and was restarted: {reason}")
+        else:
+            void = []
+        for called_off in void:
+            self._referee.void(called_off)
+            table.work.singly.append(called_off.fixture.number)
+            self._works[table.work] = None
+        self._pool.retire(contestant)
+        self._close(table)
+        return not void
+
+    def _feed(self, table: _Table) -> None:
+        work, pool = table.work, self._pool
+        if not work:
+            self._works.pop(work, None)
+            if not table.games:
+                self._close(table)
+        elif broken := next((contestant for contestant in table.contestants if contestant.failure), None):
+            if not table.games:  # it forfeits a game that it cannot start
+                self._open(table, work.singly.popleft() if work.singly else work.take_fresh())
+                self.failed(broken)
+        elif not all(map(pool.is_ready, table.contestants)):
+            if not table.games and not all(c.key is not None or pool.is_ready(c) for c in table.contestants):
+                self._close(table)  # others can play while a remote agent is away
+        elif work.singly:
+            if not table.games:
+                self._open(table, work.singly.popleft(), alone=True)
+        elif not (table.games and table.is_single):
+            while work.fresh and len(table.games) < self._batch:
+                self._open(table, work.take_fresh(), alone=self._batch == 1)
+
+    def _open(self, table: _Table, number: int, *, alone: bool = True) -> None:
+        seats = [contestant.seat for contestant in table.contestants]
+        black, white = seats if number % 2 else seats[::-1]
+        game = self._referee.open(self._fixtures.of(table.work.pairing, number), black, white)
+        table.games[game.id], table.is_single = game, alone
+
+    def _close(self, table: _Table) -> None:
+        self._tables.remove(table)
+        table.work.tables -= 1
+        for contestant in table.contestants:
+            del self._table_of[contestant.seat]
+            self._pool.release(contestant)
+
+    def _next_work(self) -> Work | None:
+        """A pairing that no table has, with processes to reuse; or else a share of one that has games to spare."""
+        pool = self._pool
+        possible = (
+            work
+            for work in self._works
+            if len(work) > work.tables and all(map(pool.is_available, work.players))
+        )
+        idle = pool.idle_entrants()
+        seated = {player for table in self._tables for player in table.work.players}
+
+        def appeal(work: Work) -> tuple[int, int]:
+            return -work.tables, sum((player in idle) - (player in seated) for player in work.players)
+
+        return max(islice(possible, _LOOKAHEAD), key=appeal, default=None)

@@ -1,0 +1,91 @@
+"""Every game is replayed as it is read: here its moves become a record, or an error."""
+
+import re
+from collections.abc import Sequence
+
+from outflank.records.record import BadGameError, GameRecord, Notes
+from outflank.rules import START, Color, Game, Position, Termination
+from outflank.rules.bitboard import final_margin, flips, legal_moves
+from outflank.rules.game import winner_by
+from outflank.rules.square import NAMES, NUMBERS
+from outflank.text import shorten
+
+PASS = 64
+_PASSES = ("pa", "ps", "pass", "--", "@@@@")
+_BEYOND_THE_BOARD = re.compile(r"[a-z]\d{1,2}")
+
+
+def read_move(text: str, number: int) -> int:
+    """A square or `PASS`. `number` counts moves from 1, for the error."""
+    word = text.strip().lower()
+    if word in NUMBERS:
+        return NUMBERS[word]
+    if word in _PASSES:
+        return PASS
+    hint = "; only 8x8 boards are supported" if _BEYOND_THE_BOARD.fullmatch(word) else ""
+    raise BadGameError(f"move {number}: {shorten(text.strip(), 30)!r} is not a square{hint}")
+
+
+def replay(moves: Sequence[int], start: Position = START, colors: Sequence[Color] = ()) -> GameRecord:
+    """Passes may be written or left out. `colors` says who made each move, in the formats that do."""
+    mine, theirs, is_black = start.mine, start.theirs, start.to_move is Color.BLACK
+    for index, move in enumerate(moves):
+        placed = 1 << move
+        flipped = 0 if move == PASS or placed & (mine | theirs) else flips(mine, theirs, move)
+        if not flipped:
+            if legal_moves(mine, theirs):
+                raise _illegal(index, move, mine | theirs, is_black)
+            mine, theirs, is_black = theirs, mine, not is_black
+            if move == PASS:
+                continue
+            if placed & (mine | theirs) or not (flipped := flips(mine, theirs, move)):
+                if not legal_moves(mine, theirs):
+                    raise BadGameError(f"move {index + 1}: {NAMES[move]} comes after the end of the game")
+                raise _illegal(index, move, mine | theirs, is_black)
+        if colors and (colors[index] is Color.BLACK) != is_black:
+            raise BadGameError(f"move {index + 1}: {colors[index]} plays {NAMES[move]} out of turn")
+        mine, theirs, is_black = theirs ^ flipped, mine | flipped | placed, not is_black
+    played = bytes(moves).replace(b"@", b"")  # chr(PASS)
+    if legal_moves(mine, theirs) or legal_moves(theirs, mine):
+        return GameRecord(played, start)
+    margin = final_margin(mine, theirs) if is_black else final_margin(theirs, mine)
+    return GameRecord(played, start, Termination.NORMAL, winner_by(margin), margin)
+
+
+def _illegal(index: int, move: int, occupied: int, is_black: bool) -> BadGameError:
+    color = Color.BLACK if is_black else Color.WHITE
+    if move == PASS:
+        return BadGameError(f"move {index + 1}: {color} passes, but has a legal move")
+    cause = "is already taken" if occupied >> move & 1 else f"flips nothing for {color}"
+    return BadGameError(f"move {index + 1}: {NAMES[move]} {cause}")
+
+
+def apply_result(
+    record: GameRecord, stated: str, lead: float | None, how: Termination | None, notes: Notes
+) -> None:
+    """Take in what the file says of the result. `lead` is positive if it says that Black won.
+
+    The board decides a game that was played out. Any other needs a winner and a cause, or it stays unfinished.
+    """
+    winner = None if lead is None else winner_by((lead > 0) - (lead < 0))
+    if winner and how not in (None, Termination.NORMAL, Termination.UNFINISHED):
+        record.termination, record.winner, record.margin = Termination(how), winner, None
+    elif lead is None:
+        return
+    elif record.termination is Termination.UNFINISHED:
+        record.tags.setdefault("stated_result", stated)
+    elif winner is not record.winner and "komi" not in record.tags:
+        notes.add("the recorded result differs from the board's, which was kept")
+
+
+def with_passes(record: GameRecord) -> list[tuple[Color, int]]:
+    """Each move and who made it, with a `PASS` wherever one was forced before a move."""
+    game, expected, turns = Game(record.start), record.start.to_move, []
+    for move in record.moves:
+        mover = game.position.to_move
+        if mover is not expected:
+            turns.append((expected, PASS))
+        turns.append((mover, move))
+        game.play(move)
+        expected = mover.opponent
+    return turns
