@@ -79,7 +79,7 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
                 yield stream
             return
         try:
-            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as stream:
+            with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
@@ -93,3 +93,19 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
 def write_text(path: Path, text: str, mode: int = 0o666) -> None:
     with replacing(path, mode) as stream:
         stream.write(text.encode())
+
+
+def check_distinct(output: Path, *inputs: Path) -> None:
+    for path in inputs:
+        if output.is_file() and path.exists() and output.samefile(path):
+            raise OutflankError(
+                f"{output} is being read, so it cannot be the output too; choose another name"
+            )
+
+
+def check_writable(path: Path) -> None:
+    """For a long job, which should fail at its start and not at its end."""
+    if path.is_dir():
+        raise OutflankError(f"cannot write {path}: it is a folder")
+    if not os.access(path.parent, os.W_OK):
+        raise OutflankError(f"cannot write {path}: the folder {path.parent} is missing or read-only")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from outflank.agents import registry
 from outflank.agents.interface import Agent
@@ -54,7 +54,7 @@ def load(
         found = _agent_in(found)
     new_agent: NewAgent
     if inspect.isclass(found):
-        new_agent = partial(found, **bind(found, spec.options))
+        new_agent = partial(cast(NewAgent, found), **bind(found, spec.options))
     else:
         functions = found if isinstance(found, dict) else {"choose": found}
         bound = {name: partial(f, **bind(f, spec.options, skip=1)) for name, f in functions.items()}

@@ -57,7 +57,7 @@ class Audience:
     def start_monitor(self, server: Server, wait: Callable[[], None]) -> None:
         if not self._wants_monitor:
             return
-        command = python_module("outflank.monitor.attached", server.private.endpoint)
+        command = python_module("outflank.monitor.session", server.private.endpoint)
         self._monitor = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=child_environment()
         )

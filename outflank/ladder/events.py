@@ -21,9 +21,9 @@ from outflank.ladder.interrupts import EventInterrupted
 from outflank.ladder.openings import Opening, choose_openings
 from outflank.ladder.preflight import try_agents
 from outflank.ladder.processes.logs import log_folder
-from outflank.ladder.results import games_left, title_of
 from outflank.ladder.runner import Runner
 from outflank.ladder.settings import Settings, changed, cores, stored_settings
+from outflank.ladder.stage import games_left, title_of
 from outflank.ladder.venue import Venue, open_venue
 from outflank.store.database import Database, check_usable
 from outflank.store.event import StoredEvent

@@ -1,10 +1,13 @@
 """The event of a server that is started alone: it pairs whichever agents join."""
 
 from collections import Counter
+from collections.abc import Mapping
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import msgspec
+from msgspec import structs
 
 from outflank.agents.spec import Spec
 from outflank.ladder.audience import Audience
@@ -14,13 +17,20 @@ from outflank.ladder.interrupts import Interrupts
 from outflank.ladder.openings import choose_openings
 from outflank.ladder.schedule import Fixtures
 from outflank.ladder.scorebook import Scorebook
-from outflank.ladder.settings import Settings
+from outflank.ladder.settings import MATCH_GAMES, Settings, new_settings
 from outflank.ladder.venue import server_for
+from outflank.protocol.address import DEFAULT_PORT
 from outflank.server.server import Server
 from outflank.server.state import Outcome, Seat
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Pairing, StoredGame
+
+
+def open_settings(given: Mapping[str, Any], total: int | None) -> Settings:
+    """The port is never swapped for a free one, because agents will look for the server there."""
+    port = DEFAULT_PORT if given.get("port") is None else given["port"]
+    return structs.replace(new_settings({**given, "games": total, "port": port}, MATCH_GAMES), format="open")
 
 
 def serve(settings: Settings, total: int | None, path: Path, audience: Audience) -> int:

@@ -11,6 +11,12 @@ from outflank.store.rows import Entrant
 _OUTPUT_LINES = 5
 
 
+class CannotStartError(OutflankError):
+    def __init__(self, name: str, cause: str) -> None:
+        super().__init__(f"{name} cannot start: {cause}")
+        self.cause = cause
+
+
 def try_agents(
     entrants: list[Entrant], newcomers: set[int], pool: Pool, at_once: int, wait: Callable[[], None]
 ) -> None:
@@ -25,7 +31,7 @@ def try_agents(
             entrant = entrants[contestant.entrant]
             if failure := contestant.failure:
                 if entrant.number not in newcomers or not spec_of(entrant).from_folder:
-                    raise OutflankError(f"{entrant.name} cannot start: {_explained(failure)}")
+                    raise CannotStartError(entrant.name, _explained(failure))
                 entrant.status, entrant.note = "left_out", failure.reason
             trying.remove(contestant)
             pool.release(contestant)

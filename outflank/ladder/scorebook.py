@@ -1,22 +1,29 @@
 """Where finished games go: to the database, to a sequential test, and into what monitors are told."""
 
-from outflank.ladder.results import sequential_test, title_of
+from collections import deque
+
 from outflank.ladder.settings import Settings
+from outflank.ladder.stage import sequential_test, title_of
 from outflank.protocol import limits
-from outflank.protocol.messages import Status, Tally
-from outflank.rules import Color
+from outflank.protocol.messages import Forfeited, Status, Tally, TestProgress
+from outflank.rules import Color, Termination
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, StoredGame
+from outflank.store.rows import Entrant, StoredGame, Totals, head_to_head
 from outflank.store.writer import Writer
+from outflank.text import shorten
 
 
 class Scorebook:
     def __init__(self, event: StoredEvent, settings: Settings, entrants: list[Entrant]) -> None:
-        self.played = sum(totals.games for totals in event.games.totals())
-        self.scheduled = self.played
+        self.played = self.scheduled = sum(totals.games for totals in event.games.totals())
         self.note = ""
         self._test = sequential_test(event, settings)
         self._settings, self._entrants = settings, entrants
+        self._forfeits: deque[Forfeited] = deque(maxlen=limits.FORFEITS_SHOWN)
+        for forfeit in event.games.forfeits():
+            self._note_forfeit(*forfeit)
+        self._tallied: tuple[list[Totals], int] = ([], 0)
+        self._tables: tuple[list[Tally], list[list[float | None]]] = ([], [])
         self.writer = Writer(event)
 
     @property
@@ -25,13 +32,23 @@ class Scorebook:
 
     def add(self, game: StoredGame) -> None:
         self.played += 1
+        played = game.played
+        if played.evidence:
+            loser = game.white if played.winner is Color.BLACK else game.black
+            self._note_forfeit(game.number, loser, played.termination, played.evidence.reason)
         if (test := self._test) and not self.is_decided:
             first = Color.BLACK if game.number % 2 else Color.WHITE
-            test.add(game.number, 1 if game.played.winner is None else 2 * (game.played.winner is first))
+            test.add(game.number, 1 if played.winner is None else 2 * (played.winner is first))
             if self.is_decided:
                 self.writer.add(game, lambda event: event.decide_after(test.pairs))
                 return
         self.writer.add(game)
+
+    def _note_forfeit(self, game: int, loser: int, termination: Termination, reason: str) -> None:
+        if termination.is_forfeit:
+            self._forfeits.append(
+                Forfeited(game, self._entrants[loser].name, termination, shorten(reason, 200))
+            )
 
     def remark(self) -> str:
         if not (test := self._test):
@@ -41,16 +58,31 @@ class Scorebook:
 
     def status(self) -> Status:
         self.writer.wants_totals = True
-        tallies = {e.number: Tally(e.name, 0, 0, 0) for e in self._entrants if e.status != "left_out"}
-        for totals in self.writer.totals:
-            draws = totals.games - totals.black_wins - totals.white_wins
-            for player, wins in ((totals.black, totals.black_wins), (totals.white, totals.white_wins)):
-                tally = tallies[player]
-                tally.wins += wins
-                tally.draws += draws
-                tally.losses += totals.games - draws - wins
-        ranked = sorted(
-            tallies.values(), key=lambda t: (t.losses - t.wins) / (t.wins + t.draws + t.losses or 1)
+        totals = self.writer.totals
+        if totals is not self._tallied[0] or len(self._entrants) != self._tallied[1]:
+            self._tallied, self._tables = (totals, len(self._entrants)), _tables(self._entrants, totals)
+        progress = None
+        if test := self._test:
+            sprt = test.sprt
+            progress = TestProgress(sprt.model, sprt.elo0, sprt.elo1, test.llr, *sprt.bounds, test.counts)
+        title = title_of(self._settings, len(self._tables[0]))
+        return Status(
+            title, self.played, self.scheduled, self.remark(), *self._tables, progress, list(self._forfeits)
         )
-        title = title_of(self._settings, len(tallies))
-        return Status(title, self.played, self.scheduled, self.remark(), ranked[: limits.STANDINGS_SHOWN])
+
+
+def _tables(entrants: list[Entrant], totals: list[Totals]) -> tuple[list[Tally], list[list[float | None]]]:
+    """Standings by score, and the crosstable of their top."""
+    met = head_to_head(totals)
+    tallies = {e.number: Tally(e.name, 0, 0, 0) for e in entrants if e.status != "left_out"}
+    for (agent, _), (wins, draws, losses) in met.items():
+        tally = tallies[agent]
+        tally.wins, tally.draws, tally.losses = tally.wins + wins, tally.draws + draws, tally.losses + losses
+
+    def score(wins: int, draws: int, losses: int) -> float:
+        return (wins + draws / 2) / (wins + draws + losses or 1)
+
+    order = sorted(tallies, key=lambda n: -score(tallies[n].wins, tallies[n].draws, tallies[n].losses))
+    top = order[: limits.CROSSTABLE_SHOWN]
+    crosstable = [[score(*met[a, b]) if (a, b) in met else None for b in top] for a in top]
+    return [tallies[number] for number in order[: limits.STANDINGS_SHOWN]], crosstable

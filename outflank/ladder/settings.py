@@ -19,7 +19,6 @@ from outflank.stats.sprt import Model, Sprt
 
 Format: TypeAlias = Literal["round-robin", "gauntlet", "swiss", "knockout"]
 
-DEFAULT_DATABASE = Path("outflank.db")
 LADDER_GAMES = 20
 MATCH_GAMES = 100
 SPRT_GAMES = 200_000

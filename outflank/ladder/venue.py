@@ -30,7 +30,7 @@ class Venue:
     pool: Pool
     audience: Audience
     interrupts: Interrupts
-    status: Callable[[], Status] = lambda: Status("Starting the agents", 0, 0, "", [])  # noqa: E731
+    status: Callable[[], Status] = lambda: Status("Starting the agents", 0, 0, "", [])
 
     def wait(self) -> None:
         """Let a moment pass while no game is on."""

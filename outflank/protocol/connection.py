@@ -37,7 +37,7 @@ class Connection:
     ) -> None:
         self.address = endpoint.removeprefix("tcp://")
         self._endpoint, self._hello, self._keys = endpoint, hello, keys
-        self._patience, self._notify = patience, notify
+        self.patience, self._notify = patience, notify
         self._context: Context = zmq.Context()
         self._socket: Socket = client_socket(self._context, endpoint, keys)
         self._events = ConnectionEvents(self._socket)
@@ -106,7 +106,7 @@ class Connection:
             broken_handshakes = broken_handshakes + 1 if answer else 0
             if broken_handshakes == 3:
                 raise OutflankError(f"the server at {self.address} refused us: {answer}")
-            if time.monotonic() - began >= self._patience and not answer:
+            if time.monotonic() - began >= self.patience and not answer:
                 raise ServerGoneError(f"no Outflank server answers at {self.address}")
             if not announced and not answer:
                 announced = True

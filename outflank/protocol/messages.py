@@ -171,6 +171,7 @@ class Board(Struct):
     white: SideView
     to_move: Color | None
     moves: Squares
+    flipped: Word
 
 
 class Result(Struct):
@@ -188,12 +189,33 @@ class Tally(Struct):
     losses: Count
 
 
+class TestProgress(Struct):
+    model: Name
+    elo0: Score
+    elo1: Score
+    llr: Score
+    lower: Score
+    upper: Score
+    pairs: Annotated[list[Count], Meta(min_length=5, max_length=5)]
+
+
+class Forfeited(Struct):
+    game: Count
+    name: Name
+    termination: Termination
+    reason: Text
+
+
 class Status(Struct):
     title: Text
     played: Count
     scheduled: Count
     note: Text
     standings: Annotated[list[Tally], Meta(max_length=limits.STANDINGS_SHOWN)]
+    crosstable: Batch[Batch[Score | None]] = []
+    """The score of each of the first agents in `standings` against each other."""
+    test: TestProgress | None = None
+    forfeits: Batch[Forfeited] = []
 
 
 class Update(Message):

@@ -18,7 +18,7 @@ _TAGS = {
     "ggs_type": "TY", "reason": "REASON",
 }  # fmt: skip
 _COLORS = {"B": Color.BLACK, "W": Color.WHITE}
-_UNDERSTOOD = {*_TAGS.values(), properties.CAUSE, *"PB PW ID RE GM BO".split()}
+_UNDERSTOOD = {*_TAGS.values(), properties.CAUSE, *["PB", "PW", "ID", "RE", "GM", "BO"]}
 _CAUSES = {"r": Termination.RESIGN, "t": Termination.TIME, "l": Termination.CRASH}
 _PROPERTY = re.compile(r"([A-Za-z]++)\s*+\[([^\]]*+)\]")
 _GAME = re.compile(rf"\(\s*+;(?:\s*+{_PROPERTY.pattern})*+\s*+;?\s*+\)")

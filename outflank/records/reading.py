@@ -36,7 +36,7 @@ _HEAD_BYTES = 4096
 
 def _text_format(path: Path, head: bytes) -> str:
     """A sure sign in the content outranks the extension."""
-    text = as_text(io.BufferedReader(io.BytesIO(head))).read()  # type: ignore[type-var]
+    text = as_text(io.BufferedReader(io.BytesIO(head))).read()
     for suffix, signature in _SIGNATURES.items():
         if re.match(signature, text, re.IGNORECASE):
             return suffix

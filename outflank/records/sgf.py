@@ -25,7 +25,7 @@ _UNDERSTOOD = {
     *_COLORS,
     *_SET_UP,
     properties.CAUSE,
-    *"PB PW GN RE PL GM FF SZ CA AP".split(),
+    *["PB", "PW", "GN", "RE", "PL", "GM", "FF", "SZ", "CA", "AP"],
 }
 _CAUSES = {"R": Termination.RESIGN, "T": Termination.TIME, "F": Termination.CRASH}
 _OTHER_GAMES = {"1": "Go", "3": "chess", "4": "Gomoku", "6": "backgammon", "11": "Hex"}

@@ -50,10 +50,10 @@ def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None
         notes.lacks("a transcript", record, held=())
         if record.was_given_up:
             notes.add("a transcript cannot hold the result of a game that was forfeited or resigned")
+        if not record.moves:
+            notes.add("a game without moves became an empty line")
         stream.write(f"{transcript(record.moves)}\n".encode())
 
 
 def problem_with(record: GameRecord) -> str | None:
-    if record.start != START:
-        return "a transcript cannot hold a set-up position"
-    return None if record.moves else "a transcript cannot hold a game without moves"
+    return None if record.start == START else "a transcript cannot hold a set-up position"

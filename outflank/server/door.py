@@ -44,7 +44,7 @@ class Door:
             address = endpoint.removeprefix("tcp://")
             if error.errno == errno.EADDRINUSE:
                 raise AddressInUseError(f"{address} is already in use; choose another --port") from None
-            raise OutflankError(f"cannot listen on {address}: {zmq.strerror(error.errno)}") from None
+            raise OutflankError(f"cannot listen on {address}: {zmq.strerror(error.errno or 0)}") from None
         self.endpoint = self.socket.getsockopt_string(zmq.LAST_ENDPOINT)
 
     def close(self) -> None:
@@ -57,7 +57,7 @@ class Door:
         frame = last = self.socket.recv(DONTWAIT, copy=False)
         while last.more:
             last = self.socket.recv(DONTWAIT, copy=False)
-        key = str(frame.get("User-Id")) if self.is_secure else ""  # type: ignore[arg-type]
+        key = str(frame.get("User-Id")) if self.is_secure else ""
         return Caller(route, key), frame, last is frame
 
     def send(self, route: bytes, message: FromServer | bytes) -> bool:

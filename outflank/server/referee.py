@@ -197,7 +197,7 @@ class Referee:
         if reply.thinking is not None:
             game.thinking.append((reply.ply, reply.thinking))
 
-        flipped = flips(side.discs, opponent.discs, square)
+        game.flipped = flipped = flips(side.discs, opponent.discs, square)
         side.discs = mine = side.discs | flipped | 1 << square
         opponent.discs = theirs = opponent.discs ^ flipped
         game.moves += _AS_BYTE[square]

@@ -60,8 +60,8 @@ class Server:
             self.public = self._open_public_door(context, access, stack)
             stack.callback(self.public.close)
             self._cleanup = stack.pop_all()
-        self._doors = {door.socket: door for door in (self.private, self.public)}
-        self._poll_items = [(socket, POLLIN) for socket in self._doors]
+        self._doors: dict[object, Door] = {door.socket: door for door in (self.private, self.public)}
+        self._poll_items = [(door.socket, POLLIN) for door in self._doors.values()]
 
     @staticmethod
     def _private_endpoint(stack: ExitStack) -> str:

@@ -80,6 +80,7 @@ class LiveGame:
     mover: Side
     moves: bytes
     legal: int
+    flipped: int = 0
     times: list[float] = field(default_factory=list)
     thinking: list[tuple[int, Thinking]] = field(default_factory=list)
 

@@ -18,7 +18,9 @@ def _side(side: Side, now: float) -> SideView:
 
 def _board(game: LiveGame, now: float, *, live: bool) -> Board:
     to_move = game.mover.color if live else None
-    return Board(game.fixture.number, _side(game.black, now), _side(game.white, now), to_move, game.moves)
+    return Board(
+        game.fixture.number, _side(game.black, now), _side(game.white, now), to_move, game.moves, game.flipped
+    )
 
 
 def _result(outcome: Outcome, now: float) -> Result:

@@ -13,6 +13,7 @@ from outflank.files import open_binary
 from outflank.protocol.messages import GAME
 from outflank.version import __version__
 
+DEFAULT_DATABASE = Path("outflank.db")
 SCHEMA_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"OFLK")
 _BUSY_SECONDS = 120

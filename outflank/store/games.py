@@ -15,7 +15,7 @@ from outflank.rules.game import squares_of, winner_by
 from outflank.rules.symmetry import game_key
 from outflank.stats.samples import Samples
 from outflank.store.database import Database
-from outflank.store.rows import Evidence, Forfeit, Pairing, PlayedGame, StoredGame, Totals
+from outflank.store.rows import Evidence, Forfeit, Outline, Pairing, PlayedGame, StoredGame, Totals
 
 _RESULTS = {Color.BLACK: 1, None: 0, Color.WHITE: -1}
 # Long reads go in pages, so that a slow reader never holds up a running event.
@@ -88,8 +88,14 @@ class Games:
         )
         return int(lead), int(discs)
 
-    def numbers(self) -> list[int]:
-        return [row[0] for row in self._query("SELECT number FROM games WHERE event = ?1 ORDER BY number")]
+    def outlines(self, every: int) -> list[Outline]:
+        """One pair of games in `every`."""
+        rows = self._query(
+            "SELECT number, black, white, result, margin, termination, start, moves FROM games "
+            "WHERE event = ?1 AND (number - 1) / 2 % ?2 = 0 ORDER BY number",
+            every,
+        )
+        return [Outline(*row) for row in rows]
 
     def totals(self) -> list[Totals]:
         rows = self._query(
@@ -116,6 +122,14 @@ class Games:
 
     def distinct(self) -> int:
         return int(self._query("SELECT COUNT(DISTINCT shape) FROM games WHERE event = ?1")[0][0])
+
+    def repeats(self) -> int:
+        """Games that were played out and that the same agents, with the same colours, had played before."""
+        ((repeats,),) = self._query(
+            "SELECT TOTAL(again) FROM (SELECT COUNT(*) - 1 AS again FROM games "
+            "WHERE event = ?1 AND margin IS NOT NULL GROUP BY shape, black, white)"
+        )
+        return int(repeats)
 
     def forfeits(self) -> list[Forfeit]:
         """Resignations too."""

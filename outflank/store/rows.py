@@ -64,6 +64,19 @@ class StoredGame(NamedTuple):
     played: PlayedGame
 
 
+class Outline(NamedTuple):
+    """Enough of a game to show it. `result` is 1 if Black won."""
+
+    number: int
+    black: int
+    white: int
+    result: int
+    margin: int | None
+    termination: str
+    start: str | None
+    moves: str
+
+
 class Totals(NamedTuple):
     """The games between two agents with these colours."""
 
@@ -79,9 +92,23 @@ class Totals(NamedTuple):
     black_seconds: float
     white_seconds: float
 
+    @property
+    def draws(self) -> int:
+        return self.games - self.black_wins - self.white_wins
+
 
 class Forfeit(NamedTuple):
     game: int
     loser: int
     termination: Termination
     reason: str
+
+
+def head_to_head(totals: list[Totals]) -> dict[tuple[int, int], tuple[int, int, int]]:
+    """Wins, draws and losses for each agent and opponent that have met."""
+    met: dict[tuple[int, int], tuple[int, int, int]] = {}
+    for pairing in totals:
+        wins, draws, losses = met.get((pairing.black, pairing.white), (0, 0, 0))
+        record = (wins + pairing.black_wins, draws + pairing.draws, losses + pairing.white_wins)
+        met[pairing.black, pairing.white], met[pairing.white, pairing.black] = record, record[::-1]
+    return met

@@ -44,11 +44,11 @@ def key_of(position: Position) -> int:
 @helper
 def key_after(key: int, color: int, square: int, flipped: int) -> int:
     """Only the squares that changed are touched."""
-    key ^= TURN_KEY ^ _DISC_KEYS[color, square]
+    change: int = TURN_KEY ^ _DISC_KEYS[color, square]
     while flipped:
-        key ^= _FLIP_KEYS[first(flipped)]
+        change ^= _FLIP_KEYS[first(flipped)]
         flipped = without_first(flipped)
-    return key
+    return key ^ change
 
 
 @helper

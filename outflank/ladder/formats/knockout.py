@@ -34,10 +34,12 @@ def _survivor(met: Played, players: list[int]) -> int | None:
     return next((player for player in (_winner(met), met.first, met.second) if player in players), None)
 
 
-def rounds_won(history: History, players: list[int]) -> dict[int, int]:
+def rounds_won(history: History, players: list[int], *, last_is_played: bool) -> dict[int, int]:
     """Best first."""
     won = dict.fromkeys(players, 0)
     for met in history.meetings:
-        if (survivor := _survivor(met, players)) is not None:
+        if (last_is_played or met.round < history.rounds) and (
+            survivor := _survivor(met, players)
+        ) is not None:
             won[survivor] = met.round
     return dict(sorted(won.items(), key=lambda item: -item[1]))

@@ -89,7 +89,8 @@ class Pool:
     def retire(self, contestant: Contestant) -> None:
         """End a local process. A remote agent is its owner's to restart."""
         contestant.is_busy = False
-        if contestant.key is not None and self.local.pop(contestant.key, None):
+        if contestant.key is not None and contestant.key in self.local:
+            del self.local[contestant.key]
             self._warden.send(Kill(contestant.key))
             self._server.lobby.release(contestant.seat, "no longer needed")
 

@@ -28,7 +28,7 @@ def _shared_paths() -> list[Path]:
         *site.getsitepackages(),
         site.getusersitepackages(),
     ]
-    return [path for path in map(Path, [*_SYSTEM, *python, Path(__file__).parents[2]]) if path.exists()]
+    return [path for path in map(Path, [*_SYSTEM, *python, str(Path(__file__).parents[2])]) if path.exists()]
 
 
 def _own_paths(spec: Spec) -> list[Path]:

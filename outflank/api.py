@@ -1,0 +1,35 @@
+"""Running a ladder from Python."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from outflank.ladder.audience import Audience
+from outflank.ladder.config import specs_of
+from outflank.ladder.events import start_event
+from outflank.ladder.results import Results, Standing
+from outflank.ladder.settings import new_settings
+from outflank.ladder.tally import results_in
+from outflank.store.database import DEFAULT_DATABASE
+
+__all__ = ["Results", "Standing", "load_results", "run_ladder"]
+
+
+def run_ladder(
+    agents: Iterable[str | Path | Mapping[str, Any]],
+    *,
+    db: str | Path = DEFAULT_DATABASE,
+    progress: bool = False,
+    **settings: Any,
+) -> Results:
+    """Play an event and return its results. `agents` and `settings` are as in a config file."""
+    if isinstance(agents, str | Path):
+        agents = [agents]
+    specs = [spec for agent in agents for spec in specs_of(agent, Path())]
+    event = start_event(specs, new_settings(settings), Path(db), Audience(quiet=not progress))
+    return load_results(db, event)
+
+
+def load_results(db: str | Path = DEFAULT_DATABASE, event: int | None = None) -> Results:
+    """The results of a stored event; the newest by default."""
+    return results_in(Path(db), event)

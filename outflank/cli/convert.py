@@ -1,0 +1,21 @@
+"""It reads transcripts, JSON Lines, SGF, GGF, PGN, WTHOR, OBF and CSV, and replays every game. The output's
+extension picks its format: .txt .jsonl .sgf .ggf .pgn or .wtb."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from outflank.cli.options import Output, SkipBad
+from outflank.cli.records import Conversion
+from outflank.files import check_distinct
+
+
+def run(
+    inputs: Annotated[list[Path], Argument(metavar="FILE...", help="Game files.")],
+    output: Output,
+    skip_bad: SkipBad = False,
+) -> None:
+    check_distinct(output, *inputs)
+    conversion = Conversion(skip_bad=skip_bad)
+    conversion.write(conversion.read(inputs), output)

@@ -1,0 +1,92 @@
+"""Options that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias, TypeVar
+
+from typer import Argument, Option
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+Db: TypeAlias = Annotated[Path, Option("--db", metavar="FILE", help="The database of events.")]
+Event: TypeAlias = Annotated[int | None, Option("--event", metavar="N", help="The newest by default.")]
+Json: TypeAlias = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Watch: TypeAlias = Annotated[bool, Option("--watch", help="Show the boards live.")]
+Ascii: TypeAlias = Annotated[bool, Option("--ascii", help="Draw with ASCII only.")]
+OneSpec: TypeAlias = Annotated[
+    str, Argument(metavar="SPEC", help="An agent, such as bot.py or alphabeta:depth=4.")
+]
+Output: TypeAlias = Annotated[Path, Option("-o", "--output", metavar="FILE", help="The file to write.")]
+SkipBad: TypeAlias = Annotated[bool, Option("--skip-bad", help="Name bad games and go on without them.")]
+Seed: TypeAlias = Annotated[
+    int, Option("--seed", min=0, max=2**63 - 1, metavar="N", help="Decides every random choice.")
+]
+AllowChanged: TypeAlias = Annotated[
+    bool, Option("--allow-changed", help="Go on though an agent's file has changed.")
+]
+Connect: TypeAlias = Annotated[str, Option("--connect", metavar="HOST:PORT", help="The server.")]
+OwnKey: TypeAlias = Annotated[Path | None, Option("--key", metavar="FILE", help="Your .key_secret file.")]
+ServerKey: TypeAlias = Annotated[
+    Path | None, Option("--server-key", metavar="FILE", help="The server's .key file.")
+]
+Wait: TypeAlias = Annotated[
+    float, Option("--wait", min=0, metavar="SECONDS", help="How long to try for a server.")
+]
+
+# Each is a field of Settings, which holds the defaults and checks the values.
+_SETTINGS: dict[str, tuple[type, str, str]] = {
+    "games": (int, "N", "Games for each pairing, as colour-swapped pairs. [ladder: 20, match: 100]"),
+    "format": (str, "NAME", "round-robin, gauntlet (the first agent against the rest), swiss or knockout."),
+    "rounds": (int, "N", "Rounds of a Swiss event."),
+    "openings": (str, "FILE|balanced|none", "Where games start. [balanced]"),
+    "seed": (int, "N", "Decides the openings and each agent's turn.rng. [random]"),
+    "jobs": (int, "N", "Tables that play at once. [one a core]"),
+    "batch": (int, "N", "Games at each table, in untimed events. [1]"),
+    "move_time": (float, "SECONDS", "Time for each move."),
+    "clock": (str, "BASE+INCREMENT", "Seconds for the game, plus seconds a move."),
+    "margin": (float, "SECONDS", "How late a move may arrive. [0.05]"),
+    "hang_timeout": (float, "SECONDS", "The deadline for a move in an untimed game. [60]"),
+    "start_timeout": (float, "SECONDS", "The allowance for loading an agent. [60]"),
+    "join_timeout": (float, "SECONDS", "How long a remote agent may be away. [300]"),
+    "pace": (float, "SECONDS", "A pause before each move, off the clock, for people watching."),
+    "memory": (str, "MB", "The most that one agent may use, as in 500 or 2G."),
+    "sandbox": (bool, "", "Run local agents under bubblewrap. Without it they are trusted code."),
+    "anchor": (str, "NAME", "The agent whose Elo is 0."),
+    "sprt": (str, "ELO0,ELO1", "Stop at a verdict; --games is then the cap. [200,000]"),
+    "sprt_model": (str, "NAME", "normalized or logistic. [normalized]"),
+    "alpha": (float, "P", "The SPRT's chance of a false pass. [0.05]"),
+    "beta": (float, "P", "The SPRT's chance of a false fail. [0.05]"),
+    "host": (str, "ADDRESS", "Where to listen for monitors and remote agents. [127.0.0.1]"),
+    "port": (int, "N", "[5577]"),
+    "key": (str, "FILE", "The server's .key_secret file."),
+    "allow": (str, "FILE", "Who may connect, and under which name."),
+    "insecure": (bool, "", "Listen beyond this machine without keys."),
+}
+NETWORK = ("host", "port", "key", "allow", "insecure")
+CLOCKS = ("move_time", "clock", "margin", "hang_timeout", "start_timeout")
+RUNNING = ("jobs", "batch", "pace", "join_timeout", *NETWORK)
+"""These do not change the games, so they may differ when an event is taken up again."""
+PLAYING = ("games", "openings", "seed", *CLOCKS, "memory", "sandbox", "anchor", *RUNNING)
+TESTING = ("sprt", "sprt_model", "alpha", "beta")
+
+
+def with_settings(*names: str) -> Callable[[Command], Command]:
+    """Give a command's `**settings` these flags. One that is not given arrives as None."""
+
+    def add_flags(command: Command) -> Command:
+        signature = inspect.signature(command)
+        parameters = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+        for name in sorted(names, key=list(_SETTINGS).index):
+            kind, metavar, description = _SETTINGS[name]
+            flags = [*["-j"] * (name == "jobs"), f"--{name.replace('_', '-')}"]
+            hint: Any = Annotated[kind | None, Option(*flags, metavar=metavar or None, help=description)]
+            parameters.append(
+                inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
+            )
+        vars(command)["__signature__"] = signature.replace(parameters=parameters)
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return command
+
+    return add_flags

@@ -1,0 +1,51 @@
+"""What commands print. Results go to standard output, and everything else to standard error."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+from outflank.text import plain
+
+
+def say(text: str) -> None:
+    print(plain(text, multiline=True), file=sys.stderr, flush=True)
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, allow_nan=False))
+
+
+def reserve_stdout() -> TextIO:
+    """The real standard output. Whatever an agent in this process prints goes to standard error instead."""
+    sys.stdout.flush()
+    reserved = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace")
+    os.dup2(2, 1)
+    return reserved
+
+
+@contextmanager
+def progress_bar(description: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Call what it yields with the number done. Without a terminal it prints a line now and then."""
+    if not sys.stderr.isatty():
+        began = time.monotonic()
+        due = began + 5
+
+        def report(done: int) -> None:
+            nonlocal due
+            if (now := time.monotonic()) > due:
+                due = now + min(60, max(5, (now - began) / 4))
+                say(f"{description}: {done:,}/{total:,}")
+
+        yield report
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda done: bar.update(task, completed=done)

@@ -1,0 +1,34 @@
+"""What the commands that read or write games share."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from outflank.cli.output import say
+from outflank.records.reading import numbered_games
+from outflank.records.record import GameRecord, Notes
+from outflank.records.writing import write_games
+from outflank.text import counted
+
+
+class Conversion:
+    def __init__(self, *, skip_bad: bool) -> None:
+        self._notes, self._skipped = Notes(), 0
+        self._on_bad = self._skip if skip_bad else None
+
+    def _skip(self, problem: str) -> None:
+        self._skipped += 1
+        say(f"Skipped {problem}")
+
+    def read(self, paths: Sequence[Path]) -> Iterator[tuple[str, GameRecord]]:
+        for path in paths:
+            for number, record in numbered_games(path, self._notes, self._on_bad):
+                yield f"{path}: game {number}", record
+
+    def write(self, games: Iterable[tuple[str, GameRecord]], output: Path) -> None:
+        written = write_games(games, output, self._notes, self._on_bad)
+        for note in self._notes.lines():
+            say(f"Note: {note}")
+        say(
+            f"Wrote {counted(written, 'game')} to {output}"
+            + (f", and skipped {self._skipped:,}." if self._skipped else ".")
+        )

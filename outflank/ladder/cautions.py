@@ -1,0 +1,37 @@
+"""What a reader should know before trusting an event's results."""
+
+import math
+
+from outflank.ladder.results import Results
+from outflank.stats.samples import Samples, groups
+from outflank.store.rows import Entrant
+from outflank.text import shorten
+
+_MANY_REPEATS = 0.1
+_BUSY_CORES = 0.25
+
+
+def are_many(repeats: int, results: Results) -> bool:
+    return repeats > _MANY_REPEATS * results.games
+
+
+def about(results: Results, entrants: list[Entrant], samples: list[Samples], repeats: int) -> list[str]:
+    warnings = []
+    if are_many(repeats, results):
+        factor = math.sqrt(results.games / (results.games - repeats))
+        warnings.append(
+            f"{repeats:,} of {results.games:,} games repeat an earlier game of the same agents, so the "
+            f"intervals may be {factor:.1f} times too narrow. Use more openings."
+        )
+    if len(apart := groups(samples)) > 1:
+        names = (", ".join(entrants[number].name for number in sorted(group)) for group in apart)
+        listed = shorten("; ".join(shorten(group, 80) for group in names), 400)
+        warnings.append(f"{len(apart)} groups never met, so ratings compare only within each: {listed}.")
+    warnings += [
+        f"{standing.name} used {standing.cpu_off_turn:.0%} of a CPU core on its opponents' turns, "
+        "which may have slowed them."
+        for standing in results.standings
+        if (standing.cpu_off_turn or 0) > _BUSY_CORES
+    ]
+    warnings += [f"{e.name}: {e.note}." for e in entrants if e.status == "active" and e.note]
+    return warnings

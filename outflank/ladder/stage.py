@@ -1,0 +1,46 @@
+"""What a stored event is, and how far it has come."""
+
+from itertools import takewhile
+
+from outflank.ladder import formats
+from outflank.ladder.entrants import active
+from outflank.ladder.schedule import work_left
+from outflank.ladder.settings import Settings
+from outflank.stats.sprt import SequentialTest
+from outflank.store.event import StoredEvent
+from outflank.text import counted
+
+
+def title_of(settings: Settings, agents: int) -> str:
+    kind = settings.format.replace("-", " ")
+    if settings.format == "open":
+        kind = "open event"
+    elif settings.sprt:
+        kind = f"SPRT [{settings.sprt[0]:g}, {settings.sprt[1]:g}]"
+    elif agents == 2 and settings.format == "round-robin":
+        kind = "match"
+    return f"{kind[0].upper()}{kind[1:]}, {counted(agents, 'agent')}, {settings.time_control}"
+
+
+def sequential_test(event: StoredEvent, settings: Settings) -> SequentialTest | None:
+    """Games that were still in play when the verdict fell are no part of it."""
+    if settings.test is None:
+        return None
+    test, decided = SequentialTest(settings.test), event.decided_after()
+    results = takewhile(lambda game: decided is None or game[0] <= 2 * decided, event.games.results())
+    test.restore((number, 1 + result if number % 2 else 1 - result) for number, result in results)
+    return test
+
+
+def games_left(event: StoredEvent, settings: Settings) -> int:
+    if settings.format == "open" or event.decided_after() is not None:
+        return 0
+    pairings, players = event.pairings(), {entrant.number for entrant in active(event.entrants())}
+    left = sum(map(len, work_left(pairings, (number for number, _ in event.games.results()), players)))
+    if not left or settings.format not in formats.BY_ROUNDS:
+        upcoming = formats.next_pairings(event, settings)
+        left += sum(pairing.games for pairing in upcoming)
+        if not left and not upcoming:
+            return 0
+        pairings += upcoming
+    return left + formats.games_to_come(settings, len(players), pairings)

@@ -1,0 +1,1 @@
+"""Screens: events become view state, and view state becomes lines of styled text."""

@@ -1,0 +1,48 @@
+"""Blocks of styled lines, and putting them together."""
+
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import TypeAlias
+
+from rich.cells import set_cell_size
+from rich.text import Text
+
+from outflank.text import plain
+
+Lines: TypeAlias = list[Text]
+
+
+def fit(text: str, width: int) -> str:
+    """Other people's text, made safe and exactly `width` cells wide."""
+    return set_cell_size(plain(text), max(0, width))
+
+
+def beside(blocks: Iterable[tuple[Lines, int]]) -> Lines:
+    """Each block comes with its width."""
+    columns = list(blocks)
+    joined = []
+    for row in zip_longest(*(lines for lines, _ in columns), fillvalue=Text()):
+        line = Text()
+        for part, (_, width) in zip(row, columns, strict=True):
+            part = part.copy()
+            part.truncate(width, overflow="crop", pad=True)
+            line.append_text(part)
+        joined.append(line)
+    return joined
+
+
+def as_lines(text: str, *, heading: bool = False) -> Lines:
+    lines = [Text(line) for line in text.splitlines()]
+    if heading and lines:
+        lines[0].stylize("bold")
+    return lines
+
+
+def key_line(keys: Sequence[tuple[str, str]]) -> Text:
+    return Text("  ").join(Text.assemble((key, "bold reverse"), f" {meaning}") for key, meaning in keys)
+
+
+def window(length: int, chosen: int, room: int) -> range:
+    """The part of a list to show, so that `chosen` is in sight."""
+    first = max(0, min(chosen - room // 2, length - room))
+    return range(first, min(length, first + room))

@@ -1,0 +1,45 @@
+"""Running a monitor. As a program, it is the one that `--watch` starts in the runner's terminal."""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+
+from outflank.errors import OutflankError
+from outflank.monitor import feed, lines
+from outflank.monitor.look import Look, has_screen
+from outflank.protocol.connection import Connection
+
+
+def watch(connection: Connection, look: Look, *, ends_with_server: bool = False) -> None:
+    if not has_screen():
+        connection.receive()
+        lines.follow(connection)
+        return
+    from outflank.monitor.app import Monitor  # Textual is slow to import
+
+    connection.receive()  # a wrong address is reported before the screen is taken
+    monitor = Monitor(feed.news(connection), look, ends_with_server=ends_with_server)
+    monitor.show()
+    if monitor.failure:
+        raise monitor.failure
+
+
+def _watch_parent(endpoint: str) -> None:
+    runner = os.getppid()
+    # The runner ends the event on these, and that ends the monitor with the terminal put back.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    with (
+        suppress(OutflankError, BrokenPipeError),
+        feed.connect(endpoint, token=sys.stdin.read()) as connection,
+    ):
+        try:
+            watch(connection, Look.of_terminal(), ends_with_server=True)
+        except KeyboardInterrupt:
+            if os.getppid() == runner:
+                os.kill(runner, signal.SIGINT)
+
+
+if __name__ == "__main__":
+    _watch_parent(sys.argv[1])

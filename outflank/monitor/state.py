@@ -1,0 +1,74 @@
+"""What a monitor knows. Updates and the time go in; there is no I/O."""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from outflank.protocol.messages import Board, Result, Status, Update
+from outflank.rules import Color
+
+# A result stays in its place for a moment, if the game was slow enough for anyone to follow it.
+_HOLD_SECONDS = 1.5
+_MOST_LLRS = 400
+
+
+@dataclass
+class Tile:
+    """One place in the grid."""
+
+    board: Board
+    since: float
+    result: Result | None = None
+    free_at: float | None = None
+    scores: dict[Color, dict[int, float]] = field(default_factory=lambda: {color: {} for color in Color})
+    """What each side thought of the game at each ply seen, from Black's side."""
+
+    def show(self, board: Board) -> None:
+        self.board = board
+        if board.moves:
+            color = Color.BLACK if board.black.discs >> board.moves[-1] & 1 else Color.WHITE
+            thinking = (board.black if color is Color.BLACK else board.white).thinking
+            if thinking and thinking.score is not None:
+                self.scores[color][len(board.moves)] = thinking.score * (1 if color is Color.BLACK else -1)
+
+
+@dataclass
+class View:
+    status: Status = field(default_factory=lambda: Status("Outflank", 0, 0, "", []))
+    live: int = 0
+    tiles: list[Tile] = field(default_factory=list)
+    recent: deque[Result] = field(default_factory=lambda: deque(maxlen=40))
+    llrs: list[tuple[float, float]] = field(default_factory=list)
+    trouble: str = ""
+    """Why there is no server, while there is none."""
+
+    def apply(self, update: Update, now: float) -> None:
+        if self.trouble:  # it may be another event
+            self.tiles, self.llrs, self.trouble = [], [], ""
+        self.status, self.live = update.status, update.live
+        self.recent += update.results
+        self._place(update, now)
+        if (test := update.status.test) and (not self.llrs or self.llrs[-1][0] != sum(test.pairs)):
+            self.llrs = [*self.llrs[:: 1 + len(self.llrs) // _MOST_LLRS], (sum(test.pairs), test.llr)]
+
+    def _place(self, update: Update, now: float) -> None:
+        """A game keeps its place until it ends."""
+        unplaced = {board.number: board for board in update.boards}
+        results = {result.board.number: result for result in update.results}
+        for tile in self.tiles:
+            if tile.free_at is not None:
+                continue
+            if board := unplaced.pop(tile.board.number, None):
+                tile.show(board)
+                continue
+            tile.result, tile.free_at = results.get(tile.board.number), now
+            if tile.result:
+                tile.show(tile.result.board)
+                tile.free_at += _HOLD_SECONDS * (now - tile.since > 2 * _HOLD_SECONDS)
+        free = [at for at, tile in enumerate(self.tiles) if tile.free_at is not None and tile.free_at <= now]
+        for board in unplaced.values():
+            tile = Tile(board, now)
+            tile.show(board)
+            if free:
+                self.tiles[free.pop(0)] = tile
+            elif len(self.tiles) < len(update.boards):
+                self.tiles.append(tile)
