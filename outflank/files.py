@@ -1,6 +1,7 @@
 """Reading text as people save it, and writing files that are whole or absent."""
 
 import codecs
+import fcntl
 import io
 import os
 from collections.abc import Iterator
@@ -109,3 +110,11 @@ def check_writable(path: Path) -> None:
         raise OutflankError(f"cannot write {path}: it is a folder")
     if not os.access(path.parent, os.W_OK):
         raise OutflankError(f"cannot write {path}: the folder {path.parent} is missing or read-only")
+
+
+@contextmanager
+def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
+    """The system frees the lock if its holder is killed. Without `wait`, a held one raises BlockingIOError."""
+    with path.open("ab") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield

@@ -1,11 +1,17 @@
 """The client's loop."""
 
 from collections.abc import Callable
+from typing import Protocol
 
 from outflank.agents.interface import Agent
 from outflank.client.player import Player
-from outflank.protocol.connection import Connection
-from outflank.protocol.messages import GAME, VERSION, Bye, FromServer, Hello, Leave
+from outflank.protocol.messages import GAME, VERSION, Bye, FromServer, Hello, Leave, ToServer
+
+
+class Connection(Protocol):
+    def send(self, message: ToServer) -> None: ...
+    def receive(self) -> FromServer | None: ...
+    def waiting(self) -> list[FromServer]: ...
 
 
 def greeting(name: str, token: str = "") -> Hello:

@@ -13,8 +13,9 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
-from filelock import FileLock
 from platformdirs import user_cache_path
+
+from outflank.files import locked
 
 CACHE_VARIABLE = "OUTFLANK_CACHE"
 COMPILING = "Compiling kernels for this machine. This happens once."
@@ -65,7 +66,7 @@ def load(module: str, announce: Callable[[str], None] | None = None) -> ModuleTy
     if not is_compiled(module):
         if announce:
             announce(COMPILING)
-        with FileLock(folder() / "lock"):
+        with locked(folder() / "lock"):
             importlib.import_module(module)
             _marker(module).touch()
     return importlib.import_module(module)

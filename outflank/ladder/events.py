@@ -5,12 +5,13 @@ import shlex
 import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from filelock import FileLock, Timeout
+
+from outflank.files import locked
 
 from outflank.agents.spec import Spec, with_unique_names
 from outflank.errors import OutflankError, unknown
@@ -111,13 +112,12 @@ def _check_field(entrants: list[Entrant], settings: Settings) -> None:
 
 @contextmanager
 def _sole_runner(path: Path, key: str) -> Iterator[None]:
-    """The lock lies among the event's logs, and the system frees it if the runner is killed."""
     folder = log_folder(path, key)
-    lock = FileLock(folder / "lock", timeout=0)
+    lock = ExitStack()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
+        lock.enter_context(locked(folder / "lock", wait=False))
+    except BlockingIOError:
         raise OutflankError(
             f"another runner is playing this event in {path}; wait for it, or stop it"
         ) from None
@@ -130,7 +130,7 @@ def _sole_runner(path: Path, key: str) -> Iterator[None]:
             shutil.rmtree(folder, ignore_errors=True)
             with suppress(OSError):
                 folder.parent.rmdir()
-        lock.release()
+        lock.close()
 
 
 @contextmanager

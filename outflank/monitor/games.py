@@ -1,5 +1,7 @@
 """Live games: a grid of them, or one enlarged."""
 
+from statistics import median_low
+
 from rich.text import Text
 
 from outflank.monitor import wording
@@ -81,13 +83,14 @@ def enlarged(tile: Tile, width: int, height: int, look: Look) -> Lines:
         series = {
             mark: _scaled(tile.scores[color]) for mark, color in (("x", Color.BLACK), ("o", Color.WHITE))
         }
-        side.append(Text("Each side's scores, as shares of its largest;", "dim"))
-        side.append(Text("up is good for Black", "dim"))
+        side.append(Text("Scores by move, each on its own scale.", "dim"))
+        side.append(Text("x is Black's, o White's; up favours Black.", "dim"))
         side += as_lines(plot(series, min(room, 70), min(16, height - len(side)), levels=[0]))
     return beside([(large_board(_picture(board), look), LARGE_WIDTH + 2), (side, room)])
 
 
 def _scaled(scores: dict[int, float]) -> list[tuple[float, float]]:
-    """Agents score in different units."""
-    largest = max(map(abs, scores.values()), default=0) or 1
-    return [(ply, score / largest) for ply, score in scores.items()]
+    """Agents score in different units, and a won game may be worth far more than any estimate."""
+    sizes = [abs(score) for score in scores.values()] or [0]
+    scale = min(max(sizes), 5 * median_low(sizes)) or max(sizes) or 1
+    return [(ply, max(-1, min(score / scale, 1))) for ply, score in scores.items()]

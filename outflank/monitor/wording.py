@@ -28,7 +28,7 @@ def thoughts(thinking: Thinking | None) -> list[str]:
     if thinking is None:
         return []
     figures = [
-        "" if thinking.score is None else f"score {thinking.score:+z.4g}",
+        "" if thinking.score is None else f"score {round(thinking.score, 2):+z.6g}",
         "" if thinking.depth is None else f"depth {thinking.depth}",
         "" if thinking.nodes is None else f"{thinking.nodes:,} nodes",
     ]

@@ -1,12 +1,14 @@
 """The socket loop: carries messages between the referee and its agents and monitors."""
 
+import os
 import shutil
 import tempfile
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import zmq
 
@@ -34,6 +36,7 @@ from outflank.server.referee import Referee
 from outflank.server.state import Allowances, Outcome
 
 TICK_SECONDS = 0.02
+_AWAKE_SECONDS = 0
 _UPDATE_SECONDS = 0.1
 _LONGEST_IPC_PATH = 100
 
@@ -104,11 +107,20 @@ class Server:
     def step(self) -> list[Outcome]:
         """Send what is due, take in what has arrived or soon does, and return the games that ended."""
         self.send_mail()
-        ready = zmq.zmq_poll(self._poll_items, int(1000 * TICK_SECONDS))
+        ready = self._poll()
         now = self.clock.advance(TICK_SECONDS)
         for socket, _ in ready:
             self._receive(self._doors[socket], now)
         return self.referee.take_outcomes()
+
+    def _poll(self) -> list[tuple[Any, int]]:
+        """Waking from sleep takes longer than a quick agent's move, so stay awake for a moment first."""
+        awake_until = time.monotonic() + _AWAKE_SECONDS
+        while time.monotonic() < awake_until:
+            if ready := zmq.zmq_poll(self._poll_items, 0):
+                return ready
+            os.sched_yield()
+        return zmq.zmq_poll(self._poll_items, int(1000 * TICK_SECONDS))
 
     @property
     def tick_is_due(self) -> bool:

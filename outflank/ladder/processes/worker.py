@@ -14,7 +14,7 @@ from outflank.agents.spec import Spec
 from outflank.client.session import greeting, play
 from outflank.errors import OutflankError
 from outflank.ladder.processes import lineage
-from outflank.protocol.connection import Connection
+from outflank.protocol.local import LocalConnection
 
 START_FAILURE = "Outflank could not start this agent: "
 
@@ -48,8 +48,7 @@ def main() -> int:
         print(f"\n{START_FAILURE}{describe(error)}", file=sys.__stderr__, flush=True)
         return 1
     hello = greeting(assignment.spec.name, assignment.token)
-    with Connection(assignment.endpoint, hello, patience=5) as connection:
-        play(connection, new_agent)
+    play(LocalConnection(assignment.endpoint, hello), new_agent)
     return 0
 
 

@@ -1,0 +1,2 @@
+def choose(turn):
+    return turn.rng.choice(turn.legal_moves)
