@@ -5,11 +5,13 @@ import typing
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from outflank.errors import OutflankError, unknown
+
+Number = TypeVar("Number", bound=float | None)
 
 _BY_KEYWORD = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 _TYPE_WORDS = {int: "a whole number", float: "a number", bool: "true or false", str: "text", Path: "a path"}
@@ -40,6 +42,12 @@ def bind(target: Callable[..., Any], given: Mapping[str, object], *, skip: int =
             # A default of 1 should not rule out 0.5.
             hints[key] = int | float if type(parameter.default) is int else type(parameter.default)
     return {key: _convert(key, value, hints.get(key)) for key, value in given.items()}
+
+
+def in_range(name: str, value: Number, lowest: float, highest: float) -> Number:
+    if value is not None and not lowest <= value <= highest:
+        raise OutflankError(f"{name} must be from {lowest:,} to {highest:,}, not {value}")
+    return value
 
 
 def _convert(key: str, value: object, hint: Any) -> Any:

@@ -26,6 +26,13 @@ BUILT_IN = {
     "history": _classic("history", "History", "AlphaBeta with history move ordering"),
     "hash-history": _classic("hash_history", "HashHistory", "AlphaBeta with both"),
     "td": _classic("td", "TD", "a network learned by TD self-play", "depth, time, weights"),
+    "champion": Registered(
+        "outflank.agents.champion.agent",
+        "Champion",
+        "patterns, ProbCut and an exact endgame",
+        "depth, time, nodes, threads, hash, book, weights",
+        has_kernels=True,
+    ),
 }
 
 

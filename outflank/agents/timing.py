@@ -1,9 +1,18 @@
 """How long a searching agent thinks."""
 
 from outflank.agents.interface import Turn
+from outflank.errors import OutflankError
+from outflank.rules.clock import checked_seconds
 
 # Kept back from every limit, for stopping the search and sending the reply.
 _RESERVE_SECONDS = 0.01
+
+
+def checked_time(time: float | None) -> float | None:
+    try:
+        return None if time is None else checked_seconds(time, "time")
+    except ValueError as error:
+        raise OutflankError(str(error)) from None
 
 
 def hard_limit(turn: Turn) -> float | None:

@@ -25,11 +25,11 @@ class Weights:
     """The command, settings and seed that made them."""
 
 
-def save_weights(path: Path, weights: Weights) -> None:
+def save_weights(path: Path, weights: Weights, *, compress: bool = True) -> None:
     header = json.dumps({"version": FORMAT_VERSION, "kind": weights.kind, "recipe": weights.recipe})
     members: dict[str, Any] = {_HEADER: np.array(header), **weights.arrays}
     with replacing(path) as stream:
-        np.savez_compressed(stream, **members)
+        (np.savez_compressed if compress else np.savez)(stream, **members)
 
 
 def load_weights(path: Path, kind: str) -> Weights:

@@ -27,6 +27,7 @@ COMMANDS = {
     "monitor": "Watch a server's games.",
     "keys": "Make a pair of keys for remote play.",
     "engine": "Serve an agent to another program.",
+    "solve": "Find the exact scores of endgames.",
     "perft": "Count the positions at a depth.",
     "openings": "Make a set of even openings.",
     "train": "Train an agent's weights.",

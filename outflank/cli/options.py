@@ -23,6 +23,10 @@ SkipBad: TypeAlias = Annotated[bool, Option("--skip-bad", help="Name bad games a
 Seed: TypeAlias = Annotated[
     int, Option("--seed", min=0, max=2**63 - 1, metavar="N", help="Decides every random choice.")
 ]
+Threads: TypeAlias = Annotated[int, Option("--threads", min=1, max=64, metavar="N", help="Cores to use.")]
+Hash: TypeAlias = Annotated[
+    int, Option("--hash", min=1, max=65536, metavar="MB", help="The most memory for the search's table.")
+]
 AllowChanged: TypeAlias = Annotated[
     bool, Option("--allow-changed", help="Go on though an agent's file has changed.")
 ]

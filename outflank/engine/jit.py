@@ -6,22 +6,30 @@ from typing import Any, TypeVar, cast
 import numba
 
 from outflank.engine import cache
+from outflank.files import locked
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Wrappers for calls from Python or C would take most of a helper's compile time.
+_ONLY_FOR_KERNELS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(signature: Any, *, allocates: bool = False) -> Callable[[Function], Function]:
     """Compile at import, or load from the cache. One explicit signature keeps recursion cacheable.
 
     A kernel that allocates no array runs without reference counts, which a recursion pays for at each node.
+    A kernel must not pass itself a constant: Numba would look for a version compiled for that value.
     """
 
     def compile_now(function: Function) -> Function:
-        users_folder = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(cache.folder())
+        folder = cache.folder(function.__module__)
+        folder.mkdir(exist_ok=True)
+        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             options = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": allocates}
-            return cast(Function, numba.njit(signature, **options)(function))
+            options["no_cfunc_wrapper"] = True
+            with locked(folder / "lock"):  # Numba's cache has none
+                return cast(Function, numba.njit(signature, **options)(function))
         finally:
             numba.config.CACHE_DIR = users_folder
 
@@ -30,9 +38,9 @@ def kernel(signature: Any, *, allocates: bool = False) -> Callable[[Function], F
 
 def helper(function: Function) -> Function:
     """A function for kernels to call. It is compiled into them, so it needs no cache of its own."""
-    return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(forceinline=True, error_model="numpy", **_ONLY_FOR_KERNELS)(function))
 
 
 def float_helper(function: Function) -> Function:
     """A helper whose sums may be reordered, which lets LLVM vectorise them."""
-    return cast(Function, numba.njit(fastmath=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(fastmath=True, error_model="numpy", **_ONLY_FOR_KERNELS)(function))

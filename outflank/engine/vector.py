@@ -19,23 +19,23 @@ LANES = ir.VectorType(WORD, 4)
 DIRECTIONS = ((0, 1), (1, -1), (1, 0), (1, 1))  # rows down, columns right
 
 
-def _lanes(values: Iterable[int]) -> Any:
+def constant_lanes(values: Iterable[int]) -> Any:
     return ir.Constant(LANES, [ir.Constant(WORD, value) for value in values])
 
 
-def _steps(squares: int) -> Any:
-    return _lanes(squares * (8 * down + right) for down, right in DIRECTIONS)
+def steps(squares: int) -> Any:
+    return constant_lanes(squares * (8 * down + right) for down, right in DIRECTIONS)
 
 
-ZERO = _lanes([0] * 4)
+ZERO = constant_lanes([0] * 4)
 
 
-def _in_every_lane(builder: Any, word: Any) -> Any:
+def in_every_lane(builder: Any, word: Any) -> Any:
     first = builder.insert_element(ZERO, word, ir.Constant(ir.IntType(32), 0))
     return builder.shuffle_vector(first, ZERO, ir.Constant(ir.VectorType(ir.IntType(32), 4), [0] * 4))
 
 
-def _union(builder: Any, lanes: Any) -> Any:
+def union(builder: Any, lanes: Any) -> Any:
     signature = ir.FunctionType(WORD, [LANES])
     reduce = cgutils.get_or_insert_function(builder.module, signature, "llvm.vector.reduce.or.v4i64")
     return builder.call(reduce, [lanes])
@@ -46,36 +46,36 @@ def _rays(builder: Any, square: Any, sign: int) -> Any:
     name = "rays_towards_h8" if sign > 0 else "rays_towards_a1"
     table = builder.module.globals.get(name)
     if table is None:
-        rows = [_lanes(sum(ray(at, sign * d, sign * r)) for d, r in DIRECTIONS) for at in range(64)]
+        rows = [constant_lanes(sum(ray(at, sign * d, sign * r)) for d, r in DIRECTIONS) for at in range(64)]
         table = cgutils.global_constant(builder, name, ir.Constant(ir.ArrayType(LANES, 64), rows))
     return builder.load(builder.gep(table, [ir.Constant(WORD, 0), square]))
 
 
 def _beyond_runs(builder: Any, shift: Callable[[Any, Any], Any], mine: Any, flippable: Any) -> Any:
     """The square after each run of flippable discs that starts next to one of mine."""
-    run = builder.and_(flippable, shift(mine, _steps(1)))
-    run = builder.or_(run, builder.and_(flippable, shift(run, _steps(1))))
-    pairs = builder.and_(flippable, shift(flippable, _steps(1)))
+    run = builder.and_(flippable, shift(mine, steps(1)))
+    run = builder.or_(run, builder.and_(flippable, shift(run, steps(1))))
+    pairs = builder.and_(flippable, shift(flippable, steps(1)))
     for _ in range(2):  # two discs at a time, up to the longest run of six
-        run = builder.or_(run, builder.and_(pairs, shift(run, _steps(2))))
-    return shift(run, _steps(1))
+        run = builder.or_(run, builder.and_(pairs, shift(run, steps(2))))
+    return shift(run, steps(1))
 
 
 def _emit_legal_moves(builder: Any, mine: Any, theirs: Any) -> Any:
-    no_wrapping = _lanes(INNER_COLUMNS if right else FULL for _, right in DIRECTIONS)
-    flippable = builder.and_(_in_every_lane(builder, theirs), no_wrapping)
-    own = _in_every_lane(builder, mine)
+    no_wrapping = constant_lanes(INNER_COLUMNS if right else FULL for _, right in DIRECTIONS)
+    flippable = builder.and_(in_every_lane(builder, theirs), no_wrapping)
+    own = in_every_lane(builder, mine)
     beyond = builder.or_(
         _beyond_runs(builder, builder.shl, own, flippable),
         _beyond_runs(builder, builder.lshr, own, flippable),
     )
-    return builder.and_(_union(builder, beyond), builder.not_(builder.or_(mine, theirs)))
+    return builder.and_(union(builder, beyond), builder.not_(builder.or_(mine, theirs)))
 
 
 def _emit_flips(builder: Any, mine: Any, theirs: Any, square: Any) -> Any:
     """On each ray, the discs before the first square that is not theirs flip if that square is mine."""
-    own = _in_every_lane(builder, mine)
-    not_theirs = _in_every_lane(builder, builder.not_(theirs))
+    own = in_every_lane(builder, mine)
+    not_theirs = in_every_lane(builder, builder.not_(theirs))
 
     def if_mine(stop: Any, run: Any) -> Any:
         return builder.select(builder.icmp_unsigned("!=", builder.and_(stop, own), ZERO), run, ZERO)
@@ -83,37 +83,37 @@ def _emit_flips(builder: Any, mine: Any, theirs: Any, square: Any) -> Any:
     rays = _rays(builder, square, 1)
     stops = builder.and_(rays, not_theirs)
     lowest = builder.and_(stops, builder.sub(ZERO, stops))
-    towards_h8 = if_mine(lowest, builder.and_(rays, builder.sub(lowest, _lanes([1] * 4))))
+    towards_h8 = if_mine(lowest, builder.and_(rays, builder.sub(lowest, constant_lanes([1] * 4))))
 
     rays = _rays(builder, square, -1)
     shadow = builder.and_(rays, not_theirs)
     for squares in (1, 2, 4):  # AVX2 cannot find a lane's highest bit, so smear it down the ray
-        shadow = builder.or_(shadow, builder.lshr(shadow, _steps(squares)))
-    highest = builder.and_(rays, builder.xor(shadow, builder.lshr(shadow, _steps(1))))
+        shadow = builder.or_(shadow, builder.lshr(shadow, steps(squares)))
+    highest = builder.and_(rays, builder.xor(shadow, builder.lshr(shadow, steps(1))))
     towards_a1 = if_mine(highest, builder.xor(rays, builder.and_(rays, shadow)))
 
-    return _union(builder, builder.or_(towards_h8, towards_a1))
+    return union(builder, builder.or_(towards_h8, towards_a1))
 
 
-def _typed(signature: Any, emit: Callable[..., Any]) -> tuple[Any, Callable[..., Any]]:
+def typed(signature: Any, emit: Callable[..., Any]) -> tuple[Any, Callable[..., Any]]:
     return signature, lambda context, builder, _, arguments: emit(builder, *arguments)
 
 
 def _legal_moves(typing: Any, mine: Any, theirs: Any) -> Any:
-    return _typed(types.uint64(types.uint64, types.uint64), _emit_legal_moves)
+    return typed(types.uint64(types.uint64, types.uint64), _emit_legal_moves)
 
 
 def _flips(typing: Any, mine: Any, theirs: Any, square: Any) -> Any:
-    return _typed(types.uint64(types.uint64, types.uint64, types.int64), _emit_flips)
+    return typed(types.uint64(types.uint64, types.uint64, types.int64), _emit_flips)
 
 
 def _count(typing: Any, bits: Any) -> Any:
-    return _typed(types.int64(types.uint64), lambda builder, word: builder.ctpop(word))
+    return typed(types.int64(types.uint64), lambda builder, word: builder.ctpop(word))
 
 
 def _first(typing: Any, bits: Any) -> Any:
     never_zero = ir.Constant(ir.IntType(1), 1)
-    return _typed(types.int64(types.uint64), lambda builder, word: builder.cttz(word, never_zero))
+    return typed(types.int64(types.uint64), lambda builder, word: builder.cttz(word, never_zero))
 
 
 legal_moves: Callable[[int, int], int] = intrinsic(_legal_moves)

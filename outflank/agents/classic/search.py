@@ -8,7 +8,8 @@ import numba
 import numpy as np
 
 from outflank.agents.interface import Agent, Choice, Turn
-from outflank.agents.timing import fair_share, hard_limit
+from outflank.agents.options import in_range
+from outflank.agents.timing import checked_time, fair_share, hard_limit
 from outflank.engine.jit import helper
 from outflank.errors import OutflankError
 from outflank.rules import SQUARES, Color, Position
@@ -45,13 +46,7 @@ class SearchAgent(Agent):
     default_depth: ClassVar[int]
 
     def __init__(self, depth: int | None = None, time: float | None = None) -> None:
-        if depth is not None and not 1 <= depth <= 60:
-            raise OutflankError(f"depth must be from 1 to 60, not {depth}")
-        try:
-            self.time = None if time is None else checked_seconds(time, "time")
-        except ValueError as error:
-            raise OutflankError(str(error)) from None
-        self.depth = depth
+        self.depth, self.time = in_range("depth", depth, 1, 60), checked_time(time)
 
     def value(self, search: Search, position: Position, depth: int) -> float:
         """Run the kernel. Its result means nothing once `search.stopped` is set."""

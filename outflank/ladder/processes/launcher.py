@@ -55,18 +55,17 @@ class Launcher:
         command = python_module("outflank.ladder.processes.worker", spec.name)
         environment = self.sandbox.environment() if self.sandbox else child_environment()
         environment |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
-        environment.setdefault(
-            "PYTHONHASHSEED", "0"
-        )  # or the order of a set of strings differs from run to run
+        environment.setdefault("PYTHONHASHSEED", "0")  # or a set's order differs from run to run
         environment.setdefault("OMP_NUM_THREADS", str(max(1, cores() // self._settings.tables)))
         if self.sandbox:
             visible = [Path(self._endpoint.removeprefix("ipc://"))]
-            if _kernel_module(spec):
+            if module := _kernel_module(spec):
                 from outflank.engine import cache
 
-                visible.append(cache.folder())
                 environment[cache.CACHE_VARIABLE] = str(PRIVATE_FOLDER)
-                assignment.copies[str(cache.folder())] = str(PRIVATE_FOLDER / cache.folder().name)
+                for kernels in cache.folders(module):
+                    visible.append(kernels)
+                    assignment.copies[str(kernels)] = str(PRIVATE_FOLDER / kernels.name)
             command = self.sandbox.prefix(spec, visible) + command
         folder = spec.folder if spec.cwd or spec.folder.is_dir() else Path.cwd()
         log = logs.log_file(self._log_folder, entrant, spec.name)

@@ -1,0 +1,1 @@
+"""The champion as an agent."""

@@ -1,0 +1,40 @@
+"""How the champion shares out its time."""
+
+import math
+
+from outflank.agents.interface import Turn
+from outflank.agents.timing import hard_limit
+
+# A pass costs about as much as all before it, so the last one starts early and may run over.
+_LAST_START = 0.6
+_OVERRUN = 2.5
+
+
+def _moves_to_think_about(empties: int, seconds_a_move: float) -> float:
+    """Once the game is solved the rest is free, and three times the time solves it about one move earlier."""
+    solved_at = 21 + math.log(max(seconds_a_move, 1e-4) / 0.1, 2.6)
+    return max(empties - solved_at, 0) / 2 + 1.5
+
+
+class Budget:
+    """One game's. `average` is a mean over the game's moves: what the endgame will not need is spent early."""
+
+    def __init__(self, average: float | None) -> None:
+        self._average, self._saved = average, 0.0
+
+    def spend(self, seconds: float) -> None:
+        self._saved += (self._average or 0) - seconds
+
+    def allowance(self, turn: Turn, *, follows_clock: bool) -> tuple[float, float]:
+        """When to begin the last pass at the latest, and when to stop."""
+        empties, limit = turn.position.empties, hard_limit(turn)
+        limit = math.inf if limit is None else limit
+        if self._average is not None:
+            left = max(self._saved + self._average * (empties // 2), self._average / 4)
+            share = left / _moves_to_think_about(empties, self._average)
+        elif follows_clock and turn.clock is not None:
+            moves = _moves_to_think_about(empties, turn.clock / 20 + turn.increment)
+            share = turn.clock / (moves + 1) + 0.9 * turn.increment
+        else:
+            return limit, limit
+        return min(_LAST_START * share, limit), min(_OVERRUN * share, limit)

@@ -1,0 +1,1 @@
+"""The champion's search. docs/champion.md explains the design."""

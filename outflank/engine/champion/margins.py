@@ -1,0 +1,15 @@
+"""ProbCut's margins, for kernels."""
+
+from outflank.engine.champion import probcut
+from outflank.engine.champion.state import Search
+from outflank.engine.jit import helper
+from outflank.engine.memory import load_short
+
+probe_depth = helper(probcut.probe_depth)
+
+
+@helper
+def margins(search: Search, empties: int, depth: int, caution: int) -> tuple[int, int]:
+    """By how much the static evaluation, and the probe, must clear a bound to stand for the deep search."""
+    at = 2 * (64 * empties + depth)
+    return load_short(search.deviations, at) * caution >> 4, load_short(search.deviations, at + 1) * caution >> 4

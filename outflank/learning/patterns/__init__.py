@@ -1,0 +1,1 @@
+"""Fitting the champion's evaluation and ProbCut margins."""

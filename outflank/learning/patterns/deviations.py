@@ -1,0 +1,66 @@
+"""Fitting ProbCut's formula to searches of sample positions at many depths."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outflank.engine.champion import probcut
+from outflank.engine.champion.leaves import static_score
+from outflank.engine.champion.model import DISC, Model
+from outflank.engine.champion.root import search_root, solve_root
+from outflank.engine.champion.workspace import Workspace
+
+_FEWEST_EMPTIES = 8
+_DECIDED = 40  # discs; a search rarely asks a close question about such a position
+_TABLE_BYTES = 2**22
+_DEEPEST = probcut.DEEPEST_SAMPLE - 3
+_MOST_SOLVED = probcut.MOST_EMPTIES_SOLVED - 2
+
+
+def _scores_by_depth(model: Model, mine: int, theirs: int, empties: int) -> dict[int, int]:
+    space = Workspace(model, _TABLE_BYTES)  # fresh, or a deeper search would answer for a shallow one
+    search = space.searches[0]
+    scores = {0: static_score(search, mine, theirs)}
+    for depth in range(1, min(_DEEPEST, empties - 1) + 1):
+        scores[depth] = search_root(search, mine, theirs, depth, scores[depth - 1])
+    if empties <= _MOST_SOLVED:
+        scores[empties] = solve_root(search, mine, theirs, scores[max(scores)])
+    return scores
+
+
+def _least_squares(groups: dict[tuple[int, int, int], list[float]]) -> NDArray[np.float64]:
+    """The maximum-likelihood fit of a log-linear deviation to normal errors, by Fisher scoring."""
+    if not groups:
+        return np.zeros(probcut.COEFFICIENTS)
+    weights = np.sqrt([len(errors) for errors in groups.values()])
+    terms = probcut.terms(*np.array(list(groups)).T)
+    variances = np.array([np.mean(np.square(errors)) for errors in groups.values()]) + 0.01
+    logs = np.full(len(groups), np.log(variances.mean()) / 2)
+    for _ in range(30):
+        target = logs + np.clip((variances / np.exp(2 * logs) - 1) / 2, -1, 1)
+        coefficients = np.linalg.lstsq(terms * weights[:, None], target * weights, rcond=None)[0]
+        logs = terms @ coefficients
+    return np.asarray(coefficients, np.float64)
+
+
+def fit_probcut(
+    model: Model, boards: NDArray[Any], labels: NDArray[Any], samples: int, progress: Callable[[int], None]
+) -> NDArray[np.float64]:
+    errors: list[dict[tuple[int, int, int], list[float]]] = [defaultdict(list), defaultdict(list)]
+    done = 0
+    for mine, theirs in map(np.ndarray.tolist, boards[abs(labels) < _DECIDED]):
+        empties = 64 - (mine | theirs).bit_count()
+        if empties < _FEWEST_EMPTIES:
+            continue
+        scores = _scores_by_depth(model, mine, theirs, empties)
+        for deep in scores:
+            for shallow in range(min(deep - 1, _DEEPEST + 1)):
+                if shallow == 0 or (deep - shallow) % 2 == 0:
+                    errors[deep == empties][empties, shallow, deep].append((scores[deep] - scores[shallow]) / DISC)
+        progress(done := done + 1)
+        if done == samples:
+            break
+    return np.array([_least_squares(groups) for groups in errors])

@@ -1,0 +1,56 @@
+"""Games whose positions are labelled with what the search expects of them."""
+
+from typing import Any
+
+import numpy as np
+from numba import float32, float64, int64, uint8, uint64
+from numpy.typing import NDArray
+
+from outflank.engine.board import count, first, legal_moves, play, without_first
+from outflank.engine.champion.model import DISC
+from outflank.engine.champion.root import search_root, solve_root
+from outflank.engine.champion.state import SEARCH, Search, empties_of
+from outflank.engine.champion.table import AGES
+from outflank.engine.jit import helper, kernel
+
+LONGEST_GAME = 62
+BEST_MOVE, RANDOM_MOVE = 64, 65
+"""A script has one of these, or a square, for each move."""
+# A label is this much the next position's label, and for the rest the position's own search: TD(lambda).
+_TRUST_IN_WHAT_FOLLOWED = 0.75
+
+
+@helper
+def _any_of(moves: int, chance: float) -> int:
+    for _ in range(int(chance * count(moves))):
+        moves = without_first(moves)
+    return first(moves)
+
+
+@kernel(int64(SEARCH, uint64, uint64, uint8[::1], float64[::1], int64, int64, uint64[:, ::1], float32[::1]), allocates=True)
+def label_game(
+    search: Search, mine: int, theirs: int, script: NDArray[Any], dice: NDArray[Any], depth: int,
+    solved_empties: int, boards: NDArray[Any], labels: NDArray[Any],
+) -> int:  # fmt: skip
+    """Fills `boards` and `labels`, in discs for the mover, and returns how many positions there were."""
+    links = np.zeros(LONGEST_GAME)  # 1 or -1 where the next label says something about this one
+    plies = score = 0
+    search.age = search.age % (AGES - 1) + 1
+    while legal_moves(mine, theirs):
+        is_solved = empties_of(mine, theirs) <= solved_empties
+        score = search_root(search, mine, theirs, 2 if is_solved else depth, -score)
+        if is_solved:
+            score = solve_root(search, mine, theirs, score)
+        boards[plies, 0], boards[plies, 1], labels[plies] = mine, theirs, score / DISC
+        square = int64(script[plies])
+        if square >= BEST_MOVE:
+            square = search.best_move if square == BEST_MOVE else _any_of(legal_moves(mine, theirs), dice[plies])
+        links[plies] = -1.0 if square == search.best_move and not is_solved else 0.0
+        mine, theirs = play(mine, theirs, square)
+        if not legal_moves(mine, theirs):
+            mine, theirs, score, links[plies] = theirs, mine, -score, -links[plies]
+        plies += 1
+    for ply in range(plies - 2, -1, -1):
+        if links[ply]:
+            labels[ply] += _TRUST_IN_WHAT_FOLLOWED * (links[ply] * labels[ply + 1] - labels[ply])
+    return plies
