@@ -42,10 +42,11 @@ def _emit_pattern_sum(builder: Any, rows: Any, weights: Any, mine: Any, theirs: 
         vector = builder.add(_digits(builder, rows, mine, part), builder.add(twos, twos))
         builder.store(vector, builder.gep(indices, [WORD(part)]))
     shorts = builder.bitcast(indices, _SHORT.as_pointer())
+    # An empty instruction that might write there keeps these as loads. Picking lanes from a register is slower.
+    builder.asm(ir.FunctionType(ir.VoidType(), [shorts.type]), "", "r,~{memory}", [shorts], side_effect=True)
     total = WORD(0)
     for lane, start in enumerate(TABLE_STARTS):
-        # Atomic only to keep it a load: picking lanes out of a register is slower.
-        index = builder.zext(builder.load_atomic(builder.gep(shorts, [WORD(lane)]), "monotonic", 2), WORD)
+        index = builder.zext(builder.load(builder.gep(shorts, [WORD(lane)])), WORD)
         weight = builder.load(pointer(builder, weights, _SHORT, builder.add(index, WORD(start))))
         total = builder.add(total, builder.sext(weight, WORD))
     return total
