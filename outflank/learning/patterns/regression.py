@@ -24,9 +24,9 @@ _MOBILITY_WEIGHTS = 64 * MOBILITIES**2
 _STARTS = np.array(TABLE_STARTS)
 _TERMS = 3 * PATTERNS + 1
 _BYTE = uint64(255)
-# A part's share of an error starts at 1/_NOISE, and falls with the square root of its visits.
-_NOISE = 150.0
-_VISITS_TO_SETTLE = 30.0
+# The labels' noise beside a new part's rate of 1. A rate falls with the square root of the part's visits.
+_NOISE = 25.0
+_VISITS_TO_SETTLE = 6.0
 
 
 @helper
