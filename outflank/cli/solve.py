@@ -22,7 +22,9 @@ def run(
     megabytes: Hash = 128,
     as_json: Json = False,
 ) -> None:
-    positions = [Game(game.start, game.moves).position if game.moves else game.start for game in read_games(file)]
+    positions = [
+        Game(game.start, game.moves).position if game.moves else game.start for game in read_games(file)
+    ]
     cache.load("outflank.engine.champion.searcher", say)
     if as_json:
         with progress_bar("Solving", len(positions)) as progress:
@@ -38,7 +40,10 @@ def run(
         cells = (f"{found['score']:+d}", found["move"], f"{found['nodes']:,}", f"{found['seconds']:.3f}")
         print(_ROW.format(number, position.empties, *cells, " ".join(found["line"][:8])).rstrip(), flush=True)
         if found.get("moves"):
-            print("     " + "  ".join(f"{move} {score:+d}" for move, score in found["moves"].items()), flush=True)
+            print(
+                "     " + "  ".join(f"{move} {score:+d}" for move, score in found["moves"].items()),
+                flush=True,
+            )
 
 
 def _solve(position: Position, all_moves: bool, threads: int, megabytes: int) -> dict[str, Any]:
@@ -59,5 +64,7 @@ def _solve(position: Position, all_moves: bool, threads: int, megabytes: int) ->
         "line": line,
     }
     if all_moves:
-        solution["moves"] = {str(found.move): int(found.score) for found in sorted(scored, key=lambda f: -f.score)}
+        solution["moves"] = {
+            str(found.move): int(found.score) for found in sorted(scored, key=lambda f: -f.score)
+        }
     return solution

@@ -33,7 +33,9 @@ def patterns(
     ] = None,
     output: Output = Path("patterns.npz"),
     games: Games = 20_000,
-    depth: Annotated[int, Option(min=1, max=20, metavar="N", help="Of the search that labels a position.")] = 4,
+    depth: Annotated[
+        int, Option(min=1, max=20, metavar="N", help="Of the search that labels a position.")
+    ] = 4,
     solved_empties: Annotated[
         int, Option(min=1, max=24, metavar="N", help="Positions with so few empty squares are solved.")
     ] = 14,

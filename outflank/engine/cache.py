@@ -33,7 +33,9 @@ def _source_file(module: str) -> Path | None:
 def _imports(path: Path) -> list[str]:
     """The names that may be modules."""
     statements = _OWN_IMPORT.findall(path.read_text(encoding="utf-8"))
-    children = [f"{parent}.{name}" for parent, names in statements for name in re.findall(r"\b[a-z]\w*", names)]
+    children = [
+        f"{parent}.{name}" for parent, names in statements for name in re.findall(r"\b[a-z]\w*", names)
+    ]
     return [*(parent for parent, _ in statements), *children]
 
 

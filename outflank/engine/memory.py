@@ -21,7 +21,7 @@ def aligned_zeros(length: int, dtype: Any) -> NDArray[Any]:
     size = length * np.dtype(dtype).itemsize
     block = np.zeros(size + _CACHE_LINE, np.uint8)
     start = -block.ctypes.data % _CACHE_LINE
-    return block[start : start + size].view(dtype)
+    return np.asarray(block[start : start + size].view(dtype))
 
 
 def address_of(array: NDArray[Any]) -> int:

@@ -11,10 +11,9 @@ from typing import Any
 
 import msgspec
 
-from outflank.files import locked
-
 from outflank.agents.spec import Spec, with_unique_names
 from outflank.errors import OutflankError, unknown
+from outflank.files import locked
 from outflank.ladder import roster
 from outflank.ladder.audience import Audience
 from outflank.ladder.entrants import active, enter, spec_of, time_control_of

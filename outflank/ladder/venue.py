@@ -61,7 +61,7 @@ def open_venue(
             )
         compile_kernels(list(specs.values()), audience.say)
         interrupts = stack.enter_context(Interrupts())
-        warden = stack.enter_context(closing(WardenLine(server.private_folder)))
+        warden = stack.enter_context(closing(WardenLine(server.private.folder)))
         venue = Venue(server, Pool(server, warden, launcher, specs, settings), audience, interrupts)
         farewell = "the event was stopped"
         try:

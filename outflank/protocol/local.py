@@ -1,25 +1,12 @@
-"""A local agent's connection: ZeroMQ's wire format (ZMTP 3.0, RFC 23) spoken straight on a Unix socket.
-
-libzmq hands each message to a thread of its own, and waking that thread twice a move costs more than the move.
-"""
+"""A local agent's connection to the runner's private Unix socket."""
 
 import socket
 from collections import deque
-from contextlib import suppress
 
 from outflank.errors import OutflankError
+from outflank.protocol import zmtp
 from outflank.protocol.codec import decode_from_server, encode
 from outflank.protocol.messages import FromServer, Hello, Refused, ToServer
-
-_LONG, _COMMAND = 2, 4
-_GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x00" + b"NULL".ljust(20, b"\0") + bytes(32)
-_READY = b"\x05READY\x0bSocket-Type\0\0\0\x06DEALER"
-
-
-def _frame(body: bytes, flags: int = 0) -> bytes:
-    if len(body) < 256:
-        return bytes((flags, len(body))) + body
-    return bytes((flags | _LONG,)) + len(body).to_bytes(8) + body
 
 
 class LocalConnection:
@@ -27,19 +14,18 @@ class LocalConnection:
 
     def __init__(self, endpoint: str, hello: Hello) -> None:
         self._path, self._hello = endpoint.removeprefix("ipc://"), hello
-        self._messages: deque[FromServer] = deque()
+        self._messages: deque[bytes] = deque()
         self._connect()
 
     def _connect(self) -> None:
-        self._socket, self._unread = socket.socket(socket.AF_UNIX), b""
+        self._socket, self._reader = socket.socket(socket.AF_UNIX), zmtp.Reader()
         try:
             self._socket.connect(self._path)
-            self._socket.sendall(_GREETING)
-            self._socket.recv(len(_GREETING), socket.MSG_WAITALL)
-            self._socket.sendall(_frame(_READY, _COMMAND))
-            _, length = self._socket.recv(2, socket.MSG_WAITALL)
-            self._socket.recv(length, socket.MSG_WAITALL)
-        except (OSError, ValueError):
+            self._socket.sendall(zmtp.handshake(b"DEALER"))
+            while not self._reader.is_ready:
+                if not self._read(0):
+                    raise ConnectionError
+        except OSError:
             self._socket.close()
             raise OutflankError("the server is gone") from None
         self.send(self._hello)
@@ -48,37 +34,29 @@ class LocalConnection:
         self._socket.close()
 
     def send(self, message: ToServer) -> None:
-        with suppress(ConnectionError):  # `receive` notices, and the server asks again
-            self._socket.sendall(_frame(encode(message)))
+        try:  # noqa: SIM105 - `suppress` is slow for a hot path
+            self._socket.sendall(zmtp.frame(encode(message)))
+        except ConnectionError:
+            pass  # `receive` notices, and the server asks again
 
     def receive(self) -> FromServer:
         while not self._messages:
             if not self._read(0):
                 self._socket.close()
                 self._connect()
-        if type(message := self._messages.popleft()) is Refused:
+        if type(message := decode_from_server(self._messages.popleft())) is Refused:
             raise OutflankError(f"the server refused us: {message.reason}")
         return message
 
     def waiting(self) -> list[FromServer]:
         while self._read(socket.MSG_DONTWAIT):
             pass
-        messages, self._messages = list(self._messages), deque()
-        return messages
+        return [self.receive() for _ in range(len(self._messages))]
 
     def _read(self, flags: int) -> bool:
         try:
             more = self._socket.recv(1 << 16, flags)
         except (BlockingIOError, ConnectionError):
             return False
-        data, at = self._unread + more, 0
-        while len(data) - at >= 2:
-            start = at + (9 if data[at] & _LONG else 2)
-            end = start + int.from_bytes(data[at + 1 : start])
-            if end > len(data):
-                break
-            if not data[at] & _COMMAND:
-                self._messages.append(decode_from_server(data[start:end]))
-            at = end
-        self._unread = data[at:]
+        self._messages += self._reader.feed(more)
         return bool(more)

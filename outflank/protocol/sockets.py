@@ -17,7 +17,7 @@ Context: TypeAlias = "zmq.Context[Socket]"
 # Plain ints, because pyzmq's enums are slow to combine in a hot loop.
 DONTWAIT = int(zmq.DONTWAIT)
 MORE_DONTWAIT = int(zmq.SNDMORE | zmq.DONTWAIT)
-POLLIN = int(zmq.POLLIN)
+POLLIN, EVENTS = int(zmq.POLLIN), int(zmq.EVENTS)
 
 # The default linger hangs at exit, and none at all loses the last message.
 _LINGER_MS = 500

@@ -1,14 +1,10 @@
 """The socket loop: carries messages between the referee and its agents and monitors."""
 
-import os
-import shutil
-import tempfile
-import time
+import select
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import zmq
 
@@ -26,19 +22,20 @@ from outflank.protocol.messages import (
     Status,
     ToServer,
 )
-from outflank.protocol.sockets import POLLIN, Context
+from outflank.protocol.sockets import Context
 from outflank.server import views
 from outflank.server.access import Access
 from outflank.server.clock import ServerClock
-from outflank.server.door import AddressInUseError, Door
+from outflank.server.door import Arrival, Door
 from outflank.server.lobby import Lobby, Peer
+from outflank.server.private_door import PrivateDoor
+from outflank.server.public_door import AddressInUseError, PublicDoor
 from outflank.server.referee import Referee
 from outflank.server.state import Allowances, Outcome
 
 TICK_SECONDS = 0.02
-_AWAKE_SECONDS = 0
+_TICK_MILLISECONDS = int(1000 * TICK_SECONDS)
 _UPDATE_SECONDS = 0.1
-_LONGEST_IPC_PATH = 100
 
 
 class Server:
@@ -55,27 +52,19 @@ class Server:
         """Set when an agent joins; the owner clears it."""
         self._shown_results: deque[Outcome] = deque(maxlen=limits.BOARDS_SHOWN)
         self._next_tick = self._next_ping = self._next_update = 0.0
+        self._poller = select.poll()
         with ExitStack() as stack:
             context: Context = zmq.Context()
             stack.callback(context.term)
-            self.private = Door(context, self._private_endpoint(stack))
+            self.private = PrivateDoor(self._poller)
             stack.callback(self.private.close)
             self.public = self._open_public_door(context, access, stack)
             stack.callback(self.public.close)
             self._cleanup = stack.pop_all()
-        self._doors: dict[object, Door] = {door.socket: door for door in (self.private, self.public)}
-        self._poll_items = [(door.socket, POLLIN) for door in self._doors.values()]
+        self._poller.register(self.public.descriptor, select.POLLIN)
 
     @staticmethod
-    def _private_endpoint(stack: ExitStack) -> str:
-        """A Unix socket is quicker than TCP, closed to other users, and can be put in a sandbox."""
-        short_enough = len(tempfile.gettempdir().encode()) + 30 < _LONGEST_IPC_PATH
-        folder = tempfile.mkdtemp(prefix="outflank-", dir=None if short_enough else "/tmp")
-        stack.callback(shutil.rmtree, folder, ignore_errors=True)
-        return f"ipc://{Path(folder) / 'socket'}"
-
-    @staticmethod
-    def _open_public_door(context: Context, access: Access, stack: ExitStack) -> Door:
+    def _open_public_door(context: Context, access: Access, stack: ExitStack) -> PublicDoor:
         if access.keys:  # without an authenticator, CURVE admits any key
             from zmq.auth.thread import ThreadAuthenticator  # brings in asyncio
 
@@ -85,10 +74,10 @@ class Server:
             authenticator.configure_curve_callback("*", access)
         if access.port is None:
             try:
-                return Door(context, access.endpoint(address.DEFAULT_PORT), access.keys)
+                return PublicDoor(context, access.endpoint(address.DEFAULT_PORT), access.keys)
             except AddressInUseError:
                 pass
-        return Door(context, access.endpoint(access.port or 0), access.keys)
+        return PublicDoor(context, access.endpoint(access.port or 0), access.keys)
 
     def __enter__(self) -> Self:
         return self
@@ -100,27 +89,27 @@ class Server:
     def address(self) -> str:
         return self.public.endpoint.removeprefix("tcp://")
 
-    @property
-    def private_folder(self) -> Path:
-        return Path(self.private.endpoint.removeprefix("ipc://")).parent
-
     def step(self) -> list[Outcome]:
         """Send what is due, take in what has arrived or soon does, and return the games that ended."""
         self.send_mail()
-        ready = self._poll()
-        now = self.clock.advance(TICK_SECONDS)
-        for socket, _ in ready:
-            self._receive(self._doors[socket], now)
+        self._listen(_TICK_MILLISECONDS)
         return self.referee.take_outcomes()
 
-    def _poll(self) -> list[tuple[Any, int]]:
-        """Waking from sleep takes longer than a quick agent's move, so stay awake for a moment first."""
-        awake_until = time.monotonic() + _AWAKE_SECONDS
-        while time.monotonic() < awake_until:
-            if ready := zmq.zmq_poll(self._poll_items, 0):
-                return ready
-            os.sched_yield()
-        return zmq.zmq_poll(self._poll_items, int(1000 * TICK_SECONDS))
+    def _listen(self, milliseconds: int) -> bool:
+        """Whether anything happened."""
+        private, public = self.private, self.public
+        ready = self._poller.poll(0 if public.may_have_mail else milliseconds)
+        now = self.clock.advance(milliseconds / 1000)
+        for descriptor, events in ready:
+            if descriptor == public.descriptor:
+                public.may_have_mail = True
+            else:
+                for arrival in private.arrivals(descriptor, events, now):
+                    self._receive(private, arrival, now)
+        if public.may_have_mail:
+            for arrival in public.arrivals():
+                self._receive(public, arrival, now)
+        return bool(ready) or public.may_have_mail
 
     @property
     def tick_is_due(self) -> bool:
@@ -130,13 +119,11 @@ class Server:
         now = self.clock.now
         self._next_tick = now + TICK_SECONDS
         # Nobody is out of time while a reply of theirs may still be in the queue.
-        for _ in range(2 * len(self.lobby.peers) + 2):
-            if not (ready := zmq.zmq_poll(self._poll_items, 0)):
+        for _ in range(len(self.lobby.peers) + 2):
+            if not self._listen(0):
                 break
-            for socket, _ in ready:
-                self._receive(self._doors[socket], now)
         self.referee.tick(now)
-        for door in self._doors.values():
+        for door in (self.private, self.public):
             door.tick(now)
         if now >= self._next_ping:
             self._next_ping = now + limits.PING_SECONDS
@@ -176,15 +163,15 @@ class Server:
             elif peer.is_remote and self.lobby.send(peer, Ping()):
                 peer.heard = now
 
-    def _receive(self, door: Door, now: float) -> None:
-        caller, frame, whole = door.receive()
+    def _receive(self, door: Door, arrival: Arrival, now: float) -> None:
+        caller, descriptor, data = arrival
         try:
-            if not whole:
+            if data is None:
                 raise ProtocolError("a message must be a single frame")
-            message = decode_to_server(frame)
+            message = decode_to_server(data)
         except ProtocolError as error:
             door.send(caller.route, Complaint(str(error)))
-            door.strike(frame)
+            door.strike(descriptor, len(data or b""))
             return
         if peer := self.lobby.peers.get((door, caller)):
             if self._handle(peer, message, now):
@@ -192,11 +179,11 @@ class Server:
         elif isinstance(message, Hello):
             peer = self.lobby.greet(door, caller, message, now, is_remote=door is self.public)
             if peer:
-                door.admit(frame, now)
+                door.admit(descriptor, now)
                 self.has_news = True
                 if peer.seat:
                     self.referee.rejoined(peer.seat)
-        door.strike(frame)
+        door.strike(descriptor, len(data))
 
     def _handle(self, peer: Peer, message: ToServer, now: float) -> bool:
         seat = peer.seat

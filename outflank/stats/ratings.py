@@ -45,7 +45,7 @@ def fit_ratings(agents: int, samples: Sequence[Samples], anchor: int | None = No
 
     chances = _chances(strengths)
     squared_misses = _both_ways(by_pairing(times * (points - games * chances[first, second]) ** 2))
-    covariance = _covariance(played * chances * chances.T, squared_misses)
+    covariance = _covariance(played * chances * chances.T, squared_misses, _both_ways(by_pairing(times)))
 
     rated = played.sum(axis=1) > 0
     origin = np.eye(agents)[anchor] if anchor is not None and rated[anchor] else rated / rated.sum()
@@ -81,12 +81,12 @@ def _most_probable(played: Array, won: Array) -> Array:
     return strengths
 
 
-def _covariance(information: Array, squared_misses: Array) -> Array:
+def _covariance(information: Array, squared_misses: Array, samples: Array) -> Array:
     """A sandwich estimate: each pairing's variance is the one seen, drawn towards the event's when data is thin."""
     inverse = np.linalg.inv(_precision(information))
     variances = np.diag(inverse)
     leverage = information * (variances[:, None] + variances - 2 * inverse)
-    expected_misses = information * (1 - leverage)
+    expected_misses = information * (1 - leverage / np.maximum(samples, 1))  # the fit absorbs some
     pooled = (squared_misses.sum() / 2 + PRIOR_WEIGHT) / (expected_misses.sum() / 2 + PRIOR_WEIGHT)
     dispersion = (squared_misses + PRIOR_WEIGHT * pooled) / (expected_misses + PRIOR_WEIGHT)
     return np.asarray(inverse @ _precision(information * dispersion) @ inverse)

@@ -61,10 +61,17 @@ class Champion(Agent):
             last_start /= 20  # only the score is at stake
         found = self._searcher.search(turn.position, Limits(depth, self._nodes, seconds, last_start))
         assert found.move is not None
-        return Choice(found.move, found.score, found.depth, found.nodes, self._searcher.line(turn.position, found))
+        return Choice(
+            found.move, found.score, found.depth, found.nodes, self._searcher.line(turn.position, found)
+        )
 
 
 def _megabytes_for(depth: int | None, time: float | None, nodes: int | None) -> int:
     """A short search fills only a small table, and a batch of games has a table for each."""
-    needs = (depth and 2 ** max(depth - 9, 0), time and time * 400, nodes and nodes / 50_000, DEFAULT_MEGABYTES)
+    needs = (
+        depth and 2 ** max(depth - 9, 0),
+        time and time * 400,
+        nodes and nodes / 50_000,
+        DEFAULT_MEGABYTES,
+    )
     return max(1, int(min(need for need in needs if need)))

@@ -11,9 +11,7 @@ from outflank.agents.interface import Agent, Choice, Turn
 from outflank.agents.options import in_range
 from outflank.agents.timing import checked_time, fair_share, hard_limit
 from outflank.engine.jit import helper
-from outflank.errors import OutflankError
 from outflank.rules import SQUARES, Color, Position
-from outflank.rules.clock import checked_seconds
 
 # Kernels get this record by reference. Compiled code has no clock, so a timer thread sets `stopped`.
 _FIELDS = ("root_depth", "best_move", "stopped", "nodes", "exact_hits", "partial_hits")

@@ -68,7 +68,9 @@ def _likely_result(search: Search, mine: int, theirs: int, empties: int, bar: in
 
 
 @helper
-def _rank(search: Search, mine: int, theirs: int, moves: int, empties: int, bar: int, ranks: list[int]) -> None:
+def _rank(
+    search: Search, mine: int, theirs: int, moves: int, empties: int, bar: int, ranks: list[int]
+) -> None:
     look_ahead = max(0, (empties - 15) // 3 - (search.endgame_caution != 0))
     alpha, beta = max(DISC * (bar - 10), -INFINITY), min(DISC * (bar + 16), INFINITY)
     while moves:

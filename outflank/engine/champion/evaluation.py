@@ -73,6 +73,8 @@ def evaluate(search: Search, mine: int, theirs: int) -> int:
         return DISC * final_margin(mine, theirs)
     empties = empties_of(mine, theirs)
     weights = search.weights + 2 * PHASE_WEIGHTS * ((empties >> 2) * 2 + (empties & 1))
-    mobility = CONFIGURATIONS + (empties & 3) * MOBILITIES * MOBILITIES + mobility_index(my_moves, their_moves)
+    mobility = (
+        CONFIGURATIONS + (empties & 3) * MOBILITIES * MOBILITIES + mobility_index(my_moves, their_moves)
+    )
     score = pattern_sum(search.rows, weights, mine, theirs) + load_short(weights, mobility)
     return min(max(score, DISC - WIPE_OUT), WIPE_OUT - DISC)

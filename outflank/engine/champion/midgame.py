@@ -17,7 +17,9 @@ _SHARED_DEPTH = 6
 
 
 @helper
-def _rank(search: Search, mine: int, theirs: int, moves: int, depth: int, alpha: int, ranks: list[int]) -> None:
+def _rank(
+    search: Search, mine: int, theirs: int, moves: int, depth: int, alpha: int, ranks: list[int]
+) -> None:
     """Moves that look good and leave few replies come first: they refute soonest and cost least."""
     look_ahead = 0 if depth < 8 else 1 if depth < 11 else 2
     while moves:
@@ -57,7 +59,9 @@ def search_midgame(search: Search, mine: int, theirs: int, depth: int, alpha: in
             static, probe = static_score(search, mine, theirs), probe_depth(empties, depth)
             high, low = beta + margin, alpha - margin
             if static >= beta + static_margin + margin * (probe > 0) or (
-                probe and static >= beta and search_midgame(search, mine, theirs, probe, high - 1, high) >= high
+                probe
+                and static >= beta
+                and search_midgame(search, mine, theirs, probe, high - 1, high) >= high
             ):
                 return beta
             if static <= alpha - static_margin - margin * (probe > 0) or (

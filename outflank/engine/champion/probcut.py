@@ -22,7 +22,14 @@ def probe_depth(empties: Any, depth: Any) -> Any:
 
 def terms(empties: Any, shallow: Any, deep: Any) -> NDArray[np.float64]:
     share = empties / 60
-    columns = (1, share, share**2, np.log1p(shallow), np.log(np.maximum(deep - shallow, 1)), (deep - shallow) % 2)
+    columns = (
+        1,
+        share,
+        share**2,
+        np.log1p(shallow),
+        np.log(np.maximum(deep - shallow, 1)),
+        (deep - shallow) % 2,
+    )
     return np.stack(np.broadcast_arrays(*columns), axis=-1).astype(np.float64)
 
 

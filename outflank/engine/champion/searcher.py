@@ -117,7 +117,9 @@ class Searcher:
             move = remembered_move(self._space.searches[0], position.mine, position.theirs)
         return moves
 
-    def _run_pass(self, position: Position, step: _Pass, before: Finding, deadline: float) -> tuple[Finding, bool]:
+    def _run_pass(
+        self, position: Position, step: _Pass, before: Finding, deadline: float
+    ) -> tuple[Finding, bool]:
         """What is known after the pass, and whether it ran to its end."""
         mine, theirs, guess = position.mine, position.theirs, int(before.score * DISC)
         space, main = self._space, self._space.searches[0]
@@ -135,7 +137,9 @@ class Searcher:
                 move = SQUARES[search["best_move"]]
                 return Finding(move, score / DISC, step.depth, step.solved_draft == table.EXACT), True
         if main["best_move"] not in (NO_MOVE, before.move):  # it beat the move that was tried first
-            return replace(before, move=SQUARES[main["best_move"]], score=int(main["best_score"]) / DISC), False
+            return replace(
+                before, move=SQUARES[main["best_move"]], score=int(main["best_score"]) / DISC
+            ), False
         return before, False
 
     def _run_in_threads(

@@ -30,7 +30,9 @@ def _emit_sheltered(builder: Any, empty: Any, stable: Any) -> Any:
         up = builder.shl(builder.and_(open_lines, constant_lanes(_with_room(squares, 1))), steps(squares))
         down = builder.lshr(builder.and_(open_lines, constant_lanes(_with_room(squares, -1))), steps(squares))
         open_lines = builder.or_(open_lines, builder.or_(up, down))
-    ends = constant_lanes(FULL ^ (up & down) for up, down in zip(_with_room(1, 1), _with_room(1, -1), strict=True))
+    ends = constant_lanes(
+        FULL ^ (up & down) for up, down in zip(_with_room(1, 1), _with_room(1, -1), strict=True)
+    )
     anchors = in_every_lane(builder, stable)
     # A shift that wraps round the board lands on a line's end, which is sheltered anyway.
     beside = builder.or_(builder.shl(anchors, steps(1)), builder.lshr(anchors, steps(1)))

@@ -18,8 +18,10 @@ EXACT = 127
 BUCKET_BYTES = 64
 AGES = 128
 
-_MIXERS = tuple(uint64(n) for n in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93))
-_HALF = uint64(32)
+_MIXERS = tuple(
+    uint64(n) for n in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93)
+)
+_HALF: int = uint64(32)
 # Where each field starts. A bound is stored as its distance from infinity, so an entry of 0 knows nothing.
 _LOWER, _LOWER_DRAFT, _UPPER, _UPPER_DRAFT, _MOVE, _AGE, _EFFORT = 0, 13, 20, 33, 40, 47, 54
 
@@ -100,7 +102,9 @@ def _bit_length(number: int) -> int:
 
 
 @helper
-def remember(search: Search, key: int, draft: int, alpha: int, beta: int, score: int, move: int, nodes: int) -> None:
+def remember(
+    search: Search, key: int, draft: int, alpha: int, beta: int, score: int, move: int, nodes: int
+) -> None:
     """Record a search that had the window (alpha, beta) and cost `nodes`."""
     bucket = bucket_of(search, key)
     slot, entry = _slot_for(search, bucket, key)

@@ -59,7 +59,9 @@ def fit_probcut(
         for deep in scores:
             for shallow in range(min(deep - 1, _DEEPEST + 1)):
                 if shallow == 0 or (deep - shallow) % 2 == 0:
-                    errors[deep == empties][empties, shallow, deep].append((scores[deep] - scores[shallow]) / DISC)
+                    errors[deep == empties][empties, shallow, deep].append(
+                        (scores[deep] - scores[shallow]) / DISC
+                    )
         progress(done := done + 1)
         if done == samples:
             break

@@ -4,18 +4,23 @@ While it is fitted, a weight has three parts: one for the whole game, one for th
 configuration that is rare at one stage borrows from the others. Each part moves less as it is seen more.
 """
 
-import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numba import float32, float64, int32, int64, uint16, uint64, void
+from numba import float32, float64, int32, uint16, uint64, void
 from numpy.typing import NDArray
 
 from outflank.engine.board import legal_moves
 from outflank.engine.champion.evaluation import mobility_index
 from outflank.engine.champion.model import DISC, MOBILITIES, STAGES, TEMPOS
-from outflank.engine.champion.patterns import LANES, PATTERNS, TABLE_STARTS, row_digits, weight_count, weight_numbers
+from outflank.engine.champion.patterns import (
+    LANES,
+    PATTERNS,
+    TABLE_STARTS,
+    row_digits,
+    weight_count,
+    weight_numbers,
+)
 from outflank.engine.champion.state import empties_of
 from outflank.engine.jit import helper, kernel
 
@@ -50,7 +55,10 @@ def _find_terms(
     terms[_TERMS - 1] = _PARTS * per_part + empties * MOBILITIES**2 + mobility
 
 
-@kernel(void(float32[:, ::1], uint16[:, :, ::1], int32[::1], uint64[:, ::1], float32[::1], float64, float32[::1]), allocates=True)
+@kernel(
+    void(float32[:, ::1], uint16[:, :, ::1], int32[::1], uint64[:, ::1], float32[::1], float64, float32[::1]),
+    allocates=True,
+)
 def _descend(
     cells: NDArray[Any], rows: NDArray[Any], numbers: NDArray[Any], boards: NDArray[Any], labels: NDArray[Any],
     pace: float, errors: NDArray[Any],
@@ -75,7 +83,7 @@ def _descend(
 class Regression:
     def __init__(self, cells: NDArray[np.float32] | None = None) -> None:
         """A cell is a part's value and its rate."""
-        self.cells = np.tile(np.float32([0, 1]), (self.size(), 1)) if cells is None else cells
+        self.cells = np.tile(np.array([0, 1], np.float32), (self.size(), 1)) if cells is None else cells
 
     @staticmethod
     def size() -> int:
@@ -94,5 +102,9 @@ class Regression:
     def arrays(self) -> dict[str, NDArray[Any]]:
         values = DISC * self.cells[:, 0]
         whole, tempos, stages = np.split(values[:-_MOBILITY_WEIGHTS].reshape(_PARTS, -1), [1, 1 + TEMPOS])
-        parts = {"stages": stages, "tempos": whole + tempos, "mobility": values[-_MOBILITY_WEIGHTS:].reshape(64, -1)}
+        parts = {
+            "stages": stages,
+            "tempos": whole + tempos,
+            "mobility": values[-_MOBILITY_WEIGHTS:].reshape(64, -1),
+        }
         return {name: np.rint(part).astype(np.int16) for name, part in parts.items()}

@@ -27,7 +27,10 @@ def _any_of(moves: int, chance: float) -> int:
     return first(moves)
 
 
-@kernel(int64(SEARCH, uint64, uint64, uint8[::1], float64[::1], int64, int64, uint64[:, ::1], float32[::1]), allocates=True)
+@kernel(
+    int64(SEARCH, uint64, uint64, uint8[::1], float64[::1], int64, int64, uint64[:, ::1], float32[::1]),
+    allocates=True,
+)
 def label_game(
     search: Search, mine: int, theirs: int, script: NDArray[Any], dice: NDArray[Any], depth: int,
     solved_empties: int, boards: NDArray[Any], labels: NDArray[Any],
@@ -44,7 +47,9 @@ def label_game(
         boards[plies, 0], boards[plies, 1], labels[plies] = mine, theirs, score / DISC
         square = int64(script[plies])
         if square >= BEST_MOVE:
-            square = search.best_move if square == BEST_MOVE else _any_of(legal_moves(mine, theirs), dice[plies])
+            square = (
+                search.best_move if square == BEST_MOVE else _any_of(legal_moves(mine, theirs), dice[plies])
+            )
         links[plies] = -1.0 if square == search.best_move and not is_solved else 0.0
         mine, theirs = play(mine, theirs, square)
         if not legal_moves(mine, theirs):

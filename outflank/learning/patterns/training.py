@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +51,7 @@ def _script(rng: np.random.Generator, sources: Sequence[Source]) -> tuple[Positi
     script = np.where(rng.random(LONGEST_GAME) < rng.choice((0.02, 0.06, 0.2)), RANDOM_MOVE, BEST_MOVE)
     start = START
     if sources and rng.random() < _SHARE_FROM_FILES:
-        start, moves = sources[rng.integers(len(sources))]
+        start, moves = sources[int(rng.integers(len(sources)))]
         followed = moves[: rng.integers(10, LONGEST_GAME)]
         script[: len(followed)] = list(followed)
     else:
@@ -83,7 +82,9 @@ def model_of(regression: Regression) -> Model:
 
 
 class Trainer:
-    def __init__(self, settings: Settings, sources: Sequence[Source], regression: Regression, threads: int) -> None:
+    def __init__(
+        self, settings: Settings, sources: Sequence[Source], regression: Regression, threads: int
+    ) -> None:
         self.settings, self.regression, self._threads = settings, regression, threads
         every = round(1 / _HELD_OUT_SHARE)
         self._held_out_sources = sources[every - 1 :: every]
