@@ -26,12 +26,17 @@ BUILT_IN = {
     "history": _classic("history", "History", "AlphaBeta with history move ordering"),
     "hash-history": _classic("hash_history", "HashHistory", "AlphaBeta with both"),
     "td": _classic("td", "TD", "a network learned by TD self-play", "depth, time, weights"),
+    "ntuple": _classic("ntuple", "NTuple", "an n-tuple network learned by TD self-play", "depth, time, weights"),
+    "expectimax": _classic("expectimax", "Expectimax", "expects some random replies", "depth, time, epsilon"),
     "champion": Registered(
         "outflank.agents.champion.agent",
         "Champion",
         "patterns, ProbCut and an exact endgame",
         "depth, time, nodes, threads, hash, book, weights",
         has_kernels=True,
+    ),
+    "transformer": Registered(
+        "outflank.agents.transformer.agent", "Transformer", "a GPT-2 that has only read games", "weights"
     ),
 }
 

@@ -26,11 +26,16 @@ COMMANDS = {
     "agent": "Connect one agent to a server.",
     "monitor": "Watch a server's games.",
     "keys": "Make a pair of keys for remote play.",
+    "play": "Play against an agent.",
+    "replay": "Step through stored games.",
+    "analyze": "Find a game's mistakes, or score a position's moves.",
     "engine": "Serve an agent to another program.",
     "solve": "Find the exact scores of endgames.",
     "perft": "Count the positions at a depth.",
     "openings": "Make a set of even openings.",
     "train": "Train an agent's weights.",
+    "study": "Run an experiment on search or learning.",
+    "generate": "Write new games with a language model.",
 }
 INTERRUPTED = 130
 

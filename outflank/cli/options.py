@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -74,6 +74,17 @@ RUNNING = ("jobs", "batch", "pace", "join_timeout", *NETWORK)
 """These do not change the games, so they may differ when an event is taken up again."""
 PLAYING = ("games", "openings", "seed", *CLOCKS, "memory", "sandbox", "anchor", *RUNNING)
 TESTING = ("sprt", "sprt_model", "alpha", "beta")
+
+
+def number_option(lowest: float, highest: float, description: str, *flags: str) -> Any:
+    """Like `min` and `max`, which let NaN through."""
+
+    def checked(value: float | None) -> float | None:
+        if value is not None and not lowest <= value <= highest:
+            raise BadParameter(f"it must be from {lowest:g} to {highest:g}, not {value:g}")
+        return value
+
+    return Option(*flags, metavar="X", help=description, callback=checked)
 
 
 def with_settings(*names: str) -> Callable[[Command], Command]:

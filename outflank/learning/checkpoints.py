@@ -1,6 +1,8 @@
 """A trainer's state, kept beside its output until the training is done."""
 
+import shlex
 import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +15,24 @@ from outflank.files import check_writable
 _SECONDS_BETWEEN_SAVES = 20
 
 
+def command_of(words: str, files: Sequence[Path], options: Mapping[str, Any]) -> str:
+    """The command for a recipe. Folders are left out of it, because they are the user's own business."""
+    command = ["outflank", *words.split(), *(path.name for path in files)]
+    for name, value in options.items():
+        if value is not None and value is not False:
+            flag = "lambda" if name == "trace_decay" else name.replace("_", "-")
+            command += [f"--{flag}"] if value is True else [f"--{flag}", str(value)]
+    return shlex.join(command)
+
+
 class Checkpoint:
     """The same command takes up where it stopped, and ends with the weights of an unbroken run."""
 
-    def __init__(self, output: Path, kind: str, command: str) -> None:
-        check_writable(output)
-        self.path = output.with_name(f"{output.name}.checkpoint")
-        self._output, self._kind, self._command = output, kind, command
-        self._saved_at = time.monotonic()
+    def __init__(self, output: Path, kind: str, command: str, *, is_folder: bool = False) -> None:
+        self.path = output.absolute().with_name(f"{output.absolute().name}.checkpoint")
+        check_writable(self.path if is_folder else output)
+        self._output, self._kind, self.command = output, kind, command
+        self._due, self._data = time.monotonic() + _SECONDS_BETWEEN_SAVES, ""
         self.arrays: dict[str, NDArray[Any]] = {}
         self.state: dict[str, Any] = {}
         if self.path.exists():
@@ -33,6 +45,12 @@ class Checkpoint:
                 )
             self.arrays, self.state = saved.arrays, saved.recipe.get("state", {})
 
+    def check_data(self, digest: str) -> None:
+        """For a training that reads games, which must be the same ones as before."""
+        self._data = digest
+        if self.state.get("data", digest) != digest:
+            raise OutflankError(f"the games have changed since {self.path} was saved; delete it to start again")
+
     def array(self, name: str, fresh: NDArray[Any]) -> NDArray[Any]:
         """The saved array if there is a checkpoint. Kernels check no index, so it must be like the fresh one."""
         saved = self.arrays.get(name) if self.arrays else fresh
@@ -42,15 +60,18 @@ class Checkpoint:
 
     @property
     def is_due(self) -> bool:
-        return time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES
+        return time.monotonic() > self._due
 
     def save(self, arrays: dict[str, NDArray[Any]], **state: Any) -> None:
-        recipe = {"command": self._command, "state": state}
+        began, recipe = time.monotonic(), {"command": self.command, "state": {**state, "data": self._data}}
         save_weights(self.path, Weights(f"{self._kind} checkpoint", arrays, recipe), compress=False)
-        self._saved_at = time.monotonic()
+        self._due = time.monotonic() + max(_SECONDS_BETWEEN_SAVES, 20 * (time.monotonic() - began))
 
     def finish(self, arrays: dict[str, NDArray[Any]], **recipe: Any) -> Weights:
-        weights = Weights(self._kind, arrays, {"command": self._command, **recipe})
+        weights = Weights(self._kind, arrays, {"command": self.command, **recipe})
         save_weights(self._output, weights)
-        self.path.unlink(missing_ok=True)
+        self.discard()
         return weights
+
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)

@@ -79,13 +79,18 @@ def apply_result(
 
 
 def with_passes(record: GameRecord) -> list[tuple[Color, int]]:
-    """Each move and who made it, with a `PASS` wherever one was forced before a move."""
+    """Each move and who made it, with a `PASS` wherever one was forced before a move.
+
+    A language model's raw games may break the rules. From there on the colours just alternate.
+    """
     game, expected, turns = Game(record.start), record.start.to_move, []
-    for move in record.moves:
-        mover = game.position.to_move
+    for number, move in enumerate(record.moves):
+        is_legal_so_far = len(game.moves) == number and not game.is_over
+        mover = game.position.to_move if is_legal_so_far else expected
         if mover is not expected:
             turns.append((expected, PASS))
         turns.append((mover, move))
-        game.play(move)
+        if is_legal_so_far and move in game.position.legal_moves:
+            game.play(move)
         expected = mover.opponent
     return turns

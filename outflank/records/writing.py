@@ -20,13 +20,17 @@ _LIMITS = {".txt": transcripts.problem_with, ".wtb": wthor.problem_with}
 EXTENSIONS = (*_TEXT_WRITERS, ".wtb")
 
 
+def format_of(path: Path) -> str:
+    if (suffix := path.suffix.lower()) not in EXTENSIONS:
+        raise unknown("output format", suffix or path.name, EXTENSIONS)
+    return suffix
+
+
 def write_games(
     games: Iterable[tuple[str, GameRecord]], path: Path, notes: Notes, on_bad: OnBad | None = None
 ) -> int:
     """Each game comes with words that place it, for errors. Returns how many were written; all or none are."""
-    suffix, written = path.suffix.lower(), 0
-    if suffix not in EXTENSIONS:
-        raise unknown("output format", suffix or path.name, EXTENSIONS)
+    suffix, written = format_of(path), 0
 
     def fitting() -> Iterator[GameRecord]:
         nonlocal written

@@ -29,9 +29,14 @@ _F5 = Square("f5")
 _TO_F5 = {table.index(_F5): table for table in SYMMETRIES if transformed(START, table) == START}
 
 
+def symmetry_to_f5(moves: bytes) -> bytes:
+    """The one that keeps the start and takes the first move to f5; the identity if there is no such move."""
+    return _TO_F5.get(moves[0] if moves else _F5, SYMMETRIES[0])
+
+
 def opening_with_f5(moves: bytes) -> bytes:
     """A game from the usual start, turned so that its first move is f5."""
-    return moves.translate(_TO_F5[moves[0]]) if moves else moves
+    return moves.translate(symmetry_to_f5(moves))
 
 
 def position_key(position: Position) -> tuple[int, int, str]:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from outflank.agents.weights import Weights
-from outflank.learning.checkpoints import Checkpoint
+from outflank.learning.checkpoints import Checkpoint, command_of
 from outflank.learning.patterns.deviations import fit_probcut
 from outflank.learning.patterns.regression import Regression
 from outflank.learning.patterns.training import Settings, Trainer, model_of, round_ends
@@ -23,11 +23,10 @@ def _describe(errors: dict[str, float]) -> str:
 
 
 def train(settings: Settings, files: Sequence[Path], output: Path, threads: int, report: Reporter) -> Weights:
-    command = shlex.join(["outflank", "train", "patterns", *(path.name for path in files)]) + "".join(
-        f" --{name.replace('_', '-')} {value}" for name, value in asdict(settings).items()
-    )
-    checkpoint = Checkpoint(output, "patterns", command)
+    checkpoint = Checkpoint(output, "patterns", command_of("train patterns", files, asdict(settings)))
     sources = [(record.start, record.moves) for path in files for record in read_games(path)]
+    digest = hashlib.sha256(b"\xff".join(moves for _, moves in sources)).hexdigest()
+    checkpoint.check_data(digest)
     trainer = Trainer(settings, sources, Regression(checkpoint.array("cells", Regression().cells)), threads)
     held_out_games = min(_MOST_HELD_OUT_GAMES, settings.games // 10 + 10)
     done = checkpoint.state.get("games", 0)
@@ -47,8 +46,6 @@ def train(settings: Settings, files: Sequence[Path], output: Path, threads: int,
     with report.bar("Fitting ProbCut", samples) as progress:
         coefficients = fit_probcut(model_of(trainer.regression), *held_out, samples, progress)
     errors = trainer.errors(held_out)
-    report.say(f"On {held_out_games:,} held-out games: {_describe(errors)}.")
-    digest = hashlib.sha256(b"\xff".join(moves for _, moves in sources)).hexdigest()
     return checkpoint.finish(
         trainer.regression.arrays() | {"probcut": coefficients},
         **asdict(settings),

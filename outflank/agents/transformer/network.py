@@ -1,0 +1,78 @@
+"""GPT-2's forward pass in NumPy, for weights named as Hugging Face names them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float32]
+Memory: TypeAlias = dict[int, tuple[Floats, Floats]]
+"""Each layer's keys and values for the tokens so far."""
+
+_EPSILON = 1e-5
+
+
+@dataclass(frozen=True)
+class Architecture:
+    tokens: int
+    context: int
+    layers: int
+    width: int
+    heads: int
+
+    @property
+    def inner_width(self) -> int:
+        """Half GPT-2's usual: on a small budget, following the board takes attention more than memory."""
+        return 2 * self.width
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        width, inner = self.width, self.inner_width
+        block = {
+            "ln_1": (width,), "attn.c_attn": (width, 3 * width), "attn.c_proj": (width, width),
+            "ln_2": (width,), "mlp.c_fc": (width, inner), "mlp.c_proj": (inner, width),
+        }  # fmt: skip
+        parts = {f"h.{layer}.{name}": shape for layer in range(self.layers) for name, shape in block.items()}
+        shapes: dict[str, tuple[int, ...]] = {"wte.weight": (self.tokens, width), "wpe.weight": (self.context, width)}
+        for name, shape in (parts | {"ln_f": (width,)}).items():
+            shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[-1:]}
+        return shapes
+
+
+class Network:
+    def __init__(self, architecture: Architecture, weights: Mapping[str, NDArray[Any]]) -> None:
+        self.architecture = architecture
+        self._weights = {name: array.astype(np.float32) for name, array in weights.items()}
+
+    def logits(self, tokens: NDArray[Any], memory: Memory | None = None) -> Floats:
+        """For each game and token. With `memory`, the tokens go on from those of the earlier calls."""
+        memory = {} if memory is None else memory
+        seen = memory[0][0].shape[2] if memory else 0
+        x = self._weights["wte.weight"][tokens] + self._weights["wpe.weight"][seen : seen + tokens.shape[1]]
+        for layer in range(self.architecture.layers):
+            x = x + self._attention(layer, self._normalized(f"h.{layer}.ln_1", x), memory)
+            hidden = self._linear(f"h.{layer}.mlp.c_fc", self._normalized(f"h.{layer}.ln_2", x))
+            x = x + self._linear(f"h.{layer}.mlp.c_proj", np.maximum(hidden, 0))
+        return self._normalized("ln_f", x) @ self._weights["wte.weight"].T
+
+    def _linear(self, name: str, x: Floats) -> Floats:
+        return x @ self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+
+    def _normalized(self, name: str, x: Floats) -> Floats:
+        centred = x - x.mean(axis=-1, keepdims=True)
+        scaled = centred / np.sqrt((centred * centred).mean(axis=-1, keepdims=True) + _EPSILON)
+        return np.asarray(scaled * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"])
+
+    def _attention(self, layer: int, x: Floats, memory: Memory) -> Floats:
+        games, length, _ = x.shape
+        projected = self._linear(f"h.{layer}.attn.c_attn", x).reshape(games, length, 3, self.architecture.heads, -1)
+        queries, keys, values = projected.transpose(2, 0, 3, 1, 4)
+        if layer in memory:
+            keys, values = (np.concatenate(both, axis=2) for both in zip(memory[layer], (keys, values), strict=True))
+        memory[layer], total = (keys, values), keys.shape[2]
+        scores = queries @ keys.swapaxes(2, 3) / np.float32(queries.shape[-1] ** 0.5)
+        scores += np.triu(np.full((length, total), -np.inf, np.float32), total - length + 1)
+        shares = np.exp(scores - scores.max(axis=-1, keepdims=True))
+        mixed = (shares / shares.sum(axis=-1, keepdims=True)) @ values
+        return self._linear(f"h.{layer}.attn.c_proj", mixed.swapaxes(1, 2).reshape(x.shape))

@@ -1,0 +1,61 @@
+"""What an experiment found, in a form that can be printed, plotted or given as JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from outflank.tables import table
+
+
+class Column(NamedTuple):
+    key: str
+    heading: str
+    form: str = ""
+    """A format spec. A column without one is text."""
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Mapping[str, Any]]
+
+    def as_text(self) -> str:
+        def cell(value: Any, form: str) -> str:
+            return "-" if value is None else format(value, form)
+
+        rows = [[cell(row.get(column.key), column.form) for column in self.columns] for row in self.rows]
+        left = [at for at, column in enumerate(self.columns) if not column.form]
+        return f"{self.title}\n{table([column.heading for column in self.columns], rows, left)}"
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_label: str
+    series: Mapping[str, Sequence[tuple[float, float]]]
+
+    @classmethod
+    def of(cls, title: str, rows: Sequence[Mapping[str, Any]], x: str, series: Mapping[str, str]) -> "Chart":
+        """`series` gives each line's name and its key in the rows."""
+        lines = {name: [(r[x], r[key]) for r in rows if r.get(key) is not None] for name, key in series.items()}
+        return cls(title, x, lines)
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    title: str
+    cells: Sequence[Sequence[float]]
+
+
+@dataclass(frozen=True)
+class Findings:
+    tables: Sequence[Table]
+    pictures: Sequence[Chart | HeatMap] = ()
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """More keys for the JSON."""
+    remark: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**self.facts, **{table.key: table.rows for table in self.tables}}

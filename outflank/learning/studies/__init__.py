@@ -1,0 +1,1 @@
+"""Experiments, each of which is one seeded command."""

@@ -1,0 +1,123 @@
+"""A pretrained GPT-2 that reads and writes games as SGF text, one game a line."""
+
+import json
+import re
+import shutil
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+from sgfmill import sgf_grammar
+
+from outflank.agents.transformer.model_file import FORMAT_VERSION
+from outflank.errors import OutflankError
+from outflank.files import read_text, write_text
+from outflank.learning.transformer.fitting import device
+from outflank.learning.transformer.games import BY_NAME, Moves, Rules
+from outflank.learning.transformer.language import Predictor, Tokens
+from outflank.text import shorten
+
+_RECIPE = "outflank.json"
+_MOVE = re.compile(r";\s*([BW])\[(\w*)\]")
+_TOKENS_A_MOVE = 5
+
+
+def load_pretrained(name: str) -> tuple[Any, Any]:
+    """The model and its tokenizer, by a hub's name or from a folder. No pickle and no remote code is run."""
+    library: Any = transformers
+    library.logging.set_verbosity_error()
+    library.logging.disable_progress_bar()
+    try:
+        if (kind := library.AutoConfig.from_pretrained(name).model_type) != "gpt2":
+            raise OutflankError(f"{name} is a model of the kind {kind!r}, and a GPT-2 is needed")
+        model = library.GPT2LMHeadModel.from_pretrained(name, use_safetensors=True, dtype=torch.float32)
+        return model.to(device()), library.AutoTokenizer.from_pretrained(name)
+    except OutflankError:
+        raise
+    except Exception as error:  # the hub, the config and the weights each have errors of their own
+        raise OutflankError(f"cannot load the model {name}: {shorten(' '.join(str(error).split()), 300)}") from None
+
+
+class SgfText:
+    """Each move is tokenised alone, so that sampling can tell which tokens lead to a legal one."""
+
+    def __init__(self, rules: Rules, model: Any, tokenizer: Any) -> None:
+        self.rules, self._tokenizer = rules, tokenizer
+        self._encode = cache(lambda text: tuple(tokenizer.encode(text, add_special_tokens=False)))
+        self.start: Tokens = self._encode(f"{rules.sgf_header};")
+        self.end: Tokens = (*self._encode(")"), *self._encode("\n"))
+        wanted = len(self.start) + len(self.end) + _TOKENS_A_MOVE * rules.longest
+        self.context: int = min(model.config.n_positions, wanted)
+        self._numbers = {name: move for move, name in enumerate(rules.move_names)}
+
+    def move(self, mover: str, move: int) -> Tokens:
+        return self._encode(f"{mover}[{self.rules.move_names[move]}];")
+
+    def game(self, moves: Moves) -> list[int]:
+        board, tokens = self.rules.new_board(), list(self.start)
+        for move in moves:
+            tokens += self.move(board.mover, move)
+            board.play(move)
+        return [*tokens, *self.end][: self.context]
+
+    def read(self, tokens: Sequence[int]) -> tuple[Moves, bool]:
+        """A game that ran out of room is closed after its last whole node."""
+        text = self._tokenizer.decode(tokens).strip()
+        text = text if text.endswith(")") else f"{text.rpartition(';')[0]})"
+        names = [name for _, name in _MOVE.findall(text)]
+        moves = tuple(self._numbers[name] for name in names if name in self._numbers)
+        try:
+            sgf_grammar.parse_sgf_game(text.encode())
+        except ValueError:
+            return moves, False
+        return moves, len(moves) == len(names)
+
+
+def check_replaceable(folder: Path) -> None:
+    if folder.exists() and not (folder.is_dir() and ((folder / _RECIPE).exists() or not any(folder.iterdir()))):
+        raise OutflankError(f"a fine-tuned model is a folder, and {folder} is already something else")
+
+
+def save_text_model(folder: Path, model: Any, tokenizer: Any, rules: Rules, recipe: dict[str, Any]) -> None:
+    draft = folder.with_name(f".{folder.name}.part")
+    shutil.rmtree(draft, ignore_errors=True)
+    model.save_pretrained(draft)
+    tokenizer.save_pretrained(draft)
+    write_text(draft / _RECIPE, json.dumps({"version": FORMAT_VERSION, "game": rules.name, "recipe": recipe}))
+    folder.mkdir(exist_ok=True)
+    for file in sorted(draft.iterdir(), key=lambda file: file.name == _RECIPE):
+        file.replace(folder / file.name)
+    draft.rmdir()
+
+
+class TextModel:
+    is_folded = False
+
+    def __init__(self, folder: Path) -> None:
+        try:
+            header = json.loads(read_text(folder / _RECIPE))
+            rules, is_newer = BY_NAME[header["game"]], header["version"] > FORMAT_VERSION
+        except (OutflankError, ValueError, KeyError, TypeError):
+            raise OutflankError(f"{folder} is not a model from `outflank train transformer --base`") from None
+        if is_newer:
+            raise OutflankError(f"{folder} was written by a newer Outflank; upgrade to read it")
+        self._model, tokenizer = load_pretrained(str(folder))
+        self.spelling = SgfText(rules, self._model, tokenizer)
+
+    def predictor(self) -> Predictor:
+        memory = None
+
+        def predict(tokens: NDArray[Any]) -> NDArray[Any]:
+            nonlocal memory
+            with torch.no_grad():
+                ids = torch.tensor(tokens, device=device())
+                output = self._model(input_ids=ids, past_key_values=memory, use_cache=True, logits_to_keep=1)
+            memory = output.past_key_values
+            return np.asarray(output.logits[:, -1].cpu())
+
+        return predict

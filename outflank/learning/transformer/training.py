@@ -1,0 +1,113 @@
+"""Training a GPT-2 on game records: a small one over move tokens, or a pretrained one on SGF text."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+from outflank.agents.transformer.model_file import Header, save_model
+from outflank.agents.transformer.network import Architecture
+from outflank.errors import OutflankError
+from outflank.learning.checkpoints import Checkpoint, command_of
+from outflank.learning.reporting import Reporter
+from outflank.learning.transformer import text_model
+from outflank.learning.transformer.corpus import Corpus, read_corpus
+from outflank.learning.transformer.fitting import Fitting, device
+from outflank.learning.transformer.games import REVERSI, Moves
+from outflank.learning.transformer.language import MoveTokens, Spelling, folded
+from outflank.learning.transformer.muon import Muon
+
+_WEIGHT_DECAY = 0.05
+
+
+@dataclass(frozen=True)
+class Settings:
+    steps: int
+    batch: int
+    rate: float
+    random_share: float
+    seed: int
+    base: str | None = None
+    layers: int | None = None
+    width: int | None = None
+    heads: int | None = None
+    augment: bool = False
+
+
+def new_network(architecture: Architecture) -> Any:
+    library: Any = transformers
+    config = library.GPT2Config(
+        vocab_size=architecture.tokens, n_positions=architecture.context, n_layer=architecture.layers,
+        n_embd=architecture.width, n_head=architecture.heads, n_inner=architecture.inner_width,
+        activation_function="relu", resid_pdrop=0.0, embd_pdrop=0.0, attn_pdrop=0.0,
+        bos_token_id=architecture.tokens - 1, eos_token_id=architecture.tokens - 1,
+    )  # fmt: skip
+    return library.GPT2LMHeadModel(config).to(device())
+
+
+def _batches(corpus: Corpus, spelling: Spelling, settings: Settings, fold: bool) -> Callable[[int], list[list[int]]]:
+    """Each pass over the games has its own order."""
+    rules, count = corpus.rules, len(corpus.training)
+    order = lru_cache(2)(lambda epoch: np.random.default_rng([settings.seed, epoch]).permutation(count))
+
+    def game(number: int, rng: Random) -> Moves:
+        is_random = rng.random() < settings.random_share
+        moves = rules.random_game(rng) if is_random else corpus.training[order(number // count)[number % count]]
+        symmetry = rng.choice(rules.symmetries)
+        return folded(moves) if fold else tuple(symmetry[move] for move in moves)
+
+    def batch_for(step: int) -> list[list[int]]:
+        rng = Random(f"{settings.seed} {step}")
+        return [spelling.game(game(n, rng)) for n in range((step - 1) * settings.batch, step * settings.batch)]
+
+    return batch_for
+
+
+def train(settings: Settings, files: Sequence[Path], output: Path, credit: str, report: Reporter) -> list[dict[str, float]]:
+    """Returns the loss curve."""
+    checkpoint = Checkpoint(output, "transformer", command_of("train transformer", files, asdict(settings)), is_folder=bool(settings.base))
+    if settings.base:
+        text_model.check_replaceable(output)
+    elif settings.width and settings.heads and settings.width % settings.heads:
+        raise OutflankError(f"--width ({settings.width}) must be a multiple of --heads ({settings.heads})")
+    corpus = read_corpus(files, report.say)
+    checkpoint.check_data(corpus.digest)
+    torch.manual_seed(settings.seed)
+    fold = corpus.rules is REVERSI and not settings.augment and not settings.base
+    spelling: Spelling
+    if settings.base:
+        model, tokenizer = text_model.load_pretrained(settings.base)
+        spelling, matrices = text_model.SgfText(corpus.rules, model, tokenizer), []
+    else:
+        assert settings.layers and settings.width and settings.heads
+        spelling = MoveTokens(corpus.rules)
+        architecture = Architecture(spelling.end[0] + 1, spelling.context, settings.layers, settings.width, settings.heads)
+        model = new_network(architecture)
+        matrices = [tensor for tensor in model.transformer.h.parameters() if tensor.dim() == 2]
+    others = [tensor for tensor in model.parameters() if not any(tensor is matrix for matrix in matrices)]
+    optimizers: list[torch.optim.Optimizer] = [torch.optim.AdamW(others, betas=(0.9, 0.95), weight_decay=0, fused=True)]
+    optimizers += [Muon(matrices, settings.rate, _WEIGHT_DECAY)] if matrices else []
+    report.say(f"{model.num_parameters():,} parameters, on the {'CPU' if device().type == 'cpu' else 'GPU'}.")
+
+    held_out = [spelling.game(folded(moves) if fold else moves) for moves in corpus.held_out]
+    Random(0).shuffle(held_out)
+    batches = _batches(corpus, spelling, settings, fold)
+    curve = Fitting(model, optimizers, settings.rate, settings.steps, settings.seed, batches, held_out).run(checkpoint, report)
+
+    recipe = {
+        "command": checkpoint.command, **asdict(settings), "credit": credit, "games": len(corpus.training),
+        "games_sha256": corpus.digest, "curve": curve,
+    }  # fmt: skip
+    if settings.base:
+        text_model.save_text_model(output, model, tokenizer, corpus.rules, recipe)
+    else:
+        weights = {name: tensor.cpu().numpy() for name, tensor in model.transformer.state_dict().items()}
+        save_model(output, Header("reversi" if corpus.rules is REVERSI else "go", architecture, fold, recipe), weights)
+    checkpoint.discard()
+    return curve
