@@ -14,4 +14,6 @@ _MODULES = {
 
 def require(extra: str, purpose: str) -> None:
     if not all(map(find_spec, _MODULES[extra])):
-        raise OutflankError(f"{purpose} needs the extra '{extra}'. In Outflank's folder: pip install '.[{extra}]'")
+        raise OutflankError(
+            f"{purpose} needs the extra '{extra}'. In Outflank's folder: pip install '.[{extra}]'"
+        )

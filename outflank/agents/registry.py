@@ -26,7 +26,9 @@ BUILT_IN = {
     "history": _classic("history", "History", "AlphaBeta with history move ordering"),
     "hash-history": _classic("hash_history", "HashHistory", "AlphaBeta with both"),
     "td": _classic("td", "TD", "a network learned by TD self-play", "depth, time, weights"),
-    "ntuple": _classic("ntuple", "NTuple", "an n-tuple network learned by TD self-play", "depth, time, weights"),
+    "ntuple": _classic(
+        "ntuple", "NTuple", "an n-tuple network learned by TD self-play", "depth, time, weights"
+    ),
     "expectimax": _classic("expectimax", "Expectimax", "expects some random replies", "depth, time, epsilon"),
     "champion": Registered(
         "outflank.agents.champion.agent",

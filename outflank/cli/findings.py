@@ -45,7 +45,10 @@ def _chart(chart: Chart) -> str:
 
 def _heat_map(heat: HeatMap) -> str:
     most = max(map(max, heat.cells)) or 1
-    rows = ("".join(2 * _SHADES[-int(-cell / most * (len(_SHADES) - 1) // 1)] for cell in row) for row in heat.cells)
+    rows = (
+        "".join(2 * _SHADES[-int(-cell / most * (len(_SHADES) - 1) // 1)] for cell in row)
+        for row in heat.cells
+    )
     return "\n".join([heat.title, *(f"|{row}|" for row in rows)])
 
 

@@ -28,7 +28,9 @@ from outflank.text import counted
 
 def run(
     output: Output,
-    model: Annotated[Path | None, Option(metavar="PATH", help="From `train transformer`. [the shipped one]")] = None,
+    model: Annotated[
+        Path | None, Option(metavar="PATH", help="From `train transformer`. [the shipped one]")
+    ] = None,
     games: Annotated[int, Option(min=1, metavar="N")] = 10,
     temperature: Annotated[float, number_option(0, 100, "0 always takes the likeliest move.")] = 1.0,
     opening: Annotated[str, Option(metavar="MOVES", help="To go on from: f5d6c3, or for Go 'pd dd'.")] = "",
@@ -42,7 +44,9 @@ def run(
     if rules is GO and extension != ".sgf":
         raise OutflankError("games of Go are written as SGF, so the output must end in .sgf")
     with progress_bar("Generating", games) as progress:
-        samples = list(sample_games(writer, games, Sampling(seed, temperature, _moves(opening, rules), raw), progress))
+        samples = list(
+            sample_games(writer, games, Sampling(seed, temperature, _moves(opening, rules), raw), progress)
+        )
     if rules is GO:
         write_text(output, "".join(f"{go.as_sgf(sample.moves)}\n" for sample in samples))
         say(f"Wrote {counted(games, 'game')} to {output}.")
@@ -52,7 +56,9 @@ def run(
         legal = sum(rules.legal_length(sample.moves)[0] == len(sample.moves) for sample in samples)
         say(f"Every move is legal in {legal:,} of them.")
         if model and model.is_dir():
-            say(f"The model's own text was valid SGF in {sum(sample.is_well_formed for sample in samples):,}.")
+            say(
+                f"The model's own text was valid SGF in {sum(sample.is_well_formed for sample in samples):,}."
+            )
 
 
 def _moves(opening: str, rules: Rules) -> Moves:

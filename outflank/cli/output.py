@@ -28,6 +28,16 @@ def reserve_stdout() -> TextIO:
 
 
 @contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    with reserve_stdout() as reserved:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+            os.dup2(reserved.fileno(), 1)
+
+
+@contextmanager
 def progress_bar(description: str, total: int) -> Iterator[Callable[[int], None]]:
     """Call what it yields with the number done. Without a terminal it prints a line now and then."""
     if not sys.stderr.isatty():

@@ -45,7 +45,9 @@ def td(
     """Train the TD network by self-play."""
     module = cache.load("outflank.learning.td", say)
     with _training(output, "td:weights="):
-        findings = module.train(module.Settings(games, seed, alpha, trace_decay, gamma, hidden, exploration), output, TERMINAL)
+        findings = module.train(
+            module.Settings(games, seed, alpha, trace_decay, gamma, hidden, exploration), output, TERMINAL
+        )
     present(findings, as_json=json, picture=plot)
 
 
@@ -62,15 +64,21 @@ def ntuple(
     """Train the n-tuple network by self-play."""
     module = cache.load("outflank.learning.ntuple", say)
     with _training(output, "ntuple:weights="):
-        findings = module.train(module.Settings(games, seed, alpha, trace_decay, exploration), output, TERMINAL)
+        findings = module.train(
+            module.Settings(games, seed, alpha, trace_decay, exploration), output, TERMINAL
+        )
     present(findings, as_json=json, picture=plot)
 
 
 def patterns(
-    files: Annotated[list[Path] | None, Argument(metavar="[FILES]...", help="Games to label and to play on from.")] = None,
+    files: Annotated[
+        list[Path] | None, Argument(metavar="[FILES]...", help="Games to label and to play on from.")
+    ] = None,
     output: Output = Path("patterns.npz"),
     games: Games = 20_000,
-    depth: Annotated[int, Option(min=1, max=20, metavar="N", help="Of the search that labels a position.")] = 3,
+    depth: Annotated[
+        int, Option(min=1, max=20, metavar="N", help="Of the search that labels a position.")
+    ] = 3,
     solved_empties: Annotated[
         int, Option(min=1, max=24, metavar="N", help="Positions with so few empty squares are solved.")
     ] = 12,
@@ -82,10 +90,14 @@ def patterns(
     check_distinct(output, *files or [])
     run = cache.load("outflank.learning.patterns.run", say)
     with _training(output, "champion:weights="):
-        weights = run.train(run.Settings(games, depth, solved_empties, seed), files or [], output, threads, TERMINAL)
+        weights = run.train(
+            run.Settings(games, depth, solved_empties, seed), files or [], output, threads, TERMINAL
+        )
     rows = [{"positions": name, "error": error} for name, error in weights.recipe["held_out_error"].items()]
     columns = [Column("positions", "Positions"), Column("error", "Discs", ".2f")]
-    present(Findings([Table("held_out", "Root mean square error on held-out games", columns, rows)]), as_json=json)
+    present(
+        Findings([Table("held_out", "Root mean square error on held-out games", columns, rows)]), as_json=json
+    )
 
 
 def book(
@@ -102,17 +114,24 @@ def book(
 
 def transformer(
     files: Annotated[
-        list[Path], Argument(metavar="FILES...", help="Game files or folders; for Go, SGF files, folders or archives.")
+        list[Path],
+        Argument(metavar="FILES...", help="Game files or folders; for Go, SGF files, folders or archives."),
     ],
     output: Annotated[
-        Path | None, Option("-o", "--output", metavar="PATH", help="[transformer.safetensors; with --base, transformer]")
+        Path | None,
+        Option("-o", "--output", metavar="PATH", help="[transformer.safetensors; with --base, transformer]"),
     ] = None,
     base: Annotated[
-        str | None, Option(metavar="NAME", help="Fine-tune this GPT-2, such as distilbert/distilgpt2, on SGF text.")
+        str | None,
+        Option(metavar="NAME", help="Fine-tune this GPT-2, such as distilbert/distilgpt2, on SGF text."),
     ] = None,
     steps: Annotated[int | None, Option(min=1, metavar="N", help="[1000; with --base, 100]")] = None,
-    batch: Annotated[int | None, Option(min=1, max=4096, metavar="N", help="Games a step. [64; with --base, 2]")] = None,
-    rate: Annotated[float | None, number_option(1e-9, 1, "The learning rate. [0.004; with --base, 0.0003]")] = None,
+    batch: Annotated[
+        int | None, Option(min=1, max=4096, metavar="N", help="Games a step. [64; with --base, 2]")
+    ] = None,
+    rate: Annotated[
+        float | None, number_option(1e-9, 1, "The learning rate. [0.004; with --base, 0.0003]")
+    ] = None,
     layers: Annotated[int, Option(min=1, max=100, metavar="N")] = 6,
     width: Annotated[int, Option(min=1, max=4096, metavar="N")] = 128,
     heads: Annotated[int, Option(min=1, metavar="N")] = 8,
@@ -134,12 +153,22 @@ def transformer(
     if base:
         settings = Settings(steps or 100, batch or 2, rate or 3e-4, random_share, seed, base)
     else:
-        settings = Settings(steps or 1000, batch or 64, rate or 4e-3, random_share, seed, None, layers, width, heads, augment)
+        settings = Settings(
+            steps or 1000, batch or 64, rate or 4e-3, random_share, seed, None, layers, width, heads, augment
+        )
     with _training(output, "outflank generate --model "):
         curve = train(settings, files, output, credit, TERMINAL)
-    columns = [Column("step", "Step", ","), Column("loss", "Training", ".4f"), Column("held_out_loss", "Held out", ".4f")]
+    columns = [
+        Column("step", "Step", ","),
+        Column("loss", "Training", ".4f"),
+        Column("held_out_loss", "Held out", ".4f"),
+    ]
     chart = Chart.of("Loss", curve, "step", {"training": "loss", "held out": "held_out_loss"})
-    present(Findings([Table("curve", "Loss, in nats a token", columns, curve)], [chart]), as_json=json, picture=plot)
+    present(
+        Findings([Table("curve", "Loss, in nats a token", columns, curve)], [chart]),
+        as_json=json,
+        picture=plot,
+    )
 
 
 KINDS = (td, ntuple, patterns, book, transformer)

@@ -6,9 +6,11 @@ from contextlib import suppress
 from operator import index
 from typing import Any
 
-from outflank.agents.interface import Choice
+from outflank.agents.failures import describe
+from outflank.agents.interface import Agent, Choice, Resignation, Turn
+from outflank.errors import OutflankError
 from outflank.protocol.messages import Thinking
-from outflank.rules import Square
+from outflank.rules import SQUARES, Square
 
 
 class NotAMoveError(Exception):
@@ -27,6 +29,24 @@ def read_answer(answer: Any) -> tuple[int, Thinking | None]:
     except (TypeError, ValueError):
         raise NotAMoveError(move) from None
     return square, _thinking(answer) if isinstance(answer, Choice) else None
+
+
+def choice_of(agent: Agent, turn: Turn) -> Choice:
+    """For an agent that is asked outside any event: a legal move, a resignation, or an error that names the fault."""
+    choose_many = getattr(agent, "choose_many", None)
+    try:
+        square, thinking = read_answer(choose_many([turn])[0] if choose_many else agent.choose(turn))
+    except NotAMoveError as error:
+        raise OutflankError(f"the agent {error}") from None
+    except Resignation:
+        raise
+    except (Exception, SystemExit) as error:
+        raise OutflankError(f"the agent failed: {describe(error)}") from None
+    if square not in turn.position.legal_moves:
+        raise OutflankError(f"the agent played {SQUARES[square]}, which is not a legal move")
+    thinking = thinking or Thinking()
+    line = [SQUARES[move] for move in thinking.line]
+    return Choice(SQUARES[square], thinking.score, thinking.depth, thinking.nodes, line)
 
 
 def _thinking(choice: Choice) -> Thinking:

@@ -8,7 +8,7 @@ from numba import uint64
 from outflank.engine.jit import helper
 from outflank.engine.vector import count, first, flips, legal_moves
 
-__all__ = ["bit", "count", "final_margin", "first", "flips", "legal_moves", "play", "without_first"]
+__all__ = ["any_of", "bit", "count", "final_margin", "first", "flips", "legal_moves", "play", "without_first"]
 
 ONE: int = uint64(1)
 
@@ -22,6 +22,14 @@ def bit(square: int) -> int:
 @helper
 def without_first(squares: int) -> int:
     return squares & (squares - ONE)
+
+
+@helper
+def any_of(squares: int, chance: float) -> int:
+    """The square that a uniform number from 0 up to 1 picks."""
+    for _ in range(int(chance * count(squares))):
+        squares = without_first(squares)
+    return first(squares)
 
 
 @helper

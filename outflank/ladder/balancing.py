@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from random import Random
 
-from outflank.agents.interface import Choice, GameStart, Turn
+from outflank.agents.interface import GameStart, Turn
 from outflank.agents.loading import NewAgent
+from outflank.client.answers import choice_of
 from outflank.errors import OutflankError
 from outflank.rules import Game
 from outflank.rules.symmetry import opening_with_f5, position_key
@@ -31,8 +32,8 @@ def random_openings(plies: int, seed: int) -> Iterator[Game]:
 def rate(game: Game, new_agent: NewAgent) -> float:
     agent = new_agent()
     agent.start_game(GameStart(game.position.to_move, ""))
-    choice = agent.choose(Turn.of(game))
-    if not isinstance(choice, Choice) or choice.score is None:
+    choice = choice_of(agent, Turn.of(game))
+    if choice.score is None:
         raise OutflankError("this agent gives no score, so it cannot rate openings; try alphabeta")
     return choice.score
 

@@ -49,7 +49,9 @@ class Checkpoint:
         """For a training that reads games, which must be the same ones as before."""
         self._data = digest
         if self.state.get("data", digest) != digest:
-            raise OutflankError(f"the games have changed since {self.path} was saved; delete it to start again")
+            raise OutflankError(
+                f"the games have changed since {self.path} was saved; delete it to start again"
+            )
 
     def array(self, name: str, fresh: NDArray[Any]) -> NDArray[Any]:
         """The saved array if there is a checkpoint. Kernels check no index, so it must be like the fresh one."""

@@ -39,7 +39,9 @@ class Chart:
     @classmethod
     def of(cls, title: str, rows: Sequence[Mapping[str, Any]], x: str, series: Mapping[str, str]) -> "Chart":
         """`series` gives each line's name and its key in the rows."""
-        lines = {name: [(r[x], r[key]) for r in rows if r.get(key) is not None] for name, key in series.items()}
+        lines = {
+            name: [(r[x], r[key]) for r in rows if r.get(key) is not None] for name, key in series.items()
+        }
         return cls(title, x, lines)
 
 

@@ -1,42 +1,51 @@
 """Training the TD network by self-play."""
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 
-from outflank.agents.weights import Weights
+from outflank.agents.classic.search import new_search
+from outflank.agents.classic.td import TD
 from outflank.engine.network import INPUTS
+from outflank.learning.checkpoints import Checkpoint, command_of
+from outflank.learning.findings import Findings
+from outflank.learning.reporting import Reporter
+from outflank.learning.self_play import SelfPlay, findings_of
 from outflank.learning.td_kernels import learn_from_game
-
-_GAMES_BETWEEN_REPORTS = 500
+from outflank.rules import START
 
 
 @dataclass(frozen=True)
-class Training:
+class Settings:
     games: int
     seed: int
     alpha: float
     trace_decay: float
+    gamma: float
     hidden: int
     exploration: float
 
-    @property
-    def command(self) -> str:
-        return (
-            f"outflank train td --games {self.games} --seed {self.seed} --alpha {self.alpha:g} "
-            f"--lambda {self.trace_decay:g} --hidden {self.hidden} --exploration {self.exploration:g}"
-        )
 
-
-def train(training: Training, progress: Callable[[int], None] = lambda games: None) -> Weights:
-    rng = np.random.default_rng(training.seed)
-    hidden = rng.uniform(-0.5, 0.5, (INPUTS + 1, training.hidden)).astype(np.float32)
-    output = rng.uniform(-0.1, 0.1, training.hidden + 1).astype(np.float32)
-    for game in range(1, training.games + 1):
-        dice = rng.random((60, 2))
-        learn_from_game(hidden, output, dice, training.alpha, training.trace_decay, training.exploration)
-        if game % _GAMES_BETWEEN_REPORTS == 0 or game == training.games:
-            progress(game)
-    recipe = {"command": training.command, **asdict(training)}
-    return Weights("td", {"hidden": hidden, "output": output}, recipe)
+def train(settings: Settings, path: Path, report: Reporter) -> Findings:
+    checkpoint = Checkpoint(path, "td", command_of("train td", [], asdict(settings)))
+    rng = np.random.default_rng(settings.seed)
+    hidden = checkpoint.array(
+        "hidden", rng.uniform(-0.5, 0.5, (INPUTS + 1, settings.hidden)).astype(np.float32)
+    )
+    output = checkpoint.array("output", rng.uniform(-0.1, 0.1, settings.hidden + 1).astype(np.float32))
+    agent, rates = (
+        TD(depth=1, weights=(hidden, output)),
+        (settings.alpha, settings.trace_decay, settings.gamma),
+    )
+    training = SelfPlay(
+        settings.games,
+        settings.seed,
+        arrays={"hidden": hidden, "output": output},
+        learn=lambda number, dice: learn_from_game(hidden, output, dice, *rates, settings.exploration),
+        one_ply=lambda: agent,
+        start_chance=lambda: (agent.value(new_search(), START, 0) + 1) / 2,
+    )
+    curve = training.run(checkpoint, report)
+    checkpoint.finish(training.arrays, **asdict(settings), curve=curve)
+    return findings_of(curve)

@@ -7,10 +7,10 @@ White to move is worth 1 - P, so one trace serves the whole game.
 from typing import TypeAlias
 
 import numpy as np
-from numba import float32, float64, void
+from numba import float32, float64
 from numpy.typing import NDArray
 
-from outflank.engine.board import count, final_margin, first, legal_moves, play, without_first
+from outflank.engine.board import any_of, final_margin, first, legal_moves, play, without_first
 from outflank.engine.jit import float_helper, helper, kernel
 from outflank.engine.network import INPUTS, Floats, input_value, win_chance
 from outflank.rules import START
@@ -52,13 +52,6 @@ def _best_move(hidden: Floats, output: Floats, scratch: Floats, mine: int, their
     return best_move
 
 
-@helper
-def _random_move(moves: int, fraction: float) -> int:
-    for _ in range(int(fraction * count(moves))):
-        moves = without_first(moves)
-    return first(moves)
-
-
 @float_helper
 def add_gradient(
     hidden: Floats, output: Floats, hidden_trace: Floats, output_trace: Floats, scratch: Floats,
@@ -87,25 +80,36 @@ def _follow_trace(weights: Floats, trace: Floats, step: np.float32, decay: np.fl
         trace[index] *= decay
 
 
-@kernel(void(float32[:, ::1], float32[::1], float64[:, ::1], float64, float64, float64), allocates=True)
+@kernel(
+    float64(float32[:, ::1], float32[::1], float64[:, ::1], float64, float64, float64, float64),
+    allocates=True,
+)
 def learn_from_game(
-    hidden: Floats, output: Floats, dice: Doubles, alpha: float, trace_decay: float, exploration: float
-) -> None:
-    """`dice` has two uniform numbers for each ply: whether to explore, and where."""
+    hidden: Floats,
+    output: Floats,
+    dice: Doubles,
+    alpha: float,
+    trace_decay: float,
+    gamma: float,
+    exploration: float,
+) -> float:
+    """Returns the mean squared TD error. `dice` has two uniform numbers a ply: whether to explore, and where."""
     hidden_trace, output_trace = np.zeros_like(hidden), np.zeros_like(output)
     scratch = np.zeros(len(output) - 1, np.float32)
     mine, theirs, black = _START[0], _START[1], True
-    for ply in range(60):
-        moves = legal_moves(mine, theirs)
-        if not moves:
-            return
+    ply, squared_errors = 0, 0.0
+    while legal_moves(mine, theirs):
         before = add_gradient(hidden, output, hidden_trace, output_trace, scratch, mine, theirs, black)
         if dice[ply, 0] < exploration:
-            square = _random_move(moves, dice[ply, 1])
+            square = any_of(legal_moves(mine, theirs), dice[ply, 1])
         else:
             square = _best_move(hidden, output, scratch, mine, theirs, black)
         mine, theirs, black = _successor(mine, theirs, black, square)
         after = _blacks_chance(hidden, output, scratch, mine, theirs, black)
-        step, decay = np.float32(alpha * (after - before)), np.float32(trace_decay)
+        if legal_moves(mine, theirs):  # towards an even chance, or the discount would favour White
+            after = 0.5 + gamma * (after - 0.5)
+        step, decay = np.float32(alpha * (after - before)), np.float32(gamma * trace_decay)
         _follow_trace(hidden.ravel(), hidden_trace.ravel(), step, decay)
         _follow_trace(output, output_trace, step, decay)
+        ply, squared_errors = ply + 1, squared_errors + (after - before) ** 2
+    return squared_errors / ply

@@ -35,7 +35,7 @@ class Board:
         if self._board.get(*point) or point == self._ko:
             return False
         beside = ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1))
-        if any(0 <= min(at) and max(at) < SIZE and not self._board.get(*at) for at in beside):
+        if any(min(at) >= 0 and max(at) < SIZE and not self._board.get(*at) for at in beside):
             return True
         trial = self._board.copy()
         trial.play(*point, self.mover.lower())
@@ -83,9 +83,22 @@ def _files(path: Path) -> Iterator[tuple[str, bytes]]:
             else:
                 with tarfile.open(fileobj=stream) as archive:
                     for member in archive:
-                        if member.isfile() and _is_sgf(member.name) and (content := archive.extractfile(member)):
+                        if (
+                            member.isfile()
+                            and _is_sgf(member.name)
+                            and (content := archive.extractfile(member))
+                        ):
                             yield f"{path}: {member.name}", content.read(RECORD_LENGTH)
-        except (tarfile.TarError, zipfile.BadZipFile, LZMAError, ZlibError, EOFError, OSError, RuntimeError, UnicodeError):
+        except (
+            tarfile.TarError,
+            zipfile.BadZipFile,
+            LZMAError,
+            ZlibError,
+            EOFError,
+            OSError,
+            RuntimeError,
+            UnicodeError,
+        ):
             raise OutflankError(f"{path} is damaged, or is not what its name says") from None
 
 

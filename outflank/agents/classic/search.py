@@ -10,20 +10,23 @@ import numpy as np
 from outflank.agents.interface import Agent, Choice, Turn
 from outflank.agents.options import in_range
 from outflank.agents.timing import checked_time, fair_share, hard_limit
+from outflank.engine.board import final_margin
 from outflank.engine.jit import helper
 from outflank.rules import SQUARES, Color, Position
 
 # Kernels get this record by reference. Compiled code has no clock, so a timer thread sets `stopped`.
 _FIELDS = ("root_depth", "best_move", "stopped", "nodes", "exact_hits", "partial_hits")
 _SEARCH = np.dtype([(name, np.int64) for name in _FIELDS])
+_RECORD = np.dtype((np.record, _SEARCH))
 SEARCH = numba.from_dtype(_SEARCH)
 Search: TypeAlias = Any
 
 NO_MOVE = -1
+BEYOND_OUTCOMES = 3.0
 
 
 def new_search() -> Search:
-    return np.zeros(1, _SEARCH).view(np.recarray)[0]
+    return np.zeros(1, _RECORD)[0]
 
 
 def color_number(position: Position) -> int:
@@ -36,6 +39,13 @@ def note_best(search: Search, depth: int, square: int) -> None:
     """Only the root has the full depth: it never passes, and every move costs one."""
     if depth == search.root_depth:
         search.best_move = square
+
+
+@helper
+def outcome(mine: int, theirs: int) -> float:
+    """A finished game for the learned agents, whose estimates lie between -1 and 1. A win outranks them all."""
+    margin = final_margin(mine, theirs)
+    return float(np.sign(margin) + margin / 64)
 
 
 class SearchAgent(Agent):

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from numba import boolean, float32, float64, int64, uint64
 
-from outflank.agents.classic.search import SEARCH, Search, SearchAgent, note_best
+from outflank.agents.classic.search import BEYOND_OUTCOMES, SEARCH, Search, SearchAgent, note_best, outcome
 from outflank.agents.weights import load_weights
-from outflank.engine.board import final_margin, first, legal_moves, play, without_first
+from outflank.engine.board import first, legal_moves, play, without_first
 from outflank.engine.jit import kernel
 from outflank.engine.network import INPUTS, Floats, win_chance
 from outflank.errors import OutflankError
@@ -19,7 +19,6 @@ from outflank.files import DATA
 from outflank.rules import Color, Position
 
 SHIPPED_WEIGHTS = DATA / "td.npz"
-INFINITY = 3.0
 _VECTOR = float32[::1]
 
 
@@ -28,18 +27,17 @@ def network_search(
     search: Search, hidden: Floats, output: Floats, scratch: Floats, mine: int, theirs: int, black: bool,
     depth: int, alpha: float, beta: float,
 ) -> float:  # fmt: skip
-    """Estimates are 2P - 1, so that they negate. A won game is worth more than 1."""
+    """Estimates are 2P - 1, so that they negate."""
     search.nodes += 1
     moves = legal_moves(mine, theirs)
     if not moves:
         if not legal_moves(theirs, mine):
-            margin = final_margin(mine, theirs)
-            return float(np.sign(margin) + margin / 64)
+            return outcome(mine, theirs)
         return -network_search(search, hidden, output, scratch, theirs, mine, not black, depth, -beta, -alpha)
     if depth == 0 or search.stopped:
         return 2 * win_chance(hidden, output, scratch, mine, theirs, black) - 1
 
-    best = -INFINITY
+    best = -BEYOND_OUTCOMES
     while moves and best < beta:
         square, moves = first(moves), without_first(moves)
         next_mine, next_theirs = play(mine, theirs, square)
@@ -67,14 +65,26 @@ class TD(SearchAgent):
     default_depth = 4
 
     def __init__(
-        self, depth: int | None = None, time: float | None = None, weights: Path = SHIPPED_WEIGHTS
+        self,
+        depth: int | None = None,
+        time: float | None = None,
+        weights: Path | tuple[Floats, Floats] = SHIPPED_WEIGHTS,
     ) -> None:
         super().__init__(depth, time)
-        self.hidden, self.output = load_network(weights)
+        self.hidden, self.output = load_network(weights) if isinstance(weights, Path) else weights
         self.scratch = np.zeros(len(self.output) - 1, np.float32)
 
     def value(self, search: Search, position: Position, depth: int) -> float:
         mine, theirs, black = position.mine, position.theirs, position.to_move is Color.BLACK
         return network_search(
-            search, self.hidden, self.output, self.scratch, mine, theirs, black, depth, -INFINITY, INFINITY
+            search,
+            self.hidden,
+            self.output,
+            self.scratch,
+            mine,
+            theirs,
+            black,
+            depth,
+            -BEYOND_OUTCOMES,
+            BEYOND_OUTCOMES,
         )

@@ -34,7 +34,10 @@ class Architecture:
             "ln_2": (width,), "mlp.c_fc": (width, inner), "mlp.c_proj": (inner, width),
         }  # fmt: skip
         parts = {f"h.{layer}.{name}": shape for layer in range(self.layers) for name, shape in block.items()}
-        shapes: dict[str, tuple[int, ...]] = {"wte.weight": (self.tokens, width), "wpe.weight": (self.context, width)}
+        shapes: dict[str, tuple[int, ...]] = {
+            "wte.weight": (self.tokens, width),
+            "wpe.weight": (self.context, width),
+        }
         for name, shape in (parts | {"ln_f": (width,)}).items():
             shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[-1:]}
         return shapes
@@ -66,10 +69,14 @@ class Network:
 
     def _attention(self, layer: int, x: Floats, memory: Memory) -> Floats:
         games, length, _ = x.shape
-        projected = self._linear(f"h.{layer}.attn.c_attn", x).reshape(games, length, 3, self.architecture.heads, -1)
+        projected = self._linear(f"h.{layer}.attn.c_attn", x).reshape(
+            games, length, 3, self.architecture.heads, -1
+        )
         queries, keys, values = projected.transpose(2, 0, 3, 1, 4)
         if layer in memory:
-            keys, values = (np.concatenate(both, axis=2) for both in zip(memory[layer], (keys, values), strict=True))
+            keys, values = (
+                np.concatenate(both, axis=2) for both in zip(memory[layer], (keys, values), strict=True)
+            )
         memory[layer], total = (keys, values), keys.shape[2]
         scores = queries @ keys.swapaxes(2, 3) / np.float32(queries.shape[-1] ** 0.5)
         scores += np.triu(np.full((length, total), -np.inf, np.float32), total - length + 1)

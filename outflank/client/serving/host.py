@@ -4,9 +4,8 @@ from random import Random
 
 from outflank.agents.interface import Agent, Choice, GameStart, Turn
 from outflank.agents.loading import NewAgent
-from outflank.client.answers import NotAMoveError, read_answer
-from outflank.errors import OutflankError
-from outflank.rules import SQUARES, Color, Game, TimeControl
+from outflank.client.answers import choice_of
+from outflank.rules import Color, Game, TimeControl
 
 
 class Host:
@@ -29,14 +28,4 @@ class Host:
         if time:
             turn.time_allowed = time.move_time if time.base is None else time.base
             turn.clock, turn.increment = time.base, time.increment
-        choose_many = getattr(agent, "choose_many", None)
-        try:
-            square, thinking = read_answer(choose_many([turn])[0] if choose_many else agent.choose(turn))
-        except NotAMoveError as error:
-            raise OutflankError(f"{self.name} {error}") from None
-        if square not in game.position.legal_moves:
-            raise OutflankError(f"{self.name} played {SQUARES[square]}, which is not a legal move")
-        if thinking is None:
-            return Choice(SQUARES[square])
-        line = [SQUARES[move] for move in thinking.line]
-        return Choice(SQUARES[square], thinking.score, thinking.depth, thinking.nodes, line)
+        return choice_of(agent, turn)

@@ -1,7 +1,6 @@
 """A whole training of the champion's weights, from game files to a weights file."""
 
 import hashlib
-import shlex
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path

@@ -6,25 +6,18 @@ import numpy as np
 from numba import float32, float64, int64, uint8, uint64
 from numpy.typing import NDArray
 
-from outflank.engine.board import count, first, legal_moves, play, without_first
+from outflank.engine.board import any_of, legal_moves, play
 from outflank.engine.champion.model import DISC
 from outflank.engine.champion.root import search_root, solve_root
 from outflank.engine.champion.state import SEARCH, Search, empties_of
 from outflank.engine.champion.table import AGES
-from outflank.engine.jit import helper, kernel
+from outflank.engine.jit import kernel
 
 LONGEST_GAME = 62
 BEST_MOVE, RANDOM_MOVE = 64, 65
 """A script has one of these, or a square, for each move."""
 # A label is this much the next position's label, and for the rest the position's own search: TD(lambda).
 _TRUST_IN_WHAT_FOLLOWED = 0.75
-
-
-@helper
-def _any_of(moves: int, chance: float) -> int:
-    for _ in range(int(chance * count(moves))):
-        moves = without_first(moves)
-    return first(moves)
 
 
 @kernel(
@@ -48,7 +41,7 @@ def label_game(
         square = int64(script[plies])
         if square >= BEST_MOVE:
             square = (
-                search.best_move if square == BEST_MOVE else _any_of(legal_moves(mine, theirs), dice[plies])
+                search.best_move if square == BEST_MOVE else any_of(legal_moves(mine, theirs), dice[plies])
             )
         links[plies] = -1.0 if square == search.best_move and not is_solved else 0.0
         mine, theirs = play(mine, theirs, square)

@@ -28,7 +28,11 @@ def _predictions(model: MoveModel, name: str, games: Sequence[Moves], report: Re
             logits = model.network.logits(np.array([model.spelling.game(moves)[: len(moves)]]))
             board = rules.new_board()
             for choice, move in zip(logits[0, :, :-1].argmax(axis=1).tolist(), moves, strict=True):
-                moves_seen, legal, same = moves_seen + 1, legal + board.is_legal(choice), same + (choice == move)
+                moves_seen, legal, same = (
+                    moves_seen + 1,
+                    legal + board.is_legal(choice),
+                    same + (choice == move),
+                )
                 board.play(move)
             progress(done)
     return {"source": name, "games": len(games), "legal": legal / moves_seen, "played": same / moves_seen}
@@ -40,7 +44,11 @@ def _sample_figures(rules: Rules, samples: list[Sample], known: set[Moves] | Non
         length, board = rules.legal_length(moves)
         legal_moves, judged_moves = legal_moves + length, judged_moves + min(length + 1, len(moves))
         whole += length == len(moves) and (rules.may_stop_early or not board.legal_moves())
-    new = None if known is None else sum(rules.canonical(moves) not in known for moves, _ in samples) / len(samples)
+    new = (
+        None
+        if known is None
+        else sum(rules.canonical(moves) not in known for moves, _ in samples) / len(samples)
+    )
     return {
         "games": len(samples), "legal_moves": legal_moves / max(judged_moves, 1), "whole": whole / len(samples),
         "new": new, "well_formed": sum(sample.is_well_formed for sample in samples) / len(samples),
@@ -67,20 +75,28 @@ def study(path: Path, files: Sequence[Path], games: int, seed: int, report: Repo
     if files:
         corpus = read_corpus(files, report.say)
         if corpus.rules is not rules:
-            raise OutflankError(f"the model learned {rules.name.title()}, but the files hold {corpus.rules.name.title()}")
+            raise OutflankError(
+                f"the model learned {rules.name.title()}, but the files hold {corpus.rules.name.title()}"
+            )
         sources["held-out"] = corpus.held_out
         known = {rules.canonical(game[: rules.longest]) for game in corpus.training}
     sources["random"] = [rules.random_game(rng) for _ in range(games)]
     tables = []
     if isinstance(model, MoveModel):  # a text model's first choice is not one token
-        columns = [Column("source", "Games"), Column("games", "Count", ","), Column("legal", "Is legal", ".1%"), Column("played", "Is the move played", ".1%")]
+        columns = [
+            Column("source", "Games"),
+            Column("games", "Count", ","),
+            Column("legal", "Is legal", ".1%"),
+            Column("played", "Is the move played", ".1%"),
+        ]
         rows = [_predictions(model, name, source, report) for name, source in sources.items()]
         tables.append(Table("first_choices", "The model's first choice", columns, rows))
     with report.bar("Sampling", games) as progress:
         samples = list(sample_games(model, games, Sampling(seed, is_raw=True), progress))
     columns = [
-        Column("games", "Count", ","), Column("legal_moves", "Legal moves", ".1%"), Column("whole", "Whole legal games", ".1%"),
-        Column("new", "New", ".1%"), Column("well_formed", "Well formed", ".1%"),
+        Column("games", "Count", ","), Column("legal_moves", "Legal moves", ".1%"),
+        Column("whole", "Whole legal games", ".1%"), Column("new", "New", ".1%"),
+        Column("well_formed", "Well formed", ".1%"),
     ]  # fmt: skip
     title = "Raw samples, with moves counted up to the first illegal one"
     tables.append(Table("samples", title, columns, [_sample_figures(rules, samples, known)]))

@@ -33,7 +33,11 @@ def _lot(canonical: Moves) -> int:
 
 
 def _reversi_games(path: Path) -> Iterator[Sequence[int] | str]:
-    files = sorted(f for f in path.rglob("*") if f.suffix.lower() in (*EXTENSIONS, ".csv")) if path.is_dir() else [path]
+    files = (
+        sorted(f for f in path.rglob("*") if f.suffix.lower() in (*EXTENSIONS, ".csv"))
+        if path.is_dir()
+        else [path]
+    )
     for record in (record for file in files for record in read_games(file)):
         yield "from a set-up position" if record.start != START else record.moves or "without moves"
 
@@ -61,5 +65,7 @@ def read_corpus(paths: Sequence[Path], say: Callable[[str], None]) -> Corpus:
     if not 0 < len(held) < len(games):  # too few games for the lot to work
         held = {min(games, key=_lot)}
     training = [game for key, game in games.items() if key not in held]
-    say(f"{counted(len(training), 'game')} of {rules.name.title()} to learn from, and {len(held):,} held out.")
+    say(
+        f"{counted(len(training), 'game')} of {rules.name.title()} to learn from, and {len(held):,} held out."
+    )
     return Corpus(rules, training, [game for key, game in games.items() if key in held])

@@ -56,9 +56,13 @@ class Fitting:
 
     def _summed_loss(self, games: Sequence[Sequence[int]]) -> torch.Tensor:
         longest = max(map(len, games))
-        tokens = torch.tensor([[*game, *[_PADDING] * (longest - len(game))] for game in games], device=device())
+        tokens = torch.tensor(
+            [[*game, *[_PADDING] * (longest - len(game))] for game in games], device=device()
+        )
         logits = self.model(input_ids=tokens[:, :-1].clamp(min=0), use_cache=False).logits
-        return torch.nn.functional.cross_entropy(logits.flatten(0, 1), tokens[:, 1:].flatten(), reduction="sum")
+        return torch.nn.functional.cross_entropy(
+            logits.flatten(0, 1), tokens[:, 1:].flatten(), reduction="sum"
+        )
 
     def _step(self, step: int) -> float:
         torch.manual_seed((self.seed + step) % 2**63)
@@ -86,7 +90,9 @@ class Fitting:
         budget = min(_MOST_HELD_OUT_TOKENS, 2 * sum(map(len, self.batch_for(1))) * max(1, self.steps // 100))
         games = self.held_out[: max(2, budget // len(self.held_out[0]))]
         with torch.no_grad():
-            return sum(self._summed_loss(part).item() for part in _parts(games)) / sum(len(g) - 1 for g in games)
+            return sum(self._summed_loss(part).item() for part in _parts(games)) / sum(
+                len(g) - 1 for g in games
+            )
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
         tensors = {f"model/{name}": tensor for name, tensor in self.model.named_parameters()}
@@ -97,7 +103,9 @@ class Fitting:
 
     def _restore(self, checkpoint: Checkpoint) -> tuple[int, list[dict[str, float]], list[float]]:
         for name, tensor in self.model.named_parameters():
-            tensor.data.copy_(torch.from_numpy(checkpoint.array(f"model/{name}", tensor.detach().cpu().numpy())))
+            tensor.data.copy_(
+                torch.from_numpy(checkpoint.array(f"model/{name}", tensor.detach().cpu().numpy()))
+            )
         for number, optimizer in enumerate(self.optimizers):
             state: dict[int, dict[str, torch.Tensor]] = {}
             for key, array in checkpoint.arrays.items():
@@ -105,7 +113,11 @@ class Fitting:
                     _, index, name = key.split("/")
                     state.setdefault(int(index), {})[name] = torch.from_numpy(array)
             optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-        return checkpoint.state.get("step", 0), checkpoint.state.get("curve", []), checkpoint.state.get("losses", [])
+        return (
+            checkpoint.state.get("step", 0),
+            checkpoint.state.get("curve", []),
+            checkpoint.state.get("losses", []),
+        )
 
 
 def _parts(games: Sequence[list[int]]) -> list[Sequence[list[int]]]:

@@ -70,7 +70,10 @@ class Rules:
 
 
 def _go_image(point: int, symmetry: int) -> int:
-    row, column = (go.SIZE - 1 - at if symmetry & flip else at for at, flip in zip(divmod(point, go.SIZE), (1, 2), strict=True))
+    row, column = (
+        go.SIZE - 1 - at if symmetry & flip else at
+        for at, flip in zip(divmod(point, go.SIZE), (1, 2), strict=True)
+    )
     return go.SIZE * column + row if symmetry & 4 else go.SIZE * row + column
 
 

@@ -45,7 +45,8 @@ class MoveTokens:
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.context = rules, rules.longest + 1
-        self.start = self.end = (len(rules.move_names),)
+        self.start: Tokens = (len(rules.move_names),)
+        self.end = self.start
 
     def move(self, mover: str, move: int) -> Tokens:
         return (move,)

@@ -86,16 +86,22 @@ def sample_games(
 ) -> Iterator[Sample]:
     spelling, opening = model.spelling, sampling.opening
     if (legal := spelling.rules.legal_length(opening)[0]) < len(opening):
-        raise OutflankError(f"move {legal + 1} of the opening, {spelling.rules.move_names[opening[legal]]}, is not legal")
+        raise OutflankError(
+            f"move {legal + 1} of the opening, {spelling.rules.move_names[opening[legal]]}, is not legal"
+        )
     view = symmetry_to_f5(bytes(opening)) if model.is_folded else None
     opening = tuple(view[move] for move in opening) if view else opening
     for first in range(0, games, _GAMES_AT_ONCE):
-        drafts = [_Draft(spelling, opening, sampling, n) for n in range(first, min(first + _GAMES_AT_ONCE, games))]
+        drafts = [
+            _Draft(spelling, opening, sampling, n) for n in range(first, min(first + _GAMES_AT_ONCE, games))
+        ]
         predict, tokens = model.predictor(), [draft.prompt for draft in drafts]
         for _ in range(spelling.context - len(tokens[0]) + 1):
             if all(draft.is_done for draft in drafts):
                 break
-            tokens = [[draft.write(row)] for draft, row in zip(drafts, predict(np.array(tokens)), strict=True)]
+            tokens = [
+                [draft.write(row)] for draft, row in zip(drafts, predict(np.array(tokens)), strict=True)
+            ]
         for sample in (draft.sample() for draft in drafts):
             yield sample._replace(moves=tuple(map(view.index, sample.moves))) if view else sample
         progress(first + len(drafts))

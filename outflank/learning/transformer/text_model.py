@@ -40,7 +40,9 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
     except OutflankError:
         raise
     except Exception as error:  # the hub, the config and the weights each have errors of their own
-        raise OutflankError(f"cannot load the model {name}: {shorten(' '.join(str(error).split()), 300)}") from None
+        raise OutflankError(
+            f"cannot load the model {name}: {shorten(' '.join(str(error).split()), 300)}"
+        ) from None
 
 
 class SgfText:
@@ -79,7 +81,9 @@ class SgfText:
 
 
 def check_replaceable(folder: Path) -> None:
-    if folder.exists() and not (folder.is_dir() and ((folder / _RECIPE).exists() or not any(folder.iterdir()))):
+    if folder.exists() and not (
+        folder.is_dir() and ((folder / _RECIPE).exists() or not any(folder.iterdir()))
+    ):
         raise OutflankError(f"a fine-tuned model is a folder, and {folder} is already something else")
 
 

@@ -51,27 +51,40 @@ def new_network(architecture: Architecture) -> Any:
     return library.GPT2LMHeadModel(config).to(device())
 
 
-def _batches(corpus: Corpus, spelling: Spelling, settings: Settings, fold: bool) -> Callable[[int], list[list[int]]]:
+def _batches(
+    corpus: Corpus, spelling: Spelling, settings: Settings, fold: bool
+) -> Callable[[int], list[list[int]]]:
     """Each pass over the games has its own order."""
     rules, count = corpus.rules, len(corpus.training)
     order = lru_cache(2)(lambda epoch: np.random.default_rng([settings.seed, epoch]).permutation(count))
 
     def game(number: int, rng: Random) -> Moves:
         is_random = rng.random() < settings.random_share
-        moves = rules.random_game(rng) if is_random else corpus.training[order(number // count)[number % count]]
+        moves = (
+            rules.random_game(rng) if is_random else corpus.training[order(number // count)[number % count]]
+        )
         symmetry = rng.choice(rules.symmetries)
         return folded(moves) if fold else tuple(symmetry[move] for move in moves)
 
     def batch_for(step: int) -> list[list[int]]:
         rng = Random(f"{settings.seed} {step}")
-        return [spelling.game(game(n, rng)) for n in range((step - 1) * settings.batch, step * settings.batch)]
+        return [
+            spelling.game(game(n, rng)) for n in range((step - 1) * settings.batch, step * settings.batch)
+        ]
 
     return batch_for
 
 
-def train(settings: Settings, files: Sequence[Path], output: Path, credit: str, report: Reporter) -> list[dict[str, float]]:
+def train(
+    settings: Settings, files: Sequence[Path], output: Path, credit: str, report: Reporter
+) -> list[dict[str, float]]:
     """Returns the loss curve."""
-    checkpoint = Checkpoint(output, "transformer", command_of("train transformer", files, asdict(settings)), is_folder=bool(settings.base))
+    checkpoint = Checkpoint(
+        output,
+        "transformer",
+        command_of("train transformer", files, asdict(settings)),
+        is_folder=bool(settings.base),
+    )
     if settings.base:
         text_model.check_replaceable(output)
     elif settings.width and settings.heads and settings.width % settings.heads:
@@ -87,18 +100,24 @@ def train(settings: Settings, files: Sequence[Path], output: Path, credit: str, 
     else:
         assert settings.layers and settings.width and settings.heads
         spelling = MoveTokens(corpus.rules)
-        architecture = Architecture(spelling.end[0] + 1, spelling.context, settings.layers, settings.width, settings.heads)
+        architecture = Architecture(
+            spelling.end[0] + 1, spelling.context, settings.layers, settings.width, settings.heads
+        )
         model = new_network(architecture)
         matrices = [tensor for tensor in model.transformer.h.parameters() if tensor.dim() == 2]
     others = [tensor for tensor in model.parameters() if not any(tensor is matrix for matrix in matrices)]
-    optimizers: list[torch.optim.Optimizer] = [torch.optim.AdamW(others, betas=(0.9, 0.95), weight_decay=0, fused=True)]
+    optimizers: list[torch.optim.Optimizer] = [
+        torch.optim.AdamW(others, betas=(0.9, 0.95), weight_decay=0, fused=True)
+    ]
     optimizers += [Muon(matrices, settings.rate, _WEIGHT_DECAY)] if matrices else []
     report.say(f"{model.num_parameters():,} parameters, on the {'CPU' if device().type == 'cpu' else 'GPU'}.")
 
     held_out = [spelling.game(folded(moves) if fold else moves) for moves in corpus.held_out]
     Random(0).shuffle(held_out)
     batches = _batches(corpus, spelling, settings, fold)
-    curve = Fitting(model, optimizers, settings.rate, settings.steps, settings.seed, batches, held_out).run(checkpoint, report)
+    curve = Fitting(model, optimizers, settings.rate, settings.steps, settings.seed, batches, held_out).run(
+        checkpoint, report
+    )
 
     recipe = {
         "command": checkpoint.command, **asdict(settings), "credit": credit, "games": len(corpus.training),
@@ -108,6 +127,10 @@ def train(settings: Settings, files: Sequence[Path], output: Path, credit: str, 
         text_model.save_text_model(output, model, tokenizer, corpus.rules, recipe)
     else:
         weights = {name: tensor.cpu().numpy() for name, tensor in model.transformer.state_dict().items()}
-        save_model(output, Header("reversi" if corpus.rules is REVERSI else "go", architecture, fold, recipe), weights)
+        save_model(
+            output,
+            Header("reversi" if corpus.rules is REVERSI else "go", architecture, fold, recipe),
+            weights,
+        )
     checkpoint.discard()
     return curve

@@ -1,0 +1,103 @@
+"""Training the n-tuple network by self-play with TD(lambda). It meets no other player while it learns."""
+
+import math
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from numba import float32, float64, uint64
+from numpy.typing import NDArray
+
+from outflank.agents.classic.ntuple import NTuple
+from outflank.agents.classic.search import new_search
+from outflank.engine.board import any_of, final_margin, first, legal_moves, play, without_first
+from outflank.engine.jit import helper, kernel
+from outflank.engine.tuples import READINGS, WEIGHTS, Tables, tuple_value, weight_index
+from outflank.learning.checkpoints import Checkpoint, command_of
+from outflank.learning.findings import Findings
+from outflank.learning.reporting import Reporter
+from outflank.learning.self_play import SelfPlay, findings_of
+from outflank.rules import START
+
+# The reward leans on the margin, which says more about a game than its winner does.
+_CLEAR_WIN = 16.0
+_LAST_SHARE_OF_ALPHA = 0.1
+
+
+@dataclass(frozen=True)
+class Settings:
+    games: int
+    seed: int
+    alpha: float
+    trace_decay: float
+    exploration: float
+
+
+@helper
+def _value_of_move(tables: Tables, mine: int, theirs: int, square: int) -> float:
+    theirs, mine = play(mine, theirs, square)
+    if legal_moves(theirs, mine):
+        return -tuple_value(tables, theirs, mine)
+    if legal_moves(mine, theirs):
+        return tuple_value(tables, mine, theirs)
+    return math.tanh(final_margin(mine, theirs) / _CLEAR_WIN)
+
+
+@helper
+def _best_move(tables: Tables, mine: int, theirs: int) -> int:
+    moves, best, best_move = legal_moves(mine, theirs), -2.0, 0
+    while moves:
+        square, moves = first(moves), without_first(moves)
+        value = _value_of_move(tables, mine, theirs, square)
+        if value > best:
+            best, best_move = value, square
+    return best_move
+
+
+@kernel(float64(float32[::1], uint64, uint64, float64[:, ::1], float64, float64, float64), allocates=True)
+def learn_from_game(
+    tables: Tables, mine: int, theirs: int, dice: NDArray[np.float64], alpha: float, trace_decay: float,
+    exploration: float,
+) -> float:  # fmt: skip
+    """Plays a game, then moves each position's value towards its lambda-return, last position first."""
+    boards, has_passed, plies = np.zeros((60, 2), np.uint64), np.zeros(60, np.bool_), 0
+    while legal_moves(mine, theirs):
+        boards[plies, 0], boards[plies, 1] = mine, theirs
+        if dice[plies, 0] < exploration:
+            square = any_of(legal_moves(mine, theirs), dice[plies, 1])
+        else:
+            square = _best_move(tables, mine, theirs)
+        mine, theirs = play(mine, theirs, square)
+        if not legal_moves(mine, theirs):
+            mine, theirs, has_passed[plies] = theirs, mine, True
+        plies += 1
+
+    target, squared_errors = math.tanh(final_margin(mine, theirs) / _CLEAR_WIN), 0.0
+    for ply in range(plies - 1, -1, -1):
+        target = target if has_passed[ply] else -target
+        value = tuple_value(tables, boards[ply, 0], boards[ply, 1])
+        for reading in range(READINGS):
+            tables[weight_index(reading, boards[ply, 0], boards[ply, 1])] += alpha * (target - value)
+        squared_errors += (target - value) ** 2
+        target = trace_decay * target + (1 - trace_decay) * value
+    return squared_errors / plies
+
+
+def train(settings: Settings, path: Path, report: Reporter) -> Findings:
+    checkpoint = Checkpoint(path, "ntuple", command_of("train ntuple", [], asdict(settings)))
+    tables = checkpoint.array("tables", np.zeros(WEIGHTS, np.float32))
+    agent = NTuple(depth=1, weights=tables)
+
+    def learn(number: int, dice: NDArray[np.float64]) -> float:
+        alpha = settings.alpha * _LAST_SHARE_OF_ALPHA ** (number / settings.games)
+        return learn_from_game(
+            tables, START.mine, START.theirs, dice, alpha, settings.trace_decay, settings.exploration
+        )
+
+    training = SelfPlay(
+        settings.games, settings.seed, {"tables": tables}, learn, lambda: agent,
+        start_chance=lambda: (agent.value(new_search(), START, 0) + 1) / 2,
+    )  # fmt: skip
+    curve = training.run(checkpoint, report)
+    checkpoint.finish({"tables": tables.astype(np.float16)}, **asdict(settings), curve=curve)
+    return findings_of(curve)

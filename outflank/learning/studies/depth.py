@@ -1,0 +1,55 @@
+"""An agent's strength and speed at each depth, from a round robin between the depths."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from outflank.agents.spec import Spec
+from outflank.errors import OutflankError
+from outflank.ladder.audience import Audience
+from outflank.ladder.events import start_event
+from outflank.ladder.settings import new_settings
+from outflank.ladder.tally import results_in
+from outflank.learning.findings import Chart, Column, Findings, Table
+
+_COLUMNS = (
+    Column("depth", "Depth", "d"), Column("games", "Games", ","), Column("score", "Score", ".1%"),
+    Column("elo", "Elo", "+z.0f"), Column("elo_error", "+/-", ".0f"), Column("mean_margin", "Margin", "+z.1f"),
+    Column("milliseconds_per_move", "ms a move", ".2f"), Column("forfeits", "Forfeits", ","),
+)  # fmt: skip
+
+
+def study(spec: Spec, depths: list[int], given: dict[str, Any], database: Path) -> Findings:
+    if "depth" in spec.options:
+        raise OutflankError("leave the depth out of the spec, and list the depths with --depths")
+    names = {f"{spec.name[:50]} depth {depth}": depth for depth in depths}
+    specs = [
+        structs.replace(spec, name=name, labelled=True, options={**spec.options, "depth": depth})
+        for name, depth in names.items()
+    ]
+    settings = new_settings({**given, "anchor": specs[0].name})
+    results = results_in(database, start_event(specs, settings, database, Audience()))
+    rows: list[dict[str, Any]] = [
+        {column.key: standing.get(column.key) for column in _COLUMNS}
+        | {
+            "depth": names[standing["name"]],
+            "milliseconds_per_move": 1000 * (standing["seconds_per_move"] or 0),
+        }
+        for standing in results.to_dict()["standings"]
+    ]
+    rows.sort(key=lambda row: row["depth"])
+    times = [
+        (row["depth"], math.log10(row["milliseconds_per_move"]))
+        for row in rows
+        if row["milliseconds_per_move"]
+    ]
+    charts = [
+        Chart.of("Strength", rows, "depth", {"Elo": "elo"}),
+        Chart("Time a move", "depth", {"log10 ms": times}),
+    ]
+    table = Table("depths", f"{spec.name} by depth", _COLUMNS, rows)
+    return Findings(
+        [table], charts, {"seed": settings.seed, "warnings": results.warnings}, "\n".join(results.warnings)
+    )

@@ -1,0 +1,117 @@
+"""What each refinement of MinMax saves."""
+
+import time
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+from scipy.optimize import brentq
+
+from outflank.agents.classic.alphabeta import AlphaBeta
+from outflank.agents.classic.hash import Hash
+from outflank.agents.classic.hash_history import HashHistory
+from outflank.agents.classic.history import History
+from outflank.agents.classic.minmax import MinMax
+from outflank.agents.classic.negamax import NegaMax
+from outflank.agents.classic.search import Search, SearchAgent, new_search
+from outflank.learning.findings import Chart, Column, Findings, Table
+from outflank.learning.reporting import Reporter
+from outflank.rules import Color, Game, Position
+
+_REPORT_DEPTHS: dict[type[SearchAgent], int] = {
+    MinMax: 5, NegaMax: 5, AlphaBeta: 8, Hash: 8, History: 9, HashHistory: 10,
+}  # fmt: skip
+_COLUMNS = (
+    Column("search", "Search"), Column("depth", "Depth", "d"), Column("nodes", "Nodes", ",.0f"),
+    Column("seconds", "Seconds", ".3f"), Column("nanoseconds_per_node", "ns/node", ".0f"),
+    Column("branching", "Branching", ".2f"), Column("exact_hits", "Exact", ".2%"),
+    Column("partial_hits", "Partial", ".2%"),
+)  # fmt: skip
+
+
+def branching_factor(nodes_a_move: float, depth: int) -> float:
+    """The b for which a move costs 1 + b + ... + b^depth nodes."""
+    return float(brentq(lambda b: sum(b**ply for ply in range(depth + 1)) - nodes_a_move, 0, 64))
+
+
+@dataclass
+class _Meter:
+    kind: type[SearchAgent]
+    depth: int
+    search: Search = field(default_factory=new_search)
+    moves: int = 0
+    seconds: float = 0.0
+
+    def choose(self, agent: SearchAgent, position: Position) -> int | str:
+        began = time.perf_counter()
+        choice = agent.search_to(self.search, position, self.depth)
+        self.moves, self.seconds = self.moves + 1, self.seconds + time.perf_counter() - began
+        return choice.move
+
+    def row(self, games: int) -> dict[str, Any]:
+        nodes, has_table = int(self.search.nodes), self.kind in (Hash, HashHistory)
+        hits = [
+            int(count) / nodes if has_table else None
+            for count in (self.search.exact_hits, self.search.partial_hits)
+        ]
+        figures = (
+            nodes / games,
+            self.seconds / games,
+            1e9 * self.seconds / nodes,
+            branching_factor(nodes / self.moves, self.depth),
+        )
+        return dict(
+            zip(
+                (column.key for column in _COLUMNS),
+                (self.kind.__name__, self.depth, *figures, *hits),
+                strict=True,
+            )
+        )
+
+
+def _play(meter: _Meter, color: Color, rng: Random) -> list[Position]:
+    """A game against random moves. Returns the positions that the agent searched."""
+    game, agent, searched = Game(), meter.kind(), []
+    while legal := game.position.legal_moves:
+        if game.position.to_move is color:
+            searched.append(game.position)
+        game.play(meter.choose(agent, game.position) if game.position.to_move is color else rng.choice(legal))
+    return searched
+
+
+def study(games: int, depth: int, seed: int, report: Reporter) -> Findings:
+    whole = [_Meter(kind, deep) for kind, deep in _REPORT_DEPTHS.items()]
+    level = {kind: [_Meter(kind, deep) for deep in range(1, depth + 1)] for kind in _REPORT_DEPTHS}
+    with report.bar("Searching", games) as progress:
+        for number in range(games):
+            color = Color.WHITE if number % 2 else Color.BLACK
+            *_, positions = (_play(meter, color, Random(f"{seed} {number}")) for meter in whole)
+            for meter in (meter for meters in level.values() for meter in meters):
+                agent = meter.kind()
+                for position in positions:
+                    meter.choose(agent, position)
+            progress(number + 1)
+    tables = [
+        Table(
+            "whole_games",
+            "A game against random moves, at the report's depths",
+            _COLUMNS,
+            [m.row(games) for m in whole],
+        ),
+        Table(
+            "same_positions",
+            "A game's positions, the same for each search",
+            _COLUMNS,
+            [m[-1].row(games) for m in level.values()],
+        ),
+    ]
+    series = {
+        kind.__name__: [(m.depth, m.row(games)["branching"]) for m in meters]
+        for kind, meters in level.items()
+    }
+    remark = (
+        f"Means over {games} games. Exact and Partial are the shares of nodes with such a hit in the table."
+    )
+    return Findings(
+        tables, [Chart("Branching factor", "depth", series)], {"games": games, "seed": seed}, remark
+    )

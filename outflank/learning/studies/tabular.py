@@ -1,0 +1,151 @@
+"""Dynamic programming, Monte Carlo and TD(lambda) on 4x4 Reversi, where every state has a cell in a table.
+
+A value is the final margin for the side to move, so a successor is worth its negative.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from random import Random
+from typing import Any
+
+from outflank.learning.findings import Chart, Column, Findings, Table
+from outflank.learning.reporting import Reporter
+from outflank.learning.studies.small_board import Graph, graph
+
+_CURVE_POINTS = 10
+
+
+@dataclass(frozen=True)
+class Settings:
+    games: int
+    seed: int
+    alpha: float
+    trace_decay: float
+    exploration: float
+
+
+def _blank(states: Graph) -> list[float]:
+    return [states.final_margins.get(state, 0) for state in range(len(states.successors))]
+
+
+def dynamic_programming(states: Graph) -> list[list[float]]:
+    """The table after each sweep, until one changes nothing."""
+    tables = [_blank(states)]
+    while len(tables) < 2 or tables[-1] != tables[-2]:
+        old = tables[-1]
+        tables.append(
+            [
+                -min(map(old.__getitem__, after)) if after else old[at]
+                for at, after in enumerate(states.successors)
+            ]
+        )
+    return tables[:-1]
+
+
+class _Sampler:
+    """Plays against itself. A random move says nothing of the states before it, so they learn nothing from it."""
+
+    def __init__(self, states: Graph, settings: Settings) -> None:
+        self.values, self.visits = _blank(states), Counter[int]()
+        self._states, self._settings, self._rng = states, settings, Random(settings.seed)
+
+    def play(self) -> None:
+        path = [0]
+        while after := self._states.successors[path[-1]]:
+            best = min(after, key=self.values.__getitem__)
+            chosen = self._rng.choice(after) if self._rng.random() < self._settings.exploration else best
+            if chosen != best:
+                self.learn([*path, best])
+                path = []
+            path.append(chosen)
+        self.learn(path)
+
+    def learn(self, path: list[int]) -> None:
+        """From a run of best moves."""
+        raise NotImplementedError
+
+
+class MonteCarlo(_Sampler):
+    def learn(self, path: list[int]) -> None:
+        """Each value is the mean of its state's returns, and only a game played out has one."""
+        if (result := self._states.final_margins.get(path[-1])) is not None:
+            for state in reversed(path[:-1]):
+                result = -result
+                self.visits[state] += 1
+                self.values[state] += (result - self.values[state]) / self.visits[state]
+
+
+class TemporalDifference(_Sampler):
+    def learn(self, path: list[int]) -> None:
+        traces: dict[int, float] = {}
+        for state, successor in pairwise(path):
+            self.visits[state] += 1
+            error = -self.values[successor] - self.values[state]
+            # A trace changes sign with the side to move.
+            traces = {earlier: -self._settings.trace_decay * trace for earlier, trace in traces.items()} | {
+                state: 1
+            }
+            for earlier, trace in traces.items():
+                self.values[earlier] += self._settings.alpha * error * trace
+
+
+def _sample(
+    sampler: _Sampler, exact: list[float], games: int, progress: Callable[[int], None]
+) -> list[dict[str, Any]]:
+    rows, done = [], 0
+    for end in sorted({-(-games // 2**halvings) for halvings in range(_CURVE_POINTS)}):
+        for done in range(done + 1, end + 1):  # noqa: B020
+            sampler.play()
+            if done % 1000 == 0:
+                progress(done)
+        errors = {state: abs(sampler.values[state] - exact[state]) for state in sampler.visits}
+        weighted = sum(error * sampler.visits[state] for state, error in errors.items())
+        rows.append({
+            "games": done, "states": len(errors), "error": weighted / max(sampler.visits.total(), 1),
+            "unweighted_error": sum(errors.values()) / max(len(errors), 1), "start_value": sampler.values[0],
+        })  # fmt: skip
+    return rows
+
+
+def study(settings: Settings, report: Reporter) -> Findings:
+    states = graph()
+    *_, exact = sweeps = dynamic_programming(states)
+    rows = [
+        {
+            "sweep": sweep,
+            "error": sum(abs(a - b) for a, b in zip(table, exact, strict=True)) / len(exact),
+            "start_value": table[0],
+        }
+        for sweep, table in enumerate(sweeps)
+    ]
+    start = Column("start_value", "Start value", "z.2f")
+    title = f"Dynamic programming over {len(exact):,} states"
+    tables = [
+        Table(
+            "dynamic_programming",
+            title,
+            [Column("sweep", "Sweep", "d"), Column("error", "Mean error", ".3f"), start],
+            rows,
+        )
+    ]
+    columns = [
+        Column("games", "Games", ","), Column("states", "States visited", ","),
+        Column("error", "Error by visit", ".3f"), Column("unweighted_error", "Error by state", ".3f"), start,
+    ]  # fmt: skip
+    for key, name, kind in (
+        ("monte_carlo", "Monte Carlo", MonteCarlo),
+        ("td", "TD(lambda)", TemporalDifference),
+    ):
+        with report.bar(name, settings.games) as progress:
+            tables.append(
+                Table(key, name, columns, _sample(kind(states, settings), exact, settings.games, progress))
+            )
+    sampled = {table.title: [(row["games"], row["error"]) for row in table.rows] for table in tables[1:]}
+    charts = [
+        Chart.of("Mean error", rows, "sweep", {"dynamic programming": "error"}),
+        Chart("Error by visit", "games", sampled),
+    ]
+    remark = f"Errors are in discs. With perfect play Black's margin is {exact[0]:+.0f}."
+    return Findings(tables, charts, {"states": len(exact), "value": exact[0], "seed": settings.seed}, remark)

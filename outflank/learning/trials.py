@@ -1,0 +1,50 @@
+"""Quick matches inside one process, for measuring a learner."""
+
+from collections.abc import Callable
+from random import Random
+
+from outflank.agents.classic.evaluation import SQUARE_WEIGHTS
+from outflank.agents.interface import Agent, GameStart, Resignation, Turn
+from outflank.agents.loading import NewAgent
+from outflank.client.answers import choice_of
+from outflank.rules import Color, Game, Square
+from outflank.rules.square import squares_in
+
+LITERATURE_NOISE = 0.1
+
+
+class WeightedPieceCounter(Agent):
+    """The standard opponent of the learning literature: one ply, weighted squares, ties at random."""
+
+    def choose(self, turn: Turn) -> Square:
+        def gain(move: Square) -> int:
+            flipped = turn.position.theirs ^ turn.position.play(move).mine
+            return SQUARE_WEIGHTS[move] + 2 * sum(SQUARE_WEIGHTS[square] for square in squares_in(flipped))
+
+        return max(turn.legal_moves, key=lambda move: (gain(move), turn.rng.random()))
+
+
+def score(
+    player: NewAgent, opponent: NewAgent, games: int, seed: int, noise: float = 0.0,
+    progress: Callable[[int], None] = lambda done: None,
+) -> float:  # fmt: skip
+    """From the start, with colours swapped and a draw as half. Each side moves at random with chance `noise`."""
+    rng, points = Random(seed), 0.0
+    for number in range(games):
+        color = Color.WHITE if number % 2 else Color.BLACK
+        game, agents = Game(), {color: player(), color.opponent: opponent()}
+        for side, agent in agents.items():
+            agent.start_game(GameStart(side, ""))
+        while legal := game.position.legal_moves:
+            turn = Turn(game.position, legal, rng, game.start, bytes(game.moves))
+            try:
+                game.play(
+                    rng.choice(legal) if rng.random() < noise else choice_of(agents[turn.color], turn).move
+                )
+            except Resignation:
+                points += turn.color is not color
+                break
+        else:
+            points += 0.5 if game.winner is None else game.winner is color
+        progress(number + 1)
+    return points / games
