@@ -25,7 +25,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     choices = list(known)
     if nearest := get_close_matches(name.lower(), choices, n=1):
         return f"Did you mean {nearest[0]!r}?"
-    return f"Choose from: {', '.join(choices)}." if choices else "There are none."
+    return f"Choose from: {shorten(', '.join(choices), 400)}." if choices else "There are none."
 
 
 def counted(count: int, noun: str) -> str:

@@ -12,4 +12,4 @@ def run(output: Output, db: Db = DEFAULT_DATABASE, event: Event = None, skip_bad
     check_distinct(output, db)
     with Database(db) as database:
         records = records_of(StoredEvent(database, event))
-        Conversion(skip_bad=skip_bad).write(((f"game {record.id}", record) for record in records), output)
+        Conversion(skip_bad=skip_bad).write(((f"game {record.id}", record) for _, record in records), output)

@@ -7,9 +7,9 @@ from typing import Self
 from rich.style import Style
 from rich.text import Text
 
-from outflank.monitor.layout import Lines
+from outflank.monitor.layout import Lines, fit
 from outflank.monitor.look import Look
-from outflank.rules import Color, Position
+from outflank.rules import Color, Game, Position
 
 SMALL_WIDTH = 16
 LARGE_WIDTH, LARGE_HEIGHT = 34, 17
@@ -36,8 +36,10 @@ class Picture:
     cursor: int | None = None
 
     @classmethod
-    def after(cls, before: Position, move: int | None, now: Position) -> Self:
-        return cls(now.black, now.white, move, before.black & now.white | before.white & now.black)
+    def of(cls, game: Game) -> Self:
+        before, now = Game(game.start, game.moves[:-1]).position, game.position
+        last = game.moves[-1] if game.moves else None
+        return cls(now.black, now.white, last, before.black & now.white | before.white & now.black)
 
     def disc(self, square: int) -> str:
         return "X" if self.black >> square & 1 else "O" if self.white >> square & 1 else "."
@@ -56,6 +58,12 @@ def disc(color: Color, look: Look) -> Text:
     return Text.assemble(
         (f"{'●' if look.draws_discs else letter} ", _STYLES[letter, "even"] if look.color else "")
     )
+
+
+def player_line(position: Position, color: Color, name: str, width: int, look: Look) -> Text:
+    is_to_move = position.to_move is color and not position.is_over
+    label = f"{fit(name or color.title(), min(width, 36) - 7)} {position.count(color):2}{' <' * is_to_move}"
+    return Text.assemble(disc(color, look), (label, "bold" if is_to_move else ""))
 
 
 def small_board(picture: Picture, look: Look) -> Lines:
@@ -78,7 +86,7 @@ def large_board(picture: Picture, look: Look) -> Lines:
             letter, cloth, mark = picture.disc(square), picture.cloth(square), picture.marks.get(square)
             if not look.draws_discs:
                 left, right = _BRACKETS.get(cloth, (" ", " "))
-                middle = mark or letter
+                middle = (mark or letter).strip()
                 cells = (f"{left}{middle}{right} " if len(middle) == 1 else f"{left}{middle:<3}", "    ")
             elif letter == ".":
                 cells = (f" {mark or '':<3}", "    ")

@@ -1,5 +1,6 @@
 """Blocks of styled lines, and putting them together."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import TypeAlias
@@ -36,6 +37,11 @@ def as_lines(text: str, *, heading: bool = False) -> Lines:
     if heading and lines:
         lines[0].stylize("bold")
     return lines
+
+
+def wrapped(text: str, width: int) -> Lines:
+    """Other people's text, made safe and broken at spaces."""
+    return [Text(line) for line in textwrap.wrap(plain(text), max(1, width))]
 
 
 def key_line(keys: Sequence[tuple[str, str]]) -> Text:

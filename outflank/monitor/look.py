@@ -5,6 +5,8 @@ import sys
 from dataclasses import dataclass
 from typing import Self
 
+from outflank.errors import OutflankError
+
 
 @dataclass(frozen=True)
 class Look:
@@ -30,6 +32,11 @@ def has_screen() -> bool:
         return os.tcgetpgrp(2) == os.getpgrp()
     except OSError:  # nobody's controlling terminal
         return True
+
+
+def require_screen(command: str, instead: str) -> None:
+    if not has_screen():
+        raise OutflankError(f"{command} needs a terminal; {instead}")
 
 
 def read_keys_from_screen() -> None:

@@ -1,7 +1,8 @@
 """Updates in words."""
 
+from outflank.agents.interface import Choice
 from outflank.protocol.messages import Result, Status, Thinking
-from outflank.rules import Color, Termination, transcript
+from outflank.rules import Color, Square, Termination
 
 
 def progress(status: Status) -> str:
@@ -24,7 +25,7 @@ def result_line(result: Result) -> str:
     return f"{winner.name} beat {loser.name} {how}"
 
 
-def thoughts(thinking: Thinking | None) -> list[str]:
+def thoughts(thinking: Thinking | Choice | None) -> list[str]:
     if thinking is None:
         return []
     figures = [
@@ -32,5 +33,5 @@ def thoughts(thinking: Thinking | None) -> list[str]:
         "" if thinking.depth is None else f"depth {thinking.depth}",
         "" if thinking.nodes is None else f"{thinking.nodes:,} nodes",
     ]
-    line = " ".join(transcript([move]) for move in thinking.line)
+    line = " ".join(str(Square(move)) for move in thinking.line)
     return [", ".join(filter(None, figures)), line and f"line {line}"]

@@ -1,8 +1,9 @@
 """The one game record that every format is read into and written from."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from outflank.rules import START, Color, Position, Termination
 from outflank.text import counted
@@ -26,6 +27,8 @@ class GameRecord:
     id: str = ""
     tags: dict[str, str] = field(default_factory=dict)
     """Whatever else the source said of the game, such as `event` and `date`."""
+    thinking: Mapping[int, Any] = field(default_factory=dict, compare=False)
+    """For a game from the database: an agent's score, depth, nodes and line, by the moves made before."""
 
     @property
     def was_given_up(self) -> bool:

@@ -1,7 +1,7 @@
 """SGF with GM[2], as Quarry, Edax, Cassio and OthelloTk write it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import BinaryIO, TextIO
 
 from sgfmill import sgf_grammar
@@ -126,19 +126,31 @@ def _result(record: GameRecord) -> str:
     return f"{record.winner[0].upper()}+{cause if record.margin is None else abs(record.margin)}"
 
 
+def _written(values: Mapping[str, str], notes: Notes) -> str:
+    lines = {name: properties.on_one_line(value, "SGF", notes) for name, value in values.items()}
+    return "".join(
+        f"{name}[{sgf_grammar.escape_text(line.encode()).decode()}]" for name, line in lines.items()
+    )
+
+
+def as_text(record: GameRecord, notes: Notes, marks: Mapping[int, Mapping[str, str]]) -> str:
+    """One line, with squares as `f5` and no passes: the dialect that both Quarry and Edax read.
+
+    `marks` are more properties for each move's node, and at 0 for the root.
+    """
+    details = properties.details_of(record, "SGF", "GN", _TAGS, notes) | {"RE": _result(record)}
+    parts = ["(;GM[2]FF[4]CA[UTF-8]SZ[8]", _written({**details, **marks.get(0, {})}, notes)]
+    if record.start != START:
+        for name, discs in (("AB", record.start.black), ("AW", record.start.white)):
+            parts.append(name * bool(discs) + "".join(f"[{square}]" for square in squares_in(discs)))
+        parts.append(f"{'AE[d4]' * (record.start.empties == 64)}PL[{record.start.to_move[0].upper()}]")
+    for number, (color, move) in enumerate((turn for turn in with_passes(record) if turn[1] != PASS), 1):
+        parts.append(
+            f";{color[0].upper()}[{NAMES[move]}]{_written(marks[number], notes) if number in marks else ''}"
+        )
+    return f"{''.join(parts)})\n"
+
+
 def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None:
-    """One game a line, with squares as `f5` and no passes: the dialect that both Quarry and Edax read."""
     for record in records:
-        details = properties.details_of(record, "SGF", "GN", _TAGS, notes) | {"RE": _result(record)}
-        parts = ["(;GM[2]FF[4]CA[UTF-8]SZ[8]"]
-        for name, value in details.items():
-            escaped = sgf_grammar.escape_text(properties.on_one_line(value, "SGF", notes).encode()).decode()
-            parts.append(f"{name}[{escaped}]")
-        if record.start != START:
-            for name, discs in (("AB", record.start.black), ("AW", record.start.white)):
-                parts.append(name * bool(discs) + "".join(f"[{square}]" for square in squares_in(discs)))
-            parts.append(f"{'AE[d4]' * (record.start.empties == 64)}PL[{record.start.to_move[0].upper()}]")
-        parts += [
-            f";{color[0].upper()}[{NAMES[move]}]" for color, move in with_passes(record) if move != PASS
-        ]
-        stream.write(f"{''.join(parts)})\n".encode())
+        stream.write(as_text(record, notes, {}).encode())

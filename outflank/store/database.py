@@ -17,6 +17,14 @@ DEFAULT_DATABASE = Path("outflank.db")
 SCHEMA_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"OFLK")
 _BUSY_SECONDS = 120
+_SQLITE = b"SQLite format 3\0"
+
+
+def is_sqlite(path: Path) -> bool:
+    if not path.is_file():  # a pipe can be read only once
+        return False
+    with open_binary(path) as stream:
+        return stream.read(len(_SQLITE)) == _SQLITE
 
 
 def check_usable(path: Path) -> None:
@@ -29,7 +37,7 @@ def check_usable(path: Path) -> None:
         header = stream.read(100)
     if not header:
         return
-    if not header.startswith(b"SQLite format 3\0") or int.from_bytes(header[68:72]) != APPLICATION_ID:
+    if not header.startswith(_SQLITE) or int.from_bytes(header[68:72]) != APPLICATION_ID:
         raise OutflankError(f"{path} is not an Outflank database; it was left untouched")
     if (version := int.from_bytes(header[60:64])) > SCHEMA_VERSION:
         raise OutflankError(

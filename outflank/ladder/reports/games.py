@@ -14,12 +14,13 @@ from outflank.store.rows import Entrant, StoredGame
 from outflank.text import duration, plain
 
 
-def records_of(event: StoredEvent) -> Iterator[GameRecord]:
+def records_of(event: StoredEvent, only: int | None = None) -> Iterator[tuple[int, GameRecord]]:
+    """Each with its number."""
     entrants = event.entrants()
-    for game in event.games.read():
+    for game in event.games.read() if only is None else event.games.read(only, only):
         if max(game.black, game.white) >= len(entrants):  # it joined a running server since
             entrants = event.entrants()
-        yield _record(event, game, entrants)
+        yield game.number, _record(event, game, entrants)
 
 
 def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant]) -> GameRecord:
@@ -27,7 +28,7 @@ def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant]) -> Ga
     return GameRecord(
         played.moves, played.start, played.termination, played.winner, played.margin,
         entrants[game.black].name, entrants[game.white].name, f"{event.id}-{game.number}",
-        tags={"reason": played.evidence.reason} if played.evidence else {},
+        tags={"reason": played.evidence.reason} if played.evidence else {}, thinking=dict(played.thinking),
     )  # fmt: skip
 
 

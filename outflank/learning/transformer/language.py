@@ -46,7 +46,7 @@ class MoveTokens:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.context = rules, rules.longest + 1
         self.start: Tokens = (len(rules.move_names),)
-        self.end = self.start
+        self.end: Tokens = self.start
 
     def move(self, mover: str, move: int) -> Tokens:
         return (move,)

@@ -1,0 +1,109 @@
+"""An agent over HTTP, on Starlette and Uvicorn."""
+
+import asyncio
+import os
+import socket
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Literal
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from outflank.client.serving.thinker import Thinker, TooSlowError
+from outflank.errors import OutflankError
+from outflank.protocol import address
+from outflank.rules import Position
+
+MOST_WAITING = 8
+_MOST_CONNECTIONS = 128
+
+
+class _Service:
+    def __init__(self, thinker: Thinker, origins: Sequence[str]) -> None:
+        self._thinker, self._origins, self._requests = thinker, origins, 0
+        self.worker = ThreadPoolExecutor(1)
+
+    async def move(self, request: Request) -> Response:
+        position = self._position(request)
+        if not position.legal_moves:
+            return PlainTextResponse("end" if position.is_over else "pass")
+        return PlainTextResponse(await self._ask("move", position))
+
+    async def analyze(self, request: Request) -> Response:
+        position = self._position(request)
+        moves = [scored.to_dict() for scored in await self._ask("analyze", position)]
+        best = moves[0]["move"] if moves else "end" if position.is_over else "pass"
+        return JSONResponse({"position": str(position), "best": best, "moves": moves})
+
+    def _position(self, request: Request) -> Position:
+        # CORS only hides the answer, and another site's page could still keep the agent busy.
+        origin = request.headers.get("origin")
+        is_embedded = (
+            request.headers.get("sec-fetch-site") == "cross-site"
+            and request.headers.get("sec-fetch-dest") != "document"
+        )
+        if (origin or is_embedded) and not {"*", origin} & set(self._origins):
+            raise HTTPException(403, "this web origin is not allowed; see --allow-origin")
+        if (board := request.query_params.get("board")) is None:
+            raise HTTPException(400, "board is missing: give 64 squares of X, O or -, then the side to move")
+        try:
+            return Position.parse(board)
+        except ValueError as error:
+            raise HTTPException(400, f"bad board: {error}") from None
+
+    async def _ask(self, question: Literal["move", "analyze"], position: Position) -> Any:
+        if self._requests > MOST_WAITING:
+            raise HTTPException(503, f"{MOST_WAITING} requests are already waiting", {"Retry-After": "1"})
+        self._requests += 1
+        try:
+            return await asyncio.wrap_future(self.worker.submit(self._thinker.ask, question, position))
+        except OutflankError as error:
+            raise HTTPException(504 if isinstance(error, TooSlowError) else 500, str(error)) from None
+        finally:
+            self._requests -= 1
+
+
+def listen(host: str, port: int) -> socket.socket:
+    numeric = address.resolve(host)
+    try:
+        return socket.create_server(
+            (numeric, port), family=socket.AF_INET6 if ":" in numeric else socket.AF_INET
+        )
+    except OSError as error:
+        raise OutflankError(
+            f"cannot listen on {address.join(host, port)}: {os.strerror(error.errno or 0)}"
+        ) from None
+
+
+def serve(
+    thinker: Thinker, listener: socket.socket, origins: Sequence[str], say: Callable[[str], None]
+) -> None:
+    service, (host, port, *_) = _Service(thinker, origins), listener.getsockname()
+    middleware = [Middleware(CORSMiddleware, allow_origins=origins)]
+    if address.is_loopback(host) and ":" not in host:  # or a site could point its own name at this machine
+        middleware.append(Middleware(TrustedHostMiddleware, allowed_hosts=[host, "localhost"]))
+    app = Starlette(
+        routes=[Route("/move", service.move), Route("/analyze", service.analyze)], middleware=middleware
+    )
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        lifespan="off",
+        limit_concurrency=_MOST_CONNECTIONS,
+        timeout_graceful_shutdown=1,
+    )
+    say(
+        f"Serving at http://{address.join(host, port)}/move?board=... and /analyze?board=...; Ctrl-C stops it."
+    )
+    try:
+        uvicorn.Server(config).run([listener])
+    finally:
+        service.worker.shutdown(wait=False, cancel_futures=True)

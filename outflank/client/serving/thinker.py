@@ -1,0 +1,115 @@
+"""An agent in a child process, which can be ended when it thinks for too long."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any, Literal
+
+from outflank.agents.failures import describe
+from outflank.agents.interface import Resignation
+from outflank.agents.loading import load
+from outflank.agents.spec import Spec
+from outflank.client.serving.host import Host
+from outflank.errors import OutflankError
+from outflank.rules import Game, Position, TimeControl
+
+_START_SECONDS = 300.0
+_GRACE_SECONDS = 1.0
+
+
+class TooSlowError(OutflankError):
+    pass
+
+
+class Thinker:
+    """Use it from one thread at a time."""
+
+    def __init__(self, spec: Spec, seconds: float, seed: int | None) -> None:
+        self._arguments, self._seconds = (spec, seconds, seed), seconds
+        self._line: Connection | None = None
+        self._start()
+
+    def ask(self, question: Literal["move", "analyze"], position: Position) -> Any:
+        line = self._line or self._start()
+        with suppress(OSError):  # `_answer` reports it
+            line.send((question, position))
+        return self._answer(line, self._seconds + _GRACE_SECONDS)
+
+    def close(self) -> None:
+        if self._line:
+            self._line.close()
+            self._line = None
+            assert self._process.pid
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.kill()
+            self._process.join()
+
+    def _start(self) -> Connection:
+        context = multiprocessing.get_context("spawn")
+        line, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(theirs, *self._arguments))
+        with theirs:
+            self._process.start()
+        self._line = line
+        try:
+            self._answer(line, _START_SECONDS)
+        except OutflankError as error:
+            self.close()
+            raise OutflankError(f"{self._arguments[0].name} cannot start: {error}") from None
+        return line
+
+    def _answer(self, line: Connection, seconds: float) -> Any:
+        try:
+            if not line.poll(seconds):
+                self.close()
+                raise TooSlowError(f"the agent gave no answer in {seconds:g} s")
+            answer = line.recv()
+        except (EOFError, OSError):
+            self.close()
+            raise OutflankError("the agent's process ended") from None
+        if isinstance(answer, OutflankError):
+            raise answer
+        return answer
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.killpg(0, signal.SIGKILL)
+
+
+def _serve(line: Connection, spec: Spec, seconds: float, seed: int | None) -> None:
+    os.setsid()
+    os.dup2(2, 1)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        host = Host(spec.name, load(spec, set_up=True), seed)
+    except (Exception, SystemExit) as error:
+        line.send(OutflankError(describe(error)))
+        return
+    from outflank.agents.champion.judge import ChampionJudge  # only this process needs Numba
+
+    judge = ChampionJudge(depth=14, exact_empties=24, seconds=seconds)
+    judge.score_all(Position.parse("XO" + "-" * 62 + "X"))  # loads the weights, off the clock
+    line.send(None)
+    with suppress(EOFError):
+        while True:
+            question, position = line.recv()
+            try:
+                line.send(
+                    judge.score_all(position) if question == "analyze" else _move(host, position, seconds)
+                )
+            except Exception as error:
+                line.send(OutflankError(describe(error)))
+
+
+def _move(host: Host, position: Position, seconds: float) -> str:
+    host.new_game()
+    try:
+        return str(host.choose(Game(position), TimeControl(move_time=seconds)).move)
+    except Resignation:
+        raise OutflankError("the agent resigned") from None
