@@ -48,6 +48,7 @@ _SETTINGS: dict[str, tuple[type, str, str]] = {
     "seed": (int, "N", "Decides the openings and each agent's turn.rng. [random]"),
     "jobs": (int, "N", "Tables that play at once. [one a core]"),
     "batch": (int, "N", "Games at each table, in untimed events. [1]"),
+    "cluster": (str, "ADDRESS|local:N", "Play on a Dask scheduler's workers, a table for each thread."),
     "move_time": (float, "SECONDS", "Time for each move."),
     "clock": (str, "BASE+INCREMENT", "Seconds for the game, plus seconds a move."),
     "margin": (float, "SECONDS", "How late a move may arrive. [0.05]"),
@@ -70,7 +71,7 @@ _SETTINGS: dict[str, tuple[type, str, str]] = {
 }
 NETWORK = ("host", "port", "key", "allow", "insecure")
 CLOCKS = ("move_time", "clock", "margin", "hang_timeout", "start_timeout")
-RUNNING = ("jobs", "batch", "pace", "join_timeout", *NETWORK)
+RUNNING = ("jobs", "batch", "cluster", "pace", "join_timeout", *NETWORK)
 """These do not change the games, so they may differ when an event is taken up again."""
 PLAYING = ("games", "openings", "seed", *CLOCKS, "memory", "sandbox", "anchor", *RUNNING)
 TESTING = ("sprt", "sprt_model", "alpha", "beta")

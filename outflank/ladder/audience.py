@@ -22,7 +22,7 @@ class Audience:
         self._is_terminal = sys.stderr.isatty()
         self._monitor: subprocess.Popen[bytes] | None = None
         self._held: list[str] = []
-        self._warned: set[str] = set()
+        self.warned: set[str] = set()
         self._began = self._progress_due = time.monotonic()
         self._first_count: int | None = None
         self._has_open_line = False
@@ -34,8 +34,8 @@ class Audience:
             self._write(f"{plain(text, multiline=True)}\n")
 
     def warn(self, text: str) -> None:
-        if text not in self._warned and len(self._warned) < _MOST_WARNINGS:
-            self._warned.add(text)
+        if text not in self.warned and len(self.warned) < _MOST_WARNINGS:
+            self.warned.add(text)
             self.say(f"Warning: {text}")
 
     def progress(self, played: int, scheduled: int, remark: Callable[[], str]) -> None:

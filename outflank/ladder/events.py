@@ -5,7 +5,7 @@ import shlex
 import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +13,19 @@ import msgspec
 
 from outflank.agents.spec import Spec, with_unique_names
 from outflank.errors import OutflankError, unknown
+from outflank.extras import require
 from outflank.files import locked
 from outflank.ladder import roster
 from outflank.ladder.audience import Audience
 from outflank.ladder.entrants import active, enter, spec_of, time_control_of
 from outflank.ladder.interrupts import EventInterrupted
+from outflank.ladder.local_venue import open_local_venue
 from outflank.ladder.openings import Opening, choose_openings
-from outflank.ladder.preflight import try_agents
 from outflank.ladder.processes.logs import log_folder
 from outflank.ladder.runner import Runner
 from outflank.ladder.settings import Settings, changed, cores, stored_settings
 from outflank.ladder.stage import games_left, title_of
-from outflank.ladder.venue import Venue, open_venue
+from outflank.ladder.venue import Venue
 from outflank.store.database import Database, check_usable
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
@@ -68,7 +69,7 @@ def resume_event(
 ) -> int:
     with Database(path) as database:
         event = StoredEvent(database, number)
-        settings = changed(stored_settings(event.settings), overrides)
+        settings = changed(msgspec.structs.replace(stored_settings(event.settings), cluster=None), overrides)
         with _sole_runner(path, event.key):
             entrants = event.entrants()
             newcomers = roster.add(entrants, added, settings, audience.say) if added else set()
@@ -142,16 +143,22 @@ def _ready(
     if any(time_control_of(spec, settings).is_timed for spec in specs.values()):
         if settings.batch > 1:
             raise OutflankError("--batch is for untimed games, and an agent has a clock of its own")
-        if settings.tables > cores():
+        if settings.tables > cores() and not settings.cluster:
             audience.warn(
                 f"{settings.tables} timed games at once on {counted(cores(), 'core')} will slow each other, "
                 f"and may lose on time. Use -j {cores()}."
             )
-    set_up = any(start for start, _ in openings)
-    with open_venue(settings, specs, log_folder(path, key), audience, set_up=set_up, hidden=[path]) as venue:
-        if remotes := [contestant.seat.name for contestant in venue.pool.remote.values()]:
-            audience.say(f"Waiting at {venue.server.address} for {', '.join(remotes)} to connect.")
-        try_agents(entrants, newcomers, venue.pool, 2 * settings.tables, venue.wait)
+    set_up, logs = any(start for start, _ in openings), log_folder(path, key)
+    opened: AbstractContextManager[Venue]
+    if settings.cluster:
+        require("cluster", "--cluster")
+        from outflank.ladder.cluster.venue import open_cluster_venue
+
+        opened = open_cluster_venue(settings, specs, logs, audience, set_up=set_up)
+    else:
+        opened = open_local_venue(settings, specs, logs, audience, set_up=set_up, hidden=[path])
+    with opened as venue:
+        venue.try_agents(entrants, newcomers)
         for entrant in entrants:
             if entrant.number in newcomers and entrant.status == "left_out":
                 audience.warn(f"{entrant.name} is left out, because it cannot start: {entrant.note}")
@@ -166,6 +173,7 @@ def _play(event: StoredEvent, settings: Settings, venue: Venue) -> None:
     way_on = (
         f"Finished games are kept. To go on: outflank resume --db {shlex.quote(str(path))} --event {event.id}"
     )
+    way_on += f" --cluster {shlex.quote(settings.cluster)}" if settings.cluster else ""
     try:
         Runner(event, settings, venue).run()
     except KeyboardInterrupt:

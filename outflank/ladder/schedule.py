@@ -18,6 +18,17 @@ class Fixtures:
         self._openings, self._seed = openings, seed
         self._replayed: dict[int, tuple[Position, bytes, Position]] = {}
 
+    def part(self, pairing: Pairing, numbers: range) -> tuple[Pairing, "Fixtures"]:
+        """The same games, with only the openings that they need."""
+        first, last = ((number - pairing.first_game) // 2 for number in (numbers[0], numbers[-1]))
+        openings = [
+            self._openings[(pairing.first_opening + pair) % len(self._openings)]
+            for pair in range(first, last + 1)
+        ]
+        return pairing._replace(first_game=pairing.first_game + 2 * first, first_opening=0), Fixtures(
+            openings, self._seed
+        )
+
     def of(self, pairing: Pairing, number: int) -> Fixture:
         """Depends on nothing but the event's seed and the game's number, so neither -j nor a resume can change it."""
         index = (pairing.first_opening + (number - pairing.first_game) // 2) % len(self._openings)
@@ -43,11 +54,14 @@ class Work:
     def __len__(self) -> int:
         return len(self.singly) + sum(map(len, self.fresh))
 
-    def take_fresh(self) -> int:
+    def take_run(self, most: int) -> range:
         numbers = self.fresh.popleft()
-        if len(numbers) > 1:
-            self.fresh.appendleft(numbers[1:])
-        return numbers[0]
+        if len(numbers) > most:
+            self.fresh.appendleft(numbers[most:])
+        return numbers[:most]
+
+    def take_fresh(self) -> int:
+        return self.take_run(1)[0]
 
 
 def work_left(pairings: list[Pairing], stored: Iterable[int], players: set[int]) -> list[Work]:

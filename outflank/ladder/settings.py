@@ -46,6 +46,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     jobs: int | None = None
     batch: int = 1
     pace: float = 0.0
+    cluster: str | None = None
 
     move_time: float | None = None
     clock: str | None = None

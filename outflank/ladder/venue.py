@@ -1,21 +1,18 @@
-"""All that games need around them: a server, the agents' processes and an audience."""
+"""Where an event's games are played: on this machine, or on a cluster."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import contextmanager
+from typing import Protocol
 
-from outflank.agents.spec import Spec
 from outflank.ladder.audience import Audience
 from outflank.ladder.interrupts import Interrupts
-from outflank.ladder.processes.launcher import Launcher, compile_kernels
-from outflank.ladder.processes.pool import Pool
-from outflank.ladder.processes.warden_line import WardenLine
+from outflank.ladder.schedule import Fixtures, Work
 from outflank.ladder.settings import Settings
 from outflank.protocol.messages import Status
 from outflank.server.access import Access
 from outflank.server.server import Server
 from outflank.server.state import Allowances
+from outflank.store.rows import Entrant, StoredGame
 
 
 def server_for(settings: Settings) -> Server:
@@ -24,48 +21,42 @@ def server_for(settings: Settings) -> Server:
     return Server(allowances, access)
 
 
-@dataclass
+class Keeper(Protocol):
+    """Takes the games that count."""
+
+    entrants: list[Entrant]
+    fixtures: Fixtures
+
+    def add(self, game: StoredGame) -> None: ...
+    def tick(self) -> None: ...
+    @property
+    def needs_no_more(self) -> bool: ...
+
+
 class Venue:
-    server: Server
-    pool: Pool
-    audience: Audience
-    interrupts: Interrupts
-    status: Callable[[], Status] = lambda: Status("Starting the agents", 0, 0, "", [])
+    def __init__(self, server: Server, audience: Audience, interrupts: Interrupts) -> None:
+        self.server, self.audience, self.interrupts = server, audience, interrupts
+        self.status: Callable[[], Status] = lambda: Status("Starting the agents", 0, 0, "", [])
 
     def wait(self) -> None:
-        """Let a moment pass while no game is on."""
+        """Let a moment pass while no game is on here."""
         self.server.step()
         self.interrupts.check()
         if self.server.tick_is_due:
             self.server.tick(self.status)
-            self.pool.tick()
 
+    def try_agents(self, entrants: list[Entrant], newcomers: set[int]) -> None:
+        """Marks the newcomers from folders that cannot start as left out. Any other failure is an error."""
+        raise NotImplementedError
 
-@contextmanager
-def open_venue(
-    settings: Settings,
-    specs: dict[int, Spec],
-    logs: Path,
-    audience: Audience,
-    *,
-    set_up: bool,
-    hidden: list[Path],
-) -> Iterator[Venue]:
-    """`set_up` says whether any game starts from a set-up position. A sandbox must keep `hidden` out of sight."""
-    with ExitStack() as stack:
-        server = stack.enter_context(server_for(settings))
-        launcher = Launcher(settings, server.private.endpoint, logs, set_up=set_up)
-        if launcher.sandbox:
-            launcher.sandbox.check_hidden(
-                list(specs.values()), hidden + [Path(key) for key in [settings.key] if key]
-            )
-        compile_kernels(list(specs.values()), audience.say)
-        interrupts = stack.enter_context(Interrupts())
-        warden = stack.enter_context(closing(WardenLine(server.private.folder)))
-        venue = Venue(server, Pool(server, warden, launcher, specs, settings), audience, interrupts)
+    def play(self, works: list[Work], keeper: Keeper) -> None:
+        raise NotImplementedError
+
+    @contextmanager
+    def open_to_audience(self) -> Iterator[None]:
         farewell = "the event was stopped"
         try:
-            yield venue
+            yield
             farewell = "the event is over"
         finally:
-            audience.close(server, venue.status, farewell)
+            self.audience.close(self.server, self.status, farewell)

@@ -11,6 +11,7 @@ import zmq
 from outflank.protocol import address, limits
 from outflank.protocol.codec import ProtocolError, decode_to_server, encode
 from outflank.protocol.messages import (
+    Board,
     Bye,
     Complaint,
     Fault,
@@ -19,8 +20,10 @@ from outflank.protocol.messages import (
     Moves,
     Ping,
     Ready,
+    Result,
     Status,
     ToServer,
+    Update,
 )
 from outflank.protocol.sockets import Context
 from outflank.server import views
@@ -50,7 +53,9 @@ class Server:
         self.clock = ServerClock()
         self.has_news = False
         """Set when an agent joins; the owner clears it."""
-        self._shown_results: deque[Outcome] = deque(maxlen=limits.BOARDS_SHOWN)
+        self.games_elsewhere: dict[int, list[Board]] = {}
+        """Other servers' live boards, for monitors."""
+        self._shown_results: deque[Outcome | Result] = deque(maxlen=limits.BOARDS_SHOWN)
         self._next_tick = self._next_ping = self._next_update = 0.0
         self._poller = select.poll()
         with ExitStack() as stack:
@@ -132,17 +137,21 @@ class Server:
             self._next_update = now + _UPDATE_SECONDS
             self.publish(status)
 
-    def show_result(self, outcome: Outcome) -> None:
+    def show_result(self, outcome: Outcome | Result) -> None:
         """Tell monitors of a game that counts."""
         self._shown_results.append(outcome)
 
+    def update(self, status: Status) -> Update:
+        """Each result is in one update only."""
+        ended = [self._shown_results.popleft() for _ in range(len(self._shown_results))]
+        elsewhere = [board for boards in self.games_elsewhere.values() for board in boards]
+        return views.update(status, self.referee.games, elsewhere, ended, self.clock.now)
+
     def publish(self, status: Callable[[], Status]) -> None:
         if monitors := self.lobby.monitors:
-            ended = list(self._shown_results)
-            data = encode(views.update(status(), self.referee.games, ended, self.clock.now))
+            data = encode(self.update(status()))
             for monitor in monitors:
                 self.lobby.send(monitor, data)
-        self._shown_results.clear()
 
     def dismiss_all(self, farewell: str) -> None:
         self.send_mail()

@@ -1,6 +1,6 @@
 """Games as monitors see them."""
 
-from itertools import islice
+from itertools import chain, islice
 
 from outflank.protocol import limits
 from outflank.protocol.messages import Board, Result, SideView, Status, Update
@@ -31,6 +31,13 @@ def _result(outcome: Outcome, now: float) -> Result:
     )
 
 
-def update(status: Status, games: dict[int, LiveGame], ended: list[Outcome], now: float) -> Update:
-    boards = [_board(game, now, live=True) for game in islice(games.values(), limits.BOARDS_SHOWN)]
-    return Update(status, len(games), boards, [_result(outcome, now) for outcome in ended])
+def update(
+    status: Status,
+    games: dict[int, LiveGame],
+    elsewhere: list[Board],
+    ended: list[Outcome | Result],
+    now: float,
+) -> Update:
+    boards = chain((_board(game, now, live=True) for game in games.values()), elsewhere)
+    results = [_result(outcome, now) if isinstance(outcome, Outcome) else outcome for outcome in ended]
+    return Update(status, len(games) + len(elsewhere), list(islice(boards, limits.BOARDS_SHOWN)), results)

@@ -37,8 +37,12 @@ def deviations(coefficients: NDArray[Any]) -> NDArray[np.float64]:
     """In discs, by empty squares and depth: the static evaluation's, then the probe's."""
     empties, depth = np.indices((64, 64))
     table = []
-    for shallow in (0 * depth, np.minimum(probe_depth(empties, depth), DEEPEST_SAMPLE - 4)):
-        midgame = terms(empties, shallow, np.minimum(depth, DEEPEST_SAMPLE + depth % 2)) @ coefficients[0]
+    for probe in (0 * depth, np.maximum(probe_depth(empties, depth), 0)):
+        shallow = np.minimum(probe, DEEPEST_SAMPLE - 4)
+        midgame = (
+            terms(empties, shallow, shallow + np.minimum(depth - probe, DEEPEST_SAMPLE + depth % 2))
+            @ coefficients[0]
+        )
         solved = np.minimum(empties, MOST_EMPTIES_SOLVED + empties % 2)
         endgame = terms(solved, shallow, solved) @ coefficients[1]
         table.append(np.exp(np.clip(np.where(depth >= empties, endgame, midgame), -5, 5)))

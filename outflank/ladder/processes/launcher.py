@@ -55,7 +55,7 @@ class Launcher:
         command = python_module("outflank.ladder.processes.worker", spec.name)
         environment = self.sandbox.environment() if self.sandbox else child_environment()
         environment |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
-        environment.setdefault("PYTHONHASHSEED", "0")  # or a set's order differs from run to run
+        environment["PYTHONHASHSEED"] = "0"  # or a set's order differs from run to run
         environment.setdefault("OMP_NUM_THREADS", str(max(1, cores() // self._settings.tables)))
         if self.sandbox:
             visible = [Path(self._endpoint.removeprefix("ipc://"))]
