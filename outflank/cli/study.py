@@ -22,7 +22,7 @@ Games = Annotated[int, Option(min=1, metavar="N", help="How many games.")]
 
 
 def search(
-    games: Games = 4,
+    games: Games = 6,
     depth: Annotated[int, Option(min=1, max=8, metavar="N", help="For the table on the same positions.")] = 5,
     seed: Seed = 1,
     json: Json = False,

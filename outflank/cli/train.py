@@ -57,6 +57,9 @@ def ntuple(
     alpha: Annotated[float, number_option(1e-9, 1, "The learning rate at the start.")] = 0.003,
     trace_decay: Lambda = 0.5,
     exploration: Exploration = 0.1,
+    taste: Annotated[
+        float, number_option(0, 10, "The spread of each side's random liking for flipping discs.")
+    ] = 0.1,
     seed: Seed = 1,
     json: Json = False,
     plot: Plot = None,
@@ -65,7 +68,7 @@ def ntuple(
     module = cache.load("outflank.learning.ntuple", say)
     with _training(output, "ntuple:weights="):
         findings = module.train(
-            module.Settings(games, seed, alpha, trace_decay, exploration), output, TERMINAL
+            module.Settings(games, seed, alpha, trace_decay, exploration, taste), output, TERMINAL
         )
     present(findings, as_json=json, picture=plot)
 

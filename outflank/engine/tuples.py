@@ -1,6 +1,7 @@
 """The n-tuple network: each tuple of squares picks one weight by its contents, and the weights are summed.
 
 A tuple is read in all eight orientations, which share its table. There is a set of tables for each stage of the game.
+One more weight is picked by the two disc counts, because no tuple can see that a side is nearly wiped out.
 """
 
 import math
@@ -33,13 +34,16 @@ _SQUARES = np.array(
     [[symmetry[Square(name)] for name in names.split()] for names in _TUPLES for symmetry in SYMMETRIES],
     np.uint8,
 )
-READINGS = len(_SQUARES)
+READINGS = len(_SQUARES) + 1
 _CONTENTS, _TABLES = 3**_LENGTH, len(_TUPLES)
-WEIGHTS = _STAGES * _TABLES * _CONTENTS
+_DISC_COUNTS = _STAGES * _TABLES * _CONTENTS
+WEIGHTS = _DISC_COUNTS + 65 * 65
 
 
 @helper
 def weight_index(reading: int, mine: int, theirs: int) -> int:
+    if reading == READINGS - 1:
+        return _DISC_COUNTS + 65 * count(mine) + count(theirs)
     index = (count(mine | theirs) - 1) * _STAGES // 64 * _TABLES + reading // 8
     for place in range(_LENGTH):
         square = uint64(_SQUARES[reading, place])

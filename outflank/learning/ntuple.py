@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from outflank.agents.classic.ntuple import NTuple
 from outflank.agents.classic.search import new_search
-from outflank.engine.board import any_of, final_margin, first, legal_moves, play, without_first
+from outflank.engine.board import any_of, count, final_margin, first, flips, legal_moves, play, without_first
 from outflank.engine.jit import helper, kernel
 from outflank.engine.tuples import READINGS, WEIGHTS, Tables, tuple_value, weight_index
 from outflank.learning.checkpoints import Checkpoint, command_of
@@ -22,6 +22,7 @@ from outflank.rules import START
 # The reward leans on the margin, which says more about a game than its winner does.
 _CLEAR_WIN = 16.0
 _LAST_SHARE_OF_ALPHA = 0.1
+_DISC_COUNT_PACE = 20  # one weight must keep up with all the tuples together
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,9 @@ class Settings:
     alpha: float
     trace_decay: float
     exploration: float
+    taste: float
+    """In each game, each side has a random liking for flipping discs, of this deviation. Without it both keep
+    their discs few, and the network never learns that it can be wiped out."""
 
 
 @helper
@@ -44,20 +48,23 @@ def _value_of_move(tables: Tables, mine: int, theirs: int, square: int) -> float
 
 
 @helper
-def _best_move(tables: Tables, mine: int, theirs: int) -> int:
-    moves, best, best_move = legal_moves(mine, theirs), -2.0, 0
+def _best_move(tables: Tables, mine: int, theirs: int, taste: float) -> int:
+    moves, best, best_move = legal_moves(mine, theirs), -math.inf, 0
     while moves:
         square, moves = first(moves), without_first(moves)
-        value = _value_of_move(tables, mine, theirs, square)
+        value = _value_of_move(tables, mine, theirs, square) + taste * count(flips(mine, theirs, square))
         if value > best:
             best, best_move = value, square
     return best_move
 
 
-@kernel(float64(float32[::1], uint64, uint64, float64[:, ::1], float64, float64, float64), allocates=True)
+@kernel(
+    float64(float32[::1], uint64, uint64, float64[:, ::1], float64, float64, float64, float64, float64),
+    allocates=True,
+)
 def learn_from_game(
     tables: Tables, mine: int, theirs: int, dice: NDArray[np.float64], alpha: float, trace_decay: float,
-    exploration: float,
+    exploration: float, my_taste: float, their_taste: float,
 ) -> float:  # fmt: skip
     """Plays a game, then moves each position's value towards its lambda-return, last position first."""
     boards, has_passed, plies = np.zeros((60, 2), np.uint64), np.zeros(60, np.bool_), 0
@@ -66,9 +73,11 @@ def learn_from_game(
         if dice[plies, 0] < exploration:
             square = any_of(legal_moves(mine, theirs), dice[plies, 1])
         else:
-            square = _best_move(tables, mine, theirs)
+            square = _best_move(tables, mine, theirs, my_taste)
         mine, theirs = play(mine, theirs, square)
-        if not legal_moves(mine, theirs):
+        if legal_moves(mine, theirs):
+            my_taste, their_taste = their_taste, my_taste
+        else:
             mine, theirs, has_passed[plies] = theirs, mine, True
         plies += 1
 
@@ -77,7 +86,8 @@ def learn_from_game(
         target = target if has_passed[ply] else -target
         value = tuple_value(tables, boards[ply, 0], boards[ply, 1])
         for reading in range(READINGS):
-            tables[weight_index(reading, boards[ply, 0], boards[ply, 1])] += alpha * (target - value)
+            rate = alpha * (_DISC_COUNT_PACE if reading == READINGS - 1 else 1)
+            tables[weight_index(reading, boards[ply, 0], boards[ply, 1])] += rate * (target - value)
         squared_errors += (target - value) ** 2
         target = trace_decay * target + (1 - trace_decay) * value
     return squared_errors / plies
@@ -90,9 +100,9 @@ def train(settings: Settings, path: Path, report: Reporter) -> Findings:
 
     def learn(number: int, dice: NDArray[np.float64]) -> float:
         alpha = settings.alpha * _LAST_SHARE_OF_ALPHA ** (number / settings.games)
-        return learn_from_game(
-            tables, START.mine, START.theirs, dice, alpha, settings.trace_decay, settings.exploration
-        )
+        tastes = np.random.default_rng([settings.seed, 2, number]).normal(0, settings.taste, 2)
+        rates = (alpha, settings.trace_decay, settings.exploration)
+        return learn_from_game(tables, START.mine, START.theirs, dice, *rates, *tastes)
 
     training = SelfPlay(
         settings.games, settings.seed, {"tables": tables}, learn, lambda: agent,

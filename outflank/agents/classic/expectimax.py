@@ -5,12 +5,22 @@ With 0 this is MinMax. An average needs every reply, so there are no cutoffs.
 
 from numba import boolean, float64, int64, uint64
 
-from outflank.agents.classic.evaluation import INFINITY, evaluate
+from outflank.agents.classic.evaluation import INFINITY, evaluate, final_value
 from outflank.agents.classic.search import SEARCH, Search, SearchAgent, note_best
 from outflank.agents.options import in_range
-from outflank.engine.board import count, first, legal_moves, play, without_first
-from outflank.engine.jit import kernel
+from outflank.engine.board import count, final_margin, first, legal_moves, play, without_first
+from outflank.engine.jit import helper, kernel
 from outflank.rules import Position
+
+_CORNERS: int = uint64(0x8100000000000081)
+_OPEN_CORNER, _DISC = 60.0, 10.0
+
+
+@helper
+def _prospects(mine: int, theirs: int) -> float:
+    """What random play brings past the horizon: it takes an open corner sooner or later, and wins back few discs."""
+    corners = count(legal_moves(mine, theirs) & _CORNERS) - count(legal_moves(theirs, mine) & _CORNERS)
+    return _OPEN_CORNER * corners + _DISC * (count(mine) - count(theirs)) * (count(mine | theirs) / 64) ** 2
 
 
 @kernel(float64(SEARCH, uint64, uint64, int64, boolean, float64))
@@ -18,8 +28,10 @@ def expectimax(search: Search, mine: int, theirs: int, depth: int, is_agent: boo
     """The expected value for the side to move."""
     search.nodes += 1
     moves = legal_moves(mine, theirs)
-    if depth == 0 or search.stopped or not moves | legal_moves(theirs, mine):
-        return evaluate(mine, theirs)
+    if not moves | legal_moves(theirs, mine):
+        return _DISC * final_margin(mine, theirs) + (1 - epsilon) * final_value(mine, theirs)
+    if depth == 0 or search.stopped:
+        return evaluate(mine, theirs) + epsilon * _prospects(mine, theirs)
     if not moves:
         return -expectimax(search, theirs, mine, depth, not is_agent, epsilon)
 

@@ -15,9 +15,12 @@ from outflank.agents.classic.table import (
     new_table,
     remember,
 )
+from outflank.agents.interface import Choice
 from outflank.engine.board import bit, count, legal_moves, play
 from outflank.engine.jit import kernel
 from outflank.rules import Position
+
+_SHALLOWEST_WARM_UP = 4
 
 
 @kernel(int64(SEARCH, TABLE, MOVE_LISTS, uint64, uint64, int64, uint64, int64, int64, int64))
@@ -71,6 +74,12 @@ class HashHistory(SearchAgent):
         super().__init__(depth, time)
         self.table = new_table()
         self.lists = new_move_lists()
+
+    def search_to(self, search: Search, position: Position, depth: int) -> Choice:
+        """Before a deep search, shallower ones fill the table and the lists. They save more than they cost."""
+        for shallower in range(_SHALLOWEST_WARM_UP + depth % 2, depth, 2):
+            self.search_once(search, position, shallower)
+        return self.search_once(search, position, depth)
 
     def value(self, search: Search, position: Position, depth: int) -> int:
         mine, theirs, color, key = position.mine, position.theirs, color_number(position), key_of(position)

@@ -21,14 +21,14 @@ def new_move_lists() -> Squares:
 
 @helper
 def reward(squares: Squares, square: int, caused_cutoff: bool) -> None:
-    """A cutoff floats the move to the front; raising alpha takes it halfway there.
+    """A cutoff floats the move to the front; raising alpha takes it to second place.
 
     Later squares keep their places, so a loop over the list may go on.
     """
     place = 0
     while squares[place] != square:
         place += 1
-    new_place = 0 if caused_cutoff else place // 2
+    new_place = 0 if caused_cutoff else min(place, 1)
     for index in range(place, new_place, -1):
         squares[index] = squares[index - 1]
     squares[new_place] = square

@@ -67,6 +67,9 @@ class SearchAgent(Agent):
         return self._deepen(turn.position, min(self.depth or 60, turn.position.empties), seconds)
 
     def search_to(self, search: Search, position: Position, depth: int) -> Choice:
+        return self.search_once(search, position, depth)
+
+    def search_once(self, search: Search, position: Position, depth: int) -> Choice:
         search.root_depth = depth
         score = self.value(search, position, depth)
         return Choice(SQUARES[search.best_move], score, depth, int(search.nodes))
@@ -79,12 +82,12 @@ class SearchAgent(Agent):
     def _deepen(self, position: Position, deepest: int, seconds: float) -> Choice:
         deadline = clock.monotonic() + seconds
         search = new_search()
-        best = self.search_to(search, position, 1)
+        best = self.search_once(search, position, 1)
         timer = threading.Timer(deadline - clock.monotonic(), setattr, (search, "stopped", 1))
         timer.daemon = True
         timer.start()
         for depth in range(2, deepest + 1):
-            deeper = self.search_to(search, position, depth)
+            deeper = self.search_once(search, position, depth)
             if search.stopped:
                 break
             best = deeper

@@ -1,0 +1,68 @@
+from contextlib import suppress
+
+import msgpack
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from outflank.protocol import limits, zmtp
+from outflank.protocol.codec import ProtocolError, decode_from_server, decode_to_server, encode
+from outflank.protocol.messages import Fault, Hello, Moves, Ready, Reply, Thinking, TurnRow, Turns
+
+TO_SERVER = [
+    Hello(1, "reversi", "agent", "bot"),
+    Ready([1, 2]),
+    Moves([Reply(1, 0, 37), Reply(2, 59, 63, Thinking(1.5, 3, 100, [37, 43]))]),
+    Fault(1, None, "crash", "why"),
+]
+TURNS = Turns([TurnRow(1, 0, 1 << 63, 2, 4, b"\x25", 1.0)])
+
+
+def test_messages_survive_the_wire():
+    assert [decode_to_server(encode(message)) for message in TO_SERVER] == TO_SERVER
+    assert decode_from_server(encode(TURNS)) == TURNS
+
+
+def test_the_wire_is_plain_msgpack_that_may_grow():
+    assert msgpack.unpackb(encode(Ready([1]))) == {"type": "ready", "games": [1]}
+    grown = {"type": "moves", "moves": [[1, 0, 37, None, "later"]], "later": 1}
+    assert decode_to_server(msgpack.packb(grown)) == Moves([Reply(1, 0, 37)])
+
+
+@pytest.mark.parametrize("bad", [
+    {"type": "moves", "moves": [[1, 0, "f5"]]},
+    {"type": "moves", "moves": [[1, 0, True]]},
+    {"type": "moves", "moves": [[-1, 0, 1]]},
+    {"type": "moves", "moves": [[1, 0, 1, [float("nan")]]]},
+    {"type": "moves", "moves": [[1, 0, msgpack.ExtType(1, b"x")]]},
+    {"type": "ready", "games": [1] * (limits.BATCH + 1)},
+    {"type": "welcome"},
+    [],
+])  # fmt: skip
+def test_a_bad_field_is_refused(bad):
+    with pytest.raises(ProtocolError):
+        decode_to_server(msgpack.packb(bad))
+
+
+@settings(max_examples=500)
+@given(st.sampled_from([*TO_SERVER, TURNS]), st.integers(0, 60), st.integers(0, 3), st.binary(max_size=4))
+def test_a_mutated_message_is_refused_or_valid(message, at, dropped, added):
+    data = encode(message)
+    for decode in (decode_to_server, decode_from_server):
+        with suppress(ProtocolError):
+            decoded = decode(data[:at] + added + data[at + dropped :])
+            assert decode(encode(decoded)) == decoded
+
+
+@given(st.lists(st.integers(0, 700).map(bytes), max_size=5), st.integers(1, 300))
+def test_frames_are_whole_however_the_bytes_arrive(messages, step):
+    stream, reader = zmtp.handshake(b"DEALER") + b"".join(map(zmtp.frame, messages)), zmtp.Reader()
+    assert [
+        message for at in range(0, len(stream), step) for message in reader.feed(stream[at : at + step])
+    ] == messages
+    assert reader.is_ready
+
+
+def test_an_oversized_frame_is_refused_by_its_header():
+    with pytest.raises(ProtocolError, match="at most"):
+        zmtp.Reader().feed(zmtp.handshake(b"DEALER") + b"\x02" + (limits.MESSAGE_BYTES + 1).to_bytes(8))

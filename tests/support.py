@@ -1,0 +1,171 @@
+"""What many tests need: the command as a real process, sample games, and reasons to skip."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import textwrap
+import time
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from pathlib import Path
+from random import Random
+
+import psutil
+import pytest
+
+from outflank import Game
+from outflank.store.database import Database
+from outflank.store.event import StoredEvent
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "examples"
+DATA = Path(os.environ.get("OUTFLANK_TEST_DATA", ROOT.parent / "shared" / "data"))
+COMMAND = [sys.executable, "-m", "outflank"]
+
+BLACK_MUST_PASS = "d3c3b3b2f5a3a1c1"
+SHORTEST_GAME = "d3c3b3d2e1d6d7e3f4"
+RANDOM_BOT = "def choose(turn):\n    return turn.rng.choice(turn.legal_moves)\n"
+
+
+def _needs(is_there, what):
+    """CI sets OUTFLANK_TEST_ALL, so that a missing requirement fails there."""
+    return pytest.mark.skipif(not (is_there or os.environ.get("OUTFLANK_TEST_ALL")), reason=f"needs {what}")
+
+
+def program(name):
+    return shutil.which(name) or shutil.which(name, path="/usr/games")
+
+
+def needs_program(name):
+    return _needs(program(name), f"the program {name}")
+
+
+def needs_module(name):
+    return _needs(find_spec(name), f"the Python package {name}")
+
+
+needs_data = _needs(DATA.is_dir(), "the public data in ../shared/data")
+
+
+def outflank(*arguments, code=0, **options):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False, **options
+    )
+    assert done.returncode == code, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def outflank_json(*arguments, **options):
+    def refuse(constant):
+        raise ValueError(f"{constant} is not JSON")
+
+    return json.loads(outflank(*arguments, "--json", **options).stdout, parse_constant=refuse)
+
+
+def refusal(*arguments, **options):
+    return outflank(*arguments, code=2, **options).stderr
+
+
+def ladder(*arguments, **options):
+    """On a free port, so that no test meets another's server."""
+    return outflank_json("ladder", *arguments, "--port", 0, **options)
+
+
+def by_name(results):
+    return {standing["name"]: standing for standing in results["standings"]}
+
+
+@contextmanager
+def running(command, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    with subprocess.Popen(list(map(str, command)), **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def started(*arguments, **options):
+    return running([*COMMAND, *arguments], **options)
+
+
+def read_until(stream, text):
+    for line in stream:
+        if text in line:
+            return line
+    raise AssertionError(f"it ended without saying {text!r}")
+
+
+def address_in(process, after="--connect "):
+    return read_until(process.stderr, after).partition(after)[2].split()[0]
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def all_ended(processes):
+    def is_alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    return eventually(lambda: not any(map(is_alive, processes)), 30)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def write(name, source):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(textwrap.dedent(source).lstrip("\n"))
+    return name
+
+
+def stored_games(path="outflank.db"):
+    with Database(Path(path)) as database:
+        return list(StoredEvent(database).games.read())
+
+
+def outline(path="outflank.db"):
+    """Everything about the games that a seed decides."""
+    return [(g.number, g.black, g.white, g.played.moves, g.played.termination) for g in stored_games(path)]
+
+
+def games_so_far(path="outflank.db"):
+    with suppress(Exception), Database(Path(path)) as database:
+        return sum(1 for _ in StoredEvent(database).games.results())
+    return 0
+
+
+def random_game(seed, length=60):
+    rng, game = Random(seed), Game()
+    while len(game.moves) < length and (moves := game.position.legal_moves):
+        game.play(rng.choice(moves))
+    return game
+
+
+def positions_of(game):
+    """Also those in which the mover must pass."""
+    positions = [game.start]
+    for move in game.moves:
+        if not positions[-1].legal_moves:
+            positions.append(positions[-1].pass_turn())
+        positions.append(positions[-1].play(move))
+    return positions
+
+
+def published_endings(name):
+    """Each position, and each move's score."""
+    for line in filter(str.strip, (DATA / "ffo" / name).read_text().splitlines()):
+        board, *entries = filter(None, map(str.strip, line.split(";")))
+        yield board, {move.lower(): int(score) for move, score in (entry.split(":") for entry in entries)}
