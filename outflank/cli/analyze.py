@@ -113,6 +113,7 @@ def _game_text(
     if not reviews:
         return "" if Game(record.start).position.legal_moves else f"Game {number} is over before any move."
     names = {Color.BLACK: record.black or "Black", Color.WHITE: record.white or "White"}
+    players = f": {record.black} (Black) against {record.white}" if record.black and record.white else ""
     rows = [
         [str(m.number), names[m.color], str(m.played), str(m.best), f"{m.loss:g}", _kind(m.is_exact)]
         for m in mistakes
@@ -121,7 +122,7 @@ def _game_text(
         f"{names[color]} {loss:.2f}" for color in Color if (loss := mean_loss(reviews, color)) is not None
     )
     return "\n".join([
-        plain(f"Game {number}" + (f": {names[Color.BLACK]} (Black) against {names[Color.WHITE]}" if record.black else "")),
+        plain(f"Game {number}{players}"),
         table(["Move", "By", "Played", "Better", "Loss", "Score is"], rows, left={1, 2, 3, 5})
         if rows else f"No move loses more than {threshold:g} discs.",
         plain(f"Mean loss a move: {', '.join(losses)}"),

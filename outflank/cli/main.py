@@ -1,6 +1,7 @@
 """Finds the command, runs it, and turns failures into messages and exit codes."""
 
 import importlib
+import re
 import sys
 
 import typer
@@ -38,6 +39,7 @@ COMMANDS = {
     "generate": "Write new games with a language model.",
 }
 INTERRUPTED = 130
+_POSITION = re.compile(r"-[-XO*.]{63} ?[XO*];?", re.IGNORECASE)
 
 
 def _new_app(description: str) -> typer.Typer:
@@ -84,8 +86,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
+    # A position may begin with dashes. A space, which it ignores, keeps it from being taken for a flag.
+    arguments = [f" {word}" if _POSITION.fullmatch(word) else word for word in sys.argv[1:]]
     try:
-        _app(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="outflank")
+        _app(arguments[0] if arguments else "")(arguments, prog_name="outflank")
     except OutflankError as error:
         _fail(str(error))
     except OSError as error:

@@ -127,6 +127,8 @@ class Tables:
     def _close(self, table: _Table) -> None:
         self._tables.remove(table)
         table.work.tables -= 1
+        if not table.work:
+            self._works.pop(table.work, None)
         for contestant in table.contestants:
             del self._table_of[contestant.seat]
             self._pool.release(contestant)

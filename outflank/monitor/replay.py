@@ -63,7 +63,8 @@ class Replay(CanvasApp):
 
     def _list(self, width: int, height: int) -> Lines:
         selection, names = self._selection, min(30, max(5, (width - 34) // 2))
-        title = f"{counted(len(self._listed), 'game')}. Agent: {selection.agent or 'any'}. Result: {selection.result or 'any'}."
+        filters = f"Agent: {selection.agent or 'any'}. Result: {selection.result or 'any'}."
+        title = f"{counted(len(self._listed), 'game')}. {filters}"
         lines = [
             Text(fit(title, width), "bold"),
             Text(f"  {'Game':>7}  {fit('Black', names)} {fit('White', names)} Result", "dim"),
@@ -72,7 +73,8 @@ class Replay(CanvasApp):
         for at in self._rows:
             number, record = self._listed[at]
             result = wording.outcome(record.winner, record.margin, record.termination)
-            row = f"{'>' if at == self._chosen else ' '} {number:>7}  {fit(record.black, names)} {fit(record.white, names)} {result}"
+            players = f"{fit(record.black, names)} {fit(record.white, names)}"
+            row = f"{'>' if at == self._chosen else ' '} {number:>7}  {players} {result}"
             lines.append(Text(row, "reverse" if at == self._chosen else ""))
         return lines
 

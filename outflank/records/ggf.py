@@ -81,7 +81,11 @@ def _result(record: GameRecord) -> str:
     return f"{record.margin - (float(komi[1]) if komi else 0):+.3f}"
 
 
-def as_text(record: GameRecord, notes: Notes) -> str:
+def as_text(record: GameRecord, notes: Notes, to_move: Color | None = None) -> str:
+    """With `to_move`, a pass after the last move is written too, if that side is to move because of one."""
+    turns = with_passes(record)
+    following = turns[-1][0].opponent if turns else record.start.to_move
+    turns += [(following, PASS)] * (to_move is following.opponent)
     details = properties.details_of(record, "GGF", "ID", _TAGS, notes)
     if any("]" in value for value in details.values()):
         notes.add("GGF cannot hold ] in names and tags; it became )")
@@ -94,10 +98,7 @@ def as_text(record: GameRecord, notes: Notes) -> str:
         f"RE[{_result(record)}]",
         f"BO[8 {str(record.start).replace('X', '*')}]",
     ]
-    parts += [
-        f"{color[0].upper()}[{'PA' if move == PASS else NAMES[move].upper()}]"
-        for color, move in with_passes(record)
-    ]
+    parts += [f"{color[0].upper()}[{'PA' if move == PASS else NAMES[move].upper()}]" for color, move in turns]
     return f"(;GM[Othello]{''.join(parts)};)"
 
 

@@ -115,12 +115,15 @@ def test_no_sequence_of_messages_ends_a_game_wrongly(seed, misbehaviour):
             has_misbehaved = True
             if rng.random() < 0.2 and not (white.moves_owed or white.starts_owed):
                 now += 100
-            rng.choice([
-                lambda game=game, ply=ply, now=now: referee.moves(black, [Reply(game, ply, rng.randrange(-5, 70))] * 2, now),
-                lambda game=game, ply=ply, now=now: referee.fault(black, Fault(game, rng.choice([ply, None]), "crash"), now),
-                lambda: referee.rejoined(black),
-                lambda now=now: referee.tick(now),
-            ])()  # fmt: skip
+            match rng.randrange(4):
+                case 0:
+                    referee.moves(black, [Reply(game, ply, rng.randrange(-5, 70))] * 2, now)
+                case 1:
+                    referee.fault(black, Fault(game, rng.choice([ply, None]), "crash"), now)
+                case 2:
+                    referee.rejoined(black)
+                case 3:
+                    referee.tick(now)
         referee.ready(black, [game], now)
         if turn := open_turns.pop(game, None):
             referee.moves(black, [Reply(game, turn.ply, rng.choice(squares_in(turn.legal)))], now)

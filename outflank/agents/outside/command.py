@@ -34,5 +34,5 @@ def engine_name(words: list[str]) -> str:
 
 def find_program(word: str, folder: Path) -> str | None:
     if os.sep in word:
-        return shutil.which(folder / word)
+        return shutil.which(folder.absolute() / word)
     return shutil.which(word) or shutil.which(word, path=_GAMES_FOLDER)

@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 
 from outflank.agents.interface import Answer, Choice, Turn
+from outflank.agents.options import in_range
 from outflank.agents.outside.adapter import Adapter
-from outflank.errors import OutflankError
 from outflank.records import ggf
 from outflank.records.record import GameRecord, Notes
 from outflank.rules import Color
@@ -13,9 +13,7 @@ from outflank.rules import Color
 
 class NBoardEngine(Adapter):
     def __init__(self, words: list[str], depth: int = 6) -> None:
-        if not 1 <= depth <= 60:
-            raise OutflankError(f"depth must be from 1 to 60, not {depth}")
-        self._depth, self._pings = depth, 0
+        self._depth, self._pings = in_range("depth", depth, 1, 60), 0
         super().__init__(words)
 
     def greet(self) -> None:
@@ -25,7 +23,7 @@ class NBoardEngine(Adapter):
 
     def choose(self, turn: Turn) -> Answer:
         record = GameRecord(bytes(turn.moves), turn.start, tags=_clocks(turn))
-        self.engine.send(f"set game {ggf.as_text(record, Notes())}")
+        self.engine.send(f"set game {ggf.as_text(record, Notes(), to_move=turn.color)}")
         self._catch_up()
         self.engine.send("go")
         while not (line := self.engine.next_line()).startswith("==="):

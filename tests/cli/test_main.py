@@ -1,0 +1,58 @@
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from outflank import OutflankError, extras
+from outflank.cli.main import COMMANDS, _app
+from tests.support import refusal
+
+
+def modules_after(code):
+    program = f"import sys\n{code}\nprint(*sys.modules)"
+    return set(
+        subprocess.run(
+            [sys.executable, "-c", program], capture_output=True, text=True, check=True
+        ).stdout.split()
+    )
+
+
+def test_the_server_client_and_monitor_load_no_heavy_library():
+    modules = modules_after(
+        "import outflank.server.server, outflank.client.session, outflank.monitor.app, outflank.monitor.play"
+    )
+    assert "zmq" in modules and not {"numba", "torch"} & modules
+
+
+def test_the_transformer_plays_without_pytorch():
+    assert not {"numba", "torch"} & modules_after(
+        "from outflank.agents.transformer.agent import *\nTransformer()"
+    )
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(command):
+    result = CliRunner().invoke(_app(command), [command, "--help"])
+    assert (result.exit_code, COMMANDS[command] in result.output) == (0, True)
+
+
+@pytest.mark.parametrize(("arguments", "cause"), [
+    (["ladder", "random"], "at least two agents"),
+    (["match", "random", "greedy", "--clock", "1+1", "--move-time", 1], "not both"),
+    (["match", "random", "greedy", "--move-time", 1, "--batch", 4], "untimed"),
+    (["match", "random", "greedy", "--sprt", "5,0"], "ELO0 below ELO1"),
+    (["ladder", "random", "greedy", "--format", "swis"], "Did you mean 'swiss'"),
+    (["report"], "no database"),
+    (["solve", "missing.obf"], "cannot read missing.obf"),
+    (["convert", "a.txt", "-o", "b.doc"], "unknown output format"),
+    (["analyze", "games.sfg"], "there is no file games.sfg"),
+])  # fmt: skip
+def test_a_mistake_in_the_call_is_named(arguments, cause):
+    assert cause in refusal(*arguments)
+
+
+def test_a_missing_extra_gives_the_install_command(monkeypatch):
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
+    with pytest.raises(OutflankError, match=r"pip install '\.\[web\]'"):
+        extras.require("web", "--protocol http")

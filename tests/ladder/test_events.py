@@ -1,0 +1,221 @@
+import json
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+import outflank as package
+from outflank import Color, Game
+from outflank.ladder.openings import SHIPPED
+from outflank.rules.symmetry import position_key
+from tests.support import (
+    DATA,
+    EXAMPLES,
+    RANDOM_BOT,
+    by_name,
+    ladder,
+    needs_data,
+    outflank,
+    outflank_json,
+    outline,
+    random_game,
+    refusal,
+    stored_games,
+    write,
+)  # fmt: skip
+
+
+def test_a_round_robin_from_start_to_export():
+    results = ladder("random", "greedy", "deep=alphabeta:depth=4", "--games", 8, "--seed", 1)
+    assert (results["games"], results["distinct_games"], results["standings"][0]["name"]) == (24, 24, "deep")
+    assert outflank_json("report") == results
+    for name in ("games.jsonl", "games.txt"):
+        outflank("export", "-o", name)
+    lines = [json.loads(line) for line in Path("games.jsonl").read_text().splitlines()]
+    assert Path("games.txt").read_text().split() == [line["moves"] for line in lines]
+    for line in lines:
+        game = Game.from_transcript(line["moves"])
+        assert (line["winner"], line["margin"]) == (game.winner, game.position.margin(Color.BLACK))
+    wins = Counter(line[line["winner"]] for line in lines if line["winner"])
+    assert {name: standing["wins"] for name, standing in by_name(results).items()} == {
+        n: wins[n] for n in by_name(results)
+    }
+    for odd, even in zip(lines[::2], lines[1::2], strict=True):
+        assert (odd["black"], odd["white"], odd["moves"][:16]) == (
+            even["white"],
+            even["black"],
+            even["moves"][:16],
+        )
+
+
+def test_one_seed_gives_the_same_games_at_any_width():
+    agents = (
+        write("bot.py", RANDOM_BOT),
+        EXAMPLES / "batched.py",
+        "hash-history:depth=3",
+        "champion:depth=4",
+    )
+    outlines = []
+    for options in (["-j", 1], ["-j", 2, "--batch", 5]):
+        ladder(*agents, "--games", 6, "--seed", 7, *options)
+        outlines.append(outline())
+    assert outlines[0] == outlines[1]
+
+
+def test_another_seed_gives_other_games():
+    first, second = (
+        package.run_ladder(["random", "greedy"], games=2, seed=seed, port=0) and outline() for seed in (1, 2)
+    )
+    assert first != second
+
+
+def test_repeated_games_are_counted_and_warned_of():
+    write("first.py", "def choose(turn): return turn.legal_moves[0]")
+    write("last.py", "def choose(turn): return turn.legal_moves[-1]")
+    results = ladder("first.py", "last.py", "--games", 40, "--openings", "none")
+    assert results["distinct_games"] <= 2
+    assert "too narrow" in results["warnings"][0]
+
+
+def test_a_gauntlets_opponents_get_the_same_openings():
+    ladder("greedy", "a=random", "b=random", "--format", "gauntlet", "--games", 4)
+    games = stored_games()
+    assert [{game.black, game.white} for game in games] == [{0, 1}] * 4 + [{0, 2}] * 4
+    assert [game.played.moves[:8] for game in games[:4]] == [game.played.moves[:8] for game in games[4:]]
+
+
+def test_swiss_has_no_rematch_and_no_second_bye():
+    results = ladder(
+        *(f"{name}=random" for name in "abcde"), "--format", "swiss", "--rounds", 4, "--games", 2
+    )
+    meetings = Counter(frozenset((game.black, game.white)) for game in stored_games())
+    assert (len(meetings), set(meetings.values())) == (8, {2})
+    assert sorted(standing["games"] for standing in results["standings"]) == [6, 6, 6, 6, 8]
+    assert sum(standing["points"] for standing in results["standings"]) == 12
+
+
+def test_a_knockout_leaves_the_strongest():
+    results = ladder(
+        "a=random",
+        "b=random",
+        "c=random",
+        "d=random",
+        "top=td",
+        "--format",
+        "knockout",
+        "--games",
+        4,
+        "--seed",
+        1,
+    )
+    assert (results["games"], results["standings"][0]["name"], results["standings"][0]["points"]) == (
+        16,
+        "top",
+        3,
+    )
+
+
+@pytest.mark.parametrize(("agents", "cap", "code", "result"), [
+    (("alphabeta:depth=3", "random"), 2000, 0, "passed"),
+    (("random", "alphabeta:depth=3"), 2000, 1, "failed"),
+    (("random", "random"), 2, 3, "undecided"),
+])  # fmt: skip
+def test_the_sprts_verdict_is_the_exit_code(agents, cap, code, result):
+    sprt = outflank_json(
+        "match", *agents, "--sprt", "0,50", "--games", cap, "--seed", 1, "--port", 0, code=code
+    )["sprt"]
+    assert (sprt["result"], sprt["model"]) == (result, "normalized")
+    assert outflank_json("report")["sprt"] == sprt
+    assert sum(sprt["pentanomial"]) < 100
+
+
+def test_a_standing_ladder_plays_only_what_is_new():
+    write("club/one.py", RANDOM_BOT)
+    ladder("club", "greedy", "random", "--games", 2)
+    before = outline()
+    outflank("withdraw", "random")
+    write("club/two.py", RANDOM_BOT)
+    assert outflank_json("add", "club")["games"] == 6 + 4
+    write("club/one.py", f"{RANDOM_BOT}# improved\n")
+    standings = by_name(outflank_json("add", "club"))
+    assert outline()[:6] == before
+    assert {name: (s["games"], s["status"]) for name, s in standings.items()} == {
+        "one": (6, "withdrawn"), "one-v2": (4, "active"), "two": (6, "active"), "greedy": (8, "active"),
+        "random": (4, "withdrawn"),
+    }  # fmt: skip
+    assert standings["one"]["file_hash"] != standings["one-v2"]["file_hash"]
+
+
+def test_a_config_gives_each_agent_its_options_clock_and_folder():
+    write("event/home/secret.txt", "1")
+    write("event/bot.py", """
+        def choose(turn, pick=0):
+            assert (pick, open("secret.txt").read()) == (-1, "1") and 50 < turn.clock and turn.opponent_clock is None
+            return turn.legal_moves[pick]
+    """)  # fmt: skip
+    write("event/event.toml", """
+        games = 2
+        move-time = 5
+        agents = ["random", {spec = "bot.py", name = "mine", options = {pick = -1}, clock = "60+1", cwd = "home"}]
+    """)  # fmt: skip
+    mine = by_name(ladder("--config", "event/event.toml"))["mine"]
+    assert (mine["games"], mine["forfeits"]) == (2, 0)
+
+
+def test_the_example_config_plays():
+    assert by_name(ladder("--config", EXAMPLES / "event.toml", "--games", 2))["random"]["elo"] == 0
+
+
+@pytest.mark.parametrize(("text", "advice"), [
+    ("gmaes = 2", "Did you mean 'games'?"),
+    ('agents = [{spec = "random", clok = "1"}]', "Did you mean 'clock'?"),
+    ('games = "many"', "games cannot be 'many'"),
+    ("games =", "not valid TOML"),
+])  # fmt: skip
+def test_a_mistake_in_a_config_is_named(text, advice):
+    assert advice in refusal("ladder", "--config", write("event.toml", text))
+
+
+def test_games_can_start_from_set_up_positions():
+    position = random_game(1, 30).position
+    ladder("random", "greedy", "--games", 2, "--openings", write("set-up.obf", f"{position};"))
+    assert [Game(position, game.played.moves).is_over for game in stored_games()] == [True, True]
+    outflank("export", "-o", "games.jsonl")
+    assert json.loads(Path("games.jsonl").read_text().splitlines()[0])["start"] == str(position)
+
+
+@needs_data
+def test_xot_openings():
+    ladder("random", "greedy", "--games", 4, "--openings", path := DATA / "xot" / "openingssmall.txt")
+    assert all(
+        Game(moves=game.played.moves[:8]).transcript in path.read_text().lower() for game in stored_games()
+    )
+
+
+def test_the_shipped_openings_are_many_and_distinct():
+    games = [
+        Game.from_transcript(line) for line in SHIPPED.read_text().splitlines() if not line.startswith("#")
+    ]
+    assert {len(game.moves) for game in games} == {8}
+    assert len({position_key(game.position) for game in games}) == len(games) >= 3000
+
+
+def test_the_openings_command_keeps_the_most_even():
+    outflank("openings", "champion:depth=4", "-o", "even.txt", "--count", 5, "--candidates", 100)
+    header, limit, *lines = Path("even.txt").read_text().splitlines()
+    assert "champion:depth=4" in header and len(lines) == 5
+    assert float(limit.split()[5]) < 2
+
+
+def test_the_python_interface():
+    results = package.run_ladder(
+        ["random", {"spec": "greedy", "name": "g"}, "greedy"], games=2, anchor="g", port=0
+    )
+    assert {(met.agent, met.opponent) for met in results.crosstable} == set(
+        combinations([s.name for s in results.standings], 2)
+    )
+    assert results.to_dict() == outflank_json("report")
+    assert "Win rate" in repr(results)
+    with pytest.raises(package.OutflankError, match="Did you mean 'games'"):
+        package.run_ladder(["random", "greedy"], gmaes=2)

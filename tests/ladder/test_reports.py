@@ -1,0 +1,59 @@
+import csv
+from pathlib import Path
+
+import pytest
+
+from outflank import Game
+from tests.support import ladder, needs_module, needs_program, outflank, program, stored_games, write
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+FORMULA = "=1+1"
+
+
+@pytest.fixture
+def results():
+    write(
+        "event.toml",
+        f'agents = [{{spec = "random", name = "{HOSTILE}"}}, {{spec = "greedy", name = "{FORMULA}"}}, "random"]',
+    )
+    return ladder("--config", "event.toml", "--games", 4, "--seed", 1)
+
+
+def test_names_stay_text_in_a_spreadsheet(results):
+    outflank("report", "--csv", "out.csv")
+    rows = list(csv.DictReader(Path("out.csv").read_text().splitlines()))
+    assert {row["name"] for row in rows} == {HOSTILE, f"'{FORMULA}", "random"}
+    assert [float(row["score"]) for row in rows] == [standing["score"] for standing in results["standings"]]
+
+
+@needs_module("playwright")
+@needs_program("chromium")
+def test_the_page_in_a_browser(results):
+    from playwright.sync_api import sync_playwright
+
+    outflank("report", "--html", "out.html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        trouble, requests = [], []
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: trouble.append(dialog))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(Path("out.html").absolute().as_uri())
+        names = [standing["name"] for standing in results["standings"]]
+        assert page.locator("#standings tbody th").all_text_contents() == names
+        assert (page.locator("#ratings circle").count(), page.locator("img").count()) == (3, 0)
+
+        def board():
+            return "".join(
+                page.eval_on_selector_all("#board div", "cells => cells.map(cell => cell.className[0])")
+            )
+
+        for index, game in enumerate(stored_games()):
+            page.select_option("#game", index=index)
+            page.click("#last")
+            assert board() == str(Game(moves=game.played.moves).position)[:64]
+        page.keyboard.press("ArrowLeft")
+        assert board() == str(Game(moves=game.played.moves[:-1]).position)[:64]
+        page.locator("#crosstable td[class]").first.click()
+        assert page.locator("#game option").count() == 4
+    assert (trouble, len(requests)) == ([], 1)

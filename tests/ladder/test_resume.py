@@ -1,0 +1,72 @@
+import resource
+import signal
+from random import Random
+
+import pytest
+
+from tests.support import (
+    RANDOM_BOT,
+    eventually,
+    games_so_far,
+    ladder,
+    outflank,
+    outflank_json,
+    outline,
+    read_until,
+    refusal,
+    started,
+    write,
+)  # fmt: skip
+
+FIELD = ("a=random", "b=random", "greedy", "--seed", 5)
+
+
+def stop_after(games, how, *arguments):
+    with started(*arguments, "--pace", 0.001, "--port", 0) as runner:
+        eventually(lambda: games_so_far() >= games)
+        runner.send_signal(how)
+        return runner.communicate()[1]
+
+
+@pytest.mark.parametrize(("event", "total"), [
+    (["--games", 10], 30), (["--games", 10, "--format", "swiss"], 30), (["--games", 14, "--format", "knockout"], 28),
+    (["--games", 14, "--format", "gauntlet"], 28),
+])  # fmt: skip
+def test_an_event_that_was_killed_resumes_to_the_games_of_an_unbroken_one(event, total):
+    unbroken = ladder(*FIELD, *event, "--db", "unbroken.db")
+    first = Random(str(event)).randint(1, 8)
+    stop_after(first, signal.SIGKILL, "ladder", *FIELD, *event)
+    assert "outflank resume" in stop_after(games_so_far() + first, signal.SIGINT, "resume")
+    assert games_so_far() < total
+    resumed = outflank_json("resume", "--pace", 0, "--port", 0)
+    assert (resumed["games"], resumed["crosstable"]) == (total, unbroken["crosstable"])
+    assert outline() == outline("unbroken.db")
+
+
+def test_a_full_disk_stops_the_event_and_loses_nothing():
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))
+
+    event = (*FIELD, "--games", 100)
+    assert "outflank resume" in refusal("ladder", *event, "--port", 0, preexec_fn=limit_files)
+    assert 0 < games_so_far() < 300
+    outflank("resume", "--port", 0)
+    ladder(*event, "--db", "unbroken.db")
+    assert outline() == outline("unbroken.db")
+
+
+def test_a_changed_file_is_refused_with_ways_to_go_on():
+    stop_after(1, signal.SIGKILL, "match", write("bot.py", RANDOM_BOT), "random", "--games", 40)
+    write("bot.py", f"{RANDOM_BOT}# changed\n")
+    assert "--allow-changed" in refusal("resume")
+    results = outflank_json("resume", "--allow-changed", "--pace", 0, "--port", 0)
+    assert (results["games"], results["warnings"]) == (40, ["bot: its file changed during the event."])
+
+
+def test_two_runners_share_a_file_but_not_an_event():
+    with started("match", "random", "greedy", "--games", 1000, "--pace", 0.002, "--port", 0) as first:
+        read_until(first.stderr, "Event 1")
+        assert "another runner" in refusal("resume")
+        assert ladder(*FIELD, "--games", 10)["games"] == 30
+        assert first.poll() is None
+    assert outflank_json("report", "--event", 1)["games_left"] > 0

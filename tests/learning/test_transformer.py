@@ -1,0 +1,173 @@
+import json
+import tarfile
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+from sgfmill import sgf, sgf_moves
+
+from outflank.agents.transformer.model_file import SHIPPED_MODEL, load_model
+from outflank.learning import checkpoints
+from outflank.learning.reporting import Reporter
+from outflank.learning.transformer.corpus import read_corpus
+from outflank.learning.transformer.games import GO, REVERSI
+from outflank.learning.transformer.language import open_model
+from outflank.learning.transformer.sampling import Sampling, sample_games
+from outflank.records import go
+from outflank.records.reading import read_games
+from outflank.records.writing import EXTENSIONS
+from outflank.rules import Game, transcript
+from tests.learning.test_training import interrupting_at
+from tests.support import DATA, needs_data, needs_module, outflank, outflank_json, random_game, refusal, write
+
+needs_torch = needs_module("transformers")
+
+
+def games_file(count=120):
+    return Path(write("games.txt", "\n".join(random_game(seed).transcript for seed in range(count))))
+
+
+def sampled(model, games=3, **options):
+    return [
+        sample.moves
+        for sample in sample_games(open_model(Path(model)), games, Sampling(1, **options), lambda done: None)
+    ]
+
+
+def test_generated_games_are_legal_seeded_and_go_on_from_the_opening():
+    for name, seed in (("a.sgf", 1), ("b.txt", 1), ("c.txt", 2)):
+        outflank("generate", "-o", name, "--games", 4, "--seed", seed, "--opening", "C4 e3")
+    first, again, other = (
+        [record.moves for record in read_games(Path(name))] for name in ("a.sgf", "b.txt", "c.txt")
+    )
+    assert first == again != other
+    assert [(Game(moves=moves).is_over, transcript(moves[:2])) for moves in first] == [(True, "c4e3")] * 4
+    assert "move 2 of the opening" in refusal("generate", "-o", "d.txt", "--opening", "f5a1")
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_raw_games_are_written_as_they_came(extension):
+    done = outflank("generate", "-o", f"raw{extension}", "--games", 2, "--raw", "--temperature", 3)
+    assert "Wrote 2 games" in done.stderr and "legal in 0 of them" in done.stderr
+
+
+def test_the_shipped_model_is_small_and_says_where_it_came_from():
+    recipe = load_model(SHIPPED_MODEL)[0].recipe
+    assert SHIPPED_MODEL.stat().st_size <= 6_000_000
+    assert "WTHOR" in recipe["credit"] and recipe["command"].startswith("outflank train transformer")
+
+
+@needs_data
+def test_the_shipped_model_on_held_out_games():
+    findings = outflank_json("study", "transformer", *(DATA / "wthor").glob("WTH_200[45].wtb"), "--games", 30)
+    held_out, on_random = findings["first_choices"]
+    assert held_out["legal"] >= 0.92 > on_random["legal"] and held_out["played"] >= 0.45
+    assert findings["samples"][0]["legal_moves"] >= 0.9
+
+
+def test_no_game_is_on_both_sides_of_the_split():
+    games = [tuple(random_game(seed).moves) for seed in range(300)]
+    write(
+        "turned.txt",
+        "\n".join(
+            transcript(symmetry[move] for move in game) for game in games for symmetry in REVERSI.symmetries
+        ),
+    )
+    corpus, fewer = read_corpus([Path("turned.txt")], print), read_corpus([games_file(200)], print)
+    held_out, training = (
+        {REVERSI.canonical(game) for game in side} for side in (corpus.held_out, corpus.training)
+    )
+    assert (len(held_out | training), held_out & training) == (300, set())
+    assert set(map(REVERSI.canonical, fewer.held_out)) <= held_out
+
+
+def test_go_forbids_retaking_a_ko_and_self_capture():
+    def points(names):
+        return [go.NAMES.index(name) for name in names.split()]
+
+    ko = points("ba ca ab db bc cc cb bb")
+    assert [GO.legal_length(moves)[0] for moves in (ko, ko + points("cb"), points("ba ss ab aa"))] == [
+        8,
+        8,
+        3,
+    ]
+
+
+@needs_torch
+def test_numpy_gives_pytorchs_logits():
+    import torch
+    from safetensors.torch import load_file
+
+    from outflank.learning.transformer.training import new_network
+
+    header, network = load_model(SHIPPED_MODEL)
+    model = new_network(header.architecture).cpu().eval()
+    model.transformer.load_state_dict(load_file(SHIPPED_MODEL))
+    tokens, memory = np.array([[64, *random_game(seed).moves[:50]] for seed in range(3)]), {}
+    expected = model(torch.tensor(tokens)).logits.detach().numpy()
+    in_parts = np.concatenate(
+        [network.logits(part, memory) for part in np.split(tokens, [7, 8], axis=1)], axis=1
+    )
+    for found in (network.logits(tokens), in_parts):
+        np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+@needs_torch
+def test_a_tiny_model_learns_and_resumes_exactly(monkeypatch):
+    from outflank.learning.transformer.training import Settings, train
+
+    monkeypatch.setattr(checkpoints.Checkpoint, "is_due", True)
+    settings, files = Settings(30, 8, 0.01, 0.2, 1, None, 1, 16, 2), [games_file()]
+    curve = train(settings, files, Path("unbroken"), "", Reporter())
+    with pytest.raises(KeyboardInterrupt):
+        train(settings, files, Path("resumed"), "", interrupting_at(13))
+    assert train(settings, files, Path("resumed"), "", Reporter()) == curve
+    assert curve[-1]["held_out_loss"] < curve[0]["held_out_loss"] - 0.05
+    assert all(Game(moves=moves).is_over for moves in sampled("resumed"))
+
+
+@needs_torch
+def test_go_from_an_archive_to_sgf_that_sgfmill_opens():
+    for number in range(6):
+        write(f"pro/{number}.sgf", go.as_sgf(GO.random_game(Random(number), 30)))
+    write("pro/handicap.sgf", "(;GM[1]SZ[19]AB[dd];W[pp])")
+    with tarfile.open("pro.tar.xz", "w:xz") as archive:
+        archive.add("pro")
+    assert read_corpus([Path("pro")], print) == read_corpus([Path("pro.tar.xz")], print)
+    done = outflank(
+        "train", "transformer", "pro.tar.xz", "--steps", 2, "--batch", 2, "--layers", 1, "--width", 8
+    )
+    assert "Left out 1 game: with handicap" in done.stderr
+    outflank(
+        "generate", "--model", "transformer.safetensors", "-o", "new.sgf", "--games", 1, "--opening", "pd dd"
+    )
+    board, plays = sgf_moves.get_setup_and_moves(sgf.Sgf_game.from_bytes(Path("new.sgf").read_bytes()))
+    assert [color for color, _ in plays[:4]] == ["b", "w", "b", "w"]
+    for color, point in plays:
+        if point:
+            board.play(*point, color)
+    assert "model of Go" in refusal(
+        "match", "transformer:weights=transformer.safetensors", "random", "--port", 0
+    )
+
+
+@needs_torch
+def test_a_pretrained_folder_is_fine_tuned_on_sgf_text():
+    from tokenizers.pre_tokenizers import ByteLevel
+    from transformers import GPT2Config, GPT2LMHeadModel
+
+    from outflank.learning.transformer.training import Settings, train
+
+    vocabulary = [*sorted(ByteLevel.alphabet()), "<|endoftext|>"]
+    GPT2LMHeadModel(
+        GPT2Config(vocab_size=257, n_positions=512, n_embd=16, n_layer=1, n_head=2)
+    ).save_pretrained("base")
+    write("base/vocab.json", json.dumps({token: number for number, token in enumerate(vocabulary)}))
+    write("base/merges.txt", "#version: 0.2\n")
+    curve = train(Settings(10, 2, 0.01, 0, 1, "base"), [games_file(20)], Path("tuned"), "", Reporter())
+    assert curve[-1]["held_out_loss"] < curve[0]["held_out_loss"] - 0.5
+    assert all(
+        len(moves) > 40 and REVERSI.legal_length(moves)[0] == len(moves) for moves in sampled("tuned", 2)
+    )
+    assert sampled("tuned", 1, opening=(37,), is_raw=True)[0][0] == 37

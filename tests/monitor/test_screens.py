@@ -1,0 +1,208 @@
+"""Screens driven with keys and the mouse."""
+
+import asyncio
+import time
+from pathlib import Path
+
+import pytest
+from rich.cells import cell_len
+
+from outflank import Color, Game, Square
+from outflank.agents.champion.judge import ChampionJudge
+from outflank.agents.simple import Greedy
+from outflank.client.serving.host import Host
+from outflank.monitor.app import Monitor
+from outflank.monitor.board import Picture, large_board, small_board
+from outflank.monitor.feed import Gone
+from outflank.monitor.look import Look
+from outflank.monitor.play import Play
+from outflank.monitor.replay import Replay
+from outflank.monitor.sitting import Sitting
+from outflank.protocol import messages
+from outflank.protocol.messages import Board, Forfeited, SideView, Status, Tally, Thinking, Update
+from outflank.records.replay import replay
+from outflank.records.selection import Selection
+from outflank.rules import Termination
+from tests.support import BLACK_MUST_PASS, SHORTEST_GAME, random_game
+
+PLAIN = Look(ascii=True, color=False)
+NASTY = "[bold]\x1b[2Jx"
+
+
+def drive(app, script):
+    async def run():
+        async with app.run_test(size=(80, 24)) as pilot:
+
+            async def until(text, *keys):
+                await pilot.press(*keys)
+                deadline = time.monotonic() + 30
+                while text not in app.text:
+                    assert time.monotonic() < deadline, app.text
+                    await pilot.pause(0.02)
+                lines = app.text.splitlines()
+                assert len(lines) == app.size.height and "\x1b" not in app.text
+                assert cell_len(lines[-1]) <= 80 and " q " in lines[-1]
+
+            await script(pilot, until)
+
+    asyncio.run(run())
+
+
+def update(games):
+    def board(number):
+        game = random_game(number, 12)
+        black = SideView(NASTY, game.position.black, 1.5, False, Thinking(2.5, 7, 1000, [37, 43]))
+        return Board(
+            number,
+            black,
+            SideView("rival", game.position.white, 9, True, Thinking(-1)),
+            Color.BLACK,
+            bytes(game.moves),
+            0,
+        )
+
+    test = messages.TestProgress("normalized", 0, 5, 1.25, -2.94, 2.94, [1, 2, 3, 4, 5])
+    forfeits = [Forfeited(3, NASTY, Termination.TIME, "too slow")]
+    status = Status(
+        "Match",
+        4,
+        10,
+        "",
+        [Tally(NASTY, 3, 0, 1), Tally("rival", 1, 0, 3)],
+        [[None, 0.75], [0.25, None]],
+        test,
+        forfeits,
+    )
+    return Update(status, games, [board(number) for number in range(1, games + 1)], [])
+
+
+def feed(queue):
+    while True:
+        time.sleep(0.01)
+        yield queue.pop(0) if queue else None
+
+
+def test_the_monitor():
+    queue = [update(256)]
+
+    async def script(pilot, until):
+        await until("page 1/64")
+        await until("#5<", "n")
+        await until("score +2.5, depth 7, 1,000 nodes", "right", "enter")
+        assert "Game 6:" in pilot.app.text and "line f5 d6" in pilot.app.text
+        for key, text in (("2", "75.0%"), ("3", "Score % against"), ("4", "LLR 1.25"), ("5", "too slow")):
+            await until(text, key)
+        assert "[bold]\\x1b[2Jx" in pilot.app.text
+        await pilot.resize_terminal(160, 50)
+        await until("page 1/13", "1", "escape")
+        await pilot.click(offset=(30, 5))
+        await until("Game 2:")
+        queue.append(Gone("the server is gone"))
+        await until("Waiting for it to come back")
+        queue.append(update(1))
+        await until("4/10 games")
+
+    drive(Monitor(feed(queue), PLAIN), script)
+
+
+@pytest.mark.parametrize("draw", [small_board, large_board])
+@pytest.mark.parametrize("look", [PLAIN, Look(ascii=True), Look(color=False)])
+def test_without_colour_or_unicode_discs_are_letters(draw, look):
+    game = random_game(1, 30)
+    text = "".join(line.plain for line in draw(Picture.of(game), look))
+    assert (text.count("X"), text.count("O"), text.isascii()) == (
+        game.position.count("black"),
+        game.position.count("white"),
+        True,
+    )
+
+
+def test_replay():
+    records = [
+        replay(game.moves)
+        for game in (Game.from_transcript(SHORTEST_GAME), Game.from_transcript(BLACK_MUST_PASS + "e3"))
+    ]
+    for record, black in zip(records, ("ada", NASTY), strict=True):
+        record.black, record.white = black, "bo"
+
+    async def script(pilot, until):
+        await until("2 games")
+        await until("1 game. Agent: ada", "a")
+        await until("2 games. Agent: bo", "a")
+        await until("1 game. Agent: bo. Result: loss", "r", "r")
+        await until("Move 2 of 9: c3", "enter", "right", "right")
+        await until("Move 8 of 9", "end", "left")
+        await until("Move 9 of 9: f4", "space")
+        await until("2 games. Agent: any", "escape", "a")
+        await until("Black must pass", "down", "enter", "end", "left")
+
+    drive(Replay(list(enumerate(records, 1)), Selection(), PLAIN), script)
+
+
+def sitting(saved, agent=Greedy, **options):
+    def write(record):
+        saved.append(record)
+        return Path("game.sgf")
+
+    return Sitting(Color.BLACK, Host("rival", agent, seed=1), ChampionJudge(4, 12), write, 4, **options)
+
+
+def test_play():
+    saved = []
+    table = sitting(saved)
+
+    async def script(pilot, until):
+        await until("Your move")
+        assert pilot.app.text.count("*") == 4
+        await until("a1 is not a legal move", "a", "1")
+        await until("rival played", "f", "5")
+        await until("Final margins, estimated", "?")
+        best = table.hints[0].move
+        assert {hint.move for hint in table.hints} == set(table.game.position.legal_moves)
+        await pilot.press("y")
+        await until("Your move")
+        assert (table.game.moves[0], table.game.moves[2]) == (Square("f5"), best)
+        await until("Saved to game.sgf", "s")
+        await until("no move to take back", "u", "u", "u")
+        await pilot.click(offset=(2 + 4 * 3 + 1, 1 + 2 * 2))
+        await until("rival played")
+        assert table.game.transcript.startswith("d3")
+        await until("Press n again", "n")
+
+    drive(Play(table, PLAIN), script)
+    assert [(len(record.moves), record.black, record.white) for record in saved] == [(4, "You", "rival")]
+
+
+def settle(table):
+    while job := table.next_job():
+        job()()
+
+
+def test_a_bad_move_gets_a_warning_only_when_asked():
+    game = next(
+        g
+        for seed in range(99)
+        if (g := random_game(seed, 50)).position.to_move == "black" and len(g.position.legal_moves) > 4
+    )
+    best, *_, worst = ChampionJudge(4, 12).score_all(game.position)
+    for warns in (True, False):
+        table = sitting([], game=game, warns=warns)
+        table.play(worst.move)
+        settle(table)
+        assert (f"{worst.move} loses {best.score - worst.score}" in table.message) is warns
+
+
+def test_an_answer_that_arrives_after_an_undo_is_dropped():
+    table = sitting([])
+    table.play(Square("f5"))
+    take_in = table.next_job()()
+    table.undo()
+    take_in()
+    assert table.game.moves == []
+
+
+def test_an_opponent_that_fails_loses():
+    table = sitting([], agent=lambda: type("Broken", (Greedy,), {"choose": lambda self, turn: 1 / 0})())
+    table.play(Square("f5"))
+    settle(table)
+    assert (table.record.winner, "ZeroDivisionError" in table.message) == (Color.BLACK, True)
