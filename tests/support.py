@@ -47,6 +47,12 @@ def needs_module(name):
     return _needs(find_spec(name), f"the Python package {name}")
 
 
+def _has_sandbox():
+    trial = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
+    return program("bwrap") and subprocess.run(trial, capture_output=True, check=False).returncode == 0
+
+
+needs_sandbox = _needs(_has_sandbox(), "bubblewrap, and a system that lets it run")
 needs_data = _needs(DATA.is_dir(), "the public data in ../shared/data")
 
 

@@ -54,12 +54,12 @@ def td(
 def ntuple(
     output: Output = Path("ntuple.npz"),
     games: Games = 50_000,
-    alpha: Annotated[float, number_option(1e-9, 1, "The learning rate at the start.")] = 0.003,
+    alpha: Annotated[float, number_option(1e-9, 1, "The learning rate at the start.")] = 0.0015,
     trace_decay: Lambda = 0.5,
     exploration: Exploration = 0.1,
     taste: Annotated[
         float, number_option(0, 10, "The spread of each side's random liking for flipping discs.")
-    ] = 0.1,
+    ] = 0.15,
     seed: Seed = 1,
     json: Json = False,
     plot: Plot = None,

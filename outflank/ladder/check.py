@@ -52,7 +52,7 @@ def _openings(suits: Callable[[Position], bool]) -> Iterator[str]:
 
 def _forces_a_pass(position: Position) -> bool:
     after = (position.play(move) for move in position.legal_moves)
-    return position.empties < 12 and all(not child.legal_moves and not child.is_over for child in after)
+    return 6 < position.empties < 16 and all(not child.legal_moves and not child.is_over for child in after)
 
 
 def check_agent(spec: Spec, given: Mapping[str, Any]) -> Iterator[Finding]:

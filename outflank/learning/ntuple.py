@@ -20,7 +20,9 @@ from outflank.learning.self_play import SelfPlay, findings_of
 from outflank.rules import START
 
 # The reward leans on the margin, which says more about a game than its winner does.
-_CLEAR_WIN = 16.0
+_CLEAR_WIN = 10.0
+_LONGEST_RANDOM_OPENING = 10
+_MEAN_TASTE = 0.2  # in deviations
 _LAST_SHARE_OF_ALPHA = 0.1
 _DISC_COUNT_PACE = 20  # one weight must keep up with all the tuples together
 
@@ -100,7 +102,9 @@ def train(settings: Settings, path: Path, report: Reporter) -> Findings:
 
     def learn(number: int, dice: NDArray[np.float64]) -> float:
         alpha = settings.alpha * _LAST_SHARE_OF_ALPHA ** (number / settings.games)
-        tastes = np.random.default_rng([settings.seed, 2, number]).normal(0, settings.taste, 2)
+        rng = np.random.default_rng([settings.seed, 2, number])
+        tastes = rng.normal(_MEAN_TASTE * settings.taste, settings.taste, 2)
+        dice[: rng.integers(_LONGEST_RANDOM_OPENING + 1), 0] = -1
         rates = (alpha, settings.trace_decay, settings.exploration)
         return learn_from_game(tables, START.mine, START.theirs, dice, *rates, *tastes)
 

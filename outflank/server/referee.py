@@ -40,7 +40,8 @@ class Referee:
         self._ids = count(1)
         self._outcomes: list[Outcome] = []
         self._with_mail: dict[Seat, None] = {}
-        self._paused: deque[tuple[float, LiveGame]] = deque()
+        self.paused: deque[tuple[float, LiveGame]] = deque()
+        """Paced games, and when each goes on."""
 
     # Events
 
@@ -72,10 +73,10 @@ class Referee:
                 side.ready = useful = True
                 seat.starts_owed -= 1
                 if side.opponent.ready:
-                    self._paused.append((now + self.allowances.pace, side.game))
+                    self.paused.append((now + self.allowances.pace, side.game))
         if useful:
             self._restart_stopwatch(seat, now)
-            self._resume_paused(now)
+            self.resume_paused(now)
         return useful
 
     def moves(self, seat: Seat, replies: list[Reply], now: float) -> bool:
@@ -122,7 +123,7 @@ class Referee:
                 seat.turns.append(turn)
 
     def tick(self, now: float) -> None:
-        self._resume_paused(now)
+        self.resume_paused(now)
         for seat in {side.seat: None for game in self.games.values() for side in (game.black, game.white)}:
             self._flag_if_late(seat, now)
 
@@ -161,9 +162,9 @@ class Referee:
         )
         self._with_mail[seat] = None
 
-    def _resume_paused(self, now: float) -> None:
-        while self._paused and self._paused[0][0] <= now:
-            game = self._paused.popleft()[1]
+    def resume_paused(self, now: float) -> None:
+        while self.paused and self.paused[0][0] <= now:
+            game = self.paused.popleft()[1]
             if game.id in self.games:
                 self._ask(game)
 
@@ -209,7 +210,7 @@ class Referee:
             return
         game.legal = legal
         if self.allowances.pace:
-            self._paused.append((now + self.allowances.pace, game))
+            self.paused.append((now + self.allowances.pace, game))
         else:
             self._ask(game)
 

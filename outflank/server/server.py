@@ -1,5 +1,6 @@
 """The socket loop: carries messages between the referee and its agents and monitors."""
 
+import math
 import select
 from collections import deque
 from collections.abc import Callable
@@ -97,7 +98,11 @@ class Server:
     def step(self) -> list[Outcome]:
         """Send what is due, take in what has arrived or soon does, and return the games that ended."""
         self.send_mail()
-        self._listen(_TICK_MILLISECONDS)
+        if paused := self.referee.paused:
+            self._listen(min(_TICK_MILLISECONDS, max(0, math.ceil(1000 * (paused[0][0] - self.clock.now)))))
+            self.referee.resume_paused(self.clock.now)
+        else:
+            self._listen(_TICK_MILLISECONDS)
         return self.referee.take_outcomes()
 
     def _listen(self, milliseconds: int) -> bool:

@@ -34,7 +34,8 @@ def test_a_gtp_conversation(first):
     conversation = [
         ("1 set_game Othello", "=1"), ("boardsize 10", "? unacceptable size"), ("genmove W", "= pass"),
         ("play black a1", "? illegal move"), ("play B F5", "="), ("genmove white", "= f4"), ("undo", "="),
-        ("play white pass", "? illegal move"), ("play", "? syntax error"), ("dance", "? unknown command"), ("quit", "="),
+        ("play white pass", "? illegal move"), ("play", "? syntax error"),
+        ("dance", "? unknown command"), ("quit", "="),
     ]  # fmt: skip
     replies = outflank("engine", first, input="".join(f"{line}\n" for line, _ in conversation)).stdout.split(
         "\n\n"

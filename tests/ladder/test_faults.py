@@ -14,7 +14,7 @@ from tests.support import (
     by_name,
     eventually,
     ladder,
-    needs_program,
+    needs_sandbox,
     outflank,
     outflank_json,
     outline,
@@ -62,7 +62,7 @@ def test_a_forfeit_is_explained_with_its_evidence():
     for evidence in (
         "bot forfeited (crash)",
         "Legal moves: d3 c4 f5 e6",
-        'bot.py", line 3',
+        'bot.py", line 4',
         "\\x1b[2J[bold]oops",
     ):
         assert evidence in report
@@ -135,7 +135,7 @@ def test_choose_many_gets_many_games_in_one_call():
 def test_thinking_on_the_opponents_time_is_reported():
     bot(
         "",
-        top="import threading\nthreading.Thread(target=lambda: [0 for _ in iter(int, 1) if False], daemon=True).start()",
+        top="import threading\ndef spin():\n    while True: pass\nthreading.Thread(target=spin, daemon=True).start()",
     )
     standings = by_name(ladder("bot.py", bot("time.sleep(0.06)", "slow.py"), "--games", 2, "-j", 1))
     assert standings["bot"]["cpu_off_turn"] > 0.1
@@ -160,7 +160,8 @@ def test_the_pool_stays_small_however_many_agents_enter():
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_no_agent_or_grandchild_outlives_the_runner(stop):
     bot(
-        "if not os.fork():\n    os.setsid()\n    if os.fork(): os._exit(0)\n    open('forked', 'w').close()\ntime.sleep(999)"
+        "if not os.fork():\n    os.setsid()\n    if os.fork(): os._exit(0)\n"
+        "    open('forked', 'w').close()\ntime.sleep(999)"
     )
     with started("match", "bot.py", "random", "-j", 1, "--port", 0) as runner:
         eventually(Path("forked").exists)
@@ -171,13 +172,14 @@ def test_no_agent_or_grandchild_outlives_the_runner(stop):
     assert all_ended(family)
 
 
-@needs_program("bwrap")
+@needs_sandbox
 def test_the_sandbox_hides_rivals_the_database_and_the_network(tmp_path):
     write("class/rival.py", RANDOM_BOT)
     bot(f"""
 import socket
 assert [name for _, name in socket.if_nameindex()] == ["lo"]
-assert not os.path.exists({str(tmp_path / "class/rival.py")!r}) and not os.path.exists({str(tmp_path / "outflank.db")!r})
+assert not os.path.exists({str(tmp_path / "class/rival.py")!r})
+assert not os.path.exists({str(tmp_path / "outflank.db")!r})
 assert not os.access(__file__, os.W_OK)
 open(os.path.expanduser("~/notes"), "w").close()
 open("left-behind", "w").close()""", "class/spy.py")  # fmt: skip

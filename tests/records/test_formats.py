@@ -161,7 +161,7 @@ def test_what_a_format_cannot_hold_is_reported():
 def test_wthor_scores_and_names_are_reproduced():
     path = DATA / "wthor" / "WTH_1990.wtb"
     records, scores = list(read_games(path)), path.read_bytes()[16 + 6 :: 68]
-    assert len(records) == len(scores) > 3000
+    assert len(records) == len(scores) == 2986
     assert all(
         r.margin == 2 * score - 64 for r, score in zip(records, scores, strict=True) if r.margin is not None
     )

@@ -1,0 +1,31 @@
+IS_NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 11))'
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; do \
+	$$name $(IS_NEW_ENOUGH) 2>/dev/null && echo $$name && break; done)
+BIN = .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/has-base
+	$(BIN)/outflank demo
+
+test: .venv/has-test
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	@test -n "$(PYTHON)" || { echo "Outflank needs Python 3.11 or later."; exit 2; }
+	$(PYTHON) -m venv .venv
+
+# Each target installs only what it needs. The type checker reads the extras' own annotations.
+EXTRAS_test = [test]
+EXTRAS_dev = [test,dev,plot,web,transformer,cluster]
+
+.venv/has-%: pyproject.toml | $(BIN)/python
+	@echo "Installing into .venv ..."
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.$(EXTRAS_$*)'
+	@touch $@

@@ -1,0 +1,84 @@
+"""Running whole processes and watching them."""
+
+import argparse
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import chdir, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT.parent / "shared" / "data"
+BOT = ROOT / "examples" / "random_bot.py"
+
+
+def outflank(*arguments):
+    return [sys.executable, "-m", "outflank", *map(str, arguments)]
+
+
+def bots(games, *options):
+    return outflank(
+        "match", f"a={BOT}", f"b={BOT}", "--games", games, "--seed", 1, "--port", 0, "--json", *options
+    )
+
+
+def peer(template, **values):
+    return [word.format(**values) for word in shlex.split(template)]
+
+
+def arguments(description, peer_help=None, **defaults):
+    parser = argparse.ArgumentParser(description=description)
+    if peer_help:
+        parser.add_argument("--peer", required=True, help=peer_help)
+    for name, default in defaults.items():
+        parser.add_argument(
+            f"--{name}", type=Path if isinstance(default, Path) else type(default), default=default
+        )
+    return parser.parse_args()
+
+
+@contextmanager
+def scratch():
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        yield
+
+
+@dataclass
+class Run:
+    seconds: float = 0.0
+    output: str = ""
+    megabytes: list[float] = field(default_factory=list)
+    """Of the process itself, ten times a second."""
+    cpu_seconds: float = 0.0
+
+    @property
+    def json(self):
+        return json.loads(self.output)
+
+
+def run(command, text="", **options):
+    result, began = Run(), time.perf_counter()
+    with tempfile.TemporaryFile("w+") as errors:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors, "text": True}
+        with subprocess.Popen(command, **pipes, **options) as process:
+            watched = psutil.Process(process.pid)
+            while True:
+                try:
+                    result.output = process.communicate(text, timeout=0.1)[0]
+                    break
+                except subprocess.TimeoutExpired:
+                    text = None
+                    with suppress(psutil.Error):
+                        result.megabytes.append(watched.memory_info().rss / 2**20)
+                        result.cpu_seconds = sum(watched.cpu_times()[:2])
+        result.seconds = time.perf_counter() - began
+        if process.returncode:
+            errors.seek(0)
+            sys.exit(f"{shlex.join(command)} failed:\n{errors.read()}")
+    return result

@@ -1,0 +1,64 @@
+"""A report on 300 agents and a million games, whose results are drawn from known strengths."""
+
+import shutil
+from itertools import combinations
+from pathlib import Path
+from random import Random
+
+import msgspec
+
+from benchmarks.measure import arguments, outflank, run, scratch
+from outflank import Color, Game
+from outflank.agents.spec import Spec
+from outflank.ladder.entrants import enter
+from outflank.ladder.formats import numbered
+from outflank.ladder.settings import Settings
+from outflank.rules import START, Termination
+from outflank.stats.elo import expected_score
+from outflank.store.database import Database
+from outflank.store.event import StoredEvent
+from outflank.store.rows import PlayedGame, StoredGame
+
+AGENTS, GAMES_A_PAIRING = 300, 24
+
+
+def random_games(rng):
+    by_winner = {Color.BLACK: [], Color.WHITE: [], None: []}
+    for _ in range(3000):
+        game = Game()
+        while moves := game.position.legal_moves:
+            game.play(rng.choice(moves))
+        result = (Termination.NORMAL, game.winner, game.position.margin(Color.BLACK))
+        by_winner[game.winner].append(
+            PlayedGame(START, bytes(game.moves), *result, 30, 30, 1, 1, [0.03] * 52)
+        )
+    return by_winner
+
+
+def fill(database, rng):
+    settings = msgspec.to_builtins(Settings(games=GAMES_A_PAIRING))
+    event = StoredEvent(database, database.add_event("benchmark", settings, [(None, "")]))
+    event.save_entrants([enter(n, Spec(f"agent-{n}", "named", "random")) for n in range(AGENTS)])
+    event.add_pairings(pairings := numbered(combinations(range(AGENTS), 2), [], GAMES_A_PAIRING))
+    elos, played = [rng.gauss(0, 200) for _ in range(AGENTS)], random_games(rng)
+    for pairing in pairings:
+        games = []
+        for number in range(pairing.first_game, pairing.first_game + pairing.games):
+            black, white = (pairing.first, pairing.second)[:: 1 if number % 2 else -1]
+            winner = Color.BLACK if rng.random() < expected_score(elos[black] - elos[white]) else Color.WHITE
+            games.append(StoredGame(number, black, white, rng.choice(played[winner])))
+        event.games.add(games)
+
+
+options = arguments(__doc__, keep=Path())
+kept = options.keep.absolute()
+with scratch():
+    with Database(Path("outflank.db"), create=True) as database, database.transaction():
+        fill(database, Random(1))
+    report, page = run(outflank("report", "--json")), run(outflank("report", "--html", "page.html"))
+    print(
+        f"{report.json['games']:,} games rated in {report.seconds:.1f} s and {max(report.megabytes):.0f} MB"
+    )
+    print(f"with the page: {page.seconds:.1f} s; it has {Path('page.html').stat().st_size / 1e6:.1f} MB")
+    if kept.suffix == ".html":
+        shutil.copy("page.html", kept)

@@ -1,0 +1,25 @@
+"""How long people wait: for help, the demo, the champion and the report's training, with and without compiling."""
+
+import os
+from pathlib import Path
+
+from benchmarks.measure import outflank, run, scratch
+from benchmarks.screen import Screen
+
+with scratch():
+    os.environ["OUTFLANK_CACHE"] = str(Path("cache").absolute())
+    print(f"--help: {min(run(outflank('--help')).seconds for _ in range(5)):.2f} s")
+    for when in ("first", "later"):
+        demo = Screen(outflank("demo", "--port", 0))
+        print(
+            f"demo, {when}: boards move at {demo.seconds_until('move 9'):.1f} s, and it ends at {demo.seconds_in_all():.0f} s"
+        )
+        moves = "".join(f"genmove {color}\n" for color in "bw" * 3)
+        start, timed = (
+            run(outflank("engine", "champion"), moves),
+            run(outflank("engine", "champion:time=0.3"), moves),
+        )
+        print(
+            f"champion, {when}: {start.seconds:.1f} s for six moves; {max(timed.megabytes):.0f} MB with its full table"
+        )
+        print(f"train td, {when}: {run(outflank('train', 'td')).seconds:.1f} s")
