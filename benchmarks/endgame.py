@@ -18,7 +18,6 @@ with scratch():
 for threads, ours in enumerate(runs, 1):
     assert [solution["score"] for solution in ours.json] == published
     nodes = sum(solution["nodes"] for solution in ours.json)
-    print(
-        f"--threads {threads}: {ours.seconds:.1f} s, {nodes / 1e9:.2f} G nodes, {theirs.seconds / ours.seconds:.2f}x the peer"
-    )
+    ratio = theirs.seconds / ours.seconds
+    print(f"--threads {threads}: {ours.seconds:.1f} s, {nodes / 1e9:.2f} G nodes, {ratio:.2f}x the peer")
 print(f"peer: {theirs.seconds:.1f} s. Two threads give {runs[0].seconds / runs[1].seconds:.2f}x")

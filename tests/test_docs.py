@@ -28,14 +28,20 @@ def test_the_examples_run(page):
     for language, text in blocks(page):
         if name := re.match(r"# (\S+\.\w+)\n", text):
             Path(name[1]).write_text(text)
-        elif command := {"sh": ["bash", "-eo", "pipefail", "-c"], "python": [sys.executable, "-c"]}.get(language):
-            done = subprocess.run([*command, text], env=environment, capture_output=True, text=True, check=False)
+        elif command := {"sh": ["bash", "-eo", "pipefail", "-c"], "python": [sys.executable, "-c"]}.get(
+            language
+        ):
+            done = subprocess.run(
+                [*command, text], env=environment, capture_output=True, text=True, check=False
+            )
             assert done.returncode == 0, f"{text}\n{done.stderr}"
 
 
 @each_page
 def test_the_commands_and_flags_exist(page):
-    for line in (line for _, text in blocks(page) for line in text.splitlines() if line.startswith("outflank ")):
+    for line in (
+        line for _, text in blocks(page) for line in text.splitlines() if line.startswith("outflank ")
+    ):
         _, *words = shlex.split(line, comments=True)
         command = typer.main.get_command(_app(words[0]))
         while hasattr(command, "commands"):

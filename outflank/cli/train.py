@@ -128,6 +128,9 @@ def transformer(
         str | None,
         Option(metavar="NAME", help="Fine-tune this GPT-2, such as distilbert/distilgpt2, on SGF text."),
     ] = None,
+    start_from: Annotated[
+        Path | None, Option(metavar="FILE", help="Train this model of move tokens further.")
+    ] = None,
     steps: Annotated[int | None, Option(min=1, metavar="N", help="[1000; with --base, 100]")] = None,
     batch: Annotated[
         int | None, Option(min=1, max=4096, metavar="N", help="Games a step. [64; with --base, 2]")
@@ -153,11 +156,14 @@ def transformer(
 
     output = output or Path("transformer" if base else "transformer.safetensors")
     check_distinct(output, *files)
+    if base and start_from:
+        raise OutflankError("give --base or --start-from, not both")
     if base:
         settings = Settings(steps or 100, batch or 2, rate or 3e-4, random_share, seed, base)
     else:
+        shape = (None, None, None) if start_from else (layers, width, heads)
         settings = Settings(
-            steps or 1000, batch or 64, rate or 4e-3, random_share, seed, None, layers, width, heads, augment
+            steps or 1000, batch or 64, rate or 4e-3, random_share, seed, None, *shape, augment, start_from
         )
     with _training(output, "outflank generate --model "):
         curve = train(settings, files, output, credit, TERMINAL)

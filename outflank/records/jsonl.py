@@ -14,6 +14,7 @@ from outflank.records.transcripts import moves_in
 from outflank.rules import START, Color, Position, Termination, transcript
 
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]')
+_WORDS = ("winner", "termination")
 
 
 class _Line(msgspec.Struct):
@@ -30,8 +31,11 @@ class _Line(msgspec.Struct):
 
 def parse(text: str, notes: Notes) -> GameRecord:
     _check_depth(text)
+    if not text.startswith("{"):
+        raise BadGameError('each line must be one JSON object, as in {"moves": "f5d6"}')
     try:
         fields = msgspec.json.decode(text)
+        fields |= {key: fields[key].strip().lower() for key in _WORDS if isinstance(fields.get(key), str)}
         line = msgspec.convert(fields, _Line)
         start = Position.parse(line.start) if line.start else START
         others = {key: value for key, value in fields.items() if key not in _Line.__struct_fields__}

@@ -125,6 +125,10 @@ def test_a_tiny_model_learns_and_resumes_exactly(monkeypatch):
     assert train(settings, files, Path("resumed"), "", Reporter()) == curve
     assert curve[-1]["held_out_loss"] < curve[0]["held_out_loss"] - 0.05
     assert all(Game(moves=moves).is_over for moves in sampled("resumed"))
+    further = train(
+        Settings(30, 8, 0.01, 0, 2, start_from=Path("resumed")), files, Path("further"), "", Reporter()
+    )
+    assert further[0]["held_out_loss"] == pytest.approx(curve[-1]["held_out_loss"], abs=0.01)
 
 
 @needs_torch

@@ -110,6 +110,7 @@ def test_files_as_people_save_them(extension, encoding):
     ("a.txt", "D3 C3 B3 B2 F5 A3 A1 C1 E3"),
     ("a.txt", "1. d3 c3 2. b3 b2 3. f5 a3 4. a1 c1 5. pass e3"),
     ("a.txt", "# mine\n\nd3c3b3b2f5a3a1c1--e3"),
+    ("a.jsonl", '{"moves": "D3C3B3B2F5A3A1C1E3", "termination": " Unfinished"}'),
     ("a.csv", "Club games\n\nid;Black;Moves\n1;x;d3c3b3b2f5a3a1c1e3\n;;\n"),
     ("a.sgf", "(;GM[2]AB[ed][de]AW[dd][ee];B[dc];W[cc];B[bc];W[bb];B[fe];W[ac];B[aa];W[ca];W[ec])"),
     ("a.sgf", "(;GM[2]B[d3];W[c3];B[b3];W[b2];B[f5];W[a3];B[a1];W[c1];B[PA];W[e3];)"),

@@ -46,26 +46,26 @@ class Architecture:
 class Network:
     def __init__(self, architecture: Architecture, weights: Mapping[str, NDArray[Any]]) -> None:
         self.architecture = architecture
-        self._weights = {name: array.astype(np.float32) for name, array in weights.items()}
+        self.weights = {name: array.astype(np.float32) for name, array in weights.items()}
 
     def logits(self, tokens: NDArray[Any], memory: Memory | None = None) -> Floats:
         """For each game and token. With `memory`, the tokens go on from those of the earlier calls."""
         memory = {} if memory is None else memory
         seen = memory[0][0].shape[2] if memory else 0
-        x = self._weights["wte.weight"][tokens] + self._weights["wpe.weight"][seen : seen + tokens.shape[1]]
+        x = self.weights["wte.weight"][tokens] + self.weights["wpe.weight"][seen : seen + tokens.shape[1]]
         for layer in range(self.architecture.layers):
             x = x + self._attention(layer, self._normalized(f"h.{layer}.ln_1", x), memory)
             hidden = self._linear(f"h.{layer}.mlp.c_fc", self._normalized(f"h.{layer}.ln_2", x))
             x = x + self._linear(f"h.{layer}.mlp.c_proj", np.maximum(hidden, 0))
-        return self._normalized("ln_f", x) @ self._weights["wte.weight"].T
+        return self._normalized("ln_f", x) @ self.weights["wte.weight"].T
 
     def _linear(self, name: str, x: Floats) -> Floats:
-        return x @ self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+        return x @ self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
 
     def _normalized(self, name: str, x: Floats) -> Floats:
         centred = x - x.mean(axis=-1, keepdims=True)
         scaled = centred / np.sqrt((centred * centred).mean(axis=-1, keepdims=True) + _EPSILON)
-        return np.asarray(scaled * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"])
+        return np.asarray(scaled * self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"])
 
     def _attention(self, layer: int, x: Floats, memory: Memory) -> Floats:
         games, length, _ = x.shape

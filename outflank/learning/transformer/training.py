@@ -11,7 +11,7 @@ import numpy as np
 import torch
 import transformers
 
-from outflank.agents.transformer.model_file import Header, save_model
+from outflank.agents.transformer.model_file import Header, load_model, save_model
 from outflank.agents.transformer.network import Architecture
 from outflank.errors import OutflankError
 from outflank.learning.checkpoints import Checkpoint, command_of
@@ -38,6 +38,7 @@ class Settings:
     width: int | None = None
     heads: int | None = None
     augment: bool = False
+    start_from: Path | None = None
 
 
 def new_network(architecture: Architecture) -> Any:
@@ -49,6 +50,26 @@ def new_network(architecture: Architecture) -> Any:
         bos_token_id=architecture.tokens - 1, eos_token_id=architecture.tokens - 1,
     )  # fmt: skip
     return library.GPT2LMHeadModel(config).to(device())
+
+
+def _move_model(
+    settings: Settings, spelling: Spelling, fold: bool
+) -> tuple[Any, Architecture, dict[str, Any] | None]:
+    """New, or from a file. Then that file's recipe comes with it."""
+    if settings.start_from is None:
+        assert settings.layers and settings.width and settings.heads
+        architecture = Architecture(
+            spelling.end[0] + 1, spelling.context, settings.layers, settings.width, settings.heads
+        )
+        return new_network(architecture), architecture, None
+    header, network = load_model(settings.start_from)
+    if (header.game, header.is_folded) != (spelling.rules.name, fold):
+        raise OutflankError(f"{settings.start_from} learned another game, or differs in --augment")
+    model = new_network(header.architecture)
+    model.transformer.load_state_dict(
+        {name: torch.from_numpy(array) for name, array in network.weights.items()}
+    )
+    return model, header.architecture, header.recipe
 
 
 def _batches(
@@ -79,10 +100,11 @@ def train(
     settings: Settings, files: Sequence[Path], output: Path, credit: str, report: Reporter
 ) -> list[dict[str, float]]:
     """Returns the loss curve."""
+    options = asdict(settings) | {"start_from": settings.start_from and settings.start_from.name}
     checkpoint = Checkpoint(
         output,
         "transformer",
-        command_of("train transformer", files, asdict(settings)),
+        command_of("train transformer", files, options),
         is_folder=bool(settings.base),
     )
     if settings.base:
@@ -98,12 +120,8 @@ def train(
         model, tokenizer = text_model.load_pretrained(settings.base)
         spelling, matrices = text_model.SgfText(corpus.rules, model, tokenizer), []
     else:
-        assert settings.layers and settings.width and settings.heads
         spelling = MoveTokens(corpus.rules)
-        architecture = Architecture(
-            spelling.end[0] + 1, spelling.context, settings.layers, settings.width, settings.heads
-        )
-        model = new_network(architecture)
+        model, architecture, earlier = _move_model(settings, spelling, fold)
         matrices = [tensor for tensor in model.transformer.h.parameters() if tensor.dim() == 2]
     others = [tensor for tensor in model.parameters() if not any(tensor is matrix for matrix in matrices)]
     optimizers: list[torch.optim.Optimizer] = [
@@ -120,12 +138,13 @@ def train(
     )
 
     recipe = {
-        "command": checkpoint.command, **asdict(settings), "credit": credit, "games": len(corpus.training),
+        "command": checkpoint.command, **options, "credit": credit, "games": len(corpus.training),
         "games_sha256": corpus.digest, "curve": curve,
     }  # fmt: skip
     if settings.base:
         text_model.save_text_model(output, model, tokenizer, corpus.rules, recipe)
     else:
+        recipe["earlier"] = earlier
         weights = {name: tensor.cpu().numpy() for name, tensor in model.transformer.state_dict().items()}
         save_model(
             output,

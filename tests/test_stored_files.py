@@ -1,0 +1,61 @@
+"""Files that a release wrote. Every later version must open them, and find in them what that release did."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from outflank import Game, Turn
+from outflank.agents.loading import load
+from outflank.agents.spec import parse
+from outflank.client.answers import choice_of
+from outflank.records.reading import read_games
+from tests.support import by_name, ladder, outflank, outflank_json
+
+STORED = Path(__file__).parent / "stored" / "1"
+
+
+def test_an_unfinished_event_opens_and_resumes_to_the_stored_games():
+    shutil.copy(STORED / "event.db", "outflank.db")
+    report = outflank_json("report")
+    assert (report["games"], report["games_left"], by_name(report)["wrong"]["forfeits"]) == (10, 2, 6)
+    assert outflank_json("report", "--game", 5)["evidence"]["reply"] == "a1"
+    outflank("resume", "--port", 0)
+    outflank("export", "-o", "games.jsonl")
+    games = list(read_games(STORED / "games.jsonl"))
+    assert (len(games), list(read_games(Path("games.jsonl")))) == (12, games)
+
+
+def test_a_config():
+    assert set(by_name(ladder("--config", STORED / "event.toml"))) == {"greedy", "quick"}
+
+
+def choices(spec):
+    """Along the first stored game."""
+    agent, moves = load(*parse(spec))(), next(read_games(STORED / "games.jsonl")).moves
+    return [choice_of(agent, Turn.of(Game(moves=moves[:ply]))) for ply in range(50)]
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "total"),
+    [("td", "td", 0.82462), ("ntuple", "ntuple", 0.091604), ("champion", "patterns", 28.406)],
+)
+def test_weights_give_the_same_scores(agent, file, total):
+    shutil.copy(STORED / f"{file}.npz", f"{agent}.npz")
+    assert sum(
+        abs(choice.score) for choice in choices(f"{agent}:weights={agent}.npz,depth=1")
+    ) == pytest.approx(total, rel=1e-3)
+
+
+def test_a_book():
+    shutil.copy(STORED / "book.npz", "book.npz")
+    choice = choices("champion:book=book.npz,depth=1")[1]
+    assert (str(choice.move), choice.score, choice.depth, choice.nodes) == ("d6", -0.71875, 4, 0)
+
+
+def test_a_transformer():
+    shutil.copy(STORED / "transformer.safetensors", "model")
+    assert (
+        "".join(str(choice.move) for choice in choices("transformer:weights=model")[:12])
+        == "f5f4g3d6c5h2f3f2c7b6d3h4"
+    )
