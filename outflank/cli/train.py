@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from outflank.cli.findings import TERMINAL, Plot, present
 from outflank.cli.options import Json, Output, Seed, Threads, number_option
 from outflank.cli.output import say
 from outflank.engine import cache
+from outflank.errors import OutflankError
 from outflank.extras import require
 from outflank.files import check_distinct
 from outflank.learning.findings import Chart, Column, Findings, Table
@@ -161,10 +163,11 @@ def transformer(
     if base:
         settings = Settings(steps or 100, batch or 2, rate or 3e-4, random_share, seed, base)
     else:
-        shape = (None, None, None) if start_from else (layers, width, heads)
-        settings = Settings(
-            steps or 1000, batch or 64, rate or 4e-3, random_share, seed, None, *shape, augment, start_from
-        )
+        settings = Settings(steps or 1000, batch or 64, rate or 4e-3, random_share, seed, augment=augment)
+        if start_from:
+            settings = replace(settings, start_from=start_from)
+        else:
+            settings = replace(settings, layers=layers, width=width, heads=heads)
     with _training(output, "outflank generate --model "):
         curve = train(settings, files, output, credit, TERMINAL)
     columns = [
