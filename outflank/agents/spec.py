@@ -132,7 +132,8 @@ def _specs_at(path: Path, options: dict[str, OptionValue]) -> list[Spec]:
         if file.suffix.lower() == ".py" and file.name != "__init__.py" and not file.name.startswith(".")
     ]
     if not files:
-        raise OutflankError(f"the folder {path} holds no .py file")
+        hint = f". To enter those in its subfolders, write {path}/*/" if any(path.glob("*/*.py")) else ""
+        raise OutflankError(f"the folder {path} holds no .py file{hint}")
     return [
         Spec(_as_name(file.stem), "file", str(file.absolute()), options, from_folder=True) for file in files
     ]

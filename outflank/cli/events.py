@@ -16,6 +16,7 @@ from outflank.ladder.events import start_event
 from outflank.ladder.interrupts import EventInterrupted
 from outflank.ladder.settings import new_settings
 from outflank.store.database import DEFAULT_DATABASE
+from outflank.text import shorten
 
 NewDb: TypeAlias = Annotated[
     Path | None, typer.Option("--db", metavar="FILE", help="Where games are stored. [outflank.db]")
@@ -28,7 +29,16 @@ _EXIT_CODES = {"passed": 0, "failed": 1, "undecided": 3}
 
 
 def specs_from(texts: Sequence[str]) -> list[Spec]:
-    return [spec for text in texts for spec in parse(text)]
+    specs = [spec for text in texts for spec in parse(text)]
+    entered = {spec.file for spec in specs}
+    for folder in dict.fromkeys(spec.file.parent for spec in specs if spec.file and spec.from_folder):
+        if passed_over := sorted(
+            {file.parent.name for file in folder.glob("[!.]*/*.py") if file not in entered}
+        ):
+            say(
+                f"Note: files in subfolders of {folder.name} are not entered: {shorten(', '.join(passed_over), 300)}"
+            )
+    return specs
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from outflank.rules import SQUARES, Square
 class NotAMoveError(Exception):
     def __init__(self, answer: object) -> None:
         self.reply = reprlib.repr(answer)
-        hint = " (is a `return` missing?)" if answer is None else ""
+        hint = " (is a `return` missing?)" if answer is None else "; return one of turn.legal_moves"
         super().__init__(f"returned {self.reply}, which is not a square{hint}")
 
 

@@ -5,7 +5,7 @@ import math
 from outflank.ladder.results import Results
 from outflank.stats.samples import Samples, groups
 from outflank.store.rows import Entrant
-from outflank.text import shorten
+from outflank.text import counted, shorten
 
 _MANY_REPEATS = 0.1
 _BUSY_CORES = 0.25
@@ -32,6 +32,12 @@ def about(results: Results, entrants: list[Entrant], samples: list[Samples], rep
         "which may have slowed them."
         for standing in results.standings
         if (standing.cpu_off_turn or 0) > _BUSY_CORES
+    ]
+    warnings += [
+        f"{standing.name} never made a legal move. It has {counted(standing.wins, 'win')} only because an opponent "
+        "forfeited first."
+        for standing in results.standings
+        if standing.wins and standing.forfeits and standing.seconds_per_move is None
     ]
     warnings += [f"{e.name}: {e.note}." for e in entrants if e.status == "active" and e.note]
     return warnings

@@ -50,9 +50,9 @@ def _openings(suits: Callable[[Position], bool]) -> Iterator[str]:
             yield game.transcript
 
 
-def _forces_a_pass(position: Position) -> bool:
-    after = (position.play(move) for move in position.legal_moves)
-    return 6 < position.empties < 16 and all(not child.legal_moves and not child.is_over for child in after)
+def _follows_a_pass(position: Position) -> bool:
+    """Until someone passes, Black moves whenever the number of empty squares is even."""
+    return position.empties > 6 and (position.to_move is Color.BLACK) != (position.empties % 2 == 0)
 
 
 def check_agent(spec: Spec, given: Mapping[str, Any]) -> Iterator[Finding]:
@@ -63,7 +63,7 @@ def check_agent(spec: Spec, given: Mapping[str, Any]) -> Iterator[Finding]:
     timed = usual if usual.time_control.is_timed else structs.replace(usual, move_time=_MOVE_TIME)
     trials = {
         "endgames": (usual, list(islice(_openings(lambda position: position.empties == 5), 2))),
-        "passes": (usual, list(islice(_openings(_forces_a_pass), 3))),
+        "passes": (usual, list(islice(_openings(_follows_a_pass), 3))),
         f"clock ({timed.time_control})": (timed, [next(_openings(lambda position: position.empties == 24))]),
         "both colours": (usual, []),
     }

@@ -113,6 +113,14 @@ def test_a_broken_file_in_a_folder_is_left_out():
     assert "broken was left out: ModuleNotFoundError" in outflank("report").stdout
 
 
+def test_wins_without_a_legal_move_and_subfolders_are_pointed_out():
+    for name in ("class/one.py", "class/two.py", "class/nested/three.py"):
+        bot("return 'pass'", name)
+    done = outflank("ladder", "class", "--games", 2, "--port", 0)
+    assert "not entered: nested" in done.stderr
+    assert "one never made a legal move" in done.stdout
+
+
 def test_a_failed_batch_is_replayed_singly_to_find_the_fault():
     bot("if turn.rng.random() < 0.01: os._exit(1)")
     outlines = []

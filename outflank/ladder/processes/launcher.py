@@ -51,7 +51,7 @@ class Launcher:
         if spec.file and spec.file not in self._sources:
             self._sources[spec.file] = read_source(spec.file)
         source = self._sources[spec.file] if spec.file else None
-        assignment = Assignment(spec, source, self._endpoint, token, self._set_up, {})
+        assignment = Assignment(spec, source, self._endpoint, token, self._set_up, bool(self.sandbox), {})
         command = python_module("outflank.ladder.processes.worker", spec.name)
         environment = self.sandbox.environment() if self.sandbox else child_environment()
         environment |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}

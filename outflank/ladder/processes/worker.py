@@ -17,6 +17,7 @@ from outflank.ladder.processes import lineage
 from outflank.protocol.local import LocalConnection
 
 START_FAILURE = "Outflank could not start this agent: "
+_SANDBOX_HINT = ". The sandbox hides the files beside an agent, unless a config gives it a folder as cwd"
 
 
 class Assignment(msgspec.Struct):
@@ -26,6 +27,7 @@ class Assignment(msgspec.Struct):
     endpoint: str
     token: str
     has_set_up_positions: bool
+    is_sandboxed: bool
     copies: dict[str, str]
     """Read-only folders, and where it needs a copy that it can write to."""
 
@@ -45,7 +47,10 @@ def main() -> int:
     except (Exception, SystemExit) as error:
         if not isinstance(error, OutflankError):
             print(traceback_of(error), file=sys.__stderr__)
-        print(f"\n{START_FAILURE}{describe(error)}", file=sys.__stderr__, flush=True)
+        is_hidden = assignment.is_sandboxed and isinstance(error, ImportError | FileNotFoundError)
+        print(
+            f"\n{START_FAILURE}{describe(error)}{_SANDBOX_HINT * is_hidden}", file=sys.__stderr__, flush=True
+        )
         return 1
     hello = greeting(assignment.spec.name, assignment.token)
     play(LocalConnection(assignment.endpoint, hello), new_agent)

@@ -38,7 +38,9 @@ def details_of(event: StoredEvent, number: int) -> dict[str, Any]:
         raise OutflankError(f"event {event.id} has no finished game {number}")
     entrants, played = event.entrants(), game.played
     folder = log_folder(event.database.path, event.key)
-    logs = [log_file(folder, side, entrants[side].name) for side in (game.black, game.white)]
+    logs = {
+        entrants[side].name: log_file(folder, side, entrants[side].name) for side in (game.black, game.white)
+    }
     return {
         "event": event.id,
         "game": number,
@@ -53,15 +55,15 @@ def details_of(event: StoredEvent, number: int) -> dict[str, Any]:
         "white_seconds": played.white_seconds,
         "diagram": Game(played.start, played.moves).position.diagram(),
         "evidence": msgspec.to_builtins(played.evidence),
-        "logs": [str(log) for log in logs if log.exists()],
+        "logs": {name: str(log) for name, log in logs.items() if log.exists()},
     }
 
 
 def explained(details: dict[str, Any]) -> str:
     lines = [
         f"Event {details['event']}, game {details['game']}",
-        f"Black (X): {details['black']}, {duration(details['black_seconds'])} in all",
-        f"White (O): {details['white']}, {duration(details['white_seconds'])} in all",
+        f"Black (X): {details['black']}, {duration(details['black_seconds'])} on the moves that it made",
+        f"White (O): {details['white']}, {duration(details['white_seconds'])} on the moves that it made",
         f"Result: {_result(details)}",
         *([f"Start: {details['start']}"] if details["start"] else []),
         f"Moves: {details['moves'] or 'none'}",
@@ -71,7 +73,7 @@ def explained(details: dict[str, Any]) -> str:
         if value:
             label = name.replace("_", " ").capitalize()
             lines.append(f"{label}:\n{value}" if "\n" in value else f"{label}: {value}")
-    lines += [f"Log: {log}" for log in details["logs"]]
+    lines += [f"Log of {name}: {log}" for name, log in details["logs"].items()]
     return plain("\n".join(lines).rstrip(), multiline=True)
 
 

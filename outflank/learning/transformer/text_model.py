@@ -1,5 +1,6 @@
 """A pretrained GPT-2 that reads and writes games as SGF text, one game a line."""
 
+import inspect
 import json
 import re
 import shutil
@@ -115,13 +116,15 @@ class TextModel:
 
     def predictor(self) -> Predictor:
         memory = None
+        # transformers 5 renamed it.
+        name = "cache" if "cache" in inspect.signature(self._model.forward).parameters else "past_key_values"
 
         def predict(tokens: NDArray[Any]) -> NDArray[Any]:
             nonlocal memory
             with torch.no_grad():
                 ids = torch.tensor(tokens, device=device())
-                output = self._model(input_ids=ids, past_key_values=memory, use_cache=True, logits_to_keep=1)
-            memory = output.past_key_values
+                output = self._model(input_ids=ids, use_cache=True, logits_to_keep=1, **{name: memory})
+            memory = output[name]
             return np.asarray(output.logits[:, -1].cpu())
 
         return predict
