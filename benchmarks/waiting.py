@@ -11,7 +11,7 @@ with scratch():
     print(f"--help: {min(run(outflank('--help')).seconds for _ in range(5)):.2f} s")
     for when in ("first", "later"):
         demo = Screen(outflank("demo", "--port", 0))
-        moving = demo.seconds_until("move 9")
+        moving = demo.seconds_until("move 1")
         print(f"demo, {when}: boards move at {moving:.1f} s, and it ends at {demo.seconds_in_all():.0f} s")
         moves = "".join(f"genmove {color}\n" for color in "bw" * 3)
         start, timed = (
