@@ -3,15 +3,18 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outflank.errors import OutflankError
 from outflank.files import open_binary, replacing
+
+Loaded = TypeVar("Loaded")
 
 FORMAT_VERSION = 1
 _HEADER = "outflank"
@@ -23,6 +26,18 @@ class Weights:
     arrays: dict[str, NDArray[Any]]
     recipe: dict[str, Any]
     """The command, settings and seed that made them."""
+
+
+def once_per_file(load: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
+    """Every game makes a new agent, and they all share what was loaded."""
+    loaded: dict[Path, Loaded] = {}
+
+    def load_once(path: Path) -> Loaded:
+        if path.absolute() not in loaded:
+            loaded[path.absolute()] = load(path)
+        return loaded[path.absolute()]
+
+    return load_once
 
 
 def save_weights(path: Path, weights: Weights, *, compress: bool = True) -> None:

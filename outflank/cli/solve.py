@@ -47,11 +47,11 @@ def run(
 
 
 def _solve(position: Position, all_moves: bool, threads: int, megabytes: int) -> dict[str, Any]:
-    from outflank.agents.champion.weights import load_model
+    from outflank.agents.champion.weights import shipped_model
     from outflank.engine.champion.searcher import Limits, Searcher
 
     # A table of its own, so that a position's figures do not depend on what came before it.
-    searcher = Searcher(load_model(), min(megabytes, 2 ** max(position.empties - 18, 0)), threads)
+    searcher = Searcher(shipped_model(), min(megabytes, 2 ** max(position.empties - 18, 0)), threads)
     began = time.perf_counter()
     best = searcher.search(position, Limits())
     line = [str(move) for move in searcher.line(position, best)]

@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from outflank.agents.champion.book import Book, Entry
-from outflank.agents.champion.weights import load_model
+from outflank.agents.champion.weights import shipped_model
 from outflank.engine.champion.searcher import Limits, Searcher
 from outflank.learning.checkpoints import Checkpoint, command_of
 from outflank.learning.reporting import Reporter
@@ -30,7 +30,7 @@ def build(positions: int, depth: int, threads: int, output: Path, report: Report
             if position.is_over or book.find(position):
                 continue
             book.add(position, entry := saved.find(position) or _searched(position, depth, threads))
-            sorter = Searcher(load_model(), 1)
+            sorter = Searcher(shipped_model(), 1)
             scores = {
                 m: sorter.score_move(position, m, Limits(_SORTING_DEPTH)).score for m in position.legal_moves
             }
@@ -45,6 +45,6 @@ def build(positions: int, depth: int, threads: int, output: Path, report: Report
 
 
 def _searched(position: Position, depth: int, threads: int) -> Entry:
-    found = Searcher(load_model(), _MEGABYTES, threads).search(position, Limits(depth))
+    found = Searcher(shipped_model(), _MEGABYTES, threads).search(position, Limits(depth))
     assert found.move is not None
     return Entry(found.move, found.score, found.depth)

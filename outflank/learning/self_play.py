@@ -61,7 +61,9 @@ class SelfPlay:
         return curve
 
     def _measure(self, done: int, error: float | None) -> dict[str, Any]:
-        games = 2 * min(200, self.games // 250 + 1) if done < self.games else 2 * min(1000, self.games // 25 + 1)
+        games = (
+            2 * min(200, self.games // 250 + 1) if done < self.games else 2 * min(1000, self.games // 25 + 1)
+        )
         against = (trials.score(self.one_ply, RandomAgent, games, self.seed), trials.score(
             self.one_ply, lambda: AlphaBeta(depth=2), games, self.seed, trials.LITERATURE_NOISE
         ))  # fmt: skip

@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -10,7 +11,7 @@ from outflank.errors import OutflankError
 from outflank.records.record import BadGameError, GameRecord, Notes
 from outflank.records.replay import replay
 from outflank.records.wthor_names import HEADER, Header, NameTable, tables_beside
-from outflank.rules import START, Color, Game
+from outflank.rules import START, Color, Game, IllegalMoveError
 from outflank.rules.symmetry import opening_with_f5
 
 _GAME = struct.Struct("<3H2B60s")
@@ -96,7 +97,11 @@ def _score(record: GameRecord) -> int:
     stated = re.fullmatch(r"(\d\d?)-(\d\d?)", record.tags.get("stated_result", ""))
     if stated and int(stated[1]) + int(stated[2]) == 64:
         return int(stated[1])
-    return Game(moves=record.moves).position.count(Color.BLACK)
+    game = Game()
+    with suppress(IllegalMoveError):  # a language model's raw game counts as far as it is legal
+        for move in record.moves:
+            game.play(move)
+    return game.position.count(Color.BLACK)
 
 
 def write(records: Iterable[GameRecord], stream: BinaryIO, path: Path, notes: Notes) -> None:

@@ -7,7 +7,7 @@ import numba
 import pytest
 
 from outflank import Color, Position
-from outflank.agents.champion.weights import load_model
+from outflank.agents.champion.weights import shipped_model
 from outflank.engine.board import final_margin, first, legal_moves, play, without_first
 from outflank.engine.champion.leaves import static_score
 from outflank.engine.champion.root import search_root
@@ -48,7 +48,7 @@ def endings():
 @pytest.mark.parametrize("threads", [1, 2])
 def test_the_solver_agrees_with_a_plain_search(threads):
     assert sum(not position.is_over and not position.legal_moves for position in endings()) > 20
-    searcher = Searcher(load_model(), 1, threads)
+    searcher = Searcher(shipped_model(), 1, threads)
     for position in endings():
         found = searcher.search(position, Limits())
         assert (found.score, found.is_exact) == (exact(position), True), position
@@ -60,14 +60,14 @@ def test_the_solver_agrees_with_a_plain_search(threads):
 def test_threads_and_a_tiny_table_change_no_score():
     for position in (random_game(seed, 41).position for seed in range(12)):
         scores = {
-            Searcher(load_model(), *size).search(position, Limits()).score
+            Searcher(shipped_model(), *size).search(position, Limits()).score
             for size in ((8, 1), (0.001, 2), (8, 3))
         }
         assert len(scores) == 1, position
 
 
 def test_without_probcut_the_midgame_search_is_minimax():
-    search = (space := Workspace(load_model(), 2**16)).searches[0]
+    search = (space := Workspace(shipped_model(), 2**16)).searches[0]
 
     def minimax(position, depth):
         if depth == 0 or position.is_over:
@@ -81,7 +81,7 @@ def test_without_probcut_the_midgame_search_is_minimax():
 
 
 def test_the_evaluation_is_the_same_in_every_orientation():
-    space = Workspace(load_model(), 64)
+    space = Workspace(shipped_model(), 64)
     for position in positions_of(random_game(5)):
         images = [transformed(position, symmetry) for symmetry in SYMMETRIES]
         assert len({static_score(space.searches[0], image.mine, image.theirs) for image in images}) == 1
@@ -89,17 +89,17 @@ def test_the_evaluation_is_the_same_in_every_orientation():
 
 def test_a_board_of_any_make_is_solved():
     lone_pair = Position(1, 2, Color.BLACK)
-    assert Searcher(load_model(), 1).search(lone_pair, Limits()).score == 64
+    assert Searcher(shipped_model(), 1).search(lone_pair, Limits()).score == 64
 
 
 def test_a_node_limit_stops_the_search():
-    found = Searcher(load_model(), 1).search(START, Limits(nodes=20_000))
+    found = Searcher(shipped_model(), 1).search(START, Limits(nodes=20_000))
     assert 20_000 <= found.nodes < 21_000
     assert found.move in START.legal_moves
 
 
 def test_ctrl_c_stops_a_search_that_would_never_end():
-    searcher = Searcher(load_model(), 1, threads=2)
+    searcher = Searcher(shipped_model(), 1, threads=2)
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         searcher.search(START, Limits())

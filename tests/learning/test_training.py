@@ -11,6 +11,7 @@ from outflank.agents.weights import load_weights
 from outflank.engine.network import INPUTS
 from outflank.learning import book, ntuple, td
 from outflank.learning.patterns import run as patterns
+from outflank.learning.patterns import training
 from outflank.learning.reporting import Reporter
 from outflank.learning.td_kernels import add_gradient
 from outflank.rules import START, Game
@@ -61,13 +62,14 @@ TRAINERS = {
         ntuple.Settings(200, seed, 0.003, 0.5, 0.1, 0.1), path, report
     ),
     "patterns": lambda path, report, seed=1: patterns.train(
-        patterns.Settings(2500, 1, 4, seed), [], path, 2, report
+        patterns.Settings(300, 1, 4, seed), [], path, 2, report
     ),
 }
 
 
-@pytest.mark.parametrize(("kind", "stop"), [("td", 100), ("ntuple", 100), ("patterns", 1200)])
-def test_an_interrupted_training_ends_with_the_same_weights(kind, stop):
+@pytest.mark.parametrize(("kind", "stop"), [("td", 100), ("ntuple", 100), ("patterns", 200)])
+def test_an_interrupted_training_ends_with_the_same_weights(kind, stop, monkeypatch):
+    monkeypatch.setattr(training, "_FIRST_ROUND", 100)
     train, said = TRAINERS[kind], []
     train(Path("unbroken.npz"), Reporter())
     with pytest.raises(KeyboardInterrupt):

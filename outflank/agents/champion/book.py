@@ -1,13 +1,12 @@
 """An opening book: a searched move for each of many early positions, up to symmetry."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.agents.weights import load_weights
+from outflank.agents.weights import load_weights, once_per_file
 from outflank.errors import OutflankError
 from outflank.files import DATA
 from outflank.rules import SQUARES, Position, Square
@@ -64,6 +63,6 @@ class Book:
         return book
 
 
-@cache
+@once_per_file
 def load_book(path: Path) -> Book:
     return Book.from_arrays(load_weights(path, kind="book").arrays, path)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from outflank.agents.champion.weights import load_model
+from outflank.agents.champion.weights import shipped_model
 from outflank.analysis import Scored
 from outflank.engine.champion.searcher import Finding, Limits, Searcher
 from outflank.rules import Position, Square
@@ -26,7 +26,7 @@ class ChampionJudge:
         """A new table, so that a verdict does not depend on what was asked before."""
         is_exact = position.empties <= self.exact_empties
         megabytes = 2 ** min(max(position.empties - 18 if is_exact else self.depth - 10, 0), 7)
-        return Searcher(load_model(), megabytes, self.threads), Limits(None if is_exact else self.depth)
+        return Searcher(shipped_model(), megabytes, self.threads), Limits(None if is_exact else self.depth)
 
     def _score(
         self, searcher: Searcher, position: Position, moves: Iterable[Square], limits: Limits

@@ -1,9 +1,8 @@
 """The champion's model, from a weights file."""
 
-from functools import cache
 from pathlib import Path
 
-from outflank.agents.weights import load_weights
+from outflank.agents.weights import load_weights, once_per_file
 from outflank.engine.champion.model import Model, shapes
 from outflank.errors import OutflankError
 from outflank.files import DATA
@@ -11,9 +10,13 @@ from outflank.files import DATA
 SHIPPED_WEIGHTS = DATA / "patterns.npz"
 
 
-@cache
-def load_model(path: Path = SHIPPED_WEIGHTS) -> Model:
+@once_per_file
+def load_model(path: Path) -> Model:
     arrays = load_weights(path, kind="patterns").arrays
     if {name: array.shape for name, array in arrays.items()} != shapes():
         raise OutflankError(f"{path} is damaged: its arrays do not form a pattern evaluation")
     return Model(arrays)
+
+
+def shipped_model() -> Model:
+    return load_model(SHIPPED_WEIGHTS)

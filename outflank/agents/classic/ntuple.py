@@ -1,13 +1,12 @@
 """An n-tuple network judges the leaves of an AlphaBeta search."""
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numba import float32, float64, int64, uint64
 
 from outflank.agents.classic.search import BEYOND_OUTCOMES, SEARCH, Search, SearchAgent, note_best, outcome
-from outflank.agents.weights import load_weights
+from outflank.agents.weights import load_weights, once_per_file
 from outflank.engine.board import first, legal_moves, play, without_first
 from outflank.engine.jit import kernel
 from outflank.engine.tuples import WEIGHTS, Tables, tuple_value
@@ -42,7 +41,7 @@ def tuple_search(
     return best
 
 
-@cache
+@once_per_file
 def load_tables(path: Path) -> Tables:
     tables = load_weights(path, kind="ntuple").arrays.get("tables")
     if tables is None or tables.shape != (WEIGHTS,):  # kernels check no index

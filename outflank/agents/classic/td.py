@@ -3,14 +3,13 @@
 At depth 1 it plays the move whose successor is best for it, as it did in training.
 """
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numba import boolean, float32, float64, int64, uint64
 
 from outflank.agents.classic.search import BEYOND_OUTCOMES, SEARCH, Search, SearchAgent, note_best, outcome
-from outflank.agents.weights import load_weights
+from outflank.agents.weights import load_weights, once_per_file
 from outflank.engine.board import first, legal_moves, play, without_first
 from outflank.engine.jit import kernel
 from outflank.engine.network import INPUTS, Floats, win_chance
@@ -51,7 +50,7 @@ def network_search(
     return best
 
 
-@cache
+@once_per_file
 def load_network(path: Path) -> tuple[Floats, Floats]:
     arrays = load_weights(path, kind="td").arrays
     hidden, output = arrays.get("hidden"), arrays.get("output")

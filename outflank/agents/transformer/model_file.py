@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +13,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from outflank.agents.transformer.network import Architecture, Network
+from outflank.agents.weights import once_per_file
 from outflank.errors import OutflankError
 from outflank.files import DATA, open_binary, replacing
 
@@ -39,7 +39,7 @@ def save_model(path: Path, header: Header, weights: Mapping[str, NDArray[Any]]) 
         stream.write(safetensors.numpy.save(halves, {"outflank": msgspec.json.encode(header).decode()}))
 
 
-@cache
+@once_per_file
 def load_model(path: Path) -> tuple[Header, Network]:
     try:
         with open_binary(path), safetensors.safe_open(path, "numpy") as file:
