@@ -66,7 +66,7 @@ def load(
 def _check_set_up(agent: object, set_up: bool) -> None:
     if set_up and not getattr(agent, "takes_set_up_positions", True):
         raise OutflankError(
-            "it cannot take a set-up position, and these openings have some; use openings made of moves"
+            "it needs the moves of a game, so it cannot take a set-up position"
         )
 
 

@@ -120,6 +120,14 @@ def test_the_budget_never_plans_past_the_clock():
         assert 0 < last_start <= stop <= 0.05
 
 
+def test_the_budget_keeps_a_reserve():
+    budget, turn = Budget(None), Turn.of(random_game(1, 45))
+    turn.time_allowed = turn.clock = 2.0
+    for _ in range(30):
+        turn.time_allowed = turn.clock = turn.clock - budget.allowance(turn, follows_clock=True)[1]
+    assert turn.clock == pytest.approx(0.4, abs=0.01)
+
+
 def test_time_that_was_overspent_is_taken_back():
     budget, turn = Budget(0.1), Turn.of(random_game(1, 20))
     before = budget.allowance(turn, follows_clock=False)

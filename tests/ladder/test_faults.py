@@ -196,6 +196,12 @@ open("left-behind", "w").close()""", "class/spy.py")  # fmt: skip
     assert by_name(ladder("class", "--games", 2))["spy"]["forfeits"] == 2
 
 
+@needs_sandbox
+def test_check_in_the_sandbox_explains_a_hidden_helper():
+    outflank("check", write("helper.py", RANDOM_BOT), "--sandbox")
+    assert "sandbox hides" in outflank("check", bot("", top="import helper"), "--sandbox", code=1).stdout
+
+
 def test_the_sandbox_refuses_to_run_without_bubblewrap(monkeypatch):
     monkeypatch.setenv("PATH", "/nowhere")
     assert "bubblewrap" in refusal("match", "random", "greedy", "--sandbox", "--port", 0)

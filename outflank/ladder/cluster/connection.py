@@ -101,6 +101,7 @@ def connect(address: str) -> Iterator[Cluster]:
                     f"a local cluster is local:N, with N from 1 to 999 workers, not {address!r}"
                 )
         try:
+            _dask.comm.get_address_host_port(scheduler)  # the client would retry a bad one until it timed out
             client = _dask.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
         except OSError:
             raise OutflankError(f"no Dask scheduler answers at {address}") from None

@@ -74,7 +74,7 @@ class Sandbox:
     def prefix(self, spec: Spec, extra: list[Path]) -> list[str]:
         """The command that the agent's own command follows."""
         visible = list(dict.fromkeys([*self._shared, *_own_paths(spec), *extra]))
-        folder = spec.folder if spec.cwd or spec.folder != Path("/") else PRIVATE_FOLDER
+        folder = spec.folder.absolute() if spec.cwd or spec.folder != Path("/") else PRIVATE_FOLDER
         # An empty stand-in for the user's folder keeps relative paths working.
         writable = {Path("/tmp"), Path("/dev/shm"), *([] if _is_within(folder, visible) else [folder])}
         mounts = [(path, [*self._size, "--tmpfs", str(path)]) for path in sorted(writable)]
