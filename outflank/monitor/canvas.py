@@ -9,7 +9,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from outflank.monitor.layout import Lines, key_line
-from outflank.monitor.look import Look, read_keys_from_screen
+from outflank.monitor.look import Look, take_over_screen
 
 
 class _Canvas(Widget):
@@ -53,7 +53,7 @@ class CanvasApp(App[None], inherit_bindings=False):
 
     def show(self) -> None:
         """Run until the person leaves. Ctrl-C is a key here, so it is turned back into an interrupt."""
-        read_keys_from_screen()
+        take_over_screen()
         self.run()
         if self.return_code:
             raise SystemExit(self.return_code)

@@ -39,7 +39,8 @@ def require_screen(command: str, instead: str) -> None:
         raise OutflankError(f"{command} needs a terminal; {instead}")
 
 
-def read_keys_from_screen() -> None:
-    """Keys are read from standard input, which may have been a pipe."""
-    if not os.isatty(0):
-        os.dup2(2, 0)
+def take_over_screen() -> None:
+    """Textual reads keys from standard input and the size from standard output. Either may have been a pipe."""
+    for descriptor in (0, 1):
+        if not os.isatty(descriptor):
+            os.dup2(2, descriptor)

@@ -34,9 +34,9 @@ class Terminal:
 
 
 @contextmanager
-def on_a_terminal(*arguments):
+def on_a_terminal(*arguments, columns=80):
     ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
     modes, streams = termios.tcgetattr(theirs), dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     try:
         with running(
@@ -57,7 +57,8 @@ def test_the_demo_shows_boards_and_then_win_rates():
 
 
 def test_ctrl_c_in_the_monitor_stops_the_event():
-    with on_a_terminal("match", "random", "greedy", "--watch", "--pace", 0.5, "--port", 0) as terminal:
+    with on_a_terminal("match", "random", "greedy", "--watch", "--pace", 0.5, "--port", 0, columns=150) as terminal:
+        terminal.expect(" " * 100)  # it fills a wide window
         terminal.expect("Standings")
         terminal.expect_to_leave("\x03", code=130)
         terminal.expect("outflank resume")
