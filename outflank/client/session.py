@@ -35,8 +35,9 @@ def play(
                     observe(message)
             for answer in player.handle(messages):
                 connection.send(answer)
-            if isinstance(last := messages[-1], Bye):
-                return last.reason
+            for message in messages:
+                if isinstance(message, Bye):
+                    return message.reason
     except KeyboardInterrupt:
         connection.send(Leave())
         raise

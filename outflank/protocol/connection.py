@@ -41,7 +41,7 @@ class Connection:
         self._context: Context = zmq.Context()
         self._socket: Socket = client_socket(self._context, endpoint, keys)
         self._events = ConnectionEvents(self._socket)
-        self._connected = False
+        self._connected = self._is_closed = False
         self._quiet_since: float | None = None
 
     def __enter__(self) -> Self:
@@ -89,7 +89,8 @@ class Connection:
             self._quiet_since = now
         # On one machine a closed connection always shows, and silence only means a suspended server.
         silent = self._endpoint.startswith("tcp") and now - self._quiet_since > limits.SILENCE_SECONDS
-        if silent or any(event == zmq.EVENT_DISCONNECTED for event, _ in self._events.drain()):
+        self._is_closed |= any(event == zmq.EVENT_DISCONNECTED for event, _ in self._events.drain())
+        if (silent or self._is_closed) and not self._socket.poll(0):  # a farewell may have come just before
             self._connected = False
             self._notify(f"lost the server at {self.address}")
 
@@ -100,7 +101,7 @@ class Connection:
             answer = self._greet()
             if isinstance(answer, Welcome):
                 self._hello.token, self._hello.name = answer.token, answer.name
-                self._connected, self._quiet_since = True, None
+                self._connected, self._is_closed, self._quiet_since = True, False, None
                 return answer
             # A server that is just closing can break a handshake too, so one is no proof.
             broken_handshakes = broken_handshakes + 1 if answer else 0

@@ -2,6 +2,7 @@
 
 import math
 import select
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -40,6 +41,7 @@ from outflank.server.state import Allowances, Outcome
 TICK_SECONDS = 0.02
 _TICK_MILLISECONDS = int(1000 * TICK_SECONDS)
 _UPDATE_SECONDS = 0.1
+_FAREWELL_SECONDS = 2.0
 
 
 class Server:
@@ -162,6 +164,12 @@ class Server:
         self.send_mail()
         for peer in list(self.lobby.peers.values()):
             self.lobby.send(peer, Bye(farewell))
+        # ZeroMQ may drop what a client has not yet read when the connection closes.
+        deadline = time.monotonic() + _FAREWELL_SECONDS
+        while time.monotonic() < deadline and any(
+            peer.seat and peer.is_remote and self.lobby.send(peer, Ping()) for peer in list(self.lobby.peers.values())
+        ):
+            time.sleep(TICK_SECONDS)
 
     def send_mail(self) -> None:
         lobby = self.lobby

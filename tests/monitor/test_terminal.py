@@ -40,7 +40,7 @@ def on_a_terminal(*arguments, columns=80):
     modes, streams = termios.tcgetattr(theirs), dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     try:
         with running(
-            [*COMMAND, *arguments], **streams, env=os.environ | {"TERM": "xterm-256color"}
+            [*COMMAND, *arguments], **streams, env=os.environ | {"TERM": "xterm-256color", "COLUMNS": "", "LINES": ""}
         ) as process:
             yield Terminal(ours, process)
         assert termios.tcgetattr(theirs) == modes

@@ -166,7 +166,7 @@ def test_wthor_scores_and_names_are_reproduced():
     assert all(
         r.margin == 2 * score - 64 for r, score in zip(records, scores, strict=True) if r.margin is not None
     )
-    assert all(record.black and record.white for record in records)
+    assert sum(bool(record.black and record.white) for record in records) > 2500  # some players are unknown
 
 
 @needs_data
