@@ -65,9 +65,7 @@ def load(
 
 def _check_set_up(agent: object, set_up: bool) -> None:
     if set_up and not getattr(agent, "takes_set_up_positions", True):
-        raise OutflankError(
-            "it needs the moves of a game, so it cannot take a set-up position"
-        )
+        raise OutflankError("it needs the moves of a game, so it cannot take a set-up position")
 
 
 def _adapter(kind: str) -> Any:

@@ -167,7 +167,8 @@ class Server:
         # ZeroMQ may drop what a client has not yet read when the connection closes.
         deadline = time.monotonic() + _FAREWELL_SECONDS
         while time.monotonic() < deadline and any(
-            peer.seat and peer.is_remote and self.lobby.send(peer, Ping()) for peer in list(self.lobby.peers.values())
+            peer.seat and peer.is_remote and self.lobby.send(peer, Ping())
+            for peer in list(self.lobby.peers.values())
         ):
             time.sleep(TICK_SECONDS)
 

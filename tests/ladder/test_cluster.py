@@ -164,4 +164,6 @@ def test_a_worker_with_another_version_is_named_before_play(dask, tmp_path):
 
 
 def test_a_bad_address_is_named():
-    assert "not a Dask scheduler's address" in refusal("match", "greedy", "random", "--cluster", "127.0.0.1:x", "--port", 0)
+    assert "not a Dask scheduler's address" in refusal(
+        "match", "greedy", "random", "--cluster", "127.0.0.1:x", "--port", 0
+    )

@@ -40,7 +40,9 @@ def on_a_terminal(*arguments, columns=80):
     modes, streams = termios.tcgetattr(theirs), dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     try:
         with running(
-            [*COMMAND, *arguments], **streams, env=os.environ | {"TERM": "xterm-256color", "COLUMNS": "", "LINES": ""}
+            [*COMMAND, *arguments],
+            **streams,
+            env=os.environ | {"TERM": "xterm-256color", "COLUMNS": "", "LINES": ""},
         ) as process:
             yield Terminal(ours, process)
         assert termios.tcgetattr(theirs) == modes
@@ -57,7 +59,9 @@ def test_the_demo_shows_boards_and_then_win_rates():
 
 
 def test_ctrl_c_in_the_monitor_stops_the_event():
-    with on_a_terminal("match", "random", "greedy", "--watch", "--pace", 0.5, "--port", 0, columns=150) as terminal:
+    with on_a_terminal(
+        "match", "random", "greedy", "--watch", "--pace", 0.5, "--port", 0, columns=150
+    ) as terminal:
         terminal.expect(" " * 100)  # it fills a wide window
         terminal.expect("Standings")
         terminal.expect_to_leave("\x03", code=130)
