@@ -1,11 +1,14 @@
 """Swiss: agents with equal points meet, and no two meet again while that can be avoided."""
 
 from collections import Counter, defaultdict
+from itertools import combinations
 from typing import NamedTuple
 
 from outflank.ladder.formats.history import History, Meeting
+from outflank.ladder.formats.matching import cheapest, cheapest_leaving_more
 
 _BYE = -1
+_ROUNDS_AHEAD = 4
 
 
 class Place(NamedTuple):
@@ -43,9 +46,8 @@ def places(history: History, players: list[int]) -> dict[int, Place]:
 
 def next_round(history: History, players: list[int], rounds: int | None) -> list[Meeting]:
     """The cheapest perfect matching. Rematches and second byes cost most, then gaps in points, then in rank."""
-    import networkx  # slow to import, and no other format needs it
-
-    if history.rounds >= rounds_for(len(players), rounds) or len(players) < 2:
+    rounds_after = rounds_for(len(players), rounds) - history.rounds - 1
+    if rounds_after < 0 or len(players) < 2:
         return []
     standing = places(history, players)
     order = [*standing, *[_BYE] * (len(players) % 2)]
@@ -55,14 +57,15 @@ def next_round(history: History, players: list[int], rounds: int | None) -> list
     per_rematch = per_gap * len(order) * (2 * history.rounds + 2) ** 2
     # Nobody has met enough agents to need a partner from further away, and a sparse graph is quick to match.
     reach = 4 * history.rounds + 6
-    graph = networkx.Graph()
-    for rank, player in enumerate(order):
-        for distance, other in enumerate(order[rank + 1 : rank + 1 + reach]):
+    costs, unmet = {}, {}
+    for (upper, player), (lower, other) in combinations(enumerate(order), 2):
+        if lower - upper <= reach:
             gap = half_points[player] - half_points[other]
-            graph.add_edge(
-                rank,
-                rank + 1 + distance,
-                weight=per_rematch * met[player, other] ** 2 + per_gap * gap**2 + distance,
-            )
-    ranks = sorted(sorted(pair) for pair in networkx.min_weight_matching(graph))
+            costs[upper, lower] = per_rematch * met[player, other] ** 2 + per_gap * gap**2 + lower - upper
+            if not met[player, other]:
+                unmet[upper, lower] = costs[upper, lower]
+    # While each has yet to meet half the field, a round without a rematch exists (Dirac's theorem).
+    ahead = min(rounds_after, _ROUNDS_AHEAD, len(order) - 2 - history.rounds)
+    may_get_stuck = ahead > 0 and history.rounds + ahead >= len(order) // 2
+    ranks = (may_get_stuck and cheapest_leaving_more(unmet, len(order), ahead)) or cheapest(costs)
     return [(order[upper], None if order[lower] == _BYE else order[lower]) for upper, lower in ranks]
