@@ -12,9 +12,7 @@ if __name__ == "__main__":
     ):
         flags = ("--cluster", cluster.scheduler_address, "--batch", 256)
         fixed, whole = run(bots(2, *flags)), run(bots(options.games, *flags))
-    rate, per_core = (
-        options.games / (whole.cpu_seconds - fixed.cpu_seconds),
-        options.games / whole.seconds / 2,
-    )
+    rate = options.games / (whole.cpu_seconds - fixed.cpu_seconds)
+    per_core = options.games / whole.seconds / 2
     print(f"{rate:,.0f} results a second; one worker core played {per_core:,.0f} instant games a second")
     print(f"enough for {rate / per_core:.0f} such cores, or {rate * 0.52:,.0f} that play at 10 ms a move")

@@ -14,10 +14,8 @@ with scratch():
         moving = demo.seconds_until("move 1")
         print(f"demo, {when}: boards move at {moving:.1f} s, and it ends at {demo.seconds_in_all():.0f} s")
         moves = "".join(f"genmove {color}\n" for color in "bw" * 3)
-        start, timed = (
-            run(outflank("engine", "champion"), moves),
-            run(outflank("engine", "champion:time=0.3"), moves),
-        )
+        start = run(outflank("engine", "champion"), moves)
+        timed = run(outflank("engine", "champion:time=0.3"), moves)
         print(
             f"champion, {when}: {start.seconds:.1f} s for six moves; {max(timed.megabytes):.0f} MB with its full table"
         )

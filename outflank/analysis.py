@@ -7,6 +7,10 @@ from typing import Any, NamedTuple, Protocol
 from outflank.rules import SQUARES, Color, Game, Position, Square
 
 
+def certainty(is_exact: bool) -> str:
+    return "exact" if is_exact else "estimated"
+
+
 class Scored(NamedTuple):
     move: Square
     score: float

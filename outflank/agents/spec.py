@@ -1,10 +1,7 @@
-"""Agent specs, `[LABEL=]WHAT`, and the names that agents go by."""
+"""Agent specs: `[LABEL=]WHAT`."""
 
 import os
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable
-from itertools import count
 from pathlib import Path
 from typing import Literal, TypeAlias, cast
 
@@ -42,6 +39,10 @@ class Spec(Struct, frozen=True, omit_defaults=True):
     @property
     def file(self) -> Path | None:
         return Path(self.target) if self.kind == "file" else None
+
+    @property
+    def built_in(self) -> registry.Registered | None:
+        return registry.BUILT_IN.get(self.target) if self.kind == "named" else None
 
     @property
     def folder(self) -> Path:
@@ -100,7 +101,7 @@ def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[
         return [with_label([Spec(rest, "remote", rest)], rest)]
     if match := _ENGINE.fullmatch(what):
         spec = Spec("", cast(Kind, match[1]), match[3], {**_parse_options(match[2] or "", what), **options})
-        return [structs.replace(spec, name=_as_name(engine_name(spec.command)))]
+        return [structs.replace(spec, name=as_name(engine_name(spec.command)))]
     target = what
     if not _exists(base / what) and (match := _WITH_OPTIONS.fullmatch(what)):
         target, options = match[1], {**_parse_options(match[2], what), **options}
@@ -108,7 +109,7 @@ def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[
     looks_like_path = target.endswith(".py") or os.sep in target
     if not looks_like_path and registry.find(target):
         spec = Spec("", "named", target, options)
-        return [structs.replace(spec, name=_as_name(str(spec)))]
+        return [structs.replace(spec, name=as_name(str(spec)))]
     if target and _exists(path):
         return _specs_at(path, options)
     if looks_like_path:
@@ -125,7 +126,7 @@ def _specs_at(path: Path, options: dict[str, OptionValue]) -> list[Spec]:
             raise OutflankError(
                 f"{path} is not a Python file. To run a program, write exec:{path.absolute()}"
             )
-        return [Spec(_as_name(path.stem), "file", str(path.absolute()), options)]
+        return [Spec(as_name(path.stem), "file", str(path.absolute()), options)]
     files = [
         file
         for file in sorted(path.iterdir())
@@ -135,7 +136,7 @@ def _specs_at(path: Path, options: dict[str, OptionValue]) -> list[Spec]:
         hint = f". To enter those in its subfolders, write {path}/*/" if any(path.glob("*/*.py")) else ""
         raise OutflankError(f"the folder {path} holds no .py file{hint}")
     return [
-        Spec(_as_name(file.stem), "file", str(file.absolute()), options, from_folder=True) for file in files
+        Spec(as_name(file.stem), "file", str(file.absolute()), options, from_folder=True) for file in files
     ]
 
 
@@ -151,38 +152,5 @@ def _parse_options(text: str, what: str) -> dict[str, OptionValue]:
     return options
 
 
-def _as_name(text: str) -> str:
+def as_name(text: str) -> str:
     return shorten(plain(text), NAME_LENGTH) if text.strip() else "agent"
-
-
-def free_name(name: str, taken: Collection[str], separator: str = "-", first: int = 2) -> str:
-    if name not in taken:
-        return name
-    candidates = (f"{name[: NAME_LENGTH - 6]}{separator}{number}" for number in count(first))
-    return next(candidate for candidate in candidates if candidate not in taken)
-
-
-def with_unique_names(specs: Iterable[Spec]) -> list[Spec]:
-    """Labels must differ. Other clashes are settled by options, then by folder, then by number."""
-    specs = list(specs)
-    labels = Counter(spec.name for spec in specs if spec.labelled)
-    if repeated := [label for label, times in labels.items() if times > 1]:
-        raise OutflankError(f"two agents are named {repeated[0]!r}; give each its own label")
-    taken, named = set(labels), []
-    for spec in specs:
-        if not spec.labelled:
-            name = free_name(
-                _telling_name(spec, [other for other in specs if other.name == spec.name]), taken
-            )
-            taken.add(name)
-            spec = structs.replace(spec, name=name)
-        named.append(spec)
-    return named
-
-
-def _telling_name(spec: Spec, namesakes: list[Spec]) -> str:
-    if spec.file and any(other.file and other.file != spec.file for other in namesakes):
-        return _as_name(f"{spec.file.resolve().parent.name}/{spec.name}")
-    if spec.file and any(other.options != spec.options for other in namesakes):
-        return _as_name(str(structs.replace(spec, target=spec.name)))
-    return spec.name

@@ -28,6 +28,10 @@ class Weights:
     """The command, settings and seed that made them."""
 
 
+def misshapen(path: Path, expected: str) -> OutflankError:
+    return OutflankError(f"{path} is damaged: its arrays do not form {expected}")
+
+
 def once_per_file(load: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
     """Every game makes a new agent, and they all share what was loaded."""
     loaded: dict[Path, Loaded] = {}

@@ -6,23 +6,15 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from outflank.analysis import Review, Scored, mean_loss, review
-from outflank.cli.games import (
-    ByAgent,
-    ByResult,
-    GameNumber,
-    Source,
-    check_some_match,
-    numbered_games,
-    selection_of,
-)
+from outflank.analysis import Review, Scored, certainty, mean_loss, review
+from outflank.cli.games import ByAgent, ByResult, GameNumber, Source, chosen_games
 from outflank.cli.loading import champion_judge
 from outflank.cli.options import Db, Event, Json, Threads, number_option
 from outflank.cli.output import print_json, progress_bar, say
 from outflank.errors import OutflankError
 from outflank.files import check_distinct, check_writable, write_text
-from outflank.records import sgf
-from outflank.records.record import GameRecord, Notes
+from outflank.records.annotation import annotated_sgf
+from outflank.records.record import GameRecord
 from outflank.rules import Color, Game, Position
 from outflank.store.database import DEFAULT_DATABASE
 from outflank.tables import table
@@ -55,8 +47,7 @@ def run(
             raise OutflankError(f"annotated games are written as SGF, so {output.name} must end in .sgf")
         check_writable(output)
         check_distinct(output, db, *([Path(source)] if source and len(source) < 255 else []))
-    games, selection = list(numbered_games(source, db, event, game)), selection_of(agent, result)
-    check_some_match(games, selection, game)
+    games, selection = chosen_games(source, db, event, game, agent, result)
     documents, annotated = [], []
     for number, record in (entry for entry in games if selection.admits(entry[1])):
         solved = _EXACT_IN_A_GAME if record.moves else _EXACT_IN_A_POSITION
@@ -69,7 +60,7 @@ def run(
             options = judge.score_all(position)
         mistakes = [entry for entry in reviews if entry.loss > threshold]
         documents.append(_document(number, record, reviews, mistakes, position, options))
-        annotated.append(_annotated(record, reviews, mistakes, options))
+        annotated.append(annotated_sgf(record, reviews, mistakes, options))
         if not json:
             blocks = [
                 _game_text(number, record, reviews, mistakes, threshold),
@@ -103,10 +94,6 @@ def _document(
     }
 
 
-def _kind(is_exact: bool) -> str:
-    return "exact" if is_exact else "estimated"
-
-
 def _game_text(
     number: int, record: GameRecord, reviews: list[Review], mistakes: list[Review], threshold: float
 ) -> str:
@@ -115,7 +102,7 @@ def _game_text(
     names = {Color.BLACK: record.black or "Black", Color.WHITE: record.white or "White"}
     players = f": {record.black} (Black) against {record.white}" if record.black and record.white else ""
     rows = [
-        [str(m.number), names[m.color], str(m.played), str(m.best), f"{m.loss:g}", _kind(m.is_exact)]
+        [str(m.number), names[m.color], str(m.played), str(m.best), f"{m.loss:g}", certainty(m.is_exact)]
         for m in mistakes
     ]
     losses = (
@@ -130,22 +117,6 @@ def _game_text(
 
 
 def _position_text(position: Position, options: list[Scored]) -> str:
-    rows = [[*str(option).split(), _kind(option.is_exact)] for option in options]
+    rows = [[*str(option).split(), certainty(option.is_exact)] for option in options]
     heading = f"{position.diagram()}\n{position.to_move.title()} to move, {position.empties} empty squares"
     return f"{heading}\n{table(['Move', 'Score', 'Score is'], rows, left={0, 2})}" if rows else ""
-
-
-def _annotated(
-    record: GameRecord, reviews: list[Review], mistakes: list[Review], options: list[Scored]
-) -> str:
-    """V is the score for Black, and BM marks a bad move."""
-    marks: dict[int, dict[str, str]] = {
-        entry.number: {"V": f"{entry.played.score * (1 if entry.color is Color.BLACK else -1):zg}"}
-        for entry in reviews
-    }
-    for entry in mistakes:
-        marks[entry.number] |= {"BM": "1", "C": f"{entry} ({_kind(entry.is_exact)})."}
-    if options:
-        last = marks.setdefault(len(reviews), {})
-        last["C"] = f"{last.get('C', '')} Next: {', '.join(map(str, options))}.".strip()
-    return sgf.as_text(record, Notes(), marks)

@@ -10,7 +10,6 @@ from typing import Annotated
 from msgspec import structs
 from typer import Option
 
-from outflank.agents import registry
 from outflank.agents.spec import Spec, parse_one
 from outflank.cli.loading import load_here
 from outflank.cli.options import OneSpec, number_option
@@ -73,7 +72,7 @@ def _serve_lines(agent: Spec, protocol: Protocol, seed: int | None) -> None:
 
 def _set_depth(host: Host, spec: Spec, depth: int) -> None:
     """The spec's own depth or time outranks the host's."""
-    entry = registry.BUILT_IN.get(spec.target) if spec.kind == "named" else None
+    entry = spec.built_in
     if entry and "depth" in entry.options and not {"depth", "time"} & set(spec.options):
         host.new_agent = load_here(
             structs.replace(spec, options={**spec.options, "depth": max(1, min(depth, 60))})

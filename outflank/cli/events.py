@@ -68,11 +68,8 @@ def play_event(
     if given.get("move_time") is not None or given.get("clock") is not None:
         values |= {"move_time": None, "clock": None}
     values |= {key: value for key, value in given.items() if value is not None and value is not False}
-    path, watch, as_json = (
-        values.pop("db", DEFAULT_DATABASE),
-        values.pop("watch", False),
-        values.pop("json", False),
-    )
+    path = values.pop("db", DEFAULT_DATABASE)
+    watch, as_json = values.pop("watch", False), values.pop("json", False)
     settings = new_settings(values, default_games)
     if values.get("games", settings.games) != settings.games:
         say(f"Games come in colour-swapped pairs, so each pairing plays {settings.games}.")

@@ -47,7 +47,7 @@ def _typed_in(text: str) -> GameRecord:
     )
 
 
-def numbered_games(
+def _numbered_games(
     source: str | None, db: Path, event: int | None, game: int | None
 ) -> Iterator[tuple[int, GameRecord]]:
     is_file = source is not None and os.path.exists(source)  # noqa: PTH110 - survives a name that is too long
@@ -62,13 +62,19 @@ def numbered_games(
             return
 
 
-def selection_of(agent: str | None, result: Result | None) -> Selection:
+def chosen_games(
+    source: str | None,
+    db: Path,
+    event: int | None,
+    game: int | None,
+    agent: str | None,
+    result: Result | None,
+) -> tuple[list[tuple[int, GameRecord]], Selection]:
+    """All the games with their numbers, and a selection that admits at least one."""
     if result in ("win", "loss") and agent is None:
         raise OutflankError(f"--result {result} needs --agent, to say whose")
-    return Selection(agent, result and str(result))
-
-
-def check_some_match(games: list[tuple[int, GameRecord]], selection: Selection, game: int | None) -> None:
-    if not games:
+    if not (games := list(_numbered_games(source, db, event, game))):
         raise OutflankError("there are no games yet" if game is None else f"there is no game {game}")
+    selection = Selection(agent, result and str(result))
     selection.check([record for _, record in games])
+    return games, selection

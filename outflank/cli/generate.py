@@ -18,7 +18,7 @@ from outflank.files import check_distinct, check_writable, write_text
 from outflank.learning.transformer.games import GO, Moves, Rules
 from outflank.learning.transformer.language import open_model
 from outflank.learning.transformer.sampling import Sampling, sample_games
-from outflank.records import go
+from outflank.records.go.sgf import as_sgf
 from outflank.records.record import BadGameError, GameRecord
 from outflank.records.replay import PASS, replay
 from outflank.records.transcripts import moves_in
@@ -48,7 +48,7 @@ def run(
             sample_games(writer, games, Sampling(seed, temperature, _moves(opening, rules), raw), progress)
         )
     if rules is GO:
-        write_text(output, "".join(f"{go.as_sgf(sample.moves)}\n" for sample in samples))
+        write_text(output, "".join(f"{as_sgf(sample.moves)}\n" for sample in samples))
         say(f"Wrote {counted(games, 'game')} to {output}.")
     else:
         Conversion(skip_bad=False).write(_records(sample.moves for sample in samples), output)
@@ -64,7 +64,7 @@ def run(
 def _moves(opening: str, rules: Rules) -> Moves:
     try:
         if rules is GO:
-            return tuple(go.NAMES.index(name) for name in re.findall(r"\w\w?", opening.lower()))
+            return tuple(GO.move_names.index(name) for name in re.findall(r"\w\w?", opening.lower()))
         return tuple(move for move in moves_in(opening) if move != PASS)
     except BadGameError as error:
         raise OutflankError(f"the opening's {error}") from None

@@ -1,14 +1,6 @@
 """It lists the games of an event or a file, and steps through the one that you choose."""
 
-from outflank.cli.games import (
-    ByAgent,
-    ByResult,
-    GameNumber,
-    Source,
-    check_some_match,
-    numbered_games,
-    selection_of,
-)
+from outflank.cli.games import ByAgent, ByResult, GameNumber, Source, chosen_games
 from outflank.cli.options import Ascii, Db, Event
 from outflank.monitor.look import Look, require_screen
 from outflank.store.database import DEFAULT_DATABASE
@@ -23,8 +15,7 @@ def run(
     result: ByResult = None,
     ascii: Ascii = False,
 ) -> None:
-    games, selection = list(numbered_games(source, db, event, game)), selection_of(agent, result)
-    check_some_match(games, selection, game)
+    games, selection = chosen_games(source, db, event, game, agent, result)
     require_screen("replay", "`outflank report --game N` prints a game")
     from outflank.monitor.replay import Replay  # Textual is slow to import
 

@@ -11,6 +11,7 @@ from outflank.engine.vector import count, first, flips, legal_moves
 __all__ = ["any_of", "bit", "count", "final_margin", "first", "flips", "legal_moves", "play", "without_first"]
 
 ONE: int = uint64(1)
+CORNERS: int = uint64(0x8100000000000081)
 
 
 @helper

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct, structs
 
 from outflank.agents.spec import OptionValue, Spec, parse, with_label
+from outflank.decoding import read_toml
 from outflank.errors import OutflankError, unknown
-from outflank.files import read_toml
 from outflank.ladder.settings import OPENING_SETS, Settings, changed
 from outflank.rules import TimeControl
 

@@ -11,7 +11,8 @@ from typing import Any
 
 import msgspec
 
-from outflank.agents.spec import Spec, with_unique_names
+from outflank.agents.names import with_unique_names
+from outflank.agents.spec import Spec
 from outflank.errors import OutflankError, unknown
 from outflank.extras import require
 from outflank.files import locked
@@ -20,7 +21,7 @@ from outflank.ladder.audience import Audience
 from outflank.ladder.entrants import active, enter, spec_of, time_control_of
 from outflank.ladder.interrupts import EventInterrupted
 from outflank.ladder.local_venue import open_local_venue
-from outflank.ladder.openings import Opening, choose_openings
+from outflank.ladder.openings import choose_openings
 from outflank.ladder.processes.logs import log_folder
 from outflank.ladder.runner import Runner
 from outflank.ladder.settings import Settings, changed, cores, stored_settings
@@ -28,7 +29,7 @@ from outflank.ladder.stage import games_left, title_of
 from outflank.ladder.venue import Venue
 from outflank.store.database import Database, check_usable
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant
+from outflank.store.rows import Entrant, Opening
 from outflank.text import counted
 
 

@@ -2,16 +2,13 @@
 
 from pathlib import Path
 from random import Random
-from typing import TypeAlias
 
 from outflank.errors import OutflankError
 from outflank.files import DATA
 from outflank.ladder.settings import OPENING_SETS, Settings
 from outflank.rules import START, Game, transcript
+from outflank.store.rows import Opening
 from outflank.text import suggestion
-
-Opening: TypeAlias = tuple[str | None, str]
-"""A set-up position or None, and a transcript."""
 
 SHIPPED = DATA / "openings.txt"
 

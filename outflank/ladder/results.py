@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 
+from outflank.stats.elo import win_rate
+
 
 @dataclass(slots=True)
 class Standing:
@@ -47,7 +49,7 @@ class Encounter:
 
     @property
     def score(self) -> float:
-        return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
+        return win_rate(self.wins, self.draws, self.losses)
 
 
 @dataclass(slots=True)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from outflank.agents.spec import Spec, free_name, with_unique_names
+from outflank.agents.names import free_name, with_unique_names
+from outflank.agents.spec import Spec
 from outflank.errors import OutflankError, unknown
 from outflank.ladder.entrants import active, enter, file_hash, has_changed, main_file, spec_of
 from outflank.ladder.settings import Settings

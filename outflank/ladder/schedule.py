@@ -6,11 +6,10 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from outflank.ladder.openings import Opening
 from outflank.rules import START, Game, Position
 from outflank.rules.game import squares_of
 from outflank.server.state import Fixture
-from outflank.store.rows import Pairing
+from outflank.store.rows import Opening, Pairing
 
 
 class Fixtures:
@@ -25,9 +24,8 @@ class Fixtures:
             self._openings[(pairing.first_opening + pair) % len(self._openings)]
             for pair in range(first, last + 1)
         ]
-        return pairing._replace(first_game=pairing.first_game + 2 * first, first_opening=0), Fixtures(
-            openings, self._seed
-        )
+        part = pairing._replace(first_game=pairing.first_game + 2 * first, first_opening=0)
+        return part, Fixtures(openings, self._seed)
 
     def of(self, pairing: Pairing, number: int) -> Fixture:
         """Depends on nothing but the event's seed and the game's number, so neither -j nor a resume can change it."""

@@ -7,6 +7,7 @@ from outflank.ladder.stage import sequential_test, title_of
 from outflank.protocol import limits
 from outflank.protocol.messages import Forfeited, Status, Tally, TestProgress
 from outflank.rules import Color, Termination
+from outflank.stats.elo import win_rate
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, StoredGame, Totals, head_to_head
 from outflank.store.writer import Writer
@@ -79,10 +80,7 @@ def _tables(entrants: list[Entrant], totals: list[Totals]) -> tuple[list[Tally],
         tally = tallies[agent]
         tally.wins, tally.draws, tally.losses = tally.wins + wins, tally.draws + draws, tally.losses + losses
 
-    def score(wins: int, draws: int, losses: int) -> float:
-        return (wins + draws / 2) / (wins + draws + losses or 1)
-
-    order = sorted(tallies, key=lambda n: -score(tallies[n].wins, tallies[n].draws, tallies[n].losses))
+    order = sorted(tallies, key=lambda n: -win_rate(tallies[n].wins, tallies[n].draws, tallies[n].losses))
     top = order[: limits.CROSSTABLE_SHOWN]
-    crosstable = [[score(*met[a, b]) if (a, b) in met else None for b in top] for a in top]
+    crosstable = [[win_rate(*met[a, b]) if (a, b) in met else None for b in top] for a in top]
     return [tallies[number] for number in order[: limits.STANDINGS_SHOWN]], crosstable

@@ -1,1 +1,1 @@
-"""Trainers."""
+"""Trainers and studies."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -64,14 +65,14 @@ class SelfPlay:
         games = (
             2 * min(200, self.games // 250 + 1) if done < self.games else 2 * min(1000, self.games // 25 + 1)
         )
-        against = (trials.score(self.one_ply, RandomAgent, games, self.seed), trials.score(
-            self.one_ply, lambda: AlphaBeta(depth=2), games, self.seed, trials.LITERATURE_NOISE
-        ))  # fmt: skip
-        return dict(
-            zip(
-                (column.key for column in _COLUMNS), (done, error, self.start_chance(), *against), strict=True
-            )
-        )
+        score = partial(trials.score, self.one_ply, games=games, seed=self.seed)
+        return {
+            "games": done,
+            "error": error,
+            "start_chance": self.start_chance(),
+            "against_random": score(RandomAgent),
+            "against_alphabeta": score(lambda: AlphaBeta(depth=2), noise=trials.LITERATURE_NOISE),
+        }
 
 
 def findings_of(curve: list[dict[str, Any]]) -> Findings:

@@ -34,10 +34,8 @@ def train(settings: Settings, path: Path, report: Reporter) -> Findings:
         "hidden", rng.uniform(-0.5, 0.5, (INPUTS + 1, settings.hidden)).astype(np.float32)
     )
     output = checkpoint.array("output", rng.uniform(-0.1, 0.1, settings.hidden + 1).astype(np.float32))
-    agent, rates = (
-        TD(depth=1, weights=(hidden, output)),
-        (settings.alpha, settings.trace_decay, settings.gamma),
-    )
+    agent = TD(depth=1, weights=(hidden, output))
+    rates = (settings.alpha, settings.trace_decay, settings.gamma)
     training = SelfPlay(
         settings.games,
         settings.seed,

@@ -8,6 +8,7 @@ from queue import SimpleQueue
 
 from rich.text import Text
 
+from outflank.analysis import certainty
 from outflank.monitor import wording
 from outflank.monitor.board import LARGE_WIDTH, Picture, large_board, player_line, square_at
 from outflank.monitor.canvas import CanvasApp
@@ -67,7 +68,7 @@ class Play(CanvasApp):
             Text(),
         ]
         if sitting.hints:
-            kind = "exact" if all(hint.is_exact for hint in sitting.hints) else "estimated"
+            kind = certainty(all(hint.is_exact for hint in sitting.hints))
             side += wrapped(f"Final margins, {kind}. y plays {sitting.hints[0].move}.", room)
             side += wrapped("  ".join(str(hint).replace(" ", "") for hint in sitting.hints), room)
         elif sitting.thinking:

@@ -7,13 +7,14 @@ from outflank.monitor.graph import plot
 from outflank.monitor.layout import Lines, as_lines, fit
 from outflank.monitor.state import View
 from outflank.protocol.messages import Tally
+from outflank.stats.elo import win_rate
 from outflank.tables import table
 from outflank.text import shorten
 
 
 def _rate(tally: Tally, form: str) -> str:
-    games = tally.wins + tally.draws + tally.losses
-    return format((tally.wins + tally.draws / 2) / games, form) if games else "-"
+    record = (tally.wins, tally.draws, tally.losses)
+    return format(win_rate(*record), form) if any(record) else "-"
 
 
 def sidebar(view: View, width: int, height: int) -> Lines:

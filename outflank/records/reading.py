@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
+from outflank.decoding import as_text
 from outflank.errors import OutflankError
-from outflank.files import as_text, open_binary
+from outflank.files import open_binary
 from outflank.records import ggf, jsonl, obf, pgn, sgf, spreadsheet, transcripts, wthor
 from outflank.records.record import BadGameError, GameRecord, Notes
 from outflank.records.splitting import filled_lines

@@ -172,11 +172,8 @@ class Referee:
         side, moves = game.mover, game.moves
         seat = side.seat
         side.turn = turn = TurnRow(game.id, len(moves), game.black.discs, game.white.discs, game.legal, moves)
-        turn.time_allowed, turn.clock, turn.opponent_clock = (
-            side.time_allowed,
-            side.clock,
-            side.opponent.clock,
-        )
+        turn.time_allowed = side.time_allowed
+        turn.clock, turn.opponent_clock = side.clock, side.opponent.clock
         seat.turns.append(turn)
         seat.moves_owed += 1
         self._with_mail[seat] = None

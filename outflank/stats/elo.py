@@ -21,6 +21,11 @@ class MatchFigures:
     los: float
 
 
+def win_rate(wins: int, draws: int, losses: int) -> float:
+    """A draw is half a win. It is 0 without games."""
+    return (wins + draws / 2) / (wins + draws + losses or 1)
+
+
 def expected_score(elo: float) -> float:
     return 0.5 + 0.5 * math.tanh(elo / ELO_PER_LOGIT / 2)
 

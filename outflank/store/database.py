@@ -11,6 +11,7 @@ from typing import Any, Self
 from outflank.errors import OutflankError
 from outflank.files import open_binary
 from outflank.protocol.messages import GAME
+from outflank.store.rows import Opening
 from outflank.version import __version__
 
 DEFAULT_DATABASE = Path("outflank.db")
@@ -120,7 +121,7 @@ class Database:
             self.query(f"PRAGMA application_id = {APPLICATION_ID}")
             self.query(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
-    def add_event(self, key: str, settings: dict[str, Any], openings: list[tuple[str | None, str]]) -> int:
+    def add_event(self, key: str, settings: dict[str, Any], openings: list[Opening]) -> int:
         created = datetime.now(UTC).isoformat(timespec="seconds")
         with self.transaction():
             self.query(

@@ -6,7 +6,7 @@ from typing import Any
 
 from outflank.store.database import Database
 from outflank.store.games import Games
-from outflank.store.rows import Entrant, Pairing
+from outflank.store.rows import Entrant, Opening, Pairing
 
 
 class StoredEvent:
@@ -21,7 +21,7 @@ class StoredEvent:
     def _column(self, name: str) -> Any:
         return self.database.query(f"SELECT {name} FROM events WHERE id = ?", self.id)[0][0]
 
-    def openings(self) -> list[tuple[str | None, str]]:
+    def openings(self) -> list[Opening]:
         return [(start, moves) for start, moves in json.loads(self._column("openings"))]
 
     def decided_after(self) -> int | None:

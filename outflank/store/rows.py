@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from outflank.protocol.messages import Thinking
 from outflank.rules import Color, Position, Termination
 
+Opening: TypeAlias = tuple[str | None, str]
+"""A set-up position or None, and a transcript."""
 EntrantStatus: TypeAlias = Literal["active", "withdrawn", "left_out"]
 
 

@@ -4,7 +4,8 @@ import pytest
 
 from outflank import Game, OutflankError, Turn
 from outflank.agents.loading import load
-from outflank.agents.spec import parse, parse_one, with_unique_names
+from outflank.agents.names import with_unique_names
+from outflank.agents.spec import parse, parse_one
 from tests.support import RANDOM_BOT, by_name, ladder, outflank, write
 
 

@@ -14,7 +14,7 @@ from outflank.learning.transformer.corpus import read_corpus
 from outflank.learning.transformer.games import GO, REVERSI
 from outflank.learning.transformer.language import open_model
 from outflank.learning.transformer.sampling import Sampling, sample_games
-from outflank.records import go
+from outflank.records.go.sgf import as_sgf
 from outflank.records.reading import read_games
 from outflank.records.writing import EXTENSIONS
 from outflank.rules import Game, transcript
@@ -84,7 +84,7 @@ def test_no_game_is_on_both_sides_of_the_split():
 
 def test_go_forbids_retaking_a_ko_and_self_capture():
     def points(names):
-        return [go.NAMES.index(name) for name in names.split()]
+        return [GO.move_names.index(name) for name in names.split()]
 
     ko = points("ba ca ab db bc cc cb bb")
     assert [GO.legal_length(moves)[0] for moves in (ko, ko + points("cb"), points("ba ss ab aa"))] == [
@@ -134,7 +134,7 @@ def test_a_tiny_model_learns_and_resumes_exactly(monkeypatch):
 @needs_torch
 def test_go_from_an_archive_to_sgf_that_sgfmill_opens():
     for number in range(6):
-        write(f"pro/{number}.sgf", go.as_sgf(GO.random_game(Random(number), 30)))
+        write(f"pro/{number}.sgf", as_sgf(GO.random_game(Random(number), 30)))
     write("pro/handicap.sgf", "(;GM[1]SZ[19]AB[dd];W[pp])")
     with tarfile.open("pro.tar.xz", "w:xz") as archive:
         archive.add("pro")

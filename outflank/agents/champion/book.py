@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.agents.weights import load_weights, once_per_file
-from outflank.errors import OutflankError
+from outflank.agents.weights import load_weights, misshapen, once_per_file
 from outflank.files import DATA
 from outflank.rules import SQUARES, Position, Square
 from outflank.rules.symmetry import SYMMETRIES, transformed
@@ -59,7 +58,7 @@ class Book:
             for (mine, theirs), (move, score, depth) in rows:
                 book._entries[mine, theirs] = Entry(Square(int(move)), score, int(depth))
         except (KeyError, TypeError, ValueError):
-            raise OutflankError(f"{path} is damaged: its arrays do not form a book") from None
+            raise misshapen(path, "a book") from None
         return book
 
 

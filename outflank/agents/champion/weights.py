@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from outflank.agents.weights import load_weights, once_per_file
+from outflank.agents.weights import load_weights, misshapen, once_per_file
 from outflank.engine.champion.model import Model, shapes
-from outflank.errors import OutflankError
 from outflank.files import DATA
 
 SHIPPED_WEIGHTS = DATA / "patterns.npz"
@@ -14,7 +13,7 @@ SHIPPED_WEIGHTS = DATA / "patterns.npz"
 def load_model(path: Path) -> Model:
     arrays = load_weights(path, kind="patterns").arrays
     if {name: array.shape for name, array in arrays.items()} != shapes():
-        raise OutflankError(f"{path} is damaged: its arrays do not form a pattern evaluation")
+        raise misshapen(path, "a pattern evaluation")
     return Model(arrays)
 
 

@@ -8,18 +8,17 @@ from numba import boolean, float64, int64, uint64
 from outflank.agents.classic.evaluation import INFINITY, evaluate, final_value
 from outflank.agents.classic.search import SEARCH, Search, SearchAgent, note_best
 from outflank.agents.options import in_range
-from outflank.engine.board import count, final_margin, first, legal_moves, play, without_first
+from outflank.engine.board import CORNERS, count, final_margin, first, legal_moves, play, without_first
 from outflank.engine.jit import helper, kernel
 from outflank.rules import Position
 
-_CORNERS: int = uint64(0x8100000000000081)
 _OPEN_CORNER, _DISC = 60.0, 10.0
 
 
 @helper
 def _prospects(mine: int, theirs: int) -> float:
     """What random play brings past the horizon: it takes an open corner sooner or later, and wins back few discs."""
-    corners = count(legal_moves(mine, theirs) & _CORNERS) - count(legal_moves(theirs, mine) & _CORNERS)
+    corners = count(legal_moves(mine, theirs) & CORNERS) - count(legal_moves(theirs, mine) & CORNERS)
     return _OPEN_CORNER * corners + _DISC * (count(mine) - count(theirs)) * (count(mine | theirs) / 64) ** 2
 
 

@@ -6,11 +6,10 @@ import numpy as np
 from numba import float32, float64, int64, uint64
 
 from outflank.agents.classic.search import BEYOND_OUTCOMES, SEARCH, Search, SearchAgent, note_best, outcome
-from outflank.agents.weights import load_weights, once_per_file
+from outflank.agents.weights import load_weights, misshapen, once_per_file
 from outflank.engine.board import first, legal_moves, play, without_first
 from outflank.engine.jit import kernel
 from outflank.engine.tuples import WEIGHTS, Tables, tuple_value
-from outflank.errors import OutflankError
 from outflank.files import DATA
 from outflank.rules import Position
 
@@ -45,7 +44,7 @@ def tuple_search(
 def load_tables(path: Path) -> Tables:
     tables = load_weights(path, kind="ntuple").arrays.get("tables")
     if tables is None or tables.shape != (WEIGHTS,):  # kernels check no index
-        raise OutflankError(f"{path} is damaged: its arrays do not form an n-tuple network")
+        raise misshapen(path, "an n-tuple network")
     return tables.astype(np.float32)
 
 

@@ -9,11 +9,10 @@ import numpy as np
 from numba import boolean, float32, float64, int64, uint64
 
 from outflank.agents.classic.search import BEYOND_OUTCOMES, SEARCH, Search, SearchAgent, note_best, outcome
-from outflank.agents.weights import load_weights, once_per_file
+from outflank.agents.weights import load_weights, misshapen, once_per_file
 from outflank.engine.board import first, legal_moves, play, without_first
 from outflank.engine.jit import kernel
 from outflank.engine.network import INPUTS, Floats, win_chance
-from outflank.errors import OutflankError
 from outflank.files import DATA
 from outflank.rules import Color, Position
 
@@ -56,7 +55,7 @@ def load_network(path: Path) -> tuple[Floats, Floats]:
     hidden, output = arrays.get("hidden"), arrays.get("output")
     # Kernels check no index, so the shapes must be right before they run.
     if hidden is None or output is None or output.ndim != 1 or hidden.shape != (INPUTS + 1, len(output) - 1):
-        raise OutflankError(f"{path} is damaged: its arrays do not form a TD network")
+        raise misshapen(path, "a TD network")
     return np.ascontiguousarray(hidden, np.float32), np.ascontiguousarray(output, np.float32)
 
 

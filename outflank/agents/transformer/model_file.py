@@ -13,7 +13,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from outflank.agents.transformer.network import Architecture, Network
-from outflank.agents.weights import once_per_file
+from outflank.agents.weights import misshapen, once_per_file
 from outflank.errors import OutflankError
 from outflank.files import DATA, open_binary, replacing
 
@@ -60,5 +60,5 @@ def load_model(path: Path) -> tuple[Header, Network]:
         and {name: array.shape for name, array in weights.items()} == architecture.shapes()
         and all(np.isfinite(array).all() for array in weights.values())
     ):
-        raise OutflankError(f"{path} is damaged: its arrays do not form the model that it describes")
+        raise misshapen(path, "the model that it describes")
     return header, Network(architecture, weights)

@@ -6,14 +6,12 @@ from collections.abc import Callable
 
 from outflank.agents.failures import describe
 from outflank.agents.interface import Resignation
-from outflank.client.serving.host import Host
+from outflank.client.serving.host import LEAST_SECONDS, Host
 from outflank.rules import Color, Game, TimeControl
 from outflank.text import plain
 from outflank.version import __version__
 
 _COLORS = {"b": Color.BLACK, "black": Color.BLACK, "w": Color.WHITE, "white": Color.WHITE}
-# Hosts round down to whole seconds, so 0 means "a moment".
-_LEAST_SECONDS = 0.02
 
 
 class _RefusalError(Exception):
@@ -130,8 +128,8 @@ class GtpSession:
         if not moves and period_moves and seconds < period:
             seconds, moves = period, period_moves
         if moves:
-            return TimeControl(move_time=max(_LEAST_SECONDS, seconds / moves))
-        return TimeControl(base=max(_LEAST_SECONDS, seconds))
+            return TimeControl(move_time=max(LEAST_SECONDS, seconds / moves))
+        return TimeControl(base=max(LEAST_SECONDS, seconds))
 
     def _final_score(self) -> str:
         _require(self._game.is_over, "cannot score")

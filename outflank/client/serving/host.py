@@ -7,6 +7,9 @@ from outflank.agents.loading import NewAgent
 from outflank.client.answers import choice_of
 from outflank.rules import Color, Game, TimeControl
 
+# Other programs round down to whole seconds, so 0 means "a moment".
+LEAST_SECONDS = 0.02
+
 
 class Host:
     def __init__(self, name: str, new_agent: NewAgent, seed: int | None = None) -> None:

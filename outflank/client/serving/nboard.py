@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from outflank.agents.failures import describe
 from outflank.agents.interface import Choice
-from outflank.client.serving.host import Host
+from outflank.client.serving.host import LEAST_SECONDS, Host
 from outflank.records import ggf
 from outflank.records.record import Notes
 from outflank.records.replay import PASS, read_move, replay
@@ -15,7 +15,6 @@ from outflank.rules.game import after_forced_pass
 from outflank.text import plain
 
 _CLOCK = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,5}):)?(\d{1,6})(?:/(?:(\d{1,4}):)?(\d{1,5}))?")
-_LEAST_SECONDS = 0.02
 
 
 class NBoardSession:
@@ -83,7 +82,7 @@ class NBoardSession:
             return None
         hours, minutes, seconds, extra_minutes, extra = (int(part or 0) for part in clock.groups())
         left = 3600 * hours + 60 * minutes + seconds
-        return TimeControl(base=max(_LEAST_SECONDS, left), increment=60 * extra_minutes + extra)
+        return TimeControl(base=max(LEAST_SECONDS, left), increment=60 * extra_minutes + extra)
 
     def _go(self) -> str:
         if self._owes_pass or self._game.is_over:

@@ -12,6 +12,5 @@ probe_depth = helper(probcut.probe_depth)
 def margins(search: Search, empties: int, depth: int, caution: int) -> tuple[int, int]:
     """By how much the static evaluation, and the probe, must clear a bound to stand for the deep search."""
     at = 2 * (64 * empties + depth)
-    return load_short(search.deviations, at) * caution >> 4, load_short(
-        search.deviations, at + 1
-    ) * caution >> 4
+    static, probe = load_short(search.deviations, at), load_short(search.deviations, at + 1)
+    return static * caution >> 4, probe * caution >> 4

@@ -2,11 +2,10 @@
 
 from numba import uint64
 
-from outflank.engine.board import ONE, bit, count, first, without_first
+from outflank.engine.board import CORNERS, ONE, bit, count, first, without_first
 from outflank.engine.champion.state import NO_MOVE
 from outflank.engine.jit import helper
 
-CORNERS: int = uint64(0x8100000000000081)
 _NOT_BESIDE_CORNERS: int = uint64(~0x42C300000000C342 & (2**64 - 1))
 _NOT_A, _NOT_H = uint64(0xFEFEFEFEFEFEFEFE), uint64(0x7F7F7F7F7F7F7F7F)
 _ROW = uint64(8)

@@ -137,9 +137,8 @@ class Searcher:
                 move = SQUARES[search["best_move"]]
                 return Finding(move, score / DISC, step.depth, step.solved_draft == table.EXACT), True
         if main["best_move"] not in (NO_MOVE, before.move):  # it beat the move that was tried first
-            return replace(
-                before, move=SQUARES[main["best_move"]], score=int(main["best_score"]) / DISC
-            ), False
+            move, score = SQUARES[main["best_move"]], int(main["best_score"])
+            return replace(before, move=move, score=score / DISC), False
         return before, False
 
     def _run_in_threads(

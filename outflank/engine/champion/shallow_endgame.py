@@ -2,9 +2,9 @@
 
 from numba import int64, uint64
 
-from outflank.engine.board import bit, final_margin, first, flips, legal_moves, without_first
+from outflank.engine.board import CORNERS, bit, final_margin, first, flips, legal_moves, without_first
 from outflank.engine.champion.last_empties import BELOW_ALL, LAST_EMPTIES, solve_last_five
-from outflank.engine.champion.ordering import CORNERS, freedom, frontier, highest_ranked, odd_quadrants
+from outflank.engine.champion.ordering import freedom, frontier, highest_ranked, odd_quadrants
 from outflank.engine.champion.stability import highest_possible
 from outflank.engine.champion.state import SEARCH, Search, empties_of
 from outflank.engine.jit import helper, kernel

@@ -68,10 +68,8 @@ def _venue(entry: Field, report: Report) -> Iterator[LocalVenue]:
         specs = entry.manifest.unpack(_store(), root / "files", entry.specs)
         with open_local_venue(entry.settings, specs, root, audience, set_up=entry.set_up, hidden=[]) as venue:
             yield venue
-        report.logs, report.warnings = (
-            {log.name: log.read_bytes() for log in root.glob("*.log")},
-            audience.warned,
-        )
+        report.logs = {log.name: log.read_bytes() for log in root.glob("*.log")}
+        report.warnings = audience.warned
 
 
 def missing_files(manifest: Manifest) -> set[str]:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import msgspec
 
-from outflank.agents import registry
 from outflank.agents.loading import read_source
 from outflank.agents.spec import Spec
 from outflank.errors import OutflankError
@@ -18,7 +17,7 @@ from outflank.ladder.settings import Settings, cores
 
 
 def _kernel_module(spec: Spec) -> str | None:
-    entry = registry.BUILT_IN.get(spec.target) if spec.kind == "named" else None
+    entry = spec.built_in
     return entry.module if entry and entry.has_kernels else None
 
 
@@ -39,12 +38,8 @@ def compile_kernels(specs: list[Spec], announce: Callable[[str], None]) -> None:
 class Launcher:
     def __init__(self, settings: Settings, endpoint: str, log_folder: Path, *, set_up: bool) -> None:
         self.sandbox = Sandbox() if settings.sandbox else None
-        self._settings, self._endpoint, self._log_folder, self._set_up = (
-            settings,
-            endpoint,
-            log_folder,
-            set_up,
-        )
+        self._settings, self._endpoint = settings, endpoint
+        self._log_folder, self._set_up = log_folder, set_up
         self._sources: dict[Path, bytes] = {}
 
     def launch(self, key: int, entrant: int, spec: Spec, token: str) -> Launch:

@@ -85,17 +85,8 @@ class Sandbox:
             *(self._program, "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"),
             *("--proc", "/proc", "--dev", "/dev"),
             *(word for _, words in sorted(mounts, key=lambda mount: len(mount[0].parts)) for word in words),
-            *(
-                "--dir",
-                str(PRIVATE_FOLDER),
-                "--remount-ro",
-                "/dev",
-                "--remount-ro",
-                "/",
-                "--chdir",
-                str(folder),
-                "--",
-            ),
+            *("--dir", str(PRIVATE_FOLDER), "--remount-ro", "/dev", "--remount-ro", "/"),
+            *("--chdir", str(folder), "--"),
         ]
 
 

@@ -50,23 +50,16 @@ class _Meter:
 
     def row(self, games: int) -> dict[str, Any]:
         nodes, has_table = int(self.search.nodes), self.kind in (Hash, HashHistory)
-        hits = [
-            int(count) / nodes if has_table else None
-            for count in (self.search.exact_hits, self.search.partial_hits)
-        ]
-        figures = (
-            nodes / games,
-            self.seconds / games,
-            1e9 * self.seconds / nodes,
-            branching_factor(nodes / self.moves, self.depth),
-        )
-        return dict(
-            zip(
-                (column.key for column in _COLUMNS),
-                (self.kind.__name__, self.depth, *figures, *hits),
-                strict=True,
-            )
-        )
+        return {
+            "search": self.kind.__name__,
+            "depth": self.depth,
+            "nodes": nodes / games,
+            "seconds": self.seconds / games,
+            "nanoseconds_per_node": 1e9 * self.seconds / nodes,
+            "branching": branching_factor(nodes / self.moves, self.depth),
+            "exact_hits": int(self.search.exact_hits) / nodes if has_table else None,
+            "partial_hits": int(self.search.partial_hits) / nodes if has_table else None,
+        }
 
 
 def _play(meter: _Meter, color: Color, rng: Random) -> list[Position]:

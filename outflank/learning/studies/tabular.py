@@ -84,9 +84,8 @@ class TemporalDifference(_Sampler):
             self.visits[state] += 1
             error = -self.values[successor] - self.values[state]
             # A trace changes sign with the side to move.
-            traces = {earlier: -self._settings.trace_decay * trace for earlier, trace in traces.items()} | {
-                state: 1
-            }
+            traces = {earlier: -self._settings.trace_decay * trace for earlier, trace in traces.items()}
+            traces[state] = 1
             for earlier, trace in traces.items():
                 self.values[earlier] += self._settings.alpha * error * trace
 

@@ -28,11 +28,9 @@ def _predictions(model: MoveModel, name: str, games: Sequence[Moves], report: Re
             logits = model.network.logits(np.array([model.spelling.game(moves)[: len(moves)]]))
             board = rules.new_board()
             for choice, move in zip(logits[0, :, :-1].argmax(axis=1).tolist(), moves, strict=True):
-                moves_seen, legal, same = (
-                    moves_seen + 1,
-                    legal + board.is_legal(choice),
-                    same + (choice == move),
-                )
+                moves_seen += 1
+                legal += board.is_legal(choice)
+                same += choice == move
                 board.play(move)
             progress(done)
     return {"source": name, "games": len(games), "legal": legal / moves_seen, "played": same / moves_seen}

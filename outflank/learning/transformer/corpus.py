@@ -8,7 +8,7 @@ from pathlib import Path
 
 from outflank.errors import OutflankError
 from outflank.learning.transformer.games import GO, REVERSI, Moves, Rules
-from outflank.records import go
+from outflank.records.go import sgf as go
 from outflank.records.reading import read_games
 from outflank.records.writing import EXTENSIONS
 from outflank.rules import START

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Protocol, TypeAlias
 
-from outflank.records import go
+from outflank.records.go import board as go
+from outflank.records.go.sgf import HEADER
 from outflank.rules import START, Game
 from outflank.rules.square import NAMES
 from outflank.rules.symmetry import SYMMETRIES, transformed
@@ -82,7 +83,7 @@ REVERSI = Rules(
     [symmetry for symmetry in SYMMETRIES if transformed(START, symmetry) == START], _ReversiBoard,
 )  # fmt: skip
 GO = Rules(
-    "go", go.SIZE, go.NAMES, 191, True, go.HEADER,
+    "go", go.SIZE, go.NAMES, 191, True, HEADER,
     [[*(_go_image(point, symmetry) for point in range(go.PASS)), go.PASS] for symmetry in range(8)], go.Board,
 )  # fmt: skip
 BY_NAME = {rules.name: rules for rules in (REVERSI, GO)}

@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 from sgfmill import sgf_grammar
 
 from outflank.agents.transformer.model_file import FORMAT_VERSION
+from outflank.decoding import read_text
 from outflank.errors import OutflankError
-from outflank.files import read_text, write_text
+from outflank.files import write_text
 from outflank.learning.transformer.fitting import device
 from outflank.learning.transformer.games import BY_NAME, Moves, Rules
 from outflank.learning.transformer.language import Predictor, Tokens

@@ -102,10 +102,7 @@ def train(
     """Returns the loss curve."""
     options = asdict(settings) | {"start_from": settings.start_from and settings.start_from.name}
     checkpoint = Checkpoint(
-        output,
-        "transformer",
-        command_of("train transformer", files, options),
-        is_folder=bool(settings.base),
+        output, "transformer", command_of("train transformer", files, options), is_folder=bool(settings.base)
     )
     if settings.base:
         text_model.check_replaceable(output)

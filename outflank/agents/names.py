@@ -1,0 +1,44 @@
+"""Giving the agents of one event names that differ."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from itertools import count
+
+from msgspec import structs
+
+from outflank.agents.spec import Spec, as_name
+from outflank.errors import OutflankError
+from outflank.protocol.limits import NAME_LENGTH
+
+
+def free_name(name: str, taken: Collection[str], separator: str = "-", first: int = 2) -> str:
+    if name not in taken:
+        return name
+    candidates = (f"{name[: NAME_LENGTH - 6]}{separator}{number}" for number in count(first))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def with_unique_names(specs: Iterable[Spec]) -> list[Spec]:
+    """Labels must differ. Other clashes are settled by options, then by folder, then by number."""
+    specs = list(specs)
+    labels = Counter(spec.name for spec in specs if spec.labelled)
+    if repeated := [label for label, times in labels.items() if times > 1]:
+        raise OutflankError(f"two agents are named {repeated[0]!r}; give each its own label")
+    taken, named = set(labels), []
+    for spec in specs:
+        if not spec.labelled:
+            name = free_name(
+                _telling_name(spec, [other for other in specs if other.name == spec.name]), taken
+            )
+            taken.add(name)
+            spec = structs.replace(spec, name=name)
+        named.append(spec)
+    return named
+
+
+def _telling_name(spec: Spec, namesakes: list[Spec]) -> str:
+    if spec.file and any(other.file and other.file != spec.file for other in namesakes):
+        return as_name(f"{spec.file.resolve().parent.name}/{spec.name}")
+    if spec.file and any(other.options != spec.options for other in namesakes):
+        return as_name(str(structs.replace(spec, target=spec.name)))
+    return spec.name

@@ -1,0 +1,1 @@
+"""Go records, which only the language models read."""
