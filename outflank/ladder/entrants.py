@@ -14,6 +14,8 @@ from outflank.ladder.settings import Settings
 from outflank.rules import TimeControl
 from outflank.store.rows import Entrant
 
+_REPLACED_BY = "replaced by "
+
 
 def spec_of(entrant: Entrant) -> Spec:
     return msgspec.convert(entrant.spec, Spec)
@@ -25,6 +27,15 @@ def enter(number: int, spec: Spec) -> Entrant:
 
 def active(entrants: list[Entrant]) -> list[Entrant]:
     return [entrant for entrant in entrants if entrant.status == "active"]
+
+
+def retire(old: Entrant, successor: str) -> None:
+    old.status, old.note = "withdrawn", f"{_REPLACED_BY}{successor}"
+
+
+def newest_version(entrant: Entrant, entrants: list[Entrant]) -> Entrant:
+    successor = next((e for e in entrants if entrant.note == f"{_REPLACED_BY}{e.name}"), None)
+    return newest_version(successor, entrants) if successor else entrant
 
 
 def time_control_of(spec: Spec, settings: Settings) -> TimeControl:

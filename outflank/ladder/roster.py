@@ -9,7 +9,7 @@ from msgspec import structs
 from outflank.agents.names import free_name, with_unique_names
 from outflank.agents.spec import Spec
 from outflank.errors import OutflankError, unknown
-from outflank.ladder.entrants import active, enter, file_hash, has_changed, main_file, spec_of
+from outflank.ladder.entrants import active, enter, file_hash, has_changed, main_file, retire, spec_of
 from outflank.ladder.settings import Settings
 from outflank.store.rows import Entrant
 
@@ -35,7 +35,7 @@ def add(
         # A version whose file was overwritten can play no more.
         for old in active(earlier):
             if main_file(spec_of(old)) == main_file(spec) and has_changed(old):
-                old.status, old.note = "withdrawn", f"replaced by {name}"
+                retire(old, name)
                 say(f"{name} replaces {old.name}, whose games are kept.")
     return newcomers
 

@@ -85,6 +85,14 @@ def test_a_gauntlets_opponents_get_the_same_openings():
     assert [game.played.moves[:8] for game in games[:4]] == [game.played.moves[:8] for game in games[4:]]
 
 
+def test_a_new_version_runs_the_gauntlet_again():
+    ladder(write("mine.py", RANDOM_BOT), "greedy", "random", "--format", "gauntlet", "--games", 2)
+    for version in (2, 3):
+        results = outflank_json("add", write("mine.py", f"{RANDOM_BOT}# {version}\n"), "--port", 0)
+    games = {name: standing["games"] for name, standing in by_name(results).items()}
+    assert games == {"mine": 4, "mine-v2": 4, "mine-v3": 4, "greedy": 6, "random": 6}
+
+
 def test_swiss_has_no_rematch_and_no_second_bye():
     results = ladder(
         *(f"{name}=random" for name in "abcde"), "--format", "swiss", "--rounds", 4, "--games", 2

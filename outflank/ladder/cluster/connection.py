@@ -93,13 +93,10 @@ def connect(address: str) -> Iterator[Cluster]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report its failures ourselves
     with ExitStack() as stack:
         scheduler = address
-        if address.startswith("local"):
-            if count := re.fullmatch(r"local:([1-9]\d{0,2})", address):
-                scheduler = stack.enter_context(_local_cluster(int(count[1]))).scheduler_address
-            elif not address.startswith("localhost"):
-                raise OutflankError(
-                    f"a local cluster is local:N, with N from 1 to 999 workers, not {address!r}"
-                )
+        if count := re.fullmatch(r"local:([1-9]\d{0,2})", address):
+            scheduler = stack.enter_context(_local_cluster(int(count[1]))).scheduler_address
+        elif address.partition(":")[0] == "local":
+            raise OutflankError(f"a local cluster is local:N, with N from 1 to 999 workers, not {address!r}")
         try:
             _dask.comm.get_address_host_port(scheduler)  # the client would retry a bad one until it timed out
             client = _dask.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import combinations
 
+from outflank.ladder.entrants import active, newest_version
 from outflank.ladder.formats import knockout, swiss
 from outflank.ladder.formats.history import History, Meeting
 from outflank.ladder.settings import Settings
@@ -14,8 +15,8 @@ BY_ROUNDS = ("swiss", "knockout")
 
 def next_pairings(event: StoredEvent, settings: Settings) -> list[Pairing]:
     """What to schedule once everything so far is played. Nothing means that the event is over."""
-    pairings = event.pairings()
-    players = [entrant.number for entrant in event.entrants() if entrant.status == "active"]
+    pairings, entrants = event.pairings(), event.entrants()
+    players = [entrant.number for entrant in active(entrants)]
     meetings: Iterable[Meeting] = []
     if settings.format == "swiss":
         meetings = swiss.next_round(History.of(event), players, settings.rounds)
@@ -23,8 +24,10 @@ def next_pairings(event: StoredEvent, settings: Settings) -> list[Pairing]:
         meetings = knockout.next_round(History.of(event), players)
     elif settings.format != "open":
         met = {(pairing.first, pairing.second) for pairing in pairings}
-        everyone = combinations(players, 2)
-        meetings = [m for m in everyone if m not in met and (settings.format == "round-robin" or m[0] == 0)]
+        meetings = [meeting for meeting in combinations(players, 2) if meeting not in met]
+        if settings.format == "gauntlet":
+            runner = newest_version(entrants[0], entrants).number
+            meetings = [meeting for meeting in meetings if runner in meeting]
     return numbered(meetings, pairings, settings.games)
 
 
