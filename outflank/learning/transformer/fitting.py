@@ -15,7 +15,7 @@ from outflank.learning.reporting import Reporter
 _PADDING = -100  # the label that PyTorch's loss ignores
 _CURVE_POINTS = 20
 _MOST_HELD_OUT_TOKENS = 30_000
-_TOKENS_AT_ONCE = 1024
+_TOKENS_AT_ONCE = 2048
 _WARM_UP, _COOL_DOWN = 0.02, 0.6
 
 
