@@ -77,8 +77,8 @@ def refusal(*arguments, **options):
 
 
 def ladder(*arguments, **options):
-    """On a free port, so that no test meets another's server."""
-    return outflank_json("ladder", *arguments, "--port", 0, **options)
+    """Seeded unless the test gives a seed, and on a free port, so that no test meets another's server."""
+    return outflank_json("ladder", "--seed", 1, *arguments, "--port", 0, **options)
 
 
 def by_name(results):

@@ -72,7 +72,7 @@ def test_a_search_ends_when_its_time_does(name):
 @pytest.mark.parametrize(("spec", "opponent", "noise", "least"), [
     ("td:depth=1", RandomAgent, 0, 0.9),
     ("ntuple:depth=1", trials.WeightedPieceCounter, trials.LITERATURE_NOISE, 0.87),
-    ("transformer", RandomAgent, 0, 0.7),
+    ("transformer", RandomAgent, 0, 0.75),
 ])  # fmt: skip
 def test_the_shipped_weights_have_their_strength(spec, opponent, noise, least):
     assert (

@@ -17,13 +17,13 @@ from tests.support import (
     refusal,
     stored_games,
     write,
-)  # fmt: skip
+)
 
 PYTHON = shlex.quote(sys.executable)
 
 
 def plays_cleanly(*arguments):
-    results = ladder(*arguments, "--seed", 1)
+    results = ladder(*arguments)
     assert results["games"] and not results["forfeits"]
     return results
 

@@ -3,6 +3,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.client import HTTPConnection
+from pathlib import Path
 
 import psutil
 import pytest
@@ -13,6 +14,7 @@ from tests.support import (
     BLACK_MUST_PASS,
     SHORTEST_GAME,
     all_ended,
+    eventually,
     needs_module,
     outflank,
     outflank_json,
@@ -20,7 +22,7 @@ from tests.support import (
     read_until,
     started,
     write,
-)  # fmt: skip
+)
 
 MUST_PASS = Game.from_transcript(BLACK_MUST_PASS[:-2]).position.play(BLACK_MUST_PASS[-2:])
 
@@ -106,12 +108,17 @@ def test_http(first):
 
 @needs_module("uvicorn")
 def test_thinking_time_and_waiting_requests_are_bounded():
-    write(
-        "stuck.py",
-        "import time\ndef choose(turn):\n    time.sleep(999 * (turn.position.empties == 59))\n    return 'd3'",
-    )
+    write("stuck.py", """
+        import time
+        def choose(turn):
+            if turn.position.empties == 59:
+                open("stuck", "w").close()
+                time.sleep(999)
+            return "d3"
+    """)  # fmt: skip
     with http("stuck.py", "--move-time", 1) as get, ThreadPoolExecutor(14) as pool:
         stuck = pool.submit(get, "/move", START.play("f5"))
+        eventually(Path("stuck").exists)
         statuses = set()
         while not stuck.done():
             statuses |= {status for status, *_ in pool.map(lambda _: get("/move", START), range(12))}

@@ -25,7 +25,7 @@ from tests.support import (
     running,
     started,
     write,
-)  # fmt: skip
+)
 
 pytestmark = needs_module("distributed")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

@@ -23,7 +23,7 @@ from tests.support import (
     refusal,
     stored_games,
     write,
-)  # fmt: skip
+)
 
 
 def test_a_round_robin_from_start_to_export():

@@ -22,7 +22,7 @@ from tests.support import (
     started,
     stored_games,
     write,
-)  # fmt: skip
+)
 
 
 def bot(body, name="bot.py", top=""):

@@ -16,7 +16,7 @@ from tests.support import (
     refusal,
     started,
     write,
-)  # fmt: skip
+)
 
 FIELD = ("a=random", "b=random", "greedy", "--seed", 5)
 
