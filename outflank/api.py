@@ -1,5 +1,6 @@
 """Running a ladder from Python."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,15 @@ from outflank.store.database import DEFAULT_DATABASE
 __all__ = ["Results", "Standing", "load_results", "run_ladder"]
 
 
+def _as_in_a_config(value: Any) -> Any:
+    """Paths become text, and NumPy's numbers become Python's."""
+    if isinstance(value, Mapping):
+        return {key: _as_in_a_config(item) for key, item in value.items()}
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 def run_ladder(
     agents: Iterable[str | Path | Mapping[str, Any]],
     *,
@@ -25,8 +35,10 @@ def run_ladder(
     """Play an event and return its results. `agents` and `settings` are as in a config file."""
     if isinstance(agents, str | Path):
         agents = [agents]
-    specs = [spec for agent in agents for spec in specs_of(agent, Path())]
-    event = start_event(specs, new_settings(settings), Path(db), Audience(quiet=not progress))
+    specs = [spec for agent in agents for spec in specs_of(_as_in_a_config(agent), Path())]
+    event = start_event(
+        specs, new_settings(_as_in_a_config(settings)), Path(db), Audience(quiet=not progress)
+    )
     return load_results(db, event)
 
 

@@ -6,6 +6,7 @@ from itertools import count
 
 from msgspec import structs
 
+from outflank.agents.belongings import main_file
 from outflank.agents.spec import Spec, as_name
 from outflank.errors import OutflankError
 from outflank.protocol.limits import NAME_LENGTH
@@ -27,18 +28,19 @@ def with_unique_names(specs: Iterable[Spec]) -> list[Spec]:
     taken, named = set(labels), []
     for spec in specs:
         if not spec.labelled:
-            name = free_name(
-                _telling_name(spec, [other for other in specs if other.name == spec.name]), taken
-            )
+            name = free_name(telling_name(spec, specs), taken)
             taken.add(name)
             spec = structs.replace(spec, name=name)
         named.append(spec)
     return named
 
 
-def _telling_name(spec: Spec, namesakes: list[Spec]) -> str:
-    if spec.file and any(other.file and other.file != spec.file for other in namesakes):
-        return as_name(f"{spec.file.resolve().parent.name}/{spec.name}")
-    if spec.file and any(other.options != spec.options for other in namesakes):
-        return as_name(str(structs.replace(spec, target=spec.name)))
+def telling_name(spec: Spec, others: Iterable[Spec]) -> str:
+    """With its folder or its options, if those set it apart from a namesake."""
+    namesakes = [other for other in others if other.name == spec.name]
+    if spec.kind != "named" and (file := main_file(spec)):
+        if any(main_file(other) not in (None, file) for other in namesakes):
+            return as_name(f"{file.absolute().parent.resolve().name}/{spec.name}")
+        if spec.file and any(other.options != spec.options for other in namesakes):
+            return as_name(str(structs.replace(spec, target=spec.name)))
     return spec.name

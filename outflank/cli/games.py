@@ -62,6 +62,12 @@ def _numbered_games(
             return
 
 
+def selection_of(agent: str | None, result: Result | None) -> Selection:
+    if result in ("win", "loss") and agent is None:
+        raise OutflankError(f"--result {result} needs --agent, to say whose")
+    return Selection(agent, result and str(result))
+
+
 def chosen_games(
     source: str | None,
     db: Path,
@@ -71,10 +77,8 @@ def chosen_games(
     result: Result | None,
 ) -> tuple[list[tuple[int, GameRecord]], Selection]:
     """All the games with their numbers, and a selection that admits at least one."""
-    if result in ("win", "loss") and agent is None:
-        raise OutflankError(f"--result {result} needs --agent, to say whose")
+    selection = selection_of(agent, result)
     if not (games := list(_numbered_games(source, db, event, game))):
         raise OutflankError("there are no games yet" if game is None else f"there is no game {game}")
-    selection = Selection(agent, result and str(result))
     selection.check([record for _, record in games])
     return games, selection

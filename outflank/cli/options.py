@@ -28,7 +28,7 @@ Hash: TypeAlias = Annotated[
     int, Option("--hash", min=1, max=65536, metavar="MB", help="The most memory for the search's table.")
 ]
 AllowChanged: TypeAlias = Annotated[
-    bool, Option("--allow-changed", help="Go on though an agent's file has changed.")
+    bool, Option("--allow-changed", help="Go on though an agent's files have changed.")
 ]
 Connect: TypeAlias = Annotated[str, Option("--connect", metavar="HOST:PORT", help="The server.")]
 OwnKey: TypeAlias = Annotated[Path | None, Option("--key", metavar="FILE", help="Your .key_secret file.")]

@@ -1,12 +1,11 @@
-"""From specs to entrants and back, and the files whose hashes tie an entrant to one version of an agent."""
+"""From specs to entrants and back, and the hash that ties an entrant to one version of an agent."""
 
 import hashlib
-import os
 from pathlib import Path
 
 import msgspec
 
-from outflank.agents.outside.command import find_program
+from outflank.agents.belongings import version_files
 from outflank.agents.spec import Spec
 from outflank.errors import OutflankError
 from outflank.files import open_binary
@@ -14,6 +13,7 @@ from outflank.ladder.settings import Settings
 from outflank.rules import TimeControl
 from outflank.store.rows import Entrant
 
+CHANGED = "its files changed during the event"
 _REPLACED_BY = "replaced by "
 
 
@@ -43,29 +43,18 @@ def time_control_of(spec: Spec, settings: Settings) -> TimeControl:
     return own if own.is_timed else settings.time_control
 
 
-def named_files(spec: Spec) -> list[Path]:
-    """The agent's own file first, then the files that its command or its options name."""
-    words = [*spec.command, *map(str, spec.options.values())]
-    found = [spec.folder / word for word in words if os.path.isfile(spec.folder / word)]  # noqa: PTH113
-    return [spec.file, *found] if spec.file else found
-
-
-def main_file(spec: Spec) -> Path | None:
-    """Its Python file, its program or script, or its weights."""
-    if files := named_files(spec):
-        return files[0]
-    program = find_program(spec.command[0], spec.folder) if spec.command else None
-    return Path(program) if program else None
+def _digest(path: Path) -> str:
+    with open_binary(path) as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def file_hash(spec: Spec) -> str | None:
-    if (path := main_file(spec)) is None or not path.is_file():
-        return None
+    """Of its only file, or else of its files' hashes."""
     try:
-        with open_binary(path) as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+        digests = [_digest(path) for path in version_files(spec)]
     except OutflankError:
         return None
+    return hashlib.sha256("".join(digests).encode()).hexdigest() if digests[1:] else next(iter(digests), None)
 
 
 def has_changed(entrant: Entrant) -> bool:

@@ -77,7 +77,7 @@ def resume_event(
             if not newcomers and not games_left(event, settings):
                 audience.say(f"Event {event.id} has no games left to play.")
                 return event.id
-            roster.check_unchanged(entrants, path, allow_changed=allow_changed)
+            roster.check_unchanged(entrants, settings, path, allow_changed=allow_changed)
             with _ready(entrants, newcomers, settings, event.openings(), path, event.key, audience) as venue:
                 event.save_entrants(entrants)
                 _play(event, settings, venue)

@@ -1,7 +1,8 @@
 """Playing whatever a stored event still lacks."""
 
 from outflank.ladder import formats
-from outflank.ladder.entrants import active
+from outflank.ladder.entrants import CHANGED, active
+from outflank.ladder.file_watch import FileWatch
 from outflank.ladder.schedule import Fixtures, Work, work_left
 from outflank.ladder.scorebook import Scorebook
 from outflank.ladder.settings import Settings
@@ -9,7 +10,7 @@ from outflank.ladder.venue import Venue
 from outflank.store.event import StoredEvent
 from outflank.store.rows import StoredGame
 
-_SAVE_SECONDS = 30.0
+_SAVE_SECONDS = 10.0
 
 
 class Runner:
@@ -17,7 +18,7 @@ class Runner:
         self._settings, self._venue, self._server = settings, venue, venue.server
         self.entrants, self.fixtures = event.entrants(), Fixtures(event.openings(), settings.seed)
         self._book = Scorebook(event, settings, self.entrants)
-        self._save_due = _SAVE_SECONDS
+        self._files, self._save_due = FileWatch(self.entrants), _SAVE_SECONDS
 
     def run(self) -> None:
         book, venue = self._book, self._venue
@@ -29,7 +30,7 @@ class Runner:
                 venue.play(works, self)
                 works = self._next_works()
         finally:
-            self._save_meter()
+            self._save_observations()
             book.writer.close()
 
     def _next_works(self) -> list[Work]:
@@ -62,7 +63,12 @@ class Runner:
         self._venue.audience.progress(book.played, book.scheduled, book.remark)
         if now >= self._save_due:
             self._save_due = now + _SAVE_SECONDS
-            self._save_meter()
+            self._save_observations()
 
-    def _save_meter(self) -> None:
+    def _save_observations(self) -> None:
+        if changes := self._files.changes():
+            for entrant, file in changes:
+                entrant.note = CHANGED
+                self._venue.audience.warn(f"{file} has changed, so {entrant.name} may play as two versions")
+            self._book.writer.change(lambda event: event.save_entrants(self.entrants))
         self._book.writer.change(lambda event: event.save_idle_cpu(self.entrants))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Self
 
 from outflank.rules import bitboard
 from outflank.rules.position import START, Color, IllegalMoveError, Position
@@ -42,16 +41,15 @@ def after_forced_pass(position: Position) -> Position:
 class Game:
     """Makes forced passes itself, so `position.legal_moves` is empty only when the game is over."""
 
-    def __init__(self, start: Position = START, moves: Iterable[int | str] = ()) -> None:
-        self.start = start
-        self.position = after_forced_pass(start)
+    def __init__(self, start: Position | str | None = None, moves: Iterable[int | str] = ()) -> None:
+        """Both may be text, as in a record. Without a `start` it is the usual one."""
+        self.start = Position.parse(start) if isinstance(start, str) else start or START
+        self.position = after_forced_pass(self.start)
         self.moves: list[Square] = []
+        if isinstance(moves, str):
+            moves = [moves[at : at + 2] for at in range(0, len(moves), 2)]
         for move in moves:
             self.play(move)
-
-    @classmethod
-    def from_transcript(cls, text: str, start: Position = START) -> Self:
-        return cls(start, (text[at : at + 2] for at in range(0, len(text), 2)))
 
     def play(self, square: int | str) -> None:
         try:

@@ -57,7 +57,7 @@ def test_all_searches_return_the_same_value(length):
 
 @pytest.mark.parametrize("name", SEARCHING)
 def test_a_win_outranks_every_estimate(name):
-    choice = choice_of(new(f"{name}:depth=2")(), Turn.of(Game.from_transcript(SHORTEST_GAME[:-2])))
+    choice = choice_of(new(f"{name}:depth=2")(), Turn.of(Game(moves=SHORTEST_GAME[:-2])))
     assert str(choice.move) == SHORTEST_GAME[-2:]
 
 
@@ -107,7 +107,7 @@ def test_the_champion_reports_its_thinking():
 
 def test_the_champion_uses_its_book_only_when_asked():
     for opening in ("f5", "d3", "c4", "e6"):
-        turn = Turn.of(Game.from_transcript(opening))
+        turn = Turn.of(Game(moves=opening))
         assert choice_of(new("champion:depth=4,book=on")(), turn).nodes == 0
     assert new("champion:depth=4")().choose(turn).nodes > 0
 

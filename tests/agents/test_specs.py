@@ -50,6 +50,11 @@ def test_namesakes_are_told_apart():
     assert [spec.name for spec in with_unique_names(specs)] == ["a/bot", "b/bot", "random", "random-2"]
 
 
+def test_builds_of_one_engine_are_told_apart():
+    specs = [parse_one(f"exec:{write(name, '')}") for name in ("new/engine", "old/engine")]
+    assert [spec.name for spec in with_unique_names(specs)] == ["new/engine", "old/engine"]
+
+
 def test_a_class_gets_its_options_typed():
     write("bot.py", """
         import outflank

@@ -24,7 +24,7 @@ from tests.support import (
     write,
 )
 
-MUST_PASS = Game.from_transcript(BLACK_MUST_PASS[:-2]).position.play(BLACK_MUST_PASS[-2:])
+MUST_PASS = Game(moves=BLACK_MUST_PASS[:-2]).position.play(BLACK_MUST_PASS[-2:])
 
 
 @pytest.fixture
@@ -87,7 +87,7 @@ def http(*arguments):
 def test_http(first):
     ending = random_game(1, 50).position
     with http(first, "--allow-origin", "https://club.example", "--move-time", 20) as get:
-        boards = (START, MUST_PASS, Game.from_transcript(SHORTEST_GAME).position)
+        boards = (START, MUST_PASS, Game(moves=SHORTEST_GAME).position)
         assert [get("/move", board)[:2] for board in boards] == [(200, "d3"), (200, "pass"), (200, "end")]
         assert get("/move", "XO")[:2] == (
             400,

@@ -3,6 +3,7 @@ from collections import Counter
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import outflank as package
@@ -35,7 +36,7 @@ def test_a_round_robin_from_start_to_export():
     lines = [json.loads(line) for line in Path("games.jsonl").read_text().splitlines()]
     assert Path("games.txt").read_text().split() == [line["moves"] for line in lines]
     for line in lines:
-        game = Game.from_transcript(line["moves"])
+        game = Game(moves=line["moves"])
         assert (line["winner"], line["margin"]) == (game.winner, game.position.margin(Color.BLACK))
     wins = Counter(line[line["winner"]] for line in lines if line["winner"])
     assert {name: standing["wins"] for name, standing in by_name(results).items()} == {
@@ -190,7 +191,8 @@ def test_games_can_start_from_set_up_positions():
     ladder("random", "greedy", "--games", 2, "--openings", write("set-up.obf", f"{position};"))
     assert [Game(position, game.played.moves).is_over for game in stored_games()] == [True, True]
     outflank("export", "-o", "games.jsonl")
-    assert json.loads(Path("games.jsonl").read_text().splitlines()[0])["start"] == str(position)
+    assert (line := json.loads(Path("games.jsonl").read_text().splitlines()[0]))["start"] == str(position)
+    assert Game(line["start"], line["moves"]).winner == line["winner"]
 
 
 @needs_data
@@ -202,9 +204,7 @@ def test_xot_openings():
 
 
 def test_the_shipped_openings_are_many_and_distinct():
-    games = [
-        Game.from_transcript(line) for line in SHIPPED.read_text().splitlines() if not line.startswith("#")
-    ]
+    games = [Game(moves=line) for line in SHIPPED.read_text().splitlines() if not line.startswith("#")]
     assert {len(game.moves) for game in games} == {8}
     assert len({position_key(game.position) for game in games}) == len(games) >= 3000
 
@@ -214,6 +214,23 @@ def test_the_openings_command_keeps_the_most_even():
     header, limit, *lines = Path("even.txt").read_text().splitlines()
     assert "champion:depth=4" in header and len(lines) == 5
     assert float(limit.split()[5]) < 2
+
+
+def test_the_python_interface_takes_paths_and_numpys_numbers():
+    td = {
+        "spec": "td",
+        "name": "td",
+        "options": {"weights": SHIPPED.with_name("td.npz"), "depth": np.int64(1)},
+    }
+    assert package.run_ladder([td, "random"], games=np.int64(2), port=0).games == 2
+
+
+def test_export_picks_an_agents_losses():
+    losses = by_name(ladder("greedy", "random", "td:depth=1", "--games", 6))["greedy"]["losses"]
+    outflank("export", "--agent", "greedy", "--result", "loss", "-o", "lost.jsonl")
+    lines = [json.loads(line) for line in Path("lost.jsonl").read_text().splitlines()]
+    assert [line[Color(line["winner"]).opponent] for line in lines] == ["greedy"] * losses != []
+    assert "Did you mean 'greedy'" in refusal("export", "--agent", "gredy", "-o", "lost.jsonl")
 
 
 def test_the_python_interface():

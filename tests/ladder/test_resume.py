@@ -60,7 +60,7 @@ def test_a_changed_file_is_refused_with_ways_to_go_on():
     write("bot.py", f"{RANDOM_BOT}# changed\n")
     assert "--allow-changed" in refusal("resume")
     results = outflank_json("resume", "--allow-changed", "--pace", 0, "--port", 0)
-    assert (results["games"], results["warnings"]) == (40, ["bot: its file changed during the event."])
+    assert (results["games"], results["warnings"]) == (40, ["bot: its files changed during the event."])
 
 
 def test_two_runners_share_a_file_but_not_an_event():

@@ -105,7 +105,7 @@ def test_patterns_learn_from_game_files_too():
 
 def test_a_book_holds_the_searchs_own_moves():
     book.build(12, 6, 1, Path("book.npz"), Reporter())
-    turn = Turn.of(Game.from_transcript("f5"))
+    turn = Turn.of(Game(moves="f5"))
     from_book, searched = (
         Champion(depth=6, book=Path("book.npz")).choose(turn),
         Champion(depth=6).choose(turn),

@@ -118,10 +118,7 @@ def test_without_colour_or_unicode_discs_are_letters(draw, look):
 
 
 def test_replay():
-    records = [
-        replay(game.moves)
-        for game in (Game.from_transcript(SHORTEST_GAME), Game.from_transcript(BLACK_MUST_PASS + "e3"))
-    ]
+    records = [replay(game.moves) for game in (Game(moves=SHORTEST_GAME), Game(moves=BLACK_MUST_PASS + "e3"))]
     for record, black in zip(records, ("ada", NASTY), strict=True):
         record.black, record.white = black, "bo"
 

@@ -118,7 +118,7 @@ def test_files_as_people_save_them(extension, encoding):
 ])  # fmt: skip
 def test_dialects(name, text):
     (record,) = read_games(Path(write(name, text)))
-    assert record.moves == bytes(Game.from_transcript(f"{BLACK_MUST_PASS}e3").moves)
+    assert record.moves == bytes(Game(moves=f"{BLACK_MUST_PASS}e3").moves)
 
 
 @pytest.mark.parametrize(("name", "text", "cause"), [

@@ -27,11 +27,11 @@ def test_a_position_survives_being_written():
 
 
 def test_a_game_makes_forced_passes():
-    assert Game.from_transcript(BLACK_MUST_PASS).position.to_move is Color.WHITE
+    assert Game(moves=BLACK_MUST_PASS).position.to_move is Color.WHITE
 
 
 def test_empty_squares_go_to_the_winner():
-    game = Game.from_transcript(SHORTEST_GAME)
+    game = Game(moves=SHORTEST_GAME)
     assert (game.is_over, game.winner, game.position.margin(Color.WHITE)) == (True, Color.BLACK, -64)
 
 
@@ -45,7 +45,7 @@ def test_empty_squares_go_to_the_winner():
 )
 def test_an_illegal_move_is_explained(moves, cause):
     with pytest.raises(IllegalMoveError, match=cause):
-        Game.from_transcript(moves)
+        Game(moves=moves)
 
 
 def test_symmetric_games_have_one_key():

@@ -20,7 +20,7 @@ class Table:
     def __init__(self, time_control=None, opening="", games=1):
         self.referee = Referee(Allowances(margin=0.05, hang=60, start=30))
         self.black, self.white = (Seat(name, time_control or TimeControl()) for name in ("b", "w"))
-        game = Game.from_transcript(opening)
+        game = Game(moves=opening)
         for number in range(games):
             self.referee.open(
                 Fixture(number, START, bytes(game.moves), game.position, 1, 2), self.black, self.white

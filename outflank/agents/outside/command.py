@@ -25,9 +25,13 @@ def command_words(command: str) -> list[str]:
     return [os.path.expanduser(word) for word in words]  # noqa: PTH111 - leaves an unknown user alone
 
 
+def is_interpreter(program: str) -> bool:
+    return _INTERPRETER.fullmatch(Path(program).name) is not None
+
+
 def engine_name(words: list[str]) -> str:
     """The program's name, or its script's."""
-    if _INTERPRETER.fullmatch(Path(words[0]).name):
+    if is_interpreter(words[0]):
         words = [word for word in words[1:] if not word.startswith("-")] or words
     return Path(words[0]).stem
 

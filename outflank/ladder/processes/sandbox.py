@@ -8,9 +8,9 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from outflank.agents.belongings import main_file, named_files
 from outflank.agents.spec import Spec
 from outflank.errors import OutflankError
-from outflank.ladder.entrants import main_file, named_files
 from outflank.ladder.processes.orders import child_environment
 
 PRIVATE_FOLDER = Path("/tmp/outflank-agent")
