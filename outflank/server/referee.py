@@ -17,7 +17,7 @@ from outflank.protocol.messages import (
     Turns,
 )
 from outflank.rules import Color, Position, Termination
-from outflank.rules.bitboard import final_margin, flips, legal_moves
+from outflank.rules.bitboard import final_margin, flips, legal_moves, legal_moves_of_each
 from outflank.rules.game import winner_by
 from outflank.rules.square import NAMES, squares_in
 from outflank.server.state import Allowances, Fixture, LiveGame, Outcome, Seat, Side
@@ -84,14 +84,17 @@ class Referee:
         if seat.since is None or not replies or self._flag_if_late(seat, now):
             return False
         seconds = max(0.0, now - seat.since) / min(len(replies), seat.moves_owed or 1)
-        # After a pass the same seat is asked again, and may not answer before it has been told.
-        asked = {reply.game: side.turn for reply in replies if (side := seat.sides.get(reply.game))}
-        useful = False
+        useful, moved = False, []
         for reply in replies:
-            turn = asked.get(reply.game)
-            if turn is not None and turn.ply == reply.ply:
-                asked[reply.game], useful = None, True
-                self._play(seat.sides[reply.game], reply, seconds, now)
+            side = seat.sides.get(reply.game)
+            if side and side.turn is not None and side.turn.ply == reply.ply:
+                useful = True
+                if self._play(side, reply, seconds):
+                    moved.append(side)
+        # Only now, because after a pass the same seat is asked again, and may not answer before it has been told.
+        answers = legal_moves_of_each([(side.opponent.discs, side.discs) for side in moved])
+        for side, legal in zip(moved, answers, strict=True):
+            self._go_on(side, legal, now)
         if useful:
             self._restart_stopwatch(seat, now)
         return useful
@@ -178,12 +181,13 @@ class Referee:
         seat.moves_owed += 1
         self._with_mail[seat] = None
 
-    def _play(self, side: Side, reply: Reply, seconds: float, now: float) -> None:
+    def _play(self, side: Side, reply: Reply, seconds: float) -> bool:
+        """Whether the move was legal."""
         game, opponent, square = side.game, side.opponent, reply.square
         if not (0 <= square < 64 and game.legal >> square & 1):
             name = NAMES[square] if 0 <= square < 64 else str(square)
             self._forfeit(side, Termination.ILLEGAL, f"played {name}, which is not a legal move", name)
-            return
+            return False
         side.turn = None
         side.seat.moves_owed -= 1
         side.moves += 1
@@ -196,12 +200,17 @@ class Referee:
             game.thinking.append((reply.ply, reply.thinking))
 
         game.flipped = flipped = flips(side.discs, opponent.discs, square)
-        side.discs = mine = side.discs | flipped | 1 << square
-        opponent.discs = theirs = opponent.discs ^ flipped
+        side.discs |= flipped | 1 << square
+        opponent.discs ^= flipped
         game.moves += _AS_BYTE[square]
-        if legal := legal_moves(theirs, mine):
-            game.mover = opponent
-        elif not (legal := legal_moves(mine, theirs)):
+        return True
+
+    def _go_on(self, side: Side, legal: int, now: float) -> None:
+        """After a move of `side`, which leaves its opponent the moves `legal`."""
+        game = side.game
+        if legal:
+            game.mover = side.opponent
+        elif not (legal := legal_moves(side.discs, side.opponent.discs)):
             margin = final_margin(game.black.discs, game.white.discs)
             self._end(game, Termination.NORMAL, winner_by(margin), margin)
             return

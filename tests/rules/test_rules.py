@@ -1,7 +1,9 @@
+from random import Random
+
 import pytest
 
 from outflank import Color, Game, IllegalMoveError, Position, Square
-from outflank.rules import START, TimeControl
+from outflank.rules import START, TimeControl, bitboard
 from outflank.rules.symmetry import SYMMETRIES, game_key, transformed
 from tests.support import BLACK_MUST_PASS, SHORTEST_GAME, positions_of, random_game
 
@@ -60,3 +62,12 @@ def test_symmetric_games_have_one_key():
 def test_a_bad_clock_is_refused(clock):
     with pytest.raises(ValueError, match="clock"):
         TimeControl.of(clock=clock)
+
+
+@pytest.mark.parametrize("count", [0, 1, 4, 500])
+def test_boards_side_by_side_have_the_moves_of_each_alone(count):
+    rng, boards = Random(count), []
+    for _ in range(count):
+        filled, mine = rng.getrandbits(64) | rng.getrandbits(64), rng.getrandbits(64) & rng.getrandbits(64)
+        boards.append((filled & mine, filled & ~mine))
+    assert bitboard.legal_moves_of_each(boards) == [bitboard.legal_moves(*board) for board in boards]
