@@ -8,7 +8,9 @@ BIN = .venv/bin
 demo: .venv/has-base
 	$(BIN)/outflank demo
 
+# The tests start hundreds of processes, which PYTHONDONTWRITEBYTECODE would make compile the package each time.
 test: .venv/has-test
+	@$(BIN)/python -m compileall -q outflank
 	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal
 
 lint: .venv/has-dev

@@ -23,7 +23,12 @@ from outflank.store.event import StoredEvent
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 DATA = Path(os.environ.get("OUTFLANK_TEST_DATA", ROOT.parent / "shared" / "data"))
-COMMAND = [sys.executable, "-m", "outflank"]
+COMMAND = [
+    sys.executable,
+    "-P",
+    "-m",
+    "outflank",
+]  # as with the script, the working folder is not imported from
 
 BLACK_MUST_PASS = "d3c3b3b2f5a3a1c1"
 SHORTEST_GAME = "d3c3b3d2e1d6d7e3f4"
@@ -151,6 +156,13 @@ def games_so_far(path="outflank.db"):
     with suppress(Exception), Database(Path(path)) as database:
         return sum(1 for _ in StoredEvent(database).games.results())
     return 0
+
+
+def stop_after(games, how, *arguments):
+    with started(*arguments, "--pace", 0.001, "--port", 0) as runner:
+        eventually(lambda: games_so_far() >= games)
+        runner.send_signal(how)
+        return runner.communicate()[1]
 
 
 def random_game(seed, length=60):

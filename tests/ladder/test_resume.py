@@ -6,7 +6,6 @@ import pytest
 
 from tests.support import (
     RANDOM_BOT,
-    eventually,
     games_so_far,
     ladder,
     outflank,
@@ -15,17 +14,11 @@ from tests.support import (
     read_until,
     refusal,
     started,
+    stop_after,
     write,
 )
 
 FIELD = ("a=random", "b=random", "greedy", "--seed", 5)
-
-
-def stop_after(games, how, *arguments):
-    with started(*arguments, "--pace", 0.001, "--port", 0) as runner:
-        eventually(lambda: games_so_far() >= games)
-        runner.send_signal(how)
-        return runner.communicate()[1]
 
 
 @pytest.mark.parametrize(("event", "total"), [
@@ -47,7 +40,7 @@ def test_a_full_disk_stops_the_event_and_loses_nothing():
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))
 
-    event = (*FIELD, "--games", 100)
+    event = (*FIELD, "--games", 100, "--batch", 4)
     assert "outflank resume" in refusal("ladder", *event, "--port", 0, preexec_fn=limit_files)
     assert 0 < games_so_far() < 300
     outflank("resume", "--port", 0)

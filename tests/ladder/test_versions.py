@@ -7,8 +7,7 @@ import pytest
 
 from outflank.agents.spec import parse_one
 from outflank.ladder.entrants import enter, has_changed
-from tests.ladder.test_resume import stop_after
-from tests.support import RANDOM_BOT, by_name, ladder, outflank_json, refusal, write
+from tests.support import RANDOM_BOT, by_name, ladder, outflank_json, refusal, stop_after, write
 
 BOT = f"import helper\nFILES = 'own.npz', 'notes.txt'\n{RANDOM_BOT.replace('(turn)', '(turn, table=None, log=None)')}"
 SPEC = "bot.py:table=table.txt,log=out.log"
