@@ -1,17 +1,20 @@
 """What a monitor costs an event with 256 games in flight, and how soon it answers a key."""
 
 import time
+from pathlib import Path
 from statistics import median
 
 from benchmarks.measure import arguments, bots, scratch
 from benchmarks.screen import Screen
 
-options = arguments(__doc__, games=20_000, rounds=3)
+options = arguments(__doc__, games=30_000, rounds=5)
 event, shares = bots(options.games, "--batch", 128, "-j", 2), []
 with scratch():
-    for _ in range(options.rounds):
-        alone = Screen(event).seconds_in_all()
-        shares.append(1 - alone / Screen([*event, "--watch"]).seconds_in_all())
+    for number in range(options.rounds):
+        Path("outflank.db").unlink(missing_ok=True)
+        order = (False, True) if number % 2 else (True, False)  # the machine's speed drifts
+        seconds = {watched: Screen(event + ["--watch"] * watched).seconds_in_all() for watched in order}
+        shares.append(1 - seconds[False] / seconds[True])
     screen, delays = Screen([*event, "--watch"]), []
     screen.seconds_until("page 1/")
     for _ in range(10):

@@ -40,7 +40,9 @@ from outflank.server.state import Allowances, Outcome
 
 TICK_SECONDS = 0.02
 _TICK_MILLISECONDS = int(1000 * TICK_SECONDS)
-_UPDATE_SECONDS = 0.1
+# With many boards, updates come less often, to keep them within this share of the referee's time.
+_UPDATE_SHARE = 0.01
+_UPDATE_SECONDS, _LONGEST_UPDATE_SECONDS = 0.1, 0.5
 _FAREWELL_SECONDS = 2.0
 
 
@@ -141,8 +143,10 @@ class Server:
             self._next_ping = now + limits.PING_SECONDS
             self._ping(now)
         if now >= self._next_update:
-            self._next_update = now + _UPDATE_SECONDS
+            began = time.thread_time()
             self.publish(status)
+            pause = (time.thread_time() - began) / _UPDATE_SHARE
+            self._next_update = now + min(max(_UPDATE_SECONDS, pause), _LONGEST_UPDATE_SECONDS)
 
     def show_result(self, outcome: Outcome | Result) -> None:
         """Tell monitors of a game that counts."""
