@@ -60,9 +60,9 @@ def test_the_shipped_model_is_small_and_says_where_it_came_from():
 
 @needs_data
 def test_the_shipped_model_on_held_out_games():
-    findings = outflank_json("study", "transformer", *(DATA / "wthor").glob("WTH_200[45].wtb"), "--games", 30)
+    findings = outflank_json("study", "transformer", *(DATA / "wthor").glob("*.wtb"), "--games", 30)
     held_out, on_random = findings["first_choices"]
-    assert held_out["legal"] >= 0.9 > on_random["legal"] and held_out["played"] >= 0.45
+    assert held_out["legal"] >= 0.92 and held_out["played"] >= 0.45 > on_random["played"]
     assert findings["samples"][0]["legal_moves"] >= 0.9
 
 
