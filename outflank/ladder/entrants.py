@@ -14,7 +14,7 @@ from outflank.rules import TimeControl
 from outflank.store.rows import Entrant
 
 CHANGED = "its files changed during the event"
-_REPLACED_BY = "replaced by "
+_REPLACED_BY = "replaced by "  # databases hold these words, so they must not change
 
 
 def spec_of(entrant: Entrant) -> Spec:
