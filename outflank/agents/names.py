@@ -12,15 +12,15 @@ from outflank.errors import OutflankError
 from outflank.protocol.limits import NAME_LENGTH
 
 
-def free_name(name: str, taken: Collection[str], separator: str = "-", first: int = 2) -> str:
+def free_name(name: str, taken: Collection[str], separator: str = "-") -> str:
     if name not in taken:
         return name
-    candidates = (f"{name[: NAME_LENGTH - 6]}{separator}{number}" for number in count(first))
+    candidates = (f"{name[: NAME_LENGTH - 6]}{separator}{number}" for number in count(2))
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
 def with_unique_names(specs: Iterable[Spec]) -> list[Spec]:
-    """Labels must differ. Other clashes are settled by options, then by folder, then by number."""
+    """Labels must differ. Other clashes are settled by folder, then by options, then by number."""
     specs = list(specs)
     labels = Counter(spec.name for spec in specs if spec.labelled)
     if repeated := [label for label, times in labels.items() if times > 1]:
