@@ -3,15 +3,16 @@
 The names in `__all__` are the public Python interface. Everything else may change.
 """
 
-from typing import TYPE_CHECKING
+from importlib import import_module
 
-from outflank.agents.interface import Agent, Choice, GameEnd, GameStart, Resignation, Turn
-from outflank.errors import OutflankError
-from outflank.rules import Color, Game, IllegalMoveError, Position, Square
 from outflank.version import __version__
 
+TYPE_CHECKING = False  # importing `typing` would double the time before the command can answer Ctrl-C
 if TYPE_CHECKING:
+    from outflank.agents.interface import Agent, Choice, GameEnd, GameStart, Resignation, Turn
     from outflank.api import Results, Standing, load_results, run_ladder
+    from outflank.errors import OutflankError
+    from outflank.rules import Color, Game, IllegalMoveError, Position, Square
 
 __all__ = [
     "Agent",
@@ -35,9 +36,14 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """Every agent's process imports this package, and none of them needs the ladder."""
-    if name not in __all__:
-        raise AttributeError(f"module 'outflank' has no attribute {name!r}")
-    from outflank import api
+    """Each name is imported on first use: every agent's process imports this package, and none needs the ladder."""
+    if name in __all__:
+        for module in ("errors", "rules", "agents.interface", "api"):
+            if (found := getattr(import_module(f"outflank.{module}"), name, None)) is not None:
+                globals()[name] = found
+                return found
+    raise AttributeError(f"module 'outflank' has no attribute {name!r}")
 
-    return getattr(api, name)
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

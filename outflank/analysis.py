@@ -58,9 +58,10 @@ class Review:
         }  # fmt: skip
 
 
-def review(start: Position, moves: bytes, judge: Judge) -> Iterator[Review]:
-    game = Game(start)
-    for number, move in enumerate(moves, 1):
+def review(start: Position, moves: bytes, judge: Judge, opening: int = 0) -> Iterator[Review]:
+    """The first `opening` moves were given to the players, so they are not judged."""
+    game = Game(start, moves[:opening])
+    for number, move in enumerate(moves[opening:], opening + 1):
         yield Review(number, game.position.to_move, *judge.compare(game.position, SQUARES[move]))
         game.play(move)
 

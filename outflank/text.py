@@ -1,8 +1,13 @@
 """Wording helpers, and the one place where other people's text is made safe to print."""
 
+import re
 import signal
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+# What Python puts in a path or an argument for a byte that the locale's encoding cannot read.
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def plain(text: str, *, multiline: bool = False) -> str:
@@ -10,7 +15,29 @@ def plain(text: str, *, multiline: bool = False) -> str:
     if text.isprintable():
         return text
     kept = "\n\t" if multiline else ""
-    return "".join(c if c.isprintable() or c in kept else ascii(c)[1:-1] for c in text)
+    return "".join(c if c.isprintable() or c in kept else _spelt_out(c) for c in text)
+
+
+def _spelt_out(character: str) -> str:
+    if _UNDECODED_BYTE.match(character):
+        return f"\\x{ord(character) & 0xFF:02x}"
+    return ascii(character)[1:-1]
+
+
+def for_the_system(text: str) -> str:
+    """With `?` for each character that this locale cannot put in a file's name or in a command."""
+    encoding = sys.getfilesystemencoding()
+    return text.encode(encoding, "replace").decode(encoding)
+
+
+def encoding_problem(text: str) -> str | None:
+    """Why a path or an argument cannot pass between the system and Outflank, or None if it can."""
+    if not _UNDECODED_BYTE.search(text) and for_the_system(text) == text:
+        return None
+    encoding = sys.getfilesystemencoding().upper()
+    if encoding == "UTF-8":
+        return "is not valid UTF-8, so it needs another name"
+    return f"does not fit this locale's encoding, {encoding}; set LC_ALL=C.UTF-8"
 
 
 def shorten(text: str, limit: int) -> str:

@@ -2,13 +2,15 @@
 
 import json
 import os
+import resource
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import textwrap
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from random import Random
@@ -58,12 +60,13 @@ def _has_sandbox():
 
 
 needs_sandbox = _needs(_has_sandbox(), "bubblewrap, and a system that lets it run")
+needs_root = _needs(os.geteuid() == 0, "root, to try both root and an ordinary user")
 needs_data = _needs(DATA.is_dir(), "the public data in ../shared/data")
 
 
-def outflank(*arguments, code=0, **options):
+def outflank(*arguments, code=0, command=COMMAND, **options):
     done = subprocess.run(
-        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False, **options
+        [*command, *map(str, arguments)], capture_output=True, text=True, check=False, **options
     )
     assert done.returncode == code, done.stderr
     assert "Traceback" not in done.stderr
@@ -79,6 +82,20 @@ def outflank_json(*arguments, **options):
 
 def refusal(*arguments, **options):
     return outflank(*arguments, code=2, **options).stderr
+
+
+def as_ordinary_user(user):
+    """The start of a command that runs as another user, who may read what root may. Each test needs its own number."""
+    Path().chmod(0o777)
+    # Python or the checkout may lie in a folder that only root can enter. An empty stand-in opens the way.
+    paths = [Path(sys.base_prefix), Path(sys.prefix), ROOT.resolve(), Path.cwd()]
+    closed = sorted(
+        {folder for path in paths for folder in path.parents if not folder.stat().st_mode & 0o001}
+    )
+    mounts = [word for folder in closed for word in ("--tmpfs", folder)]
+    mounts += [word for path in paths for word in ("--dir", path, "--bind", path, path)]
+    become = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups", "env", f"HOME={Path.cwd()}"]
+    return list(map(str, ["bwrap", "--dev-bind", "/", "/", "--cap-add", "ALL", *mounts, *become]))
 
 
 def ladder(*arguments, **options):
@@ -140,6 +157,26 @@ def write(name, source):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(textwrap.dedent(source).lstrip("\n"))
     return name
+
+
+def bot(body, name="bot.py", top=""):
+    """It runs `body` before it makes a legal move."""
+    lines = "".join(f"    {line}\n" for line in body.splitlines())
+    top = textwrap.dedent(top)
+    return write(
+        name, f"import os, sys, time\n{top}\ndef choose(turn):\n{lines}    return turn.legal_moves[0]\n"
+    )
+
+
+def limited(kind, value):
+    """For `preexec_fn`."""
+    return lambda: resource.setrlimit(kind, (value, value))
+
+
+def execute(statement, *parameters):
+    with closing(sqlite3.connect("outflank.db")) as connection:
+        connection.execute(statement, parameters)
+        connection.commit()
 
 
 def stored_games(path="outflank.db"):

@@ -26,6 +26,12 @@ def test_an_unfinished_event_opens_and_resumes_to_the_stored_games():
     assert (len(games), list(read_games(Path("games.jsonl")))) == (12, games)
 
 
+def test_an_event_with_the_optional_table_of_incidents():
+    shutil.copy(STORED / "incidents.db", "outflank.db")
+    (warning,) = outflank_json("report")["warnings"]
+    assert warning.startswith("sore failed in a batch") and "RuntimeError: oops" in warning
+
+
 def test_a_config():
     assert set(by_name(ladder("--config", STORED / "event.toml"))) == {"greedy", "quick"}
 

@@ -1,12 +1,13 @@
 """An agent's exception, in words for its author."""
 
+import os
 import traceback
 from pathlib import Path
 
 from outflank.errors import OutflankError
 from outflank.text import shorten
 
-_OUR_CODE = (str(Path(__file__).parent.parent), "<frozen importlib")
+_OUR_CODE = (f"{Path(__file__).parent.parent}{os.sep}", "<frozen importlib")
 
 
 def _their_frames(error: BaseException) -> list[traceback.FrameSummary]:

@@ -83,8 +83,11 @@ class Agent:
         """Called before the first turn, off the clock."""
 
     def end_game(self, game: GameEnd) -> None:
-        """Called after the last move, off the clock."""
+        """Called after the last move, off the clock. It may take as long as the start timeout."""
 
 
 class Resignation(Exception):  # noqa: N818
-    """Raised from `choose` to give the game up. It is a loss, but no forfeit."""
+    """Gives a game up: raise it from `choose`, or put it in the list that `choose_many` returns.
+
+    It is a loss, but no forfeit.
+    """

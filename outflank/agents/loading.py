@@ -2,7 +2,6 @@
 
 import importlib
 import inspect
-import sys
 from collections.abc import Callable
 from functools import partial, reduce
 from pathlib import Path
@@ -10,6 +9,7 @@ from types import ModuleType
 from typing import Any, TypeAlias, cast
 
 from outflank.agents import registry
+from outflank.agents.file_module import run_file
 from outflank.agents.interface import Agent
 from outflank.agents.options import bind
 from outflank.agents.spec import Spec
@@ -37,10 +37,12 @@ def load(
     announce: Callable[[str], None] | None = None,
     *,
     set_up: bool = False,
+    scratch: Path | None = None,
 ) -> NewAgent:
     """One agent is made at once, so that mistakes show early.
 
     `source` stands in for a file's content. `set_up` says that games will start from set-up positions.
+    `scratch` is for a process that may be killed: a folder to write in, which someone else removes.
     """
     if spec.kind == "remote":
         raise OutflankError(f"{spec} is started by someone else, so it cannot be run here")
@@ -49,7 +51,11 @@ def load(
         _check_set_up(adapter, set_up)
         engine = adapter(spec.command, **bind(adapter, spec.options, skip=1))
         return lambda: engine
-    found = _run_file(spec.file, source) if spec.file else _import_registered(spec.target, announce)
+    found: Any
+    if spec.file:
+        found = run_file(spec.file, read_source(spec.file) if source is None else source, scratch)
+    else:
+        found = _import_registered(spec.target, announce)
     if isinstance(found, ModuleType):
         found = _agent_in(found)
     new_agent: NewAgent
@@ -61,6 +67,12 @@ def load(
         new_agent = partial(_FunctionAgent, bound)
     _check_set_up(new_agent(), set_up)
     return new_agent
+
+
+def has_end_hook(new_agent: NewAgent) -> bool:
+    """Whether the agents that `load` returned have an `end_game` of their own."""
+    made = new_agent.func if isinstance(new_agent, partial) else Agent
+    return getattr(made, "end_game", Agent.end_game) is not Agent.end_game
 
 
 def _check_set_up(agent: object, set_up: bool) -> None:
@@ -87,19 +99,6 @@ def _import_registered(name: str, announce: Callable[[str], None] | None) -> Any
 
         cache.load(entry.module, announce)
     return reduce(getattr, filter(None, entry.attribute.split(".")), importlib.import_module(entry.module))
-
-
-def _run_file(path: Path, source: bytes | None) -> ModuleType:
-    module = ModuleType(f"outflank_agent_{path.stem}".replace(".", "_"))
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    # Last, so that a classmate's random.py cannot stand in for the library's.
-    sys.path.append(str(path.parent))
-    source = read_source(path) if source is None else source
-    if source.startswith((b"\xff\xfe", b"\xfe\xff")):  # what `>` writes in Windows PowerShell
-        source = source.decode("utf-16").encode()
-    exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
-    return module
 
 
 def _agent_in(module: ModuleType) -> Any:

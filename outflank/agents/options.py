@@ -1,6 +1,7 @@
 """An agent's options: checked against its keyword parameters, and converted to their types."""
 
 import inspect
+import sys
 import typing
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -20,7 +21,7 @@ _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False
 
 def bind(target: Callable[..., Any], given: Mapping[str, object], *, skip: int = 0) -> dict[str, Any]:
     """The keyword arguments for `target`. Its first `skip` parameters are not options."""
-    parameters = list(inspect.signature(target).parameters.values())
+    parameters = list(_signature(target).parameters.values())
     if len(parameters) < skip:
         raise OutflankError(f"{target.__name__} must take the turn: write def {target.__name__}(turn)")
     known = {parameter.name: parameter for parameter in parameters[skip:] if parameter.kind in _BY_KEYWORD}
@@ -42,6 +43,14 @@ def bind(target: Callable[..., Any], given: Mapping[str, object], *, skip: int =
             # A default of 1 should not rule out 0.5.
             hints[key] = int | float if type(parameter.default) is int else type(parameter.default)
     return {key: _convert(key, value, hints.get(key)) for key, value in given.items()}
+
+
+def _signature(target: Callable[..., Any]) -> inspect.Signature:
+    if sys.version_info >= (3, 14):  # it evaluates annotations now, and they may name what is not there
+        from annotationlib import Format
+
+        return inspect.signature(target, annotation_format=Format.FORWARDREF)
+    return inspect.signature(target)
 
 
 def in_range(name: str, value: Number, lowest: float, highest: float) -> Number:

@@ -11,7 +11,7 @@ from outflank.agents import registry
 from outflank.agents.outside.command import command_words, engine_name
 from outflank.errors import OutflankError, unknown
 from outflank.protocol.limits import NAME_LENGTH, name_problem
-from outflank.text import plain, shorten, suggestion
+from outflank.text import encoding_problem, plain, shorten, suggestion
 
 OptionValue: TypeAlias = str | int | float | bool
 Kind: TypeAlias = Literal["named", "file", "remote", "exec", "gtp", "nboard"]
@@ -72,9 +72,17 @@ def parse(text: str, base: Path = Path(), options: dict[str, OptionValue] | None
     return specs if label is None else [with_label(specs, label)]
 
 
+def check_encodable(spec: Spec) -> None:
+    for text in (spec.base, spec.cwd or "", str(spec)):
+        if problem := encoding_problem(text):
+            raise OutflankError(f"{plain(shorten(text, 200))} {problem}")
+
+
 def with_label(specs: list[Spec], label: str) -> Spec:
     if problem := name_problem(label):
-        raise OutflankError(f"the label {shorten(label, 80)!r} will not do: {problem}")
+        if not label.isprintable() and (cause := encoding_problem(label)):
+            problem = f"it {cause}"
+        raise OutflankError(f"the label '{plain(shorten(label, 80))}' will not do: {problem}")
     if specs[0].from_folder:
         raise OutflankError(f"the label {label!r} cannot name a whole folder of agents")
     if specs[0].kind == "remote" and label != specs[0].target:

@@ -4,6 +4,7 @@ from outflank.agents.spec import parse_one
 from outflank.cli.loading import load_here
 from outflank.cli.options import Connect, OneSpec, OwnKey, ServerKey, Wait
 from outflank.cli.output import say
+from outflank.client.player import Player
 from outflank.client.session import greeting, play
 from outflank.protocol.address import DEFAULT_ADDRESS, endpoint_of
 from outflank.protocol.connection import Connection
@@ -33,4 +34,4 @@ def run(
     agent, endpoint, keys = parse_one(spec), endpoint_of(connect), read_client_keys(key, server_key)
     new_agent = load_here(agent)
     with Connection(endpoint, greeting(agent.name), patience=wait, keys=keys, notify=say) as connection:
-        say(f"Done: {play(connection, new_agent, _tell)}.")
+        say(f"Done: {play(connection, Player(new_agent), _tell)}.")

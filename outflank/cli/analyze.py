@@ -18,7 +18,7 @@ from outflank.records.record import GameRecord
 from outflank.rules import Color, Game, Position
 from outflank.store.database import DEFAULT_DATABASE
 from outflank.tables import table
-from outflank.text import plain
+from outflank.text import counted, plain
 
 _EXACT_IN_A_GAME, _EXACT_IN_A_POSITION = 20, 26
 
@@ -52,8 +52,8 @@ def run(
     for number, record in (entry for entry in games if selection.admits(entry[1])):
         solved = _EXACT_IN_A_GAME if record.moves else _EXACT_IN_A_POSITION
         judge, reviews = champion_judge(depth, solved if exact is None else exact, threads), []
-        with progress_bar(f"Game {number}", len(record.moves) + 1) as progress:
-            for entry in review(record.start, record.moves, judge):
+        with progress_bar(f"Game {number}", len(record.moves) - record.opening + 1) as progress:
+            for entry in review(record.start, record.moves, judge, record.opening):
                 reviews.append(entry)
                 progress(len(reviews))
             position = Game(record.start, record.moves).position
@@ -86,6 +86,7 @@ def _document(
         "game": number,
         "black": record.black,
         "white": record.white,
+        "opening": record.opening,
         "mean_loss": {color: mean_loss(reviews, color) for color in Color},
         "mistakes": [entry.to_dict() for entry in mistakes],
         "moves": [entry.to_dict() for entry in reviews],
@@ -97,6 +98,8 @@ def _document(
 def _game_text(
     number: int, record: GameRecord, reviews: list[Review], mistakes: list[Review], threshold: float
 ) -> str:
+    if record.opening and not reviews:
+        return f"Game {number} has no move after its given opening."
     if not reviews:
         return "" if Game(record.start).position.legal_moves else f"Game {number} is over before any move."
     names = {Color.BLACK: record.black or "Black", Color.WHITE: record.white or "White"}
@@ -110,6 +113,7 @@ def _game_text(
     )
     return "\n".join([
         plain(f"Game {number}{players}"),
+        *([f"Its given opening of {counted(record.opening, 'move')} is not judged."] if record.opening else []),
         table(["Move", "By", "Played", "Better", "Loss", "Score is"], rows, left={1, 2, 3, 5})
         if rows else f"No move loses more than {threshold:g} discs.",
         plain(f"Mean loss a move: {', '.join(losses)}"),

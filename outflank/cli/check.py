@@ -9,7 +9,7 @@ from msgspec import to_builtins
 
 from outflank.agents.spec import parse_one
 from outflank.cli.options import CLOCKS, Json, OneSpec, with_settings
-from outflank.cli.output import print_json
+from outflank.cli.output import print_json, reader_may_leave
 from outflank.ladder.check import check_agent
 from outflank.text import plain
 
@@ -21,10 +21,14 @@ def run(spec: OneSpec, json: Json = False, **settings: Any) -> None:
         findings.append(finding)
         if not json:
             line = f"{'ok  ' if finding.passed else 'FAIL'}  {finding.trial}: {finding.remark}"
-            print(plain(f"{line}\n{indent(finding.details, ' ' * 6)}".rstrip(), multiline=True), flush=True)
+            with reader_may_leave():
+                print(
+                    plain(f"{line}\n{indent(finding.details, ' ' * 6)}".rstrip(), multiline=True), flush=True
+                )
     passed = all(finding.passed for finding in findings)
-    if json:
-        print_json({"agent": agent.name, "passed": passed, "checks": to_builtins(findings)})
-    else:
-        print(f"{agent.name} is ready to play." if passed else f"{agent.name} needs fixing.")
+    with reader_may_leave():
+        if json:
+            print_json({"agent": agent.name, "passed": passed, "checks": to_builtins(findings)})
+        else:
+            print(f"{agent.name} is ready to play." if passed else f"{agent.name} needs fixing.")
     raise typer.Exit(0 if passed else 1)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 from outflank.agents.spec import Spec, parse
-from outflank.cli.output import print_json, say
+from outflank.cli.output import print_json, reader_may_leave, say
 from outflank.errors import OutflankError
 from outflank.ladder.audience import Audience
 from outflank.ladder.config import read_config
@@ -83,11 +83,13 @@ def finish(path: Path, event: int, *, as_json: bool) -> None:
     from outflank.ladder.tally import results_in  # NumPy is not needed until now
 
     results = results_in(path, event)
+    with reader_may_leave():
+        if as_json:
+            print_json(results.to_dict())
+        else:
+            print(results)
     if as_json:
-        print_json(results.to_dict())
         for warning in results.warnings:
             say(f"Warning: {warning}")
-    else:
-        print(results)
     if results.sprt:
         raise typer.Exit(_EXIT_CODES[results.sprt.result])

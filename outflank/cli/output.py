@@ -5,14 +5,29 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import TextIO
 
 from outflank.text import plain
 
 
 def say(text: str) -> None:
-    print(plain(text, multiline=True), file=sys.stderr, flush=True)
+    with reader_may_leave():
+        print(plain(text, multiline=True), file=sys.stderr, flush=True)
+
+
+def reader_may_leave() -> AbstractContextManager[None]:
+    """For output that `head` may cut short, in a command whose exit code must still give its verdict."""
+    return suppress(BrokenPipeError)
+
+
+def flush_output() -> None:
+    """Python would complain at exit of whatever a closed pipe left unwritten, and change the exit code."""
+    for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
+        try:
+            stream.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def print_json(document: object) -> None:

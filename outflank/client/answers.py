@@ -3,6 +3,7 @@
 import math
 import reprlib
 from contextlib import suppress
+from itertools import islice
 from operator import index
 from typing import Any
 
@@ -23,6 +24,8 @@ class NotAMoveError(Exception):
 def read_answer(answer: Any) -> tuple[int, Thinking | None]:
     if type(answer) is Square:
         return int(answer), None
+    if answer is Resignation or isinstance(answer, Resignation):
+        raise Resignation
     move = answer.move if isinstance(answer, Choice) else answer
     try:
         square = int(Square(move))
@@ -56,7 +59,7 @@ def _thinking(choice: Choice) -> Thinking:
         if choice.score is not None and math.fabs(choice.score) <= 1e300:
             thinking.score = float(choice.score)
     with suppress(TypeError, ValueError):
-        thinking.line = [int(Square(move)) for move in choice.line][:64]
+        thinking.line = [int(Square(move)) for move in islice(choice.line, 64)]
     return thinking
 
 

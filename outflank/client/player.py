@@ -10,8 +10,10 @@ from typing import Literal
 from outflank.agents.failures import describe, traceback_of
 from outflank.agents.interface import Agent, GameEnd, GameStart, Resignation, Turn
 from outflank.client.answers import NotAMoveError, read_answer
+from outflank.errors import OutflankError
 from outflank.protocol import limits
 from outflank.protocol.messages import (
+    Done,
     End,
     EndedGame,
     Fault,
@@ -32,6 +34,7 @@ from outflank.text import plain, shorten
 
 # A long batch is answered in parts, so that the server can tell slow from hung.
 _FLUSH_SECONDS = 0.05
+_LONGEST_LOG_ENTRY = 100_000
 _START_TEXT = str(START)
 _AGENT_FAILURES = (Exception, SystemExit)
 
@@ -47,9 +50,14 @@ class _Game:
 
 
 class Player:
-    def __init__(self, new_agent: Callable[[], Agent]) -> None:
+    """Holds an instance of the agent for each game in play, and turns the server's messages into calls on them."""
+
+    def __init__(
+        self, new_agent: Callable[[], Agent], *, calls_end_hook: bool = True, confirms_ends: bool = False
+    ) -> None:
         self.games: dict[int, _Game] = {}
         self._new_agent = new_agent
+        self._calls_end_hook, self._confirms_ends = calls_end_hook, confirms_ends
         self._token = ""
 
     def handle(self, messages: list[FromServer]) -> Iterator[ToServer]:
@@ -63,6 +71,8 @@ class Player:
             elif isinstance(message, End):
                 for ended in message.games:
                     self._end(ended)
+                    if self._confirms_ends:
+                        yield Done(ended.game)
             elif isinstance(message, Welcome):
                 kept = message.games if message.token == self._token else []
                 self.games = {number: game for number, game in self.games.items() if number in kept}
@@ -88,7 +98,7 @@ class Player:
                 ready, flush_at = [], time.monotonic() + _FLUSH_SECONDS
 
     def _end(self, ended: EndedGame) -> None:
-        if game := self.games.pop(ended.game, None):
+        if (game := self.games.pop(ended.game, None)) and self._calls_end_hook:
             margin = ended.margin and (ended.margin if game.color is Color.BLACK else -ended.margin)
             moves = [SQUARES[move] for move in ended.moves]
             try:
@@ -131,7 +141,15 @@ class Player:
         choose_many = getattr(asked[0][1].agent, "choose_many", None) if asked else None
         if choose_many is None:
             return None
-        answers = list(choose_many([_turn(row, game) for row, game in asked]))
+        try:
+            answers = list(choose_many([_turn(row, game) for row, game in asked]))
+        except Resignation:
+            if len(asked) == 1:
+                raise
+            # Nothing says which game it means. As a failure, it has the games played again one at a time.
+            raise OutflankError(
+                "choose_many raised Resignation for several games at once; return Resignation() in one game's place"
+            ) from None
         if len(answers) != len(asked):
             raise ValueError(f"choose_many returned {len(answers)} moves for {len(asked)} turns")
         return answers
@@ -145,7 +163,7 @@ def _turn(row: TurnRow, game: _Game) -> Turn:
 
 
 def _log(text: str) -> None:
-    print(plain(text, multiline=True), file=sys.stderr, flush=True)
+    print(plain(shorten(text, _LONGEST_LOG_ENTRY), multiline=True), file=sys.stderr, flush=True)
 
 
 def _fault(game: int, ply: int | None, error: BaseException) -> Fault:
@@ -157,6 +175,9 @@ def _fault(game: int, ply: int | None, error: BaseException) -> Fault:
     else:
         termination, texts = "crash", (describe(error), "", traceback_of(error))
     _log(texts[2] or texts[0])
-    # `plain` also spells out lone surrogates, which msgpack cannot carry.
-    reason, reply, traceback = (shorten(plain(text, multiline=True), limits.TEXT_LENGTH) for text in texts)
-    return Fault(game, ply, termination, reason, reply, traceback)
+    return Fault(game, ply, termination, *map(_for_the_wire, texts))
+
+
+def _for_the_wire(text: str) -> str:
+    """`plain` spells out lone surrogates, which msgpack cannot carry. It is slow, and makes text longer."""
+    return shorten(plain(shorten(text, limits.TEXT_LENGTH), multiline=True), limits.TEXT_LENGTH)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from outflank.agents.interface import Agent
 from outflank.client.player import Player
 from outflank.protocol.messages import GAME, VERSION, Bye, FromServer, Hello, Leave, ToServer
 
@@ -18,13 +17,8 @@ def greeting(name: str, token: str = "") -> Hello:
     return Hello(VERSION, GAME, "agent", name, token)
 
 
-def play(
-    connection: Connection,
-    new_agent: Callable[[], Agent],
-    observe: Callable[[FromServer], None] | None = None,
-) -> str:
+def play(connection: Connection, player: Player, observe: Callable[[FromServer], None] | None = None) -> str:
     """Play until the server says goodbye, and return its reason."""
-    player = Player(new_agent)
     try:
         while True:
             if (first := connection.receive()) is None:

@@ -5,50 +5,29 @@ import hashlib
 import importlib
 import importlib.util
 import os
-import re
+import platform
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 
 from platformdirs import user_cache_path
 
+from outflank.engine.checksums import is_intact
+from outflank.engine.sources import sources_of
+from outflank.errors import OutflankError
+from outflank.files import replacing
+
 CACHE_VARIABLE = "OUTFLANK_CACHE"
 COMPILING = "Compiling kernels for this machine. This happens once."
 
-_SOURCE_ROOT = Path(__file__).parents[2]
-_OWN_IMPORT = re.compile(r"^from (outflank\.[\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
-
-
-@cache
-def _source_file(module: str) -> Path | None:
-    stem = _SOURCE_ROOT.joinpath(*module.split("."))
-    return next((path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()), None)
-
-
-@cache
-def _imports(path: Path) -> list[str]:
-    """The names that may be modules."""
-    statements = _OWN_IMPORT.findall(path.read_text(encoding="utf-8"))
-    children = [
-        f"{parent}.{name}" for parent, names in statements for name in re.findall(r"\b[a-z]\w*", names)
-    ]
-    return [*(parent for parent, _ in statements), *children]
-
-
-@cache
-def _sources(module: str) -> dict[str, Path]:
-    """The module's file and all that it imports from this package, directly or not."""
-    found: dict[str, Path] = {}
-    unseen = [module]
-    while unseen:
-        if (name := unseen.pop()) not in found and (path := _source_file(name)):
-            found[name] = path
-            unseen += _imports(path)
-    return found
+_CPU_FIELDS = ("model", "flags", "features", "cpu part")
+_CPU_VARIABLES = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
 
 
 def _digest(data: bytes) -> str:
@@ -72,25 +51,59 @@ def _root() -> Path:
 @cache
 def folder(module: str) -> Path:
     """Named after all the module's sources, because Numba misses edits to functions in other files."""
-    sources = b"".join(path.read_bytes() for _, path in sorted(_sources(module).items()))
+    sources = b"".join(path.read_bytes() for _, path in sorted(sources_of(module).items()))
     return _root() / f"{module}-{_digest(sources)}"
 
 
 def folders(module: str) -> list[Path]:
     """Everything that importing the module loads from the cache."""
-    return [folder(imported) for imported in _sources(module) if folder(imported).is_dir()]
+    return [folder(imported) for imported in sources_of(module) if folder(imported).is_dir()]
+
+
+@cache
+def _processor() -> list[str]:
+    """What tells this processor from another that shares the home folder. Asking LLVM would mean loading it."""
+    description = [platform.machine(), *(os.environ.get(name, "") for name in _CPU_VARIABLES)]
+    try:
+        with Path("/proc/cpuinfo").open(encoding="ascii", errors="replace") as lines:
+            first_core = takewhile(str.strip, lines)
+            return description + [line for line in first_core if line.lower().startswith(_CPU_FIELDS)]
+    except OSError:
+        return [*description, platform.processor()]
 
 
 def _marker(module: str) -> Path:
-    """Changes with whatever makes Numba compile again: paths, file times and versions."""
+    """Its name changes with whatever makes Numba compile again: paths, file times, versions and the processor."""
     numba = importlib.util.find_spec("numba")
-    files = [*_sources(module).values(), *([Path(numba.origin)] if numba and numba.origin else [])]
-    stamps = [sys.version, *((str(path), path.stat().st_mtime) for path in files)]
+    files = [*sources_of(module).values(), *([Path(numba.origin)] if numba and numba.origin else [])]
+    stamps = [sys.version, _processor(), *((str(path), path.stat().st_mtime) for path in files)]
     return folder(module) / f"{_digest(repr(stamps).encode())}.done"
 
 
+def _intact_folders(module: str) -> bytes:
+    return "\n".join([module, *(kernels.name for kernels in folders(module) if is_intact(kernels))]).encode()
+
+
 def is_compiled(module: str) -> bool:
-    return _marker(module).exists()
+    """Whether importing the module will find all its kernels in the cache, undamaged."""
+    try:
+        return _marker(module).read_bytes() == _intact_folders(module)
+    except OSError:
+        return False
+
+
+@contextmanager
+def explaining_failures() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, OutflankError) as error:
+        cause = error if isinstance(error, OSError) else error.__cause__
+        if not isinstance(cause, OSError):
+            raise
+        raise OutflankError(
+            f"cannot keep compiled kernels in {_root()}: {cause.strerror or cause}. "
+            f"Make room there, or set {CACHE_VARIABLE} to another folder"
+        ) from None
 
 
 def load(module: str, announce: Callable[[str], None] | None = None) -> ModuleType:
@@ -100,11 +113,16 @@ def load(module: str, announce: Callable[[str], None] | None = None) -> ModuleTy
     if announce:
         announce(COMPILING)
     loaded = importlib.import_module(module)
-    folder(module).mkdir(exist_ok=True)
-    _marker(module).touch()
+    with explaining_failures():
+        folder(module).mkdir(exist_ok=True)
+        with replacing(_marker(module)) as marker:
+            marker.write(_intact_folders(module))
     return loaded
 
 
 if __name__ == "__main__":
-    for module_name in sys.argv[1:]:
-        load(module_name)
+    try:
+        for module_name in sys.argv[1:]:
+            load(module_name)
+    except OutflankError as failure:
+        sys.exit(str(failure))

@@ -5,8 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from outflank.engine import cache
-from outflank.files import locked
+from outflank.engine import cache, checksums
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,12 +22,11 @@ def kernel(signature: Any, *, allocates: bool = False) -> Callable[[Function], F
 
     def compile_now(function: Function) -> Function:
         folder = cache.folder(function.__module__)
-        folder.mkdir(exist_ok=True)
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             options = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": allocates}
             options["no_cfunc_wrapper"] = True
-            with locked(folder / "lock"):  # Numba's cache has none
+            with cache.explaining_failures(), checksums.checked(folder):
                 return cast(Function, numba.njit(signature, **options)(function))
         finally:
             numba.config.CACHE_DIR = users_folder

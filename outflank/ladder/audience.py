@@ -22,8 +22,9 @@ class Audience:
         self._is_terminal = sys.stderr.isatty()
         self._monitor: subprocess.Popen[bytes] | None = None
         self._held: list[str] = []
-        self.warned: set[str] = set()
+        self._warned: set[str] = set()
         self._began = self._progress_due = time.monotonic()
+        self._tried: int | None = None
         self._first_count: int | None = None
         self._has_open_line = False
 
@@ -34,8 +35,8 @@ class Audience:
             self._write(f"{plain(text, multiline=True)}\n")
 
     def warn(self, text: str) -> None:
-        if text not in self.warned and len(self.warned) < _MOST_WARNINGS:
-            self.warned.add(text)
+        if text not in self._warned and len(self._warned) < _MOST_WARNINGS:
+            self._warned.add(text)
             self.say(f"Warning: {text}")
 
     def progress(self, played: int, scheduled: int, remark: Callable[[], str]) -> None:
@@ -50,8 +51,20 @@ class Audience:
         parts = [f"{played:,}/{scheduled:,} games" if scheduled else f"{played:,} games"]
         if rate:
             parts.append(f"{rate:,.0f} a second" if rate >= 2 else f"{60 * rate:.3g} a minute")
-        line = plain(", ".join(filter(None, [*parts, remark()])))
-        self._progress_due = now + (0.2 if self._is_terminal else min(60, max(2, elapsed / 4)))
+        self._show_progress(plain(", ".join(filter(None, [*parts, remark()]))))
+
+    def starting(self, tried: int, agents: int) -> None:
+        """Progress before the first game. A field that starts within two seconds gets none."""
+        if self._tried is None:
+            self._began = time.monotonic()
+            self._progress_due, self._tried = self._began + 2, 0
+        if time.monotonic() >= self._progress_due and tried != self._tried:
+            self._tried = tried
+            self._show_progress(f"Starting the agents: {tried:,}/{agents:,}")
+
+    def _show_progress(self, line: str) -> None:
+        now = time.monotonic()
+        self._progress_due = now + (0.2 if self._is_terminal else min(60, max(2, (now - self._began) / 4)))
         self._write(line[: shutil.get_terminal_size().columns - 1] if self._is_terminal else f"{line}\n")
 
     def start_monitor(self, server: Server, wait: Callable[[], None]) -> None:

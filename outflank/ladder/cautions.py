@@ -1,10 +1,12 @@
 """What a reader should know before trusting an event's results."""
 
 import math
+from collections import defaultdict
 
+from outflank.ladder.incidents import described
 from outflank.ladder.results import Results
 from outflank.stats.samples import Samples, groups
-from outflank.store.rows import Entrant
+from outflank.store.rows import Entrant, Forfeit, Incident, IncidentKind
 from outflank.text import counted, shorten
 
 _MANY_REPEATS = 0.1
@@ -41,3 +43,13 @@ def about(results: Results, entrants: list[Entrant], samples: list[Samples], rep
     ]
     warnings += [f"{e.name}: {e.note}." for e in entrants if e.status == "active" and e.note]
     return warnings
+
+
+def about_incidents(incidents: list[Incident], losses: list[Forfeit], entrants: list[Entrant]) -> list[str]:
+    """A failure that came again when its game was replayed is in the results already."""
+    lost = {(loss.game, loss.loser) for loss in losses}
+    alike: dict[tuple[int, IncidentKind], list[Incident]] = defaultdict(list)
+    for incident in incidents:
+        if (incident.game, incident.entrant) not in lost:
+            alike[incident.entrant, incident.kind].append(incident)
+    return [described(entrants[entrant].name, same[0], len(same)) for (entrant, _), same in alike.items()]

@@ -19,7 +19,7 @@ from outflank.ladder.settings import Settings, changed
 from outflank.rules import Color, Game, Position, Termination
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from outflank.store.rows import PlayedGame
+from outflank.store.rows import Incident, PlayedGame
 from outflank.text import counted, duration
 
 _MOVE_TIME = 1.0
@@ -69,7 +69,7 @@ def check_agent(spec: Spec, given: Mapping[str, Any]) -> Iterator[Finding]:
     }
     for number, (trial, (settings, openings)) in enumerate(trials.items()):
         try:
-            games = _play(spec, settings, openings)
+            games, incidents = _play(spec, settings, openings)
         except CannotStartError as error:
             yield Finding(
                 "start-up", False, error.cause, "Fix this first: an agent that cannot start plays no games."
@@ -77,13 +77,15 @@ def check_agent(spec: Spec, given: Mapping[str, Any]) -> Iterator[Finding]:
             return
         if not number:
             yield Finding("start-up", True, "it loads")
-        yield (finding := _judged(trial, games))
+        yield (finding := _judged(trial, games, incidents))
         if not finding.passed:
             return
 
 
-def _play(spec: Spec, settings: Settings, openings: list[str]) -> list[tuple[Color, PlayedGame]]:
-    """Each game against `random`, with the agent's colour."""
+def _play(
+    spec: Spec, settings: Settings, openings: list[str]
+) -> tuple[list[tuple[Color, PlayedGame]], list[Incident]]:
+    """Each game against `random` with the agent's colour, and its failures between games."""
     with tempfile.TemporaryDirectory(prefix="outflank-check-") as folder:
         path, file = Path(folder) / "check.db", Path(folder) / "openings.txt"
         file.write_text("\n".join(openings))
@@ -91,11 +93,14 @@ def _play(spec: Spec, settings: Settings, openings: list[str]) -> list[tuple[Col
         settings = structs.replace(settings, openings=str(file) if openings else "none", games=games)
         start_event([spec, Spec("sparring partner", "named", "random")], settings, path, Audience(quiet=True))
         with Database(path) as database:
-            stored = StoredEvent(database).games.read()
-            return [(Color.WHITE if game.black else Color.BLACK, game.played) for game in stored]
+            event = StoredEvent(database)
+            played = [
+                (Color.WHITE if game.black else Color.BLACK, game.played) for game in event.games.read()
+            ]
+            return played, [incident for incident in event.incidents() if incident.entrant == 0]
 
 
-def _judged(trial: str, games: list[tuple[Color, PlayedGame]]) -> Finding:
+def _judged(trial: str, games: list[tuple[Color, PlayedGame]], incidents: list[Incident]) -> Finding:
     for color, game in games:
         if game.termination.is_forfeit and game.winner is not color and (evidence := game.evidence):
             details = [
@@ -106,6 +111,10 @@ def _judged(trial: str, games: list[tuple[Color, PlayedGame]]) -> Finding:
                 _ADVICE[game.termination],
             ]
             return Finding(trial, False, evidence.reason, "\n".join(filter(None, details)))
+    if incidents:
+        return Finding(
+            trial, False, incidents[0].reason, "It failed between two games. Look at its end_game."
+        )
     own = [
         (g.black_seconds, g.black_moves) if c is Color.BLACK else (g.white_seconds, g.white_moves)
         for c, g in games

@@ -1,6 +1,7 @@
 """From specs to entrants and back, and the hash that ties an entrant to one version of an agent."""
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,7 @@ from outflank.errors import OutflankError
 from outflank.files import open_binary
 from outflank.ladder.settings import Settings
 from outflank.rules import TimeControl
+from outflank.store.damage import decoding
 from outflank.store.rows import Entrant
 
 CHANGED = "its files changed during the event"
@@ -18,7 +20,8 @@ _REPLACED_BY = "replaced by "  # databases hold these words, so they must not ch
 
 
 def spec_of(entrant: Entrant) -> Spec:
-    return msgspec.convert(entrant.spec, Spec)
+    with decoding(f"the stored spec of {entrant.name}"):
+        return msgspec.convert(entrant.spec, Spec)
 
 
 def enter(number: int, spec: Spec) -> Entrant:
@@ -41,6 +44,10 @@ def newest_version(entrant: Entrant, entrants: list[Entrant]) -> Entrant:
 def time_control_of(spec: Spec, settings: Settings) -> TimeControl:
     own = TimeControl.of(spec.move_time, spec.clock)
     return own if own.is_timed else settings.time_control
+
+
+def is_any_timed(specs: Iterable[Spec], settings: Settings) -> bool:
+    return any(time_control_of(spec, settings).is_timed for spec in specs)
 
 
 def _digest(path: Path) -> str:

@@ -18,18 +18,22 @@ from outflank.extras import require
 from outflank.files import locked
 from outflank.ladder import roster
 from outflank.ladder.audience import Audience
-from outflank.ladder.entrants import active, enter, spec_of, time_control_of
+from outflank.ladder.entrants import active, enter, is_any_timed, spec_of
 from outflank.ladder.interrupts import EventInterrupted
 from outflank.ladder.local_venue import open_local_venue
 from outflank.ladder.openings import choose_openings
 from outflank.ladder.processes.logs import log_folder
+from outflank.ladder.relocation import follow_move
 from outflank.ladder.runner import Runner
+from outflank.ladder.scorebook import held_by_another
 from outflank.ladder.settings import Settings, changed, cores, stored_settings
 from outflank.ladder.stage import games_left, title_of
 from outflank.ladder.venue import Venue
-from outflank.store.database import Database, check_usable
+from outflank.store.damage import DatabaseLostError
+from outflank.store.database import Database, OnBusy, check_usable
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Opening
+from outflank.store.writer import BLOCKED_SECONDS
 from outflank.text import counted
 
 
@@ -41,7 +45,7 @@ def start_event(specs: Sequence[Spec], settings: Settings, path: Path, audience:
     """Returns the event's number in the database. Nothing is stored unless the agents can start."""
     entrants = [enter(number, spec) for number, spec in enumerate(with_unique_names(specs))]
     _check_field(entrants, settings)
-    openings = choose_openings(settings)
+    openings = choose_openings(settings, audience.warn)
     check_usable(path)
     key = new_event_key()
     with (
@@ -49,7 +53,7 @@ def start_event(specs: Sequence[Spec], settings: Settings, path: Path, audience:
         _ready(entrants, set(range(len(entrants))), settings, openings, path, key, audience) as venue,
     ):
         _check_field(entrants, settings)
-        with Database(path, create=True) as database:
+        with Database(path, create=True, on_busy=_waiting(path, venue)) as database:
             with database.transaction():
                 event = StoredEvent(
                     database, database.add_event(key, msgspec.to_builtins(settings), openings)
@@ -73,12 +77,14 @@ def resume_event(
         settings = changed(msgspec.structs.replace(stored_settings(event.settings), cluster=None), overrides)
         with _sole_runner(path, event.key):
             entrants = event.entrants()
+            settings = follow_move(entrants, settings, path, audience.say)
             newcomers = roster.add(entrants, added, settings, audience.say) if added else set()
             if not newcomers and not games_left(event, settings):
                 audience.say(f"Event {event.id} has no games left to play.")
                 return event.id
             roster.check_unchanged(entrants, settings, path, allow_changed=allow_changed)
             with _ready(entrants, newcomers, settings, event.openings(), path, event.key, audience) as venue:
+                database.on_busy = _waiting(path, venue)
                 event.save_entrants(entrants)
                 _play(event, settings, venue)
         return event.id
@@ -124,10 +130,14 @@ def _sole_runner(path: Path, key: str) -> Iterator[None]:
         ) from None
     except OSError as error:
         raise OutflankError(f"cannot write logs in {folder.parent}: {error.strerror}") from None
+    had_database = path.exists()
     try:
         yield
+    except DatabaseLostError:
+        had_database = True
+        raise
     finally:
-        if not any(folder.glob("*.log")) or not path.exists():
+        if not any(folder.glob("*.log")) or not (had_database or path.exists()):
             shutil.rmtree(folder, ignore_errors=True)
             with suppress(OSError):
                 folder.parent.rmdir()
@@ -141,7 +151,7 @@ def _ready(
 ) -> Iterator[Venue]:  # fmt: skip
     """A venue at which every active entrant has shown that it can start."""
     specs = {entrant.number: spec_of(entrant) for entrant in active(entrants)}
-    if any(time_control_of(spec, settings).is_timed for spec in specs.values()):
+    if is_any_timed(specs.values(), settings):
         if settings.batch > 1:
             raise OutflankError("--batch is for untimed games, and an agent has a clock of its own")
         if settings.tables > cores() and not settings.cluster:
@@ -166,18 +176,36 @@ def _ready(
         yield venue
 
 
+def _waiting(path: Path, venue: Venue) -> OnBusy:
+    def wait(waited: float) -> None:
+        if waited > BLOCKED_SECONDS:
+            venue.audience.warn(held_by_another(path))
+        venue.wait()
+
+    return wait
+
+
 def _play(event: StoredEvent, settings: Settings, venue: Venue) -> None:
     path = event.database.path
     title = title_of(settings, len(active(event.entrants())))
     venue.audience.say(f"Event {event.id} in {path}: {title}, seed {settings.seed}.")
     venue.audience.say(f"Watch it with: outflank monitor --connect {venue.server.address}")
-    way_on = (
-        f"Finished games are kept. To go on: outflank resume --db {shlex.quote(str(path))} --event {event.id}"
-    )
-    way_on += f" --cluster {shlex.quote(settings.cluster)}" if settings.cluster else ""
+    runner = Runner(event, settings, venue)
     try:
-        Runner(event, settings, venue).run()
+        runner.run()
     except KeyboardInterrupt:
-        raise EventInterrupted(way_on) from None
+        raise EventInterrupted(_way_on(event, settings, runner.unsaved_games)) from None
+    except DatabaseLostError:
+        raise
     except OutflankError as error:
-        raise OutflankError(f"{error}\n{way_on}") from None
+        raise OutflankError(f"{error}\n{_way_on(event, settings, runner.unsaved_games)}") from None
+
+
+def _way_on(event: StoredEvent, settings: Settings, unsaved_games: int) -> str:
+    kept = "Finished games are kept."
+    if unsaved_games:
+        kept = f"{counted(unsaved_games, 'game')} could not be stored, and will be played again. The others are kept."
+    command = f"outflank resume --db {shlex.quote(str(event.database.path))} --event {event.id}"
+    if settings.cluster:
+        command += f" --cluster {shlex.quote(settings.cluster)}"
+    return f"{kept} To go on: {command}"

@@ -31,5 +31,7 @@ class Interrupts:
         self._arrived = True
 
     def check(self) -> None:
+        """Raises once for each signal, so that a second one can cut short a wait that follows the first."""
         if self._arrived:
+            self._arrived = False
             raise KeyboardInterrupt

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -25,6 +27,7 @@ from outflank.server.state import Outcome, Seat
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Pairing, StoredGame
+from outflank.text import counted
 
 
 def open_settings(given: Mapping[str, Any], total: int | None) -> Settings:
@@ -35,11 +38,14 @@ def open_settings(given: Mapping[str, Any], total: int | None) -> Settings:
 
 def serve(settings: Settings, total: int | None, path: Path, audience: Audience) -> int:
     """Until `total` games are played, or until Ctrl-C. Returns the event's number."""
-    openings = choose_openings(settings)
-    with server_for(settings) as server, Database(path, create=True) as database, Interrupts() as interrupts:
+    openings = choose_openings(settings, audience.warn)
+    with ExitStack() as stack:
+        server = stack.enter_context(server_for(settings))
+        database = stack.enter_context(Database(path, create=True))
         event = StoredEvent(
             database, database.add_event(new_event_key(), msgspec.to_builtins(settings), openings)
         )
+        interrupts = stack.enter_context(Interrupts())
         audience.say(f"Event {event.id} in {path}. Listening at {server.address}; Ctrl-C stops the server.")
         audience.say(f"Join with: outflank agent SPEC --connect {server.address}")
         club = _Club(server, event, settings, total, audience)
@@ -47,11 +53,15 @@ def serve(settings: Settings, total: int | None, path: Path, audience: Audience)
             while not club.is_done:
                 club.step()
                 interrupts.check()
+            club.book.writer.flush(partial(club.wait_for_storage, interrupts))
         except KeyboardInterrupt:
             audience.say("Stopped.")
         finally:
             club.book.writer.close()
             audience.close(server, club.book.status, "the server has closed")
+            if unsaved := club.book.writer.unsaved_games:
+                audience.say(f"{counted(unsaved, 'game')} could not be stored.")
+        club.book.writer.check()
         return event.id
 
 
@@ -79,15 +89,22 @@ class _Club:
         outcomes = server.step()
         if server.tick_is_due:
             server.tick(self.book.status)
-            self.book.writer.check()
+            # Games can end in a tick too. Their return games must open before anyone is paired anew.
+            outcomes += server.referee.take_outcomes()
+            self.book.check_storage(self._audience)
             self.book.note = "" if server.referee.games else "waiting for agents"
             if server.referee.games:
                 self._audience.progress(self.book.played, self.book.scheduled, self.book.remark)
         for outcome in outcomes:
             self._settle(outcome)
-        if outcomes or server.has_news:
+        server.has_news |= bool(outcomes)
+        if server.has_news and not self.book.writer.is_behind:
             server.has_news = False
             self._pair()
+
+    def wait_for_storage(self, interrupts: Interrupts) -> None:
+        self.book.check_storage(self._audience)
+        interrupts.check()
 
     def _seat(self, name: str) -> Seat:
         seat = self._server.lobby.reserve_remote(name, self._settings.time_control, self._server.clock.now)

@@ -18,14 +18,15 @@ class CannotStartError(OutflankError):
 
 
 def start_failures(
-    entrants: list[int], pool: Pool, at_once: int, wait: Callable[[], None]
+    entrants: list[int], pool: Pool, at_once: int, wait: Callable[[int], None]
 ) -> Iterator[tuple[int, Failure]]:
+    """`wait` lets a moment pass, and is told how many have been tried."""
     waiting = deque(entrant for entrant in entrants if entrant not in pool.remote)
     trying: list[Contestant] = list(pool.remote.values())
     while waiting or trying:
         while waiting and sum(contestant.key is not None for contestant in trying) < at_once:
             trying += pool.acquire([waiting.popleft()])
-        wait()
+        wait(len(entrants) - len(waiting) - len(trying))
         for contestant in [c for c in trying if c.failure or pool.is_ready(c)]:
             if contestant.failure:
                 yield contestant.entrant, contestant.failure

@@ -35,6 +35,10 @@ class Standing:
     points: float | None = None
     """Swiss points, or knockout rounds won."""
     buchholz: float | None = None
+    elo_bound: str | None = None
+    """`lower` or `upper` if the games only bound the rating, as after a perfect score."""
+    los: float | None = None
+    """The likelihood that it is stronger than the agent of the next rank."""
 
 
 @dataclass(slots=True)

@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from outflank.rules import START, Game, Position
-from outflank.rules.game import squares_of
+from outflank.ladder.openings import replayed
+from outflank.rules import Position
 from outflank.server.state import Fixture
 from outflank.store.rows import Opening, Pairing
 
@@ -31,9 +31,8 @@ class Fixtures:
         """Depends on nothing but the event's seed and the game's number, so neither -j nor a resume can change it."""
         index = (pairing.first_opening + (number - pairing.first_game) // 2) % len(self._openings)
         if index not in self._replayed:
-            start_text, moves_text = self._openings[index]
-            start, moves = Position.parse(start_text) if start_text else START, squares_of(moves_text)
-            self._replayed[index] = start, moves, Game(start, moves).position
+            game = replayed(self._openings[index])
+            self._replayed[index] = game.start, bytes(game.moves), game.position
         digest = hashlib.blake2b(struct.pack("<qq", self._seed, number), digest_size=16).digest()
         return Fixture(number, *self._replayed[index], *struct.unpack("<QQ", digest))
 

@@ -1,7 +1,9 @@
 """Where finished games go: to the database, to a sequential test, and into what monitors are told."""
 
 from collections import deque
+from pathlib import Path
 
+from outflank.ladder.audience import Audience
 from outflank.ladder.settings import Settings
 from outflank.ladder.stage import sequential_test, title_of
 from outflank.protocol import limits
@@ -25,7 +27,18 @@ class Scorebook:
             self._note_forfeit(*forfeit)
         self._tallied: tuple[list[Totals], int] = ([], 0)
         self._tables: tuple[list[Tally], list[list[float | None]]] = ([], [])
+        self._path, self._was_blocked = event.database.path, False
         self.writer = Writer(event)
+
+    def check_storage(self, audience: Audience) -> None:
+        """Raise if games cannot be stored, and say so if they must wait."""
+        self.writer.check()
+        if self.writer.is_blocked != self._was_blocked:
+            self._was_blocked = not self._was_blocked
+            if self._was_blocked:
+                audience.say(f"Warning: {held_by_another(self._path)}")
+            else:
+                audience.say(f"{self._path} is free again, and every finished game is stored.")
 
     @property
     def is_decided(self) -> bool:
@@ -70,6 +83,13 @@ class Scorebook:
         return Status(
             title, self.played, self.scheduled, self.remark(), *self._tables, progress, list(self._forfeits)
         )
+
+
+def held_by_another(path: Path) -> str:
+    return (
+        f"another program holds {path}, so games cannot be stored and no new one starts. "
+        "Close that program or end its transaction, and the event will go on."
+    )
 
 
 def _tables(entrants: list[Entrant], totals: list[Totals]) -> tuple[list[Tally], list[list[float | None]]]:

@@ -16,6 +16,8 @@ from outflank.protocol import address, limits
 from outflank.rules import TimeControl
 from outflank.rules.clock import checked_seconds
 from outflank.stats.sprt import Model, Sprt
+from outflank.store.damage import decoding
+from outflank.text import encoding_problem
 
 Format: TypeAlias = Literal["round-robin", "gauntlet", "swiss", "knockout"]
 
@@ -88,7 +90,10 @@ def cores() -> int:
 
 
 def stored_settings(stored: Mapping[str, Any]) -> Settings:
-    return msgspec.convert(stored, Settings)
+    with decoding("the event's settings"):
+        settings = msgspec.convert(stored, Settings)
+        _check_together(settings)
+    return settings
 
 
 def new_settings(given: Mapping[str, Any], default_games: int = LADDER_GAMES) -> Settings:
@@ -116,6 +121,8 @@ def _read(key: str, value: Any) -> Any:
         raise unknown(key.replace("_", " "), str(value), _CHOICES[key])
     if key in ("key", "allow") or (key == "openings" and value not in OPENING_SETS):
         value = str(Path(value).absolute()) if isinstance(value, str | Path) else value
+        if isinstance(value, str) and (problem := encoding_problem(value)):
+            raise OutflankError(f"{value} {problem}")
     elif key == "clock" and isinstance(value, int | float):
         value = str(value)
     elif key == "memory" and isinstance(value, str):

@@ -3,8 +3,6 @@
 from itertools import takewhile
 
 from outflank.ladder import formats
-from outflank.ladder.entrants import active
-from outflank.ladder.schedule import work_left
 from outflank.ladder.settings import Settings
 from outflank.stats.sprt import SequentialTest
 from outflank.store.event import StoredEvent
@@ -35,12 +33,4 @@ def sequential_test(event: StoredEvent, settings: Settings) -> SequentialTest | 
 def games_left(event: StoredEvent, settings: Settings) -> int:
     if settings.format == "open" or event.decided_after() is not None:
         return 0
-    pairings, players = event.pairings(), {entrant.number for entrant in active(event.entrants())}
-    left = sum(map(len, work_left(pairings, (number for number, _ in event.games.results()), players)))
-    if not left or settings.format not in formats.BY_ROUNDS:
-        upcoming = formats.next_pairings(event, settings)
-        left += sum(pairing.games for pairing in upcoming)
-        if not left and not upcoming:
-            return 0
-        pairings += upcoming
-    return left + formats.games_to_come(settings, len(players), pairings)
+    return sum(map(len, formats.unplayed(event))) + formats.games_to_come(event, settings)

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
 
+from outflank.ladder.incidents import between_games
 from outflank.ladder.processes.pool import Contestant, Pool
 from outflank.ladder.schedule import Fixtures, Work
 from outflank.ladder.settings import Settings
 from outflank.rules import Termination
 from outflank.server.referee import Referee
 from outflank.server.state import LiveGame, Outcome, Seat
-from outflank.store.rows import StoredGame
+from outflank.store.rows import Incident, IncidentKind, StoredGame
 
 # How many waiting pairings are compared for the processes that they could reuse.
 _LOOKAHEAD = 64
@@ -18,23 +19,29 @@ _LOOKAHEAD = 64
 
 @dataclass(eq=False)
 class _Table:
+    number: int
+    """The lowest that was free when it opened."""
     work: Work
     contestants: list[Contestant]
     games: dict[int, LiveGame] = field(default_factory=dict)
     is_single: bool = False
     """Set while its one game has never shared the processes with another."""
+    is_closing: bool = False
+    """Set after a fault. It takes no more games, and closes once no agent is in `end_game`."""
 
 
 class Tables:
+    """Its owner calls `deal` to start games, and passes it each outcome and each failed process."""
+
     def __init__(
         self,
         referee: Referee,
         pool: Pool,
         fixtures: Fixtures,
         settings: Settings,
-        warn: Callable[[str], None],
+        note: Callable[[Incident], None],
     ) -> None:
-        self._referee, self._pool, self._fixtures, self._warn = referee, pool, fixtures, warn
+        self._referee, self._pool, self._fixtures, self._note = referee, pool, fixtures, note
         self._most_tables, self._batch = settings.tables, settings.batch
         self._works: dict[Work, None] = {}
         self._tables: list[_Table] = []
@@ -52,15 +59,21 @@ class Tables:
         for table in list(self._tables):
             self._feed(table)
         while len(self._tables) < self._most_tables and (work := self._next_work()) is not None:
-            table = _Table(work, self._pool.acquire(list(work.players)))
+            number = min(set(range(self._most_tables)) - {table.number for table in self._tables})
+            table = _Table(number, work, self._pool.acquire(list(work.players), number))
             work.tables += 1
             self._tables.append(table)
             self._table_of |= {contestant.seat: table for contestant in table.contestants}
             self._feed(table)
 
     def failed(self, process: Contestant) -> None:
-        if process.failure:
-            self._referee.lost(process.seat, process.failure.reason, process.failure.output)
+        if not (failure := process.failure):
+            return
+        table = self._table_of.get(process.seat)
+        if table and not table.games and (process.has_played or process.seat.ends_owed):
+            self._note(between_games(process.entrant, failure))
+            table.is_closing = True
+        self._referee.lost(process.seat, failure.reason, failure.output)
 
     def judge(self, outcome: Outcome) -> StoredGame | None:
         """The game to store, or None if it is void."""
@@ -85,22 +98,28 @@ class Tables:
         went_silent = contestant.failure is not None or played.termination is Termination.TIME
         void = [game, *table.games.values()]
         if not table.is_single:
-            self._warn(f"{culprit.name} failed in a batch, whose games are replayed singly: {reason}")
+            self._note(Incident(contestant.entrant, IncidentKind.IN_A_BATCH, game.fixture.number, reason))
         elif contestant.key is not None and contestant.has_played and went_silent and not was_ready:
-            self._warn(f"{culprit.name} failed between two games, and was restarted: {reason}")
+            self._note(Incident(contestant.entrant, IncidentKind.BETWEEN_GAMES, None, reason))
         else:
             void = []
         for called_off in void:
             self._referee.void(called_off)
             table.work.singly.append(called_off.fixture.number)
             self._works[table.work] = None
-        self._pool.retire(contestant)
-        self._close(table)
+        table.games.clear()
+        table.is_closing = contestant.must_restart = True
+        if went_silent:  # or else it may first run its end_game
+            self._pool.retire(contestant)
         return not void
 
     def _feed(self, table: _Table) -> None:
         work, pool = table.work, self._pool
-        if not work:
+        if any(contestant.is_in_end_hook for contestant in table.contestants):
+            return
+        if table.is_closing:
+            self._close(table)
+        elif not work:
             self._works.pop(work, None)
             if not table.games:
                 self._close(table)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import asdict
+from itertools import pairwise
 from pathlib import Path
 
 from outflank.errors import unknown
@@ -9,12 +10,14 @@ from outflank.ladder import cautions
 from outflank.ladder.entrants import spec_of
 from outflank.ladder.formats import knockout, swiss
 from outflank.ladder.formats.history import History
+from outflank.ladder.openings import replayed
 from outflank.ladder.results import Encounter, Forfeit, LeftOut, Match, Results, Standing, Verdict
-from outflank.ladder.settings import Settings, stored_settings
+from outflank.ladder.settings import OPENING_SETS, Settings, stored_settings
 from outflank.ladder.stage import games_left, sequential_test, title_of
+from outflank.ladder.transpositions import Transpositions
 from outflank.stats.elo import match_figures
 from outflank.stats.intervals import score_interval
-from outflank.stats.ratings import fit_ratings
+from outflank.stats.ratings import Ratings, fit_ratings
 from outflank.stats.samples import Samples
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
@@ -38,30 +41,46 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
     entrants, totals, samples = event.entrants(), event.games.totals(), event.games.samples()
     standings = {entrant.number: _standing(entrant) for entrant in entrants if entrant.status != "left_out"}
     _add_totals(standings, totals)
-    _add_estimates(standings, samples, anchor or settings.anchor)
-    forfeits = [forfeit for forfeit in event.games.forfeits() if forfeit.termination.is_forfeit]
+    ratings = _add_estimates(standings, samples, anchor or settings.anchor)
+    losses = event.games.forfeits()
+    forfeits = [forfeit for forfeit in losses if forfeit.termination.is_forfeit]
     for forfeit in forfeits:
         standings[forfeit.loser].forfeits += 1
     ranked = _ranked(standings, event, settings)
+    match = _match(standings, samples)
+    _add_superiority(ranked, ratings, match)
+    transpositions = _transpositions(event, settings)
+    reshape = transpositions.reshape if transpositions else None
     results = Results(
         event=event.id,
         title=title_of(settings, len(standings)),
         settings=event.settings,
         games=sum(pairing.games for pairing in totals),
-        distinct_games=event.games.distinct(),
+        distinct_games=event.games.distinct(reshape),
         games_left=games_left(event, settings),
         standings=list(ranked.values()),
         crosstable=_crosstable(ranked, totals),
         forfeits=[Forfeit(f.game, entrants[f.loser].name, f.termination.value, f.reason) for f in forfeits],
         left_out=[LeftOut(e.name, e.note) for e in entrants if e.status == "left_out"],
-        match=_match(standings, samples),
+        match=match,
         sprt=_verdict(event, settings),
     )
     repeats = (
-        event.games.repeats() if cautions.are_many(results.games - results.distinct_games, results) else 0
+        event.games.repeats(reshape)
+        if cautions.are_many(results.games - results.distinct_games, results)
+        else 0
     )
     results.warnings = cautions.about(results, entrants, samples, repeats)
+    if warning := transpositions.warning():
+        results.warnings.append(f"{warning[0].upper()}{warning[1:]}")
+    results.warnings += cautions.about_incidents(event.incidents(), losses, entrants)
     return results
+
+
+def _transpositions(event: StoredEvent, settings: Settings) -> Transpositions:
+    """The shipped openings are known to have none."""
+    openings = [] if settings.openings in OPENING_SETS else event.openings()
+    return Transpositions({opening: replayed(opening) for opening in openings})
 
 
 def _standing(entrant: Entrant) -> Standing:
@@ -106,7 +125,7 @@ def _pentanomials(samples: list[Samples]) -> dict[int, list[int]]:
     return counts
 
 
-def _add_estimates(standings: dict[int, Standing], samples: list[Samples], anchor: str | None) -> None:
+def _add_estimates(standings: dict[int, Standing], samples: list[Samples], anchor: str | None) -> Ratings:
     numbers = {standing.name: number for number, standing in standings.items()}
     if anchor is not None and anchor not in numbers:
         raise unknown("anchor", anchor, numbers)
@@ -115,7 +134,17 @@ def _add_estimates(standings: dict[int, Standing], samples: list[Samples], ancho
     for number, standing in standings.items():
         standing.score_interval = score_interval(standing.score or 0, standing.games, pairs[number])
         if rating := ratings[number]:
-            standing.elo, standing.elo_error = rating.elo, rating.error
+            standing.elo, standing.elo_error, standing.elo_bound = rating.elo, rating.error, rating.bound
+    return ratings
+
+
+def _add_superiority(ranked: dict[int, Standing], ratings: Ratings, match: Match | None) -> None:
+    for number, following in pairwise(ranked):
+        standing = ranked[number]
+        if match:  # it has a figure of its own, and the report should not give two
+            standing.los = match.los if match.agent == standing.name else 1 - match.los
+        else:
+            standing.los = ratings.superiority(number, following)
 
 
 def _ranked(standings: dict[int, Standing], event: StoredEvent, settings: Settings) -> dict[int, Standing]:
@@ -127,9 +156,10 @@ def _ranked(standings: dict[int, Standing], event: StoredEvent, settings: Settin
         for number, place in places.items():
             standings[number].points, standings[number].buchholz = place.points, place.buchholz
     elif settings.format == "knockout":
-        unplayed = games_left(event, settings)
-        won = knockout.rounds_won(History.of(event), order, last_is_played=not unplayed)
-        order = list(won)
+        history = History.of(event)
+        won = knockout.rounds_won(history, order)
+        still_in = knockout.unbeaten(history, [n for n in order if standings[n].status == "active"])
+        order.sort(key=lambda number: (number not in still_in, -won[number]))
         for number, rounds in won.items():
             standings[number].points = rounds
     return {number: standings[number] for number in order}

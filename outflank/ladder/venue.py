@@ -12,13 +12,13 @@ from outflank.protocol.messages import Status
 from outflank.server.access import Access
 from outflank.server.server import Server
 from outflank.server.state import Allowances
-from outflank.store.rows import Entrant, StoredGame
+from outflank.store.rows import Entrant, Incident, StoredGame
 
 
-def server_for(settings: Settings) -> Server:
+def server_for(settings: Settings, local_processes: int = 0) -> Server:
     allowances = Allowances(settings.margin, settings.hang_timeout, settings.start_timeout, settings.pace)
     access = Access.of(settings.host, settings.port, settings.key, settings.allow, settings.insecure)
-    return Server(allowances, access)
+    return Server(allowances, access, local_processes)
 
 
 class Keeper(Protocol):
@@ -28,7 +28,12 @@ class Keeper(Protocol):
     fixtures: Fixtures
 
     def add(self, game: StoredGame) -> None: ...
+    def note(self, incident: Incident) -> None: ...
     def tick(self) -> None: ...
+    @property
+    def is_behind(self) -> bool:
+        """No game should start while this is set."""
+
     @property
     def needs_no_more(self) -> bool: ...
 

@@ -49,6 +49,8 @@ class Hello(Message):
     role: Literal["agent", "monitor"]
     name: Text = ""
     token: Name = ""
+    confirms_ends: bool = False
+    """It will answer the end of each game with `Done`. Only a runner's own agents are waited for."""
 
 
 class Ready(Message):
@@ -84,11 +86,17 @@ class Fault(Message):
     traceback: Text = ""
 
 
+class Done(Message):
+    """The agent's `end_game` has returned."""
+
+    game: Count
+
+
 class Leave(Message):
     pass
 
 
-ToServer: TypeAlias = Hello | Ready | Moves | Fault | Leave | Ping
+ToServer: TypeAlias = Hello | Ready | Moves | Fault | Done | Leave | Ping
 
 
 # From the server.

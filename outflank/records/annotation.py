@@ -17,6 +17,6 @@ def annotated_sgf(
     for entry in mistakes:
         marks[entry.number] |= {"BM": "1", "C": f"{entry} ({certainty(entry.is_exact)})."}
     if options:
-        last = marks.setdefault(len(reviews), {})
+        last = marks.setdefault(len(record.moves), {})
         last["C"] = f"{last.get('C', '')} Next: {', '.join(map(str, options))}.".strip()
     return sgf.as_text(record, Notes(), marks)

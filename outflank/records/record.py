@@ -29,6 +29,8 @@ class GameRecord:
     """Whatever else the source said of the game, such as `event` and `date`."""
     thinking: Mapping[int, Any] = field(default_factory=dict, compare=False)
     """For a game from the database: an agent's score, depth, nodes and line, by the moves made before."""
+    opening: int = field(default=0, compare=False)
+    """For a game from the database: how many of the moves were given, and not chosen by the players."""
 
     @property
     def was_given_up(self) -> bool:

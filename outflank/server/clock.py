@@ -20,3 +20,7 @@ class ServerClock:
         self.now += min(real - self._last, waited + STALL_SECONDS)
         self._last = real
         return self.now
+
+    def skip(self) -> None:
+        """Charge the time since the last call to nobody."""
+        self._last = self._source()

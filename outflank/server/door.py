@@ -21,7 +21,8 @@ Arrival: TypeAlias = tuple[Caller, int, bytes | None]
 class Door:
     endpoint: str
 
-    def __init__(self) -> None:
+    def __init__(self, most_connections: int) -> None:
+        self._most_connections = most_connections
         self._open: set[int] = set()
         self._strangers: dict[int, float] = {}
         self._strikes: Counter[int] = Counter()
@@ -64,5 +65,5 @@ class Door:
 
     def _make_room(self) -> None:
         """The oldest strangers go first, so that idle connections cannot keep a member out."""
-        for descriptor in list(self._strangers)[: max(0, len(self._open) - limits.CONNECTIONS)]:
+        for descriptor in list(self._strangers)[: max(0, len(self._open) - self._most_connections)]:
             self.hang_up(descriptor)

@@ -30,8 +30,8 @@ class _Line:
 class PrivateDoor(Door):
     """It keeps its descriptors in `poller`, and must be shown each of their events."""
 
-    def __init__(self, poller: "select.poll") -> None:
-        super().__init__()
+    def __init__(self, poller: "select.poll", most_connections: int) -> None:
+        super().__init__(most_connections)
         short_enough = len(tempfile.gettempdir().encode()) + 30 < _LONGEST_PATH
         self.folder = Path(tempfile.mkdtemp(prefix="outflank-", dir=None if short_enough else "/tmp"))
         self.endpoint = f"ipc://{self.folder / 'socket'}"

@@ -1,7 +1,6 @@
 """The TCP port, for remote agents and monitors: a ZeroMQ ROUTER socket."""
 
 import errno
-import os
 import socket
 from contextlib import suppress
 
@@ -30,21 +29,25 @@ class AddressInUseError(OutflankError):
 
 
 class PublicDoor(Door):
-    def __init__(self, context: Context, endpoint: str, keys: KeyPair | None = None) -> None:
-        super().__init__()
+    def __init__(self, context: Context, endpoint: str, keys: KeyPair | None, most_connections: int) -> None:
+        super().__init__(most_connections)
         self._socket = server_socket(context, endpoint, keys)
         self._is_secure = keys is not None
         self._events = ConnectionEvents(self._socket)
         try:
             self._socket.bind(endpoint)
         except zmq.ZMQError as error:
+            # Sending the event of the failure can overwrite errno, but the event holds the true one.
+            code = dict(self._events.drain()).get(zmq.EVENT_BIND_FAILED, error.errno or 0)
             self.close()
             address = endpoint.removeprefix("tcp://")
-            if error.errno == errno.EADDRINUSE:
+            if code == errno.EADDRINUSE:
                 raise AddressInUseError(f"{address} is already in use; choose another --port") from None
-            raise OutflankError(f"cannot listen on {address}: {zmq.strerror(error.errno or 0)}") from None
+            raise OutflankError(f"cannot listen on {address}: {zmq.strerror(code)}") from None
         self.endpoint = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
         self.descriptor = self._socket.fileno()
+        self.events_descriptor = self._events.socket.fileno()
+        """When it is ready, call `follow_connections`."""
         self.may_have_mail = True
         """ZeroMQ's descriptor signals only a change, and any use of the socket may swallow the signal."""
 
@@ -76,36 +79,34 @@ class PublicDoor(Door):
         return True
 
     def admit(self, descriptor: int, now: float) -> None:
-        self._follow_connections(now)
+        self.follow_connections(now)
         super().admit(descriptor, now)
 
     def tick(self, now: float) -> None:
-        self._follow_connections(now)
+        self.follow_connections(now)
         super().tick(now)
 
-    def _follow_connections(self, now: float) -> None:
+    def follow_connections(self, now: float) -> None:
         for event, descriptor in self._events.drain():
             if event == zmq.EVENT_ACCEPTED:
                 self._opened(descriptor, now)
             elif event == zmq.EVENT_DISCONNECTED:
                 self._closed(descriptor)
-        self._make_room()
+            self._make_room()
 
     def hang_up(self, descriptor: int) -> None:
         """ZeroMQ cannot drop one peer, but it notices when the peer's socket is shut."""
         self._closed(descriptor)
         with suppress(OSError):
-            copy = os.dup(descriptor)
+            # Borrowed, not duplicated, because this must work when the process has no descriptor left.
+            connection = socket.socket(fileno=descriptor)
             try:
-                connection = socket.socket(fileno=copy)
-            except OSError:
-                os.close(copy)
-                raise
-            with connection:
                 # The descriptor may have been closed and given to something else.
                 name = connection.getsockname()
                 if isinstance(name, tuple) and self.endpoint.endswith(f":{name[1]}"):
                     connection.shutdown(socket.SHUT_RDWR)
+            finally:
+                connection.detach()
 
 
 def _descriptor(frame: zmq.Frame) -> int:

@@ -110,6 +110,14 @@ class Referee:
         self._restart_stopwatch(seat, now)
         return True
 
+    def done(self, seat: Seat, game: int, now: float) -> bool:
+        """The agent's `end_game` has returned."""
+        if game not in seat.ends_owed:
+            return False
+        seat.ends_owed.remove(game)
+        self._restart_stopwatch(seat, now)
+        return True
+
     def lost(
         self, seat: Seat, reason: str, traceback: str = "", termination: Termination = Termination.CRASH
     ) -> None:
@@ -120,6 +128,7 @@ class Referee:
     def rejoined(self, seat: Seat) -> None:
         """Say again what it may have missed. Its stopwatch runs on."""
         seat.starts, seat.turns = [], []
+        seat.ends_owed.clear()  # those messages may have been lost, and are not sent again
         for side in seat.sides.values():
             self._announce(side)
             if turn := side.turn:
@@ -252,6 +261,8 @@ class Referee:
                 seat.starts = [start for start in seat.starts if start.game != game.id]
                 seat.turns = [turn for turn in seat.turns if turn.game != game.id]
             seat.ends.append(ended)
+            if seat.confirms_ends:
+                seat.ends_owed.add(game.id)
             self._with_mail[seat] = None
         played = PlayedGame(
             game.fixture.start, game.moves, termination, winner, margin,
@@ -275,7 +286,7 @@ class Referee:
             allowed = max(allowances.start, allowances.hang) if seat.moves_owed else allowances.start
             if used <= allowed:
                 return False
-            reason = f"was not ready for the game within {allowed:g} s"
+            reason = f"was not ready for the game within {allowed:g} s: its __init__ or start_game may hang"
         elif seat.time_control.is_timed:
             allowed = next(iter(seat.sides.values())).time_allowed or 0.0
             if used <= allowed + allowances.margin:

@@ -16,6 +16,7 @@ from outflank.protocol.messages import (
     Board,
     Bye,
     Complaint,
+    Done,
     Fault,
     Hello,
     Leave,
@@ -31,6 +32,7 @@ from outflank.protocol.sockets import Context
 from outflank.server import views
 from outflank.server.access import Access
 from outflank.server.clock import ServerClock
+from outflank.server.descriptors import capacity_for
 from outflank.server.door import Arrival, Door
 from outflank.server.lobby import Lobby, Peer
 from outflank.server.private_door import PrivateDoor
@@ -52,12 +54,13 @@ class Server:
     Its owner calls `step` again and again, and `tick` whenever `tick_is_due`.
     """
 
-    def __init__(self, allowances: Allowances, access: Access) -> None:
+    def __init__(self, allowances: Allowances, access: Access, local_processes: int = 0) -> None:
+        capacity = capacity_for(local_processes)
         self.referee = Referee(allowances)
         self.lobby = Lobby(access.members)
         self.clock = ServerClock()
         self.has_news = False
-        """Set when an agent joins; the owner clears it."""
+        """Set when an agent joins or has finished its `end_game`; the owner clears it."""
         self.games_elsewhere: dict[int, list[Board]] = {}
         """Other servers' live boards, for monitors."""
         self._shown_results: deque[Outcome | Result] = deque(maxlen=limits.BOARDS_SHOWN)
@@ -66,15 +69,16 @@ class Server:
         with ExitStack() as stack:
             context: Context = zmq.Context()
             stack.callback(context.term)
-            self.private = PrivateDoor(self._poller)
+            self.private = PrivateDoor(self._poller, capacity.local)
             stack.callback(self.private.close)
-            self.public = self._open_public_door(context, access, stack)
+            self.public = self._open_public_door(context, access, capacity.public, stack)
             stack.callback(self.public.close)
             self._cleanup = stack.pop_all()
         self._poller.register(self.public.descriptor, select.POLLIN)
+        self._poller.register(self.public.events_descriptor, select.POLLIN)
 
     @staticmethod
-    def _open_public_door(context: Context, access: Access, stack: ExitStack) -> PublicDoor:
+    def _open_public_door(context: Context, access: Access, most: int, stack: ExitStack) -> PublicDoor:
         if access.keys:  # without an authenticator, CURVE admits any key
             from zmq.auth.thread import ThreadAuthenticator  # brings in asyncio
 
@@ -84,10 +88,10 @@ class Server:
             authenticator.configure_curve_callback("*", access)
         if access.port is None:
             try:
-                return PublicDoor(context, access.endpoint(address.DEFAULT_PORT), access.keys)
+                return PublicDoor(context, access.endpoint(address.DEFAULT_PORT), access.keys, most)
             except AddressInUseError:
                 pass
-        return PublicDoor(context, access.endpoint(access.port or 0), access.keys)
+        return PublicDoor(context, access.endpoint(access.port or 0), access.keys, most)
 
     def __enter__(self) -> Self:
         return self
@@ -117,6 +121,8 @@ class Server:
         for descriptor, events in ready:
             if descriptor == public.descriptor:
                 public.may_have_mail = True
+            elif descriptor == public.events_descriptor:
+                public.follow_connections(now)
             else:
                 for arrival in private.arrivals(descriptor, events, now):
                     self._receive(private, arrival, now)
@@ -209,6 +215,7 @@ class Server:
                 door.admit(descriptor, now)
                 self.has_news = True
                 if peer.seat:
+                    peer.seat.confirms_ends = message.confirms_ends and not peer.is_remote
                     self.referee.rejoined(peer.seat)
         door.strike(descriptor, len(data))
 
@@ -220,6 +227,9 @@ class Server:
             return self.referee.ready(seat, message.games, now)
         if seat and isinstance(message, Fault):
             return self.referee.fault(seat, message, now)
+        if seat and isinstance(message, Done):
+            self.has_news = True
+            return self.referee.done(seat, message.game, now)
         peer.heard = now
         if isinstance(message, Leave):
             self.lobby.disconnect(peer)

@@ -42,6 +42,9 @@ class Seat:
     sides: dict[int, "Side"] = field(default_factory=dict)
     starts_owed: int = 0
     moves_owed: int = 0
+    confirms_ends: bool = False
+    """Whether it says when it has dealt with the end of a game, as a local agent with an `end_game` does."""
+    ends_owed: set[int] = field(default_factory=set)
     since: float | None = None
     """When it began work on what it owes: the later of the request and its last answer."""
     answers: int = 0

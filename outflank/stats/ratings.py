@@ -1,15 +1,18 @@
 """Bradley-Terry ratings fitted to all games at once. docs/statistics.md gives the method."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from outflank.stats.bounds import Bound, bound_of, main_tiers, reachable
 from outflank.stats.elo import ELO_PER_LOGIT, Z95
 from outflank.stats.intervals import PRIOR_WEIGHT
-from outflank.stats.samples import Samples
+from outflank.stats.samples import Samples, groups
 
 Array: TypeAlias = NDArray[np.float64]
 
@@ -21,12 +24,34 @@ _PRIOR_PRECISION = (ELO_PER_LOGIT / PRIOR_ELO_DEVIATION) ** 2
 class Rating:
     elo: float
     error: float
+    bound: Bound | None = None
+    """Set if the games would be explained still better by a rating further out, so that only the prior holds it."""
 
 
-def fit_ratings(agents: int, samples: Sequence[Samples], anchor: int | None = None) -> list[Rating | None]:
-    """Ratings average zero, or put `anchor` at zero. An agent without games has none."""
+class Ratings(list[Rating | None]):
+    """Each agent's rating by its number; None for one without games."""
+
+    def __init__(
+        self, ratings: Iterable[Rating | None], covariance: Array, samples: Sequence[Samples]
+    ) -> None:
+        super().__init__(ratings)
+        self._covariance = covariance
+        self._group_of = {agent: number for number, group in enumerate(groups(samples)) for agent in group}
+
+    def superiority(self, agent: int, other: int) -> float | None:
+        """The likelihood that `agent` is the stronger; None unless games link the two."""
+        one, two = self[agent], self[other]
+        if not (one and two) or self._group_of[agent] != self._group_of[other]:
+            return None
+        covariance = self._covariance
+        variance = covariance[agent, agent] + covariance[other, other] - 2 * covariance[agent, other]
+        return NormalDist().cdf((one.elo - two.elo) / (ELO_PER_LOGIT * math.sqrt(variance)))
+
+
+def fit_ratings(agents: int, samples: Sequence[Samples], anchor: int | None = None) -> Ratings:
+    """The ratings that are not bounds average zero, or `anchor` is at zero."""
     if not samples:
-        return [None] * agents
+        return Ratings([None] * agents, np.zeros((0, 0)), samples)
     columns = np.array(samples, np.float64).T
     first, second = columns[:2].astype(np.intp)
     games, points, times = columns[2:]
@@ -48,11 +73,21 @@ def fit_ratings(agents: int, samples: Sequence[Samples], anchor: int | None = No
     covariance = _covariance(played * chances * chances.T, squared_misses, _both_ways(by_pairing(times)))
 
     rated = played.sum(axis=1) > 0
-    origin = np.eye(agents)[anchor] if anchor is not None and rated[anchor] else rated / rated.sum()
-    contrast = np.eye(agents) - origin
+    reach = reachable(won)
+    main = main_tiers(reach, samples, strengths, anchor)
+    is_anchored = anchor is not None and rated[anchor]
+    if not is_anchored and rated.sum() == 2 and len(main) == 1:
+        main = []  # after a clean sweep in a match, neither is a better yardstick than the other
+    origin = np.zeros(agents)
+    origin[anchor if is_anchored else main or rated] = 1
+    contrast = np.eye(agents) - origin / origin.sum()
     elos = ELO_PER_LOGIT * contrast @ strengths
     errors = Z95 * ELO_PER_LOGIT * np.sqrt(np.abs(((contrast @ covariance) * contrast).sum(axis=1)))
-    return [Rating(float(elos[n]), float(errors[n])) if rated[n] else None for n in range(agents)]
+    ratings = (
+        Rating(float(elos[n]), float(errors[n]), bound_of(n, main, reach, elos[n])) if rated[n] else None
+        for n in range(agents)
+    )
+    return Ratings(ratings, covariance, samples)
 
 
 def _both_ways(matrix: Array) -> Array:

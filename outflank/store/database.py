@@ -1,46 +1,78 @@
 """Opening a database file safely, and finding the events in it."""
 
 import json
+import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 from outflank.errors import OutflankError
-from outflank.files import open_binary
 from outflank.protocol.messages import GAME
+from outflank.store.damage import DatabaseLostError
 from outflank.store.rows import Opening
 from outflank.version import __version__
 
 DEFAULT_DATABASE = Path("outflank.db")
 SCHEMA_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"OFLK")
-_BUSY_SECONDS = 120
-_SQLITE = b"SQLite format 3\0"
+_LONGEST_WAIT_SECONDS = 120
+# SQLite's own wait for a lock cannot be interrupted, so it is kept short and repeated.
+_BUSY_SECONDS = 0.25
+
+OnBusy: TypeAlias = Callable[[float], None]
+"""Told how many seconds another program has held the file. It may raise to end the wait."""
+
+
+class CannotOpenError(OutflankError):
+    """SQLite could not open the file or its journal."""
+
+
+def _code_of(error: sqlite3.Error) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def _header(path: Path) -> tuple[int, int] | None:
+    """The application id and schema version, or None if the file is not SQLite's.
+
+    Closing a descriptor of our own would drop every lock that this process holds on the file, so SQLite reads it.
+    As `immutable`, it takes no lock and changes nothing, even if the file has a journal.
+    """
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as connection:
+            connection.execute("PRAGMA writable_schema = ON")  # or a commit that is half done is an error
+            (application,) = connection.execute("PRAGMA application_id").fetchone()
+            (version,) = connection.execute("PRAGMA user_version").fetchone()
+            return application, version
+    except sqlite3.Error as error:
+        if _code_of(error) == sqlite3.SQLITE_NOTADB:
+            return None
+        cause = error if os.access(path, os.R_OK) else "Permission denied"
+        raise OutflankError(f"cannot read {path}: {cause}") from None
 
 
 def is_sqlite(path: Path) -> bool:
-    if not path.is_file():  # a pipe can be read only once
-        return False
-    with open_binary(path) as stream:
-        return stream.read(len(_SQLITE)) == _SQLITE
+    # A pipe can be read only once, and SQLite takes a file of under two bytes for an empty database.
+    return path.is_file() and path.stat().st_size > 1 and _header(path) is not None
 
 
 def check_usable(path: Path) -> None:
-    """Refuse a file that is not ours. SQLite may change one that it merely opens, so read the bytes ourselves."""
+    """Refuse a file that is not ours, before SQLite has a chance to change it."""
     if not path.exists():
         if not path.parent.is_dir():
             raise OutflankError(f"cannot create {path}: there is no folder {path.parent}")
         return
-    with open_binary(path) as stream:
-        header = stream.read(100)
-    if not header:
+    if not path.is_file():
+        raise OutflankError(f"{path} cannot be a database, because it is not a plain file")
+    if not path.stat().st_size:
         return
-    if not header.startswith(_SQLITE) or int.from_bytes(header[68:72]) != APPLICATION_ID:
+    application, version = _header(path) or (None, 0)
+    if application != APPLICATION_ID:
         raise OutflankError(f"{path} is not an Outflank database; it was left untouched")
-    if (version := int.from_bytes(header[60:64])) > SCHEMA_VERSION:
+    if version > SCHEMA_VERSION:
         raise OutflankError(
             f"{path} is from a newer Outflank (schema {version}, and this one reads up to {SCHEMA_VERSION}). "
             "It was left untouched; upgrade to open it"
@@ -48,18 +80,23 @@ def check_usable(path: Path) -> None:
 
 
 class Database:
-    """Uses SQLite's rollback journal: WAL fails on network file systems, and splits the data over files."""
+    """One connection to a file of events.
 
-    def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path = path
+    It uses SQLite's rollback journal: WAL fails on network file systems, and splits the data over files.
+    """
+
+    def __init__(self, path: Path, *, create: bool = False, on_busy: OnBusy | None = None) -> None:
+        self.path, self._absolute_path = path, path.absolute()
+        self.on_busy = on_busy or self._give_up_in_time
         if not (create or path.exists()):
             raise OutflankError(f"there is no database at {path}; name one with --db")
         check_usable(path)
         with self._errors():
             self._connection = sqlite3.connect(
-                path.absolute(), timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+                self._absolute_path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
             self._connection.execute("PRAGMA foreign_keys = ON")
+        self._opened = path.stat()
         if not self._has_schema():
             if not create:
                 self.close()
@@ -75,12 +112,35 @@ class Database:
     def close(self) -> None:
         self._connection.close()
 
+    def _give_up_in_time(self, waited: float) -> None:
+        if waited > _LONGEST_WAIT_SECONDS:
+            raise OutflankError(
+                f"another program has held {self.path} for {_LONGEST_WAIT_SECONDS} s; close it"
+            )
+
     @contextmanager
     def _errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
-            raise OutflankError(f"cannot use the database {self.path}: {error}") from error
+            if _code_of(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise DatabaseLostError(f"{self.path} is damaged, or was overwritten: {error}") from error
+            kind = CannotOpenError if _code_of(error) == sqlite3.SQLITE_CANTOPEN else OutflankError
+            raise kind(f"cannot use the database {self.path}: {error}") from error
+
+    def _check_in_place(self) -> None:
+        try:
+            is_in_place = os.path.samestat(self._opened, self._absolute_path.stat())
+        except FileNotFoundError:
+            is_in_place = False
+        if not is_in_place:
+            raise self.replaced()
+
+    def replaced(self) -> DatabaseLostError:
+        return DatabaseLostError(
+            f"{self.path} was deleted, moved or replaced while it was in use, so nothing more can be stored. "
+            "If you moved it or have a copy, go on with: outflank resume --db FILE. Otherwise its games are lost"
+        )
 
     @contextmanager
     def transaction(self, *, writing: bool = True) -> Iterator[None]:
@@ -88,8 +148,11 @@ class Database:
         if self._connection.in_transaction:
             yield
             return
+        if writing:
+            self._check_in_place()
+        # A writer waits here and not at its commit, where it would keep every new reader out meanwhile.
+        self.query("BEGIN EXCLUSIVE" if writing else "BEGIN")
         with self._errors():
-            self._connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             try:
                 yield
                 self._connection.execute("COMMIT")
@@ -97,8 +160,22 @@ class Database:
                 self._connection.rollback()
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
+        began = time.monotonic()
         with self._errors():
-            return self._connection.execute(sql, parameters).fetchall()
+            while True:
+                try:
+                    return self._connection.execute(sql, parameters).fetchall()
+                except sqlite3.OperationalError as error:
+                    if _code_of(error) != sqlite3.SQLITE_BUSY:
+                        raise
+                self.on_busy(time.monotonic() - began)
+                time.sleep(_BUSY_SECONDS / 2)  # lets other readers in
+
+    def has_table(self, name: str) -> bool:
+        return bool(self.query("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", name))
+
+    def define_function(self, name: str, function: Callable[..., Any]) -> None:
+        self._connection.create_function(name, -1, function, deterministic=True)
 
     def write_many(self, sql: str, rows: list[tuple[Any, ...]]) -> None:
         with self.transaction():
@@ -108,18 +185,21 @@ class Database:
         return bool(self.query("PRAGMA user_version")[0][0])
 
     def _create_schema(self) -> None:
-        statement = ""
         with self.transaction():
             if self._has_schema():  # another runner was quicker
                 return
-            # One by one, because executescript would commit the transaction.
-            for line in Path(__file__).with_name("schema.sql").read_text().splitlines(keepends=True):
-                statement += line
-                if sqlite3.complete_statement(statement):
-                    self.query(statement)
-                    statement = ""
+            self.run_script("schema.sql")
             self.query(f"PRAGMA application_id = {APPLICATION_ID}")
             self.query(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+    def run_script(self, name: str) -> None:
+        """One statement at a time, because executescript would commit the transaction."""
+        statement = ""
+        for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                self.query(statement)
+                statement = ""
 
     def add_event(self, key: str, settings: dict[str, Any], openings: list[Opening]) -> int:
         created = datetime.now(UTC).isoformat(timespec="seconds")

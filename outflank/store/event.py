@@ -2,27 +2,44 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
+
+from outflank.store.damage import decoding
 from outflank.store.database import Database
 from outflank.store.games import Games
-from outflank.store.rows import Entrant, Opening, Pairing
+from outflank.store.rows import Entrant, Incident, IncidentKind, Opening, Pairing
+
+_Openings = Annotated[list[Opening], msgspec.Meta(min_length=1)]
 
 
 class StoredEvent:
+    """Reads and writes one event; the newest if none is named. Its games are in `games`."""
+
     def __init__(self, database: Database, event: int | None = None) -> None:
         self.database = database
         self.id = database.find_event(event)
         self.games = Games(database, self.id)
         self.key: str = self._column("key")
         self.created: str = self._column("created")
-        self.settings: dict[str, Any] = json.loads(self._column("settings"))
+        with decoding(f"the settings of event {self.id}"):
+            self.settings = msgspec.convert(json.loads(self._column("settings")), dict[str, Any])
 
     def _column(self, name: str) -> Any:
         return self.database.query(f"SELECT {name} FROM events WHERE id = ?", self.id)[0][0]
 
+    def check_present(self) -> None:
+        """The file may have been overwritten since it was opened."""
+        database = self.database
+        if not (
+            database.has_table("events") and database.query("SELECT 1 FROM events WHERE key = ?", self.key)
+        ):
+            raise database.replaced()
+
     def openings(self) -> list[Opening]:
-        return [(start, moves) for start, moves in json.loads(self._column("openings"))]
+        with decoding(f"the openings of event {self.id}"):
+            return msgspec.convert(json.loads(self._column("openings")), _Openings)
 
     def decided_after(self) -> int | None:
         pairs: int | None = self._column("decided_after")
@@ -38,12 +55,13 @@ class StoredEvent:
             "WHERE event = ? ORDER BY number",
             self.id,
         )
-        return [Entrant(number, name, json.loads(spec), *rest) for number, name, spec, *rest in rows]
+        with decoding(f"the agents of event {self.id}"):
+            return [Entrant(number, name, json.loads(spec), *rest) for number, name, spec, *rest in rows]
 
     def save_entrants(self, entrants: Iterable[Entrant]) -> None:
         self.database.write_many(
             "INSERT INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (event, number) DO UPDATE SET "
-            "file_hash = excluded.file_hash, status = excluded.status, note = excluded.note",
+            "spec = excluded.spec, file_hash = excluded.file_hash, status = excluded.status, note = excluded.note",
             [
                 (
                     self.id,
@@ -77,3 +95,23 @@ class StoredEvent:
     def add_pairings(self, pairings: Iterable[Pairing]) -> None:
         rows = [(self.id, *pairing) for pairing in pairings]
         self.database.write_many("INSERT INTO pairings VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def add_incident(self, incident: Incident) -> None:
+        with self.database.transaction():
+            self.database.run_script("incidents.sql")
+            self.database.query(
+                "INSERT INTO incidents (event, entrant, kind, game, reason) VALUES (?, ?, ?, ?, ?)",
+                self.id,
+                *incident,
+            )
+
+    def incidents(self) -> list[Incident]:
+        if not self.database.has_table("incidents"):
+            return []
+        rows = self.database.query(
+            "SELECT entrant, kind, game, reason FROM incidents WHERE event = ? ORDER BY rowid", self.id
+        )
+        with decoding(f"the incidents of event {self.id}"):
+            return [
+                Incident(entrant, IncidentKind(kind), game, reason) for entrant, kind, game, reason in rows
+            ]

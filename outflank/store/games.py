@@ -3,9 +3,9 @@
 import hashlib
 import struct
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 
@@ -14,6 +14,7 @@ from outflank.rules import START, Color, Position, Termination, transcript
 from outflank.rules.game import squares_of, winner_by
 from outflank.rules.symmetry import game_key
 from outflank.stats.samples import Samples
+from outflank.store.damage import damaged, decoding
 from outflank.store.database import Database
 from outflank.store.rows import Evidence, Forfeit, Outline, Pairing, PlayedGame, StoredGame, Totals
 
@@ -21,6 +22,9 @@ _RESULTS = {Color.BLACK: 1, None: 0, Color.WHITE: -1}
 # Long reads go in pages, so that a slow reader never holds up a running event.
 _PAGE = 2000
 _LAST = 2**63 - 1
+
+Reshape: TypeAlias = Callable[[str | None, str, str], int | None]
+"""From a game's start, its opening and its other moves to the shape that it counts as; None for its own."""
 
 
 class Games:
@@ -45,11 +49,10 @@ class Games:
 
     def _row(self, game: StoredGame) -> tuple[Any, ...]:
         played = game.played
-        shape = hashlib.blake2b(game_key(played.start, played.moves), digest_size=8).digest()
         return (
             *(self._event, game.number, game.black, game.white),
             *(_RESULTS[played.winner], played.margin, played.termination.value),
-            int.from_bytes(shape, signed=True),
+            shape_of(played.start, played.moves),
             *(played.black_moves, played.white_moves, played.black_seconds, played.white_seconds),
             time.time(),
             None if played.start == START else str(played.start),
@@ -60,7 +63,7 @@ class Games:
 
     def read(self, first: int = 1, last: int = _LAST) -> Iterator[StoredGame]:
         while rows := self._query(
-            "SELECT number, black, white, start, moves, termination, result, margin, times, thinking, "
+            "SELECT number, black, white, start, moves, shape, termination, result, margin, times, thinking, "
             "black_moves, white_moves, black_seconds, white_seconds, "
             "reason, position, reply, legal_moves, traceback "
             "FROM games LEFT JOIN forfeits ON forfeits.event = ?1 AND game = number "
@@ -78,24 +81,26 @@ class Games:
             yield from rows
             after = rows[-1][0]
 
-    def outcome_of(self, pairing: Pairing) -> tuple[int, int]:
-        """The first agent's wins minus its losses, and its lead in discs. A forfeit counts as 64."""
-        ((lead, discs),) = self._query(
-            "SELECT TOTAL(result * sign), TOTAL(COALESCE(margin, 64 * result) * sign) FROM "
+    def outcome_of(self, pairing: Pairing) -> tuple[int, int, int]:
+        """The games played, the first agent's wins minus its losses, and its lead in discs. A forfeit counts as 64."""
+        ((games, lead, discs),) = self._query(
+            "SELECT COUNT(*), TOTAL(result * sign), TOTAL(COALESCE(margin, 64 * result) * sign) FROM "
             "(SELECT result, margin, 2 * (number % 2) - 1 AS sign FROM games "
             "WHERE event = ?1 AND number >= ?2 AND number < ?2 + ?3)",
             *(pairing.first_game, pairing.games),
         )
-        return int(lead), int(discs)
+        return games, int(lead), int(discs)
 
     def outlines(self, every: int) -> list[Outline]:
         """One pair of games in `every`."""
         rows = self._query(
-            "SELECT number, black, white, result, margin, termination, start, moves FROM games "
+            "SELECT number, black, white, result, margin, termination, start, moves, shape FROM games "
             "WHERE event = ?1 AND (number - 1) / 2 % ?2 = 0 ORDER BY number",
             every,
         )
-        return [Outline(*row) for row in rows]
+        for number, *_, start, moves, shape in rows:
+            _checked_moves(number, start, moves, shape)
+        return [Outline(*row[:-1]) for row in rows]
 
     def totals(self) -> list[Totals]:
         rows = self._query(
@@ -120,16 +125,26 @@ class Games:
         )
         return [Samples(*row) for row in rows]
 
-    def distinct(self) -> int:
-        return int(self._query("SELECT COUNT(DISTINCT shape) FROM games WHERE event = ?1")[0][0])
+    def distinct(self, reshape: Reshape | None = None) -> int:
+        return int(
+            self._query(f"SELECT COUNT(DISTINCT {self._shape(reshape)}) FROM games WHERE event = ?1")[0][0]
+        )
 
-    def repeats(self) -> int:
+    def repeats(self, reshape: Reshape | None = None) -> int:
         """Games that were played out and that the same agents, with the same colours, had played before."""
         ((repeats,),) = self._query(
             "SELECT TOTAL(again) FROM (SELECT COUNT(*) - 1 AS again FROM games "
-            "WHERE event = ?1 AND margin IS NOT NULL GROUP BY shape, black, white)"
+            f"WHERE event = ?1 AND margin IS NOT NULL GROUP BY {self._shape(reshape)}, black, white)"
         )
         return int(repeats)
+
+    def _shape(self, reshape: Reshape | None) -> str:
+        """An SQL expression."""
+        if reshape is None:
+            return "shape"
+        self._database.define_function("reshape", reshape)
+        opening = "length(moves) - 2 * (black_moves + white_moves)"
+        return f"COALESCE(reshape(start, substr(moves, 1, {opening}), substr(moves, {opening} + 1)), shape)"
 
     def forfeits(self) -> list[Forfeit]:
         """Resignations too."""
@@ -137,22 +152,46 @@ class Games:
             "SELECT game, CASE result WHEN 1 THEN white ELSE black END, termination, reason FROM forfeits "
             "CROSS JOIN games ON games.event = ?1 AND number = game WHERE forfeits.event = ?1 ORDER BY game"
         )
-        return [
-            Forfeit(game, loser, Termination(termination), reason)
-            for game, loser, termination, reason in rows
-        ]
+        with decoding("the forfeits"):
+            return [
+                Forfeit(game, loser, Termination(termination), reason)
+                for game, loser, termination, reason in rows
+            ]
+
+
+def shape_of(start: Position, moves: bytes) -> int:
+    """A hash that is equal for games that are the same up to symmetry."""
+    return int.from_bytes(hashlib.blake2b(game_key(start, moves), digest_size=8).digest(), signed=True)
+
+
+def _checked_moves(
+    number: int, start_text: str | None, moves_text: str, shape: int
+) -> tuple[Position, bytes]:
+    """The stored shape serves as their checksum, which is far quicker than replaying them."""
+    with decoding(f"the moves of game {number}"):
+        start, moves = Position.parse(start_text) if start_text else START, squares_of(moves_text)
+    if shape_of(start, moves) != shape:
+        raise damaged(f"the moves of game {number}", "they are not those that were stored")
+    return start, moves
 
 
 def _stored_game(row: Any) -> StoredGame:
-    number, black, white, start, moves, termination, result, margin, times, thinking, *rest = row
+    number, black, white, start, moves, shape, termination, result, margin, times, thinking, *rest = row
     black_moves, white_moves, black_seconds, white_seconds, *evidence = rest
-    played = PlayedGame(
-        Position.parse(start) if start else START,
-        squares_of(moves),
-        *(Termination(termination), winner_by(result), margin),
-        *(black_moves, white_moves, black_seconds, white_seconds),
-        times=list(struct.unpack(f"<{len(times) // 4}f", times)),
-        thinking=msgspec.msgpack.decode(thinking, type=list[tuple[int, Thinking]]) if thinking else [],
-        evidence=None if evidence[0] is None else Evidence(*evidence),
-    )
+    start, moves = _checked_moves(number, start, moves, shape)
+    with decoding(f"game {number}"):
+        played = PlayedGame(
+            start=start,
+            moves=moves,
+            termination=Termination(termination),
+            winner=winner_by(result),
+            margin=margin,
+            black_moves=black_moves,
+            white_moves=white_moves,
+            black_seconds=black_seconds,
+            white_seconds=white_seconds,
+            times=list(struct.unpack(f"<{len(times) // 4}f", times)),
+            thinking=msgspec.msgpack.decode(thinking, type=list[tuple[int, Thinking]]) if thinking else [],
+            evidence=None if evidence[0] is None else Evidence(*evidence),
+        )
     return StoredGame(number, black, white, played)

@@ -1,6 +1,7 @@
 """What goes into the database and comes out of it."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from outflank.protocol.messages import Thinking
@@ -58,6 +59,11 @@ class PlayedGame:
     thinking: list[tuple[int, Thinking]] = field(default_factory=list)
     evidence: Evidence | None = None
 
+    @property
+    def opening(self) -> int:
+        """How many of the moves were given, and not chosen by the agents."""
+        return len(self.moves) - self.black_moves - self.white_moves
+
 
 class StoredGame(NamedTuple):
     number: int
@@ -103,6 +109,21 @@ class Forfeit(NamedTuple):
     game: int
     loser: int
     termination: Termination
+    reason: str
+
+
+class IncidentKind(StrEnum):
+    IN_A_BATCH = "in_a_batch"
+    BETWEEN_GAMES = "between_games"
+    END_HOOK_HUNG = "end_hook_hung"
+
+
+class Incident(NamedTuple):
+    """A failure of an agent that was not scored. `game` is the one that was called off for it."""
+
+    entrant: int
+    kind: IncidentKind
+    game: int | None
     reason: str
 
 

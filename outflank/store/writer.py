@@ -1,40 +1,62 @@
-"""The one thread that writes a running event, so that a slow disk never holds up a clock."""
+"""The one thread that uses a running event's database, so that a slow disk never holds up a clock."""
 
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent import futures
+from typing import Any, TypeVar
 
+from outflank.errors import OutflankError
+from outflank.store.database import CannotOpenError
 from outflank.store.event import StoredEvent
 from outflank.store.rows import StoredGame, Totals
 
+Result = TypeVar("Result")
+
+BLOCKED_SECONDS = 2.0
+"""Another program may hold the file for this long before anyone is told."""
 # Games that end within this time share one commit, and so one wait for the disk.
 _COMMIT_SECONDS = 0.05
 _MOST_WAITING = 10_000
+# A burst of connections can use up the process's descriptors for a moment.
+_TRIES_TO_OPEN = 40
 
 
 class Writer:
+    """Queues games and changes, and keeps each until it is committed. No method but `close` waits for the disk."""
+
     def __init__(self, event: StoredEvent) -> None:
         self.totals: list[Totals] = []
         """Read back from the stored games every so often, while `wants_totals` is set."""
         self.wants_totals = False
+        self.is_blocked = False
+        """Set while another program keeps it from the file."""
         self._event = event
         self._games: list[StoredGame] = []
         self._changes: list[Callable[[StoredEvent], None]] = []
-        self._queue_lock, self._database_lock = threading.Lock(), threading.Lock()
-        self._closing = threading.Event()
+        self._calls: list[tuple[Callable[[StoredEvent], Any], futures.Future[Any]]] = []
+        self._queue_lock, self._wake = threading.Lock(), threading.Event()
+        self._is_closing = False
         self._failure: Exception | None = None
         self._totals_stale, self._totals_due = True, 0.0
+        self._owners_on_busy, event.database.on_busy = event.database.on_busy, self._on_busy
         self._thread = threading.Thread(target=self._run, name="outflank-writer", daemon=True)
         self._thread.start()
+
+    @property
+    def unsaved_games(self) -> int:
+        return len(self._games)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether more games should wait until it has caught up."""
+        return self.is_blocked or len(self._games) > _MOST_WAITING
 
     def add(self, game: StoredGame, *together: Callable[[StoredEvent], None]) -> None:
         """`together` are changes that must be in the same commit."""
         with self._queue_lock:
             self._games.append(game)
             self._changes += together
-        if len(self._games) > _MOST_WAITING:
-            self.flush()
 
     def change(self, write: Callable[[StoredEvent], None]) -> None:
         """Applied before the games that are added after it."""
@@ -46,43 +68,72 @@ class Writer:
         if self._failure:
             raise self._failure
 
-    def flush(self) -> None:
-        with self._database_lock:
-            self._commit()
+    def call(self, work: Callable[[StoredEvent], Result], wait: Callable[[], None]) -> Result:
+        """Run `work` on the event with everything so far in it. `wait` is called meanwhile, and may raise."""
+        future: futures.Future[Result] = futures.Future()
+        with self._queue_lock:
+            self._calls.append((work, future))
+        self._wake.set()
+        while not futures.wait([future], _COMMIT_SECONDS).done:
+            self.check()
+            wait()
+        return future.result()
 
-    @contextmanager
-    def reading(self) -> Iterator[StoredEvent]:
-        """The event with everything so far in it."""
-        with self._database_lock:
-            self._commit()
-            yield self._event
+    def flush(self, wait: Callable[[], None]) -> None:
+        self.call(lambda event: None, wait)
 
     def close(self) -> None:
-        self._closing.set()
+        """Stores what it can without a long wait. `unsaved_games` and `check` tell what came of it."""
+        self._is_closing = True
+        self._wake.set()
         self._thread.join()
-        with self.reading() as event:
-            if self.wants_totals:
-                self.totals = event.games.totals()
+        self._event.database.on_busy = self._owners_on_busy
+
+    def _on_busy(self, waited: float) -> None:
+        self.is_blocked = waited > BLOCKED_SECONDS
+        if self.is_blocked and self._is_closing:
+            raise OutflankError(f"another program holds {self._event.database.path}")
 
     def _run(self) -> None:
         try:
-            while not self._closing.wait(_COMMIT_SECONDS):
-                with self.reading() as event:
-                    began = time.monotonic()
-                    if self.wants_totals and self._totals_stale and began >= self._totals_due:
-                        self.totals, self._totals_stale = event.games.totals(), False
-                        self._totals_due = began + 50 * (time.monotonic() - began)
+            is_last_round = False
+            while not is_last_round:
+                self._wake.wait(_COMMIT_SECONDS)
+                self._wake.clear()
+                is_last_round = self._is_closing
+                self._make_round()
+                self._read_totals(even_if_not_due=is_last_round)
         except Exception as error:
             self._failure = error
 
-    def _commit(self) -> None:
-        self.check()
+    def _make_round(self) -> None:
         with self._queue_lock:
-            games, changes = self._games, self._changes
-            self._games, self._changes = [], []
+            games, changes, calls, self._calls = self._games[:], self._changes[:], self._calls, []
         if games or changes:
-            with self._event.database.transaction():
-                for write in changes:
-                    write(self._event)
-                self._event.games.add(games)
+            self._commit(games, changes)
+            with self._queue_lock:
+                del self._games[: len(games)], self._changes[: len(changes)]
             self._totals_stale = True
+        for work, future in calls:
+            future.set_result(work(self._event))
+        self.is_blocked = False
+
+    def _commit(self, games: list[StoredGame], changes: list[Callable[[StoredEvent], None]]) -> None:
+        for tries_left in reversed(range(_TRIES_TO_OPEN)):
+            try:
+                with self._event.database.transaction():
+                    self._event.check_present()
+                    for write in changes:
+                        write(self._event)
+                    self._event.games.add(games)
+                return
+            except CannotOpenError:
+                if not tries_left:
+                    raise
+                time.sleep(_COMMIT_SECONDS)
+
+    def _read_totals(self, *, even_if_not_due: bool) -> None:
+        began = time.monotonic()
+        if self.wants_totals and self._totals_stale and (even_if_not_due or began >= self._totals_due):
+            self.totals, self._totals_stale = self._event.games.totals(), False
+            self._totals_due = began + 50 * (time.monotonic() - began)

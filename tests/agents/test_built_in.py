@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 from random import Random
 
@@ -63,10 +64,15 @@ def test_a_win_outranks_every_estimate(name):
 
 @pytest.mark.parametrize("name", SEARCHING)
 def test_a_search_ends_when_its_time_does(name):
-    """Depth 60 would never end."""
-    turn = Turn.of(random_game(1, 20))
-    turn.time_allowed = 0.05
-    assert 1 <= choice_of(new(f"{name}:depth=60")(), turn).depth < 40
+    """Depth 60 would never end. CPU time is what is measured, so that a busy machine cannot fail the test."""
+    agent, turn = new(f"{name}:depth=60")(), Turn.of(random_game(1, 20))
+    turn.time_allowed = 0.01
+    choice_of(agent, turn)  # loads the weights
+    turn.time_allowed = 0.4
+    began, cpu_before = time.monotonic(), time.process_time()
+    assert choice_of(agent, turn).depth >= 1
+    assert time.process_time() - cpu_before < 2 * turn.time_allowed
+    assert time.monotonic() - began > turn.time_allowed / 10
 
 
 @pytest.mark.parametrize(("spec", "opponent", "noise", "least"), [

@@ -59,3 +59,14 @@ def test_stored_games_and_single_positions():
 def test_a_position_may_begin_with_empty_squares():
     position = random_game(1, 4).position
     assert outflank_json("analyze", position, "--depth", 2)["games"][0]["position"] == str(position)
+
+
+def test_the_given_opening_of_a_stored_game_is_nobodys_mistake():
+    ladder("greedy", "random", "--games", 2)
+    quickly = ("--depth", 2, "--exact", 8, "--threshold", 0)
+    (game,) = outflank_json("analyze", "--game", 1, *quickly, "-o", "out.sgf")["games"]
+    moves = next(read_games(Path("out.sgf"))).moves
+    assert (game["opening"], [move["number"] for move in game["moves"]]) == (
+        8,
+        list(range(9, len(moves) + 1)),
+    )

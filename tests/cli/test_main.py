@@ -5,8 +5,8 @@ import pytest
 from typer.testing import CliRunner
 
 from outflank import OutflankError, extras
-from outflank.cli.main import COMMANDS, _app
-from tests.support import refusal
+from outflank.cli.app import COMMANDS, _app
+from tests.support import outflank, refusal, write
 
 
 def modules_after(code):
@@ -56,3 +56,35 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     with pytest.raises(OutflankError, match=r"pip install '\.\[web\]'"):
         extras.require("web", "--protocol http")
+
+
+@pytest.mark.parametrize("module", ["typer", "outflank.ladder.events", "numpy"])
+def test_ctrl_c_during_an_import_gives_no_traceback(module):
+    program = f"""
+        import signal, sys
+        from outflank.cli.main import main
+        def interrupt(event, arguments):
+            if event == "import" and arguments[0] == {module!r}:
+                try:
+                    signal.raise_signal(signal.SIGINT)
+                except KeyboardInterrupt as error:  # as a compiled module does
+                    raise ImportError from error
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sys.addaudithook(interrupt)
+        main()
+    """
+    outflank(
+        "match",
+        "random",
+        "greedy",
+        "--games",
+        2,
+        "--port",
+        0,
+        code=130,
+        command=[sys.executable, write("go.py", program)],
+    )
+
+
+def test_the_command_imports_little_before_it_can_answer_ctrl_c():
+    assert not {"typer", "dataclasses", "outflank.rules"} & modules_after("import outflank.cli.main")

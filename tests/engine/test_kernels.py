@@ -1,4 +1,7 @@
+import ast
 import csv
+import resource
+from pathlib import Path
 
 import numba
 import numpy as np
@@ -8,9 +11,10 @@ from hypothesis import strategies as st
 
 from outflank.engine import board, cache
 from outflank.engine.perft import perft
+from outflank.engine.sources import imported_names, sources_of
 from outflank.rules import bitboard
 from outflank.rules.square import squares_in
-from tests.support import DATA, needs_data, outflank
+from tests.support import DATA, limited, needs_data, outflank, refusal
 
 
 @numba.njit("UniTuple(uint64, 2)(uint64, uint64, int64)")
@@ -52,4 +56,38 @@ def test_perft_works_where_no_cache_can_be_written(monkeypatch):
     ("outflank.agents.classic.alphabeta", "outflank.engine.champion.table", False),
 ])  # fmt: skip
 def test_a_cache_is_keyed_on_what_its_module_imports(module, source, depends):
-    assert (source in cache._sources(module)) is depends
+    assert (source in sources_of(module)) is depends
+
+
+def test_every_form_of_import_counts():
+    code = "import outflank.a as x\nfrom outflank import b\nfrom ..c import d\ntry:\n import outflank.e\nfinally: pass"
+    names = set(imported_names(ast.parse(code), "outflank.engine"))
+    assert {"outflank.a", "outflank.b", "outflank.c", "outflank.c.d", "outflank.e"} <= names
+
+
+def test_a_damaged_cache_heals_itself(monkeypatch):
+    monkeypatch.setenv(cache.CACHE_VARIABLE, str(Path("cache").absolute()))
+
+    def compiles():
+        done = outflank("perft", 5)
+        assert done.stdout.split()[-1] == "1396"
+        return "Compiling" in done.stderr
+
+    assert (compiles(), compiles()) == (True, False)
+    for pattern, damage in [
+        ("*.nbc", lambda data: data[:500] + bytes(2000) + data[2500:]),
+        ("*.nbi", lambda data: b""),
+    ]:
+        for file in Path("cache").rglob(pattern):
+            file.write_bytes(damage(file.read_bytes()))
+        assert (compiles(), compiles()) == (True, False)
+    monkeypatch.setenv("NUMBA_CPU_NAME", "generic")
+    assert compiles()
+
+
+def test_a_full_cache_disk_is_named(monkeypatch):
+    monkeypatch.setenv(cache.CACHE_VARIABLE, str(Path("cache").absolute()))
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    for command in (["perft", 1], ["match", "minmax", "random", "--port", 0]):
+        message = refusal(*command, preexec_fn=limited(resource.RLIMIT_FSIZE, 3000))
+        assert "cannot keep compiled kernels" in message and cache.CACHE_VARIABLE in message

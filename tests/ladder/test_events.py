@@ -1,4 +1,5 @@
 import json
+import os
 from collections import Counter
 from itertools import combinations
 from pathlib import Path
@@ -22,6 +23,7 @@ from tests.support import (
     outline,
     random_game,
     refusal,
+    started,
     stored_games,
     write,
 )
@@ -244,3 +246,39 @@ def test_the_python_interface():
     assert "Win rate" in repr(results)
     with pytest.raises(package.OutflankError, match="Did you mean 'games'"):
         package.run_ladder(["random", "greedy"], gmaes=2)
+
+
+def test_openings_that_transpose_do_not_make_distinct_games():
+    lines = ("f5d6c3d3c4", "f5d6c4d3c3")
+    assert Game(moves=lines[0]).position == Game(moves=lines[1]).position
+    write("first.py", "def choose(turn): return turn.legal_moves[0]")
+    write("last.py", "def choose(turn): return turn.legal_moves[-1]")
+    openings = write("openings.txt", "\n".join(lines))
+    done = outflank("match", "first.py", "last.py", "--games", 4, "--openings", openings, "--port", 0)
+    assert "in openings.txt, the openings" in done.stderr
+    for words in ("4 games, 2 distinct", "2 of 4 games repeat", "reach the same position"):
+        assert words in done.stdout
+
+
+def test_an_agent_that_loses_every_game_is_only_bounded():
+    write("never.py", "def choose(turn): pass")
+    results = ladder("never.py", "greedy", "random", "--games", 40)
+    best, second, never = results["standings"]
+    assert [standing["elo_bound"] for standing in results["standings"]] == [None, None, "upper"]
+    assert best["elo"] == pytest.approx(-second["elo"]) and best["elo_error"] < 70
+    assert (0.5 < best["los"] < 1, second["los"] > 0.95, never["los"]) == (True, True, None)
+    assert f"<{never['elo']:.0f}" in outflank("report").stdout
+
+
+@pytest.mark.parametrize(("arguments", "code"), [
+    (["match", "greedy", "never.py", "--sprt", "0,200", "--port", 0], 0),
+    (["check", "greedy"], 0),
+    (["agents"], 141),
+])  # fmt: skip
+def test_a_closed_pipe_does_not_look_like_a_failure(arguments, code):
+    write("never.py", "def choose(turn): pass")
+    unread, pipe = os.pipe()
+    os.close(unread)
+    with started(*arguments, stdout=pipe, stderr=pipe, env=os.environ | {"PYTHONUNBUFFERED": "1"}) as process:
+        os.close(pipe)
+        assert process.wait() == code

@@ -11,6 +11,7 @@ from outflank.ladder.processes.logs import LOG_BYTES
 from tests.support import (
     RANDOM_BOT,
     all_ended,
+    bot,
     by_name,
     eventually,
     ladder,
@@ -23,14 +24,6 @@ from tests.support import (
     stored_games,
     write,
 )
-
-
-def bot(body, name="bot.py", top=""):
-    """It runs `body` before it makes a legal move."""
-    lines = "".join(f"    {line}\n" for line in body.splitlines())
-    return write(
-        name, f"import os, sys, time\n{top}\ndef choose(turn):\n{lines}    return turn.legal_moves[0]\n"
-    )
 
 
 @pytest.mark.parametrize(("body", "termination", "reason"), [

@@ -1,13 +1,16 @@
 import resource
 import signal
+from pathlib import Path
 from random import Random
 
 import pytest
 
 from tests.support import (
     RANDOM_BOT,
+    by_name,
     games_so_far,
     ladder,
+    limited,
     outflank,
     outflank_json,
     outline,
@@ -37,11 +40,10 @@ def test_an_event_that_was_killed_resumes_to_the_games_of_an_unbroken_one(event,
 
 
 def test_a_full_disk_stops_the_event_and_loses_nothing():
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))
-
     event = (*FIELD, "--games", 100, "--batch", 4)
-    assert "outflank resume" in refusal("ladder", *event, "--port", 0, preexec_fn=limit_files)
+    assert "outflank resume" in refusal(
+        "ladder", *event, "--port", 0, preexec_fn=limited(resource.RLIMIT_FSIZE, 120_000)
+    )
     assert 0 < games_so_far() < 300
     outflank("resume", "--port", 0)
     ladder(*event, "--db", "unbroken.db")
@@ -63,3 +65,27 @@ def test_two_runners_share_a_file_but_not_an_event():
         assert ladder(*FIELD, "--games", 10)["games"] == 30
         assert first.poll() is None
     assert outflank_json("report", "--event", 1)["games_left"] > 0
+
+
+@pytest.mark.parametrize("is_changed", [False, True])
+def test_a_project_that_was_moved_resumes(monkeypatch, is_changed):
+    write("old/bots/mine.py", f"import helper\n{RANDOM_BOT.replace('(turn)', '(turn, table)')}")
+    write("old/bots/helper.py", "")
+    write("old/table.txt", "")
+    write("old/results/notes", "")
+    top = Path.cwd()
+    monkeypatch.chdir("old/results")
+    stop_after(
+        1, signal.SIGKILL, "match", f"../bots/mine.py:table={top}/old/table.txt", "random", "--games", 40
+    )
+    monkeypatch.chdir(top)
+    Path("deeper").mkdir()
+    Path("old").rename("deeper/new")
+    resume = ["resume", "--db", "deeper/new/results/outflank.db", "--pace", 0, "--port", 0]
+    if is_changed:
+        write("deeper/new/bots/helper.py", "# changed")
+        assert "deeper/new/bots/helper.py" in refusal(*resume)
+        resume.append("--allow-changed")
+    results = outflank_json(*resume)
+    assert (results["games"], results["forfeits"], bool(results["warnings"])) == (40, [], is_changed)
+    assert "/old/" not in by_name(results)["mine"]["spec"]

@@ -1,5 +1,3 @@
-from contextlib import suppress
-
 import msgpack
 import pytest
 from hypothesis import given, settings
@@ -49,9 +47,11 @@ def test_a_bad_field_is_refused(bad):
 def test_a_mutated_message_is_refused_or_valid(message, at, dropped, added):
     data = encode(message)
     for decode in (decode_to_server, decode_from_server):
-        with suppress(ProtocolError):
+        try:
             decoded = decode(data[:at] + added + data[at + dropped :])
-            assert decode(encode(decoded)) == decoded
+        except ProtocolError:
+            continue
+        assert decode(encode(decoded)) == decoded
 
 
 @given(st.lists(st.integers(0, 700).map(bytes), max_size=5), st.integers(1, 300))

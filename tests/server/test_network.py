@@ -1,6 +1,7 @@
 """Real servers, agents and monitors on loopback. The hand-made client follows docs/protocol.md."""
 
 import json
+import resource
 import socket
 from contextlib import ExitStack, contextmanager
 
@@ -14,6 +15,7 @@ from tests.support import (
     by_name,
     eventually,
     games_so_far,
+    limited,
     outflank,
     read_until,
     refusal,
@@ -30,7 +32,7 @@ class Client:
         self.socket.send(msgpack.packb({"type": kind, **fields}))
 
     def receive(self):
-        while (message := msgpack.unpackb(self.socket.recv()))["type"] == "ping":
+        while (message := msgpack.unpackb(self.socket.recv()))["type"] in ("ping", "update"):
             pass
         return message
 
@@ -125,12 +127,18 @@ def test_garbage_floods_and_a_stalled_monitor_cost_the_games_nothing():
         for _ in range(40):
             stack.enter_context(socket.create_connection((host, port))).sendall(b"GET / HTTP/1.1\r\n\r\n")
         stranger = stack.enter_context(client(address))
+        stranger.greet(role="monitor")  # or it would be cut off for not greeting
+        hang_ups = stranger.socket.get_monitor_socket(zmq.EVENT_DISCONNECTED)
+        stack.callback(hang_ups.close)
+        stack.callback(stranger.socket.disable_monitor)
         stranger.socket.send(b"\xc1")
         assert stranger.receive()["type"] == "complaint"
         stranger.socket.send_multipart([b"x"] * 100)
         assert "single frame" in stranger.receive()["reason"]
+        assert not hang_ups.poll(0)
         for ply in range(900):
             stranger.send("moves", moves=[[game, ply % 60, 0] for game in range(1, 21)])
+        assert hang_ups.poll(60_000) and games_so_far() < 20
         stack.enter_context(client(address)).socket.send(bytes(limits.MESSAGE_BYTES + 1))
         results = results_of(runner)
     assert (results["games"], results["forfeits"]) == (20, [])
@@ -177,3 +185,18 @@ def test_a_remote_agent_that_leaves_for_good_forfeits():
             hand.send("leave")
             eventually(games_so_far)
         assert by_name(results_of(runner))["hand"]["forfeits"] == 4
+
+
+def test_idle_connections_cannot_use_up_a_low_limit_on_open_files():
+    arguments = ("--games", 20, "--pace", 0.002, "-j", 2, "--port", 0, "--json")
+    few_files = limited(resource.RLIMIT_NOFILE, 128)
+    with (
+        started("match", "random", "greedy", *arguments, preexec_fn=few_files) as runner,
+        ExitStack() as stack,
+    ):
+        host, port = address_in(runner).split(":")
+        for _ in range(150):
+            stack.enter_context(socket.create_connection((host, port)))
+        assert stack.enter_context(client(f"{host}:{port}")).greet(role="monitor")["type"] == "welcome"
+        assert results_of(runner)["games"] == 20
+    assert "ulimit -n" in refusal("match", "random", "greedy", "-j", 60, preexec_fn=few_files)

@@ -144,3 +144,31 @@ def test_a_perfect_score_has_a_finite_rating_and_strangers_are_noticed():
     assert 300 < ratings[0].elo < 2000
     assert ratings[4] is None
     assert groups(samples) == [{0, 1}, {2, 3}]
+
+
+def test_a_bound_neither_moves_nor_blurs_the_others():
+    match = [Samples(0, 1, 2, 2, 54), Samples(0, 1, 2, 1, 6)]
+    alone = fit_ratings(2, match)
+    ratings = fit_ratings(4, [*match, *(Samples(n, 2, 2, 2, 60) for n in (0, 1)), Samples(3, 0, 2, 2, 60)])
+    assert [rating.bound for rating in ratings] == [None, None, "upper", "lower"]
+    for agent in (0, 1):
+        assert (ratings[agent].elo, ratings[agent].error) == pytest.approx(
+            (alone[agent].elo, alone[agent].error), rel=0.2
+        )
+
+
+@pytest.mark.parametrize(("agents", "anchor", "bounds"), [
+    (2, None, ["lower", "upper"]), (3, None, ["lower", None, "upper"]), (3, 2, ["lower", "lower", None]),
+])  # fmt: skip
+def test_the_bounds_in_a_field_of_clean_sweeps(agents, anchor, bounds):
+    samples = [Samples(*pair, 2, 2, 10) for pair in combinations(range(agents), 2)]
+    assert [rating.bound for rating in fit_ratings(agents, samples, anchor)] == bounds
+
+
+def test_superiority_agrees_with_the_match_figures_and_needs_a_link():
+    counts = [30, 5, 90, 8, 42]
+    ratings = fit_ratings(
+        4, [Samples(2, 3, 2, 1, 5), *(Samples(0, 1, 2, at / 2, n) for at, n in enumerate(counts))]
+    )
+    assert ratings.superiority(0, 1) == pytest.approx(match_figures(counts).los, abs=0.01)
+    assert ratings.superiority(1, 2) is None

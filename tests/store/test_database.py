@@ -1,5 +1,3 @@
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -7,13 +5,7 @@ import pytest
 from outflank import OutflankError, load_results, run_ladder
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from tests.support import refusal, stored_games
-
-
-def execute(statement):
-    with closing(sqlite3.connect("outflank.db")) as connection:
-        connection.execute(statement)
-        connection.commit()
+from tests.support import execute, refusal, stored_games
 
 
 @pytest.mark.parametrize("kind", ["text", "foreign", "newer"])

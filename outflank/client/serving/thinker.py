@@ -3,9 +3,11 @@
 import multiprocessing
 import os
 import signal
+import tempfile
 import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, Literal
 
 from outflank.agents.failures import describe
@@ -28,7 +30,8 @@ class Thinker:
     """Use it from one thread at a time."""
 
     def __init__(self, spec: Spec, seconds: float, seed: int | None) -> None:
-        self._arguments, self._seconds = (spec, seconds, seed), seconds
+        self._scratch = tempfile.TemporaryDirectory(prefix="outflank-agent-")
+        self._arguments, self._seconds = (spec, seconds, seed, Path(self._scratch.name)), seconds
         self._line: Connection | None = None
         self._start()
 
@@ -82,12 +85,12 @@ def _end_with_parent() -> None:
         os.killpg(0, signal.SIGKILL)
 
 
-def _serve(line: Connection, spec: Spec, seconds: float, seed: int | None) -> None:
+def _serve(line: Connection, spec: Spec, seconds: float, seed: int | None, scratch: Path) -> None:
     os.setsid()
     os.dup2(2, 1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        host = Host(spec.name, load(spec, set_up=True), seed)
+        host = Host(spec.name, load(spec, set_up=True, scratch=scratch), seed)
     except (Exception, SystemExit) as error:
         line.send(OutflankError(describe(error)))
         return

@@ -4,6 +4,8 @@ import logging
 import pkgutil
 import re
 import secrets
+import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
@@ -14,8 +16,9 @@ from typing import Any
 import distributed
 
 from outflank.errors import OutflankError
+from outflank.ladder.processes.orders import child_environment, python_module
 from outflank.protocol.address import DEFAULT_HOST
-from outflank.text import shorten
+from outflank.text import exit_reason, shorten
 from outflank.version import __version__
 
 _CONNECT_SECONDS = 10
@@ -94,7 +97,7 @@ def connect(address: str) -> Iterator[Cluster]:
     with ExitStack() as stack:
         scheduler = address
         if count := re.fullmatch(r"local:([1-9]\d{0,2})", address):
-            scheduler = stack.enter_context(_local_cluster(int(count[1]))).scheduler_address
+            scheduler = stack.enter_context(_local_scheduler())
         elif address.partition(":")[0] == "local":
             raise OutflankError(f"a local cluster is local:N, with N from 1 to 999 workers, not {address!r}")
         try:
@@ -105,14 +108,49 @@ def connect(address: str) -> Iterator[Cluster]:
         except ValueError as error:
             raise OutflankError(f"{address!r} is not a Dask scheduler's address: {error}") from None
         stack.callback(_close, client)
+        if count:
+            stack.enter_context(_local_workers(client, int(count[1])))
         yield Cluster(client, address)
 
 
-def _local_cluster(workers: int) -> Any:
-    return _dask.LocalCluster(
-        n_workers=workers, threads_per_worker=1, host=DEFAULT_HOST, dashboard_address=f"{DEFAULT_HOST}:0",
-        scheduler_kwargs={"dashboard": False}, silence_logs=logging.CRITICAL,
-    )  # fmt: skip
+@contextmanager
+def _local_scheduler() -> Iterator[str]:
+    with _dask.LocalCluster(
+        n_workers=0,
+        host=DEFAULT_HOST,
+        dashboard_address=f"{DEFAULT_HOST}:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+    ) as cluster:
+        yield cluster.scheduler_address
+
+
+@contextmanager
+def _local_workers(client: Any, count: int) -> Iterator[None]:
+    """Dask would start them with multiprocessing, which runs the caller's script again in each."""
+    with tempfile.TemporaryDirectory(prefix="outflank-workers-", ignore_cleanup_errors=True) as folder:
+        command = python_module(
+            "distributed.cli.dask_worker",
+            client.scheduler.address,
+            *("--host", DEFAULT_HOST, "--nthreads", "1", "--no-nanny", "--local-directory", folder),
+            *("--no-dashboard", "--dashboard-address", f"{DEFAULT_HOST}:0", "--death-timeout", "60"),
+        )
+        silent: Any = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+        workers: list[subprocess.Popen[bytes]] = []
+        try:
+            for _ in range(count):  # in sessions of their own, so that Ctrl-C reaches only the runner
+                workers.append(
+                    subprocess.Popen(command, env=child_environment(), start_new_session=True, **silent)
+                )
+            while len(client.nthreads()) < count:
+                if ended := [worker.returncode for worker in workers if worker.poll() is not None]:
+                    raise OutflankError(f"a local Dask worker {exit_reason(ended[0])} as it started")
+                time.sleep(0.05)
+            yield
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
 
 
 def _close(client: Any) -> None:

@@ -21,7 +21,7 @@ from outflank.ladder.processes.pool import Failure
 from outflank.ladder.schedule import Fixtures, Work
 from outflank.ladder.settings import Settings
 from outflank.protocol.codec import encode
-from outflank.store.rows import Entrant, Pairing, StoredGame
+from outflank.store.rows import Entrant, Incident, Pairing, StoredGame
 
 _NEWS_SECONDS = 0.25
 _dask: Any = distributed
@@ -35,6 +35,7 @@ class Field:
     specs: dict[int, Spec]
     manifest: Manifest
     set_up: bool
+    without_end_hook: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Report:
     """From the first game's start."""
     idle: dict[int, tuple[float, float]] = field(default_factory=dict)
     logs: dict[str, bytes] = field(default_factory=dict)
-    warnings: set[str] = field(default_factory=set)
+    incidents: list[Incident] = field(default_factory=list)
 
 
 def _store() -> Path:
@@ -67,9 +68,9 @@ def _venue(entry: Field, report: Report) -> Iterator[LocalVenue]:
         root, audience = Path(name), Audience(quiet=True)
         specs = entry.manifest.unpack(_store(), root / "files", entry.specs)
         with open_local_venue(entry.settings, specs, root, audience, set_up=entry.set_up, hidden=[]) as venue:
+            venue.pool.without_end_hook.update(entry.without_end_hook)
             yield venue
         report.logs = {log.name: log.read_bytes() for log in root.glob("*.log")}
-        report.warnings = audience.warned
 
 
 def missing_files(manifest: Manifest) -> set[str]:
@@ -90,12 +91,15 @@ class _BatchKeeper:
         self.entrants: list[Entrant] = [
             enter(number, Spec("", "named", "")) for number in range(max(entry.specs) + 1)
         ]
-        self.needs_no_more = False
+        self.needs_no_more = self.is_behind = False
         self._worker, self._news_due = _dask.get_worker(), 0.0
         self._key = self._worker.get_current_task()
 
     def add(self, game: StoredGame) -> None:
         self._report.games.append(game)
+
+    def note(self, incident: Incident) -> None:
+        self._report.incidents.append(incident)
 
     def tick(self) -> None:
         if (now := time.monotonic()) > self._news_due:

@@ -27,7 +27,7 @@ from outflank.protocol.address import DEFAULT_HOST
 from outflank.protocol.codec import decode_from_server
 from outflank.protocol.messages import Update
 from outflank.server.server import Server
-from outflank.store.rows import Entrant
+from outflank.store.rows import Entrant, IncidentKind
 
 # Long enough that starting the agents costs little, and short enough that a lost batch does.
 _BATCH_SECONDS = 15.0
@@ -59,6 +59,7 @@ class ClusterVenue(Venue):
         """By first game."""
         self._sizes: dict[int, int] = {}
         """How many games the next batch of each entrant may have."""
+        self._without_end_hook: frozenset[int] = frozenset()
         self._news: deque[tuple[int, bytes]] = deque(maxlen=1024)
         self._topic = f"outflank-{secrets.token_hex(8)}"
         cluster.client.subscribe_topic(self._topic, lambda event: self._news.append(event[1]))
@@ -112,9 +113,9 @@ class ClusterVenue(Venue):
         for worker in self._ready - threads.keys():
             self._drop(worker)
         free = [worker for worker in self._ready for _ in range(threads[worker] - busy[worker])]
-        if not (free and waiting):
+        if keeper.is_behind or not (free and waiting):
             return
-        field = self._vetting.field
+        field = replace(self._vetting.field, without_end_hook=self._without_end_hook)
         share = -(-sum(map(len, waiting)) // (2 * sum(threads[worker] for worker in self._ready))) * 2
         while free and waiting:
             work, worker = waiting[0], free.pop()
@@ -161,8 +162,10 @@ class ClusterVenue(Venue):
             keeper.entrants[player].idle_time += report.idle[player][1]
         for name, output in report.logs.items():
             logs.append(self._logs / Path(name).name, output)
-        for warning in report.warnings:
-            self.audience.warn(warning)
+        for incident in report.incidents:
+            keeper.note(incident)
+            if incident.kind is IncidentKind.END_HOOK_HUNG:
+                self._without_end_hook |= {incident.entrant}
 
     def _show_boards(self) -> None:
         while self._news:

@@ -6,6 +6,7 @@ from itertools import combinations
 from outflank.ladder.entrants import active, newest_version
 from outflank.ladder.formats import knockout, swiss
 from outflank.ladder.formats.history import History, Meeting
+from outflank.ladder.schedule import Work, work_left
 from outflank.ladder.settings import Settings
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Pairing
@@ -45,11 +46,29 @@ def numbered(meetings: Iterable[Meeting], earlier: list[Pairing], games: int) ->
     return pairings
 
 
-def games_to_come(settings: Settings, players: int, pairings: list[Pairing]) -> int:
-    """In the rounds that are not yet paired."""
+def unplayed(event: StoredEvent) -> list[Work]:
+    """What is left of the pairings so far."""
+    return work_left(event.pairings(), (number for number, _ in event.games.results()), set(_players(event)))
+
+
+def next_works(event: StoredEvent, settings: Settings) -> list[Work]:
+    """The games to play now, after storing any new pairings that are due. Nothing means that the event is over."""
+    while not (works := unplayed(event)) and (upcoming := next_pairings(event, settings)):
+        event.add_pairings(upcoming)
+    return works
+
+
+def games_to_come(event: StoredEvent, settings: Settings) -> int:
+    """In the pairings that are not yet made."""
+    players = _players(event)
     if settings.format == "swiss":
-        rounds_left = swiss.rounds_for(players, settings.rounds) - (pairings[-1].round if pairings else 0)
-        return max(0, rounds_left) * (players // 2) * settings.games
+        rounds_so_far = max((pairing.round for pairing in event.pairings()), default=0)
+        rounds_left = swiss.rounds_for(len(players), settings.rounds) - rounds_so_far
+        return max(0, rounds_left) * (len(players) // 2) * settings.games
     if settings.format == "knockout":
-        return max(0, players - 1 - sum(pairing.second is not None for pairing in pairings)) * settings.games
-    return 0
+        return knockout.pairings_to_come(History.of(event), players) * settings.games
+    return sum(pairing.games for pairing in next_pairings(event, settings))
+
+
+def _players(event: StoredEvent) -> list[int]:
+    return [entrant.number for entrant in active(event.entrants())]

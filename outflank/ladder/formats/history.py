@@ -10,12 +10,37 @@ Meeting: TypeAlias = tuple[int, int | None]
 
 
 class Played(NamedTuple):
+    """One pairing, from its first agent's side."""
+
     round: int
     first: int
     second: int | None
     lead: int
     """The first agent's wins minus its losses."""
     discs: int
+    is_finished: bool = True
+    """Whether all its games were played."""
+    withdrawn: frozenset[int] = frozenset()
+    """Those of the two that left before it was finished."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it still has games to play."""
+        return not (self.is_finished or self.withdrawn)
+
+    @property
+    def points(self) -> float:
+        """1 for a win, a bye or a walkover, and 1/2 for a tie."""
+        if self.is_open or self.first in self.withdrawn:
+            return 0
+        if self.second is None or self.withdrawn or self.lead > 0:
+            return 1
+        return 0.5 if self.lead == 0 else 0
+
+    def turned(self) -> "Played":
+        """From the second agent's side."""
+        assert self.second is not None
+        return self._replace(first=self.second, second=self.first, lead=-self.lead, discs=-self.discs)
 
 
 @dataclass(frozen=True)
@@ -24,7 +49,23 @@ class History:
 
     @classmethod
     def of(cls, event: StoredEvent) -> Self:
-        return cls([Played(p.round, p.first, p.second, *event.games.outcome_of(p)) for p in event.pairings()])
+        pairings = event.pairings()
+        gone = {entrant.number for entrant in event.entrants() if entrant.status != "active"}
+        last_round = {player: p.round for p in pairings for player in (p.first, p.second)}
+        meetings = []
+        for pairing in pairings:
+            games, lead, discs = event.games.outcome_of(pairing)
+            is_finished = games == pairing.games
+            # One that was paired again was still there, and has withdrawn only since.
+            withdrawn = frozenset(
+                player
+                for player in gone & {pairing.first, pairing.second}
+                if not is_finished and last_round[player] == pairing.round
+            )
+            meetings.append(
+                Played(pairing.round, pairing.first, pairing.second, lead, discs, is_finished, withdrawn)
+            )
+        return cls(meetings)
 
     @property
     def rounds(self) -> int:
@@ -32,9 +73,4 @@ class History:
 
     def seen_by_each(self) -> list[Played]:
         """Every meeting twice, so that each agent comes first once."""
-        turned = [
-            Played(m.round, m.second, m.first, -m.lead, -m.discs)
-            for m in self.meetings
-            if m.second is not None
-        ]
-        return self.meetings + turned
+        return self.meetings + [met.turned() for met in self.meetings if met.second is not None]

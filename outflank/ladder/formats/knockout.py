@@ -1,45 +1,64 @@
 """Knockout: a bracket seeded in entry order. A tie goes to the disc margin, and then to the higher seed."""
 
+from itertools import groupby
+
 from outflank.ladder.formats.history import History, Meeting, Played
 
 
-def _winner(met: Played) -> int:
-    if met.second is None:
-        return met.first
-    return met.first if (met.lead, met.discs, met.second - met.first) > (0, 0, 0) else met.second
+def _has_won(met: Played) -> bool:
+    """Whether its first agent has."""
+    if met.second is not None and met.points == 0.5:
+        return met.discs > 0 or (met.discs == 0 and met.first < met.second)
+    return met.points == 1
 
 
-def _bracket(players: list[int]) -> list[int | None]:
+def unbeaten(history: History, players: list[int]) -> list[int]:
+    """Those who have won their last pairing, or are still playing it."""
+    in_order = sorted(history.seen_by_each(), key=lambda met: met.round)
+    last = {met.first: met for met in in_order}
+    return [
+        player for player in players if player not in last or last[player].is_open or _has_won(last[player])
+    ]
+
+
+def _first_round(players: list[int]) -> list[Meeting]:
     """The best seeds get the byes, and meet each other last."""
     seeds = [0]
     while len(seeds) < len(players):
         seeds = [placed for seed in seeds for placed in (seed, 2 * len(seeds) - 1 - seed)]
-    return [players[seed] if seed < len(players) else None for seed in seeds]
+    return [
+        (players[better], players[worse] if worse < len(players) else None)
+        for better, worse in zip(seeds[::2], seeds[1::2], strict=True)
+    ]
 
 
 def next_round(history: History, players: list[int]) -> list[Meeting]:
-    slots = _bracket(players)
-    if history.rounds:
-        last = [met for met in history.meetings if met.round == history.rounds]
-        slots = [_survivor(met, players) for met in last]
+    """Everyone keeps their place in the bracket. Whoever finds the neighbouring branch empty has a bye."""
+    if len(left := unbeaten(history, players)) < 2:
+        return []
+    if not history.rounds:
+        return _first_round(left)
+    first_round = [met for met in history.meetings if met.round == 1]
+    place = {player: at for at, met in enumerate(first_round) for player in (met.first, met.second)}
     meetings: list[Meeting] = []
-    for pair in zip(slots[::2], slots[1::2], strict=False):
-        if present := sorted(player for player in pair if player is not None):
-            meetings.append((present[0], present[1] if len(present) == 2 else None))
+    for _, branch in groupby(
+        sorted(left, key=place.__getitem__), lambda player: place[player] >> history.rounds
+    ):
+        # A branch holds more than two only in an event whose earlier rounds passed someone over.
+        seeded = sorted(branch)
+        meetings += [(seeded.pop(0), None)] if len(seeded) % 2 else []
+        meetings += zip(seeded[::2], seeded[1::2], strict=True)
     return meetings
 
 
-def _survivor(met: Played, players: list[int]) -> int | None:
-    """A withdrawn agent gives way to its opponent."""
-    return next((player for player in (_winner(met), met.first, met.second) if player in players), None)
+def pairings_to_come(history: History, players: list[int]) -> int:
+    """After the rounds so far. Each puts one agent out."""
+    return max(0, len(unbeaten(history, players)) - 1 - sum(met.is_open for met in history.meetings))
 
 
-def rounds_won(history: History, players: list[int], *, last_is_played: bool) -> dict[int, int]:
-    """Best first."""
+def rounds_won(history: History, players: list[int]) -> dict[int, int]:
+    """The last round that each has won, by play, bye or walkover."""
     won = dict.fromkeys(players, 0)
-    for met in history.meetings:
-        if (last_is_played or met.round < history.rounds) and (
-            survivor := _survivor(met, players)
-        ) is not None:
-            won[survivor] = met.round
-    return dict(sorted(won.items(), key=lambda item: -item[1]))
+    for met in filter(_has_won, history.seen_by_each()):
+        won[met.first] = max(won[met.first], met.round)
+    return won

@@ -26,12 +26,12 @@ def rounds_for(players: int, given: int | None) -> int:
 
 
 def places(history: History, players: list[int]) -> dict[int, Place]:
-    """Best first; entry order settles what the tie-breaks leave. A bye is a point."""
+    """Best first; entry order settles what the tie-breaks leave."""
     meetings = defaultdict(list)
     points: dict[int, float] = defaultdict(float)
     for met in history.seen_by_each():
         meetings[met.first].append(met)
-        points[met.first] += 1 if met.second is None or met.lead > 0 else 0.5 if met.lead == 0 else 0
+        points[met.first] += met.points
     found = {
         player: Place(
             points[player],

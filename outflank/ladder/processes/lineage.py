@@ -3,20 +3,25 @@
 import ctypes
 import signal
 import sys
+from contextlib import suppress
 
 _SET_PARENT_DEATH_SIGNAL = 1
 _SET_CHILD_SUBREAPER = 36
 
 
-def _prctl(option: int, value: int) -> None:
+def prctl(option: int, *values: int) -> None:
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
+        arguments = map(ctypes.c_ulong, (*values, 0, 0, 0, 0)[:4])
+        if ctypes.CDLL(None, use_errno=True).prctl(option, *arguments):
+            raise OSError(ctypes.get_errno(), f"the system refused prctl({option})")
 
 
 def adopt_orphans() -> None:
     """A descendant whose parent ends becomes our child, so it cannot slip away by forking twice."""
-    _prctl(_SET_CHILD_SUBREAPER, 1)
+    with suppress(OSError):  # an emulator may lack it
+        prctl(_SET_CHILD_SUBREAPER, 1)
 
 
 def die_with_parent() -> None:
-    _prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+    with suppress(OSError):
+        prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)

@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from outflank.text import for_the_system
+
 LOG_BYTES = 1_000_000
 _FULL = b"\n[Outflank: this log is full, and later output was dropped]\n"
 
@@ -14,7 +16,7 @@ def log_folder(database: Path, event_key: str) -> Path:
 
 
 def log_file(folder: Path, number: int, name: str) -> Path:
-    safe = re.sub(r"[^\w.=-]", "_", name).encode()[:120].decode(errors="ignore")
+    safe = re.sub(r"[^\w.=-]", "_", for_the_system(name)).encode()[:120].decode(errors="ignore")
     return folder / f"{number + 1}-{safe}.log"
 
 

@@ -14,6 +14,9 @@ class Launch(NamedTuple):
     stdin: bytes
     log: Path
     memory: int | None
+    most_processes: int | None
+    private_folders: list[str]
+    """The folders of its sandbox that live in memory."""
 
 
 class Kill(NamedTuple):

@@ -6,6 +6,7 @@ from itertools import count
 from outflank.agents.spec import Spec
 from outflank.errors import OutflankError
 from outflank.ladder.entrants import time_control_of
+from outflank.ladder.processes.cpu_share import CpuShare, cores_of_table, has_work
 from outflank.ladder.processes.launcher import Launcher
 from outflank.ladder.processes.orders import Ended, Family, Kill
 from outflank.ladder.processes.warden_line import WardenLine
@@ -18,10 +19,15 @@ from outflank.text import plain
 _SPARE_PROCESSES = 2
 
 
+def most_processes(settings: Settings) -> int:
+    return 2 * settings.tables + _SPARE_PROCESSES
+
+
 @dataclass(frozen=True)
 class Failure:
     reason: str
     output: str = ""
+    hung_in_end_hook: bool = False
 
 
 @dataclass(eq=False)
@@ -33,13 +39,25 @@ class Contestant:
     key: int | None
     """The warden's name for it; None if it is remote."""
     last_seen: float
+    """When it was last known to be neither loading nor stuck in `end_game`."""
+    answers_seen: int = 0
     is_busy: bool = False
     has_played: bool = False
+    must_restart: bool = False
     failure: Failure | None = None
     pids: list[int] = field(default_factory=list)
+    cores: list[int] | None = None
+    """Those of its table, where tables have cores of their own."""
+    cpu_share: CpuShare | None = None
+
+    @property
+    def is_in_end_hook(self) -> bool:
+        return bool(self.seat.ends_owed) and self.failure is None
 
 
 class Pool:
+    """Lends contestants to tables with `acquire` and `release`. Its owner calls `tick` often."""
+
     def __init__(
         self,
         server: Server,
@@ -51,6 +69,8 @@ class Pool:
         self.local: dict[int, Contestant] = {}
         """Longest unused first."""
         self.remote: dict[int, Contestant] = {}
+        self.without_end_hook: set[int] = set()
+        """The entrants whose `end_game` has hung, and is not called again."""
         self._server, self._warden, self._launcher = server, warden, launcher
         self._specs, self._settings = specs, settings
         self._keys = count()
@@ -74,25 +94,47 @@ class Pool:
     def is_ready(self, contestant: Contestant) -> bool:
         return contestant.failure is None and self._server.lobby.is_present(contestant.seat)
 
-    def acquire(self, entrants: list[int]) -> list[Contestant]:
+    def acquire(self, entrants: list[int], table: int | None = None) -> list[Contestant]:
+        cores = None
+        if table is not None and self._launcher.is_timed and self._settings.sandbox:
+            cores = cores_of_table(table, self._settings.tables)
         # The idle ones are claimed first, or making room for one agent could end the other's process.
         claimed = [self._claim(entrant) for entrant in entrants]
-        return [found or self._start(entrant) for entrant, found in zip(entrants, claimed, strict=True)]
+        contestants = [
+            found or self._start(entrant, cores) for entrant, found in zip(entrants, claimed, strict=True)
+        ]
+        for contestant in contestants:
+            contestant.cores = cores
+        return contestants
 
     def release(self, contestant: Contestant) -> None:
         contestant.is_busy = False
-        if contestant.failure:
+        if contestant.failure or contestant.must_restart:
             self.retire(contestant)
         elif contestant.key in self.local:
             self.local[contestant.key] = self.local.pop(contestant.key)
 
     def retire(self, contestant: Contestant) -> None:
         """End a local process. A remote agent is its owner's to restart."""
-        contestant.is_busy = False
         if contestant.key is not None and contestant.key in self.local:
             del self.local[contestant.key]
+            contestant.seat.ends_owed.clear()
             self._warden.send(Kill(contestant.key))
             self._server.lobby.release(contestant.seat, "no longer needed")
+
+    def share_cpu(self) -> None:
+        """In a timed event, let only those agents run that have work to do. Call it before mail is sent."""
+        if not self._launcher.is_timed:
+            return
+        may_think_off_turn, has_acted = not self._settings.sandbox, False
+        for process in self.local.values():
+            if process.cpu_share:
+                running = has_work(process.seat, may_think_off_turn=may_think_off_turn) or not self.is_ready(
+                    process
+                )
+                has_acted |= process.cpu_share.set(running=running, cores=process.cores)
+        if has_acted:  # one agent's many processes must not cost time on another table's clock
+            self._server.clock.skip()
 
     def tick(self) -> list[Contestant]:
         """The processes that have failed since the last tick."""
@@ -101,24 +143,36 @@ class Pool:
             waited = 0 if lobby.is_present(remote.seat) else now - lobby.seats[remote.seat].heard
             reason = f"was not connected for {self._settings.join_timeout:g} s"
             remote.failure = Failure(reason) if waited > self._settings.join_timeout else None
-        failures: dict[Contestant, Failure] = {}
-        for process in self.local.values():
-            if lobby.is_present(process.seat):
-                process.last_seen = now
-            elif now - process.last_seen > self._settings.start_timeout:
-                failures[process] = Failure(f"did not finish loading in {self._settings.start_timeout:g} s")
+        failures = {
+            process: failure for process in self.local.values() if (failure := self._overdue(process, now))
+        }
         for news in self._warden.take_news():
             if subject := self.local.get(news.key):
                 if isinstance(news, Family):
-                    subject.pids = news.pids
+                    _note_family(subject, news.pids)
                 else:
-                    failures[subject] = _failure(subject, news)
+                    failures[subject] = _failure(news)
         failed = [process for process in failures if not process.failure]
         for process in failed:
             process.failure = failures[process]
+            process.cpu_share = None  # its process ids may be given to others
+            if process.failure.hung_in_end_hook:
+                self.without_end_hook.add(process.entrant)
             if not process.is_busy:
                 self.retire(process)
         return failed
+
+    def _overdue(self, process: Contestant, now: float) -> Failure | None:
+        """Loading and each call of `end_game` may take the start timeout. During a game the referee keeps the time."""
+        seat, allowed = process.seat, self._settings.start_timeout
+        if not self._server.lobby.is_present(seat):
+            failure = Failure(f"did not finish loading in {allowed:g} s")
+        elif seat.ends_owed and not seat.sides and seat.answers == process.answers_seen:
+            failure = Failure(f"its end_game did not return in {allowed:g} s", hung_in_end_hook=True)
+        else:
+            process.last_seen, process.answers_seen = now, seat.answers
+            return None
+        return failure if now - process.last_seen > allowed else None
 
     def _claim(self, entrant: int) -> Contestant | None:
         idle = (
@@ -128,24 +182,35 @@ class Pool:
             found.is_busy = True
         return found
 
-    def _start(self, entrant: int) -> Contestant:
-        surplus = len(self.local) + 1 - 2 * self._settings.tables - _SPARE_PROCESSES
+    def _start(self, entrant: int, cores: list[int] | None) -> Contestant:
+        surplus = len(self.local) + 1 - most_processes(self._settings)
         for idle in [process for process in self.local.values() if not process.is_busy][: max(0, surplus)]:
             self.retire(idle)
         spec, key = self._specs[entrant], next(self._keys)
         seat = Seat(spec.name, time_control_of(spec, self._settings))
         token = self._server.lobby.reserve(seat)
         self.local[key] = process = Contestant(entrant, seat, key, self._server.clock.now, is_busy=True)
+        calls_end_hook = entrant not in self.without_end_hook
         try:
-            self._warden.send(self._launcher.launch(key, entrant, spec, token))
+            self._warden.send(
+                self._launcher.launch(key, entrant, spec, token, cores, calls_end_hook=calls_end_hook)
+            )
         except OutflankError as error:
             process.failure = Failure(str(error))
         return process
 
 
-def _failure(process: Contestant, ended: Ended) -> Failure:
+def _note_family(process: Contestant, pids: list[int]) -> None:
+    if process.cpu_share and pids[0] == process.pids[0]:
+        process.cpu_share.include_new_processes()
+    elif not process.failure:
+        process.cpu_share = CpuShare(pids[0])
+    process.pids = pids
+
+
+def _failure(ended: Ended) -> Failure:
     if ended.is_our_fault:
-        raise OutflankError(f"this machine could not start a process for {process.seat.name}: {ended.reason}")
+        raise OutflankError(f"this machine could not start another process: {ended.reason}")
     output, marker, reason = plain(ended.output, multiline=True).rpartition(START_FAILURE)
     if marker:
         return Failure(" ".join(reason.split()), output.strip())

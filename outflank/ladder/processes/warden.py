@@ -1,4 +1,4 @@
-"""The parent of every agent process: drains their output, weighs them, and ends them all when the runner ends.
+"""The parent of every agent process: drains their output, enforces their limits, and ends them with the runner.
 
 It is a process of its own because a runner that gets SIGKILL can clean nothing up, and because forking and
 logging would take time from the referee.
@@ -13,24 +13,29 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 
 import psutil
 
-from outflank.ladder.processes import lineage, logs
-from outflank.ladder.processes.orders import Ended, Family, Kill, Launch, News, Order
+from outflank.ladder.processes import lineage, logs, memory, process_limit, process_tree
+from outflank.ladder.processes.orders import Ended, Family, Launch, News, Order
 from outflank.text import exit_reason
 
 _ROUND_SECONDS = 0.02
 _CENSUS_SECONDS = 0.25
+# Checks that take long are repeated less often, to keep each within this share of a core.
+_CHECK_SHARE = 0.05
+# How long the machine may stay short of processes after the agent to blame was ended.
+_SHORTAGE_SECONDS = 3.0
 _TAIL_BYTES = 4000
 # A shutdown signals the agents and the runner one after the other. That must not look like a crash.
 _SHUTDOWN_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _SHUTDOWN_GRACE_SECONDS = 0.25
 _AGENTS_OWN_ERRORS = (errno.ENOENT, errno.EACCES, errno.ENOTDIR)
+_NO_MORE_PROCESSES = "the limit on processes is reached. Raise `ulimit -u`, or lower -j"
 
 
 @dataclass(eq=False)
@@ -38,7 +43,11 @@ class _Child:
     launch: Launch
     process: "subprocess.Popen[bytes]"
     output: int
-    family: list[psutil.Process] = field(default_factory=list)
+    family: list[int] = field(default_factory=list)
+    processes: int = 0
+    """With threads, at the last check."""
+    check_due: float = 0.0
+    is_second_try: bool = False
     tail: bytes = b""
     is_logged: bool = True
     verdict: str = ""
@@ -51,7 +60,9 @@ class Warden:
         self._children: dict[int, _Child] = {}
         self._selector = selectors.DefaultSelector()
         self._selector.register(runner, selectors.EVENT_READ)
-        self._census_due = 0.0
+        self._put_off: dict[int, tuple[Launch, float]] = {}
+        """Launches for which the machine had no process, and when each is given up."""
+        self._census_due = self._shortage_ends = 0.0
         self._stopping = False
 
     def run(self) -> None:
@@ -78,18 +89,29 @@ class Warden:
         self._runner.send(news)
 
     def _obey(self, order: Order) -> None:
-        if isinstance(order, Kill):
-            if child := self._children.get(order.key):
-                self._kill(child, "was stopped")
-            return
+        if isinstance(order, Launch):
+            self._launch(order, time.monotonic() + _SHORTAGE_SECONDS)
+        elif child := self._children.get(order.key):
+            self._kill(child, "was stopped")
+        else:
+            self._put_off.pop(order.key, None)
+
+    def _launch(self, launch: Launch, give_up_at: float, *, is_second_try: bool = False) -> None:
         try:
-            self._children[order.key] = child = _start(order)
+            self._children[launch.key] = child = _start(launch)
+        except BlockingIOError:  # the limit on processes
+            self._relieve_shortage()
+            if time.monotonic() < give_up_at:
+                self._put_off[launch.key] = launch, give_up_at
+            else:
+                self._tell(Ended(launch.key, _NO_MORE_PROCESSES, is_our_fault=True))
         except OSError as error:
             reason = f"{error.strerror}: {error.filename}" if error.filename else str(error.strerror)
-            self._tell(Ended(order.key, reason, is_our_fault=error.errno not in _AGENTS_OWN_ERRORS))
-            return
-        self._selector.register(child.output, selectors.EVENT_READ, child)
-        self._census_due = 0.0
+            self._tell(Ended(launch.key, reason, is_our_fault=error.errno not in _AGENTS_OWN_ERRORS))
+        else:
+            child.is_second_try = is_second_try
+            self._selector.register(child.output, selectors.EVENT_READ, child)
+            self._census_due = 0.0
 
     def _drain(self, child: _Child) -> bool:
         """Whether there may be more."""
@@ -115,58 +137,108 @@ class Warden:
                 if now >= child.report_at:
                     self._bury(child)
             elif (code := child.process.poll()) is not None:
-                may_be_shutdown = not child.verdict and -code in _SHUTDOWN_SIGNALS
-                child.report_at = now + _SHUTDOWN_GRACE_SECONDS * may_be_shutdown
-                self._kill(child, exit_reason(code))
-                self._census_due = 0.0
-            elif (limit := child.launch.memory) and (used := _megabytes(child.family, limit)) > limit:
-                self._kill(child, f"used {used:.0f} MB of memory, over its limit of {limit} MB")
+                self._note_exit(child, code)
+            elif now >= child.check_due and not child.verdict:
+                self._check_limits(child)
         if now >= self._census_due:
+            has_orphans = self._take_census()
+            self._census_due = (
+                now if has_orphans else now + max(_CENSUS_SECONDS, 50 * (time.monotonic() - now))
+            )
+        for key in list(self._put_off):
+            self._launch(*self._put_off.pop(key))
+
+    def _note_exit(self, child: _Child, code: int) -> None:
+        child.report_at = time.monotonic()
+        self._census_due = 0.0
+        if child.verdict:
+            return
+        if -code in _SHUTDOWN_SIGNALS:
+            child.report_at += _SHUTDOWN_GRACE_SECONDS
+        self._kill(child, exit_reason(code))
+        self._relieve_shortage()
+        if time.monotonic() < self._shortage_ends and not child.is_second_try:
+            # Another agent's processes may have kept it from starting one, so it gets another chance.
+            self._forget(child)
             self._take_census()
-            self._census_due = now + max(_CENSUS_SECONDS, 50 * (time.monotonic() - now))
+            self._launch(child.launch, self._shortage_ends, is_second_try=True)
+
+    def _check_limits(self, child: _Child) -> None:
+        began, launch = time.thread_time(), child.launch
+        pids = list(process_tree.walk(child.process.pid))
+        before, child.processes = child.processes, _count_with_threads(pids)
+        if launch.most_processes and child.processes > launch.most_processes:
+            self._kill(
+                child, f"had more than {launch.most_processes} processes and threads, which is its limit"
+            )
+        elif launch.memory:
+            used = memory.megabytes_held(pids, launch.private_folders, launch.memory)
+            if used > launch.memory:
+                self._kill(child, f"used {used:.0f} MB of memory, over its limit of {launch.memory} MB")
+        if child.processes > max(before, process_limit.MANY):
+            self._relieve_shortage()
+        pause = (time.thread_time() - began) / _CHECK_SHARE
+        if not (launch.memory or launch.most_processes):
+            pause = max(pause, _CENSUS_SECONDS / 2)
+        child.check_due = time.monotonic() + pause
+
+    def _relieve_shortage(self) -> None:
+        """If the machine is running out of processes, end the agent that has taken them."""
+        living = [child for child in self._children.values() if not child.verdict]
+        counts = {child: _count_with_threads(process_tree.walk(child.process.pid)) for child in living}
+        culprit = process_limit.to_blame(counts)
+        if culprit and process_limit.is_machine_short():
+            self._kill(
+                culprit, f"had {counts[culprit]} processes and threads, and left the machine short of them"
+            )
+            self._shortage_ends = time.monotonic() + _SHORTAGE_SECONDS
 
     def _kill(self, child: _Child, verdict: str) -> None:
         if not child.verdict:
             child.verdict = verdict
+            if child.process.returncode is None:  # or else its descendants are our orphans now
+                process_tree.kill(child.process.pid)
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.process.pid, signal.SIGKILL)
-            _kill_all(child.family)
 
-    def _bury(self, child: _Child) -> None:
+    def _forget(self, child: _Child) -> None:
         for _ in range(32):
             if not self._drain(child):
                 break
         self._stop_listening(child)
         os.close(child.output)
         del self._children[child.launch.key]
+
+    def _bury(self, child: _Child) -> None:
+        self._forget(child)
         self._tell(Ended(child.launch.key, child.verdict, child.tail.decode(errors="replace")))
 
-    def _take_census(self) -> None:
-        """Workers adopt their own orphans, so any other child of ours belongs to an agent that has ended."""
-        children_of: dict[int, list[psutil.Process]] = defaultdict(list)
-        for process in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                children_of[process.ppid()].append(process)
+    def _take_census(self) -> bool:
+        """Tells the runner of changed families, and ends orphans. Returns whether there were any.
+
+        Workers adopt their own orphans, so any other child of ours belongs to an agent that has ended.
+        """
         by_pid = {child.process.pid: child for child in self._children.values()}
-        for root in children_of[os.getpid()]:
-            family = [root]
-            for member in family:
-                family += children_of[member.pid]
+        has_orphans = False
+        for root in psutil.Process().children():
             if (child := by_pid.get(root.pid)) is None:
-                _kill_all(family)
+                has_orphans = True
+                process_tree.kill(root.pid)
                 with suppress(ChildProcessError):
                     os.waitpid(root.pid, os.WNOHANG)
-            elif family != child.family:
+            elif (family := list(process_tree.walk(root.pid))) != child.family:
                 child.family = family
-                self._tell(Family(child.launch.key, [member.pid for member in family]))
+                self._tell(Family(child.launch.key, family))
+        return has_orphans
 
     def _end_everything(self) -> None:
         for child in self._children.values():
             self._drain(child)
             self._kill(child, "was stopped")
         deadline = time.monotonic() + 10
-        while (left := psutil.Process().children(recursive=True)) and time.monotonic() < deadline:
-            _kill_all(left)
+        while (left := psutil.Process().children()) and time.monotonic() < deadline:
+            for root in left:
+                process_tree.kill(root.pid)
             with suppress(ChildProcessError):
                 while os.waitpid(-1, os.WNOHANG)[0]:
                     pass
@@ -193,21 +265,8 @@ def _start(launch: Launch) -> _Child:
     return _Child(launch, process, ours)
 
 
-def _kill_all(processes: list[psutil.Process]) -> None:
-    for process in processes:
-        with suppress(psutil.Error):
-            process.kill()
-
-
-def _megabytes(family: list[psutil.Process], limit: int) -> float:
-    """Resident memory. Pages that a family shares count once, but that is slow to find out."""
-    try:
-        used = sum(member.memory_info().rss for member in family) / 2**20
-        if used > limit and len(family) > 1 and sys.platform == "linux":
-            return sum(member.memory_full_info().pss for member in family) / 2**20 or used
-    except psutil.Error:
-        return 0.0
-    return used
+def _count_with_threads(pids: Iterable[int]) -> int:
+    return sum(len(process_tree.threads_of(pid)) for pid in pids)
 
 
 if __name__ == "__main__":

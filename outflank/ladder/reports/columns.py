@@ -6,6 +6,8 @@ from typing import NamedTuple
 from outflank.ladder.results import Results, Standing
 from outflank.text import counted, duration
 
+_BOUND_MARKS = {None: "", "lower": ">", "upper": "<"}
+
 
 class Column(NamedTuple):
     heading: str
@@ -19,6 +21,10 @@ def _shown(value: float | None, form: str) -> str:
 def _interval(standing: Standing) -> str:
     low, high = standing.score_interval
     return f"{100 * low:.0f}-{100 * high:.0f}%" if standing.games else "-"
+
+
+def elo_of(standing: Standing) -> str:
+    return _BOUND_MARKS[standing.elo_bound] + _shown(standing.elo, "+z.0f")
 
 
 def name_of(standing: Standing) -> str:
@@ -37,8 +43,9 @@ def main_columns(results: Results) -> list[Column]:
         Column("Losses", lambda s: str(s.losses)),
         Column("Win rate", lambda s: _shown(s.score, ".1%")),
         Column("95%", _interval),
-        Column("Elo", lambda s: _shown(s.elo, "+z.0f")),
+        Column("Elo", elo_of),
         Column("+/-", lambda s: _shown(s.elo_error, ".0f")),
+        Column("LOS", lambda s: _shown(s.los, ".0%")),
     ]
 
 
@@ -57,11 +64,24 @@ def detail_columns(results: Results) -> list[Column]:
 
 def summary(results: Results) -> str:
     left = f", {results.games_left:,} still to play" if results.games_left else ""
-    anchor = [s.name for s in results.standings if s.elo == 0 and s.elo_error == 0]
-    return (
-        f"{counted(results.games, 'game')}, {results.distinct_games:,} distinct{left}. A draw is half a win. "
-        + (f"Elo is 0 for {anchor[0]}." if anchor else "Elo averages 0.")
-    )
+    games = f"{counted(results.games, 'game')}, {results.distinct_games:,} distinct{left}"
+    return f"{games}. A draw is half a win. {_origin(results)}"
+
+
+def _origin(results: Results) -> str:
+    if anchor := [s.name for s in results.standings if s.elo == 0 and s.elo_error == 0]:
+        return f"Elo is 0 for {anchor[0]}."
+    is_bound = {standing.elo_bound is not None for standing in results.standings if standing.elo is not None}
+    return "Elo averages 0 without the bounds." if is_bound == {True, False} else "Elo averages 0."
+
+
+def legend(results: Results) -> list[str]:
+    lines = []
+    if any(standing.los is not None for standing in results.standings):
+        lines.append("LOS is the likelihood that an agent is stronger than the next.")
+    if any(standing.elo_bound for standing in results.standings):
+        lines.append("An Elo with > or < is only a bound: clean sweeps do not show how wide a gap is.")
+    return lines
 
 
 def match_lines(results: Results) -> list[str]:

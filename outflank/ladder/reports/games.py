@@ -29,6 +29,7 @@ def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant]) -> Ga
         played.moves, played.start, played.termination, played.winner, played.margin,
         entrants[game.black].name, entrants[game.white].name, f"{event.id}-{game.number}",
         tags={"reason": played.evidence.reason} if played.evidence else {}, thinking=dict(played.thinking),
+        opening=played.opening,
     )  # fmt: skip
 
 

@@ -30,6 +30,8 @@ def as_page(results: Results, event: StoredEvent) -> str:
         summary=columns.summary(results),
         match_lines=columns.match_lines(results),
         columns=[*columns.main_columns(results), *columns.detail_columns(results)],
+        legend=columns.legend(results),
+        elo_of=columns.elo_of,
         name_of=columns.name_of,
         axis=_axis(results),
         rows=list(zip(range(1, len(cells) + 1), results.standings, cells, strict=True)),

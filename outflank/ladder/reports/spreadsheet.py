@@ -21,19 +21,20 @@ def _as_number(value: float | None) -> str:
 
 
 def as_csv(results: Results) -> str:
-    """One row an agent, with its score against each opponent in the last columns."""
+    """One row an agent, with its figures and its score against each opponent."""
     text = io.StringIO()
     # Quoted, because a spreadsheet that splits at semicolons could otherwise find a formula inside a name.
     rows = csv.writer(text, quoting=csv.QUOTE_ALL)
     opponents = [f"vs {standing.name}" for standing in results.standings]
-    rows.writerow(["rank", "name", *_FIGURES, "score_low", "score_high", "status", "error", *opponents])
+    # Later columns come after the opponents', so that those of the first release keep their places.
+    headings = ["rank", "name", *_FIGURES, "score_low", "score_high", "status", "error", *opponents]
+    rows.writerow([*headings, "elo_bound", "los"])
     for rank, (standing, scores) in enumerate(zip(results.standings, results.score_matrix(), strict=True), 1):
         figures = [*(getattr(standing, name) for name in _FIGURES), *standing.score_interval]
-        name = _as_text(standing.name)
-        rows.writerow([rank, name, *map(_as_number, figures), standing.status, "", *map(_as_number, scores)])
+        cells = [rank, _as_text(standing.name), *map(_as_number, figures), standing.status, ""]
+        rows.writerow([*cells, *map(_as_number, scores), standing.elo_bound or "", _as_number(standing.los)])
     for agent in results.left_out:
         blanks = [""] * (len(_FIGURES) + 2)
-        rows.writerow(
-            ["", _as_text(agent.name), *blanks, "left out", _as_text(agent.error), *[""] * len(opponents)]
-        )
+        cells = ["", _as_text(agent.name), *blanks, "left out", _as_text(agent.error)]
+        rows.writerow([*cells, *[""] * (len(opponents) + 2)])
     return text.getvalue()

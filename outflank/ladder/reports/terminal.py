@@ -5,6 +5,7 @@ from collections import Counter
 from outflank.ladder.reports.columns import (
     Column,
     detail_columns,
+    legend,
     main_columns,
     match_lines,
     name_of,
@@ -21,7 +22,7 @@ _FORFEITS_SHOWN = 20
 def as_text(results: Results, *, crosstable: bool = False) -> str:
     blocks = [
         f"Event {results.event}: {results.title}, seed {results.settings['seed']}\n{summary(results)}",
-        _standings(results, main_columns(results)),
+        "\n".join([_standings(results, main_columns(results)), *legend(results)]),
         _standings(results, detail_columns(results)),
         _crosstable(results) if crosstable else "",
         "\n".join(match_lines(results)),

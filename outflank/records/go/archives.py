@@ -10,6 +10,7 @@ from zlib import error as ZlibError  # noqa: N812
 from outflank.decoding import as_text
 from outflank.errors import OutflankError
 from outflank.files import open_binary
+from outflank.records.go.bounded_tar import HEADER_BYTES, HeaderTooLongError, files_in
 from outflank.records.record import RECORD_LENGTH
 
 _DAMAGE = (
@@ -50,13 +51,10 @@ def sgf_texts(path: Path) -> Iterator[bytes]:
                     for name in filter(is_sgf, zipped.namelist()):
                         yield zipped.open(name).read(RECORD_LENGTH)
             else:
-                with tarfile.open(fileobj=stream) as archive:
-                    for member in archive:
-                        if (
-                            member.isfile()
-                            and is_sgf(member.name)
-                            and (content := archive.extractfile(member))
-                        ):
-                            yield content.read(RECORD_LENGTH)
+                yield from (text for name, text in files_in(stream, RECORD_LENGTH) if is_sgf(name))
+        except HeaderTooLongError:
+            raise OutflankError(
+                f"{path} has a member whose name and attributes take more than the limit of {HEADER_BYTES:,} bytes"
+            ) from None
         except _DAMAGE:
             raise OutflankError(f"{path} is damaged, or is not what its name says") from None

@@ -1,0 +1,115 @@
+"""Finds the command, runs it, and turns failures into messages and exit codes."""
+
+import importlib
+import re
+import sys
+from collections.abc import Callable
+from functools import partial
+
+import typer
+
+from outflank.cli.output import flush_output, say
+from outflank.errors import OutflankError
+from outflank.version import __version__
+
+COMMANDS = {
+    "demo": "Watch four classic agents play a round robin.",
+    "ladder": "Play a tournament.",
+    "match": "Play two agents against each other, perhaps as an SPRT.",
+    "resume": "Finish an event that was stopped.",
+    "add": "Add agents to an event, and play only their games.",
+    "withdraw": "Take agents out of an event, keeping their games.",
+    "report": "Show an event's results, or explain one game.",
+    "new": "Write a small agent to start from.",
+    "check": "Test an agent, and say what to fix.",
+    "agents": "List the agents that have a name.",
+    "export": "Write an event's games to a file.",
+    "convert": "Turn game files into another format.",
+    "server": "Run a server that pairs whichever agents join.",
+    "agent": "Connect one agent to a server.",
+    "monitor": "Watch a server's games.",
+    "keys": "Make a pair of keys for remote play.",
+    "play": "Play against an agent.",
+    "replay": "Step through stored games.",
+    "analyze": "Find a game's mistakes, or score a position's moves.",
+    "engine": "Serve an agent to another program.",
+    "solve": "Find the exact scores of endgames.",
+    "perft": "Count the positions at a depth.",
+    "openings": "Make a set of even openings.",
+    "train": "Train an agent's weights.",
+    "study": "Run an experiment on search or learning.",
+    "generate": "Write new games with a language model.",
+}
+_PIPE_CLOSED = 141  # as a shell reports SIGPIPE
+_POSITION = re.compile(r"-[-XO*.]{63} ?[XO*];?", re.IGNORECASE)
+
+
+def _new_app(description: str) -> typer.Typer:
+    return typer.Typer(
+        help=description,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"outflank {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: bool = typer.Option(False, "--version", callback=_print_version, help="Print the version."),
+) -> None:
+    pass
+
+
+def _app(wanted: str) -> typer.Typer:
+    """Only the wanted command is imported. The others are there for the help and for suggestions."""
+    app = _new_app("Tournaments for Reversi (Othello) programs. Start with: outflank demo")
+    app.callback()(_root)
+    for name, summary in COMMANDS.items():
+        module = importlib.import_module(f"outflank.cli.{name}") if name == wanted else None
+        if kinds := getattr(module, "KINDS", None):
+            app.add_typer(group := _new_app(summary), name=name)
+            for kind in kinds:
+                group.command(kind.__name__)(kind)
+        elif module:
+            app.command(name, help=f"{summary}\n\n{module.__doc__}")(module.run)
+        else:
+            app.command(name, short_help=summary)(lambda: None)
+    return app
+
+
+def prepare(words: list[str]) -> Callable[[], None]:
+    """Imports the command that the words of a command line name, and returns a function that runs it."""
+    # A position may begin with dashes. A space, which it ignores, keeps it from being taken for a flag.
+    arguments = [f" {word}" if _POSITION.fullmatch(word) else word for word in words]
+    return partial(_run, _app(arguments[0] if arguments else ""), arguments)
+
+
+def _run(app: typer.Typer, arguments: list[str]) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="outflank")
+    except OutflankError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except SystemExit as leaving:
+        # Typer answers a closed pipe with exit code 1, which here means that a test or a check failed.
+        if isinstance(leaving.__context__, BrokenPipeError):
+            sys.exit(_PIPE_CLOSED)
+        raise
+    finally:
+        flush_output()
+
+
+def _fail(message: str) -> None:
+    say(f"Error: {message}")
+    sys.exit(2)

@@ -1,0 +1,53 @@
+"""Reading a tar archive in little memory, whatever its headers claim."""
+
+import io
+import tarfile
+from collections.abc import Iterator
+from typing import IO, Any
+
+HEADER_BYTES = 64 * 1024
+"""For one member's name and attributes. tarfile reads them whole, and a small archive can unpack to gigabytes."""
+
+
+class HeaderTooLongError(Exception):
+    pass
+
+
+class _Rationed(io.RawIOBase):
+    """The unpacked bytes of an archive, of which only `allowance` more may be read."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self.allowance = stream, HEADER_BYTES
+
+    def read(self, size: int = -1) -> bytes:
+        if not 0 <= size <= self.allowance:
+            raise HeaderTooLongError
+        self.allowance -= size
+        return self._stream.read(size)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._stream.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._stream.tell()
+
+
+class _Archive(tarfile.TarFile):
+    @classmethod
+    def taropen(cls, name: Any, mode: Any = "r", fileobj: Any = None, **options: Any) -> Any:
+        """tarfile calls this with the unpacked stream, whichever compression it has found."""
+        return super().taropen(name, mode, _Rationed(fileobj), **options)
+
+
+def files_in(stream: IO[bytes], most_bytes: int) -> Iterator[tuple[str, bytes]]:
+    """Each plain file's name, and the start of its content."""
+    with _Archive.open(fileobj=stream) as archive:
+        rationed = archive.fileobj
+        assert isinstance(rationed, _Rationed)
+        while member := archive.next():
+            rationed.allowance = most_bytes + 2**20  # the reader's buffer looks ahead
+            if member.isfile() and (content := archive.extractfile(member)):
+                yield member.name, content.read(most_bytes)
+            # It would keep every header that it has seen.
+            vars(archive).update(members=[], pax_headers={})
+            rationed.allowance = HEADER_BYTES
