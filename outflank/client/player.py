@@ -16,6 +16,7 @@ from outflank.protocol.messages import (
     Done,
     End,
     EndedGame,
+    Ending,
     Fault,
     FromServer,
     Moves,
@@ -70,9 +71,11 @@ class Player:
                 yield from self._start(message.games)
             elif isinstance(message, End):
                 for ended in message.games:
-                    self._end(ended)
                     if self._confirms_ends:
-                        yield Done(ended.game)
+                        yield Ending(ended.game)
+                    error = self._end(ended)
+                    if self._confirms_ends:
+                        yield Done(ended.game, _for_the_wire(error))
             elif isinstance(message, Welcome):
                 kept = message.games if message.token == self._token else []
                 self.games = {number: game for number, game in self.games.items() if number in kept}
@@ -97,14 +100,17 @@ class Player:
                 yield Ready(ready)
                 ready, flush_at = [], time.monotonic() + _FLUSH_SECONDS
 
-    def _end(self, ended: EndedGame) -> None:
+    def _end(self, ended: EndedGame) -> str:
+        """Returns what `end_game` raised, if anything. The result stands all the same."""
         if (game := self.games.pop(ended.game, None)) and self._calls_end_hook:
             margin = ended.margin and (ended.margin if game.color is Color.BLACK else -ended.margin)
             moves = [SQUARES[move] for move in ended.moves]
             try:
                 game.agent.end_game(GameEnd(game.color, ended.winner, margin, ended.termination, moves))
-            except _AGENT_FAILURES as error:  # the result stands, so this only goes to the log
+            except _AGENT_FAILURES as error:
                 _log(traceback_of(error))
+                return describe(error)
+        return ""
 
     def _answer(self, rows: list[TurnRow]) -> Iterator[ToServer]:
         replies: list[Reply] = []

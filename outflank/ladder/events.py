@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from outflank.agents.names import with_unique_names
-from outflank.agents.spec import Spec
+from outflank.agents.spec import Spec, check_encodable
 from outflank.errors import OutflankError, unknown
 from outflank.extras import require
 from outflank.files import locked
@@ -77,6 +77,8 @@ def resume_event(
         settings = changed(msgspec.structs.replace(stored_settings(event.settings), cluster=None), overrides)
         with _sole_runner(path, event.key):
             entrants = event.entrants()
+            for entrant in active(entrants):
+                check_encodable(spec_of(entrant))
             settings = follow_move(entrants, settings, path, audience.say)
             newcomers = roster.add(entrants, added, settings, audience.say) if added else set()
             if not newcomers and not games_left(event, settings):

@@ -8,6 +8,7 @@ _WHAT_HAPPENED = {
     IncidentKind.IN_A_BATCH: "failed in a batch{times}, and those games were played again one at a time",
     IncidentKind.BETWEEN_GAMES: "failed between two games{times}, and was restarted",
     IncidentKind.END_HOOK_HUNG: "hung after a game{times}, and played on without its end_game",
+    IncidentKind.END_HOOK_RAISED: "raised an exception in its end_game",
 }
 
 

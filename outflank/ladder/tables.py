@@ -70,9 +70,10 @@ class Tables:
         if not (failure := process.failure):
             return
         table = self._table_of.get(process.seat)
-        if table and not table.games and (process.has_played or process.seat.ends_owed):
+        is_between_games = table and not table.games and (process.has_played or process.seat.ends_owed)
+        if table and (is_between_games or failure.hung_in_end_hook):
             self._note(between_games(process.entrant, failure))
-            table.is_closing = True
+            self._call_off(table, list(table.games.values()))
         self._referee.lost(process.seat, failure.reason, failure.output)
 
     def judge(self, outcome: Outcome) -> StoredGame | None:
@@ -103,18 +104,27 @@ class Tables:
             self._note(Incident(contestant.entrant, IncidentKind.BETWEEN_GAMES, None, reason))
         else:
             void = []
-        for called_off in void:
-            self._referee.void(called_off)
-            table.work.singly.append(called_off.fixture.number)
-            self._works[table.work] = None
-        table.games.clear()
-        table.is_closing = contestant.must_restart = True
+        self._call_off(table, void)
+        contestant.must_restart = True
         if went_silent:  # or else it may first run its end_game
             self._pool.retire(contestant)
         return not void
 
+    def _call_off(self, table: _Table, games: list[LiveGame]) -> None:
+        """The games will be played again singly, at another table."""
+        for game in games:
+            self._referee.void(game)
+            table.work.singly.append(game.fixture.number)
+            self._works[table.work] = None
+        table.games.clear()
+        table.is_closing = True
+
     def _feed(self, table: _Table) -> None:
         work, pool = table.work, self._pool
+        for contestant in table.contestants:
+            if (error := contestant.seat.end_hook_error) and not contestant.has_shown_hook_error:
+                contestant.has_shown_hook_error = True
+                self._note(Incident(contestant.entrant, IncidentKind.END_HOOK_RAISED, None, error))
         if any(contestant.is_in_end_hook for contestant in table.contestants):
             return
         if table.is_closing:

@@ -129,7 +129,8 @@ def _add_estimates(standings: dict[int, Standing], samples: list[Samples], ancho
     numbers = {standing.name: number for number, standing in standings.items()}
     if anchor is not None and anchor not in numbers:
         raise unknown("anchor", anchor, numbers)
-    ratings = fit_ratings(max(standings, default=0) + 1, samples, numbers[anchor] if anchor else None)
+    broken = {number for number, standing in standings.items() if standing.mean_margin is None}
+    ratings = fit_ratings(max(standings, default=0) + 1, samples, numbers[anchor] if anchor else None, broken)
     pairs = _pentanomials(samples)
     for number, standing in standings.items():
         standing.score_interval = score_interval(standing.score or 0, standing.games, pairs[number])

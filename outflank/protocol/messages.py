@@ -50,7 +50,7 @@ class Hello(Message):
     name: Text = ""
     token: Name = ""
     confirms_ends: bool = False
-    """It will answer the end of each game with `Done`. Only a runner's own agents are waited for."""
+    """It will answer the end of each game with `Ending` and `Done`. Only a runner's own agents are waited for."""
 
 
 class Ready(Message):
@@ -86,17 +86,24 @@ class Fault(Message):
     traceback: Text = ""
 
 
-class Done(Message):
-    """The agent's `end_game` has returned."""
+class Ending(Message):
+    """The agent's `end_game` is about to be called."""
 
     game: Count
+
+
+class Done(Message):
+    """The agent's `end_game` has returned, or has raised `error`."""
+
+    game: Count
+    error: Text = ""
 
 
 class Leave(Message):
     pass
 
 
-ToServer: TypeAlias = Hello | Ready | Moves | Fault | Done | Leave | Ping
+ToServer: TypeAlias = Hello | Ready | Moves | Fault | Ending | Done | Leave | Ping
 
 
 # From the server.

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import count
 
 from outflank.protocol.messages import (
+    Done,
     End,
     EndedGame,
     Fault,
@@ -110,11 +111,17 @@ class Referee:
         self._restart_stopwatch(seat, now)
         return True
 
-    def done(self, seat: Seat, game: int, now: float) -> bool:
-        """The agent's `end_game` has returned."""
-        if game not in seat.ends_owed:
+    def ending(self, seat: Seat, game: int, now: float) -> bool:
+        if game not in seat.ends_owed or seat.in_end_hook_since is not None:
             return False
-        seat.ends_owed.remove(game)
+        seat.in_end_hook_since = now
+        return True
+
+    def done(self, seat: Seat, done: Done, now: float) -> bool:
+        if done.game not in seat.ends_owed:
+            return False
+        seat.ends_owed.remove(done.game)
+        seat.in_end_hook_since, seat.end_hook_error = None, seat.end_hook_error or done.error
         self._restart_stopwatch(seat, now)
         return True
 
@@ -129,6 +136,7 @@ class Referee:
         """Say again what it may have missed. Its stopwatch runs on."""
         seat.starts, seat.turns = [], []
         seat.ends_owed.clear()  # those messages may have been lost, and are not sent again
+        seat.in_end_hook_since = None
         for side in seat.sides.values():
             self._announce(side)
             if turn := side.turn:
@@ -278,7 +286,8 @@ class Referee:
         seat.since = now if already_sent else None
 
     def _flag_if_late(self, seat: Seat, now: float) -> bool:
-        if seat.since is None:
+        # In a batch, turns wait while `end_game` runs, and the pool keeps the time for that.
+        if seat.since is None or (seat.in_end_hook_since is not None and not seat.time_control.is_timed):
             return False
         used, allowances = now - seat.since, self.allowances
         if seat.starts_owed:

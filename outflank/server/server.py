@@ -17,6 +17,7 @@ from outflank.protocol.messages import (
     Bye,
     Complaint,
     Done,
+    Ending,
     Fault,
     Hello,
     Leave,
@@ -227,9 +228,11 @@ class Server:
             return self.referee.ready(seat, message.games, now)
         if seat and isinstance(message, Fault):
             return self.referee.fault(seat, message, now)
+        if seat and isinstance(message, Ending):
+            return self.referee.ending(seat, message.game, now)
         if seat and isinstance(message, Done):
             self.has_news = True
-            return self.referee.done(seat, message.game, now)
+            return self.referee.done(seat, message, now)
         peer.heard = now
         if isinstance(message, Leave):
             self.lobby.disconnect(peer)

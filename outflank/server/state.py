@@ -45,6 +45,9 @@ class Seat:
     confirms_ends: bool = False
     """Whether it says when it has dealt with the end of a game, as a local agent with an `end_game` does."""
     ends_owed: set[int] = field(default_factory=set)
+    in_end_hook_since: float | None = None
+    end_hook_error: str = ""
+    """The first thing that its `end_game` raised."""
     since: float | None = None
     """When it began work on what it owes: the later of the request and its last answer."""
     answers: int = 0

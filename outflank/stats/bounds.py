@@ -5,7 +5,7 @@ other agents. Agents that are linked in this way form a tier.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -25,18 +25,27 @@ def reachable(points: NDArray[np.float64]) -> NDArray[np.bool_]:
 
 
 def main_tiers(
-    reach: NDArray[np.bool_], samples: Sequence[Samples], strengths: NDArray[np.float64], anchor: int | None
+    reach: NDArray[np.bool_],
+    samples: Sequence[Samples],
+    strengths: NDArray[np.float64],
+    anchor: int | None,
+    broken: Collection[int],
 ) -> list[int]:
-    """The agents of one tier from each group that met: the anchor's, or the largest, or the nearest to the middle."""
+    """The agents of one tier from each group that met: the anchor's, or the largest, or the nearest to the middle.
+
+    `broken` agents add nothing to a tier's size, since they score only by each other's forfeits.
+    """
+
+    def merit(tier: list[int]) -> tuple[bool, int, float]:
+        size = sum(agent not in broken for agent in tier)
+        return anchor in tier, size, -round(abs(strengths[tier].mean()), 6)
+
     members: list[int] = []
     for group in groups(samples):
         tiers = defaultdict(list)
         for agent in sorted(group):
             tiers[int(np.argmax(reach[agent] & reach[:, agent]))].append(agent)
-        members += max(
-            tiers.values(),
-            key=lambda tier: (anchor in tier, len(tier), -round(abs(strengths[tier].mean()), 6)),
-        )
+        members += max(tiers.values(), key=merit)
     return members
 
 

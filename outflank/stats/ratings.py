@@ -1,7 +1,7 @@
 """Bradley-Terry ratings fitted to all games at once. docs/statistics.md gives the method."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import TypeAlias
@@ -48,8 +48,10 @@ class Ratings(list[Rating | None]):
         return NormalDist().cdf((one.elo - two.elo) / (ELO_PER_LOGIT * math.sqrt(variance)))
 
 
-def fit_ratings(agents: int, samples: Sequence[Samples], anchor: int | None = None) -> Ratings:
-    """The ratings that are not bounds average zero, or `anchor` is at zero."""
+def fit_ratings(
+    agents: int, samples: Sequence[Samples], anchor: int | None = None, broken: Collection[int] = ()
+) -> Ratings:
+    """The ratings that are not bounds average zero, or `anchor` is at zero. `broken` agents never finished a game."""
     if not samples:
         return Ratings([None] * agents, np.zeros((0, 0)), samples)
     columns = np.array(samples, np.float64).T
@@ -74,7 +76,7 @@ def fit_ratings(agents: int, samples: Sequence[Samples], anchor: int | None = No
 
     rated = played.sum(axis=1) > 0
     reach = reachable(won)
-    main = main_tiers(reach, samples, strengths, anchor)
+    main = main_tiers(reach, samples, strengths, anchor, broken)
     is_anchored = anchor is not None and rated[anchor]
     if not is_anchored and rated.sum() == 2 and len(main) == 1:
         main = []  # after a clean sweep in a match, neither is a better yardstick than the other

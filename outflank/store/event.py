@@ -56,7 +56,10 @@ class StoredEvent:
             self.id,
         )
         with decoding(f"the agents of event {self.id}"):
-            return [Entrant(number, name, json.loads(spec), *rest) for number, name, spec, *rest in rows]
+            entrants = [Entrant(number, name, json.loads(spec), *rest) for number, name, spec, *rest in rows]
+            return msgspec.convert(
+                msgspec.to_builtins(entrants), list[Entrant]
+            )  # SQLite does not check types
 
     def save_entrants(self, entrants: Iterable[Entrant]) -> None:
         self.database.write_many(
@@ -90,7 +93,12 @@ class StoredEvent:
             "WHERE event = ? ORDER BY rowid",
             self.id,
         )
-        return [Pairing(*row) for row in rows]
+        with decoding(f"the pairings of event {self.id}"):
+            pairings = msgspec.convert(rows, list[Pairing])
+        self.games.check_entrants(
+            player for p in pairings for player in (p.first, p.second) if player is not None
+        )
+        return pairings
 
     def add_pairings(self, pairings: Iterable[Pairing]) -> None:
         rows = [(self.id, *pairing) for pairing in pairings]

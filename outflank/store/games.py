@@ -3,8 +3,9 @@
 import hashlib
 import struct
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
+from operator import index
 from typing import Any, TypeAlias
 
 import msgspec
@@ -34,6 +35,11 @@ class Games:
     def _query(self, sql: str, *parameters: object) -> list[Any]:
         """`?1` is the event."""
         return self._database.query(sql, self._event, *parameters)
+
+    def check_entrants(self, numbers: Iterable[object]) -> None:
+        known = {number for (number,) in self._query("SELECT number FROM entrants WHERE event = ?1")}
+        if unknown := set(numbers) - known:
+            raise damaged(f"the games of event {self._event}", f"it has no agent {unknown.pop()!r}")
 
     def add(self, games: Sequence[StoredGame]) -> None:
         """A game that is already there is kept as it is, so storing twice counts once."""
@@ -70,6 +76,7 @@ class Games:
             "WHERE games.event = ?1 AND number BETWEEN ?2 AND ?3 ORDER BY number LIMIT ?4",
             *(first, last, _PAGE),
         ):
+            self.check_entrants(player for row in rows for player in row[1:3])
             yield from map(_stored_game, rows)
             first = rows[-1][0] + 1
 
@@ -108,6 +115,7 @@ class Games:
             "COALESCE(SUM(margin), 0), SUM(black_moves), SUM(white_moves), SUM(black_seconds), SUM(white_seconds) "
             "FROM games WHERE event = ?1 GROUP BY black, white"
         )
+        self.check_entrants(player for row in rows for player in row[:2])
         return [Totals(*row) for row in rows]
 
     def samples(self, last: int = _LAST) -> list[Samples]:
@@ -185,11 +193,11 @@ def _stored_game(row: Any) -> StoredGame:
             moves=moves,
             termination=Termination(termination),
             winner=winner_by(result),
-            margin=margin,
-            black_moves=black_moves,
-            white_moves=white_moves,
-            black_seconds=black_seconds,
-            white_seconds=white_seconds,
+            margin=None if margin is None else index(margin),
+            black_moves=index(black_moves),
+            white_moves=index(white_moves),
+            black_seconds=float(black_seconds),
+            white_seconds=float(white_seconds),
             times=list(struct.unpack(f"<{len(times) // 4}f", times)),
             thinking=msgspec.msgpack.decode(thinking, type=list[tuple[int, Thinking]]) if thinking else [],
             evidence=None if evidence[0] is None else Evidence(*evidence),

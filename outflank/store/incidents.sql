@@ -2,7 +2,7 @@
 CREATE TABLE IF NOT EXISTS incidents (
     event   INTEGER NOT NULL,
     entrant INTEGER NOT NULL,
-    kind    TEXT NOT NULL,  -- 'in_a_batch', 'between_games' or 'end_hook_hung'
+    kind    TEXT NOT NULL,  -- 'in_a_batch', 'between_games', 'end_hook_hung' or 'end_hook_raised'
     game    INTEGER,        -- the game that was called off, if there was one
     reason  TEXT NOT NULL,
     FOREIGN KEY (event, entrant) REFERENCES entrants

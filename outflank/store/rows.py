@@ -116,6 +116,7 @@ class IncidentKind(StrEnum):
     IN_A_BATCH = "in_a_batch"
     BETWEEN_GAMES = "between_games"
     END_HOOK_HUNG = "end_hook_hung"
+    END_HOOK_RAISED = "end_hook_raised"
 
 
 class Incident(NamedTuple):

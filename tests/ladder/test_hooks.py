@@ -78,9 +78,23 @@ def test_ctrl_c_waits_for_end_game_and_a_second_one_does_not():
     assert runner.returncode == 130
 
 
-def test_an_end_game_that_hangs_is_named_and_waited_for_once():
+@pytest.mark.parametrize("batch", [1, 4])
+def test_an_end_game_that_hangs_is_named_and_waited_for_once(batch):
     with_hooks("print('called'); time.sleep(200)")
-    results = ladder("bot.py", "random", "--games", 6, "-j", 1, "--start-timeout", 4)
+    results = ladder(
+        "bot.py",
+        "random",
+        "--games",
+        6,
+        "-j",
+        1,
+        "--start-timeout",
+        4,
+        "--batch",
+        batch,
+        "--hang-timeout",
+        999,
+    )
     assert (results["games"], results["forfeits"]) == (6, [])
     assert results["warnings"] == [
         "bot hung after a game, and played on without its end_game: its end_game did not return in 4 s"
@@ -95,6 +109,12 @@ def test_a_death_in_end_game_is_reported_and_costs_no_game():
         "bot failed between two games 4 times, and was restarted: exited with code 3"
     ]
     assert "Look at its end_game" in outflank("check", "bot.py", code=1).stdout
+
+
+def test_an_exception_in_end_game_is_reported():
+    (warning,) = ladder(with_hooks("1 / 0"), "random", "--games", 4)["warnings"]
+    assert warning.startswith("bot raised an exception in its end_game: ZeroDivisionError")
+    assert "ZeroDivisionError" in outflank("check", "bot.py", code=1).stdout
 
 
 def test_a_resignation_is_a_loss_but_no_forfeit():

@@ -123,6 +123,8 @@ def test_names_beyond_ascii_in_an_ascii_locale():
     bot("print('to the log')")
     Path("event.toml").write_text('agents = [{spec = "bot.py", name = "José"}, "greedy"]', encoding="utf-8")
     assert by_name(ladder("--config", "event.toml", "--games", 2, env=ASCII_LOCALE))["José"]["games"] == 2
+    ladder(write("Zoë.py", RANDOM_BOT), "greedy", "--games", 2)
+    assert "set LC_ALL=C.UTF-8" in refusal("add", "random", env=ASCII_LOCALE)
 
 
 def test_a_traceback_keeps_the_frames_of_a_folder_named_like_ours():

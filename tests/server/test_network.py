@@ -188,15 +188,15 @@ def test_a_remote_agent_that_leaves_for_good_forfeits():
 
 
 def test_idle_connections_cannot_use_up_a_low_limit_on_open_files():
-    arguments = ("--games", 20, "--pace", 0.002, "-j", 2, "--port", 0, "--json")
     few_files = limited(resource.RLIMIT_NOFILE, 128)
     with (
-        started("match", "random", "greedy", *arguments, preexec_fn=few_files) as runner,
+        started("match", "random", "greedy", "--games", 10**6, "--port", 0, preexec_fn=few_files) as runner,
         ExitStack() as stack,
     ):
         host, port = address_in(runner).split(":")
         for _ in range(150):
             stack.enter_context(socket.create_connection((host, port)))
         assert stack.enter_context(client(f"{host}:{port}")).greet(role="monitor")["type"] == "welcome"
-        assert results_of(runner)["games"] == 20
+        before = games_so_far()
+        eventually(lambda: games_so_far() > before + 20)
     assert "ulimit -n" in refusal("match", "random", "greedy", "-j", 60, preexec_fn=few_files)

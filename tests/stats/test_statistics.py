@@ -165,6 +165,16 @@ def test_the_bounds_in_a_field_of_clean_sweeps(agents, anchor, bounds):
     assert [rating.bound for rating in fit_ratings(agents, samples, anchor)] == bounds
 
 
+def test_agents_that_score_only_by_each_others_forfeits_are_no_yardstick():
+    samples = [Samples(0, 1, 2, 1, 9), *(Samples(*pair, 2, 1, 9) for pair in combinations((2, 3, 4), 2))]
+    samples += [Samples(working, broken, 2, 2, 9) for working in (0, 1) for broken in (2, 3, 4)]
+    assert [rating.bound for rating in fit_ratings(5, samples, broken={2, 3, 4})] == [
+        None,
+        None,
+        *["upper"] * 3,
+    ]
+
+
 def test_superiority_agrees_with_the_match_figures_and_needs_a_link():
     counts = [30, 5, 90, 8, 42]
     ratings = fit_ratings(

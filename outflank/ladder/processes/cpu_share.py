@@ -22,8 +22,10 @@ def has_work(seat: Seat, *, may_think_off_turn: bool) -> bool:
 class CpuShare:
     """Keeps the processes of one agent running or suspended, and on the cores of its table."""
 
-    def __init__(self, root: int) -> None:
+    def __init__(self, root: int, *, is_sandboxed: bool) -> None:
         self._root = root
+        # Bubblewrap's own two processes only wait, and signalling them would slow every move.
+        self._skip = 2 if is_sandboxed else 0
         self._suspended: list[int] = []
         self._cores: list[int] | None = None
 
@@ -38,10 +40,10 @@ class CpuShare:
             process_tree.resume(self._suspended)
             self._suspended = []
         elif not self._suspended:
-            self._suspended = process_tree.suspend(self._root)
+            self._suspended = process_tree.suspend(self._root, skip=self._skip)
         return True
 
     def include_new_processes(self) -> None:
         """A process that was being started at the moment of suspension may have been missed."""
         if self._suspended:
-            self._suspended = list({*self._suspended, *process_tree.suspend(self._root)})
+            self._suspended = list({*self._suspended, *process_tree.suspend(self._root, skip=self._skip)})

@@ -44,6 +44,7 @@ class Contestant:
     is_busy: bool = False
     has_played: bool = False
     must_restart: bool = False
+    has_shown_hook_error: bool = False
     failure: Failure | None = None
     pids: list[int] = field(default_factory=list)
     cores: list[int] | None = None
@@ -149,7 +150,7 @@ class Pool:
         for news in self._warden.take_news():
             if subject := self.local.get(news.key):
                 if isinstance(news, Family):
-                    _note_family(subject, news.pids)
+                    _note_family(subject, news.pids, is_sandboxed=self._settings.sandbox)
                 else:
                     failures[subject] = _failure(news)
         failed = [process for process in failures if not process.failure]
@@ -167,8 +168,12 @@ class Pool:
         seat, allowed = process.seat, self._settings.start_timeout
         if not self._server.lobby.is_present(seat):
             failure = Failure(f"did not finish loading in {allowed:g} s")
-        elif seat.ends_owed and not seat.sides and seat.answers == process.answers_seen:
+        elif seat.in_end_hook_since is not None:
+            process.last_seen = seat.in_end_hook_since
             failure = Failure(f"its end_game did not return in {allowed:g} s", hung_in_end_hook=True)
+        elif seat.ends_owed and not seat.sides and seat.answers == process.answers_seen:
+            allowed = self._settings.hang_timeout
+            failure = Failure(f"was still busy with a game {allowed:g} s after it had ended")
         else:
             process.last_seen, process.answers_seen = now, seat.answers
             return None
@@ -200,11 +205,11 @@ class Pool:
         return process
 
 
-def _note_family(process: Contestant, pids: list[int]) -> None:
+def _note_family(process: Contestant, pids: list[int], *, is_sandboxed: bool) -> None:
     if process.cpu_share and pids[0] == process.pids[0]:
         process.cpu_share.include_new_processes()
     elif not process.failure:
-        process.cpu_share = CpuShare(pids[0])
+        process.cpu_share = CpuShare(pids[0], is_sandboxed=is_sandboxed)
     process.pids = pids
 
 

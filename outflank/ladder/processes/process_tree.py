@@ -4,6 +4,7 @@ import os
 import signal
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import psutil
@@ -45,9 +46,9 @@ def _send(pids: Iterable[int], number: signal.Signals) -> list[int]:
     return reached
 
 
-def suspend(root: int) -> list[int]:
-    """Returns the processes that were stopped, for `resume`."""
-    return _send(walk(root), signal.SIGSTOP)
+def suspend(root: int, *, skip: int = 0) -> list[int]:
+    """All but the first `skip` from the root down. Returns the processes that were stopped, for `resume`."""
+    return _send(islice(walk(root), skip, None), signal.SIGSTOP)
 
 
 def resume(pids: Iterable[int]) -> None:
