@@ -62,10 +62,10 @@ def client_socket(context: Context, endpoint: str, keys: "ClientKeys | None") ->
 class ConnectionEvents:
     """What happens to a socket's connections. Create it before binding or connecting."""
 
-    def __init__(self, socket: Socket) -> None:
+    def __init__(self, socket: Socket, events: int = zmq.EVENT_ALL) -> None:
         self._watched = socket
         endpoint = f"inproc://events-{id(self)}-{socket.underlying}"
-        socket.monitor(endpoint, zmq.EVENT_ALL)
+        socket.monitor(endpoint, events)
         self.socket: Socket = socket.context.socket(zmq.PAIR)
         self.socket.rcvhwm = 0  # a full queue would block ZeroMQ's own thread
         self.socket.connect(endpoint)

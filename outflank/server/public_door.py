@@ -22,6 +22,8 @@ from outflank.protocol.sockets import (
 from outflank.server.door import Arrival, Caller, Door
 
 _MOST_AT_ONCE = 16
+# Out of descriptors, ZeroMQ would report failures to accept faster than they can be read.
+_EVENTS = zmq.EVENT_ACCEPTED | zmq.EVENT_DISCONNECTED | zmq.EVENT_BIND_FAILED
 
 
 class AddressInUseError(OutflankError):
@@ -33,7 +35,7 @@ class PublicDoor(Door):
         super().__init__(most_connections)
         self._socket = server_socket(context, endpoint, keys)
         self._is_secure = keys is not None
-        self._events = ConnectionEvents(self._socket)
+        self._events = ConnectionEvents(self._socket, _EVENTS)
         try:
             self._socket.bind(endpoint)
         except zmq.ZMQError as error:

@@ -4,6 +4,8 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent import futures
+from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from outflank.errors import OutflankError
@@ -18,7 +20,6 @@ BLOCKED_SECONDS = 2.0
 # Games that end within this time share one commit, and so one wait for the disk.
 _COMMIT_SECONDS = 0.05
 _MOST_WAITING = 10_000
-# A burst of connections can use up the process's descriptors for a moment.
 _TRIES_TO_OPEN = 40
 
 
@@ -69,7 +70,10 @@ class Writer:
             raise self._failure
 
     def call(self, work: Callable[[StoredEvent], Result], wait: Callable[[], None]) -> Result:
-        """Run `work` on the event with everything so far in it. `wait` is called meanwhile, and may raise."""
+        """Run `work`, perhaps more than once, on the event with everything so far in it.
+
+        `wait` is called meanwhile, and may raise.
+        """
         future: futures.Future[Result] = futures.Future()
         with self._queue_lock:
             self._calls.append((work, future))
@@ -110,30 +114,32 @@ class Writer:
         with self._queue_lock:
             games, changes, calls, self._calls = self._games[:], self._changes[:], self._calls, []
         if games or changes:
-            self._commit(games, changes)
+            _patiently(partial(self._commit, games, changes))
             with self._queue_lock:
                 del self._games[: len(games)], self._changes[: len(changes)]
             self._totals_stale = True
         for work, future in calls:
-            future.set_result(work(self._event))
+            future.set_result(_patiently(partial(work, self._event)))
         self.is_blocked = False
 
     def _commit(self, games: list[StoredGame], changes: list[Callable[[StoredEvent], None]]) -> None:
-        for tries_left in reversed(range(_TRIES_TO_OPEN)):
-            try:
-                with self._event.database.transaction():
-                    self._event.check_present()
-                    for write in changes:
-                        write(self._event)
-                    self._event.games.add(games)
-                return
-            except CannotOpenError:
-                if not tries_left:
-                    raise
-                time.sleep(_COMMIT_SECONDS)
+        with self._event.database.transaction():
+            self._event.check_present()
+            for write in changes:
+                write(self._event)
+            self._event.games.add(games)
 
     def _read_totals(self, *, even_if_not_due: bool) -> None:
         began = time.monotonic()
         if self.wants_totals and self._totals_stale and (even_if_not_due or began >= self._totals_due):
-            self.totals, self._totals_stale = self._event.games.totals(), False
+            self.totals, self._totals_stale = _patiently(self._event.games.totals), False
             self._totals_due = began + 50 * (time.monotonic() - began)
+
+
+def _patiently(work: Callable[[], Result]) -> Result:
+    """A burst of connections can use up the process's descriptors for a moment."""
+    for _ in range(_TRIES_TO_OPEN):
+        with suppress(CannotOpenError):
+            return work()
+        time.sleep(_COMMIT_SECONDS)
+    return work()

@@ -44,5 +44,5 @@ class IdleMeter:
 def _cpu_seconds(pids: list[int]) -> float | None:
     try:
         return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in pids) if pids else None
-    except psutil.Error:
+    except (psutil.Error, OSError):  # it has ended, or a burst of connections has left no descriptor
         return None
