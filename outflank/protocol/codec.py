@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from outflank.protocol.messages import End, FromServer, ToServer, Turns, Update
+from outflank.protocol.remarks import without_bad_remarks
 from outflank.text import shorten
 
 _to_server = msgspec.msgpack.Decoder(ToServer)
@@ -26,7 +27,14 @@ def _decode(decoder: msgspec.msgpack.Decoder[Any], data: Any) -> Any:
 
 
 def decode_to_server(data: Any) -> ToServer:
-    message: ToServer = _decode(_to_server, data)
+    """An optional remark that is not valid is dropped, so that it cannot cost a move."""
+    message: ToServer
+    try:
+        message = _decode(_to_server, data)
+    except ProtocolError:
+        if (rest := without_bad_remarks(data)) is None:
+            raise
+        message = rest
     return message
 
 

@@ -31,7 +31,7 @@ def test_the_wire_is_plain_msgpack_that_may_grow():
     {"type": "moves", "moves": [[1, 0, "f5"]]},
     {"type": "moves", "moves": [[1, 0, True]]},
     {"type": "moves", "moves": [[-1, 0, 1]]},
-    {"type": "moves", "moves": [[1, 0, 1, [float("nan")]]]},
+    {"type": "moves", "moves": [[1, 0, None, [float("nan")]]]},
     {"type": "moves", "moves": [[1, 0, msgpack.ExtType(1, b"x")]]},
     {"type": "ready", "games": [1] * (limits.BATCH + 1)},
     {"type": "welcome"},
@@ -40,6 +40,34 @@ def test_the_wire_is_plain_msgpack_that_may_grow():
 def test_a_bad_field_is_refused(bad):
     with pytest.raises(ProtocolError):
         decode_to_server(msgpack.packb(bad))
+
+
+@pytest.mark.parametrize(("sent", "kept"), [
+    ([1.5, 3, 100, None], Thinking(1.5, 3, 100)),
+    ([float("nan"), 3], Thinking(depth=3)),
+    ([1.5, 3, 1e6, [37]], Thinking(1.5, 3, None, [37])),
+    ([None, -1, msgpack.ExtType(1, b"x"), ["f5"]], None),
+    ([2, None, None, [37] * 65], Thinking(2.0)),
+    ("deep thoughts", None),
+])  # fmt: skip
+def test_a_bad_remark_is_dropped_and_the_moves_are_kept(sent, kept):
+    message = {"type": "moves", "moves": [[1, 0, 37, sent], [2, 0, 19, [0.5]], [3, 0, 44]]}
+    assert decode_to_server(msgpack.packb(message)) == Moves(
+        [Reply(1, 0, 37, kept), Reply(2, 0, 19, Thinking(0.5)), Reply(3, 0, 44)]
+    )
+
+
+def test_a_bad_text_does_not_cost_a_resignation():
+    message = {
+        "type": "fault",
+        "game": 1,
+        "ply": 0,
+        "termination": "resign",
+        "reason": None,
+        "traceback": "x" * 9000,
+    }
+    fault = decode_to_server(msgpack.packb(message))
+    assert (fault.termination, fault.reason, len(fault.traceback)) == ("resign", "", limits.TEXT_LENGTH)
 
 
 @settings(max_examples=500)
