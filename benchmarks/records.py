@@ -1,4 +1,4 @@
-"""Reading all of WTHOR: the time, the memory beside that for one year, and every recorded score."""
+"""Reading all of WTHOR: the time, the memory beside that for one year, every recorded score, and each writer's time."""
 
 import json
 from pathlib import Path
@@ -14,3 +14,13 @@ recorded = [2 * score - 64 for file in files for score in file.read_bytes()[16 +
 assert all(margin in (None, stated) for margin, stated in zip(margins, recorded, strict=True))
 print(f"{len(margins):,} games converted in {everything.seconds:.1f} s; {margins.count(None)} are unfinished")
 print(f"{max(everything.megabytes):.0f} MB, and {max(largest.megabytes):.0f} MB for the largest year alone")
+
+with scratch():
+    seconds = {
+        extension: run(outflank("convert", *files[-5:], "-o", f"games{extension}")).seconds
+        for extension in (".jsonl", ".sgf", ".ggf", ".pgn")
+    }
+print(
+    "beside JSON Lines:",
+    ", ".join(f"{name} {taken / seconds['.jsonl']:.1f}x" for name, taken in seconds.items()),
+)

@@ -1,48 +1,45 @@
 """Reading text as people save it."""
 
-import codecs
 import io
+import math
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from outflank.errors import OutflankError
 from outflank.files import open_binary
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+WESTERN = "cp1252"
+# With every encoding that it knows, the library would garble short texts in Latin-1.
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", WESTERN]
 
 
-def _as_windows_latin(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
+def encoding_of(data: bytes) -> str:
+    """Python's name for it: a Unicode encoding, or `WESTERN` for anything else."""
+    from charset_normalizer import from_bytes  # most commands read no text
+
+    # Moves look like no language, so no reading is rejected for that.
+    readings = [
+        match.encoding for match in from_bytes(data, cp_isolation=_USUAL_ENCODINGS, threshold=math.inf)
+    ]
+    best = readings[0] if readings else WESTERN
+    # It can rank Western text above valid UTF-8 that mixes scripts, as a list of names does.
+    return "utf-8-sig" if best in ("utf_8", WESTERN) and "utf_8" in readings else best
 
 
-codecs.register_error("outflank.latin", _as_windows_latin)
-
-
-def _encoding_of(head: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    if len(head) >= 4 and head[0] and head[2] and not head[1] and not head[3]:
-        return "utf-16-le"
-    if len(head) >= 4 and head[1] and head[3] and not head[0] and not head[2]:
-        return "utf-16-be"
-    return "utf-8-sig"
-
-
-def as_text(stream: io.BufferedReader) -> TextIO:
-    """Decode UTF-8, UTF-16 or UTF-32 with any line ending. Bytes that fit none are read as Latin-1."""
-    return io.TextIOWrapper(stream, encoding=_encoding_of(stream.peek(4)), errors="outflank.latin")
+def check_encoding(name: str) -> None:
+    try:
+        b" ".decode(name, "replace")
+    except (LookupError, ValueError):
+        raise OutflankError(
+            f"unknown encoding {name!r}; write one such as shift_jis, gbk or cp1251"
+        ) from None
 
 
 def read_text(path: Path) -> str:
+    """With every kind of line ending as `\\n`."""
     with open_binary(path) as stream:
-        return as_text(stream).read()
+        data = stream.read()
+    return io.TextIOWrapper(io.BytesIO(data), encoding_of(data), "replace").read()
 
 
 def read_toml(path: Path) -> dict[str, Any]:

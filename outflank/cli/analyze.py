@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from typer import Option
 
 from outflank.analysis import Review, Scored, certainty, mean_loss, review
-from outflank.cli.games import ByAgent, ByResult, GameNumber, Source, chosen_games
+from outflank.cli.games import ByAgent, ByResult, GameNumber, Source, chosen_games, file_among
 from outflank.cli.loading import champion_judge
-from outflank.cli.options import Db, Event, Json, Threads, number_option
+from outflank.cli.options import Db, Encoding, Event, Json, Threads, number_option
 from outflank.cli.output import print_json, progress_bar, say
 from outflank.errors import OutflankError
 from outflank.files import check_distinct, check_writable, write_text
@@ -30,6 +30,7 @@ def run(
     game: GameNumber = None,
     agent: ByAgent = None,
     result: ByResult = None,
+    encoding: Encoding = None,
     threshold: Annotated[float, number_option(0, 128, "Name the moves that lose more discs than this.")] = 4,
     depth: Annotated[int, Option(min=1, max=60, metavar="N", help="Of the search behind an estimate.")] = 12,
     exact: Annotated[
@@ -46,8 +47,8 @@ def run(
         if output.suffix.lower() != ".sgf":
             raise OutflankError(f"annotated games are written as SGF, so {output.name} must end in .sgf")
         check_writable(output)
-        check_distinct(output, db, *([Path(source)] if source and len(source) < 255 else []))
-    games, selection = chosen_games(source, db, event, game, agent, result)
+        check_distinct(output, db, file_among(source) or db)
+    games, selection = chosen_games(source, db, event, game, agent, result, encoding)
     documents, annotated = [], []
     for number, record in (entry for entry in games if selection.admits(entry[1])):
         solved = _EXACT_IN_A_GAME if record.moves else _EXACT_IN_A_POSITION

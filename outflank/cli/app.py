@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 import typer
 
@@ -41,7 +42,8 @@ COMMANDS = {
     "generate": "Write new games with a language model.",
 }
 _PIPE_CLOSED = 141  # as a shell reports SIGPIPE
-_POSITION = re.compile(r"-[-XO*.]{63} ?[XO*];?", re.IGNORECASE)
+_POSITION_OR_SIGNED_MOVE = re.compile(r"-[-XO*.]{63}|-[a-h][1-8](?![a-z\d])", re.IGNORECASE)
+_BEFORE_A_PASS = re.compile(r"(\d+\.)?([a-h][1-8])+|\d+\.", re.IGNORECASE)
 
 
 def _new_app(description: str) -> typer.Typer:
@@ -84,10 +86,18 @@ def _app(wanted: str) -> typer.Typer:
     return app
 
 
+def _is_part_of_a_game(word: str, before: str) -> bool:
+    if word == "--":
+        return _BEFORE_A_PASS.fullmatch(before) is not None
+    return _POSITION_OR_SIGNED_MOVE.match(word) is not None
+
+
 def prepare(words: list[str]) -> Callable[[], None]:
     """Imports the command that the words of a command line name, and returns a function that runs it."""
-    # A position may begin with dashes. A space, which it ignores, keeps it from being taken for a flag.
-    arguments = [f" {word}" if _POSITION.fullmatch(word) else word for word in words]
+    # A position, a signed move or a pass may begin with a dash. A space before it keeps it from being taken for a flag.
+    arguments = [
+        f" {word}" if _is_part_of_a_game(word, before) else word for before, word in pairwise(["", *words])
+    ]
     return partial(_run, _app(arguments[0] if arguments else ""), arguments)
 
 

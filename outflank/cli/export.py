@@ -6,6 +6,7 @@ from outflank.cli.records import Conversion
 from outflank.errors import unknown
 from outflank.files import check_distinct
 from outflank.ladder.reports.games import records_of
+from outflank.records.writing import format_of
 from outflank.store.database import DEFAULT_DATABASE, Database
 from outflank.store.event import StoredEvent
 
@@ -24,5 +25,6 @@ def run(
         stored = StoredEvent(database, event)
         if agent not in (None, *(names := [entrant.name for entrant in stored.entrants()])):
             raise unknown("agent", str(agent), names)
-        records = (record for _, record in records_of(stored) if selection.admits(record))
+        is_pgn = format_of(output) == ".pgn"  # the one format whose readers expect an event and a date
+        records = (record for _, record in records_of(stored, names_event=is_pgn) if selection.admits(record))
         Conversion(skip_bad=skip_bad).write(((f"game {record.id}", record) for record in records), output)

@@ -1,18 +1,20 @@
 """Choosing games to look at: from a file, from the command line or from the database."""
 
+import io
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, TypeAlias, cast
 
 from typer import Argument, Option
 
 from outflank.errors import OutflankError
 from outflank.ladder.reports.games import records_of
-from outflank.records import obf, transcripts
-from outflank.records.reading import read_games
-from outflank.records.record import BadGameError, GameRecord, Notes
+from outflank.records.notation import is_transcript
+from outflank.records.reading import UnknownFormatError, games_in_stream, games_in_text, numbered_games
+from outflank.records.record import GameRecord, Notes
 from outflank.records.selection import RESULTS, Selection
 from outflank.store.database import Database, is_sqlite
 from outflank.store.event import StoredEvent
@@ -21,7 +23,11 @@ from outflank.text import shorten
 Result = StrEnum("Result", RESULTS)  # type: ignore[misc]
 
 Source: TypeAlias = Annotated[
-    str | None, Argument(metavar="[SOURCE]", help="A game file, a transcript or a position. [the database]")
+    list[str] | None,
+    Argument(
+        metavar="[SOURCE]...",
+        help="A game file, a pasted game or position, or - for standard input. [the database]",
+    ),
 ]
 GameNumber: TypeAlias = Annotated[
     int | None, Option("--game", min=1, max=2**62, metavar="N", help="Only this game of the event or file.")
@@ -34,28 +40,40 @@ ByResult: TypeAlias = Annotated[
 ]
 
 
-def _typed_in(text: str) -> GameRecord:
+def file_among(words: Sequence[str] | None) -> Path | None:
+    if not words or len(words) > 1 or words[0] == "-":
+        return None
+    return Path(words[0]) if os.path.exists(words[0]) else None  # noqa: PTH110 - survives a name that is too long
+
+
+def _pasted(words: Sequence[str]) -> Iterator[tuple[int, GameRecord]]:
+    text = " ".join(words).strip()
+    if (files := list(filter(os.path.isfile, words))) and not is_transcript(text):
+        raise OutflankError(f"give one file at a time, and nothing beside it; {files[0]} is a file")
     try:
-        if sum(text.upper().count(mark) for mark in "XO-*.") > 40 and not transcripts.is_transcript(text):
-            return obf.parse(text, Notes())
-        if transcripts.is_transcript(text):
-            return transcripts.parse(text, Notes())
-    except BadGameError as error:
-        raise OutflankError(f"{shorten(text, 70)}: {error}") from None
-    raise OutflankError(
-        f"there is no file {shorten(text, 200)}, and it is not a transcript or a position either"
-    )
+        yield from games_in_text(text, shorten(" ".join(text.split()), 70) or "the empty text", Notes())
+    except UnknownFormatError:
+        raise OutflankError(
+            f"there is no file {shorten(text, 200)}, and it is not a game or a position either"
+        ) from None
 
 
 def _numbered_games(
-    source: str | None, db: Path, event: int | None, game: int | None
+    source: Sequence[str] | None, db: Path, event: int | None, game: int | None, encoding: str | None
 ) -> Iterator[tuple[int, GameRecord]]:
-    is_file = source is not None and os.path.exists(source)  # noqa: PTH110 - survives a name that is too long
-    if source is None or (is_file and is_sqlite(Path(source))):
-        with Database(Path(source or db)) as database:
+    file = file_among(source)
+    if not source or (file and is_sqlite(file)):
+        with Database(file or db) as database:
             yield from records_of(StoredEvent(database, event), game)
         return
-    for number, record in enumerate(read_games(Path(source)) if is_file else [_typed_in(source)], 1):
+    if file:
+        games = numbered_games(file, Notes(), None, encoding)
+    elif list(source) == ["-"]:
+        stdin = cast(io.BufferedReader, sys.stdin.buffer)
+        games = games_in_stream(stdin, Path("standard input"), Notes(), None, encoding)
+    else:
+        games = _pasted(source)
+    for number, record in games:
         if game in (None, number):
             yield number, record
         if game == number:
@@ -69,16 +87,17 @@ def selection_of(agent: str | None, result: Result | None) -> Selection:
 
 
 def chosen_games(
-    source: str | None,
+    source: Sequence[str] | None,
     db: Path,
     event: int | None,
     game: int | None,
     agent: str | None,
     result: Result | None,
+    encoding: str | None,
 ) -> tuple[list[tuple[int, GameRecord]], Selection]:
     """All the games with their numbers, and a selection that admits at least one."""
     selection = selection_of(agent, result)
-    if not (games := list(_numbered_games(source, db, event, game))):
+    if not (games := list(_numbered_games(source, db, event, game, encoding))):
         raise OutflankError("there are no games yet" if game is None else f"there is no game {game}")
     selection.check([record for _, record in games])
     return games, selection

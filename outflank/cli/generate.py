@@ -19,9 +19,9 @@ from outflank.learning.transformer.games import GO, Moves, Rules
 from outflank.learning.transformer.language import open_model
 from outflank.learning.transformer.sampling import Sampling, sample_games
 from outflank.records.go.sgf import as_sgf
+from outflank.records.notation import moves_in
 from outflank.records.record import BadGameError, GameRecord
 from outflank.records.replay import PASS, replay
-from outflank.records.transcripts import moves_in
 from outflank.records.writing import format_of
 from outflank.text import counted
 

@@ -20,6 +20,10 @@ OneSpec: TypeAlias = Annotated[
 ]
 Output: TypeAlias = Annotated[Path, Option("-o", "--output", metavar="FILE", help="The file to write.")]
 SkipBad: TypeAlias = Annotated[bool, Option("--skip-bad", help="Name bad games and go on without them.")]
+Encoding: TypeAlias = Annotated[
+    str | None,
+    Option("--encoding", metavar="NAME", help="Of text that is not Unicode or Latin-1, as in shift_jis."),
+]
 Seed: TypeAlias = Annotated[
     int, Option("--seed", min=0, max=2**63 - 1, metavar="N", help="Decides every random choice.")
 ]

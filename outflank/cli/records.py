@@ -19,9 +19,9 @@ class Conversion:
         self._skipped += 1
         say(f"Skipped {problem}")
 
-    def read(self, paths: Sequence[Path]) -> Iterator[tuple[str, GameRecord]]:
+    def read(self, paths: Sequence[Path], encoding: str | None) -> Iterator[tuple[str, GameRecord]]:
         for path in paths:
-            for number, record in numbered_games(path, self._notes, self._on_bad):
+            for number, record in numbered_games(path, self._notes, self._on_bad, encoding):
                 yield f"{path}: game {number}", record
 
     def write(self, games: Iterable[tuple[str, GameRecord]], output: Path) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from outflank.cli.options import Hash, Json, Threads
+from outflank.cli.options import Encoding, Hash, Json, Threads
 from outflank.cli.output import print_json, progress_bar, say
 from outflank.engine import cache
 from outflank.records.reading import read_games
@@ -20,10 +20,12 @@ def run(
     all_moves: Annotated[bool, Option("--all-moves", help="Score every legal move.")] = False,
     threads: Threads = 1,
     megabytes: Hash = 128,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     positions = [
-        Game(game.start, game.moves).position if game.moves else game.start for game in read_games(file)
+        Game(game.start, game.moves).position if game.moves else game.start
+        for game in read_games(file, encoding=encoding)
     ]
     cache.load("outflank.engine.champion.searcher", say)
     if as_json:

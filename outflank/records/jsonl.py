@@ -1,24 +1,28 @@
-"""JSON Lines, Outflank's own format. It holds everything that a record can."""
+"""Games as JSON. JSON Lines is Outflank's own format, and holds everything that a record can."""
 
 import json
-import re
 from collections.abc import Iterable
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import msgspec
 
-from outflank.records.record import NESTING, BadGameError, GameRecord, Notes
-from outflank.records.replay import apply_result, replay
-from outflank.records.splitting import too_deep
-from outflank.records.transcripts import moves_in
+from outflank.records import egaroucid, leftovers, quest
+from outflank.records.notation import Written, read_line
+from outflank.records.record import BadGameError, GameRecord, Notes
+from outflank.records.replay import apply_result, read_move
 from outflank.rules import START, Color, Position, Termination, transcript
+from outflank.rules.square import NAMES
+from outflank.text import shorten
 
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]')
 _WORDS = ("winner", "termination")
+_EXPECTED = (
+    'a game in JSON is a transcript such as "f5d6", a list such as ["f5", "d6"], an object with one of those as '
+    '"moves", or a game of Othello Quest or Egaroucid'
+)
 
 
 class _Line(msgspec.Struct):
-    moves: str
+    moves: str | list[Any]
     id: str | int | None = None
     black: str | None = None
     white: str | None = None
@@ -29,22 +33,70 @@ class _Line(msgspec.Struct):
     tags: dict[str, str] = {}
 
 
-def parse(text: str, notes: Notes) -> GameRecord:
-    _check_depth(text)
-    if not text.startswith("{"):
-        raise BadGameError('each line must be one JSON object, as in {"moves": "f5d6"}')
+def parse(value: Any, notes: Notes) -> GameRecord:
+    """From a decoded value."""
+    if isinstance(value, str | list):
+        if not value:
+            raise BadGameError("it has no moves")
+        value = {"moves": value}
+    if not isinstance(value, dict):
+        raise _unexpected(value)
     try:
-        fields = msgspec.json.decode(text)
-        fields |= {key: fields[key].strip().lower() for key in _WORDS if isinstance(fields.get(key), str)}
-        line = msgspec.convert(fields, _Line)
-        start = Position.parse(line.start) if line.start else START
-        others = {key: value for key, value in fields.items() if key not in _Line.__struct_fields__}
-        tags = {key: value if isinstance(value, str) else json.dumps(value) for key, value in others.items()}
-    except (msgspec.MsgspecError, ValueError) as error:
+        json.dumps(value, ensure_ascii=False).encode()  # an escape can spell half a character
+        if "moves" in value:
+            return _record(value, notes)
+        if "transcript" in value:
+            return _record(
+                {("moves" if key == "transcript" else key): item for key, item in value.items()}, notes
+            )
+        if quest.is_game(value):
+            return quest.parse(value, notes)
+        if egaroucid.is_game(value):
+            return egaroucid.parse(value)
+    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         raise BadGameError(str(error)) from None
-    except RecursionError:
-        raise too_deep() from None
-    record = replay(moves_in(line.moves), start)
+    raise _unexpected(value)
+
+
+def _unexpected(value: Any) -> BadGameError:
+    found = (
+        f"an object with the keys {', '.join(value)}"
+        if value and isinstance(value, dict)
+        else json.dumps(value)
+    )
+    return BadGameError(f"it has {shorten(found, 100)}, but {_EXPECTED}")
+
+
+def _written(moves: str | list[Any]) -> Written:
+    if isinstance(moves, str):
+        written = read_line(moves)
+        if written.name:  # a name has its own key here, so this is a mistake among the moves
+            read_move(written.name, len(written.moves) + 1)
+        return written
+    return _written(" ".join(map(_as_text, moves)))
+
+
+def _as_text(move: Any) -> str:
+    if isinstance(move, dict) and "move" in move:
+        move = move["move"]
+    if type(move) is int and 0 <= move < len(NAMES):
+        return NAMES[move]
+    if not isinstance(move, str):
+        raise BadGameError(
+            f'{shorten(json.dumps(move), 30)} is not a move: write "f5", or 0 for a1 to 63 for h8'
+        )
+    if move.strip().isdecimal():
+        raise BadGameError(f"{shorten(move, 30)!r} is not a square")
+    return move
+
+
+def _record(fields: dict[str, Any], notes: Notes) -> GameRecord:
+    fields |= {key: fields[key].strip().lower() for key in _WORDS if isinstance(fields.get(key), str)}
+    line = msgspec.convert(fields, _Line)
+    others = {key: value for key, value in fields.items() if key not in _Line.__struct_fields__}
+    tags = {key: value if isinstance(value, str) else json.dumps(value) for key, value in others.items()}
+    record = _written(line.moves).replayed(Position.parse(line.start) if line.start else START)
+    leftovers.check_tags(record, tags)
     record.id = "" if line.id is None else str(line.id)
     record.black, record.white, record.tags = line.black or "", line.white or "", tags | line.tags
     if line.termination is Termination.NORMAL and record.termination is not Termination.NORMAL:
@@ -58,14 +110,6 @@ def parse(text: str, notes: Notes) -> GameRecord:
     if line.margin not in (None, record.margin) and line.winner is record.winner:
         notes.add("the recorded margin differs from the board's, which was kept")
     return record
-
-
-def _check_depth(text: str) -> None:
-    if text.count("[") + text.count("{") > NESTING:
-        depth = 0
-        for token in _STRING_OR_BRACKET.findall(text):
-            if (depth := depth + (token in "[{") - (token in "]}")) > NESTING:
-                raise too_deep()
 
 
 def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None:

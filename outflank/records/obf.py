@@ -1,20 +1,20 @@
-"""OBF: one position a line, with exact scores for its moves. Each becomes a game that has no moves yet."""
+"""A line that begins with a position. In OBF, exact scores for its moves follow; from Edax, the moves of a game."""
 
 import re
-from collections.abc import Iterator
-from typing import TextIO
 
+from outflank.records.notation import is_transcript, moves_in
 from outflank.records.record import BadGameError, GameRecord, Notes
 from outflank.records.replay import read_move, replay
-from outflank.records.splitting import filled_lines
 from outflank.rules import Position
 from outflank.text import shorten
 
 _SCORE = re.compile(r"(?:(\w+)\s*:\s*)?([+-]?\d{1,2})")
+# Also too short or too long, so that the error can say what a position is.
+_POSITION = re.compile(r"(?:[XO*.-]\s*+){16,}+", re.IGNORECASE)
 
 
-def split(text: TextIO) -> Iterator[str]:
-    return filled_lines(text, comment=("%", "#"))
+def begins_with_a_position(line: str) -> bool:
+    return _POSITION.match(line) is not None
 
 
 def read_position(text: str) -> Position:
@@ -27,12 +27,16 @@ def read_position(text: str) -> Position:
 
 
 def parse(line: str, notes: Notes) -> GameRecord:
-    board, *entries = (part.strip() for part in line.partition("%")[0].split(";"))
-    record = replay(b"", read_position(board))
+    line = line.partition("%")[0]
+    board = found[0] if (found := _POSITION.match(line)) else ""
+    start, rest = read_position(board), line.removeprefix(board)
+    if ":" not in rest and is_transcript(rest):
+        return replay(moves_in(rest), start)
+    record = replay(b"", start)
     scores = []
-    for entry in filter(None, entries):
+    for entry in filter(None, map(str.strip, rest.split(";"))):
         if not (match := _SCORE.fullmatch(entry)):
-            raise BadGameError(f"{shorten(entry, 30)!r} is not a scored move, such as G8:+18")
+            raise BadGameError(f"{shorten(entry, 30)!r} is neither moves nor a scored move, such as G8:+18")
         if match[1]:
             replay([read_move(match[1], 1)], record.start)
         scores.append(f"{match[1].lower() + ':' if match[1] else ''}{int(match[2]):+d}")

@@ -1,15 +1,14 @@
 """PGN, as the WTHOR conversions, PlayOK and Edax write it. Results are given with Black first."""
 
 import re
-import textwrap
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO, TextIO
+from typing import BinaryIO
 
 from outflank.records import properties
+from outflank.records.notation import moves_in
 from outflank.records.record import NESTING, RECORD_LENGTH, BadGameError, GameRecord, Notes
 from outflank.records.replay import PASS, apply_result, replay, with_passes
 from outflank.records.splitting import lines_of, too_deep, too_long
-from outflank.records.transcripts import moves_in
 from outflank.rules import START, Color, Position, Termination
 from outflank.rules.square import NAMES
 from outflank.text import shorten
@@ -20,19 +19,32 @@ _CAUSES = {how.value: how for how in Termination} | {
     "time forfeit": Termination.TIME,
     "abandoned": Termination.CRASH,
 }
+_PAIRS_A_LINE = 8  # within PGN's 79 columns
 _TAG_START = re.compile(r"\s*\[\s*(\w+)\s")
 # Up to the last quote, because the WTHOR conversion does not escape the ones inside.
 _TAG = re.compile(r'\s*\[\s*(\w+)\s+"(.*)"\s*\]\s*')
+_TAG_BEFORE_MORE = re.compile(r'\s*\[\s*\w+\s+"(?:[^"\\]|\\.)*+"\s*\](?=\s*[\[\w{*])')
+_NO_DATE = "????.??.??"
 _REMARK = re.compile(r"\{[^}]*+\}?|;.*|\$\d+|[!?]|[()]")
 _RESULT = re.compile(r"(?<![\w.])(?:(\d\d?)\s*-\s*(\d\d?)|1/2-1/2|\*)\s*$")
 
 
-def split(text: TextIO) -> Iterator[list[str]]:
+def _lines(text: str) -> Iterator[str]:
+    """Each tag on a line of its own, as it may not be after pasting."""
+    for line in lines_of(text):
+        at = 0
+        while (tag := _TAG_BEFORE_MORE.match(line, at)) is not None:
+            yield f"{tag[0]}\n"
+            at = tag.end()
+        yield line[at:]
+
+
+def split(text: str) -> Iterator[list[str]]:
     """A game ends where a tag follows moves, or where a tag other than Edax's second Date comes again."""
     game: list[str] = []
     seen: set[str] = set()
     length, has_moves, in_comment = 0, False, False
-    for line in lines_of(text):
+    for line in _lines(text):
         if not line.strip() or line.startswith("%"):
             continue
         if not in_comment and (tag := _TAG_START.match(line)):
@@ -62,10 +74,10 @@ def parse(lines: list[str], notes: Notes) -> GameRecord:
     while count < len(lines) and _TAG_START.match(lines[count]):
         if not (tag := _TAG.fullmatch(lines[count])):
             raise BadGameError(f'{shorten(lines[count].strip(), 60)!r} is not a tag: write [Name "value"]')
-        if tag[2].strip() not in properties.UNKNOWN:
+        if tag[2].strip() not in (*properties.UNKNOWN, _NO_DATE):
             tags.setdefault(_snake_case(tag[1]), re.sub(r'\\(["\\])', r"\1", tag[2]))
         count += 1
-    if (variant := tags.get("variant", "othello")).lower() not in ("othello", "reversi", "standard"):
+    if (variant := tags.get("variant", "othello")).lower() not in ("othello", "reversi", "standard", "xot"):
         raise BadGameError(f"it is the variant {shorten(variant, 30)!r}, which is not supported")
     text = _without_remarks("".join(lines[count:]), notes).rstrip()
     closing = _RESULT.search(text, max(0, len(text) - 20))
@@ -135,6 +147,9 @@ def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None
         notes.lacks("PGN", record, held=("names", "id", *names))
         tags = {
             "Event": "?",
+            "Site": "?",
+            "Date": _NO_DATE,
+            "Round": "?",
             "Black": record.black or "?",
             "White": record.white or "?",
             "Result": _result(record),
@@ -145,10 +160,11 @@ def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None
         tags["FEN"] = "" if record.start == START else _fen(record.start)
         lines = [f'[{name} "{_escaped(value, notes)}"]' for name, value in tags.items() if value]
         words = ["--" if move == PASS else NAMES[move] for _, move in with_passes(record)]
-        numbered = (f"{at // 2 + 1}. {' '.join(words[at : at + 2])}" for at in range(0, len(words), 2))
-        moves = textwrap.fill(" ".join([*numbered, tags["Result"]]), 79, break_on_hyphens=False)
-        stream.write("\n".join([*lines, "", moves, "\n"]).encode())
+        pairs = [f"{at // 2 + 1}. {' '.join(words[at : at + 2])}" for at in range(0, len(words), 2)]
+        pairs.append(tags["Result"])
+        rows = (" ".join(pairs[at : at + _PAIRS_A_LINE]) for at in range(0, len(pairs), _PAIRS_A_LINE))
+        stream.write("\n".join([*lines, "", *rows, "\n"]).encode())
 
 
 def _escaped(text: str, notes: Notes) -> str:
-    return re.sub(r'(["\\])', r"\\\1", properties.on_one_line(text, "PGN", notes))
+    return properties.on_one_line(text, "PGN", notes).replace("\\", "\\\\").replace('"', '\\"')

@@ -5,32 +5,32 @@ from collections.abc import Mapping
 from outflank.records.record import GameRecord, Notes
 from outflank.rules import Termination
 
-# Neither format can tell an illegal move from a crash, so a property of our own does.
-CAUSE = "CAUSE"
 UNKNOWN = ("", "?")
+# Neither format can tell an illegal move from a crash, so a detail of our own does.
+CAUSE = "cause"
+OLD_NAMES = {"CAUSE": CAUSE, "REASON": "reason"}
+"""Files of the first release have these properties, whose names are too long for Edax."""
 
 
-def take_details(
-    record: GameRecord, values: Mapping[str, str], id_name: str, tag_names: Mapping[str, str]
-) -> None:
-    known = {name: value for name, value in values.items() if value.strip() not in UNKNOWN}
-    record.black, record.white, record.id = known.get("PB", ""), known.get("PW", ""), known.get(id_name, "")
-    record.tags = {tag: known[name] for tag, name in tag_names.items() if name in known}
+def details_of(record: GameRecord) -> dict[str, str]:
+    """The names, the id and the tags, and the cause of a forfeit that is not on time."""
+    details = {**record.tags, "black": record.black, "white": record.white, "id": record.id}
+    details[CAUSE] = (
+        record.termination if record.termination in (Termination.ILLEGAL, Termination.CRASH) else ""
+    )
+    return {name: value for name, value in details.items() if value}
 
 
-def cause_in(values: Mapping[str, str], otherwise: Termination | None) -> Termination | None:
-    return Termination.ILLEGAL if values.get(CAUSE) == Termination.ILLEGAL else otherwise
+def take_details(record: GameRecord, details: Mapping[str, str]) -> None:
+    known = {name: value for name, value in details.items() if value.strip() not in UNKNOWN and name != CAUSE}
+    record.black, record.white, record.id = (known.pop(name, "") for name in ("black", "white", "id"))
+    record.tags = known
 
 
-def details_of(
-    record: GameRecord, format_name: str, id_name: str, tag_names: Mapping[str, str], notes: Notes
-) -> dict[str, str]:
-    notes.lacks(format_name, record, held=("names", "id", *tag_names))
-    values = {"PB": record.black, "PW": record.white, id_name: record.id}
-    values |= {name: record.tags.get(tag, "") for tag, name in tag_names.items()}
-    if record.termination is Termination.ILLEGAL:
-        values[CAUSE] = record.termination
-    return {name: value for name, value in values.items() if value}
+def cause_in(details: Mapping[str, str], stated: Termination | None) -> Termination | None:
+    """`stated` is what the result says."""
+    cause = details.get(CAUSE)
+    return Termination(cause) if cause in (Termination.ILLEGAL, Termination.CRASH) else stated
 
 
 def on_one_line(text: str, format_name: str, notes: Notes) -> str:

@@ -1,87 +1,155 @@
-"""Games from a file in any format."""
+"""Games from a file, or from pasted text, in any format."""
 
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO, TypeAlias
+from typing import Any, TypeAlias
 
-from outflank.decoding import as_text
 from outflank.errors import OutflankError
 from outflank.files import open_binary
-from outflank.records import ggf, jsonl, obf, pgn, sgf, spreadsheet, transcripts, wthor
-from outflank.records.record import BadGameError, GameRecord, Notes
-from outflank.records.splitting import filled_lines
+from outflank.records import ggf, json_documents, jsonl, obf, pgn, sgf, spreadsheet, transcripts, wthor
+from outflank.records.file_text import text_of
+from outflank.records.notation import is_transcript, read_line
+from outflank.records.record import TEXT_FILE_BYTES, BadGameError, GameRecord, Notes
+from outflank.records.splitting import lines_of
 
 Parser: TypeAlias = Callable[[Any, Notes], GameRecord]
 OnBad: TypeAlias = Callable[[str], None]
 
-_TEXT_FORMATS: dict[str, tuple[Callable[[TextIO], Iterable[Any]], Parser]] = {
-    ".txt": (filled_lines, transcripts.parse),
-    ".jsonl": (filled_lines, jsonl.parse),
+# Each format is a function that cuts a text into games, or errors in their places, and one that reads a game.
+_TEXT_FORMATS: dict[str, tuple[Callable[[str], Iterable[Any]], Parser]] = {
+    ".txt": (transcripts.split, transcripts.parse),
+    ".jsonl": (json_documents.split, jsonl.parse),
+    ".json": (json_documents.split, jsonl.parse),
     ".sgf": (sgf.split, sgf.parse),
     ".ggf": (ggf.split, ggf.parse),
     ".pgn": (pgn.split, pgn.parse),
-    ".obf": (obf.split, obf.parse),
+    ".obf": (transcripts.split, transcripts.parse),
     ".csv": (spreadsheet.split, spreadsheet.parse),
 }
 _SIGNATURES = {
-    ".jsonl": r'\s*\{\s*"',
+    ".json": r"""\s*(\{\s*["']|\[[\s\[]*(["'{\]]|\d+\s*,))""",
     ".ggf": r"[\s\d]*\(\s*;[^;]*?(GM\[[a-z]|BO\[)",
     ".sgf": r"\s*\(\s*;",
-    ".pgn": r'(\s*%.*\n)*+\s*\[\s*\w+\s+"',
+    ".pgn": r'(\s*%.*\n)*+\s*(\[\s*\w+\s+"|1\.[^#{]*\{)',
     ".obf": r"(\s*[%#].*\n)*+\s*[XO*.-]{64}\s*[XO*]",
 }
-_HEAD_BYTES = 4096
+_MARKDOWN_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
+_HEAD_LENGTH = 4096
+_LINES_SAMPLED = 200
 
 
-def _text_format(path: Path, head: bytes) -> str:
+class UnknownFormatError(OutflankError):
+    pass
+
+
+def _text_format(text: str, suffix: str) -> str:
     """A sure sign in the content outranks the extension."""
-    text = as_text(io.BufferedReader(io.BytesIO(head))).read()
-    for suffix, signature in _SIGNATURES.items():
-        if re.match(signature, text, re.IGNORECASE):
-            return suffix
-    suffix = path.suffix.lower()
+    head = text[:_HEAD_LENGTH].lstrip("\ufeff")
+    for format_suffix, signature in _SIGNATURES.items():
+        if re.match(signature, head, re.IGNORECASE):
+            return format_suffix
     if suffix in _TEXT_FORMATS and suffix != ".txt":
         return suffix
-    lines = [line for line in text.splitlines(keepends=True) if line.strip() and not line.startswith("#")]
-    if not lines or transcripts.is_transcript(lines[0].partition("#")[0]):
+    sample = (line.partition("#")[0].strip() for line in islice(lines_of(text), _LINES_SAMPLED))
+    if not (lines := list(filter(None, sample))) or is_transcript(lines[0]):
         return ".txt"
-    if "\0" not in text and any(mark in text for mark in ",;\t|") and spreadsheet.find_layout(lines):
-        return ".csv"
-    if "\0" not in text and (suffix == ".txt" or any(map(transcripts.is_transcript, lines))):
-        return ".txt"
-    raise OutflankError(f"its format is not one of {', '.join([*_TEXT_FORMATS, '.wtb'])}")
+    if "\0" not in head:
+        if any(mark in head for mark in ",;\t|") and spreadsheet.find_layout(text):
+            return ".csv"
+        if suffix == ".txt" or any(map(_holds_a_game, lines)):
+            return ".txt"
+    raise UnknownFormatError(f"its format is not one of {', '.join([*_TEXT_FORMATS, '.wtb'])}")
 
 
-def _pieces(stream: io.BufferedReader, path: Path) -> tuple[Iterable[Any], Parser]:
-    head = stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]
-    if wthor.looks_like(head) or (path.suffix.lower() in (".wtb", ".wtd") and (b"\0" in head or not head)):
-        return wthor.split(stream, path), wthor.parse
-    split, parse = _TEXT_FORMATS[_text_format(path, head)]
-    return split(as_text(stream)), parse
+def _holds_a_game(line: str) -> bool:
+    try:
+        return obf.begins_with_a_position(line) or bool(read_line(line).moves)
+    except BadGameError:
+        return is_transcript(line.split()[0])
 
 
-def read_games(path: Path, notes: Notes | None = None, on_bad: OnBad | None = None) -> Iterator[GameRecord]:
+def read_games(
+    path: Path, notes: Notes | None = None, on_bad: OnBad | None = None, encoding: str | None = None
+) -> Iterator[GameRecord]:
     """One at a time. A bad game is an error, unless `on_bad` is there to hear of it."""
-    return (record for _, record in numbered_games(path, notes or Notes(), on_bad))
+    return (record for _, record in numbered_games(path, notes or Notes(), on_bad, encoding))
 
 
-def numbered_games(path: Path, notes: Notes, on_bad: OnBad | None) -> Iterator[tuple[int, GameRecord]]:
-    number = 0
+def numbered_games(
+    path: Path, notes: Notes, on_bad: OnBad | None, encoding: str | None = None
+) -> Iterator[tuple[int, GameRecord]]:
     with open_binary(path) as stream:
-        try:
-            pieces, parse = _pieces(stream, path)
-            for number, piece in enumerate(pieces, 1):
-                try:
-                    yield number, parse(piece, notes)
-                except BadGameError as error:
-                    if on_bad is None:
-                        raise
-                    on_bad(f"{path}: game {number}: {error}")
-        except BadGameError as error:
-            raise OutflankError(f"{path}: game {number}: {error}") from None
-        except (OutflankError, UnicodeError, OSError) as error:
-            raise OutflankError(f"{path}: {f'after game {number}: ' if number else ''}{error}") from None
-    if not number and parse is not wthor.parse:
-        raise OutflankError(f"{path} holds no games")
+        yield from games_in_stream(stream, path, notes, on_bad, encoding)
+
+
+def games_in_stream(
+    stream: io.BufferedReader, path: Path, notes: Notes, on_bad: OnBad | None, encoding: str | None
+) -> Iterator[tuple[int, GameRecord]]:
+    """`path` names the stream in errors, and its extension is a hint of the format."""
+    suffix = path.suffix.lower()
+    with _errors_in(str(path)):
+        head = stream.peek(_HEAD_LENGTH)
+        is_wthor = wthor.looks_like(head) or (suffix in (".wtb", ".wtd") and (b"\0" in head or not head))
+        text = "" if is_wthor else text_of(_whole(stream, path), encoding, notes)
+    if is_wthor:
+        yield from _parsed(wthor.split(stream, path), wthor.parse, str(path), notes, on_bad)
+    else:
+        yield from games_in_text(text, str(path), notes, on_bad, suffix)
+
+
+def _whole(stream: io.BufferedReader, path: Path) -> bytes:
+    if not (path.is_file() and path.stat().st_size > TEXT_FILE_BYTES):
+        data = bytearray()
+        while len(data) <= TEXT_FILE_BYTES:
+            if not (more := stream.read(1 << 20)):
+                return bytes(data)
+            data += more
+    raise OutflankError(
+        f"it is larger than the limit of {TEXT_FILE_BYTES >> 20:,} MB for a text file; split it"
+    )
+
+
+def games_in_text(
+    text: str, source: str, notes: Notes, on_bad: OnBad | None = None, suffix: str = ""
+) -> Iterator[tuple[int, GameRecord]]:
+    text = _MARKDOWN_FENCE.sub("", text) if "```" in text else text
+    with _errors_in(source):
+        split, parse = _TEXT_FORMATS[_text_format(text, suffix)]
+    if not (yield from _parsed(split(text), parse, source, notes, on_bad)):
+        raise OutflankError(f"{source} holds no games")
+
+
+def _parsed(
+    pieces: Iterable[Any], parse: Parser, source: str, notes: Notes, on_bad: OnBad | None
+) -> Generator[tuple[int, GameRecord], None, int]:
+    """Returns how many pieces there were."""
+    number = 0
+    try:
+        for number, piece in enumerate(pieces, 1):
+            try:
+                if isinstance(piece, BadGameError):
+                    raise piece
+                yield number, parse(piece, notes)
+            except BadGameError as error:
+                if on_bad is None:
+                    raise
+                on_bad(f"{source}: game {number}: {error}")
+    except BadGameError as error:
+        raise OutflankError(f"{source}: game {number}: {error}") from None
+    except (OutflankError, OSError) as error:
+        raise OutflankError(f"{source}: {f'after game {number}: ' if number else ''}{error}") from None
+    return number
+
+
+@contextmanager
+def _errors_in(source: str) -> Iterator[None]:
+    try:
+        yield
+    except UnknownFormatError as error:
+        raise UnknownFormatError(f"{source}: {error}") from None
+    except (OutflankError, OSError) as error:
+        raise OutflankError(f"{source}: {error}") from None

@@ -11,6 +11,8 @@ from outflank.text import counted
 RECORD_LENGTH = 1_000_000
 """Characters in one game."""
 NESTING = 1000
+TEXT_FILE_BYTES = 1 << 30
+"""A text file is held in memory, because its encoding is found from all of it."""
 
 
 @dataclass(slots=True)
@@ -31,6 +33,8 @@ class GameRecord:
     """For a game from the database: an agent's score, depth, nodes and line, by the moves made before."""
     opening: int = field(default=0, compare=False)
     """For a game from the database: how many of the moves were given, and not chosen by the players."""
+    passes: list[int] | None = field(default=None, compare=False)
+    """Which of the moves came after a pass, counting from 0; None unless the game has been replayed."""
 
     @property
     def was_given_up(self) -> bool:

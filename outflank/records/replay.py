@@ -1,10 +1,12 @@
 """Every game is replayed as it is read: here its moves become a record, or an error."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import cycle
 
 from outflank.records.record import BadGameError, GameRecord, Notes
-from outflank.rules import START, Color, Game, Position, Termination
+from outflank.rules import START, Color, Position, Termination
 from outflank.rules.bitboard import final_margin, flips, legal_moves
 from outflank.rules.game import winner_by
 from outflank.rules.square import NAMES, NUMBERS
@@ -29,6 +31,7 @@ def read_move(text: str, number: int) -> int:
 def replay(moves: Sequence[int], start: Position = START, colors: Sequence[Color] = ()) -> GameRecord:
     """Passes may be written or left out. `colors` says who made each move, in the formats that do."""
     mine, theirs, is_black = start.mine, start.theirs, start.to_move is Color.BLACK
+    passes, played, mover_was_black = [], bytearray(), not is_black
     for index, move in enumerate(moves):
         placed = 1 << move
         flipped = 0 if move == PASS or placed & (mine | theirs) else flips(mine, theirs, move)
@@ -44,12 +47,15 @@ def replay(moves: Sequence[int], start: Position = START, colors: Sequence[Color
                 raise _illegal(index, move, mine | theirs, is_black)
         if colors and (colors[index] is Color.BLACK) != is_black:
             raise BadGameError(f"move {index + 1}: {colors[index]} plays {NAMES[move]} out of turn")
+        if is_black is mover_was_black:
+            passes.append(len(played))
+        played.append(move)
+        mover_was_black = is_black
         mine, theirs, is_black = theirs ^ flipped, mine | flipped | placed, not is_black
-    played = bytes(moves).replace(b"@", b"")  # chr(PASS)
     if legal_moves(mine, theirs) or legal_moves(theirs, mine):
-        return GameRecord(played, start)
+        return GameRecord(bytes(played), start, passes=passes)
     margin = final_margin(mine, theirs) if is_black else final_margin(theirs, mine)
-    return GameRecord(played, start, Termination.NORMAL, winner_by(margin), margin)
+    return GameRecord(bytes(played), start, Termination.NORMAL, winner_by(margin), margin, passes=passes)
 
 
 def _illegal(index: int, move: int, occupied: int, is_black: bool) -> BadGameError:
@@ -78,19 +84,36 @@ def apply_result(
         notes.add("the recorded result differs from the board's, which was kept")
 
 
+def legal_length(moves: bytes, start: Position = START) -> int:
+    """How many of the moves come before the first illegal one."""
+    if is_legal(moves, start):
+        return len(moves)
+    return bisect_left(range(1, len(moves) + 1), True, key=lambda length: not is_legal(moves[:length], start))
+
+
+def is_legal(moves: bytes, start: Position = START) -> bool:
+    try:
+        replay(moves, start)
+    except BadGameError:
+        return False
+    return True
+
+
 def with_passes(record: GameRecord) -> list[tuple[Color, int]]:
     """Each move and who made it, with a `PASS` wherever one was forced before a move.
 
     A language model's raw games may break the rules. From there on the colours just alternate.
     """
-    game, expected, turns = Game(record.start), record.start.to_move, []
-    for number, move in enumerate(record.moves):
-        is_legal_so_far = len(game.moves) == number and not game.is_over
-        mover = game.position.to_move if is_legal_so_far else expected
-        if mover is not expected:
-            turns.append((expected, PASS))
-        turns.append((mover, move))
-        if is_legal_so_far and move in game.position.legal_moves:
-            game.play(move)
-        expected = mover.opponent
-    return turns
+    moves = list(record.moves)
+    for at in reversed(_passes_in(record)):
+        moves.insert(at, PASS)
+    return list(zip(cycle((record.start.to_move, record.start.to_move.opponent)), moves))
+
+
+def _passes_in(record: GameRecord) -> list[int]:
+    if record.passes is not None:
+        return record.passes
+    try:
+        return replay(record.moves, record.start).passes or []
+    except BadGameError:
+        return _passes_in(GameRecord(record.moves[: legal_length(record.moves, record.start)], record.start))

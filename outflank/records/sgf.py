@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import BinaryIO, TextIO
+from typing import BinaryIO
 
 from sgfmill import sgf_grammar
 
@@ -14,25 +14,23 @@ from outflank.rules import START, Color, Position, Termination
 from outflank.rules.square import NAMES, squares_in
 from outflank.text import shorten
 
-_TAGS = {
-    "event": "EV", "site": "PC", "date": "DT", "round": "RO", "black_rating": "BR", "white_rating": "WR",
-    "time_control": "TM", "komi": "KM", "comment": "GC", "reason": "REASON",
+# Edax loses the moves after a property of more than two letters. XR and XC are our own.
+_PROPERTIES = {
+    "black": "PB", "white": "PW", "id": "GN", "event": "EV", "site": "PC", "date": "DT", "round": "RO",
+    "black_rating": "BR", "white_rating": "WR", "time_control": "TM", "komi": "KM", "comment": "GC",
+    "reason": "XR", properties.CAUSE: "XC",
 }  # fmt: skip
+_DETAILS = {name: detail for detail, name in _PROPERTIES.items()} | properties.OLD_NAMES
 _COLORS = {"B": Color.BLACK, "W": Color.WHITE}
 _SET_UP = ("AB", "AW", "AE")
-_UNDERSTOOD = {
-    *_TAGS.values(),
-    *_COLORS,
-    *_SET_UP,
-    properties.CAUSE,
-    *["PB", "PW", "GN", "RE", "PL", "GM", "FF", "SZ", "CA", "AP"],
-}
+_UNDERSTOOD = {*_DETAILS, *_COLORS, *_SET_UP, "RE", "PL", "GM", "FF", "SZ", "CA", "AP"}
+_NODES = {color: [f";{letter}[{name}]" for name in NAMES] for letter, color in _COLORS.items()}
 _CAUSES = {"R": Termination.RESIGN, "T": Termination.TIME, "F": Termination.CRASH}
 _OTHER_GAMES = {"1": "Go", "3": "chess", "4": "Gomoku", "6": "backgammon", "11": "Hex"}
 _VALUE_OR_SMALL_NAME = re.compile(r"\[(?:[^\\\]]++|\\.?)*+\]?|(?<![A-Za-z])([a-z]++)(?=\s*+\[)", re.DOTALL)
 
 
-def split(text: TextIO) -> Iterator[str]:
+def split(text: str) -> Iterator[str]:
     return trees(text, is_sgf=True)
 
 
@@ -87,10 +85,11 @@ def parse(text: str, notes: Notes) -> GameRecord:
     )
     start = Position(black, white, first) if discs else Position(to_move=first)
     record = replay(moves, start, colors)
-    properties.take_details(record, values, "GN", _TAGS)
+    details = {detail: values[name] for name, detail in _DETAILS.items() if name in values}
+    properties.take_details(record, details)
     stated = values.get("RE", "").strip()
     lead = {"B+": 1, "W+": -1, "0": 0, "DR": 0}.get(stated[:2].upper())
-    apply_result(record, stated, lead, properties.cause_in(values, _CAUSES.get(stated[2:3].upper())), notes)
+    apply_result(record, stated, lead, properties.cause_in(details, _CAUSES.get(stated[2:3].upper())), notes)
     return record
 
 
@@ -138,17 +137,19 @@ def as_text(record: GameRecord, notes: Notes, marks: Mapping[int, Mapping[str, s
 
     `marks` are more properties for each move's node, and at 0 for the root.
     """
-    details = properties.details_of(record, "SGF", "GN", _TAGS, notes) | {"RE": _result(record)}
+    notes.lacks("SGF", record, held=("names", *_PROPERTIES))
+    known = properties.details_of(record)
+    details = {name: known[detail] for detail, name in _PROPERTIES.items() if detail in known}
+    details["RE"] = _result(record)
     parts = ["(;GM[2]FF[4]CA[UTF-8]SZ[8]", _written({**details, **marks.get(0, {})}, notes)]
     if record.start != START:
         for name, discs in (("AB", record.start.black), ("AW", record.start.white)):
             parts.append(name * bool(discs) + "".join(f"[{square}]" for square in squares_in(discs)))
         parts.append(f"{'AE[d4]' * (record.start.empties == 64)}PL[{record.start.to_move[0].upper()}]")
-    for number, (color, move) in enumerate((turn for turn in with_passes(record) if turn[1] != PASS), 1):
-        parts.append(
-            f";{color[0].upper()}[{NAMES[move]}]{_written(marks[number], notes) if number in marks else ''}"
-        )
-    return f"{''.join(parts)})\n"
+    nodes = [_NODES[color][move] for color, move in with_passes(record) if move != PASS]
+    for number in marks.keys() - {0}:
+        nodes[number - 1] += _written(marks[number], notes)
+    return f"{''.join(parts + nodes)})\n"
 
 
 def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None:

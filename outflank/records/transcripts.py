@@ -1,48 +1,74 @@
-"""Transcripts, one game a line: `f5d6c3`, or as people type them."""
+"""Transcripts, such as `f5d6c3`: one game to a line, or wrapped over several. A line may also hold a position."""
 
 import re
-from collections.abc import Iterable
-from typing import BinaryIO
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, NamedTuple
 
+from outflank.records import obf
+from outflank.records.notation import read_line
 from outflank.records.record import BadGameError, GameRecord, Notes
-from outflank.records.replay import read_move, replay
+from outflank.records.splitting import lines_of
+from outflank.records.wrapping import Grouping, Line
 from outflank.rules import START, transcript
-from outflank.rules.game import squares_of
 
-_PLAIN = re.compile(r"(?:[a-h][1-8])*+")
-_TOKEN = re.compile(
-    r"""
-      (?P<move> [a-h][1-8](?=\d\d?\.|\D|$) | pass | pa | ps | -- | [a-z]\d++ )
-    | \d{1,3}(?!\d)[.):]*+ | [\s,;.|/"'\u2013-]
-    | (?P<other> \S{1,30} )
-    """,
-    re.VERBOSE,
-)
+NAME_TAG = "column_2"
+"""Where a name beside the moves goes, as it does when a tab makes it a table's second column."""
+_COMMENT = ("#", "%", "//")
+_CUT_IN_A_SQUARE = re.compile(r"[a-h][1-8]\W*[a-h]$", re.IGNORECASE)
+_NUMBER_OR_RESULT = re.compile(r"\d{1,3}\.|\d\d?\s*[-:]\s*\d\d?|1/2-1/2|\*|[\])],?")
 
 
-def moves_in(text: str) -> bytes:
-    """Squares and passes, without move numbers and separators."""
-    text = text.lower()
-    if _PLAIN.fullmatch(text):
-        return squares_of(text)
-    moves = bytearray()
-    for token in _TOKEN.finditer(text):
-        if word := token["move"] or token["other"]:
-            moves.append(read_move(word, len(moves) + 1))
-    return bytes(moves)
+class _Text(NamedTuple):
+    place: int
+    text: str
+    follows_a_blank: bool
 
 
-def is_transcript(text: str) -> bool:
+def _filled_lines(text: str) -> list[_Text]:
+    """Without comments. What a line break has cut off from its moves is joined to them again."""
+    filled: list[_Text] = []
+    follows_a_blank = False
+    for place, line in enumerate(lines_of(text), 1):
+        line = "" if line.lstrip().startswith(_COMMENT) else line.partition("#")[0].strip()
+        if not line or line in ("[", "("):
+            follows_a_blank = True
+            continue
+        if filled and line[0] in "12345678" and _CUT_IN_A_SQUARE.search(filled[-1].text[-8:]):
+            filled[-1] = filled[-1]._replace(text=filled[-1].text + line)
+        elif not (filled and _NUMBER_OR_RESULT.fullmatch(line)):
+            filled.append(_Text(place, line, follows_a_blank))
+        follows_a_blank = False
+    return filled
+
+
+def _described(line: _Text) -> Line:
     try:
-        return bool(moves_in(text))
+        if obf.begins_with_a_position(line.text):
+            record = obf.parse(line.text, Notes())
+            return Line(line.place, record.moves, start=record.start)
+        written = read_line(line.text)
     except BadGameError:
-        return False
+        return Line(line.place, b"")
+    return Line(
+        line.place, written.moves, written.number, stands_apart=line.follows_a_blank or bool(written.name)
+    )
 
 
-def parse(line: str, notes: Notes) -> GameRecord:
-    if not (moves := moves_in(line.partition("#")[0])):
+def split(text: str) -> Iterator[str | BadGameError]:
+    lines = _filled_lines(text)
+    for game in Grouping([_described(line) for line in lines]):
+        yield game if isinstance(game, BadGameError) else " ".join(lines[at].text for at in game)
+
+
+def parse(text: str, notes: Notes) -> GameRecord:
+    if obf.begins_with_a_position(text):
+        return obf.parse(text, notes)
+    if not (written := read_line(text)).moves:
         raise BadGameError("it has no moves")
-    return replay(moves)
+    record = written.replayed()
+    if written.name:
+        record.tags[NAME_TAG] = written.name
+    return record
 
 
 def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None:

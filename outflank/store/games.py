@@ -70,7 +70,7 @@ class Games:
     def read(self, first: int = 1, last: int = _LAST) -> Iterator[StoredGame]:
         while rows := self._query(
             "SELECT number, black, white, start, moves, shape, termination, result, margin, times, thinking, "
-            "black_moves, white_moves, black_seconds, white_seconds, "
+            "black_moves, white_moves, black_seconds, white_seconds, ended, "
             "reason, position, reply, legal_moves, traceback "
             "FROM games LEFT JOIN forfeits ON forfeits.event = ?1 AND game = number "
             "WHERE games.event = ?1 AND number BETWEEN ?2 AND ?3 ORDER BY number LIMIT ?4",
@@ -185,7 +185,7 @@ def _checked_moves(
 
 def _stored_game(row: Any) -> StoredGame:
     number, black, white, start, moves, shape, termination, result, margin, times, thinking, *rest = row
-    black_moves, white_moves, black_seconds, white_seconds, *evidence = rest
+    black_moves, white_moves, black_seconds, white_seconds, ended, *evidence = rest
     start, moves = _checked_moves(number, start, moves, shape)
     with decoding(f"game {number}"):
         played = PlayedGame(
@@ -201,5 +201,6 @@ def _stored_game(row: Any) -> StoredGame:
             times=list(struct.unpack(f"<{len(times) // 4}f", times)),
             thinking=msgspec.msgpack.decode(thinking, type=list[tuple[int, Thinking]]) if thinking else [],
             evidence=None if evidence[0] is None else Evidence(*evidence),
+            ended=float(ended),
         )
     return StoredGame(number, black, white, played)

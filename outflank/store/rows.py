@@ -58,6 +58,8 @@ class PlayedGame:
     times: list[float] = field(default_factory=list)
     thinking: list[tuple[int, Thinking]] = field(default_factory=list)
     evidence: Evidence | None = None
+    ended: float | None = field(default=None, compare=False)
+    """Unix time; set once it has been stored."""
 
     @property
     def opening(self) -> int:

@@ -23,7 +23,10 @@ class NBoardEngine(Adapter):
 
     def choose(self, turn: Turn) -> Answer:
         record = GameRecord(bytes(turn.moves), turn.start, tags=_clocks(turn))
-        self.engine.send(f"set game {ggf.as_text(record, Notes(), to_move=turn.color)}")
+        turns = ggf.turns_of(record, to_move=turn.color)
+        self.engine.send(
+            f"set game {ggf.as_text(record, Notes(), turns, _move_times(turns, turn.increment))}"
+        )
         self._catch_up()
         self.engine.send("go")
         while not (line := self.engine.next_line()).startswith("==="):
@@ -47,10 +50,21 @@ def _clock(seconds: float, increment: float) -> str:
 
 
 def _clocks(turn: Turn) -> dict[str, str]:
-    """The protocol has no clock command: time travels in the game."""
+    """The protocol has no clock command: the game has each side's clock at its start. These are what is left now."""
     if turn.time_allowed is None:
         return {}
     own = _clock(turn.time_allowed, turn.increment)
     other = own if turn.opponent_clock is None else _clock(turn.opponent_clock, turn.increment)
     black, white = (own, other) if turn.color is Color.BLACK else (other, own)
     return {"time_control": own, "black_clock": black, "white_clock": white}
+
+
+def _move_times(turns: list[tuple[Color, int]], increment: float) -> dict[int, float]:
+    """An engine adds the increment for each move so far, so each side's last move takes all that back."""
+    if increment < 1:
+        return {}
+    seconds = dict.fromkeys(range(len(turns)), 0.0)
+    for color in Color:
+        if own := [at for at, (mover, _) in enumerate(turns) if mover is color]:
+            seconds[own[-1]] = len(own) * int(increment)
+    return seconds

@@ -1,5 +1,6 @@
 """Stored games as records, and one game explained."""
 
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,6 +8,8 @@ import msgspec
 
 from outflank.errors import OutflankError
 from outflank.ladder.processes.logs import log_file, log_folder
+from outflank.ladder.settings import stored_settings
+from outflank.ladder.stage import title_of
 from outflank.records.record import GameRecord
 from outflank.rules import START, Color, Game, transcript
 from outflank.store.event import StoredEvent
@@ -14,13 +17,20 @@ from outflank.store.rows import Entrant, StoredGame
 from outflank.text import duration, plain
 
 
-def records_of(event: StoredEvent, only: int | None = None) -> Iterator[tuple[int, GameRecord]]:
-    """Each with its number."""
+def records_of(
+    event: StoredEvent, only: int | None = None, *, names_event: bool = False
+) -> Iterator[tuple[int, GameRecord]]:
+    """Each with its number. `names_event` adds the tags `event` and `date`."""
     entrants = event.entrants()
+    agents = sum(entrant.status != "left_out" for entrant in entrants)
+    title = f"Outflank event {event.id}: {title_of(stored_settings(event.settings), agents)}"
     for game in event.games.read() if only is None else event.games.read(only, only):
         if max(game.black, game.white) >= len(entrants):  # it joined a running server since
             entrants = event.entrants()
-        yield game.number, _record(event, game, entrants)
+        record = _record(event, game, entrants)
+        if names_event:
+            record.tags |= {"event": title, "date": time.strftime("%Y.%m.%d", time.gmtime(game.played.ended))}
+        yield game.number, record
 
 
 def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant]) -> GameRecord:

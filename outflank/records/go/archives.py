@@ -7,7 +7,7 @@ from lzma import LZMAError
 from pathlib import Path
 from zlib import error as ZlibError  # noqa: N812
 
-from outflank.decoding import as_text
+from outflank.decoding import read_text
 from outflank.errors import OutflankError
 from outflank.files import open_binary
 from outflank.records.go.bounded_tar import HEADER_BYTES, HeaderTooLongError, files_in
@@ -45,7 +45,7 @@ def sgf_texts(path: Path) -> Iterator[bytes]:
     with open_binary(path) as stream:
         try:
             if not is_collection(path):
-                yield as_text(stream).read().encode()
+                yield read_text(path).encode()
             elif path.suffix.lower() == ".zip":
                 with zipfile.ZipFile(stream) as zipped:
                     for name in filter(is_sgf, zipped.namelist()):
