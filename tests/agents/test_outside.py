@@ -1,9 +1,12 @@
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from outflank import Game, Turn
+from outflank.agents.outside.gtp_clock import clock_of
 from outflank.records.record import GameRecord
 from outflank.records.replay import PASS, with_passes
 from tests.support import (
@@ -77,6 +80,36 @@ def test_an_agent_that_needs_moves_refuses_set_up_positions_before_the_event(spe
     assert "cannot take a set-up position" in refusal(
         "match", spec, "random", "--openings", "set-up.obf", "--port", 0
     )
+
+
+@pytest.mark.parametrize(("allowed", "clock", "increment", "settings", "left"), [
+    (0.9, 0.9, 0.5, "0 1 2", "1 2"),
+    (60, 60, 2, "58 2 1", "58 0"),
+    (10, 10, 0.1, "9 1 10", "9 0"),
+    (60.5, 60.5, 0, "60 0 0", "60 0"),
+    (0.9, 0.9, 0, "0 1 34", "1 34"),
+    (2.5, None, 0, "0 2 1", "2 1"),
+    (0.3, None, 0, "0 1 4", "1 4"),
+])  # fmt: skip
+def test_a_clock_in_gtps_whole_seconds(allowed, clock, increment, settings, left):
+    turn = Turn.of(Game())
+    turn.time_allowed, turn.clock, turn.increment = allowed, clock, increment
+    assert (clock_of(turn).settings, clock_of(turn).left) == (settings, left)
+
+
+@pytest.mark.parametrize("protocol", ["gtp", "nboard"])
+def test_an_engine_is_told_the_increment_and_never_more_than_it_has(protocol):
+    write(
+        "bot.py", "def choose(turn):\n    print(turn.clock, turn.increment)\n    return turn.legal_moves[0]"
+    )
+    spec = f"{protocol}:{shlex.join(COMMAND)} engine bot.py --protocol {protocol}"
+    plays_cleanly(spec, "random", "--games", 2, "--clock", "100+2", "-j", 1)
+    told = [
+        tuple(map(float, line.split()))
+        for line in next(Path().glob("outflank-logs/*/*")).read_text().splitlines()
+    ]
+    for moves_made, (clock, increment) in enumerate(told[: stored_games()[0].played.black_moves]):
+        assert (increment, 90 < clock - 2 * moves_made <= 100) == (2, True)
 
 
 def test_an_engines_debugging_output_is_not_its_move():

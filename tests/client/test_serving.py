@@ -63,6 +63,47 @@ def test_an_nboard_conversation(first):
     ]
 
 
+def test_gtp_takes_a_komi_and_undoes_a_pass(first):
+    moves = [f"play {'bw'[at % 2]} {BLACK_MUST_PASS[2 * at : 2 * at + 2]}" for at in range(8)]
+    lines = [
+        "komi 6.5",
+        *moves,
+        "play b pass",
+        "undo",
+        "genmove b",
+        "undo",
+        "reg_genmove w",
+        "undo",
+        "play w c1",
+    ]
+    replies = outflank("engine", first, input="\n".join(lines)).stdout.split("\n\n")
+    assert [reply.strip() for reply in replies[:-1]] == [*["="] * 11, "= pass", "=", "= e3", "=", "="]
+
+
+CLOCK_BOT = "def choose(turn):\n    print('told', turn.clock, turn.increment)\n    return turn.legal_moves[0]"
+
+
+@pytest.mark.parametrize(("game", "moves", "told"), [
+    ("TI[1:00]B[F5//30.0]W[F4//1]", [], "30.0 0"),
+    ("TI[1:00/2]", ["F5/0.5/30.0", "F4//1"], "32.0 2"),
+    ("TB[0:10]TW[5:00]B[F5//20]W[F4]", [], "0.02 0"),
+    ("TI[1:00/2]B[F5]W[F4]", [], "60 2"),
+])  # fmt: skip
+def test_nboards_clock_runs_down_by_the_times_of_the_moves(game, moves, told):
+    lines = [f"set game (;GM[Othello]{game};)", *(f"move {move}" for move in moves), "go"]
+    done = outflank("engine", write("bot.py", CLOCK_BOT), "--protocol", "nboard", input="\n".join(lines))
+    assert done.stderr == f"told {told}\n"
+
+
+def test_nboard_gets_a_hint_when_a_pass_is_due():
+    write("bot.py", "from outflank import Choice\ndef choose(turn): return Choice(turn.legal_moves[0], 3, 5)")
+    lines = f"set game (;GM[Othello]BO[8 {str(MUST_PASS).replace('X', '*')}];)\nhint 2"
+    assert (
+        outflank("engine", "bot.py", "--protocol", "nboard", input=lines).stdout
+        == "search PA -3.00 0 5\nstatus\n"
+    )
+
+
 @contextmanager
 def http(*arguments):
     with started("engine", *arguments, "--protocol", "http", "--port", 0) as server:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from outflank.agents.interface import Answer, GameStart, Resignation, Turn
 from outflank.agents.outside.adapter import Adapter
+from outflank.agents.outside.gtp_clock import GtpClock, clock_of
 from outflank.agents.outside.process import log
 from outflank.errors import OutflankError
 from outflank.rules import Game
@@ -18,7 +19,8 @@ class GtpEngine(Adapter):
 
     def __init__(self, words: list[str], clock: bool | None = None) -> None:
         """`clock` says whether to send time commands. Edax answers them by dropping the level it was given."""
-        is_levelled_edax = "edax" in Path(words[0]).name.lower() and any(map(_EDAX_LEVEL.fullmatch, words))
+        self._is_edax = "edax" in Path(words[0]).name.lower()
+        is_levelled_edax = self._is_edax and any(map(_EDAX_LEVEL.fullmatch, words))
         self._sends_clock = not is_levelled_edax if clock is None else clock
         super().__init__(words)
 
@@ -41,7 +43,7 @@ class GtpEngine(Adapter):
             self._ask(f"play {self._game.position.to_move} {move}")
             self._game.play(move)
         if self._sends_clock and turn.time_allowed is not None:
-            self._tell_time(turn, int(turn.time_allowed))
+            self._tell_time(turn)
         reply = self._ask(f"genmove {turn.color}").lower()
         if reply == "resign":
             raise Resignation
@@ -51,16 +53,21 @@ class GtpEngine(Adapter):
 
     def _clear(self) -> None:
         self._ask("clear_board")
-        self._game, self._knows_time_control = Game(), False
+        self._game = Game()
+        self._told: GtpClock | None = None
 
-    def _tell_time(self, turn: Turn, seconds: int) -> None:
-        """In whole seconds, rounded down. Edax takes the time for one move from the first argument."""
-        moves = 1 if turn.clock is None else 0
-        if "time_settings" in self._commands and not self._knows_time_control:
-            self._ask(f"time_settings {seconds} {seconds * moves} {moves}", optional=True)
-            self._knows_time_control = True
+    def _tell_time(self, turn: Turn) -> None:
+        # Once it is given a period, Edax spends all its main time on one move.
+        clock = clock_of(turn, takes_increments=not self._is_edax)
+        is_new_control = self._told is None or (self._told.period, self._told.moves) != (
+            clock.period,
+            clock.moves,
+        )
+        if "time_settings" in self._commands and is_new_control:
+            self._ask(f"time_settings {clock.settings}", optional=True)
+            self._told = clock
         if "time_left" in self._commands:
-            self._ask(f"time_left {turn.color} {seconds} {moves}", optional=True)
+            self._ask(f"time_left {turn.color} {clock.left}", optional=True)
 
     def _ask(self, command: str, *, optional: bool = False) -> str:
         self.engine.send(command)

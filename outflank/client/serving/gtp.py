@@ -22,6 +22,8 @@ class GtpSession:
     def __init__(self, host: Host) -> None:
         self.is_over = False
         self._host, self._game = host, Game()
+        self._turns: list[str] = []
+        """The moves and passes that the host knows of, for `undo`."""
         self._settings = (0, 1, 0)  # GTP's way of saying "no limit"
         self._left: dict[Color, tuple[float, int]] = {}
         self._commands: dict[str, Callable[..., str | None]] = {
@@ -37,7 +39,7 @@ class GtpSession:
             "list_games": lambda: "Othello",
             "boardsize": self._boardsize,
             "clear_board": self._clear_board,
-            "komi": lambda komi: _require(float(komi) == 0, "komi is not supported"),
+            "komi": self._komi,
             "play": self._play,
             "genmove": self._genmove,
             "reg_genmove": self._suggest,
@@ -72,9 +74,13 @@ class GtpSession:
         self._clear_board()
 
     def _clear_board(self) -> None:
-        self._game = Game()
+        self._game, self._turns = Game(), []
         self._left.clear()
         self._host.new_game()
+
+    def _komi(self, komi: str) -> None:
+        """Hosts that were made for Go always send one. Reversi has none."""
+        float(komi)
 
     def _can_move(self, color: str) -> bool:
         return _COLORS[color.lower()] is self._game.position.to_move and not self._game.is_over
@@ -88,6 +94,7 @@ class GtpSession:
                 "illegal move",
             )
             self._game.play(move)
+        self._turns.append(move.lower())
 
     def _suggest(self, color: str) -> str:
         if not self._can_move(color):
@@ -101,7 +108,9 @@ class GtpSession:
 
     def _genmove(self, color: str) -> str:
         began, mover = time.monotonic(), self._game.position.to_move
-        if (move := self._suggest(color)) not in ("pass", "resign"):
+        if (move := self._suggest(color)) != "resign":
+            self._turns.append(move)
+        if move not in ("pass", "resign"):
             self._game.play(move)
             # For hosts that send no time_left.
             seconds, moves = self._left.pop(mover, (self._settings[0], 0))
@@ -110,8 +119,9 @@ class GtpSession:
         return move
 
     def _undo(self) -> None:
-        _require(bool(self._game.moves), "cannot undo")
-        self._game = Game(moves=self._game.moves[:-1])
+        _require(bool(self._turns), "cannot undo")
+        if self._turns.pop() != "pass":
+            self._game = Game(moves=self._game.moves[:-1])
 
     def _time_settings(self, main: str, period: str, moves: str) -> None:
         self._settings = (int(main), int(period), int(moves))
@@ -125,7 +135,9 @@ class GtpSession:
         if period and not period_moves:
             return None
         seconds, moves = self._left.get(color, (main, 0))
-        if not moves and period_moves and seconds < period:
+        if not moves and period_moves:
+            if seconds:  # every move has its share of the period, on top of the main time
+                return TimeControl(base=seconds + period / period_moves, increment=period / period_moves)
             seconds, moves = period, period_moves
         if moves:
             return TimeControl(move_time=max(LEAST_SECONDS, seconds / moves))

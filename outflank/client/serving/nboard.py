@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from outflank.agents.failures import describe
 from outflank.agents.interface import Choice
@@ -15,6 +16,7 @@ from outflank.rules.game import after_forced_pass
 from outflank.text import plain
 
 _CLOCK = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,5}):)?(\d{1,6})(?:/(?:(\d{1,4}):)?(\d{1,5}))?")
+_MOVE_TIME = re.compile(r"[^/]*/[^/]*/\s*(\d{1,9}(?:\.\d*)?(?:e-\d+)?)", re.IGNORECASE)
 
 
 class NBoardSession:
@@ -22,7 +24,8 @@ class NBoardSession:
         self.is_over = False
         self._host, self._set_depth = host, set_depth
         self._game, self._owes_pass = Game(), False
-        self._clocks: dict[str, str] = {}
+        self._clocks: dict[Color, TimeControl] = {}
+        """`base` is what is left."""
 
     def answer(self, line: str) -> str:
         """Lines that mean nothing are ignored, as the protocol asks. Failures show as the status."""
@@ -47,7 +50,10 @@ class NBoardSession:
             case "hint":
                 return [*self._hints(int(rest or 1)), "status"]
             case "move":
+                mover = self._game.position.to_move
+                mover = mover.opponent if self._owes_pass else mover
                 self._move(read_move(rest.partition("/")[0], len(self._game.moves) + 1))
+                self._charge(mover, rest)
             case "set" if setting == "game":
                 self._set_game(value.strip())
             case "set" if setting == "depth":
@@ -61,7 +67,12 @@ class NBoardSession:
         before = bytes(self._game.moves)
         if record.start != self._game.start or not record.moves.startswith(before):
             self._host.new_game()
-        self._game, self._clocks = Game(record.start, record.moves), record.tags
+        self._game, self._clocks = Game(record.start, record.moves), {}
+        for color in Color:
+            if clock := _read_clock(record.tags.get(f"{color}_clock") or record.tags.get("time_control", "")):
+                self._clocks[color] = clock
+        for color, move in ggf.written_moves(text):
+            self._charge(color, move)
         unpassed = record.start
         if record.moves:
             unpassed = Game(record.start, record.moves[:-1]).position.play(record.moves[-1])
@@ -76,13 +87,15 @@ class NBoardSession:
             self._owes_pass = _must_pass(self._game.position.play(move))
             self._game.play(move)
 
+    def _charge(self, color: Color, move: str) -> None:
+        """A move without a time changes nothing, since some hosts send what is left in place of the times."""
+        if (clock := self._clocks.get(color)) and (taken := _MOVE_TIME.match(move)):
+            left = max(0.0, (clock.base or 0) - float(taken[1])) + clock.increment
+            self._clocks[color] = replace(clock, base=left)
+
     def _time(self) -> TimeControl | None:
-        own = self._clocks.get(f"{self._game.position.to_move}_clock") or self._clocks.get("time_control", "")
-        if not (clock := _CLOCK.match(own)):
-            return None
-        hours, minutes, seconds, extra_minutes, extra = (int(part or 0) for part in clock.groups())
-        left = 3600 * hours + 60 * minutes + seconds
-        return TimeControl(base=max(LEAST_SECONDS, left), increment=60 * extra_minutes + extra)
+        clock = self._clocks.get(self._game.position.to_move)
+        return clock and replace(clock, base=max(LEAST_SECONDS, clock.base or 0))
 
     def _go(self) -> str:
         if self._owes_pass or self._game.is_over:
@@ -93,15 +106,17 @@ class NBoardSession:
         return f"=== {str(choice.move).upper()}/{score}/{time.monotonic() - began:.3f}"
 
     def _hints(self, count: int) -> list[str]:
-        if self._owes_pass or self._game.is_over:
+        if self._game.is_over:
             return []
         best = self._host.choose(self._game)
         hints = [best]
-        if count > 1 and best.score is not None:
+        if self._owes_pass:  # `best` is the other side's answer
+            hints = [Choice("PA", -(best.score or 0), best.depth)]
+        elif count > 1 and best.score is not None:
             others = (self._rated(move) for move in self._game.position.legal_moves if move != best.move)
             hints += sorted(others, key=lambda choice: -(choice.score or 0))[: count - 1]
         return [
-            f"search {str(hint.move).upper()} {hint.score or 0:.2f} 0 {hint.depth or 0}" for hint in hints
+            f"search {str(hint.move).upper()} {hint.score or 0:z.2f} 0 {hint.depth or 0}" for hint in hints
         ]
 
     def _rated(self, move: int) -> Choice:
@@ -112,6 +127,13 @@ class NBoardSession:
             return Choice(move, after.position.margin(mover))
         reply = self._host.choose(after)
         return Choice(move, (reply.score or 0) * (1 if after.position.to_move is mover else -1), reply.depth)
+
+
+def _read_clock(text: str) -> TimeControl | None:
+    if not (clock := _CLOCK.match(text)):
+        return None
+    hours, minutes, seconds, extra_minutes, extra = (int(part or 0) for part in clock.groups())
+    return TimeControl(base=3600 * hours + 60 * minutes + seconds, increment=60 * extra_minutes + extra)
 
 
 def _must_pass(position: Position) -> bool:
