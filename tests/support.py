@@ -60,7 +60,7 @@ def _has_sandbox():
 
 
 needs_sandbox = _needs(_has_sandbox(), "bubblewrap, and a system that lets it run")
-needs_root = _needs(os.geteuid() == 0, "root, to try both root and an ordinary user")
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to try both root and an ordinary user")
 needs_data = _needs(DATA.is_dir(), "the public data in ../shared/data")
 
 

@@ -43,6 +43,10 @@ def parse(value: Any, notes: Notes) -> GameRecord:
         raise _unexpected(value)
     try:
         json.dumps(value, ensure_ascii=False).encode()  # an escape can spell half a character
+        if "Moves" in value and "moves" not in value:
+            value = {key.lower(): item for key, item in value.items()}
+        if isinstance(value.get("moves", ""), dict):
+            raise _unexpected(value["moves"])
         if "moves" in value:
             return _record(value, notes)
         if "transcript" in value:

@@ -22,7 +22,7 @@ _PLAIN = re.compile(r"(?:[a-h][1-8])*+")
 _TOKEN = re.compile(
     r"""
       (?P<move> [a-h][1-8](?=\d\d?\.|\D|$) | (?:pass|pa|ps)(?![a-z]{2}|[i-oq-z]|[a-h](?!\d)) | -- | [a-z]\d++ )
-    | \d{1,3}(?!\d)[.):]*+ | [\s,;:.|/"'()\[\]*+>-]
+    | \d{1,3}(?!\d)[.):]*+ | [\s,;:.|/"'()\[\]*+>!?-]
     | (?P<other> \S{1,30} )
     """,
     re.VERBOSE,
@@ -30,7 +30,8 @@ _TOKEN = re.compile(
 _SIGN = re.compile(r"([+-])[a-h][1-8]")
 _FIRST_NUMBER = re.compile(r"\s*(\d{1,3})(?!\d|-\d)")
 _LIKE_A_MOVE = re.compile(r"(?<![a-z\d])(?:[a-h][1-8])++(?![a-z\d])")
-_NAME_START = re.compile(r"[^\W\d_]{2}[^\d\s]*+(?!\d)|[^\x00-\x7f]")
+_RUN_AND_ONE_SQUARE = re.compile(r"(?:[a-h][1-8]){2,}+[\s,]++([a-h][1-8])\s+")
+_NAME_START = re.compile(r"[^\W\d_]{2}[^\d\s]*+(?!\d)|[^\x00-\x7f](?!\d)")
 
 
 class Written(NamedTuple):
@@ -102,7 +103,14 @@ def _span_of_moves(plain: str) -> tuple[int, int]:
             f"{shorten(word[0], 30)!r} stands between moves, so it is unclear whether {shorten(later[0], 30)} "
             "belongs to the game. Put # before a remark"
         )
-    return begin, len(plain[: word.start()].rstrip("([\"'"))
+    moves = plain[begin : word.start()]
+    if (bracket := moves.rfind("(")) > max(0, moves.rfind(")")):
+        return begin, begin + bracket
+    if apart := _RUN_AND_ONE_SQUARE.fullmatch(moves):
+        raise BadGameError(
+            f"it is unclear whether {apart[1]} is a move or part of the name. Put # before the name"
+        )
+    return begin, begin + len(moves.rstrip("([\"'"))
 
 
 def _is_name(plain: str, at: int) -> bool:
@@ -122,3 +130,10 @@ def is_move(text: str) -> bool:
 
 def has_squares(moves: bytes) -> bool:
     return any(move != PASS for move in moves)
+
+
+def is_title(text: str) -> bool:
+    """Whether a line has words, and nothing that could be a move."""
+    plain = text.translate(_AS_PLAIN_ASCII)
+    has_words = re.search(r"[a-z]{3}|[^\W\da-z]", plain) is not None
+    return has_words and not re.search(r"[^\W\d]\d", plain) and not is_transcript(plain)

@@ -58,7 +58,7 @@ def _text_format(text: str, suffix: str) -> str:
     if not (lines := list(filter(None, sample))) or is_transcript(lines[0]):
         return ".txt"
     if "\0" not in head:
-        if any(mark in head for mark in ",;\t|") and spreadsheet.find_layout(text):
+        if any(mark in head for mark in ",;\t|") and spreadsheet.holds_a_table(text):
             return ".csv"
         if suffix == ".txt" or any(map(_holds_a_game, lines)):
             return ".txt"

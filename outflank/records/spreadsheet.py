@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from outflank.errors import OutflankError
 from outflank.records import leftovers
-from outflank.records.notation import Written, has_squares, is_transcript, moves_in, read_line
+from outflank.records.notation import Written, has_squares, is_move, is_transcript, moves_in, read_line
 from outflank.records.record import RECORD_LENGTH, BadGameError, GameRecord, Notes
 from outflank.records.replay import legal_length, replay
 from outflank.records.splitting import lines_of
@@ -21,6 +21,9 @@ from outflank.rules import START
 _DELIMITERS = ",;\t|"
 _LINES_SAMPLED = 200
 _LIKE_MOVES = re.compile(r"\W*(\d+\W*)?[a-z\uff41-\uff48]\d", re.IGNORECASE)
+_NEARLY_A_MOVE = re.compile(r"[^\W\d]\d|(?:\d[^\W\d]|[acefgh])$", re.IGNORECASE)
+_PADDING = ("na", "n/a", "nan", "null", "none")
+_MOVE_NUMBER_HEADINGS = ("ply", "turn", "move_number", "move_no")
 _MOVES_HEADING = re.compile(r"moves|transcript", re.IGNORECASE)
 _FIELDS = {"id": r"(.*_)?id", "black": r"black(_player|_name)?", "white": r"white(_player|_name)?"}
 
@@ -73,6 +76,16 @@ def find_layout(text: str) -> _Layout | None:
     return max(legal, key=merit, default=None)
 
 
+def holds_a_table(text: str) -> bool:
+    """Whether some row has cells beside its moves. A comma in a title does not make a table."""
+    if (layout := find_layout(text)) is None:
+        return False
+    rows = _rows(islice(lines_of(text), _LINES_SAMPLED), layout.delimiter)
+    return any(
+        len(cells) > max(1, layout.column) and is_transcript(cells[layout.column]) for _, cells in rows
+    )
+
+
 def split(text: str) -> Iterator[Row | BadGameError]:
     if (layout := find_layout(text)) is None:
         raise OutflankError("no column holds transcripts, such as f5d6c3")
@@ -84,10 +97,8 @@ def split(text: str) -> Iterator[Row | BadGameError]:
     for game in Grouping(lines):
         if isinstance(game, BadGameError):
             yield game
-        elif len(game) == 1:
-            yield rows[game[0]]
         else:
-            yield _joined([row for row in rows[game.start : game.stop] if isinstance(row, Row)])
+            yield _joined(rows[game.start : game.stop])
 
 
 def _game_rows(text: str, layout: _Layout) -> Iterator[tuple[int, Row | BadGameError]]:
@@ -103,7 +114,9 @@ def _game_rows(text: str, layout: _Layout) -> Iterator[tuple[int, Row | BadGameE
         looks_like_moves = is_transcript(cell) or (
             _LIKE_MOVES.match(cell) and not leftovers.holds_more_moves(cell.lower())
         )
-        has_begun = has_begun or bool(is_under_heading or looks_like_moves)
+        has_begun = has_begun or bool(
+            (is_under_heading or looks_like_moves) and not _is_numbered_heading(cells[column:])
+        )
         if not has_begun:
             headings = _names(cells) if cell else headings
         elif _names(cells) != headings:  # files that were joined repeat it
@@ -114,7 +127,14 @@ def _game_rows(text: str, layout: _Layout) -> Iterator[tuple[int, Row | BadGameE
 
 
 def _names(cells: list[str]) -> list[str]:
-    return [re.sub(r"\W+", "_", cell.lower()).strip("_") for cell in cells]
+    """pandas calls a column without a heading `Unnamed: 2`."""
+    return [re.sub(r"\W+", "_", re.sub(r"^unnamed: \d+$", "", cell.lower())).strip("_") for cell in cells]
+
+
+def _is_numbered_heading(cells: list[str]) -> bool:
+    """Like V1, V2 or B1, W1, B2, which could pass for squares."""
+    first = cells[0].lower() if cells else ""
+    return bool(re.fullmatch(r"[a-z]1", first)) and f"{first[0]}2" in (cell.lower() for cell in cells[1:3])
 
 
 def _row(cells: list[str], first: int, headings: list[str]) -> Row:
@@ -123,9 +143,9 @@ def _row(cells: list[str], first: int, headings: list[str]) -> Row:
         raise BadGameError(f"column {first + 1} holds no moves")
     headings = headings + [""] * (len(cells) - len(headings))
     series = _numbered_alike(tuple(headings[: len(cells)]), first)
-    parts, others = [cells[column] for column in series], {}
+    parts, others = [cells[column] for column in series if cells[column].lower() not in _PADDING], {}
     for column, cell in enumerate(cells):
-        if not cell or column in series:
+        if not cell or column in series or (not headings[column] and cell.lower() in _PADDING):
             continue
         if column > first and _goes_on(parts, cell, headings[column], headings[first]):
             parts.append(cell)
@@ -160,8 +180,11 @@ def _goes_on(parts: list[str], cell: str, heading: str, first_heading: str) -> b
     if heading:
         if (first_heading, heading) in (("black", "white"), ("black_move", "white_move")):
             return True
-        return (heading == first_heading or leftovers.holds_more_moves(heading)) and is_transcript(cell)
-    if not (_LIKE_MOVES.match(cell) or is_transcript(cell)):
+        if first_heading != "opening" or heading != "moves":
+            return (heading == first_heading or leftovers.holds_more_moves(heading)) and is_transcript(cell)
+    # Among cells of single moves, one that is nearly a move is a mistake. After a whole transcript it is a name.
+    is_one_to_a_column = (len(parts) > 1 or is_move(parts[0])) and _NEARLY_A_MOVE.match(cell) is not None
+    if not (is_one_to_a_column or is_transcript(cell)):
         return False
     with suppress(BadGameError):
         so_far, more = moves_in(" ".join(parts)), moves_in(cell)
@@ -189,8 +212,20 @@ def _details(row: Row) -> dict[str, str]:
     return {heading: cell for heading, cell in row.others.items() if _field_of(heading)}
 
 
-def _joined(rows: list[Row]) -> Row:
-    """With the cells that are the same in every row."""
+def _joined(group: Sequence[Row | BadGameError]) -> Row | BadGameError:
+    """The rows of one game, with the cells that are the same in all."""
+    if not (rows := [row for row in group if isinstance(row, Row)]):
+        return group[0]
+    for heading in _MOVE_NUMBER_HEADINGS:
+        numbers = [
+            int(cell) for row in rows if (cell := row.others.get(heading, "")).isdecimal() and len(cell) < 4
+        ]
+        if numbers and len(rows[0].written.moves) == 1 and (numbers[0] > 1 or numbers != sorted(numbers)):
+            return BadGameError(
+                f"its rows are not in the order of {heading!r}, from the first move; sort them"
+            )
+    if len(rows) == 1:
+        return rows[0]
     shared = {
         name: cell for name, cell in rows[0].others.items() if all(r.others.get(name) == cell for r in rows)
     }

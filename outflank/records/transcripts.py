@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from outflank.records import obf
-from outflank.records.notation import read_line
+from outflank.records.notation import is_title, read_line
 from outflank.records.record import BadGameError, GameRecord, Notes
 from outflank.records.splitting import lines_of
 from outflank.records.wrapping import Grouping, Line
@@ -25,12 +25,12 @@ class _Text(NamedTuple):
 
 
 def _filled_lines(text: str) -> list[_Text]:
-    """Without comments. What a line break has cut off from its moves is joined to them again."""
+    """Without comments and titles. What a line break has cut off from its moves is joined to them again."""
     filled: list[_Text] = []
     follows_a_blank = False
     for place, line in enumerate(lines_of(text), 1):
         line = "" if line.lstrip().startswith(_COMMENT) else line.partition("#")[0].strip()
-        if not line or line in ("[", "("):
+        if not line or line in ("[", "(") or _is_heading(line):
             follows_a_blank = True
             continue
         if filled and line[0] in "12345678" and _CUT_IN_A_SQUARE.search(filled[-1].text[-8:]):
@@ -39,6 +39,10 @@ def _filled_lines(text: str) -> list[_Text]:
             filled.append(_Text(place, line, follows_a_blank))
         follows_a_blank = False
     return filled
+
+
+def _is_heading(line: str) -> bool:
+    return not (line[1:2].isdigit() or obf.begins_with_a_position(line)) and is_title(line)
 
 
 def _described(line: _Text) -> Line:
