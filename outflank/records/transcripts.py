@@ -25,7 +25,7 @@ class _Text(NamedTuple):
 
 
 def _filled_lines(text: str) -> list[_Text]:
-    """Without comments and titles. What a line break has cut off from its moves is joined to them again."""
+    """Without comments, titles and results. A square that a line break has cut in two is made whole."""
     filled: list[_Text] = []
     follows_a_blank = False
     for place, line in enumerate(lines_of(text), 1):
@@ -34,8 +34,9 @@ def _filled_lines(text: str) -> list[_Text]:
             follows_a_blank = True
             continue
         if filled and line[0] in "12345678" and _CUT_IN_A_SQUARE.search(filled[-1].text[-8:]):
-            filled[-1] = filled[-1]._replace(text=filled[-1].text + line)
-        elif not (filled and _NUMBER_OR_RESULT.fullmatch(line)):
+            before = filled[-1]
+            filled[-1], line = before._replace(text=before.text[:-1]), before.text[-1] + line
+        if not (filled and _NUMBER_OR_RESULT.fullmatch(line)):
             filled.append(_Text(place, line, follows_a_blank))
         follows_a_blank = False
     return filled

@@ -14,6 +14,8 @@ from outflank.records.record import BadGameError
 from outflank.records.replay import PASS, is_legal, replay
 from outflank.rules import START, Position, Termination
 
+_MOST_TURNS = 128  # a pass before every move
+
 
 class Line(NamedTuple):
     """What is known of one line or row."""
@@ -73,7 +75,7 @@ class Grouping:
         while first < len(lines):
             moves, start, end = lines[first].moves, lines[first].start or START, first + 1
             doubt = None
-            while end < len(lines):
+            while end < len(lines) and len(moves) <= _MOST_TURNS:
                 fit = _fit(lines[end], moves, start, is_wrapped=end > first + 1)
                 if fit is _Fit.EITHER:
                     fit = self._judged(end, moves, start)
