@@ -64,10 +64,10 @@ def follow_move(
 def _move_of(entrant: Entrant, database: Path) -> _Move | None:
     """The move after which the agent is unchanged, or failing that, one after which it is there at all."""
     spec = spec_of(entrant)
-    if spec.folder.is_dir() and file_hash(spec) == entrant.file_hash:
-        return None
     homes = dict.fromkeys([spec.folder, Path(spec.base), *([spec.file.parent] if spec.file else [])])
     moves = [move for home in homes for move in _guesses(home, database) if _is_there(move.of_spec(spec))]
+    if not moves or (spec.folder.is_dir() and file_hash(spec) == entrant.file_hash):
+        return None
     unchanged = (move for move in moves if file_hash(move.of_spec(spec)) == entrant.file_hash)
     return next(unchanged, None) or next((move for move in moves if named_files(move.of_spec(spec))), None)
 

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from outflank.protocol.messages import End, FromServer, ToServer, Turns, Update
-from outflank.protocol.remarks import without_bad_remarks
+from outflank.protocol.remarks import DECODING_ERRORS, without_bad_remarks
 from outflank.text import shorten
 
 _to_server = msgspec.msgpack.Decoder(ToServer)
@@ -22,7 +22,7 @@ class ProtocolError(Exception):
 def _decode(decoder: msgspec.msgpack.Decoder[Any], data: Any) -> Any:
     try:
         return decoder.decode(data)
-    except (msgspec.MsgspecError, ValueError, RecursionError, OverflowError) as error:
+    except DECODING_ERRORS as error:
         raise ProtocolError(shorten(str(error), 200)) from None
 
 

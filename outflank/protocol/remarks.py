@@ -9,8 +9,8 @@ from outflank.protocol import limits
 from outflank.protocol.messages import Batch, Count, Fault, Message, Moves, Ply, Reply, Row, Thinking
 from outflank.text import shorten
 
+DECODING_ERRORS = (msgspec.MsgspecError, ValueError, RecursionError, OverflowError)
 _NIL = Raw(b"\xc0")
-_DECODING_ERRORS = (msgspec.MsgspecError, ValueError, RecursionError, OverflowError)
 _THINKING_FIELDS = {field.name: msgspec.msgpack.Decoder(field.type) for field in structs.fields(Thinking)}
 _ITEMS, _TEXT = msgspec.msgpack.Decoder(list[Raw]), msgspec.msgpack.Decoder(str)
 
@@ -41,7 +41,7 @@ _WITH_RAW_REMARKS = msgspec.msgpack.Decoder(_Moves | _Fault)
 def _valid(decoder: msgspec.msgpack.Decoder[Any], data: Any) -> Any:
     try:
         return decoder.decode(data)
-    except _DECODING_ERRORS:
+    except DECODING_ERRORS:
         return None
 
 

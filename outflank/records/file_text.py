@@ -10,7 +10,7 @@ from outflank.records.record import Notes
 
 _DECLARED = re.compile(rb"(?<![A-Z])CA\s*\[\s*([\w.:-]{1,40})\s*\]")
 _BEFORE_A_DECLARING_GAME = re.compile(rb"(?=\(\s*;[^;]{0,4000}?(?<![A-Z])CA\s*\[)")
-# Programs name the standard and write Windows' extension of it. A file that claims Unicode and is not was saved again.
+# Programs name the standard and write Windows' extension of it.
 _AS_WRITTEN = {
     "shift_jis": "cp932",
     "gb2312": "gb18030",
@@ -62,4 +62,5 @@ def _declared_encoding(data: bytes) -> str | None:
     except LookupError:
         raise OutflankError(f"its CA names the unknown encoding {name!r}; give --encoding") from None
     check_encoding(name)
+    # A file that claims Unicode and is not was saved again.
     return None if name in _NOT_BELIEVED or name.startswith("utf") else _AS_WRITTEN.get(name, name)

@@ -48,9 +48,9 @@ def split(text: str) -> Iterator[str]:
 def parse(text: str, notes: Notes) -> GameRecord:
     if not _GAME.fullmatch(text):
         raise BadGameError("it is not valid GGF: a game is (; then NAME[value] pairs, then ;)")
-    pairs = [(name.upper(), value) for name, value in _PROPERTY.findall(text)]
+    pairs = _pairs_in(text)
     values = {name: value for name, value in pairs if name not in _COLORS}
-    played = written_moves(text)
+    played = _moves_among(pairs)
     _check_kind(values)
     if values.get("TY") == "8":
         del values["TY"]
@@ -74,9 +74,15 @@ def parse(text: str, notes: Notes) -> GameRecord:
 
 def written_moves(text: str) -> list[tuple[Color, str]]:
     """Each move of a valid game as it stands there, with its evaluation and its time, and who made it."""
-    return [
-        (_COLORS[name.upper()], value) for name, value in _PROPERTY.findall(text) if name.upper() in _COLORS
-    ]
+    return _moves_among(_pairs_in(text))
+
+
+def _pairs_in(text: str) -> list[tuple[str, str]]:
+    return [(name.upper(), value) for name, value in _PROPERTY.findall(text)]
+
+
+def _moves_among(pairs: list[tuple[str, str]]) -> list[tuple[Color, str]]:
+    return [(_COLORS[name], value) for name, value in pairs if name in _COLORS]
 
 
 def _check_kind(values: dict[str, str]) -> None:

@@ -36,8 +36,12 @@ class _Fit(Enum):
     EITHER = auto()
 
 
-def _is_open(moves: bytes, start: Position) -> bool:
-    return is_legal(moves, start) and replay(moves, start).termination is Termination.UNFINISHED
+def _termination(moves: bytes, start: Position) -> Termination | None:
+    """None if a move is illegal."""
+    try:
+        return replay(moves, start).termination
+    except BadGameError:
+        return None
 
 
 def _numbers_run_on(moves: bytes, number: int | None) -> bool:
@@ -56,12 +60,9 @@ def _fit(line: Line, moves: bytes, start: Position, *, is_wrapped: bool) -> _Fit
     if can_go_on:
         return _Fit.EITHER if can_begin and not is_wrapped else _Fit.GOES_ON
     # A mistake in a wrapped game must be named as such, and not leave a shorter game behind.
-    is_mistaken_part = not can_begin and (runs_on or is_wrapped) and not _is_over(moves, start)
-    return _Fit.GOES_ON if is_mistaken_part else _Fit.BEGINS
-
-
-def _is_over(moves: bytes, start: Position) -> bool:
-    return is_legal(moves, start) and not _is_open(moves, start)
+    if not can_begin and (runs_on or is_wrapped) and _termination(moves, start) is not Termination.NORMAL:
+        return _Fit.GOES_ON
+    return _Fit.BEGINS
 
 
 class Grouping:
@@ -117,7 +118,7 @@ class Grouping:
     def _lists_unfinished_games(self) -> bool:
         """Whether some line is a whole unfinished game beyond doubt, as in a file of openings."""
         return any(
-            _is_open(line.moves, START)
+            _termination(line.moves, START) is Termination.UNFINISHED
             and is_legal(following.moves, START)
             and not is_legal(line.moves + following.moves, START)
             for line, following in pairwise(self._lines)
