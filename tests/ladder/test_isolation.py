@@ -77,7 +77,8 @@ def test_the_sandbox_suspends_an_agent_on_its_opponents_turn():
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
 def test_each_timed_table_in_the_sandbox_has_cores_that_an_agent_cannot_leave():
     cores = sorted(os.sched_getaffinity(0))
-    bot(f"os.sched_setaffinity(0, {cores})\nprint(sorted(os.sched_getaffinity(0)))")
+    # One write for each line: both tables share the log, and print writes its newline separately.
+    bot(f"os.sched_setaffinity(0, {cores})\nos.write(1, b'%a\\n' % sorted(os.sched_getaffinity(0)))")
     ladder("bot.py", "random", "--games", 4, "-j", 2, "--move-time", 20, "--sandbox", "--pace", 0.005)
     assert set(log_of("bot").splitlines()) == {str(cores[0::2]), str(cores[1::2])}
 
