@@ -10,10 +10,11 @@ import msgspec
 from benchmarks.measure import arguments, outflank, run, scratch
 from outflank import Color, Game
 from outflank.agents.spec import Spec
-from outflank.ladder.entrants import enter
-from outflank.ladder.formats import numbered
-from outflank.ladder.settings import Settings
-from outflank.rules import START, Termination
+from outflank.event.entrants import enter
+from outflank.event.formats import numbered
+from outflank.event.settings import Settings
+from outflank.games.reversi import START
+from outflank.games.terms import Termination
 from outflank.stats.elo import expected_score
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent

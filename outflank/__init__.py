@@ -11,8 +11,9 @@ TYPE_CHECKING = False  # importing `typing` would double the time before the com
 if TYPE_CHECKING:
     from outflank.agents.interface import Agent, Choice, GameEnd, GameStart, Resignation, Turn
     from outflank.api import Results, Standing, load_results, run_ladder
-    from outflank.errors import OutflankError
-    from outflank.rules import Color, Game, IllegalMoveError, Position, Square
+    from outflank.games.reversi import Game, Position, Square
+    from outflank.games.terms import Color, IllegalMoveError
+    from outflank.support.errors import OutflankError
 
 __all__ = [
     "Agent",
@@ -38,7 +39,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     """Each name is imported on first use: every agent's process imports this package, and none needs the ladder."""
     if name in __all__:
-        for module in ("errors", "rules", "agents.interface", "api"):
+        for module in ("support.errors", "games.terms", "games.reversi", "agents.interface", "api"):
             if (found := getattr(import_module(f"outflank.{module}"), name, None)) is not None:
                 globals()[name] = found
                 return found

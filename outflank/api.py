@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from outflank.ladder.audience import Audience
-from outflank.ladder.config import specs_of
+from outflank.event.config import specs_of
+from outflank.event.settings import new_settings
+from outflank.execution.console import Console
 from outflank.ladder.events import start_event
-from outflank.ladder.results import Results, Standing
-from outflank.ladder.settings import new_settings
-from outflank.ladder.tally import results_in
+from outflank.reports.results import Results, Standing
+from outflank.reports.standings import results_in
 from outflank.store.database import DEFAULT_DATABASE
 
 __all__ = ["Results", "Standing", "load_results", "run_ladder"]
@@ -36,9 +36,7 @@ def run_ladder(
     if isinstance(agents, str | Path):
         agents = [agents]
     specs = [spec for agent in agents for spec in specs_of(_as_in_a_config(agent), Path())]
-    event = start_event(
-        specs, new_settings(_as_in_a_config(settings)), Path(db), Audience(quiet=not progress)
-    )
+    event = start_event(specs, new_settings(_as_in_a_config(settings)), Path(db), Console(quiet=not progress))
     return load_results(db, event)
 
 

@@ -9,7 +9,7 @@ from outflank import Game, Turn
 from outflank.agents.loading import load
 from outflank.agents.spec import parse
 from outflank.client.answers import choice_of
-from outflank.records.reading import read_games
+from outflank.games.reversi.records.reading import read_games
 from tests.support import by_name, ladder, outflank, outflank_json
 
 STORED = Path(__file__).parent / "stored" / "1"

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Self, TypeAlias
 
-from outflank.rules import SQUARES, START, Color, Game, Position, Square, Termination
+from outflank.games.reversi import SQUARES, START, Game, Position, Square
+from outflank.games.terms import Color, Termination
 
 
 @dataclass(slots=True)

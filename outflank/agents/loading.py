@@ -9,12 +9,12 @@ from types import ModuleType
 from typing import Any, TypeAlias, cast
 
 from outflank.agents import registry
-from outflank.agents.file_module import run_file
 from outflank.agents.interface import Agent
-from outflank.agents.options import bind
 from outflank.agents.spec import Spec
-from outflank.errors import OutflankError
-from outflank.files import open_binary
+from outflank.support.errors import OutflankError
+from outflank.support.file_module import run_file
+from outflank.support.files import open_binary
+from outflank.support.options import bind
 
 NewAgent: TypeAlias = Callable[[], Agent]
 
@@ -95,7 +95,7 @@ def _import_registered(name: str, announce: Callable[[str], None] | None) -> Any
     if entry is None:
         raise OutflankError(f"the agent {name!r} is no longer installed")
     if entry.has_kernels:
-        from outflank.engine import cache  # keeps its imports off the path of plain agents
+        from outflank.kernels import cache  # keeps its imports off the path of plain agents
 
         cache.load(entry.module, announce)
     return reduce(getattr, filter(None, entry.attribute.split(".")), importlib.import_module(entry.module))

@@ -6,10 +6,10 @@ from itertools import count
 
 from msgspec import structs
 
-from outflank.agents.belongings import main_file
+from outflank.agents.agent_files import main_file
 from outflank.agents.spec import Spec, as_name
-from outflank.errors import OutflankError
 from outflank.protocol.limits import NAME_LENGTH
+from outflank.support.errors import OutflankError
 
 
 def free_name(name: str, taken: Collection[str], separator: str = "-") -> str:

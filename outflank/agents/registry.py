@@ -14,12 +14,14 @@ class Registered(NamedTuple):
 
 
 def _classic(module: str, attribute: str, summary: str, options: str = "depth, time") -> Registered:
-    return Registered(f"outflank.agents.classic.{module}", attribute, summary, options, has_kernels=True)
+    return Registered(
+        f"outflank.agents.reversi.classic.{module}", attribute, summary, options, has_kernels=True
+    )
 
 
 BUILT_IN = {
-    "random": Registered("outflank.agents.simple", "RandomAgent", "any legal move"),
-    "greedy": Registered("outflank.agents.simple", "Greedy", "the move that flips the most discs"),
+    "random": Registered("outflank.agents.random_agent", "RandomAgent", "any legal move"),
+    "greedy": Registered("outflank.agents.reversi.greedy", "Greedy", "the move that flips the most discs"),
     "minmax": _classic("minmax", "MinMax", "searches every move to a fixed depth"),
     "alphabeta": _classic("alphabeta", "AlphaBeta", "MinMax with cutoffs"),
     "hash": _classic("hash", "Hash", "AlphaBeta with a transposition table"),
@@ -31,14 +33,14 @@ BUILT_IN = {
     ),
     "expectimax": _classic("expectimax", "Expectimax", "expects some random replies", "depth, time, epsilon"),
     "champion": Registered(
-        "outflank.agents.champion.agent",
+        "outflank.agents.reversi.champion.agent",
         "Champion",
         "patterns, ProbCut and an exact endgame",
         "depth, time, nodes, threads, hash, book, weights",
         has_kernels=True,
     ),
     "transformer": Registered(
-        "outflank.agents.transformer.agent", "Transformer", "a GPT-2 that has only read games", "weights"
+        "outflank.agents.reversi.transformer", "Transformer", "a GPT-2 that has only read games", "weights"
     ),
 }
 

@@ -9,9 +9,9 @@ from msgspec import Struct, structs
 
 from outflank.agents import registry
 from outflank.agents.outside.command import command_words, engine_name
-from outflank.errors import OutflankError, unknown
 from outflank.protocol.limits import NAME_LENGTH, name_problem
-from outflank.text import encoding_problem, plain, shorten, suggestion
+from outflank.support.errors import OutflankError, unknown
+from outflank.support.text import encoding_problem, plain, shorten, suggestion
 
 OptionValue: TypeAlias = str | int | float | bool
 Kind: TypeAlias = Literal["named", "file", "remote", "exec", "gtp", "nboard"]

@@ -1,8 +1,8 @@
 """How long a searching agent thinks."""
 
 from outflank.agents.interface import Turn
-from outflank.errors import OutflankError
-from outflank.rules.clock import checked_seconds
+from outflank.games.clock import checked_seconds
+from outflank.support.errors import OutflankError
 
 # Kept back from every limit, for stopping the search and sending the reply.
 _RESERVE_SECONDS = 0.01

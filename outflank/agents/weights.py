@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.errors import OutflankError
-from outflank.files import open_binary, replacing
+from outflank.support.errors import OutflankError
+from outflank.support.files import open_binary, replacing
 
 Loaded = TypeVar("Loaded")
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 import typer
 
 from outflank.cli.output import flush_output, say
-from outflank.errors import OutflankError
+from outflank.support.errors import OutflankError
 from outflank.version import __version__
 
 COMMANDS = {
@@ -74,7 +74,7 @@ def _app(wanted: str) -> typer.Typer:
     app = _new_app("Tournaments for Reversi (Othello) programs. Start with: outflank demo")
     app.callback()(_root)
     for name, summary in COMMANDS.items():
-        module = importlib.import_module(f"outflank.cli.{name}") if name == wanted else None
+        module = importlib.import_module(f"outflank.cli.commands.{name}") if name == wanted else None
         if kinds := getattr(module, "KINDS", None):
             app.add_typer(group := _new_app(summary), name=name)
             for kind in kinds:

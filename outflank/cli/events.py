@@ -9,14 +9,14 @@ import typer
 
 from outflank.agents.spec import Spec, parse
 from outflank.cli.output import print_json, reader_may_leave, say
-from outflank.errors import OutflankError
-from outflank.ladder.audience import Audience
-from outflank.ladder.config import read_config
+from outflank.event.config import read_config
+from outflank.event.settings import new_settings
+from outflank.execution.console import Console
+from outflank.execution.interrupts import EventInterrupted
 from outflank.ladder.events import start_event
-from outflank.ladder.interrupts import EventInterrupted
-from outflank.ladder.settings import new_settings
 from outflank.store.database import DEFAULT_DATABASE
-from outflank.text import shorten
+from outflank.support.errors import OutflankError
+from outflank.support.text import shorten
 
 NewDb: TypeAlias = Annotated[
     Path | None, typer.Option("--db", metavar="FILE", help="Where games are stored. [outflank.db]")
@@ -74,13 +74,13 @@ def play_event(
     if values.get("games", settings.games) != settings.games:
         say(f"Games come in colour-swapped pairs, so each pairing plays {settings.games}.")
     with explaining_interrupts():
-        event = start_event(specs, settings, Path(path), Audience(watch=watch))
+        event = start_event(specs, settings, Path(path), Console(watch=watch))
     finish(Path(path), event, as_json=as_json)
 
 
 def finish(path: Path, event: int, *, as_json: bool) -> None:
     """Print the results. An SPRT's verdict is the exit code."""
-    from outflank.ladder.tally import results_in  # NumPy is not needed until now
+    from outflank.reports.standings import results_in  # NumPy is not needed until now
 
     results = results_in(path, event)
     with reader_may_leave():

@@ -7,12 +7,12 @@ from typing import Annotated, TypeAlias
 from typer import Option
 
 from outflank.cli.output import print_json, progress_bar, say
-from outflank.errors import OutflankError
-from outflank.extras import require
-from outflank.files import check_writable
 from outflank.learning.findings import Chart, Findings, HeatMap
 from outflank.learning.reporting import Reporter
 from outflank.monitor.graph import plot
+from outflank.support.errors import OutflankError
+from outflank.support.extras import require
+from outflank.support.files import check_writable
 
 TERMINAL = Reporter(say, progress_bar)
 _MARKS = "*o+x#@"

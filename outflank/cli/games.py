@@ -10,15 +10,21 @@ from typing import Annotated, TypeAlias, cast
 
 from typer import Argument, Option
 
-from outflank.errors import OutflankError
-from outflank.ladder.reports.games import records_of
-from outflank.records.notation import is_transcript
-from outflank.records.reading import UnknownFormatError, games_in_stream, games_in_text, numbered_games
-from outflank.records.record import GameRecord, Notes
-from outflank.records.selection import RESULTS, Selection
+from outflank.games.records.notes import Notes
+from outflank.games.records.selection import RESULTS, Selection
+from outflank.games.reversi.records.notation import is_transcript
+from outflank.games.reversi.records.reading import (
+    UnknownFormatError,
+    games_in_stream,
+    games_in_text,
+    numbered_games,
+)
+from outflank.games.reversi.records.record import GameRecord
+from outflank.reports.games import records_of
 from outflank.store.database import Database, is_sqlite
 from outflank.store.event import StoredEvent
-from outflank.text import shorten
+from outflank.support.errors import OutflankError
+from outflank.support.text import shorten
 
 Result = StrEnum("Result", RESULTS)  # type: ignore[misc]
 

@@ -1,12 +1,12 @@
 """An agent or a judge in the command's own process."""
 
-from outflank.agents.failures import describe
 from outflank.agents.loading import NewAgent, load
 from outflank.agents.spec import Spec
-from outflank.analysis import Judge
 from outflank.cli.output import say
-from outflank.engine import cache
-from outflank.errors import OutflankError
+from outflank.games.reversi.analysis import Judge
+from outflank.kernels import cache
+from outflank.support.errors import OutflankError
+from outflank.support.failures import describe
 
 
 def load_here(spec: Spec) -> NewAgent:
@@ -17,7 +17,7 @@ def load_here(spec: Spec) -> NewAgent:
 
 
 def champion_judge(depth: int, exact_empties: int, threads: int = 1) -> Judge:
-    judge: Judge = cache.load("outflank.agents.champion.judge", say).ChampionJudge(
+    judge: Judge = cache.load("outflank.agents.reversi.champion.judge", say).ChampionJudge(
         depth, exact_empties, threads
     )
     return judge

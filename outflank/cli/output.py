@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import TextIO
 
-from outflank.text import plain
+from outflank.support.text import plain
 
 
 def say(text: str) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from outflank.cli.output import say
-from outflank.records.reading import numbered_games
-from outflank.records.record import GameRecord, Notes
-from outflank.records.writing import write_games
-from outflank.text import counted
+from outflank.games.records.notes import Notes
+from outflank.games.reversi.records.reading import numbered_games
+from outflank.games.reversi.records.record import GameRecord
+from outflank.games.reversi.records.writing import write_games
+from outflank.support.text import counted
 
 
 class Conversion:

@@ -7,11 +7,11 @@ from itertools import islice
 from operator import index
 from typing import Any
 
-from outflank.agents.failures import describe
 from outflank.agents.interface import Agent, Choice, Resignation, Turn
-from outflank.errors import OutflankError
+from outflank.games.reversi import SQUARES, Square
 from outflank.protocol.messages import Thinking
-from outflank.rules import SQUARES, Square
+from outflank.support.errors import OutflankError
+from outflank.support.failures import describe
 
 
 class NotAMoveError(Exception):

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
-from outflank.agents.failures import describe, traceback_of
 from outflank.agents.interface import Agent, GameEnd, GameStart, Resignation, Turn
 from outflank.client.answers import NotAMoveError, read_answer
-from outflank.errors import OutflankError
+from outflank.games.reversi import SQUARES, START, Position
+from outflank.games.reversi.square import squares_in
+from outflank.games.terms import Color
 from outflank.protocol import limits
 from outflank.protocol.messages import (
     Done,
@@ -29,9 +30,9 @@ from outflank.protocol.messages import (
     Turns,
     Welcome,
 )
-from outflank.rules import SQUARES, START, Color, Position
-from outflank.rules.square import squares_in
-from outflank.text import plain, shorten
+from outflank.support.errors import OutflankError
+from outflank.support.failures import describe, traceback_of
+from outflank.support.text import plain, shorten
 
 # A long batch is answered in parts, so that the server can tell slow from hung.
 _FLUSH_SECONDS = 0.05

@@ -1,1 +1,1 @@
-"""Events: schedules, child processes, resuming and reports."""
+"""Starting, resuming and checking events."""

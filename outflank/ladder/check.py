@@ -11,16 +11,17 @@ from typing import Any
 from msgspec import structs
 
 from outflank.agents.spec import Spec
-from outflank.errors import OutflankError
-from outflank.ladder.audience import Audience
+from outflank.event.settings import Settings, changed
+from outflank.execution.console import Console
+from outflank.execution.preflight import CannotStartError
+from outflank.games.reversi import Game, Position
+from outflank.games.terms import Color, Termination
 from outflank.ladder.events import start_event
-from outflank.ladder.preflight import CannotStartError
-from outflank.ladder.settings import Settings, changed
-from outflank.rules import Color, Game, Position, Termination
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Incident, PlayedGame
-from outflank.text import counted, duration
+from outflank.support.errors import OutflankError
+from outflank.support.text import counted, duration
 
 _MOVE_TIME = 1.0
 _HANG_SECONDS = 10.0
@@ -91,7 +92,7 @@ def _play(
         file.write_text("\n".join(openings))
         games = 2 * max(1, len(openings))
         settings = structs.replace(settings, openings=str(file) if openings else "none", games=games)
-        start_event([spec, Spec("sparring partner", "named", "random")], settings, path, Audience(quiet=True))
+        start_event([spec, Spec("sparring partner", "named", "random")], settings, path, Console(quiet=True))
         with Database(path) as database:
             event = StoredEvent(database)
             played = [

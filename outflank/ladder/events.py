@@ -13,60 +13,60 @@ import msgspec
 
 from outflank.agents.names import with_unique_names
 from outflank.agents.spec import Spec, check_encodable
-from outflank.errors import OutflankError, unknown
-from outflank.extras import require
-from outflank.files import locked
+from outflank.event.entrants import active, enter, is_any_timed, spec_of
+from outflank.event.openings import choose_openings
+from outflank.event.progress import games_left, title_of
+from outflank.event.settings import Settings, changed, cores, stored_settings
+from outflank.execution.console import Console
+from outflank.execution.executor import Executor
+from outflank.execution.interrupts import EventInterrupted
+from outflank.execution.local import open_local_executor
+from outflank.execution.processes.logs import log_folder
 from outflank.ladder import roster
-from outflank.ladder.audience import Audience
-from outflank.ladder.entrants import active, enter, is_any_timed, spec_of
-from outflank.ladder.interrupts import EventInterrupted
-from outflank.ladder.local_venue import open_local_venue
-from outflank.ladder.openings import choose_openings
-from outflank.ladder.processes.logs import log_folder
+from outflank.ladder.recorder import held_by_another
 from outflank.ladder.relocation import follow_move
 from outflank.ladder.runner import Runner
-from outflank.ladder.scorebook import held_by_another
-from outflank.ladder.settings import Settings, changed, cores, stored_settings
-from outflank.ladder.stage import games_left, title_of
-from outflank.ladder.venue import Venue
 from outflank.store.damage import DatabaseLostError
 from outflank.store.database import Database, OnBusy, check_usable
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Opening
 from outflank.store.writer import BLOCKED_SECONDS
-from outflank.text import counted
+from outflank.support.errors import OutflankError, unknown
+from outflank.support.extras import require
+from outflank.support.files import locked
+from outflank.support.text import counted
 
 
 def new_event_key() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
 
 
-def start_event(specs: Sequence[Spec], settings: Settings, path: Path, audience: Audience) -> int:
+def start_event(specs: Sequence[Spec], settings: Settings, path: Path, console: Console) -> int:
     """Returns the event's number in the database. Nothing is stored unless the agents can start."""
     entrants = [enter(number, spec) for number, spec in enumerate(with_unique_names(specs))]
     _check_field(entrants, settings)
-    openings = choose_openings(settings, audience.warn)
+    openings = choose_openings(settings, console.warn)
     check_usable(path)
     key = new_event_key()
     with (
         _sole_runner(path, key),
-        _ready(entrants, set(range(len(entrants))), settings, openings, path, key, audience) as venue,
+        _ready(entrants, set(range(len(entrants))), settings, openings, path, key, console) as executor,
     ):
         _check_field(entrants, settings)
-        with Database(path, create=True, on_busy=_waiting(path, venue)) as database:
+        with Database(path, create=True, on_busy=_waiting(path, executor)) as database:
             with database.transaction():
                 event = StoredEvent(
                     database, database.add_event(key, msgspec.to_builtins(settings), openings)
                 )
                 event.save_entrants(entrants)
-            _play(event, settings, venue)
+            _play(event, settings, executor)
             return event.id
 
 
 def resume_event(
     path: Path,
     number: int | None,
-    audience: Audience,
+    console: Console,
     overrides: Mapping[str, Any],
     *,
     added: Sequence[Spec] = (),
@@ -79,16 +79,18 @@ def resume_event(
             entrants = event.entrants()
             for entrant in active(entrants):
                 check_encodable(spec_of(entrant))
-            settings = follow_move(entrants, settings, path, audience.say)
-            newcomers = roster.add(entrants, added, settings, audience.say) if added else set()
+            settings = follow_move(entrants, settings, path, console.say)
+            newcomers = roster.add(entrants, added, settings, console.say) if added else set()
             if not newcomers and not games_left(event, settings):
-                audience.say(f"Event {event.id} has no games left to play.")
+                console.say(f"Event {event.id} has no games left to play.")
                 return event.id
             roster.check_unchanged(entrants, settings, path, allow_changed=allow_changed)
-            with _ready(entrants, newcomers, settings, event.openings(), path, event.key, audience) as venue:
-                database.on_busy = _waiting(path, venue)
+            with _ready(
+                entrants, newcomers, settings, event.openings(), path, event.key, console
+            ) as executor:
+                database.on_busy = _waiting(path, executor)
                 event.save_entrants(entrants)
-                _play(event, settings, venue)
+                _play(event, settings, executor)
         return event.id
 
 
@@ -149,50 +151,50 @@ def _sole_runner(path: Path, key: str) -> Iterator[None]:
 @contextmanager
 def _ready(
     entrants: list[Entrant], newcomers: set[int], settings: Settings, openings: list[Opening],
-    path: Path, key: str, audience: Audience,
-) -> Iterator[Venue]:  # fmt: skip
-    """A venue at which every active entrant has shown that it can start."""
+    path: Path, key: str, console: Console,
+) -> Iterator[Executor]:  # fmt: skip
+    """A executor at which every active entrant has shown that it can start."""
     specs = {entrant.number: spec_of(entrant) for entrant in active(entrants)}
     if is_any_timed(specs.values(), settings):
         if settings.batch > 1:
             raise OutflankError("--batch is for untimed games, and an agent has a clock of its own")
         if settings.tables > cores() and not settings.cluster:
-            audience.warn(
+            console.warn(
                 f"{settings.tables} timed games at once on {counted(cores(), 'core')} will slow each other, "
                 f"and may lose on time. Use -j {cores()}."
             )
     set_up, logs = any(start for start, _ in openings), log_folder(path, key)
-    opened: AbstractContextManager[Venue]
+    opened: AbstractContextManager[Executor]
     if settings.cluster:
         require("cluster", "--cluster")
-        from outflank.ladder.cluster.venue import open_cluster_venue
+        from outflank.execution.cluster.coordinator import open_cluster_executor
 
-        opened = open_cluster_venue(settings, specs, logs, audience, set_up=set_up)
+        opened = open_cluster_executor(settings, specs, logs, console, set_up=set_up)
     else:
-        opened = open_local_venue(settings, specs, logs, audience, set_up=set_up, hidden=[path])
-    with opened as venue:
-        venue.try_agents(entrants, newcomers)
+        opened = open_local_executor(settings, specs, logs, console, set_up=set_up, hidden=[path])
+    with opened as executor:
+        executor.try_agents(entrants, newcomers)
         for entrant in entrants:
             if entrant.number in newcomers and entrant.status == "left_out":
-                audience.warn(f"{entrant.name} is left out, because it cannot start: {entrant.note}")
-        yield venue
+                console.warn(f"{entrant.name} is left out, because it cannot start: {entrant.note}")
+        yield executor
 
 
-def _waiting(path: Path, venue: Venue) -> OnBusy:
+def _waiting(path: Path, executor: Executor) -> OnBusy:
     def wait(waited: float) -> None:
         if waited > BLOCKED_SECONDS:
-            venue.audience.warn(held_by_another(path))
-        venue.wait()
+            executor.console.warn(held_by_another(path))
+        executor.wait()
 
     return wait
 
 
-def _play(event: StoredEvent, settings: Settings, venue: Venue) -> None:
+def _play(event: StoredEvent, settings: Settings, executor: Executor) -> None:
     path = event.database.path
     title = title_of(settings, len(active(event.entrants())))
-    venue.audience.say(f"Event {event.id} in {path}: {title}, seed {settings.seed}.")
-    venue.audience.say(f"Watch it with: outflank monitor --connect {venue.server.address}")
-    runner = Runner(event, settings, venue)
+    executor.console.say(f"Event {event.id} in {path}: {title}, seed {settings.seed}.")
+    executor.console.say(f"Watch it with: outflank monitor --connect {executor.server.address}")
+    runner = Runner(event, settings, executor)
     try:
         runner.run()
     except KeyboardInterrupt:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from outflank.agents.belongings import version_files
-from outflank.ladder.entrants import active, has_changed, spec_of
+from outflank.agents.agent_files import version_files
+from outflank.event.entrants import active, has_changed, spec_of
 from outflank.store.rows import Entrant
 
 

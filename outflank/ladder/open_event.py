@@ -12,22 +12,22 @@ import msgspec
 from msgspec import structs
 
 from outflank.agents.spec import Spec
-from outflank.ladder.audience import Audience
-from outflank.ladder.entrants import enter
+from outflank.event.entrants import enter
+from outflank.event.openings import choose_openings
+from outflank.event.schedule import Schedule
+from outflank.event.settings import MATCH_GAMES, Settings, new_settings
+from outflank.execution.console import Console
+from outflank.execution.executor import server_for
+from outflank.execution.interrupts import Interrupts
 from outflank.ladder.events import new_event_key
-from outflank.ladder.interrupts import Interrupts
-from outflank.ladder.openings import choose_openings
-from outflank.ladder.schedule import Fixtures
-from outflank.ladder.scorebook import Scorebook
-from outflank.ladder.settings import MATCH_GAMES, Settings, new_settings
-from outflank.ladder.venue import server_for
+from outflank.ladder.recorder import Recorder
 from outflank.protocol.address import DEFAULT_PORT
 from outflank.server.server import Server
 from outflank.server.state import Outcome, Seat
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Pairing, StoredGame
-from outflank.text import counted
+from outflank.support.text import counted
 
 
 def open_settings(given: Mapping[str, Any], total: int | None) -> Settings:
@@ -36,9 +36,9 @@ def open_settings(given: Mapping[str, Any], total: int | None) -> Settings:
     return structs.replace(new_settings({**given, "games": total, "port": port}, MATCH_GAMES), format="open")
 
 
-def serve(settings: Settings, total: int | None, path: Path, audience: Audience) -> int:
+def serve(settings: Settings, total: int | None, path: Path, console: Console) -> int:
     """Until `total` games are played, or until Ctrl-C. Returns the event's number."""
-    openings = choose_openings(settings, audience.warn)
+    openings = choose_openings(settings, console.warn)
     with ExitStack() as stack:
         server = stack.enter_context(server_for(settings))
         database = stack.enter_context(Database(path, create=True))
@@ -46,64 +46,64 @@ def serve(settings: Settings, total: int | None, path: Path, audience: Audience)
             database, database.add_event(new_event_key(), msgspec.to_builtins(settings), openings)
         )
         interrupts = stack.enter_context(Interrupts())
-        audience.say(f"Event {event.id} in {path}. Listening at {server.address}; Ctrl-C stops the server.")
-        audience.say(f"Join with: outflank agent SPEC --connect {server.address}")
-        club = _Club(server, event, settings, total, audience)
+        console.say(f"Event {event.id} in {path}. Listening at {server.address}; Ctrl-C stops the server.")
+        console.say(f"Join with: outflank agent SPEC --connect {server.address}")
+        open_event = _OpenEvent(server, event, settings, total, console)
         try:
-            while not club.is_done:
-                club.step()
+            while not open_event.is_done:
+                open_event.step()
                 interrupts.check()
-            club.book.writer.flush(partial(club.wait_for_storage, interrupts))
+            open_event.recorder.writer.flush(partial(open_event.wait_for_storage, interrupts))
         except KeyboardInterrupt:
-            audience.say("Stopped.")
+            console.say("Stopped.")
         finally:
-            club.book.writer.close()
-            audience.close(server, club.book.status, "the server has closed")
-            if unsaved := club.book.writer.unsaved_games:
-                audience.say(f"{counted(unsaved, 'game')} could not be stored.")
-        club.book.writer.check()
+            open_event.recorder.writer.close()
+            console.close(server, open_event.recorder.status, "the server has closed")
+            if unsaved := open_event.recorder.writer.unsaved_games:
+                console.say(f"{counted(unsaved, 'game')} could not be stored.")
+        open_event.recorder.writer.check()
         return event.id
 
 
-class _Club:
+class _OpenEvent:
     def __init__(
-        self, server: Server, event: StoredEvent, settings: Settings, total: int | None, audience: Audience
+        self, server: Server, event: StoredEvent, settings: Settings, total: int | None, console: Console
     ) -> None:
-        self._server, self._settings, self._total, self._audience = server, settings, total, audience
-        self._fixtures = Fixtures(event.openings(), settings.seed)
+        self._server, self._settings, self._total, self._console = server, settings, total, console
+        self._schedule = Schedule(event.openings(), settings.seed)
         self._entrants: list[Entrant] = []
         self._numbers: dict[Seat, int] = {}
         self._pairs_played: Counter[tuple[Seat, Seat]] = Counter()
         self._return_games: dict[int, Pairing] = {}
         self._next_game = 1
-        self.book = Scorebook(event, settings, self._entrants)
-        self.book.scheduled = total or 0
-        server.lobby.walk_in = self._seat
+        self.recorder = Recorder(event, settings, self._entrants)
+        self.recorder.scheduled = total or 0
+        server.lobby.seat_newcomer = self._seat
 
     @property
     def is_done(self) -> bool:
-        return self._total is not None and self.book.played >= self._total
+        return self._total is not None and self.recorder.played >= self._total
 
     def step(self) -> None:
         server = self._server
         outcomes = server.step()
         if server.tick_is_due:
-            server.tick(self.book.status)
+            server.tick(self.recorder.status)
             # Games can end in a tick too. Their return games must open before anyone is paired anew.
             outcomes += server.referee.take_outcomes()
-            self.book.check_storage(self._audience)
-            self.book.note = "" if server.referee.games else "waiting for agents"
+            self.recorder.check_storage(self._console)
+            self.recorder.note = "" if server.referee.games else "waiting for agents"
             if server.referee.games:
-                self._audience.progress(self.book.played, self.book.scheduled, self.book.remark)
+                self._console.progress(self.recorder.played, self.recorder.scheduled, self.recorder.remark)
         for outcome in outcomes:
             self._settle(outcome)
         server.has_news |= bool(outcomes)
-        if server.has_news and not self.book.writer.is_behind:
+        if server.has_news and not self.recorder.writer.is_behind:
             server.has_news = False
             self._pair()
 
     def wait_for_storage(self, interrupts: Interrupts) -> None:
-        self.book.check_storage(self._audience)
+        self.recorder.check_storage(self._console)
         interrupts.check()
 
     def _seat(self, name: str) -> Seat:
@@ -111,25 +111,25 @@ class _Club:
         entrant = enter(len(self._entrants), Spec(name, "remote", name))
         self._entrants.append(entrant)
         self._numbers[seat] = entrant.number
-        self.book.writer.change(lambda event: event.save_entrants([entrant]))
-        self._audience.say(f"{name} joined.")
+        self.recorder.writer.change(lambda event: event.save_entrants([entrant]))
+        self._console.say(f"{name} joined.")
         return seat
 
     def _settle(self, outcome: Outcome) -> None:
         game = outcome.game
-        black, white, number = game.black.seat, game.white.seat, game.fixture.number
-        self.book.add(StoredGame(number, self._numbers[black], self._numbers[white], outcome.played))
+        black, white, number = game.black.seat, game.white.seat, game.scheduled.number
+        self.recorder.add(StoredGame(number, self._numbers[black], self._numbers[white], outcome.played))
         self._server.show_result(outcome)
         pairing = self._return_games.pop(number, None)
         if pairing and all(map(self._server.lobby.is_present, (black, white))):
-            self._server.referee.open(self._fixtures.of(pairing, number + 1), white, black)
+            self._server.referee.open(self._schedule.of(pairing, number + 1), white, black)
 
     def _pair(self) -> None:
         """Free agents who have met least play one colour-swapped pair."""
         server = self._server
         free = [seat for seat in self._numbers if not seat.sides and server.lobby.is_present(seat)]
         for seats in sorted(combinations(free, 2), key=self._pairs_played.__getitem__):
-            promised = self.book.played + len(server.referee.games) + len(self._return_games)
+            promised = self.recorder.played + len(server.referee.games) + len(self._return_games)
             games = 2 if self._total is None else min(2, self._total - promised)
             if (
                 games
@@ -143,7 +143,7 @@ class _Club:
         pairing = Pairing(1, first, second, self._next_game, games, self._pairs_played[seats])
         self._next_game += 2
         self._pairs_played[seats] += 1
-        self.book.writer.change(lambda event: event.add_pairings([pairing]))
+        self.recorder.writer.change(lambda event: event.add_pairings([pairing]))
         if games == 2:
             self._return_games[pairing.first_game] = pairing
-        self._server.referee.open(self._fixtures.of(pairing, pairing.first_game), *seats)
+        self._server.referee.open(self._schedule.of(pairing, pairing.first_game), *seats)

@@ -14,10 +14,10 @@ from typing import NamedTuple
 import msgspec
 from msgspec import structs
 
-from outflank.agents.belongings import named_files
+from outflank.agents.agent_files import named_files
 from outflank.agents.spec import Spec
-from outflank.ladder.entrants import active, file_hash, spec_of
-from outflank.ladder.settings import Settings
+from outflank.event.entrants import active, file_hash, spec_of
+from outflank.event.settings import Settings
 from outflank.store.rows import Entrant
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from msgspec import structs
 
-from outflank.agents.belongings import main_file, version_files
+from outflank.agents.agent_files import main_file, version_files
 from outflank.agents.names import free_name, telling_name, with_unique_names
 from outflank.agents.spec import Spec
-from outflank.errors import OutflankError, unknown
-from outflank.ladder.entrants import CHANGED, active, enter, file_hash, has_changed, retire, spec_of
-from outflank.ladder.settings import Settings
+from outflank.event.entrants import CHANGED, active, enter, file_hash, has_changed, retire, spec_of
+from outflank.event.settings import Settings
 from outflank.store.rows import Entrant
-from outflank.text import shorten
+from outflank.support.errors import OutflankError, unknown
+from outflank.support.text import shorten
 
 
 def _can_grow(settings: Settings) -> bool:

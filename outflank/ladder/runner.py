@@ -1,12 +1,13 @@
 """Playing whatever a stored event still lacks."""
 
-from outflank.ladder import formats, incidents
-from outflank.ladder.entrants import CHANGED
+from outflank.event import formats
+from outflank.event.entrants import CHANGED
+from outflank.event.schedule import PendingPairing, Schedule
+from outflank.event.settings import Settings
+from outflank.execution import incidents
+from outflank.execution.executor import Executor
 from outflank.ladder.file_watch import FileWatch
-from outflank.ladder.schedule import Fixtures, Work
-from outflank.ladder.scorebook import Scorebook
-from outflank.ladder.settings import Settings
-from outflank.ladder.venue import Venue
+from outflank.ladder.recorder import Recorder
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Incident, StoredGame
 
@@ -14,69 +15,69 @@ _SAVE_SECONDS = 10.0
 
 
 class Runner:
-    """Gives a venue the games to play, round by round, and takes their results into the scorebook."""
+    """Gives an executor the games to play, round by round, and takes their results into the recorder."""
 
-    def __init__(self, event: StoredEvent, settings: Settings, venue: Venue) -> None:
-        self._settings, self._venue, self._server = settings, venue, venue.server
-        self.entrants, self.fixtures = event.entrants(), Fixtures(event.openings(), settings.seed)
+    def __init__(self, event: StoredEvent, settings: Settings, executor: Executor) -> None:
+        self._settings, self._executor, self._server = settings, executor, executor.server
+        self.entrants, self.schedule = event.entrants(), Schedule(event.openings(), settings.seed)
         self._files, self._save_due = FileWatch(self.entrants), _SAVE_SECONDS
-        self._book = Scorebook(event, settings, self.entrants)
+        self._recorder = Recorder(event, settings, self.entrants)
 
     def run(self) -> None:
-        book, venue = self._book, self._venue
+        recorder, executor = self._recorder, self._executor
         try:
-            venue.status = book.status
-            works = self._next_works()
-            venue.audience.start_monitor(self._server, venue.wait)
-            while works:
-                venue.play(works, self)
-                works = self._next_works()
+            executor.status = recorder.status
+            unfinished = self._next_pending()
+            executor.console.start_monitor(self._server, executor.wait)
+            while unfinished:
+                executor.play(unfinished, self)
+                unfinished = self._next_pending()
             self._save_observations()
-            book.writer.flush(self._wait)
+            recorder.writer.flush(self._wait)
         except BaseException:
             self._save_observations()
             raise
         finally:
-            book.writer.close()
+            recorder.writer.close()
 
     @property
     def unsaved_games(self) -> int:
-        return self._book.writer.unsaved_games
+        return self._recorder.writer.unsaved_games
 
     def _wait(self) -> None:
-        self._book.check_storage(self._venue.audience)
-        self._venue.wait()
+        self._recorder.check_storage(self._executor.console)
+        self._executor.wait()
 
-    def _next_works(self) -> list[Work]:
-        return [] if self._book.is_decided else self._book.writer.call(self._schedule, self._wait)
+    def _next_pending(self) -> list[PendingPairing]:
+        return [] if self._recorder.is_decided else self._recorder.writer.call(self._schedule, self._wait)
 
-    def _schedule(self, event: StoredEvent) -> list[Work]:
-        works = formats.next_works(event, self._settings)
+    def _schedule(self, event: StoredEvent) -> list[PendingPairing]:
+        unfinished = formats.next_pending(event, self._settings)
         later = formats.games_to_come(event, self._settings)
-        self._book.scheduled = self._book.played + sum(map(len, works)) + later
-        if self._settings.format in formats.BY_ROUNDS and works:
-            self._book.note = f"round {works[-1].pairing.round}"
-        return works
+        self._recorder.scheduled = self._recorder.played + sum(map(len, unfinished)) + later
+        if self._settings.format in formats.BY_ROUNDS and unfinished:
+            self._recorder.note = f"round {unfinished[-1].pairing.round}"
+        return unfinished
 
     @property
     def needs_no_more(self) -> bool:
-        return self._book.is_decided
+        return self._recorder.is_decided
 
     @property
     def is_behind(self) -> bool:
-        return self._book.writer.is_behind
+        return self._recorder.writer.is_behind
 
     def add(self, game: StoredGame) -> None:
-        self._book.add(game)
+        self._recorder.add(game)
 
     def note(self, incident: Incident) -> None:
-        self._venue.audience.warn(incidents.described(self.entrants[incident.entrant].name, incident))
-        self._book.writer.change(lambda event: event.add_incident(incident))
+        self._executor.console.warn(incidents.described(self.entrants[incident.entrant].name, incident))
+        self._recorder.writer.change(lambda event: event.add_incident(incident))
 
     def tick(self) -> None:
-        book, now = self._book, self._server.clock.now
-        book.check_storage(self._venue.audience)
-        self._venue.audience.progress(book.played, book.scheduled, book.remark)
+        recorder, now = self._recorder, self._server.clock.now
+        recorder.check_storage(self._executor.console)
+        self._executor.console.progress(recorder.played, recorder.scheduled, recorder.remark)
         if now >= self._save_due:
             self._save_due = now + _SAVE_SECONDS
             self._save_observations()
@@ -85,6 +86,6 @@ class Runner:
         if changes := self._files.changes():
             for entrant, file in changes:
                 entrant.note = CHANGED
-                self._venue.audience.warn(f"{file} has changed, so {entrant.name} may play as two versions")
-            self._book.writer.change(lambda event: event.save_entrants(self.entrants))
-        self._book.writer.change(lambda event: event.save_idle_cpu(self.entrants))
+                self._executor.console.warn(f"{file} has changed, so {entrant.name} may play as two versions")
+            self._recorder.writer.change(lambda event: event.save_entrants(self.entrants))
+        self._recorder.writer.change(lambda event: event.save_idle_cpu(self.entrants))

@@ -9,8 +9,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from outflank.agents.weights import Weights, load_weights, save_weights
-from outflank.errors import OutflankError
-from outflank.files import check_writable
+from outflank.support.errors import OutflankError
+from outflank.support.files import check_writable
 
 _SECONDS_BETWEEN_SAVES = 20
 

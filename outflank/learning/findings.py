@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from outflank.tables import table
+from outflank.support.tables import table
 
 
 class Column(NamedTuple):

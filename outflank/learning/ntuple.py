@@ -8,16 +8,31 @@ import numpy as np
 from numba import float32, float64, uint64
 from numpy.typing import NDArray
 
-from outflank.agents.classic.ntuple import NTuple
-from outflank.agents.classic.search import new_search
-from outflank.engine.board import any_of, count, final_margin, first, flips, legal_moves, play, without_first
-from outflank.engine.jit import helper, kernel
-from outflank.engine.tuples import READINGS, WEIGHTS, Tables, tuple_value, weight_index
+from outflank.agents.reversi.board import (
+    any_of,
+    count,
+    final_margin,
+    first,
+    flips,
+    legal_moves,
+    play,
+    without_first,
+)
+from outflank.agents.reversi.classic.ntuple import NTuple
+from outflank.agents.reversi.classic.ntuple_network import (
+    READINGS,
+    WEIGHTS,
+    Tables,
+    tuple_value,
+    weight_index,
+)
+from outflank.agents.reversi.classic.search import new_search
+from outflank.games.reversi import START
+from outflank.kernels.jit import helper, kernel
 from outflank.learning.checkpoints import Checkpoint, command_of
 from outflank.learning.findings import Findings
 from outflank.learning.reporting import Reporter
 from outflank.learning.self_play import SelfPlay, findings_of
-from outflank.rules import START
 
 # The reward leans on the margin, which says more about a game than its winner does.
 _CLEAR_WIN = 10.0

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from outflank.files import replacing
 from outflank.learning.findings import Chart, HeatMap
+from outflank.support.files import replacing
 
 
 def draw(pictures: Sequence[Chart | HeatMap], path: Path) -> None:

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.agents.classic.alphabeta import AlphaBeta
 from outflank.agents.loading import NewAgent
-from outflank.agents.simple import RandomAgent
-from outflank.errors import OutflankError
+from outflank.agents.random_agent import RandomAgent
+from outflank.agents.reversi.classic.alphabeta import AlphaBeta
 from outflank.learning import trials
 from outflank.learning.checkpoints import Checkpoint
 from outflank.learning.findings import Chart, Column, Findings, Table
 from outflank.learning.reporting import Reporter
+from outflank.support.errors import OutflankError
 
 _CURVE_POINTS = 10
 _GAMES_IN_A_STRETCH = 250

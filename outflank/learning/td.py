@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from outflank.agents.classic.search import new_search
-from outflank.agents.classic.td import TD
-from outflank.engine.network import INPUTS
+from outflank.agents.reversi.classic.search import new_search
+from outflank.agents.reversi.classic.td import TD
+from outflank.agents.reversi.classic.td_network import INPUTS
+from outflank.games.reversi import START
 from outflank.learning.checkpoints import Checkpoint, command_of
 from outflank.learning.findings import Findings
 from outflank.learning.reporting import Reporter
 from outflank.learning.self_play import SelfPlay, findings_of
 from outflank.learning.td_kernels import learn_from_game
-from outflank.rules import START
 
 
 @dataclass(frozen=True)

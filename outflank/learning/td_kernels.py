@@ -10,10 +10,10 @@ import numpy as np
 from numba import float32, float64
 from numpy.typing import NDArray
 
-from outflank.engine.board import any_of, final_margin, first, legal_moves, play, without_first
-from outflank.engine.jit import float_helper, helper, kernel
-from outflank.engine.network import INPUTS, Floats, input_value, win_chance
-from outflank.rules import START
+from outflank.agents.reversi.board import any_of, final_margin, first, legal_moves, play, without_first
+from outflank.agents.reversi.classic.td_network import INPUTS, Floats, input_value, win_chance
+from outflank.games.reversi import START
+from outflank.kernels.jit import float_helper, helper, kernel
 
 Doubles: TypeAlias = NDArray[np.float64]
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from random import Random
 
-from outflank.agents.classic.evaluation import SQUARE_WEIGHTS
 from outflank.agents.interface import Agent, GameStart, Resignation, Turn
 from outflank.agents.loading import NewAgent
+from outflank.agents.reversi.classic.evaluation import SQUARE_WEIGHTS
 from outflank.client.answers import choice_of
-from outflank.rules import Color, Game, Square
-from outflank.rules.square import squares_in
+from outflank.games.reversi import Game, Square
+from outflank.games.reversi.square import squares_in
+from outflank.games.terms import Color
 
 LITERATURE_NOISE = 0.1
 

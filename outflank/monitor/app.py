@@ -7,14 +7,14 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from outflank.errors import OutflankError
 from outflank.monitor import games, tabs, wording
 from outflank.monitor.canvas import CanvasApp
 from outflank.monitor.feed import Gone
 from outflank.monitor.layout import Lines, beside, fit
-from outflank.monitor.look import Look
 from outflank.monitor.state import View
+from outflank.monitor.terminal import Terminal
 from outflank.protocol.messages import Update
+from outflank.support.errors import OutflankError
 
 _TABLES = {
     "Standings": tabs.standings,
@@ -32,9 +32,9 @@ _CPU_SHARE = 0.08
 
 class Monitor(CanvasApp):
     def __init__(
-        self, news: Iterable[Update | Gone | None], look: Look, *, ends_with_server: bool = False
+        self, news: Iterable[Update | Gone | None], terminal: Terminal, *, ends_with_server: bool = False
     ) -> None:
-        super().__init__(look)
+        super().__init__(terminal)
         self.view = View()
         self.failure: OutflankError | None = None
         self._ends_with_server = ends_with_server
@@ -94,10 +94,10 @@ class Monitor(CanvasApp):
         tiles = self.view.tiles
         self._chosen = max(0, min(self._chosen, len(tiles) - 1))
         if self._is_enlarged and tiles:
-            return games.enlarged(tiles[self._chosen], width, height, self.look)
+            return games.enlarged(tiles[self._chosen], width, height, self.terminal)
         self._shape = games.grid_shape(width - _SIDEBAR_WIDTH, height)
         left = games.TILE_WIDTH * min(self._shape[0], max(1, len(tiles)))
-        boards = games.grid(tiles, self._chosen, self._shape, self.look) or [Text("No game is in play.")]
+        boards = games.grid(tiles, self._chosen, self._shape, self.terminal) or [Text("No game is in play.")]
         room = min(width - left, 44)
         return beside([(boards, left), (tabs.sidebar(self.view, room, height), room)])
 

@@ -7,9 +7,10 @@ from typing import Self
 from rich.style import Style
 from rich.text import Text
 
+from outflank.games.reversi import Game, Position
+from outflank.games.terms import Color
 from outflank.monitor.layout import Lines, fit
-from outflank.monitor.look import Look
-from outflank.rules import Color, Game, Position
+from outflank.monitor.terminal import Terminal
 
 SMALL_WIDTH = 16
 LARGE_WIDTH, LARGE_HEIGHT = 34, 17
@@ -52,39 +53,39 @@ class Picture:
         return "flipped" if self.flipped >> square & 1 else "odd" if (square + square // 8) % 2 else "even"
 
 
-def disc(color: Color, look: Look) -> Text:
+def disc(color: Color, terminal: Terminal) -> Text:
     """Two cells wide, to stand before a name."""
     letter = "X" if color is Color.BLACK else "O"
     return Text.assemble(
-        (f"{'●' if look.draws_discs else letter} ", _STYLES[letter, "even"] if look.color else "")
+        (f"{'●' if terminal.draws_discs else letter} ", _STYLES[letter, "even"] if terminal.color else "")
     )
 
 
-def player_line(position: Position, color: Color, name: str, width: int, look: Look) -> Text:
+def player_line(position: Position, color: Color, name: str, width: int, terminal: Terminal) -> Text:
     is_to_move = position.to_move is color and not position.is_over
     label = f"{fit(name or color.title(), min(width, 36) - 7)} {position.count(color):2}{' <' * is_to_move}"
-    return Text.assemble(disc(color, look), (label, "bold" if is_to_move else ""))
+    return Text.assemble(disc(color, terminal), (label, "bold" if is_to_move else ""))
 
 
-def small_board(picture: Picture, look: Look) -> Lines:
+def small_board(picture: Picture, terminal: Terminal) -> Lines:
     lines = [Text() for _ in range(8)]
     for square in range(64):
         letter, is_last = picture.disc(square), square == picture.last
         glyph = "· " if letter == "." else "● "
-        cell = glyph if look.draws_discs else letter + ("<" if is_last else " ")
+        cell = glyph if terminal.draws_discs else letter + ("<" if is_last else " ")
         lines[square // 8].append(
-            cell, _STYLES[letter, "last" if is_last else "even"] if look.color else None
+            cell, _STYLES[letter, "last" if is_last else "even"] if terminal.color else None
         )
     return lines
 
 
-def large_board(picture: Picture, look: Look) -> Lines:
+def large_board(picture: Picture, terminal: Terminal) -> Lines:
     lines = [Text("   " + "   ".join("abcdefgh"))]
     for row in range(8):
         upper, lower = Text(f"{row + 1} "), Text("  ")
         for square in range(8 * row, 8 * row + 8):
             letter, cloth, mark = picture.disc(square), picture.cloth(square), picture.marks.get(square)
-            if not look.draws_discs:
+            if not terminal.draws_discs:
                 left, right = _BRACKETS.get(cloth, (" ", " "))
                 middle = (mark or letter).strip()
                 cells = (f"{left}{middle}{right} " if len(middle) == 1 else f"{left}{middle:<3}", "    ")
@@ -92,7 +93,7 @@ def large_board(picture: Picture, look: Look) -> Lines:
                 cells = (f" {mark or '':<3}", "    ")
             else:
                 cells = (" ▄▄ ", " ▀▀ ")
-            style = _STYLES["mark" if mark else letter, cloth] if look.color else None
+            style = _STYLES["mark" if mark else letter, cloth] if terminal.color else None
             upper.append(cells[0], style)
             lower.append(cells[1], style)
         lines += [upper, lower]

@@ -9,7 +9,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from outflank.monitor.layout import Lines, key_line
-from outflank.monitor.look import Look, take_over_screen
+from outflank.monitor.terminal import Terminal, take_over_screen
 
 
 class _Canvas(Widget):
@@ -28,9 +28,9 @@ class CanvasApp(App[None], inherit_bindings=False):
     CSS = "Screen, _Canvas { background: ansi_default; color: ansi_default; overflow: hidden; height: 100%; }"
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, look: Look) -> None:
+    def __init__(self, terminal: Terminal) -> None:
         super().__init__(ansi_color=True)
-        self.look = look
+        self.terminal = terminal
         self.was_interrupted = False
         self._canvas = _Canvas()
 

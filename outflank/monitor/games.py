@@ -4,14 +4,15 @@ from statistics import median_low
 
 from rich.text import Text
 
+from outflank.games.reversi import Square
+from outflank.games.terms import Color
 from outflank.monitor import wording
 from outflank.monitor.board import LARGE_WIDTH, SMALL_WIDTH, Picture, disc, large_board, small_board
 from outflank.monitor.graph import plot
 from outflank.monitor.layout import Lines, as_lines, beside, fit
-from outflank.monitor.look import Look
 from outflank.monitor.state import Tile
+from outflank.monitor.terminal import Terminal
 from outflank.protocol.messages import Board
-from outflank.rules import Color, Square
 
 TILE_WIDTH, TILE_HEIGHT = 26, 11
 
@@ -22,13 +23,13 @@ def _picture(board: Board) -> Picture:
     )
 
 
-def _player(board: Board, color: Color, width: int, look: Look) -> Text:
+def _player(board: Board, color: Color, width: int, terminal: Terminal) -> Text:
     side = board.black if color is Color.BLACK else board.white
     minutes, seconds = divmod(int(side.seconds), 60)
     clock = f"{side.seconds:.1f}s" if side.seconds < 99 else f"{minutes}:{seconds:02}"
     figures = f" {side.discs.bit_count():2} {clock:>5}"
     style = "bold" if board.to_move is color else ""
-    return Text.assemble(disc(color, look), (fit(side.name, width - 2 - len(figures)) + figures, style))
+    return Text.assemble(disc(color, terminal), (fit(side.name, width - 2 - len(figures)) + figures, style))
 
 
 def _notes(tile: Tile) -> list[str]:
@@ -39,14 +40,14 @@ def _notes(tile: Tile) -> list[str]:
     return last if tile.free_at is None else [*last, "", "stopped"]
 
 
-def _tile(tile: Tile, look: Look, *, chosen: bool) -> Lines:
+def _tile(tile: Tile, terminal: Terminal, *, chosen: bool) -> Lines:
     board = tile.board
     number = Text.assemble(" ", (f"#{board.number}", "reverse" if chosen else "dim"), "<" * chosen)
     notes = [number, *(Text(f" {note}") for note in _notes(tile))]
     return [
-        _player(board, Color.BLACK, TILE_WIDTH - 2, look),
-        *beside([(small_board(_picture(board), look), SMALL_WIDTH), (notes, TILE_WIDTH - SMALL_WIDTH)]),
-        _player(board, Color.WHITE, TILE_WIDTH - 2, look),
+        _player(board, Color.BLACK, TILE_WIDTH - 2, terminal),
+        *beside([(small_board(_picture(board), terminal), SMALL_WIDTH), (notes, TILE_WIDTH - SMALL_WIDTH)]),
+        _player(board, Color.WHITE, TILE_WIDTH - 2, terminal),
         Text(),
     ]
 
@@ -56,12 +57,12 @@ def grid_shape(width: int, height: int) -> tuple[int, int]:
     return max(1, width // TILE_WIDTH), max(1, (height + 1) // TILE_HEIGHT)
 
 
-def grid(tiles: list[Tile], chosen: int, shape: tuple[int, int], look: Look) -> Lines:
+def grid(tiles: list[Tile], chosen: int, shape: tuple[int, int], terminal: Terminal) -> Lines:
     """The page that holds the chosen tile."""
     columns, rows = shape
     first = chosen - chosen % (columns * rows)
     page = [
-        _tile(tile, look, chosen=at == chosen)
+        _tile(tile, terminal, chosen=at == chosen)
         for at, tile in enumerate(tiles[first:][: columns * rows], first)
     ]
     return [
@@ -71,12 +72,12 @@ def grid(tiles: list[Tile], chosen: int, shape: tuple[int, int], look: Look) -> 
     ]
 
 
-def enlarged(tile: Tile, width: int, height: int, look: Look) -> Lines:
+def enlarged(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
     board, room = tile.board, width - LARGE_WIDTH - 2
     side = [Text(" ".join(filter(None, [f"Game {board.number}:", *_notes(tile)])), "bold"), Text()]
     for color, player in ((Color.BLACK, board.black), (Color.WHITE, board.white)):
         said = [*wording.thoughts(player.thinking), "", ""][:2]
-        side += [_player(board, color, min(room, 44), look), *(Text(f"  {line}") for line in said)]
+        side += [_player(board, color, min(room, 44), terminal), *(Text(f"  {line}") for line in said)]
     if tile.result and tile.result.reason:
         side.append(Text(fit(tile.result.reason, room)))
     if any(tile.scores.values()):
@@ -86,7 +87,7 @@ def enlarged(tile: Tile, width: int, height: int, look: Look) -> Lines:
         side.append(Text("Scores by move, each on its own scale.", "dim"))
         side.append(Text("x is Black's, o White's; up favours Black.", "dim"))
         side += as_lines(plot(series, min(room, 70), min(16, height - len(side)), levels=[0]))
-    return beside([(large_board(_picture(board), look), LARGE_WIDTH + 2), (side, room)])
+    return beside([(large_board(_picture(board), terminal), LARGE_WIDTH + 2), (side, room)])
 
 
 def _scaled(scores: dict[int, float]) -> list[tuple[float, float]]:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from rich.cells import set_cell_size
 from rich.text import Text
 
-from outflank.text import plain
+from outflank.support.text import plain
 
 Lines: TypeAlias = list[Text]
 

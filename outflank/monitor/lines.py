@@ -6,7 +6,7 @@ import time
 from outflank.monitor import wording
 from outflank.monitor.feed import Gone, news
 from outflank.protocol.connection import Connection
-from outflank.text import plain
+from outflank.support.text import plain
 
 _PROGRESS_SECONDS = 2.0
 

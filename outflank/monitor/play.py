@@ -8,14 +8,15 @@ from queue import SimpleQueue
 
 from rich.text import Text
 
-from outflank.analysis import certainty
+from outflank.games.reversi import SQUARES, Square
+from outflank.games.reversi.analysis import certainty
+from outflank.games.terms import Color
 from outflank.monitor import wording
 from outflank.monitor.board import LARGE_WIDTH, Picture, large_board, player_line, square_at
 from outflank.monitor.canvas import CanvasApp
+from outflank.monitor.human_game import HumanGame, Job
 from outflank.monitor.layout import Lines, beside, wrapped
-from outflank.monitor.look import Look
-from outflank.monitor.sitting import Job, Sitting
-from outflank.rules import SQUARES, Color, Square
+from outflank.monitor.terminal import Terminal
 
 _STEPS = {"left": (0, -1), "right": (0, 1), "up": (-1, 0), "down": (1, 0)}
 # An instant reply would hide what the person's own move turned over.
@@ -23,9 +24,9 @@ _LEAST_REPLY_SECONDS = 0.35
 
 
 class Play(CanvasApp):
-    def __init__(self, sitting: Sitting, look: Look) -> None:
-        super().__init__(look)
-        self.sitting = sitting
+    def __init__(self, human_game: HumanGame, terminal: Terminal) -> None:
+        super().__init__(terminal)
+        self.human_game = human_game
         self._cursor = Square("d3")
         self._is_busy, self._asks_to_restart = False, False
         self._finished: SimpleQueue[Callable[[], None]] = SimpleQueue()
@@ -38,9 +39,9 @@ class Play(CanvasApp):
             self._finished.get()()
             self._is_busy = False
             self.redraw()
-        if not self._is_busy and (job := self.sitting.next_job()):
+        if not self._is_busy and (job := self.human_game.next_job()):
             self._is_busy = True
-            pause = 0 if self.sitting.is_my_turn else _LEAST_REPLY_SECONDS
+            pause = 0 if self.human_game.is_my_turn else _LEAST_REPLY_SECONDS
             # A daemon, so that leaving never waits for an agent.
             threading.Thread(target=self._work, args=[job, time.monotonic() + pause], daemon=True).start()
             self.redraw()
@@ -51,45 +52,45 @@ class Play(CanvasApp):
         self._finished.put(take_in)
 
     def draw(self, width: int, height: int) -> Lines:
-        sitting, room = self.sitting, width - LARGE_WIDTH - 2
-        position, record = sitting.game.position, sitting.record
-        marks: dict[int, str] = dict.fromkeys(position.legal_moves if sitting.is_my_turn else [], " *")
-        marks |= {hint.move: f"{hint.score:+z.0f}" for hint in sitting.hints}
+        human_game, room = self.human_game, width - LARGE_WIDTH - 2
+        position, record = human_game.game.position, human_game.record
+        marks: dict[int, str] = dict.fromkeys(position.legal_moves if human_game.is_my_turn else [], " *")
+        marks |= {hint.move: f"{hint.score:+z.0f}" for hint in human_game.hints}
         picture = replace(
-            Picture.of(sitting.game), marks=marks, cursor=self._cursor if sitting.is_my_turn else None
+            Picture.of(human_game.game), marks=marks, cursor=self._cursor if human_game.is_my_turn else None
         )
         side = [
             Text(),
-            player_line(position, Color.BLACK, record.black, room, self.look),
-            player_line(position, Color.WHITE, record.white, room, self.look),
+            player_line(position, Color.BLACK, record.black, room, self.terminal),
+            player_line(position, Color.WHITE, record.white, room, self.terminal),
             Text(),
             Text(self._status(), "bold"),
-            *wrapped(sitting.message, room),
+            *wrapped(human_game.message, room),
             Text(),
         ]
-        if sitting.hints:
-            kind = certainty(all(hint.is_exact for hint in sitting.hints))
-            side += wrapped(f"Final margins, {kind}. y plays {sitting.hints[0].move}.", room)
-            side += wrapped("  ".join(str(hint).replace(" ", "") for hint in sitting.hints), room)
-        elif sitting.thinking:
-            side += wrapped(f"{sitting.opponent.name} played {sitting.thinking.move}", room)
-            side += [line for said in wording.thoughts(sitting.thinking) for line in wrapped(said, room)]
-        board = beside([(large_board(picture, self.look), LARGE_WIDTH + 2), (side, room)])
-        return [*board, Text(), *wrapped(sitting.game.transcript, min(width, 60))]
+        if human_game.hints:
+            kind = certainty(all(hint.is_exact for hint in human_game.hints))
+            side += wrapped(f"Final margins, {kind}. y plays {human_game.hints[0].move}.", room)
+            side += wrapped("  ".join(str(hint).replace(" ", "") for hint in human_game.hints), room)
+        elif human_game.thinking:
+            side += wrapped(f"{human_game.opponent.name} played {human_game.thinking.move}", room)
+            side += [line for said in wording.thoughts(human_game.thinking) for line in wrapped(said, room)]
+        board = beside([(large_board(picture, self.terminal), LARGE_WIDTH + 2), (side, room)])
+        return [*board, Text(), *wrapped(human_game.game.transcript, min(width, 60))]
 
     def _status(self) -> str:
-        sitting, record = self.sitting, self.sitting.record
+        human_game, record = self.human_game, self.human_game.record
         if self._asks_to_restart:
             return "Press n again to drop this game."
-        if sitting.is_over:
-            verdict = {None: "A draw", sitting.color: "You win"}.get(record.winner, "You lose")
+        if human_game.is_over:
+            verdict = {None: "A draw", human_game.color: "You win"}.get(record.winner, "You lose")
             return f"{verdict}: {wording.outcome(record.winner, record.margin, record.termination)}."
-        if self._is_busy or not sitting.is_my_turn:
+        if self._is_busy or not human_game.is_my_turn:
             return "Thinking..."
         return "Your move: click, or type it, as in f5."
 
     def keys(self) -> Sequence[tuple[str, str]]:
-        warn = f"warn:{'on' if self.sitting.warns else 'off'}"
+        warn = f"warn:{'on' if self.human_game.warns else 'off'}"
         return [
             ("enter", "move"),
             ("?", "hint"),
@@ -102,7 +103,7 @@ class Play(CanvasApp):
         ]
 
     def press(self, key: str) -> None:
-        sitting, key, cursor = self.sitting, key.lower(), self._cursor
+        human_game, key, cursor = self.human_game, key.lower(), self._cursor
         was_asked, self._asks_to_restart = self._asks_to_restart, False
         if key in _STEPS:
             down, right = _STEPS[key]
@@ -114,12 +115,12 @@ class Play(CanvasApp):
         elif key in ("enter", "space"):
             self._move(cursor)
         elif key in ("?", "y"):
-            sitting.ask_for_hints(plays_best=key == "y")
+            human_game.ask_for_hints(plays_best=key == "y")
         elif key == "w":
-            sitting.warns = not sitting.warns
-        elif key == "n" and sitting.game.moves and not sitting.is_over and not was_asked:
+            human_game.warns = not human_game.warns
+        elif key == "n" and human_game.game.moves and not human_game.is_over and not was_asked:
             self._asks_to_restart = True
-        elif action := {"u": sitting.undo, "s": sitting.save, "n": sitting.restart}.get(key):
+        elif action := {"u": human_game.undo, "s": human_game.save, "n": human_game.restart}.get(key):
             action()
 
     def click_at(self, x: int, y: int) -> None:
@@ -128,4 +129,4 @@ class Play(CanvasApp):
 
     def _move(self, square: Square) -> None:
         self._cursor = square
-        self.sitting.play(square)
+        self.human_game.play(square)

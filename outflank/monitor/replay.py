@@ -6,15 +6,16 @@ from typing import TypeVar
 
 from rich.text import Text
 
+from outflank.games.records.selection import RESULTS, Selection
+from outflank.games.reversi import SQUARES, Game
+from outflank.games.reversi.records.record import GameRecord
+from outflank.games.terms import Color
 from outflank.monitor import wording
 from outflank.monitor.board import LARGE_WIDTH, Picture, large_board, player_line
 from outflank.monitor.canvas import CanvasApp
 from outflank.monitor.layout import Lines, beside, fit, window, wrapped
-from outflank.monitor.look import Look
-from outflank.records.record import GameRecord
-from outflank.records.selection import RESULTS, Selection
-from outflank.rules import SQUARES, Color, Game
-from outflank.text import counted
+from outflank.monitor.terminal import Terminal
+from outflank.support.text import counted
 
 Item = TypeVar("Item")
 
@@ -28,8 +29,8 @@ def _after(current: Item, cycle: Sequence[Item]) -> Item:
 
 
 class Replay(CanvasApp):
-    def __init__(self, games: list[tuple[int, GameRecord]], selection: Selection, look: Look) -> None:
-        super().__init__(look)
+    def __init__(self, games: list[tuple[int, GameRecord]], selection: Selection, terminal: Terminal) -> None:
+        super().__init__(terminal)
         self._games, self._listed, self._chosen = games, games, 0
         self._select(selection)
         self._ply: int | None = 0 if len(self._listed) == 1 else None
@@ -86,8 +87,8 @@ class Replay(CanvasApp):
             Text(
                 f"Game {number}: {wording.outcome(record.winner, record.margin, record.termination)}", "bold"
             ),
-            player_line(game.position, Color.BLACK, record.black, room, self.look),
-            player_line(game.position, Color.WHITE, record.white, room, self.look),
+            player_line(game.position, Color.BLACK, record.black, room, self.terminal),
+            player_line(game.position, Color.WHITE, record.white, room, self.terminal),
             Text(),
             Text(moved + ", playing" * self._is_playing),
         ]
@@ -98,7 +99,7 @@ class Replay(CanvasApp):
             *(f"{tag}: {text}" for tag, text in record.tags.items()),
         ]
         side += [line for detail in details for line in wrapped(detail, room)[:4]]
-        board = large_board(Picture.of(game), self.look)
+        board = large_board(Picture.of(game), self.terminal)
         moves = [
             Text(str(SQUARES[move]), "reverse" if at == ply else "")
             for at, move in enumerate(record.moves, 1)

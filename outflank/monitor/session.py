@@ -5,13 +5,13 @@ import signal
 import sys
 from contextlib import suppress
 
-from outflank.errors import OutflankError
 from outflank.monitor import feed, lines
-from outflank.monitor.look import Look, has_screen
+from outflank.monitor.terminal import Terminal, has_screen
 from outflank.protocol.connection import Connection
+from outflank.support.errors import OutflankError
 
 
-def watch(connection: Connection, look: Look, *, ends_with_server: bool = False) -> None:
+def watch(connection: Connection, terminal: Terminal, *, ends_with_server: bool = False) -> None:
     if not has_screen():
         connection.receive()
         lines.follow(connection)
@@ -19,7 +19,7 @@ def watch(connection: Connection, look: Look, *, ends_with_server: bool = False)
     from outflank.monitor.app import Monitor  # Textual is slow to import
 
     connection.receive()  # a wrong address is reported before the screen is taken
-    monitor = Monitor(feed.news(connection), look, ends_with_server=ends_with_server)
+    monitor = Monitor(feed.news(connection), terminal, ends_with_server=ends_with_server)
     monitor.show()
     if monitor.failure:
         raise monitor.failure
@@ -35,7 +35,7 @@ def _watch_parent(endpoint: str) -> None:
         feed.connect(endpoint, token=sys.stdin.read()) as connection,
     ):
         try:
-            watch(connection, Look.of_terminal(), ends_with_server=True)
+            watch(connection, Terminal.of_terminal(), ends_with_server=True)
         except KeyboardInterrupt:
             if os.getppid() == runner:
                 os.kill(runner, signal.SIGINT)

@@ -3,8 +3,8 @@
 from collections import deque
 from dataclasses import dataclass, field
 
+from outflank.games.terms import Color
 from outflank.protocol.messages import Board, Result, Status, Update
-from outflank.rules import Color
 
 # A result stays in its place for a moment, if the game was slow enough for anyone to follow it.
 _HOLD_SECONDS = 1.5

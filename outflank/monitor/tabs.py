@@ -6,13 +6,13 @@ from outflank.monitor import wording
 from outflank.monitor.graph import plot
 from outflank.monitor.layout import Lines, as_lines, fit
 from outflank.monitor.state import View
-from outflank.protocol.messages import Tally
+from outflank.protocol.messages import StandingRow
 from outflank.stats.elo import win_rate
-from outflank.tables import table
-from outflank.text import shorten
+from outflank.support.tables import table
+from outflank.support.text import shorten
 
 
-def _rate(tally: Tally, form: str) -> str:
+def _rate(tally: StandingRow, form: str) -> str:
     record = (tally.wins, tally.draws, tally.losses)
     return format(win_rate(*record), form) if any(record) else "-"
 

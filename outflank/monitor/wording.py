@@ -1,8 +1,9 @@
 """Updates in words."""
 
 from outflank.agents.interface import Choice
+from outflank.games.reversi import Square
+from outflank.games.terms import Color, Termination
 from outflank.protocol.messages import Result, Status, Thinking
-from outflank.rules import Color, Square, Termination
 
 
 def progress(status: Status) -> str:

@@ -3,7 +3,7 @@
 import ipaddress
 import socket
 
-from outflank.errors import OutflankError
+from outflank.support.errors import OutflankError
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 5577

@@ -6,7 +6,7 @@ import msgspec
 
 from outflank.protocol.messages import End, FromServer, ToServer, Turns, Update
 from outflank.protocol.remarks import DECODING_ERRORS, without_bad_remarks
-from outflank.text import shorten
+from outflank.support.text import shorten
 
 _to_server = msgspec.msgpack.Decoder(ToServer)
 _from_server = msgspec.msgpack.Decoder(FromServer)

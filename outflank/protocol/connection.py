@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Self
 
 import zmq
 
-from outflank.errors import OutflankError
 from outflank.protocol import limits
 from outflank.protocol.codec import ProtocolError, decode_from_server, encode
 from outflank.protocol.messages import FromServer, Hello, Refused, ToServer, Welcome
 from outflank.protocol.sockets import DONTWAIT, ConnectionEvents, Context, Socket, client_socket
+from outflank.support.errors import OutflankError
 
 if TYPE_CHECKING:
     from outflank.protocol.keys import ClientKeys

@@ -7,9 +7,9 @@ from pathlib import Path
 import zmq
 from zmq.utils import z85
 
-from outflank.decoding import read_text, read_toml
-from outflank.errors import OutflankError, unknown
-from outflank.files import write_text
+from outflank.support.decoding import read_text, read_toml
+from outflank.support.errors import OutflankError, unknown
+from outflank.support.files import write_text
 
 
 @dataclass(frozen=True)

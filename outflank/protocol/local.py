@@ -3,10 +3,10 @@
 import socket
 from collections import deque
 
-from outflank.errors import OutflankError
 from outflank.protocol import zmtp
 from outflank.protocol.codec import decode_from_server, encode
 from outflank.protocol.messages import FromServer, Hello, Refused, ToServer
+from outflank.support.errors import OutflankError
 
 
 class LocalConnection:

@@ -8,8 +8,8 @@ from typing import Annotated, Literal, TypeAlias, TypeVar
 
 from msgspec import Meta, Struct
 
+from outflank.games.terms import Color, Termination
 from outflank.protocol import limits
-from outflank.rules import Color, Termination
 
 VERSION = 1
 GAME = "reversi"
@@ -197,7 +197,7 @@ class Result(Struct):
     reason: Text
 
 
-class Tally(Struct):
+class StandingRow(Struct):
     name: Name
     wins: Count
     draws: Count
@@ -226,7 +226,7 @@ class Status(Struct):
     played: Count
     scheduled: Count
     note: Text
-    standings: Annotated[list[Tally], Meta(max_length=limits.STANDINGS_SHOWN)]
+    standings: Annotated[list[StandingRow], Meta(max_length=limits.STANDINGS_SHOWN)]
     crosstable: Batch[Batch[Score | None]] = []
     """The score of each of the first agents in `standings` against each other."""
     test: TestProgress | None = None

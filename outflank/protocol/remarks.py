@@ -7,7 +7,7 @@ from msgspec import Raw, structs
 
 from outflank.protocol import limits
 from outflank.protocol.messages import Batch, Count, Fault, Message, Moves, Ply, Reply, Row, Thinking
-from outflank.text import shorten
+from outflank.support.text import shorten
 
 DECODING_ERRORS = (msgspec.MsgspecError, ValueError, RecursionError, OverflowError)
 _NIL = Raw(b"\xc0")

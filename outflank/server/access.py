@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from outflank.errors import OutflankError
 from outflank.protocol import address
 from outflank.protocol.keys import KeyPair, Members, read_key_pair, read_members
+from outflank.support.errors import OutflankError
 
 
 @dataclass(frozen=True)

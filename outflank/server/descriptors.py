@@ -3,8 +3,8 @@
 import resource
 from typing import NamedTuple
 
-from outflank.errors import OutflankError
 from outflank.protocol import limits
+from outflank.support.errors import OutflankError
 
 # For the database, ZeroMQ's own use and imports, and for connections that were accepted but not yet counted.
 _RESERVED = 48

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
+from outflank.games.clock import TimeControl
 from outflank.protocol import limits
 from outflank.protocol.keys import Members
 from outflank.protocol.messages import GAME, VERSION, Bye, FromServer, Hello, Ping, Refused, Welcome
-from outflank.rules import TimeControl
-from outflank.server.door import Caller, Door
 from outflank.server.state import Seat
-from outflank.text import suggestion
+from outflank.server.transport import Caller, Transport
+from outflank.support.text import suggestion
 
 
 @dataclass(slots=True, eq=False)
@@ -21,17 +21,17 @@ class Peer:
     seat: Seat | None
     token: str
     is_remote: bool
-    line: tuple[Door, Caller] | None = None
+    line: tuple[Transport, Caller] | None = None
     heard: float = 0.0
     """When a monitor last spoke; when an agent was last connected."""
 
 
 class Lobby:
     def __init__(self, members: Members | None) -> None:
-        self.peers: dict[tuple[Door, Caller], Peer] = {}
+        self.peers: dict[tuple[Transport, Caller], Peer] = {}
         self.seats: dict[Seat, Peer] = {}
         self.remotes: dict[str, Seat] = {}
-        self.walk_in: Callable[[str], Seat] | None = None
+        self.seat_newcomer: Callable[[str], Seat] | None = None
         """If set, makes a seat for any name that asks for one."""
         self._members = members
         self._tokens: dict[str, Peer] = {}
@@ -74,15 +74,17 @@ class Lobby:
             del self.peers[peer.line]
             peer.line = None
 
-    def greet(self, door: Door, caller: Caller, hello: Hello, now: float, *, is_remote: bool) -> Peer | None:
+    def greet(
+        self, transport: Transport, caller: Caller, hello: Hello, now: float, *, is_remote: bool
+    ) -> Peer | None:
         """Answer a greeting. Returns the peer if it was let in."""
         peer = self._place_for(hello, caller.key, is_remote)
         if isinstance(peer, str):
-            door.send(caller.route, Refused(peer))
+            transport.send(caller.route, Refused(peer))
             return None
         self.send(peer, Bye("another connection took this seat"))
         self.disconnect(peer)
-        peer.line, peer.heard = (door, caller), now
+        peer.line, peer.heard = (transport, caller), now
         self.peers[peer.line] = peer
         name, games = (peer.seat.name, list(peer.seat.sides)) if peer.seat else ("", [])
         return peer if self.send(peer, Welcome(VERSION, name, peer.token, games)) else None
@@ -117,11 +119,11 @@ class Lobby:
             # A key proves who is asking. Without one, only an empty seat can be taken.
             if self._members or not self.send(peer, Ping()):
                 return peer
-            if not self.walk_in:
+            if not self.seat_newcomer:
                 return f"an agent named {name!r} is already connected"
-        if not self.walk_in:
+        if not self.seat_newcomer:
             hint = f" {suggestion(name, self.remotes)}" if self.remotes else ""
             return f"this event has no remote agent named {name!r}.{hint}"[: limits.TEXT_LENGTH]
         if len(self.remotes) >= limits.CONNECTIONS:
             return f"it already has {limits.CONNECTIONS} agents"
-        return self.seats[self.walk_in(candidate)]
+        return self.seats[self.seat_newcomer(candidate)]

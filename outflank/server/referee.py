@@ -5,6 +5,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import count
 
+from outflank.games.reversi import Position
+from outflank.games.reversi.bitboard import final_margin, flips, legal_moves, legal_moves_of_each
+from outflank.games.reversi.square import NAMES, squares_in
+from outflank.games.terms import Color, Termination, winner_by
 from outflank.protocol.messages import (
     Done,
     End,
@@ -17,11 +21,7 @@ from outflank.protocol.messages import (
     TurnRow,
     Turns,
 )
-from outflank.rules import Color, Position, Termination
-from outflank.rules.bitboard import final_margin, flips, legal_moves, legal_moves_of_each
-from outflank.rules.game import winner_by
-from outflank.rules.square import NAMES, squares_in
-from outflank.server.state import Allowances, Fixture, LiveGame, Outcome, Seat, Side
+from outflank.server.state import Allowances, LiveGame, Outcome, ScheduledGame, Seat, Side
 from outflank.store.rows import Evidence, PlayedGame
 
 _AS_BYTE = [bytes([square]) for square in range(64)]
@@ -46,13 +46,13 @@ class Referee:
 
     # Events
 
-    def open(self, fixture: Fixture, black_seat: Seat, white_seat: Seat) -> LiveGame:
-        position = fixture.position
+    def open(self, scheduled: ScheduledGame, black_seat: Seat, white_seat: Seat) -> LiveGame:
+        position = scheduled.position
         black = Side(black_seat, Color.BLACK, position.black, black_seat.time_control.base)
         white = Side(white_seat, Color.WHITE, position.white, white_seat.time_control.base)
         mover = black if position.to_move is Color.BLACK else white
         legal = legal_moves(position.mine, position.theirs)
-        game = LiveGame(next(self._ids), fixture, black, white, mover, fixture.opening, legal)
+        game = LiveGame(next(self._ids), scheduled, black, white, mover, scheduled.opening, legal)
         self.games[game.id] = black.game = white.game = game
         black.opponent, white.opponent = white, black
         for side in (black, white):
@@ -149,7 +149,7 @@ class Referee:
 
     # Effects
 
-    def take_mail(self, now: float) -> list[tuple[Seat, FromServer]]:
+    def take_messages(self, now: float) -> list[tuple[Seat, FromServer]]:
         """Stopwatches start here, when the requests are about to be sent."""
         mail: list[tuple[Seat, FromServer]] = []
         for seat in self._with_mail:
@@ -174,11 +174,11 @@ class Referee:
     # The course of a game
 
     def _announce(self, side: Side) -> None:
-        seat, fixture = side.seat, side.game.fixture
-        seed = fixture.black_seed if side.color is Color.BLACK else fixture.white_seed
+        seat, scheduled = side.seat, side.game.scheduled
+        seed = scheduled.black_seed if side.color is Color.BLACK else scheduled.white_seed
         opponent, increment = side.opponent.seat.name, seat.time_control.increment
         seat.starts.append(
-            NewGame(side.game.id, side.color, opponent, seed, _written(fixture.start), increment)
+            NewGame(side.game.id, side.color, opponent, seed, _written(scheduled.start), increment)
         )
         self._with_mail[seat] = None
 
@@ -273,7 +273,7 @@ class Referee:
                 seat.ends_owed.add(game.id)
             self._with_mail[seat] = None
         played = PlayedGame(
-            game.fixture.start, game.moves, termination, winner, margin,
+            game.scheduled.start, game.moves, termination, winner, margin,
             black.moves, white.moves, black.seconds, white.seconds, game.times, game.thinking, evidence,
         )  # fmt: skip
         self._outcomes.append(Outcome(game, played, culprit))

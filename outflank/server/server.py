@@ -34,12 +34,12 @@ from outflank.server import views
 from outflank.server.access import Access
 from outflank.server.clock import ServerClock
 from outflank.server.descriptors import capacity_for
-from outflank.server.door import Arrival, Door
 from outflank.server.lobby import Lobby, Peer
-from outflank.server.private_door import PrivateDoor
-from outflank.server.public_door import AddressInUseError, PublicDoor
+from outflank.server.local_transport import LocalTransport
 from outflank.server.referee import Referee
 from outflank.server.state import Allowances, Outcome
+from outflank.server.tcp_transport import AddressInUseError, TcpTransport
+from outflank.server.transport import Arrival, Transport
 
 TICK_SECONDS = 0.02
 _TICK_MILLISECONDS = int(1000 * TICK_SECONDS)
@@ -50,7 +50,7 @@ _FAREWELL_SECONDS = 2.0
 
 
 class Server:
-    """Has two doors: a private one for the runner's own processes, and a TCP port for everyone else.
+    """Has two transports: a private one for the runner's own processes, and a TCP port for everyone else.
 
     Its owner calls `step` again and again, and `tick` whenever `tick_is_due`.
     """
@@ -70,16 +70,16 @@ class Server:
         with ExitStack() as stack:
             context: Context = zmq.Context()
             stack.callback(context.term)
-            self.private = PrivateDoor(self._poller, capacity.local)
+            self.private = LocalTransport(self._poller, capacity.local)
             stack.callback(self.private.close)
-            self.public = self._open_public_door(context, access, capacity.public, stack)
+            self.public = self._open_tcp_transport(context, access, capacity.public, stack)
             stack.callback(self.public.close)
             self._cleanup = stack.pop_all()
         self._poller.register(self.public.descriptor, select.POLLIN)
         self._poller.register(self.public.events_descriptor, select.POLLIN)
 
     @staticmethod
-    def _open_public_door(context: Context, access: Access, most: int, stack: ExitStack) -> PublicDoor:
+    def _open_tcp_transport(context: Context, access: Access, most: int, stack: ExitStack) -> TcpTransport:
         if access.keys:  # without an authenticator, CURVE admits any key
             from zmq.auth.thread import ThreadAuthenticator  # brings in asyncio
 
@@ -89,10 +89,10 @@ class Server:
             authenticator.configure_curve_callback("*", access)
         if access.port is None:
             try:
-                return PublicDoor(context, access.endpoint(address.DEFAULT_PORT), access.keys, most)
+                return TcpTransport(context, access.endpoint(address.DEFAULT_PORT), access.keys, most)
             except AddressInUseError:
                 pass
-        return PublicDoor(context, access.endpoint(access.port or 0), access.keys, most)
+        return TcpTransport(context, access.endpoint(access.port or 0), access.keys, most)
 
     def __enter__(self) -> Self:
         return self
@@ -106,7 +106,7 @@ class Server:
 
     def step(self) -> list[Outcome]:
         """Send what is due, take in what has arrived or soon does, and return the games that ended."""
-        self.send_mail()
+        self.send_messages()
         if paused := self.referee.paused:
             self._listen(min(_TICK_MILLISECONDS, max(0, math.ceil(1000 * (paused[0][0] - self.clock.now)))))
             self.referee.resume_paused(self.clock.now)
@@ -117,20 +117,20 @@ class Server:
     def _listen(self, milliseconds: int) -> bool:
         """Whether anything happened."""
         private, public = self.private, self.public
-        ready = self._poller.poll(0 if public.may_have_mail else milliseconds)
+        ready = self._poller.poll(0 if public.may_have_messages else milliseconds)
         now = self.clock.advance(milliseconds / 1000)
         for descriptor, events in ready:
             if descriptor == public.descriptor:
-                public.may_have_mail = True
+                public.may_have_messages = True
             elif descriptor == public.events_descriptor:
                 public.follow_connections(now)
             else:
                 for arrival in private.arrivals(descriptor, events, now):
                     self._receive(private, arrival, now)
-        if public.may_have_mail:
+        if public.may_have_messages:
             for arrival in public.arrivals():
                 self._receive(public, arrival, now)
-        return bool(ready) or public.may_have_mail
+        return bool(ready) or public.may_have_messages
 
     @property
     def tick_is_due(self) -> bool:
@@ -144,8 +144,8 @@ class Server:
             if not self._listen(0):
                 break
         self.referee.tick(now)
-        for door in (self.private, self.public):
-            door.tick(now)
+        for transport in (self.private, self.public):
+            transport.tick(now)
         if now >= self._next_ping:
             self._next_ping = now + limits.PING_SECONDS
             self._ping(now)
@@ -172,7 +172,7 @@ class Server:
                 self.lobby.send(monitor, data)
 
     def dismiss_all(self, farewell: str) -> None:
-        self.send_mail()
+        self.send_messages()
         for peer in list(self.lobby.peers.values()):
             self.lobby.send(peer, Bye(farewell))
         # ZeroMQ may drop what a client has not yet read when the connection closes.
@@ -183,9 +183,9 @@ class Server:
         ):
             time.sleep(TICK_SECONDS)
 
-    def send_mail(self) -> None:
+    def send_messages(self) -> None:
         lobby = self.lobby
-        for seat, message in self.referee.take_mail(self.clock.advance()):
+        for seat, message in self.referee.take_messages(self.clock.advance()):
             if peer := lobby.seats.get(seat):
                 lobby.send(peer, message)
 
@@ -197,28 +197,28 @@ class Server:
             elif peer.is_remote and self.lobby.send(peer, Ping()):
                 peer.heard = now
 
-    def _receive(self, door: Door, arrival: Arrival, now: float) -> None:
+    def _receive(self, transport: Transport, arrival: Arrival, now: float) -> None:
         caller, descriptor, data = arrival
         try:
             if data is None:
                 raise ProtocolError("a message must be a single frame")
             message = decode_to_server(data)
         except ProtocolError as error:
-            door.send(caller.route, Complaint(str(error)))
-            door.strike(descriptor, len(data or b""))
+            transport.send(caller.route, Complaint(str(error)))
+            transport.strike(descriptor, len(data or b""))
             return
-        if peer := self.lobby.peers.get((door, caller)):
+        if peer := self.lobby.peers.get((transport, caller)):
             if self._handle(peer, message, now):
                 return
         elif isinstance(message, Hello):
-            peer = self.lobby.greet(door, caller, message, now, is_remote=door is self.public)
+            peer = self.lobby.greet(transport, caller, message, now, is_remote=transport is self.public)
             if peer:
-                door.admit(descriptor, now)
+                transport.admit(descriptor, now)
                 self.has_news = True
                 if peer.seat:
                     peer.seat.confirms_ends = message.confirms_ends and not peer.is_remote
                     self.referee.rejoined(peer.seat)
-        door.strike(descriptor, len(data))
+        transport.strike(descriptor, len(data))
 
     def _handle(self, peer: Peer, message: ToServer, now: float) -> bool:
         seat = peer.seat

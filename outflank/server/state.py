@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from outflank.games.clock import TimeControl
+from outflank.games.reversi import Position
+from outflank.games.terms import Color
 from outflank.protocol.messages import EndedGame, NewGame, Thinking, TurnRow
-from outflank.rules import Color, Position, TimeControl
 from outflank.store.rows import PlayedGame
 
 
@@ -22,7 +24,7 @@ class Allowances:
     """A pause before each move, for people watching."""
 
 
-class Fixture(NamedTuple):
+class ScheduledGame(NamedTuple):
     """A game that is to be played. `position` is where the opening leaves it, with a legal move."""
 
     number: int
@@ -80,7 +82,7 @@ class Side:
 class LiveGame:
     id: int
     """New for each attempt, so that a reply to a void game cannot reach its replay."""
-    fixture: Fixture
+    scheduled: ScheduledGame
     black: Side
     white: Side
     mover: Side

@@ -5,7 +5,7 @@ from itertools import chain, islice
 from outflank.protocol import limits
 from outflank.protocol.messages import Board, Result, SideView, Status, Update
 from outflank.server.state import LiveGame, Outcome, Side
-from outflank.text import shorten
+from outflank.support.text import shorten
 
 
 def _side(side: Side, now: float) -> SideView:
@@ -19,7 +19,12 @@ def _side(side: Side, now: float) -> SideView:
 def _board(game: LiveGame, now: float, *, live: bool) -> Board:
     to_move = game.mover.color if live else None
     return Board(
-        game.fixture.number, _side(game.black, now), _side(game.white, now), to_move, game.moves, game.flipped
+        game.scheduled.number,
+        _side(game.black, now),
+        _side(game.white, now),
+        to_move,
+        game.moves,
+        game.flipped,
     )
 
 

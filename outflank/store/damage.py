@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import msgspec
 
-from outflank.errors import OutflankError
-from outflank.text import shorten
+from outflank.support.errors import OutflankError
+from outflank.support.text import shorten
 
 
 class DatabaseLostError(OutflankError):

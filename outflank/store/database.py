@@ -10,10 +10,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from outflank.errors import OutflankError
 from outflank.protocol.messages import GAME
 from outflank.store.damage import DatabaseLostError
 from outflank.store.rows import Opening
+from outflank.support.errors import OutflankError
 from outflank.version import __version__
 
 DEFAULT_DATABASE = Path("outflank.db")

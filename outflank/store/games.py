@@ -10,10 +10,11 @@ from typing import Any, TypeAlias
 
 import msgspec
 
+from outflank.games.reversi import START, Position, transcript
+from outflank.games.reversi.game import squares_of
+from outflank.games.reversi.symmetry import game_key
+from outflank.games.terms import Color, Termination, winner_by
 from outflank.protocol.messages import Thinking
-from outflank.rules import START, Color, Position, Termination, transcript
-from outflank.rules.game import squares_of, winner_by
-from outflank.rules.symmetry import game_key
 from outflank.stats.samples import Samples
 from outflank.store.damage import damaged, decoding
 from outflank.store.database import Database

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from outflank.games.reversi import Position
+from outflank.games.terms import Color, Termination
 from outflank.protocol.messages import Thinking
-from outflank.rules import Color, Position, Termination
 
 Opening: TypeAlias = tuple[str | None, str]
 """A set-up position or None, and a transcript."""

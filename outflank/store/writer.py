@@ -8,10 +8,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from outflank.errors import OutflankError
 from outflank.store.database import CannotOpenError
 from outflank.store.event import StoredEvent
 from outflank.store.rows import StoredGame, Totals
+from outflank.support.errors import OutflankError
 
 Result = TypeVar("Result")
 

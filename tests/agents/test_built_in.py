@@ -7,23 +7,23 @@ import pytest
 
 from outflank import Game, OutflankError, Turn
 from outflank.agents import registry
-from outflank.agents.champion.budget import Budget
-from outflank.agents.classic.alphabeta import AlphaBeta
-from outflank.agents.classic.evaluation import SQUARE_WEIGHTS, WIN
-from outflank.agents.classic.expectimax import Expectimax
-from outflank.agents.classic.hash import Hash
-from outflank.agents.classic.hash_history import HashHistory
-from outflank.agents.classic.history import History
-from outflank.agents.classic.minmax import MinMax
-from outflank.agents.classic.negamax import NegaMax
 from outflank.agents.loading import load
-from outflank.agents.simple import RandomAgent
+from outflank.agents.random_agent import RandomAgent
+from outflank.agents.reversi.champion.budget import Budget
+from outflank.agents.reversi.classic.alphabeta import AlphaBeta
+from outflank.agents.reversi.classic.evaluation import SQUARE_WEIGHTS, WIN
+from outflank.agents.reversi.classic.expectimax import Expectimax
+from outflank.agents.reversi.classic.hash import Hash
+from outflank.agents.reversi.classic.hash_history import HashHistory
+from outflank.agents.reversi.classic.history import History
+from outflank.agents.reversi.classic.minmax import MinMax
+from outflank.agents.reversi.classic.negamax import NegaMax
 from outflank.agents.spec import parse_one
 from outflank.agents.weights import Weights, save_weights
 from outflank.client.answers import choice_of
-from outflank.files import DATA
+from outflank.games.reversi.square import squares_in
 from outflank.learning import trials
-from outflank.rules.square import squares_in
+from outflank.support.files import DATA
 from tests.support import SHORTEST_GAME, random_game
 
 SEARCHES = (MinMax, NegaMax, AlphaBeta, Hash, History, HashHistory)

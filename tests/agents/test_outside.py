@@ -7,8 +7,8 @@ import pytest
 
 from outflank import Game, Turn
 from outflank.agents.outside.gtp_clock import clock_of
-from outflank.records.record import GameRecord
-from outflank.records.replay import PASS, with_passes
+from outflank.games.reversi.records.record import GameRecord
+from outflank.games.reversi.records.replay import PASS, with_passes
 from tests.support import (
     BLACK_MUST_PASS,
     COMMAND,

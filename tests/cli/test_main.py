@@ -4,8 +4,9 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from outflank import OutflankError, extras
+from outflank import OutflankError
 from outflank.cli.app import COMMANDS, _app
+from outflank.support import extras
 from tests.support import outflank, refusal, write
 
 
@@ -27,7 +28,7 @@ def test_the_server_client_and_monitor_load_no_heavy_library():
 
 def test_the_transformer_plays_without_pytorch():
     assert not {"numba", "torch"} & modules_after(
-        "from outflank.agents.transformer.agent import *\nTransformer()"
+        "from outflank.agents.reversi.transformer import *\nTransformer()"
     )
 
 
@@ -87,4 +88,4 @@ def test_ctrl_c_during_an_import_gives_no_traceback(module):
 
 
 def test_the_command_imports_little_before_it_can_answer_ctrl_c():
-    assert not {"typer", "dataclasses", "outflank.rules"} & modules_after("import outflank.cli.main")
+    assert not {"typer", "dataclasses", "outflank.games.reversi"} & modules_after("import outflank.cli.main")

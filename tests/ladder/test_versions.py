@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from outflank.agents.spec import parse_one
-from outflank.ladder.entrants import enter, has_changed
+from outflank.event.entrants import enter, has_changed
 from tests.support import RANDOM_BOT, by_name, ladder, outflank_json, refusal, stop_after, write
 
 BOT = f"import helper\nFILES = 'own.npz', 'notes.txt'\n{RANDOM_BOT.replace('(turn)', '(turn, table=None, log=None)')}"

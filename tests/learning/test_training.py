@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from outflank import OutflankError, Turn
-from outflank.agents.champion.agent import Champion
+from outflank.agents.reversi.champion.agent import Champion
+from outflank.agents.reversi.classic.td_network import INPUTS
 from outflank.agents.weights import load_weights
-from outflank.engine.network import INPUTS
+from outflank.games.reversi import START, Game
 from outflank.learning import book, ntuple, td
 from outflank.learning.patterns import run as patterns
 from outflank.learning.patterns import training
 from outflank.learning.reporting import Reporter
 from outflank.learning.td_kernels import add_gradient
-from outflank.rules import START, Game
 from tests.support import ladder, outflank_json, random_game, refusal, write
 
 

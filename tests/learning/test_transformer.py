@@ -8,16 +8,16 @@ import pytest
 from sgfmill import sgf, sgf_moves
 
 from outflank.agents.transformer.model_file import SHIPPED_MODEL, load_model
+from outflank.games.go.sgf import as_sgf
+from outflank.games.reversi import Game, transcript
+from outflank.games.reversi.records.reading import read_games
+from outflank.games.reversi.records.writing import EXTENSIONS
 from outflank.learning import checkpoints
 from outflank.learning.reporting import Reporter
 from outflank.learning.transformer.corpus import read_corpus
 from outflank.learning.transformer.games import GO, REVERSI
 from outflank.learning.transformer.language import open_model
 from outflank.learning.transformer.sampling import Sampling, sample_games
-from outflank.records.go.sgf import as_sgf
-from outflank.records.reading import read_games
-from outflank.records.writing import EXTENSIONS
-from outflank.rules import Game, transcript
 from tests.learning.test_training import interrupting_at
 from tests.support import DATA, needs_data, needs_module, outflank, outflank_json, random_game, refusal, write
 

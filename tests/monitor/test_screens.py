@@ -8,24 +8,24 @@ import pytest
 from rich.cells import cell_len
 
 from outflank import Color, Game, Square
-from outflank.agents.champion.judge import ChampionJudge
-from outflank.agents.simple import Greedy
+from outflank.agents.reversi.champion.judge import ChampionJudge
+from outflank.agents.reversi.greedy import Greedy
 from outflank.client.serving.host import Host
+from outflank.games.records.selection import Selection
+from outflank.games.reversi.records.replay import replay
+from outflank.games.terms import Termination
 from outflank.monitor.app import Monitor
 from outflank.monitor.board import Picture, large_board, small_board
 from outflank.monitor.feed import Gone
-from outflank.monitor.look import Look
+from outflank.monitor.human_game import HumanGame
 from outflank.monitor.play import Play
 from outflank.monitor.replay import Replay
-from outflank.monitor.sitting import Sitting
+from outflank.monitor.terminal import Terminal
 from outflank.protocol import messages
-from outflank.protocol.messages import Board, Forfeited, SideView, Status, Tally, Thinking, Update
-from outflank.records.replay import replay
-from outflank.records.selection import Selection
-from outflank.rules import Termination
+from outflank.protocol.messages import Board, Forfeited, SideView, StandingRow, Status, Thinking, Update
 from tests.support import BLACK_MUST_PASS, SHORTEST_GAME, random_game
 
-PLAIN = Look(ascii=True, color=False)
+PLAIN = Terminal(ascii=True, color=False)
 NASTY = "[bold]\x1b[2Jx"
 
 
@@ -68,7 +68,7 @@ def update(games):
         4,
         10,
         "",
-        [Tally(NASTY, 3, 0, 1), Tally("rival", 1, 0, 3)],
+        [StandingRow(NASTY, 3, 0, 1), StandingRow("rival", 1, 0, 3)],
         [[None, 0.75], [0.25, None]],
         test,
         forfeits,
@@ -106,7 +106,7 @@ def test_the_monitor():
 
 
 @pytest.mark.parametrize("draw", [small_board, large_board])
-@pytest.mark.parametrize("look", [PLAIN, Look(ascii=True), Look(color=False)])
+@pytest.mark.parametrize("look", [PLAIN, Terminal(ascii=True), Terminal(color=False)])
 def test_without_colour_or_unicode_discs_are_letters(draw, look):
     game = random_game(1, 30)
     text = "".join(line.plain for line in draw(Picture.of(game), look))
@@ -136,17 +136,17 @@ def test_replay():
     drive(Replay(list(enumerate(records, 1)), Selection(), PLAIN), script)
 
 
-def sitting(saved, agent=Greedy, **options):
+def human_game(saved, agent=Greedy, **options):
     def write(record):
         saved.append(record)
         return Path("game.sgf")
 
-    return Sitting(Color.BLACK, Host("rival", agent, seed=1), ChampionJudge(4, 12), write, 4, **options)
+    return HumanGame(Color.BLACK, Host("rival", agent, seed=1), ChampionJudge(4, 12), write, 4, **options)
 
 
 def test_play():
     saved = []
-    table = sitting(saved)
+    table = human_game(saved)
 
     async def script(pilot, until):
         await until("Your move")
@@ -183,14 +183,14 @@ def test_a_bad_move_gets_a_warning_only_when_asked():
     )
     best, *_, worst = ChampionJudge(4, 12).score_all(game.position)
     for warns in (True, False):
-        table = sitting([], game=game, warns=warns)
+        table = human_game([], game=game, warns=warns)
         table.play(worst.move)
         settle(table)
         assert (f"{worst.move} loses {best.score - worst.score}" in table.message) is warns
 
 
 def test_an_answer_that_arrives_after_an_undo_is_dropped():
-    table = sitting([])
+    table = human_game([])
     table.play(Square("f5"))
     take_in = table.next_job()()
     table.undo()
@@ -199,7 +199,7 @@ def test_an_answer_that_arrives_after_an_undo_is_dropped():
 
 
 def test_an_opponent_that_fails_loses():
-    table = sitting([], agent=lambda: type("Broken", (Greedy,), {"choose": lambda self, turn: 1 / 0})())
+    table = human_game([], agent=lambda: type("Broken", (Greedy,), {"choose": lambda self, turn: 1 / 0})())
     table.play(Square("f5"))
     settle(table)
     assert (table.record.winner, "ZeroDivisionError" in table.message) == (Color.BLACK, True)

@@ -10,7 +10,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from outflank.records.reading import read_games
+from outflank.games.reversi.records.reading import read_games
 from tests.support import COMMAND, SHORTEST_GAME, address_in, free_port, refusal, running, started
 
 

@@ -5,12 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from outflank import Color, Game
+from outflank.games.clock import TimeControl
+from outflank.games.reversi import START
+from outflank.games.reversi.square import squares_in
+from outflank.games.terms import Termination
 from outflank.protocol.messages import Fault, Reply, Turns
-from outflank.rules import START, Termination, TimeControl
-from outflank.rules.square import squares_in
 from outflank.server.clock import STALL_SECONDS, ServerClock
 from outflank.server.referee import Referee
-from outflank.server.state import Allowances, Fixture, Seat
+from outflank.server.state import Allowances, ScheduledGame, Seat
 from tests.support import BLACK_MUST_PASS
 
 F5, D6 = 37, 43
@@ -23,9 +25,9 @@ class Table:
         game = Game(moves=opening)
         for number in range(games):
             self.referee.open(
-                Fixture(number, START, bytes(game.moves), game.position, 1, 2), self.black, self.white
+                ScheduledGame(number, START, bytes(game.moves), game.position, 1, 2), self.black, self.white
             )
-        self.referee.take_mail(0)
+        self.referee.take_messages(0)
 
     def begin(self, now=0):
         for seat in (self.black, self.white):
@@ -35,7 +37,7 @@ class Table:
     def asked(self, now):
         return [
             (seat, turn)
-            for seat, mail in self.referee.take_mail(now)
+            for seat, mail in self.referee.take_messages(now)
             if isinstance(mail, Turns)
             for turn in mail.turns
         ]

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 import zmq
 
-from outflank.ladder.audience import Audience
-from outflank.ladder.open_event import _Club, open_settings
-from outflank.ladder.venue import server_for
-from outflank.server.public_door import AddressInUseError, PublicDoor
+from outflank.execution.console import Console
+from outflank.execution.executor import server_for
+from outflank.ladder.open_event import _OpenEvent, open_settings
+from outflank.server.tcp_transport import AddressInUseError, TcpTransport
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 
@@ -29,28 +29,28 @@ def test_a_taken_port_is_known_as_such_whatever_errno_says(monkeypatch):
         zmq.Context() as context,
         pytest.raises(AddressInUseError),
     ):
-        PublicDoor(context, f"tcp://127.0.0.1:{taken.getsockname()[1]}", None, 8)
+        TcpTransport(context, f"tcp://127.0.0.1:{taken.getsockname()[1]}", None, 8)
 
 
 def test_a_game_that_ends_in_a_tick_while_someone_joins_leaves_each_seat_one_game(monkeypatch):
     settings = open_settings({"port": 0, "move_time": 1}, None)
     with server_for(settings) as server, Database(Path("outflank.db"), create=True) as database:
         event = StoredEvent(database, database.add_event("key", {}, [(None, "")]))
-        club = _Club(server, event, settings, None, Audience(quiet=True))
+        open_event = _OpenEvent(server, event, settings, None, Console(quiet=True))
         monkeypatch.setattr(server.lobby, "is_present", lambda seat: True)
-        seats = [server.lobby.walk_in(name) for name in "ab"]
+        seats = [server.lobby.seat_newcomer(name) for name in "ab"]
         server.has_news = True
-        club.step()
+        open_event.step()
 
         def tick(status):
             server.referee.lost(seats[0], "ran out of time")
-            seats.append(server.lobby.walk_in("c"))
+            seats.append(server.lobby.seat_newcomer("c"))
             server.has_news = True
 
         with monkeypatch.context() as patch:
             patch.setattr(type(server), "tick_is_due", True)
             patch.setattr(server, "tick", tick)
-            club.step()
-        club.step()
-        club.book.writer.close()
+            open_event.step()
+        open_event.step()
+        open_event.book.writer.close()
         assert [len(seat.sides) for seat in seats] == [1, 1, 0]

@@ -138,7 +138,7 @@ def test_two_agents_ratings_agree_with_the_match_figures():
     assert (other.elo, other.error) == pytest.approx((figures.elo, figures.elo_error), rel=0.02)
 
 
-def test_a_perfect_score_has_a_finite_rating_and_strangers_are_noticed():
+def test_a_perfect_score_has_a_finite_rating_and_ungreeted_are_noticed():
     samples = [Samples(0, 1, 2, 2, 500), Samples(2, 3, 2, 1, 5)]
     ratings = fit_ratings(5, samples)
     assert 300 < ratings[0].elo < 2000

@@ -6,7 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from outflank.errors import OutflankError
+from outflank.support.errors import OutflankError
 
 _INTERPRETER = re.compile(
     r"(python|pypy|node|deno|bun|java|ruby|perl|lua|php|julia|mono|dotnet|wine|(ba)?sh)[\d.]*"

@@ -7,9 +7,9 @@ from outflank.agents.interface import Answer, GameStart, Resignation, Turn
 from outflank.agents.outside.adapter import Adapter
 from outflank.agents.outside.gtp_clock import GtpClock, clock_of
 from outflank.agents.outside.process import log
-from outflank.errors import OutflankError
-from outflank.rules import Game
-from outflank.text import shorten
+from outflank.games.reversi import Game
+from outflank.support.errors import OutflankError
+from outflank.support.text import shorten
 
 _EDAX_LEVEL = re.compile(r"--?l(evel)?")
 

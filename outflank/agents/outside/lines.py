@@ -12,7 +12,7 @@ import psutil
 from outflank.agents.interface import Answer, Choice, Turn
 from outflank.agents.outside.adapter import Adapter
 from outflank.agents.outside.process import EngineGoneError, log
-from outflank.rules import START
+from outflank.games.reversi import START
 
 _MOVE = re.compile(r"[a-h][1-8](?![a-z0-9])", re.IGNORECASE)
 _REMARK = re.compile(r"\b(score)=(-?\d{1,9}(?:\.\d+)?)|\b(depth|nodes)=(\d{1,18})")

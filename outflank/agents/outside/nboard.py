@@ -4,11 +4,12 @@ import re
 from contextlib import suppress
 
 from outflank.agents.interface import Answer, Choice, Turn
-from outflank.agents.options import in_range
 from outflank.agents.outside.adapter import Adapter
-from outflank.records import ggf
-from outflank.records.record import GameRecord, Notes
-from outflank.rules import Color
+from outflank.games.records.notes import Notes
+from outflank.games.reversi.records import ggf
+from outflank.games.reversi.records.record import GameRecord
+from outflank.games.terms import Color
+from outflank.support.options import in_range
 
 
 class NBoardEngine(Adapter):

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from outflank.agents.outside.command import find_program
-from outflank.errors import OutflankError
-from outflank.text import exit_reason
+from outflank.support.errors import OutflankError
+from outflank.support.text import exit_reason
 
 _LONGEST_LINE = 1 << 16
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from outflank.agents.transformer.network import Architecture, Network
 from outflank.agents.weights import misshapen, once_per_file
-from outflank.errors import OutflankError
-from outflank.files import DATA, open_binary, replacing
+from outflank.support.errors import OutflankError
+from outflank.support.files import DATA, open_binary, replacing
 
 SHIPPED_MODEL = DATA / "transformer.safetensors"
 FORMAT_VERSION = 1

@@ -4,11 +4,13 @@ import inspect
 import time
 from collections.abc import Callable
 
-from outflank.agents.failures import describe
 from outflank.agents.interface import Resignation
 from outflank.client.serving.host import LEAST_SECONDS, Host
-from outflank.rules import Color, Game, TimeControl
-from outflank.text import plain
+from outflank.games.clock import TimeControl
+from outflank.games.reversi import Game
+from outflank.games.terms import Color
+from outflank.support.failures import describe
+from outflank.support.text import plain
 from outflank.version import __version__
 
 _COLORS = {"b": Color.BLACK, "black": Color.BLACK, "w": Color.WHITE, "white": Color.WHITE}

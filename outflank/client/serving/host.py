@@ -5,7 +5,9 @@ from random import Random
 from outflank.agents.interface import Agent, Choice, GameStart, Turn
 from outflank.agents.loading import NewAgent
 from outflank.client.answers import choice_of
-from outflank.rules import Color, Game, TimeControl
+from outflank.games.clock import TimeControl
+from outflank.games.reversi import Game
+from outflank.games.terms import Color
 
 # Other programs round down to whole seconds, so 0 means "a moment".
 LEAST_SECONDS = 0.02

@@ -18,9 +18,9 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from outflank.client.serving.thinker import Thinker, TooSlowError
-from outflank.errors import OutflankError
+from outflank.games.reversi import Position
 from outflank.protocol import address
-from outflank.rules import Position
+from outflank.support.errors import OutflankError
 
 MOST_WAITING = 8
 _MOST_CONNECTIONS = 128

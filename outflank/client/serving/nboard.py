@@ -5,15 +5,17 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from outflank.agents.failures import describe
 from outflank.agents.interface import Choice
 from outflank.client.serving.host import LEAST_SECONDS, Host
-from outflank.records import ggf
-from outflank.records.record import Notes
-from outflank.records.replay import PASS, read_move, replay
-from outflank.rules import Color, Game, Position, TimeControl
-from outflank.rules.game import after_forced_pass
-from outflank.text import plain
+from outflank.games.clock import TimeControl
+from outflank.games.records.notes import Notes
+from outflank.games.reversi import Game, Position
+from outflank.games.reversi.game import after_forced_pass
+from outflank.games.reversi.records import ggf
+from outflank.games.reversi.records.replay import PASS, read_move, replay
+from outflank.games.terms import Color
+from outflank.support.failures import describe
+from outflank.support.text import plain
 
 _CLOCK = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,5}):)?(\d{1,6})(?:/(?:(\d{1,4}):)?(\d{1,5}))?")
 _MOVE_TIME = re.compile(r"[^/]*/[^/]*/\s*(\d{1,9}(?:\.\d*)?(?:e-\d+)?)", re.IGNORECASE)

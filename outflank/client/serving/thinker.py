@@ -10,13 +10,14 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Literal
 
-from outflank.agents.failures import describe
 from outflank.agents.interface import Resignation
 from outflank.agents.loading import load
 from outflank.agents.spec import Spec
 from outflank.client.serving.host import Host
-from outflank.errors import OutflankError
-from outflank.rules import Game, Position, TimeControl
+from outflank.games.clock import TimeControl
+from outflank.games.reversi import Game, Position
+from outflank.support.errors import OutflankError
+from outflank.support.failures import describe
 
 _START_SECONDS = 300.0
 _GRACE_SECONDS = 1.0
@@ -94,7 +95,7 @@ def _serve(line: Connection, spec: Spec, seconds: float, seed: int | None, scrat
     except (Exception, SystemExit) as error:
         line.send(OutflankError(describe(error)))
         return
-    from outflank.agents.champion.judge import ChampionJudge  # only this process needs Numba
+    from outflank.agents.reversi.champion.judge import ChampionJudge  # only this process needs Numba
 
     judge = ChampionJudge(depth=14, exact_empties=24, seconds=seconds)
     judge.score_all(Position.parse("XO" + "-" * 62 + "X"))  # loads the weights, off the clock

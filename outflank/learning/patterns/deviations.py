@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.engine.champion import probcut
-from outflank.engine.champion.leaves import static_score
-from outflank.engine.champion.model import DISC, Model
-from outflank.engine.champion.root import search_root, solve_root
-from outflank.engine.champion.workspace import Workspace
+from outflank.agents.reversi.champion.search import probcut
+from outflank.agents.reversi.champion.search.leaves import static_score
+from outflank.agents.reversi.champion.search.model import DISC, Model
+from outflank.agents.reversi.champion.search.root import search_root, solve_root
+from outflank.agents.reversi.champion.search.workspace import Workspace
 
 _FEWEST_EMPTIES = 8
 _DECIDED = 40  # discs; a search rarely asks a close question about such a position

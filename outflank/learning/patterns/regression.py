@@ -10,10 +10,10 @@ import numpy as np
 from numba import float32, float64, int32, uint16, uint64, void
 from numpy.typing import NDArray
 
-from outflank.engine.board import legal_moves
-from outflank.engine.champion.evaluation import mobility_index
-from outflank.engine.champion.model import DISC, MOBILITIES, STAGES, TEMPOS
-from outflank.engine.champion.patterns import (
+from outflank.agents.reversi.board import legal_moves
+from outflank.agents.reversi.champion.search.evaluation import mobility_index
+from outflank.agents.reversi.champion.search.model import DISC, MOBILITIES, STAGES, TEMPOS
+from outflank.agents.reversi.champion.search.patterns import (
     LANES,
     PATTERNS,
     TABLE_STARTS,
@@ -21,8 +21,8 @@ from outflank.engine.champion.patterns import (
     weight_count,
     weight_numbers,
 )
-from outflank.engine.champion.state import empties_of
-from outflank.engine.jit import helper, kernel
+from outflank.agents.reversi.champion.search.state import empties_of
+from outflank.kernels.jit import helper, kernel
 
 _PARTS = 1 + TEMPOS + STAGES
 _MOBILITY_WEIGHTS = 64 * MOBILITIES**2

@@ -6,12 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from outflank.agents.weights import Weights
+from outflank.games.reversi.records.reading import read_games
 from outflank.learning.checkpoints import Checkpoint, command_of
 from outflank.learning.patterns.deviations import fit_probcut
 from outflank.learning.patterns.regression import Regression
 from outflank.learning.patterns.training import Settings, Trainer, model_of, round_ends
 from outflank.learning.reporting import Reporter
-from outflank.records.reading import read_games
 
 _MOST_HELD_OUT_GAMES = 2000
 _MOST_PROBCUT_SAMPLES = 2500

@@ -6,12 +6,12 @@ import numpy as np
 from numba import float32, float64, int64, uint8, uint64
 from numpy.typing import NDArray
 
-from outflank.engine.board import any_of, legal_moves, play
-from outflank.engine.champion.model import DISC
-from outflank.engine.champion.root import search_root, solve_root
-from outflank.engine.champion.state import SEARCH, Search, empties_of
-from outflank.engine.champion.table import AGES
-from outflank.engine.jit import kernel
+from outflank.agents.reversi.board import any_of, legal_moves, play
+from outflank.agents.reversi.champion.search.model import DISC
+from outflank.agents.reversi.champion.search.root import search_root, solve_root
+from outflank.agents.reversi.champion.search.state import SEARCH, Search, empties_of
+from outflank.agents.reversi.champion.search.table import AGES
+from outflank.kernels.jit import kernel
 
 LONGEST_GAME = 62
 BEST_MOVE, RANDOM_MOVE = 64, 65

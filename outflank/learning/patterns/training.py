@@ -8,13 +8,13 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.engine.champion import probcut
-from outflank.engine.champion.model import Model
-from outflank.engine.champion.workspace import Workspace
+from outflank.agents.reversi.champion.search import probcut
+from outflank.agents.reversi.champion.search.model import Model
+from outflank.agents.reversi.champion.search.workspace import Workspace
+from outflank.games.reversi import START, Position
+from outflank.games.reversi.game import after_forced_pass
 from outflank.learning.patterns.regression import Regression
 from outflank.learning.patterns.self_play import BEST_MOVE, LONGEST_GAME, RANDOM_MOVE, label_game
-from outflank.rules import START, Position
-from outflank.rules.game import after_forced_pass
 
 Samples: TypeAlias = tuple[NDArray[np.uint64], NDArray[np.float32]]
 Source: TypeAlias = tuple[Position, bytes]

@@ -7,12 +7,12 @@ from typing import Any
 from msgspec import structs
 
 from outflank.agents.spec import Spec
-from outflank.errors import OutflankError
-from outflank.ladder.audience import Audience
+from outflank.event.settings import new_settings
+from outflank.execution.console import Console
 from outflank.ladder.events import start_event
-from outflank.ladder.settings import new_settings
-from outflank.ladder.tally import results_in
 from outflank.learning.findings import Chart, Column, Findings, Table
+from outflank.reports.standings import results_in
+from outflank.support.errors import OutflankError
 
 _COLUMNS = (
     Column("depth", "Depth", "d"), Column("games", "Games", ","), Column("score", "Score", ".1%"),
@@ -30,7 +30,7 @@ def study(spec: Spec, depths: list[int], given: dict[str, Any], database: Path) 
         for name, depth in names.items()
     ]
     settings = new_settings({**given, "anchor": specs[0].name})
-    results = results_in(database, start_event(specs, settings, database, Audience()))
+    results = results_in(database, start_event(specs, settings, database, Console()))
     rows: list[dict[str, Any]] = [
         {column.key: standing.get(column.key) for column in _COLUMNS}
         | {

@@ -7,16 +7,17 @@ from typing import Any
 
 from scipy.optimize import brentq
 
-from outflank.agents.classic.alphabeta import AlphaBeta
-from outflank.agents.classic.hash import Hash
-from outflank.agents.classic.hash_history import HashHistory
-from outflank.agents.classic.history import History
-from outflank.agents.classic.minmax import MinMax
-from outflank.agents.classic.negamax import NegaMax
-from outflank.agents.classic.search import Search, SearchAgent, new_search
+from outflank.agents.reversi.classic.alphabeta import AlphaBeta
+from outflank.agents.reversi.classic.hash import Hash
+from outflank.agents.reversi.classic.hash_history import HashHistory
+from outflank.agents.reversi.classic.history import History
+from outflank.agents.reversi.classic.minmax import MinMax
+from outflank.agents.reversi.classic.negamax import NegaMax
+from outflank.agents.reversi.classic.search import Search, SearchAgent, new_search
+from outflank.games.reversi import Game, Position
+from outflank.games.terms import Color
 from outflank.learning.findings import Chart, Column, Findings, Table
 from outflank.learning.reporting import Reporter
-from outflank.rules import Color, Game, Position
 
 _REPORT_DEPTHS: dict[type[SearchAgent], int] = {
     MinMax: 5, NegaMax: 5, AlphaBeta: 8, Hash: 8, History: 9, HashHistory: 10,

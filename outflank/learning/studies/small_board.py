@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from outflank.rules import START, Color, Position
+from outflank.games.reversi import START, Position
+from outflank.games.terms import Color
 
 _MIDDLE = 0x00003C3C3C3C0000
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from outflank.errors import OutflankError
 from outflank.learning.findings import Column, Findings, HeatMap, Table
 from outflank.learning.reporting import Reporter
 from outflank.learning.transformer.corpus import read_corpus
 from outflank.learning.transformer.games import REVERSI, Moves, Rules
 from outflank.learning.transformer.language import MoveModel, folded, open_model
 from outflank.learning.transformer.sampling import Sample, Sampling, sample_games
+from outflank.support.errors import OutflankError
 
 _OPENING_MOVES = 10
 _ZONES = ("centre", "sides", "corners")

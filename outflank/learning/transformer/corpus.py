@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from outflank.errors import OutflankError
+from outflank.games.go import sgf as go
+from outflank.games.reversi import START
+from outflank.games.reversi.records.reading import read_games
+from outflank.games.reversi.records.writing import EXTENSIONS
 from outflank.learning.transformer.games import GO, REVERSI, Moves, Rules
-from outflank.records.go import sgf as go
-from outflank.records.reading import read_games
-from outflank.records.writing import EXTENSIONS
-from outflank.rules import START
-from outflank.text import counted
+from outflank.support.errors import OutflankError
+from outflank.support.text import counted
 
 _ONE_HELD_OUT_IN = 50
 

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from outflank.errors import OutflankError
 from outflank.learning.checkpoints import Checkpoint
 from outflank.learning.reporting import Reporter
+from outflank.support.errors import OutflankError
 
 _PADDING = -100  # the label that PyTorch's loss ignores
 _CURVE_POINTS = 20

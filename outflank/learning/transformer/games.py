@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import Protocol, TypeAlias
 
-from outflank.records.go import board as go
-from outflank.records.go.sgf import HEADER
-from outflank.rules import START, Game
-from outflank.rules.square import NAMES
-from outflank.rules.symmetry import SYMMETRIES, transformed
+from outflank.games.go import board as go
+from outflank.games.go.sgf import HEADER
+from outflank.games.reversi import START, Game
+from outflank.games.reversi.square import NAMES
+from outflank.games.reversi.symmetry import SYMMETRIES, transformed
 
 Moves: TypeAlias = tuple[int, ...]
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from outflank.agents.transformer.model_file import load_model
 from outflank.agents.transformer.network import Memory
-from outflank.extras import require
+from outflank.games.reversi.symmetry import opening_with_f5
 from outflank.learning.transformer.games import BY_NAME, Moves, Rules
-from outflank.rules.symmetry import opening_with_f5
+from outflank.support.extras import require
 
 Tokens: TypeAlias = tuple[int, ...]
 Predictor: TypeAlias = Callable[[NDArray[Any]], NDArray[Any]]

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.errors import OutflankError
+from outflank.games.reversi.symmetry import symmetry_to_f5
 from outflank.learning.transformer.games import Moves
 from outflank.learning.transformer.language import LanguageModel, Spelling, Tokens
-from outflank.rules.symmetry import symmetry_to_f5
+from outflank.support.errors import OutflankError
 
 _GAMES_AT_ONCE = 32
 _END = -1

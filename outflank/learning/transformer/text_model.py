@@ -16,13 +16,13 @@ from numpy.typing import NDArray
 from sgfmill import sgf_grammar
 
 from outflank.agents.transformer.model_file import FORMAT_VERSION
-from outflank.decoding import read_text
-from outflank.errors import OutflankError
-from outflank.files import write_text
 from outflank.learning.transformer.fitting import device
 from outflank.learning.transformer.games import BY_NAME, Moves, Rules
 from outflank.learning.transformer.language import Predictor, Tokens
-from outflank.text import shorten
+from outflank.support.decoding import read_text
+from outflank.support.errors import OutflankError
+from outflank.support.files import write_text
+from outflank.support.text import shorten
 
 _RECIPE = "outflank.json"
 _MOVE = re.compile(r";\s*([BW])\[(\w*)\]")

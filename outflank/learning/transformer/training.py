@@ -13,7 +13,6 @@ import transformers
 
 from outflank.agents.transformer.model_file import Header, load_model, save_model
 from outflank.agents.transformer.network import Architecture
-from outflank.errors import OutflankError
 from outflank.learning.checkpoints import Checkpoint, command_of
 from outflank.learning.reporting import Reporter
 from outflank.learning.transformer import text_model
@@ -22,6 +21,7 @@ from outflank.learning.transformer.fitting import Fitting, device
 from outflank.learning.transformer.games import REVERSI, Moves
 from outflank.learning.transformer.language import MoveTokens, Spelling, folded
 from outflank.learning.transformer.muon import Muon
+from outflank.support.errors import OutflankError
 
 _WEIGHT_DECAY = 0.05
 

@@ -1,0 +1,77 @@
+"""The champion: a pattern evaluation, a selective search and an exact endgame."""
+
+import time as clock
+from functools import cached_property
+from pathlib import Path
+
+from outflank.agents.interface import Agent, Choice, GameStart, Turn
+from outflank.agents.reversi.champion.book import SHIPPED_BOOK, load_book
+from outflank.agents.reversi.champion.budget import Budget
+from outflank.agents.reversi.champion.search.searcher import MOST_THREADS, Limits, Searcher
+from outflank.agents.reversi.champion.weights import SHIPPED_WEIGHTS, load_model
+from outflank.agents.timing import checked_time
+from outflank.support.options import in_range
+
+DEFAULT_DEPTH = 10
+DEFAULT_MEGABYTES = 64
+MOST_MEGABYTES = 65536
+
+
+class Champion(Agent):
+    def __init__(
+        self,
+        depth: int | None = None,
+        time: float | None = None,
+        nodes: int | None = None,
+        threads: int = 1,
+        hash: int | None = None,
+        book: bool | Path = False,
+        weights: Path = SHIPPED_WEIGHTS,
+    ) -> None:
+        self._depth = in_range("depth", depth, 1, 60)
+        self._nodes = in_range("nodes", nodes, 1, 10**15)
+        self._threads = in_range("threads", threads, 1, MOST_THREADS)
+        self._megabytes = in_range("hash", hash, 1, MOST_MEGABYTES) or _megabytes_for(depth, time, nodes)
+        self._follows_clock = depth is None and time is None and nodes is None
+        self._budget = Budget(checked_time(time))
+        self._book = load_book(SHIPPED_BOOK if book is True else book) if book else None
+        self._model = load_model(weights)
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        return Searcher(self._model, self._megabytes, self._threads)
+
+    def start_game(self, game: GameStart) -> None:
+        self._searcher.warm_up()
+
+    def choose(self, turn: Turn) -> Choice:
+        began = clock.monotonic()
+        choice = self._from_book(turn) or self._search(turn)
+        self._budget.spend(clock.monotonic() - began)
+        return choice
+
+    def _from_book(self, turn: Turn) -> Choice | None:
+        entry = self._book.find(turn.position) if self._book else None
+        return Choice(entry.move, entry.score, entry.depth, 0, [entry.move]) if entry else None
+
+    def _search(self, turn: Turn) -> Choice:
+        last_start, seconds = self._budget.allowance(turn, follows_clock=self._follows_clock)
+        depth = DEFAULT_DEPTH if self._follows_clock and turn.time_allowed is None else self._depth
+        if len(turn.legal_moves) == 1 and depth is None and self._nodes is None:
+            last_start /= 20  # only the score is at stake
+        found = self._searcher.search(turn.position, Limits(depth, self._nodes, seconds, last_start))
+        assert found.move is not None
+        return Choice(
+            found.move, found.score, found.depth, found.nodes, self._searcher.line(turn.position, found)
+        )
+
+
+def _megabytes_for(depth: int | None, time: float | None, nodes: int | None) -> int:
+    """A short search fills only a small table, and a batch of games has a table for each."""
+    needs = (
+        depth and 2 ** max(depth - 9, 0),
+        time and time * 400,
+        nodes and nodes / 50_000,
+        DEFAULT_MEGABYTES,
+    )
+    return max(1, int(min(need for need in needs if need)))

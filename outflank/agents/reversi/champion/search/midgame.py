@@ -1,0 +1,112 @@
+"""The midgame: principal variation search with the table and ProbCut. A pass costs no depth."""
+
+from numba import int64, uint64
+
+from outflank.agents.reversi.board import bit, final_margin, first, legal_moves, play, without_first
+from outflank.agents.reversi.champion.search import table, team
+from outflank.agents.reversi.champion.search.evaluation import INFINITY
+from outflank.agents.reversi.champion.search.leaves import LEAF_DEPTH, search_leaves, static_score
+from outflank.agents.reversi.champion.search.margins import margins, probe_depth
+from outflank.agents.reversi.champion.search.model import DISC
+from outflank.agents.reversi.champion.search.ordering import PUT_OFF, as_bit, freedom, highest_ranked
+from outflank.agents.reversi.champion.search.state import NO_MOVE, SEARCH, Search, empties_of, must_stop
+from outflank.kernels.jit import helper, kernel
+from outflank.kernels.memory import number_for_each_square, prefetch
+
+_SHARED_DEPTH = 6
+
+
+@helper
+def _rank(
+    search: Search, mine: int, theirs: int, moves: int, depth: int, alpha: int, ranks: list[int]
+) -> None:
+    """Moves that look good and leave few replies come first: they refute soonest and cost least."""
+    look_ahead = 0 if depth < 8 else 1 if depth < 11 else 2
+    while moves:
+        square, moves = first(moves), without_first(moves)
+        next_mine, next_theirs = play(mine, theirs, square)
+        prefetch(table.bucket_of(search, table.key_of(next_mine, next_theirs)))
+        score = -search_leaves(search, next_mine, next_theirs, look_ahead, -INFINITY, 8 * DISC - alpha)
+        ranks[square] = score - DISC // 2 * freedom(legal_moves(next_mine, next_theirs))
+
+
+@kernel(int64(SEARCH, uint64, uint64, int64, int64, int64))
+def search_midgame(search: Search, mine: int, theirs: int, depth: int, alpha: int, beta: int) -> int:
+    """Fail-soft. At the root it notes each better move in `search`."""
+    empties = empties_of(mine, theirs)
+    is_root = empties == search.root_empties
+    if depth <= LEAF_DEPTH and not is_root:
+        return search_leaves(search, mine, theirs, depth, alpha, beta)
+    if must_stop(search):
+        return 0
+    nodes_before = search.nodes
+    search.nodes += 1
+    moves = legal_moves(mine, theirs)
+    if not moves:
+        if not legal_moves(theirs, mine):
+            return DISC * final_margin(mine, theirs)
+        return -search_midgame(search, theirs, mine, depth, -beta, -alpha)
+
+    key = table.key_of(mine, theirs)
+    entry = table.look_up(search, key)
+    if beta == alpha + 1 and not is_root:
+        if table.lower_draft(entry) >= depth and table.lower_bound(entry) >= beta:
+            return table.lower_bound(entry)
+        if table.upper_draft(entry) >= depth and table.upper_bound(entry) <= alpha:
+            return table.upper_bound(entry)
+        if search.midgame_caution and depth < empties:
+            static_margin, margin = margins(search, empties, depth, search.midgame_caution)
+            static, probe = static_score(search, mine, theirs), probe_depth(empties, depth)
+            high, low = beta + margin, alpha - margin
+            if static >= beta + static_margin + margin * (probe > 0) or (
+                probe
+                and static >= beta
+                and search_midgame(search, mine, theirs, probe, high - 1, high) >= high
+            ):
+                return beta
+            if static <= alpha - static_margin - margin * (probe > 0) or (
+                probe and static <= alpha and search_midgame(search, mine, theirs, probe, low, low + 1) <= low
+            ):
+                return alpha
+            if search.unwinding_to:
+                return 0
+
+    is_shared = search.threads > 1 and depth >= _SHARED_DEPTH
+    if is_shared:
+        team.post(search, team.MIDGAME + empties, key)
+    hint, ranks, is_ranked = as_bit(table.move_of(entry)), number_for_each_square(), False
+    best, best_move = -INFINITY, NO_MOVE
+    while moves and best < beta:
+        floor = max(alpha, best)
+        if moves & hint:
+            square = first(hint)
+        else:
+            if not is_ranked:
+                _rank(search, mine, theirs, moves, depth, floor, ranks)
+                is_ranked = True
+            square = highest_ranked(moves, ranks)
+        next_mine, next_theirs = play(mine, theirs, square)
+        if best_move == NO_MOVE:
+            score = -search_midgame(search, next_mine, next_theirs, depth - 1, -beta, -floor)
+        elif (
+            is_shared
+            and ranks[square] > -PUT_OFF // 2
+            and team.is_taken(search, team.MIDGAME + empties - 1, table.key_of(next_mine, next_theirs))
+        ):
+            ranks[square] -= PUT_OFF
+            continue
+        else:
+            score = -search_midgame(search, next_mine, next_theirs, depth - 1, -floor - 1, -floor)
+            if floor < score < beta:
+                score = -search_midgame(search, next_mine, next_theirs, depth - 1, -beta, -floor)
+        if search.unwinding_to:
+            return 0
+        moves ^= bit(square)
+        if score > best:
+            best, best_move = score, square
+            if is_root and score > alpha:
+                search.best_move, search.best_score = square, score
+    table.remember(search, key, depth, alpha, beta, best, best_move, search.nodes - nodes_before)
+    if is_shared:
+        team.post(search, team.MIDGAME + empties, 0)
+    return best

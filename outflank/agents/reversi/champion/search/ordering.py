@@ -1,0 +1,69 @@
+"""Cheap guesses at which move is best."""
+
+from numba import uint64
+
+from outflank.agents.reversi.board import CORNERS, ONE, bit, count, first, without_first
+from outflank.agents.reversi.champion.search.state import NO_MOVE
+from outflank.kernels.jit import helper
+
+_NOT_BESIDE_CORNERS: int = uint64(~0x42C300000000C342 & (2**64 - 1))
+_NOT_A, _NOT_H = uint64(0xFEFEFEFEFEFEFEFE), uint64(0x7F7F7F7F7F7F7F7F)
+_ROW = uint64(8)
+_QUADRANT = uint64(0x0F0F0F0F)
+NOTHING: int = uint64(0)
+
+PUT_OFF = 1 << 30
+"""Taken from the rank of a move that should come last."""
+
+
+@helper
+def preferring(moves: int, liked: int) -> int:
+    return moves & liked if moves & liked else moves
+
+
+@helper
+def as_bit(move: int) -> int:
+    return NOTHING if move == NO_MOVE else bit(move)
+
+
+@helper
+def likeliest(moves: int, killer: int) -> int:
+    """The move that last refuted a sibling, or else the one on the best kind of square."""
+    return first(preferring(preferring(preferring(moves, bit(killer)), CORNERS), _NOT_BESIDE_CORNERS))
+
+
+@helper
+def highest_ranked(moves: int, ranks: list[int]) -> int:
+    best = -(1 << 62)
+    while moves:
+        square, moves = first(moves), without_first(moves)
+        best = max(best, ranks[square] << 6 | square)
+    return best & 63
+
+
+@helper
+def freedom(moves: int) -> int:
+    """Mobility, with corners counted twice."""
+    return count(moves) + count(moves & CORNERS)
+
+
+@helper
+def frontier(discs: int, empty: int) -> int:
+    """How many empty squares touch the discs: the other side's potential mobility."""
+    row = discs | (discs << ONE & _NOT_A) | (discs >> ONE & _NOT_H)
+    return count((row | row << _ROW | row >> _ROW) & empty)
+
+
+@helper
+def quadrant_of(square: int) -> int:
+    quadrant: int = _QUADRANT << uint64(square & 36)
+    return quadrant
+
+
+@helper
+def odd_quadrants(empty: int) -> int:
+    """Whoever moves first in a region with an odd number of empty squares tends to move last there too."""
+    odd = NOTHING
+    for square in (0, 4, 32, 36):
+        odd |= quadrant_of(square) if count(empty & quadrant_of(square)) & 1 else NOTHING
+    return odd

@@ -1,0 +1,63 @@
+"""Discs that can never be flipped, which cap the opponent's score."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from outflank.agents.reversi.board import count
+from outflank.agents.reversi.champion.search.ordering import NOTHING
+from outflank.agents.reversi.vector import DIRECTIONS, steps
+from outflank.games.reversi.bitboard import FULL, ray
+from outflank.kernels.jit import helper
+from outflank.kernels.vector import LANES, WORD, constant_lanes, in_every_lane, typed
+
+
+def _with_room(squares: int, sign: int) -> list[int]:
+    """In each lane, the squares from which the line runs on for that many more."""
+    return [
+        sum(1 << at for at in range(64) if len(ray(at, sign * down, sign * right)) >= squares)
+        for down, right in DIRECTIONS
+    ]
+
+
+def _emit_sheltered(builder: Any, empty: Any, stable: Any) -> Any:
+    """The squares where each line is full, or ends there, or has a stable disc next transport."""
+    open_lines = in_every_lane(builder, empty)
+    for squares in (1, 2, 4):
+        up = builder.shl(builder.and_(open_lines, constant_lanes(_with_room(squares, 1))), steps(squares))
+        down = builder.lshr(builder.and_(open_lines, constant_lanes(_with_room(squares, -1))), steps(squares))
+        open_lines = builder.or_(open_lines, builder.or_(up, down))
+    ends = constant_lanes(
+        FULL ^ (up & down) for up, down in zip(_with_room(1, 1), _with_room(1, -1), strict=True)
+    )
+    anchors = in_every_lane(builder, stable)
+    # A shift that wraps round the board lands on a line's end, which is sheltered anyway.
+    beside = builder.or_(builder.shl(anchors, steps(1)), builder.lshr(anchors, steps(1)))
+    lanes = builder.or_(builder.or_(builder.not_(open_lines), ends), beside)
+    signature = ir.FunctionType(WORD, [LANES])
+    in_all = cgutils.get_or_insert_function(builder.module, signature, "llvm.vector.reduce.and.v4i64")
+    return builder.call(in_all, [lanes])
+
+
+def _sheltered(typing: Any, empty: Any, stable: Any) -> Any:
+    return typed(types.uint64(types.uint64, types.uint64), _emit_sheltered)
+
+
+sheltered: Callable[[int, int], int] = intrinsic(_sheltered)
+
+
+@helper
+def highest_possible(mine: int, theirs: int, empties: int, bar: int) -> int:
+    """A bound on my final margin. It is worked out only if it has a fair chance of being under the bar."""
+    if bar < 2 * empties - 6 or 64 - 2 * count(theirs) > bar:
+        return 64
+    empty, stable = ~(mine | theirs), NOTHING
+    while True:
+        more = theirs & sheltered(empty, stable)
+        if more == stable:
+            return 64 - 2 * count(stable)
+        stable = more

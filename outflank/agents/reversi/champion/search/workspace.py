@@ -1,0 +1,57 @@
+"""The memory that kernels search in: the tables, and a record for each thread."""
+
+import numpy as np
+
+from outflank.agents.reversi.champion.search import table, team
+from outflank.agents.reversi.champion.search.model import Model
+from outflank.agents.reversi.champion.search.shallow_endgame import SMALL_TABLE_WORDS
+from outflank.agents.reversi.champion.search.state import NO_MOVE, RECORD, Search
+from outflank.kernels.memory import address_of, aligned_zeros
+
+NO_LIMIT = 2**62
+
+
+class Workspace:
+    """Kernels hold bare addresses, so this must outlive every call that is given one of its records."""
+
+    def __init__(self, model: Model, table_bytes: int, threads: int = 1) -> None:
+        buckets = 1 << max(table_bytes // table.BUCKET_BYTES, 1).bit_length() - 1
+        self._model = model
+        self._table = aligned_zeros(buckets * table.BUCKET_BYTES, np.uint8)
+        self._small_tables = [aligned_zeros(SMALL_TABLE_WORDS, np.int64) for _ in range(threads)]
+        self._notices = aligned_zeros(threads * team.NOTICES, np.int64)
+        self.searches: list[Search] = [aligned_zeros(1, RECORD)[0] for _ in range(threads)]
+        for thread, search in enumerate(self.searches):
+            search["thread"], search["small_table"] = thread, address_of(self._small_tables[thread])
+        self.set(
+            rows=address_of(model.rows),
+            weights=address_of(model.weights),
+            deviations=address_of(model.deviations),
+            table=address_of(self._table),
+            notices=address_of(self._notices),
+            bucket_mask=buckets - 1,
+            threads=threads,
+            solved_draft=table.EXACT,
+        )
+        self.begin_search()
+
+    def set(self, **fields: int) -> None:
+        for search in self.searches:
+            for name, value in fields.items():
+                search[name] = value
+
+    def clear(self) -> None:
+        self._table[:] = 0
+
+    def begin_search(self) -> None:
+        age = int(self.searches[0]["age"]) % (table.AGES - 1) + 1  # 0 is for empty entries
+        self.set(age=age, nodes=0, node_limit=NO_LIMIT)
+        self.begin_pass()
+
+    def begin_pass(self) -> None:
+        self._notices[:] = 0
+        self.set(stopped=0, unwinding_to=0, best_move=NO_MOVE)
+
+    @property
+    def nodes(self) -> int:
+        return sum(int(search["nodes"]) for search in self.searches)

@@ -1,0 +1,55 @@
+"""History: AlphaBeta that first tries the moves which did well at the same point of the game."""
+
+from numba import int64, uint64
+
+from outflank.agents.reversi.board import bit, count, legal_moves, play
+from outflank.agents.reversi.classic.evaluation import INFINITY, evaluate, final_value
+from outflank.agents.reversi.classic.move_lists import MOVE_LISTS, Squares, new_move_lists, reward
+from outflank.agents.reversi.classic.search import SEARCH, Search, SearchAgent, color_number, note_best
+from outflank.games.reversi import Position
+from outflank.kernels.jit import kernel
+
+
+@kernel(int64(SEARCH, MOVE_LISTS, uint64, uint64, int64, int64, int64, int64))
+def history(
+    search: Search, lists: Squares, mine: int, theirs: int, color: int, depth: int, alpha: int, beta: int
+) -> int:
+    search.nodes += 1
+    if depth == 0 or search.stopped:
+        return evaluate(mine, theirs)
+    moves = legal_moves(mine, theirs)
+    if not moves:
+        if not legal_moves(theirs, mine):
+            return final_value(mine, theirs)
+        return -history(search, lists, theirs, mine, 1 - color, depth, -beta, -alpha)
+
+    squares = lists[color, count(mine | theirs)]
+    best = -INFINITY
+    for square in squares:
+        if not moves & bit(square):
+            continue
+        moves ^= bit(square)
+        next_mine, next_theirs = play(mine, theirs, square)
+        value = -history(
+            search, lists, next_mine, next_theirs, 1 - color, depth - 1, -beta, -max(alpha, best)
+        )
+        if value > best:
+            best = value
+            note_best(search, depth, square)
+            if value > alpha and not search.stopped:
+                reward(squares, square, value >= beta)
+        if best >= beta or not moves:
+            break
+    return best
+
+
+class History(SearchAgent):
+    default_depth = 6
+
+    def __init__(self, depth: int | None = None, time: float | None = None) -> None:
+        super().__init__(depth, time)
+        self.lists = new_move_lists()
+
+    def value(self, search: Search, position: Position, depth: int) -> int:
+        mine, theirs, color = position.mine, position.theirs, color_number(position)
+        return history(search, self.lists, mine, theirs, color, depth, -INFINITY, INFINITY)

@@ -1,0 +1,43 @@
+"""MinMax: Max takes the highest value among its moves, and Min the lowest. A pass costs no depth."""
+
+from numba import boolean, int64, uint64
+
+from outflank.agents.reversi.board import first, legal_moves, play, without_first
+from outflank.agents.reversi.classic.evaluation import INFINITY, evaluate, final_value
+from outflank.agents.reversi.classic.search import SEARCH, Search, SearchAgent, note_best
+from outflank.games.reversi import Position
+from outflank.kernels.jit import kernel
+
+
+# The Max and Min steps share a function, because Numba cannot cache two that call each other.
+@kernel(int64(SEARCH, uint64, uint64, int64, boolean))
+def minmax(search: Search, mine: int, theirs: int, depth: int, max_to_move: bool) -> int:
+    """The value for Max."""
+    search.nodes += 1
+    sign = 1 if max_to_move else -1
+    if depth == 0 or search.stopped:
+        return sign * evaluate(mine, theirs)
+    moves = legal_moves(mine, theirs)
+    if not moves:
+        if not legal_moves(theirs, mine):
+            return sign * final_value(mine, theirs)
+        return minmax(search, theirs, mine, depth, not max_to_move)
+
+    best = -INFINITY if max_to_move else INFINITY
+    while moves:
+        square, moves = first(moves), without_first(moves)
+        next_mine, next_theirs = play(mine, theirs, square)
+        value = minmax(search, next_mine, next_theirs, depth - 1, not max_to_move)
+        if max_to_move and value > best:
+            best = value
+            note_best(search, depth, square)
+        elif not max_to_move and value < best:
+            best = value
+    return best
+
+
+class MinMax(SearchAgent):
+    default_depth = 4
+
+    def value(self, search: Search, position: Position, depth: int) -> int:
+        return minmax(search, position.mine, position.theirs, depth, True)

@@ -1,0 +1,39 @@
+"""NegaMax: MinMax in one step. What is good for one side is bad for the other, so both take the highest."""
+
+from numba import int64, uint64
+
+from outflank.agents.reversi.board import first, legal_moves, play, without_first
+from outflank.agents.reversi.classic.evaluation import INFINITY, evaluate, final_value
+from outflank.agents.reversi.classic.search import SEARCH, Search, SearchAgent, note_best
+from outflank.games.reversi import Position
+from outflank.kernels.jit import kernel
+
+
+@kernel(int64(SEARCH, uint64, uint64, int64))
+def negamax(search: Search, mine: int, theirs: int, depth: int) -> int:
+    """The value for the side to move."""
+    search.nodes += 1
+    if depth == 0 or search.stopped:
+        return evaluate(mine, theirs)
+    moves = legal_moves(mine, theirs)
+    if not moves:
+        return (
+            -negamax(search, theirs, mine, depth) if legal_moves(theirs, mine) else final_value(mine, theirs)
+        )
+
+    best = -INFINITY
+    while moves:
+        square, moves = first(moves), without_first(moves)
+        next_mine, next_theirs = play(mine, theirs, square)
+        value = -negamax(search, next_mine, next_theirs, depth - 1)
+        if value > best:
+            best = value
+            note_best(search, depth, square)
+    return best
+
+
+class NegaMax(SearchAgent):
+    default_depth = 4
+
+    def value(self, search: Search, position: Position, depth: int) -> int:
+        return negamax(search, position.mine, position.theirs, depth)

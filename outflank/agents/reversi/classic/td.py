@@ -1,0 +1,96 @@
+"""TD: the learned network judges the leaves of an AlphaBeta search.
+
+At depth 1 it plays the move whose successor is best for it, as it did in training.
+"""
+
+from pathlib import Path
+
+import numpy as np
+from numba import boolean, float32, float64, int64, uint64
+
+from outflank.agents.reversi.board import first, legal_moves, play, without_first
+from outflank.agents.reversi.classic.search import (
+    BEYOND_OUTCOMES,
+    SEARCH,
+    Search,
+    SearchAgent,
+    note_best,
+    outcome,
+)
+from outflank.agents.reversi.classic.td_network import INPUTS, Floats, win_chance
+from outflank.agents.weights import load_weights, misshapen, once_per_file
+from outflank.games.reversi import Position
+from outflank.games.terms import Color
+from outflank.kernels.jit import kernel
+from outflank.support.files import DATA
+
+SHIPPED_WEIGHTS = DATA / "td.npz"
+_VECTOR = float32[::1]
+
+
+@kernel(float64(SEARCH, float32[:, ::1], _VECTOR, _VECTOR, uint64, uint64, boolean, int64, float64, float64))
+def network_search(
+    search: Search, hidden: Floats, output: Floats, scratch: Floats, mine: int, theirs: int, black: bool,
+    depth: int, alpha: float, beta: float,
+) -> float:  # fmt: skip
+    """Estimates are 2P - 1, so that they negate."""
+    search.nodes += 1
+    moves = legal_moves(mine, theirs)
+    if not moves:
+        if not legal_moves(theirs, mine):
+            return outcome(mine, theirs)
+        return -network_search(search, hidden, output, scratch, theirs, mine, not black, depth, -beta, -alpha)
+    if depth == 0 or search.stopped:
+        return 2 * win_chance(hidden, output, scratch, mine, theirs, black) - 1
+
+    best = -BEYOND_OUTCOMES
+    while moves and best < beta:
+        square, moves = first(moves), without_first(moves)
+        next_mine, next_theirs = play(mine, theirs, square)
+        value = -network_search(
+            search, hidden, output, scratch, next_mine, next_theirs, not black,
+            depth - 1, -beta, -max(alpha, best),
+        )  # fmt: skip
+        if value > best:
+            best = value
+            note_best(search, depth, square)
+    return best
+
+
+@once_per_file
+def load_network(path: Path) -> tuple[Floats, Floats]:
+    arrays = load_weights(path, kind="td").arrays
+    hidden, output = arrays.get("hidden"), arrays.get("output")
+    # Kernels check no index, so the shapes must be right before they run.
+    if hidden is None or output is None or output.ndim != 1 or hidden.shape != (INPUTS + 1, len(output) - 1):
+        raise misshapen(path, "a TD network")
+    return np.ascontiguousarray(hidden, np.float32), np.ascontiguousarray(output, np.float32)
+
+
+class TD(SearchAgent):
+    default_depth = 4
+
+    def __init__(
+        self,
+        depth: int | None = None,
+        time: float | None = None,
+        weights: Path | tuple[Floats, Floats] = SHIPPED_WEIGHTS,
+    ) -> None:
+        super().__init__(depth, time)
+        self.hidden, self.output = load_network(weights) if isinstance(weights, Path) else weights
+        self.scratch = np.zeros(len(self.output) - 1, np.float32)
+
+    def value(self, search: Search, position: Position, depth: int) -> float:
+        mine, theirs, black = position.mine, position.theirs, position.to_move is Color.BLACK
+        return network_search(
+            search,
+            self.hidden,
+            self.output,
+            self.scratch,
+            mine,
+            theirs,
+            black,
+            depth,
+            -BEYOND_OUTCOMES,
+            BEYOND_OUTCOMES,
+        )

@@ -1,0 +1,13 @@
+"""A baseline that does not search."""
+
+from outflank.agents.interface import Agent, Turn
+from outflank.games.reversi import Square
+
+
+class Greedy(Agent):
+    """Plays a move that flips the most discs."""
+
+    def choose(self, turn: Turn) -> Square:
+        discs = {move: turn.position.play(move).count(turn.color) for move in turn.legal_moves}
+        most = max(discs.values())
+        return turn.rng.choice([move for move in discs if discs[move] == most])

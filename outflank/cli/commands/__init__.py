@@ -1,0 +1,1 @@
+"""One module for each command. Its `run` is the command, and its docstring is part of the help."""

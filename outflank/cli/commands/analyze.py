@@ -1,0 +1,128 @@
+"""The champion is the judge. Scores are final margins in discs for the side to move. For a position, or a game
+that is not over, it scores every move that may come next."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from outflank.cli.games import ByAgent, ByResult, GameNumber, Source, chosen_games, file_among
+from outflank.cli.loading import champion_judge
+from outflank.cli.options import Db, Encoding, Event, Json, Threads, number_option
+from outflank.cli.output import print_json, progress_bar, say
+from outflank.games.reversi import Game, Position
+from outflank.games.reversi.analysis import Review, Scored, certainty, mean_loss, review
+from outflank.games.reversi.records.annotation import annotated_sgf
+from outflank.games.reversi.records.record import GameRecord
+from outflank.games.terms import Color
+from outflank.store.database import DEFAULT_DATABASE
+from outflank.support.errors import OutflankError
+from outflank.support.files import check_distinct, check_writable, write_text
+from outflank.support.tables import table
+from outflank.support.text import counted, plain
+
+_EXACT_IN_A_GAME, _EXACT_IN_A_POSITION = 20, 26
+
+
+def run(
+    source: Source = None,
+    db: Db = DEFAULT_DATABASE,
+    event: Event = None,
+    game: GameNumber = None,
+    agent: ByAgent = None,
+    result: ByResult = None,
+    encoding: Encoding = None,
+    threshold: Annotated[float, number_option(0, 128, "Name the moves that lose more discs than this.")] = 4,
+    depth: Annotated[int, Option(min=1, max=60, metavar="N", help="Of the search behind an estimate.")] = 12,
+    exact: Annotated[
+        int | None,
+        Option(min=0, max=60, metavar="N", help="Solve from so many empty squares. [game: 20, position: 26]"),
+    ] = None,
+    threads: Threads = 1,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE.sgf", help="Write annotated SGF.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    if output:
+        if output.suffix.lower() != ".sgf":
+            raise OutflankError(f"annotated games are written as SGF, so {output.name} must end in .sgf")
+        check_writable(output)
+        check_distinct(output, db, file_among(source) or db)
+    games, selection = chosen_games(source, db, event, game, agent, result, encoding)
+    documents, annotated = [], []
+    for number, record in (entry for entry in games if selection.admits(entry[1])):
+        solved = _EXACT_IN_A_GAME if record.moves else _EXACT_IN_A_POSITION
+        judge, reviews = champion_judge(depth, solved if exact is None else exact, threads), []
+        with progress_bar(f"Game {number}", len(record.moves) - record.opening + 1) as progress:
+            for entry in review(record.start, record.moves, judge, record.opening):
+                reviews.append(entry)
+                progress(len(reviews))
+            position = Game(record.start, record.moves).position
+            options = judge.score_all(position)
+        mistakes = [entry for entry in reviews if entry.loss > threshold]
+        documents.append(_document(number, record, reviews, mistakes, position, options))
+        annotated.append(annotated_sgf(record, reviews, mistakes, options))
+        if not json:
+            blocks = [
+                _game_text(number, record, reviews, mistakes, threshold),
+                _position_text(position, options),
+            ]
+            print("\n" * (len(documents) > 1) + "\n\n".join(filter(None, blocks)), flush=True)
+    if json:
+        print_json({"threshold": threshold, "games": documents})
+    if output:
+        write_text(output, "".join(annotated))
+        say(f"Wrote {output}.")
+
+
+def _document(
+    number: int,
+    record: GameRecord,
+    reviews: list[Review],
+    mistakes: list[Review],
+    position: Position,
+    options: list[Scored],
+) -> dict[str, Any]:
+    return {
+        "game": number,
+        "black": record.black,
+        "white": record.white,
+        "opening": record.opening,
+        "mean_loss": {color: mean_loss(reviews, color) for color in Color},
+        "mistakes": [entry.to_dict() for entry in mistakes],
+        "moves": [entry.to_dict() for entry in reviews],
+        "position": str(position),
+        "scores": [option.to_dict() for option in options],
+    }
+
+
+def _game_text(
+    number: int, record: GameRecord, reviews: list[Review], mistakes: list[Review], threshold: float
+) -> str:
+    if record.opening and not reviews:
+        return f"Game {number} has no move after its given opening."
+    if not reviews:
+        return "" if Game(record.start).position.legal_moves else f"Game {number} is over before any move."
+    names = {Color.BLACK: record.black or "Black", Color.WHITE: record.white or "White"}
+    players = f": {record.black} (Black) against {record.white}" if record.black and record.white else ""
+    rows = [
+        [str(m.number), names[m.color], str(m.played), str(m.best), f"{m.loss:g}", certainty(m.is_exact)]
+        for m in mistakes
+    ]
+    losses = (
+        f"{names[color]} {loss:.2f}" for color in Color if (loss := mean_loss(reviews, color)) is not None
+    )
+    return "\n".join([
+        plain(f"Game {number}{players}"),
+        *([f"Its given opening of {counted(record.opening, 'move')} is not judged."] if record.opening else []),
+        table(["Move", "By", "Played", "Better", "Loss", "Score is"], rows, left={1, 2, 3, 5})
+        if rows else f"No move loses more than {threshold:g} discs.",
+        plain(f"Mean loss a move: {', '.join(losses)}"),
+    ])  # fmt: skip
+
+
+def _position_text(position: Position, options: list[Scored]) -> str:
+    rows = [[*str(option).split(), certainty(option.is_exact)] for option in options]
+    heading = f"{position.diagram()}\n{position.to_move.title()} to move, {position.empties} empty squares"
+    return f"{heading}\n{table(['Move', 'Score', 'Score is'], rows, left={0, 2})}" if rows else ""

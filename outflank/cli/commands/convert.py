@@ -1,0 +1,22 @@
+"""It reads transcripts, JSON, SGF, GGF, PGN, WTHOR, OBF and CSV, and replays every game. The output's
+extension picks its format: .txt .jsonl .sgf .ggf .pgn or .wtb."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from outflank.cli.options import Encoding, Output, SkipBad
+from outflank.cli.records import Conversion
+from outflank.support.files import check_distinct
+
+
+def run(
+    inputs: Annotated[list[Path], Argument(metavar="FILE...", help="Game files.")],
+    output: Output,
+    skip_bad: SkipBad = False,
+    encoding: Encoding = None,
+) -> None:
+    check_distinct(output, *inputs)
+    conversion = Conversion(skip_bad=skip_bad)
+    conversion.write(conversion.read(inputs, encoding), output)

@@ -1,0 +1,29 @@
+"""It lists the games of an event or a file, and steps through the one that you choose."""
+
+import os
+from contextlib import suppress
+
+from outflank.cli.games import ByAgent, ByResult, GameNumber, Source, chosen_games
+from outflank.cli.options import Ascii, Db, Encoding, Event
+from outflank.monitor.terminal import Terminal, require_screen
+from outflank.store.database import DEFAULT_DATABASE
+
+
+def run(
+    source: Source = None,
+    db: Db = DEFAULT_DATABASE,
+    event: Event = None,
+    game: GameNumber = None,
+    agent: ByAgent = None,
+    result: ByResult = None,
+    encoding: Encoding = None,
+    ascii: Ascii = False,
+) -> None:
+    games, selection = chosen_games(source, db, event, game, agent, result, encoding)
+    if source == ["-"]:  # the keys must come from the terminal, now that standard input is used up
+        with suppress(OSError), open(os.ctermid(), "rb", 0) as terminal:  # noqa: PTH123
+            os.dup2(terminal.fileno(), 0)
+    require_screen("replay", "`outflank report --game N` prints a game")
+    from outflank.monitor.replay import Replay  # Textual is slow to import
+
+    Replay(games, selection, Terminal.of_terminal(ascii=ascii)).show()

@@ -1,1 +1,0 @@
-"""Numba kernels. Importing this package, or `cache`, does not load Numba; the other modules do."""

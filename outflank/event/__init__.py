@@ -1,0 +1,1 @@
+"""What an event is: its settings, entrants, openings, schedule and pairing formats."""

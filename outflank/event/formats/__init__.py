@@ -1,0 +1,76 @@
+"""Who meets whom. Each format is a function of the stored event, which is why all of them resume."""
+
+from collections.abc import Iterable
+from itertools import combinations
+
+from outflank.event.entrants import active, newest_version
+from outflank.event.formats import knockout, swiss
+from outflank.event.formats.history import History, Meeting
+from outflank.event.schedule import PendingPairing, still_pending
+from outflank.event.settings import Settings
+from outflank.store.event import StoredEvent
+from outflank.store.rows import Pairing
+
+BY_ROUNDS = ("swiss", "knockout")
+
+
+def next_pairings(event: StoredEvent, settings: Settings) -> list[Pairing]:
+    """What to schedule once everything so far is played. Nothing means that the event is over."""
+    pairings, entrants = event.pairings(), event.entrants()
+    players = [entrant.number for entrant in active(entrants)]
+    meetings: Iterable[Meeting] = []
+    if settings.format == "swiss":
+        meetings = swiss.next_round(History.of(event), players, settings.rounds)
+    elif settings.format == "knockout":
+        meetings = knockout.next_round(History.of(event), players)
+    elif settings.format != "open":
+        met = {(pairing.first, pairing.second) for pairing in pairings}
+        meetings = [meeting for meeting in combinations(players, 2) if meeting not in met]
+        if settings.format == "gauntlet":
+            runner = newest_version(entrants[0], entrants).number
+            meetings = [meeting for meeting in meetings if runner in meeting]
+    return numbered(meetings, pairings, settings.games)
+
+
+def numbered(meetings: Iterable[Meeting], earlier: list[Pairing], games: int) -> list[Pairing]:
+    """Every pairing starts from the first opening, and a rematch goes on where the last one stopped."""
+    round_number = earlier[-1].round + 1 if earlier else 1
+    first_game = earlier[-1].first_game + earlier[-1].games if earlier else 1
+    openings_used = {frozenset((p.first, p.second)): p.first_opening + p.games // 2 for p in earlier}
+    pairings = []
+    for first, second in meetings:
+        count = 0 if second is None else games
+        first_opening = openings_used.get(frozenset((first, second)), 0)
+        pairings.append(Pairing(round_number, first, second, first_game, count, first_opening))
+        first_game += count
+    return pairings
+
+
+def unplayed(event: StoredEvent) -> list[PendingPairing]:
+    """What is left of the pairings so far."""
+    return still_pending(
+        event.pairings(), (number for number, _ in event.games.results()), set(_players(event))
+    )
+
+
+def next_pending(event: StoredEvent, settings: Settings) -> list[PendingPairing]:
+    """The games to play now, after storing any new pairings that are due. Nothing means that the event is over."""
+    while not (unfinished := unplayed(event)) and (upcoming := next_pairings(event, settings)):
+        event.add_pairings(upcoming)
+    return unfinished
+
+
+def games_to_come(event: StoredEvent, settings: Settings) -> int:
+    """In the pairings that are not yet made."""
+    players = _players(event)
+    if settings.format == "swiss":
+        rounds_so_far = max((pairing.round for pairing in event.pairings()), default=0)
+        rounds_left = swiss.rounds_for(len(players), settings.rounds) - rounds_so_far
+        return max(0, rounds_left) * (len(players) // 2) * settings.games
+    if settings.format == "knockout":
+        return knockout.pairings_to_come(History.of(event), players) * settings.games
+    return sum(pairing.games for pairing in next_pairings(event, settings))
+
+
+def _players(event: StoredEvent) -> list[int]:
+    return [entrant.number for entrant in active(event.entrants())]

@@ -1,0 +1,71 @@
+"""Swiss: agents with equal points meet, and no two meet again while that can be avoided."""
+
+from collections import Counter, defaultdict
+from itertools import combinations
+from typing import NamedTuple
+
+from outflank.event.formats.history import History, Meeting
+from outflank.event.formats.matching import cheapest, cheapest_leaving_more
+
+_BYE = -1
+_ROUNDS_AHEAD = 4
+
+
+class Place(NamedTuple):
+    """Compares by points and then by the tie-breaks, in order."""
+
+    points: float
+    buchholz: float
+    lead: int
+    discs: int
+
+
+def rounds_for(players: int, given: int | None) -> int:
+    """By default, enough to single out a winner and two more, but no more than a round robin."""
+    return given or min((players - 1).bit_length() + 2, players - 1 + players % 2)
+
+
+def places(history: History, players: list[int]) -> dict[int, Place]:
+    """Best first; entry order settles what the tie-breaks leave."""
+    meetings = defaultdict(list)
+    points: dict[int, float] = defaultdict(float)
+    for met in history.seen_by_each():
+        meetings[met.first].append(met)
+        points[met.first] += met.points
+    found = {
+        player: Place(
+            points[player],
+            sum(points[met.second] for met in meetings[player] if met.second is not None),
+            sum(met.lead for met in meetings[player]),
+            sum(met.discs for met in meetings[player]),
+        )
+        for player in players
+    }
+    return dict(sorted(found.items(), key=lambda item: item[1], reverse=True))
+
+
+def next_round(history: History, players: list[int], rounds: int | None) -> list[Meeting]:
+    """The cheapest perfect matching. Rematches and second byes cost most, then gaps in points, then in rank."""
+    rounds_after = rounds_for(len(players), rounds) - history.rounds - 1
+    if rounds_after < 0 or len(players) < 2:
+        return []
+    standing = places(history, players)
+    order = [*standing, *[_BYE] * (len(players) % 2)]
+    half_points = {_BYE: -1} | {player: int(2 * place.points) for player, place in standing.items()}
+    met = Counter((m.first, _BYE if m.second is None else m.second) for m in history.seen_by_each())
+    per_gap = len(order) ** 2
+    per_rematch = per_gap * len(order) * (2 * history.rounds + 2) ** 2
+    # Nobody has met enough agents to need a partner from further away, and a sparse graph is quick to match.
+    reach = 4 * history.rounds + 6
+    costs, unmet = {}, {}
+    for (upper, player), (lower, other) in combinations(enumerate(order), 2):
+        if lower - upper <= reach:
+            gap = half_points[player] - half_points[other]
+            costs[upper, lower] = per_rematch * met[player, other] ** 2 + per_gap * gap**2 + lower - upper
+            if not met[player, other]:
+                unmet[upper, lower] = costs[upper, lower]
+    # While each has yet to meet half the field, a round without a rematch exists (Dirac's theorem).
+    ahead = min(rounds_after, _ROUNDS_AHEAD, len(order) - 2 - history.rounds)
+    may_get_stuck = ahead > 0 and history.rounds + ahead >= len(order) // 2
+    ranks = (may_get_stuck and cheapest_leaving_more(unmet, len(order), ahead)) or cheapest(costs)
+    return [(order[upper], None if order[lower] == _BYE else order[lower]) for upper, lower in ranks]

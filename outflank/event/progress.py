@@ -1,0 +1,36 @@
+"""What a stored event is, and how far it has come."""
+
+from itertools import takewhile
+
+from outflank.event import formats
+from outflank.event.settings import Settings
+from outflank.stats.sprt import SequentialTest
+from outflank.store.event import StoredEvent
+from outflank.support.text import counted
+
+
+def title_of(settings: Settings, agents: int) -> str:
+    kind = settings.format.replace("-", " ")
+    if settings.format == "open":
+        kind = "open event"
+    elif settings.sprt:
+        kind = f"SPRT [{settings.sprt[0]:g}, {settings.sprt[1]:g}]"
+    elif agents == 2 and settings.format == "round-robin":
+        kind = "match"
+    return f"{kind[0].upper()}{kind[1:]}, {counted(agents, 'agent')}, {settings.time_control}"
+
+
+def sequential_test(event: StoredEvent, settings: Settings) -> SequentialTest | None:
+    """Games that were still in play when the verdict fell are no part of it."""
+    if settings.test is None:
+        return None
+    test, decided = SequentialTest(settings.test), event.decided_after()
+    results = takewhile(lambda game: decided is None or game[0] <= 2 * decided, event.games.results())
+    test.restore((number, 1 + result if number % 2 else 1 - result) for number, result in results)
+    return test
+
+
+def games_left(event: StoredEvent, settings: Settings) -> int:
+    if settings.format == "open" or event.decided_after() is not None:
+        return 0
+    return sum(map(len, formats.unplayed(event))) + formats.games_to_come(event, settings)

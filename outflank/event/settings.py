@@ -1,0 +1,168 @@
+"""An event's settings. Each key is also a flag, a key in a config file and an argument of `run_ladder`."""
+
+import math
+import os
+import re
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, get_args
+
+import msgspec
+from msgspec import Struct, structs
+
+from outflank.games.clock import TimeControl, checked_seconds
+from outflank.protocol import address, limits
+from outflank.stats.sprt import Model, Sprt
+from outflank.store.damage import decoding
+from outflank.support.errors import OutflankError, unknown
+from outflank.support.text import encoding_problem
+
+Format: TypeAlias = Literal["round-robin", "gauntlet", "swiss", "knockout"]
+
+LADDER_GAMES = 20
+MATCH_GAMES = 100
+SPRT_GAMES = 200_000
+OPENING_SETS = ("balanced", "none")
+
+_RANGES = {
+    "games": (1, 10**8),
+    "seed": (-(2**63), 2**63 - 1),
+    "jobs": (1, limits.CONNECTIONS // 2 - 2),
+    "batch": (1, limits.BATCH),
+    "rounds": (1, 1000),
+    "port": (0, 65535),
+    "memory": (1, 2**30),
+}
+_CHOICES = {"format": get_args(Format), "sprt_model": get_args(Model)}
+_MEGABYTES = {"": 1, "k": 1 / 1024, "m": 1, "g": 1024}
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    format: Format | Literal["open"] = "round-robin"
+    games: int = LADDER_GAMES
+    rounds: int | None = None
+    seed: int = 0
+    openings: str = "balanced"
+    jobs: int | None = None
+    batch: int = 1
+    pace: float = 0.0
+    cluster: str | None = None
+
+    move_time: float | None = None
+    clock: str | None = None
+    margin: float = 0.05
+    hang_timeout: float = 60.0
+    start_timeout: float = 60.0
+    join_timeout: float = 300.0
+    memory: int | None = None
+    """Megabytes."""
+    sandbox: bool = False
+
+    sprt: tuple[float, float] | None = None
+    sprt_model: Model = "normalized"
+    alpha: float = 0.05
+    beta: float = 0.05
+    anchor: str | None = None
+
+    host: str = address.DEFAULT_HOST
+    port: int | None = None
+    key: str | None = None
+    allow: str | None = None
+    insecure: bool = False
+
+    @property
+    def tables(self) -> int:
+        return self.jobs or min(cores(), _RANGES["jobs"][1])
+
+    @property
+    def time_control(self) -> TimeControl:
+        return TimeControl.of(self.move_time, self.clock)
+
+    @property
+    def test(self) -> Sprt | None:
+        return Sprt(*self.sprt, self.sprt_model, self.alpha, self.beta) if self.sprt else None
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def stored_settings(stored: Mapping[str, Any]) -> Settings:
+    with decoding("the event's settings"):
+        settings = msgspec.convert(stored, Settings)
+        _check_together(settings)
+    return settings
+
+
+def new_settings(given: Mapping[str, Any], default_games: int = LADDER_GAMES) -> Settings:
+    """None stands for a setting that was not given."""
+    games = SPRT_GAMES if given.get("sprt") is not None else default_games
+    settings = changed(Settings(games=games, seed=secrets.randbelow(10**9)), given)
+    return structs.replace(settings, games=settings.games + settings.games % 2)
+
+
+def changed(settings: Settings, given: Mapping[str, Any]) -> Settings:
+    values = {key: _read(key, value) for key, value in given.items() if value is not None}
+    settings = structs.replace(settings, **values)
+    try:
+        _check_together(settings)
+    except ValueError as error:
+        raise OutflankError(str(error)) from None
+    return settings
+
+
+def _read(key: str, value: Any) -> Any:
+    types = {field.name: field.type for field in structs.fields(Settings)}
+    if key not in types:
+        raise unknown("setting", key, types)
+    if key in _CHOICES and value not in _CHOICES[key]:
+        raise unknown(key.replace("_", " "), str(value), _CHOICES[key])
+    if key in ("key", "allow") or (key == "openings" and value not in OPENING_SETS):
+        value = str(Path(value).absolute()) if isinstance(value, str | Path) else value
+        if isinstance(value, str) and (problem := encoding_problem(value)):
+            raise OutflankError(f"{value} {problem}")
+    elif key == "clock" and isinstance(value, int | float):
+        value = str(value)
+    elif key == "memory" and isinstance(value, str):
+        value = _megabytes(value)
+    elif key == "sprt" and isinstance(value, str):
+        value = _bounds(value)
+    try:
+        value = msgspec.convert(value, types[key])
+    except msgspec.ValidationError as error:
+        raise OutflankError(
+            f"{key} cannot be {value!r}: {str(error).lower().replace(' | null', '')}"
+        ) from None
+    if key in _RANGES and not _RANGES[key][0] <= value <= _RANGES[key][1]:
+        raise OutflankError(f"{key} must be from {_RANGES[key][0]:,} to {_RANGES[key][1]:,}, not {value:,}")
+    return value
+
+
+def _megabytes(text: str) -> int:
+    if not (match := re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?(?:([kmg])i?b?)?", text.strip().lower())):
+        raise OutflankError(f"memory is in megabytes, as in 500, 500M or 2G, not {text!r}")
+    return math.ceil(float(match[1]) * _MEGABYTES[match[2] or ""])
+
+
+def _bounds(text: str) -> tuple[float, float]:
+    try:
+        elo0, elo1 = map(float, text.split(","))
+    except ValueError:
+        raise OutflankError(f"sprt takes two Elo bounds, as in 0,5, not {text!r}") from None
+    return elo0, elo1
+
+
+def _check_together(settings: Settings) -> None:
+    for key in ("hang_timeout", "start_timeout", "join_timeout", "margin", "pace"):
+        checked_seconds(getattr(settings, key), key.replace("_", "-"), zero_allowed=key in ("margin", "pace"))
+    if settings.time_control.is_timed and settings.batch > 1:
+        raise ValueError("--batch is for untimed games: games that share a process cannot have fair clocks")
+    if settings.rounds and settings.format != "swiss":
+        raise ValueError("--rounds is for --format swiss")
+    if not (0 < settings.alpha < 0.5 and 0 < settings.beta < 0.5):
+        raise ValueError("alpha and beta must lie between 0 and 0.5")
+    if settings.sprt and not -2000 <= settings.sprt[0] < settings.sprt[1] <= 2000:
+        raise ValueError("sprt needs ELO0 below ELO1, both between -2000 and 2000")
+    if settings.sprt and settings.format != "round-robin":
+        raise ValueError(f"an SPRT is a match between two agents, so it cannot be a {settings.format}")

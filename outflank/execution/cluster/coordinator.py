@@ -1,0 +1,202 @@
+"""The coordinator: it hands out short batches of the schedule, and takes their games in."""
+
+import secrets
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from outflank.agents.spec import Spec
+from outflank.event.schedule import PendingPairing
+from outflank.event.settings import Settings
+from outflank.execution.cluster import tasks
+from outflank.execution.cluster.connection import Cluster, WorkerGoneError, connect
+from outflank.execution.cluster.file_transfer import Manifest
+from outflank.execution.cluster.worker_checks import Verdict, WorkerChecks
+from outflank.execution.console import Console
+from outflank.execution.executor import Executor, ResultSink, server_for
+from outflank.execution.interrupts import Interrupts
+from outflank.execution.preflight import CannotStartError, leave_out_or_refuse
+from outflank.execution.processes import logs
+from outflank.protocol.address import DEFAULT_HOST
+from outflank.protocol.codec import decode_from_server
+from outflank.protocol.messages import Update
+from outflank.server.server import Server
+from outflank.store.rows import Entrant, IncidentKind
+from outflank.support.errors import OutflankError
+
+# Long enough that starting the agents costs little, and short enough that a lost batch does.
+_BATCH_SECONDS = 15.0
+_MOST_GAMES, _MOST_GROWTH = 5000, 16
+
+
+@dataclass(frozen=True)
+class _RunningBatch:
+    worker: str
+    pending: PendingPairing
+    numbers: range
+    future: Any
+
+
+class ClusterExecutor(Executor):
+    def __init__(
+        self,
+        server: Server,
+        console: Console,
+        interrupts: Interrupts,
+        cluster: Cluster,
+        checks: WorkerChecks,
+        logs: Path,
+    ) -> None:
+        super().__init__(server, console, interrupts)
+        self._cluster, self._checks, self._logs = cluster, checks, logs
+        self._ready: set[str] = set()
+        self._running: dict[int, _RunningBatch] = {}
+        """By first game."""
+        self._sizes: dict[int, int] = {}
+        """How many games the next batch of each entrant may have."""
+        self._without_end_hook: frozenset[int] = frozenset()
+        self._news: deque[tuple[int, bytes]] = deque(maxlen=1024)
+        self._topic = f"outflank-{secrets.token_hex(8)}"
+        cluster.client.subscribe_topic(self._topic, lambda event: self._news.append(event[1]))
+
+    def try_agents(self, entrants: list[Entrant], newcomers: set[int]) -> None:
+        if not self._cluster.workers():
+            self.console.say(f"Waiting for a worker to join {self._cluster.name}.")
+        verdicts: dict[str, Verdict] = {}
+        while not verdicts or self._checks.is_busy:
+            verdicts |= self._checks.verdicts()
+            self.wait()
+        if problems := [verdict.problem for verdict in verdicts.values() if verdict.problem]:
+            raise OutflankError("\n".join(problems))
+        for number in sorted({number for verdict in verdicts.values() for number in verdict.failures}):
+            workers = [worker for worker, verdict in verdicts.items() if number in verdict.failures]
+            may_leave_out = number in newcomers and len(workers) == len(verdicts)
+            failure, place = verdicts[workers[0]].failures[number], f" on the worker {', '.join(workers)}"
+            leave_out_or_refuse(entrants[number], failure, is_new=may_leave_out, place=place)
+            self._checks.leave_out(number)
+        self._ready = set(verdicts)
+
+    def play(self, unfinished: list[PendingPairing], sink: ResultSink) -> None:
+        waiting = deque(unfinished)
+        try:
+            while (waiting or self._running) and not sink.needs_no_more:
+                self._admit_late_workers()
+                self._start_batches(waiting, sink)
+                self.wait()
+                self._collect(waiting, sink)
+                self._show_boards()
+                sink.tick()
+        finally:
+            self._running.clear()  # dropping a future calls its batch off
+            self.server.games_elsewhere.clear()
+
+    def _admit_late_workers(self) -> None:
+        for worker, (problem, failures) in self._checks.verdicts().items():
+            for number, failure in failures.items():
+                problem = str(
+                    CannotStartError(
+                        self._checks.setup.specs[number].name, failure, f" on the worker {worker}"
+                    )
+                )
+            if problem:
+                self.console.warn(f"a worker is not used, because {problem}")
+            else:
+                self._ready.add(worker)
+
+    def _start_batches(self, waiting: deque[PendingPairing], sink: ResultSink) -> None:
+        threads, busy = self._cluster.workers(), Counter(running.worker for running in self._running.values())
+        for worker in self._ready - threads.keys():
+            self._drop(worker)
+        free = [worker for worker in self._ready for _ in range(threads[worker] - busy[worker])]
+        if sink.is_behind or not (free and waiting):
+            return
+        setup = replace(self._checks.setup, without_end_hook=self._without_end_hook)
+        share = -(-sum(map(len, waiting)) // (2 * sum(threads[worker] for worker in self._ready))) * 2
+        while free and waiting:
+            pending, worker = waiting[0], free.pop()
+            size = min(self._sizes.get(player, max(2, setup.settings.batch)) for player in pending.players)
+            numbers = pending.take_run(min(size, share))
+            if not pending:
+                waiting.popleft()
+            batch = tasks.Batch(*sink.schedule.part(pending.pairing, numbers), numbers, self._topic)
+            players = replace(setup, specs={player: setup.specs[player] for player in pending.players})
+            future = self._cluster.submit(worker, tasks.play_batch, players, batch)
+            self._running[numbers.start] = _RunningBatch(worker, pending, numbers, future)
+
+    def _drop(self, worker: str) -> None:
+        if worker in self._ready:
+            self._ready.remove(worker)
+            self._checks.forget(worker)
+            self.console.warn(f"lost the worker {worker}; its unfinished games will be played again")
+
+    def _collect(self, waiting: deque[PendingPairing], sink: ResultSink) -> None:
+        """A batch is taken in at most once, and whatever it lacks goes back to the front of the schedule."""
+        for first, running in list(self._running.items()):
+            try:
+                if (report := self._cluster.outcome(running.worker, running.future)) is None:
+                    continue
+            except WorkerGoneError:
+                self._drop(running.worker)
+                report = tasks.Report()
+            del self._running[first]
+            self.server.games_elsewhere.pop(first, None)
+            if len(report.games) == len(running.numbers):
+                self._take_in(report, running.pending, sink)
+            else:
+                running.pending.fresh.appendleft(running.numbers)
+                if running.pending not in waiting:
+                    waiting.appendleft(running.pending)
+
+    def _take_in(self, report: tasks.Report, pending: PendingPairing, sink: ResultSink) -> None:
+        for game in sorted(report.games, key=lambda game: game.number):
+            sink.add(game)
+        fitting = len(report.games) * min(_BATCH_SECONDS / max(report.seconds, 1e-3), _MOST_GROWTH)
+        for player in pending.players:
+            self._sizes[player] = max(2, min(int(fitting) // 2 * 2, _MOST_GAMES))
+            sink.entrants[player].idle_cpu += report.idle[player][0]
+            sink.entrants[player].idle_time += report.idle[player][1]
+        for name, output in report.logs.items():
+            logs.append(self._logs / Path(name).name, output)
+        for incident in report.incidents:
+            sink.note(incident)
+            if incident.kind is IncidentKind.END_HOOK_HUNG:
+                self._without_end_hook |= {incident.entrant}
+
+    def _show_boards(self) -> None:
+        while self._news:
+            first, data = self._news.popleft()
+            if (
+                first in self._running
+                and self.server.lobby.monitors
+                and isinstance(update := decode_from_server(data), Update)
+            ):
+                self.server.games_elsewhere[first] = update.boards
+                for result in update.results:
+                    self.server.show_result(result)
+
+
+@contextmanager
+def open_cluster_executor(
+    settings: Settings, specs: dict[int, Spec], log_folder: Path, console: Console, *, set_up: bool
+) -> Iterator[ClusterExecutor]:
+    if remote := next((spec for spec in specs.values() if spec.kind == "remote"), None):
+        raise OutflankError(f"{remote} connects to one server, so it cannot play on a cluster")
+    assert settings.cluster
+    on_worker = structs.replace(
+        settings, jobs=1, host=DEFAULT_HOST, port=0, key=None, allow=None, cluster=None
+    )
+    manifest, contents = Manifest.pack(specs)
+    with ExitStack() as stack:
+        server = stack.enter_context(server_for(settings))
+        cluster = stack.enter_context(connect(settings.cluster))
+        checks = WorkerChecks(cluster, tasks.Setup(on_worker, specs, manifest, set_up), contents)
+        executor = ClusterExecutor(
+            server, console, stack.enter_context(Interrupts()), cluster, checks, log_folder
+        )
+        with executor.announcing_the_end():
+            yield executor

@@ -1,0 +1,129 @@
+"""What runs on a Dask worker. Each task has a server and agents of its own, and leaves nothing running."""
+
+import tempfile
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import distributed
+
+from outflank.agents.spec import Spec
+from outflank.event.entrants import enter
+from outflank.event.schedule import PendingPairing, Schedule
+from outflank.event.settings import Settings
+from outflank.execution.cluster.file_transfer import Manifest
+from outflank.execution.console import Console
+from outflank.execution.local import LocalExecutor, open_local_executor
+from outflank.execution.processes.pool import Failure
+from outflank.protocol.codec import encode
+from outflank.store.rows import Entrant, Incident, Pairing, StoredGame
+from outflank.support.files import replacing
+
+_NEWS_SECONDS = 0.25
+_dask: Any = distributed
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The agents that a task needs, and the terms that they play on."""
+
+    settings: Settings
+    specs: dict[int, Spec]
+    manifest: Manifest
+    set_up: bool
+    without_end_hook: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Batch:
+    pairing: Pairing
+    schedule: Schedule
+    numbers: range
+    topic: str
+    """Where the boards go for monitors."""
+
+
+@dataclass
+class Report:
+    games: list[StoredGame] = field(default_factory=list)
+    seconds: float = 0.0
+    """From the first game's start."""
+    idle: dict[int, tuple[float, float]] = field(default_factory=dict)
+    logs: dict[str, bytes] = field(default_factory=dict)
+    incidents: list[Incident] = field(default_factory=list)
+
+
+def _store() -> Path:
+    (folder := Path(_dask.get_worker().local_directory) / "outflank-files").mkdir(exist_ok=True)
+    return folder
+
+
+@contextmanager
+def _executor(setup: Setup, report: Report) -> Iterator[LocalExecutor]:
+    with tempfile.TemporaryDirectory(prefix="outflank-batch-", dir=_store().parent) as name:
+        root, console = Path(name), Console(quiet=True)
+        specs = setup.manifest.unpack(_store(), root / "files", setup.specs)
+        with open_local_executor(
+            setup.settings, specs, root, console, set_up=setup.set_up, hidden=[]
+        ) as executor:
+            executor.pool.without_end_hook.update(setup.without_end_hook)
+            yield executor
+        report.logs = {log.name: log.read_bytes() for log in root.glob("*.log")}
+
+
+def missing_files(manifest: Manifest) -> set[str]:
+    return manifest.missing(_store())
+
+
+def try_agents(setup: Setup, contents: dict[str, bytes]) -> dict[int, Failure]:
+    for digest, content in contents.items():
+        with replacing(_store() / digest) as stream:
+            stream.write(content)
+    with _executor(setup, Report()) as executor:
+        return dict(executor.start_failures(list(setup.specs)))
+
+
+class _BatchSink:
+    def __init__(self, setup: Setup, batch: Batch, executor: LocalExecutor, report: Report) -> None:
+        self.schedule, self._batch, self._executor, self._report = batch.schedule, batch, executor, report
+        self.entrants: list[Entrant] = [
+            enter(number, Spec("", "named", "")) for number in range(max(setup.specs) + 1)
+        ]
+        self.needs_no_more = self.is_behind = False
+        self._worker, self._news_due = _dask.get_worker(), 0.0
+        self._key = self._worker.get_current_task()
+
+    def add(self, game: StoredGame) -> None:
+        self._report.games.append(game)
+
+    def note(self, incident: Incident) -> None:
+        self._report.incidents.append(incident)
+
+    def tick(self) -> None:
+        if (now := time.monotonic()) > self._news_due:
+            self._news_due = now + _NEWS_SECONDS
+            update = self._executor.server.update(self._executor.status())
+            self._worker.log_event(self._batch.topic, (self._batch.numbers.start, encode(update)))
+            # Dask cannot stop a running task, but it marks one that nobody waits for any more.
+            task = self._worker.state.tasks.get(self._key)
+            self.needs_no_more = (
+                task is None or task.state == "cancelled" or self._worker.status.name.startswith("clos")
+            )
+
+
+def play_batch(setup: Setup, batch: Batch) -> Report:
+    report, pairing = Report(), batch.pairing
+    assert pairing.second is not None
+    with _executor(setup, report) as executor:
+        list(executor.start_failures(list(setup.specs)))  # loads them; one that fails now forfeits its games
+        sink, began = _BatchSink(setup, batch, executor, report), time.monotonic()
+        executor.play(
+            [PendingPairing(pairing, (pairing.first, pairing.second), deque([batch.numbers]))], sink
+        )
+        report.seconds = time.monotonic() - began
+    report.idle = {n: (sink.entrants[n].idle_cpu, sink.entrants[n].idle_time) for n in setup.specs}
+    return report

@@ -1,0 +1,106 @@
+"""Who follows a running event: someone reading standard error, and perhaps a monitor in the same terminal."""
+
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from outflank.execution.processes.orders import child_environment, python_module
+from outflank.protocol.messages import Status
+from outflank.server.server import Server
+from outflank.support.text import plain
+
+_MONITOR_SECONDS = 10.0
+_MOST_WARNINGS = 20
+
+
+class Console:
+    def __init__(self, *, watch: bool = False, quiet: bool = False) -> None:
+        self._wants_monitor, self._quiet = watch, quiet
+        self._is_terminal = sys.stderr.isatty()
+        self._monitor: subprocess.Popen[bytes] | None = None
+        self._held: list[str] = []
+        self._warned: set[str] = set()
+        self._began = self._progress_due = time.monotonic()
+        self._tried: int | None = None
+        self._first_count: int | None = None
+        self._has_open_line = False
+
+    def say(self, text: str) -> None:
+        if self._is_terminal and self._is_watching:
+            self._held.append(text)
+        else:
+            self._write(f"{plain(text, multiline=True)}\n")
+
+    def warn(self, text: str) -> None:
+        if text not in self._warned and len(self._warned) < _MOST_WARNINGS:
+            self._warned.add(text)
+            self.say(f"Warning: {text}")
+
+    def progress(self, played: int, scheduled: int, remark: Callable[[], str]) -> None:
+        """One line that rewrites itself on a terminal; otherwise plain lines, ever further apart."""
+        now = time.monotonic()
+        if self._first_count is None:
+            self._began, self._progress_due, self._first_count = now, now + 0.5, played
+        if now < self._progress_due or self._is_watching:
+            return
+        elapsed = now - self._began
+        rate = (played - self._first_count) / elapsed
+        parts = [f"{played:,}/{scheduled:,} games" if scheduled else f"{played:,} games"]
+        if rate:
+            parts.append(f"{rate:,.0f} a second" if rate >= 2 else f"{60 * rate:.3g} a minute")
+        self._show_progress(plain(", ".join(filter(None, [*parts, remark()]))))
+
+    def starting(self, tried: int, agents: int) -> None:
+        """Progress before the first game. A field that starts within two seconds gets none."""
+        if self._tried is None:
+            self._began = time.monotonic()
+            self._progress_due, self._tried = self._began + 2, 0
+        if time.monotonic() >= self._progress_due and tried != self._tried:
+            self._tried = tried
+            self._show_progress(f"Starting the agents: {tried:,}/{agents:,}")
+
+    def _show_progress(self, line: str) -> None:
+        now = time.monotonic()
+        self._progress_due = now + (0.2 if self._is_terminal else min(60, max(2, (now - self._began) / 4)))
+        self._write(line[: shutil.get_terminal_size().columns - 1] if self._is_terminal else f"{line}\n")
+
+    def start_monitor(self, server: Server, wait: Callable[[], None]) -> None:
+        if not self._wants_monitor:
+            return
+        command = python_module("outflank.monitor.session", server.private.endpoint)
+        self._monitor = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=child_environment()
+        )
+        assert self._monitor.stdin
+        with suppress(BrokenPipeError), self._monitor.stdin as pipe:
+            pipe.write(server.lobby.reserve(None).encode())
+        deadline = time.monotonic() + _MONITOR_SECONDS
+        while self._is_watching and not server.lobby.monitors and time.monotonic() < deadline:
+            wait()
+
+    def close(self, server: Server, status: Callable[[], Status], farewell: str) -> None:
+        """Send everyone away, and take the terminal back."""
+        server.publish(status)
+        server.dismiss_all(farewell)
+        if self._monitor:
+            try:
+                self._monitor.wait(_MONITOR_SECONDS)
+            except subprocess.TimeoutExpired:
+                self._monitor.kill()
+                self._monitor.wait()
+        self._write("")
+        while self._held:
+            self.say(self._held.pop(0))
+
+    @property
+    def _is_watching(self) -> bool:
+        return self._monitor is not None and self._monitor.poll() is None
+
+    def _write(self, text: str) -> None:
+        if not self._quiet:
+            with suppress(OSError):  # a closed terminal must not end an event
+                print("\r\x1b[K" * self._has_open_line + text, end="", file=sys.stderr, flush=True)
+            self._has_open_line = bool(text) and not text.endswith("\n")

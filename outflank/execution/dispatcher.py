@@ -1,0 +1,179 @@
+"""Tables: each seats two agents, feeds them their pairing's games, and decides which results count."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from outflank.event.schedule import PendingPairing, Schedule
+from outflank.event.settings import Settings
+from outflank.execution.incidents import between_games
+from outflank.execution.processes.pool import AgentSlot, Pool
+from outflank.games.terms import Termination
+from outflank.server.referee import Referee
+from outflank.server.state import LiveGame, Outcome, Seat
+from outflank.store.rows import Incident, IncidentKind, StoredGame
+
+# How many waiting pairings are compared for the processes that they could reuse.
+_LOOKAHEAD = 64
+
+
+@dataclass(eq=False)
+class _Table:
+    number: int
+    """The lowest that was free when it opened."""
+    pending: PendingPairing
+    slots: list[AgentSlot]
+    games: dict[int, LiveGame] = field(default_factory=dict)
+    is_single: bool = False
+    """Set while its one game has never shared the processes with another."""
+    is_closing: bool = False
+    """Set after a fault. It takes no more games, and closes once no agent is in `end_game`."""
+
+
+class Dispatcher:
+    """Its owner calls `start_games` to start games, and passes it each outcome and each failed process."""
+
+    def __init__(
+        self,
+        referee: Referee,
+        pool: Pool,
+        schedule: Schedule,
+        settings: Settings,
+        note: Callable[[Incident], None],
+    ) -> None:
+        self._referee, self._pool, self._schedule, self._note = referee, pool, schedule, note
+        self._most_tables, self._batch = settings.tables, settings.batch
+        self._unfinished: dict[PendingPairing, None] = {}
+        self._tables: list[_Table] = []
+        self._table_of: dict[Seat, _Table] = {}
+
+    @property
+    def is_done(self) -> bool:
+        return not self._unfinished and not self._tables
+
+    def add(self, unfinished: list[PendingPairing]) -> None:
+        self._unfinished.update(dict.fromkeys(unfinished))
+
+    def start_games(self) -> None:
+        """Start whatever can be started."""
+        for table in list(self._tables):
+            self._feed(table)
+        while len(self._tables) < self._most_tables and (pending := self._next_pairing()) is not None:
+            number = min(set(range(self._most_tables)) - {table.number for table in self._tables})
+            table = _Table(number, pending, self._pool.acquire(list(pending.players), number))
+            pending.tables += 1
+            self._tables.append(table)
+            self._table_of |= {slot.seat: table for slot in table.slots}
+            self._feed(table)
+
+    def failed(self, process: AgentSlot) -> None:
+        if not (failure := process.failure):
+            return
+        table = self._table_of.get(process.seat)
+        is_between_games = table and not table.games and (process.has_played or process.seat.ends_owed)
+        if table and (is_between_games or failure.hung_in_end_hook):
+            self._note(between_games(process.entrant, failure))
+            self._call_off(table, list(table.games.values()))
+        self._referee.lost(process.seat, failure.reason, failure.output)
+
+    def judge(self, outcome: Outcome) -> StoredGame | None:
+        """The game to store, or None if it is void."""
+        game, culprit = outcome.game, outcome.culprit
+        table = self._table_of.get(game.black.seat)
+        if table is None or table.games.pop(game.id, None) is None:
+            return None
+        if culprit and not self._stands(table, outcome, culprit):
+            return None
+        for slot in table.slots:
+            slot.has_played = True
+        first, second = table.pending.players
+        number = game.scheduled.number
+        return StoredGame(number, *((first, second) if number % 2 else (second, first)), outcome.played)
+
+    def _stands(self, table: _Table, outcome: Outcome, culprit: Seat) -> bool:
+        """Clears the table after a forfeit, and says whether the forfeit counts."""
+        game, played = outcome.game, outcome.played
+        slot = next(slot for slot in table.slots if slot.seat is culprit)
+        reason = played.evidence.reason if played.evidence else ""
+        was_ready = (game.black if game.black.seat is culprit else game.white).ready
+        went_silent = slot.failure is not None or played.termination is Termination.TIME
+        void = [game, *table.games.values()]
+        if not table.is_single:
+            self._note(Incident(slot.entrant, IncidentKind.IN_A_BATCH, game.scheduled.number, reason))
+        elif slot.key is not None and slot.has_played and went_silent and not was_ready:
+            self._note(Incident(slot.entrant, IncidentKind.BETWEEN_GAMES, None, reason))
+        else:
+            void = []
+        self._call_off(table, void)
+        slot.must_restart = True
+        if went_silent:  # or else it may first run its end_game
+            self._pool.retire(slot)
+        return not void
+
+    def _call_off(self, table: _Table, games: list[LiveGame]) -> None:
+        """The games will be played again singly, at another table."""
+        for game in games:
+            self._referee.void(game)
+            table.pending.singly.append(game.scheduled.number)
+            self._unfinished[table.pending] = None
+        table.games.clear()
+        table.is_closing = True
+
+    def _feed(self, table: _Table) -> None:
+        pending, pool = table.pending, self._pool
+        for slot in table.slots:
+            if (error := slot.seat.end_hook_error) and not slot.has_shown_hook_error:
+                slot.has_shown_hook_error = True
+                self._note(Incident(slot.entrant, IncidentKind.END_HOOK_RAISED, None, error))
+        if any(slot.is_in_end_hook for slot in table.slots):
+            return
+        if table.is_closing:
+            self._close(table)
+        elif not pending:
+            self._unfinished.pop(pending, None)
+            if not table.games:
+                self._close(table)
+        elif broken := next((slot for slot in table.slots if slot.failure), None):
+            if not table.games:  # it forfeits a game that it cannot start
+                self._open(table, pending.singly.popleft() if pending.singly else pending.take_fresh())
+                self.failed(broken)
+        elif not all(map(pool.is_ready, table.slots)):
+            if not table.games and not all(c.key is not None or pool.is_ready(c) for c in table.slots):
+                self._close(table)  # others can play while a remote agent is away
+        elif pending.singly:
+            if not table.games:
+                self._open(table, pending.singly.popleft(), alone=True)
+        elif not (table.games and table.is_single):
+            while pending.fresh and len(table.games) < self._batch:
+                self._open(table, pending.take_fresh(), alone=self._batch == 1)
+
+    def _open(self, table: _Table, number: int, *, alone: bool = True) -> None:
+        seats = [slot.seat for slot in table.slots]
+        black, white = seats if number % 2 else seats[::-1]
+        game = self._referee.open(self._schedule.of(table.pending.pairing, number), black, white)
+        table.games[game.id], table.is_single = game, alone
+
+    def _close(self, table: _Table) -> None:
+        self._tables.remove(table)
+        table.pending.tables -= 1
+        if not table.pending:
+            self._unfinished.pop(table.pending, None)
+        for slot in table.slots:
+            del self._table_of[slot.seat]
+            self._pool.release(slot)
+
+    def _next_pairing(self) -> PendingPairing | None:
+        """A pairing that no table has, with processes to reuse; or else a share of one that has games to spare."""
+        pool = self._pool
+        possible = (
+            pending
+            for pending in self._unfinished
+            if len(pending) > pending.tables and all(map(pool.is_available, pending.players))
+        )
+        idle = pool.idle_entrants()
+        seated = {player for table in self._tables for player in table.pending.players}
+
+        def appeal(pending: PendingPairing) -> tuple[int, int]:
+            return -pending.tables, sum((player in idle) - (player in seated) for player in pending.players)
+
+        return max(islice(possible, _LOOKAHEAD), key=appeal, default=None)

@@ -1,0 +1,145 @@
+"""Games on this machine: a server, the agents' processes, and tables that seat them."""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from outflank.agents.spec import Spec
+from outflank.event.entrants import is_any_timed
+from outflank.event.schedule import PendingPairing
+from outflank.event.settings import Settings
+from outflank.execution.console import Console
+from outflank.execution.dispatcher import Dispatcher
+from outflank.execution.executor import Executor, ResultSink, server_for
+from outflank.execution.incidents import between_games
+from outflank.execution.interrupts import Interrupts
+from outflank.execution.preflight import leave_out_or_refuse, start_failures
+from outflank.execution.processes.launcher import Launcher, compile_kernels
+from outflank.execution.processes.meter import IdleMeter
+from outflank.execution.processes.pool import Failure, Pool, most_processes
+from outflank.execution.processes.supervisor_connection import SupervisorConnection
+from outflank.server.server import Server
+from outflank.server.state import Outcome
+from outflank.store.rows import Entrant
+
+# A wait that is shorter than this needs no explanation.
+_QUIET_SECONDS = 1.0
+
+
+class LocalExecutor(Executor):
+    def __init__(
+        self, server: Server, console: Console, interrupts: Interrupts, pool: Pool, settings: Settings
+    ) -> None:
+        super().__init__(server, console, interrupts)
+        self.pool, self._settings = pool, settings
+
+    def wait(self) -> None:
+        self.pool.share_cpu()
+        super().wait()
+        self.pool.tick()
+
+    def start_failures(self, entrants: list[int]) -> Iterator[tuple[int, Failure]]:
+        def wait(tried: int) -> None:
+            self.wait()
+            self.console.starting(tried, len(entrants))
+
+        return start_failures(entrants, self.pool, 2 * self._settings.tables, wait)
+
+    def try_agents(self, entrants: list[Entrant], newcomers: set[int]) -> None:
+        if remotes := [slot.seat.name for slot in self.pool.remote.values()]:
+            self.console.say(f"Waiting at {self.server.address} for {', '.join(remotes)} to connect.")
+        for number, failure in self.start_failures([e.number for e in entrants if e.status == "active"]):
+            leave_out_or_refuse(entrants[number], failure, is_new=number in newcomers)
+
+    def play(self, unfinished: list[PendingPairing], sink: ResultSink) -> None:
+        dispatcher = Dispatcher(self.server.referee, self.pool, sink.schedule, self._settings, sink.note)
+        dispatcher.add(unfinished)
+        try:
+            self._play_all(dispatcher, sink)
+        finally:
+            if not dispatcher.is_done:
+                self._stop_early(sink)
+
+    def _play_all(self, dispatcher: Dispatcher, sink: ResultSink) -> None:
+        server, meter = self.server, IdleMeter(sink.entrants)
+        dispatcher.start_games()
+        while not dispatcher.is_done:
+            self.pool.share_cpu()
+            outcomes = server.step()
+            failed = []
+            if is_tick := server.tick_is_due:
+                # The server first: an agent may have sent its last move just before it ended.
+                server.tick(self.status)
+                failed = self.pool.tick()
+                meter.tick(self.pool.local.values(), server.clock.now)
+            elif not (outcomes or server.has_news):
+                continue
+            server.has_news = False
+            self._take_in(outcomes + server.referee.take_outcomes(), dispatcher, sink)
+            for process in failed:
+                dispatcher.failed(process)
+                self._take_in(server.referee.take_outcomes(), dispatcher, sink)
+            self.interrupts.check()
+            if is_tick:
+                sink.tick()
+            if sink.needs_no_more:
+                return
+            if not sink.is_behind:
+                dispatcher.start_games()
+
+    def _take_in(self, outcomes: list[Outcome], dispatcher: Dispatcher, sink: ResultSink) -> None:
+        for outcome in outcomes:
+            if game := dispatcher.judge(outcome):
+                sink.add(game)
+                self.server.show_result(outcome)
+
+    def _stop_early(self, sink: ResultSink) -> None:
+        """Call off the games in play, and let any `end_game` that has begun finish, since it may be saving a file."""
+        server, pool = self.server, self.pool
+        for process in list(pool.local.values()):
+            if not process.is_in_end_hook:
+                pool.retire(process)
+        for live in list(server.referee.games.values()):
+            server.referee.void(live)
+        explain_at = server.clock.now + _QUIET_SECONDS
+        while names := sorted(
+            {process.seat.name for process in pool.local.values() if process.is_in_end_hook}
+        ):
+            if server.clock.now > explain_at:
+                explain_at = math.inf
+                self.console.say(f"Waiting for the end_game of {', '.join(names)}. Ctrl-C cuts it short.")
+            pool.share_cpu()
+            super().wait()
+            for process in pool.tick():
+                if process.failure:
+                    sink.note(between_games(process.entrant, process.failure))
+
+
+@contextmanager
+def open_local_executor(
+    settings: Settings,
+    specs: dict[int, Spec],
+    logs: Path,
+    console: Console,
+    *,
+    set_up: bool,
+    hidden: list[Path],
+) -> Iterator[LocalExecutor]:
+    """`set_up` says whether any game starts from a set-up position. A sandbox must keep `hidden` out of sight."""
+    with ExitStack() as stack:
+        server = stack.enter_context(server_for(settings, most_processes(settings)))
+        is_timed = is_any_timed(specs.values(), settings)
+        launcher = Launcher(settings, server.private.endpoint, logs, set_up=set_up, is_timed=is_timed)
+        if launcher.sandbox:
+            launcher.sandbox.check_hidden(
+                list(specs.values()), hidden + [Path(key) for key in [settings.key] if key]
+            )
+        compile_kernels(list(specs.values()), console.say)
+        interrupts = stack.enter_context(Interrupts())
+        supervisor = stack.enter_context(closing(SupervisorConnection(server.private.folder)))
+        executor = LocalExecutor(
+            server, console, interrupts, Pool(server, supervisor, launcher, specs, settings), settings
+        )
+        with executor.announcing_the_end():
+            yield executor

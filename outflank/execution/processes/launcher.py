@@ -1,0 +1,108 @@
+"""How each entrant's process is started."""
+
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from outflank.agents.loading import read_source
+from outflank.agents.spec import Spec, check_encodable
+from outflank.event.settings import Settings, cores
+from outflank.execution.processes import logs
+from outflank.execution.processes.orders import Launch, child_environment, python_module
+from outflank.execution.processes.process_limit import SANDBOX_LIMIT
+from outflank.execution.processes.sandbox import PRIVATE_FOLDER, Sandbox
+from outflank.execution.processes.worker import Assignment
+from outflank.support.errors import OutflankError
+from outflank.support.text import exit_reason, for_the_system
+
+
+def _kernel_module(spec: Spec) -> str | None:
+    entry = spec.built_in
+    return entry.module if entry and entry.has_kernels else None
+
+
+def compile_kernels(specs: list[Spec], announce: Callable[[str], None]) -> None:
+    """Once, before any agent starts, and in a child so that the runner stays small."""
+    if not (modules := {module for spec in specs if (module := _kernel_module(spec))}):
+        return
+    from outflank.kernels import cache
+
+    if missing := sorted(module for module in modules if not cache.is_compiled(module)):
+        announce(cache.COMPILING)
+        command = python_module(cache.__name__, *missing)
+        done = subprocess.run(
+            command, env=child_environment(), capture_output=True, text=True, errors="replace", check=False
+        )
+        if done.returncode:
+            cause = done.stderr.strip()[-2000:] or f"the compiler {exit_reason(done.returncode)}"
+            raise OutflankError(f"the kernels did not compile: {cause}")
+
+
+class Launcher:
+    """Makes the order that starts one process of an entrant, with its command, environment and limits."""
+
+    def __init__(
+        self, settings: Settings, endpoint: str, log_folder: Path, *, set_up: bool, is_timed: bool
+    ) -> None:
+        self.sandbox = Sandbox() if settings.sandbox else None
+        self.is_timed = is_timed
+        """Whether any agent of the event has a clock."""
+        self._settings, self._endpoint = settings, endpoint
+        self._socket = Path(endpoint.removeprefix("ipc://"))
+        self._log_folder, self._set_up = log_folder, set_up
+        self._sources: dict[Path, bytes] = {}
+
+    def launch(
+        self, key: int, entrant: int, spec: Spec, token: str, cores: list[int] | None, *, calls_end_hook: bool
+    ) -> Launch:
+        check_encodable(spec)
+        if spec.file and spec.file not in self._sources:
+            self._sources[spec.file] = read_source(spec.file)
+        assignment = Assignment(
+            spec=spec,
+            source=self._sources[spec.file] if spec.file else None,
+            endpoint=self._endpoint,
+            token=token,
+            scratch=str(PRIVATE_FOLDER if self.sandbox else self._socket.parent),
+            has_set_up_positions=self._set_up,
+            calls_end_hook=calls_end_hook,
+            is_sandboxed=self.sandbox is not None,
+            is_timed=self.is_timed,
+            limits_memory=self._settings.memory is not None,
+            cores=cores,
+        )
+        # The name is only there to be seen in a list of processes.
+        command = python_module("outflank.execution.processes.worker", for_the_system(spec.name))
+        environment = self._environment()
+        private_folders = []
+        if self.sandbox:
+            visible = [self._socket]
+            if module := _kernel_module(spec):
+                from outflank.kernels import cache
+
+                environment[cache.CACHE_VARIABLE] = str(PRIVATE_FOLDER)
+                for kernels in cache.folders(module):
+                    visible.append(kernels)
+                    assignment.copies[str(kernels)] = str(PRIVATE_FOLDER / kernels.name)
+            command = self.sandbox.prefix(spec, visible) + command
+            private_folders = [str(folder) for folder in self.sandbox.writable_folders(spec)]
+        return Launch(
+            key=key,
+            command=command,
+            environment=environment,
+            folder=str(spec.folder if spec.cwd or spec.folder.is_dir() else Path.cwd()),
+            stdin=msgspec.msgpack.encode(assignment),
+            log=logs.log_file(self._log_folder, entrant, spec.name),
+            memory=self._settings.memory,
+            most_processes=SANDBOX_LIMIT if self.sandbox else None,
+            private_folders=private_folders,
+        )
+
+    def _environment(self) -> dict[str, str]:
+        environment = self.sandbox.environment() if self.sandbox else child_environment()
+        environment |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
+        environment["PYTHONHASHSEED"] = "0"  # or a set's order differs from run to run
+        environment.setdefault("OMP_NUM_THREADS", str(max(1, cores() // self._settings.tables)))
+        return environment

@@ -1,0 +1,30 @@
+"""Each agent's log of what it printed."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from outflank.support.text import for_the_system
+
+LOG_BYTES = 1_000_000
+_FULL = b"\n[Outflank: this log is full, and later output was dropped]\n"
+
+
+def log_folder(database: Path, event_key: str) -> Path:
+    real = database.resolve()
+    return real.with_name(f"{real.stem}-logs") / event_key
+
+
+def log_file(folder: Path, number: int, name: str) -> Path:
+    safe = re.sub(r"[^\w.=-]", "_", for_the_system(name)).encode()[:120].decode(errors="ignore")
+    return folder / f"{number + 1}-{safe}.log"
+
+
+def append(path: Path, output: bytes) -> bool:
+    """False once the log is full. A full disk is no reason to hold an agent up."""
+    with suppress(OSError), path.open("ab") as log:
+        room = LOG_BYTES - len(_FULL) - log.tell()
+        if room >= 0:
+            log.write(output if len(output) <= room else output[:room] + _FULL)
+        return len(output) <= room
+    return True

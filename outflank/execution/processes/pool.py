@@ -1,0 +1,222 @@
+"""The agents that tables can use: local processes, started on demand and kept few, and remote seats."""
+
+from dataclasses import dataclass, field
+from itertools import count
+
+from outflank.agents.spec import Spec
+from outflank.event.entrants import time_control_of
+from outflank.event.settings import Settings
+from outflank.execution.processes.cpu_share import CpuShare, cores_of_table, has_work
+from outflank.execution.processes.launcher import Launcher
+from outflank.execution.processes.orders import Descendants, Ended, Kill
+from outflank.execution.processes.supervisor_connection import SupervisorConnection
+from outflank.execution.processes.worker import START_FAILURE
+from outflank.server.server import Server
+from outflank.server.state import Seat
+from outflank.support.errors import OutflankError
+from outflank.support.text import plain
+
+_SPARE_PROCESSES = 2
+
+
+def most_processes(settings: Settings) -> int:
+    return 2 * settings.tables + _SPARE_PROCESSES
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    output: str = ""
+    hung_in_end_hook: bool = False
+
+
+@dataclass(eq=False)
+class AgentSlot:
+    """One process of an entrant, or a remote entrant's only seat."""
+
+    entrant: int
+    seat: Seat
+    key: int | None
+    """The supervisor's name for it; None if it is remote."""
+    last_seen: float
+    """When it was last known to be neither loading nor stuck in `end_game`."""
+    answers_seen: int = 0
+    is_busy: bool = False
+    has_played: bool = False
+    must_restart: bool = False
+    has_shown_hook_error: bool = False
+    failure: Failure | None = None
+    pids: list[int] = field(default_factory=list)
+    cores: list[int] | None = None
+    """Those of its table, where tables have cores of their own."""
+    cpu_share: CpuShare | None = None
+
+    @property
+    def is_in_end_hook(self) -> bool:
+        return bool(self.seat.ends_owed) and self.failure is None
+
+
+class Pool:
+    """Lends slots to tables with `acquire` and `release`. Its owner calls `tick` often."""
+
+    def __init__(
+        self,
+        server: Server,
+        supervisor: SupervisorConnection,
+        launcher: Launcher,
+        specs: dict[int, Spec],
+        settings: Settings,
+    ) -> None:
+        self.local: dict[int, AgentSlot] = {}
+        """Longest unused first."""
+        self.remote: dict[int, AgentSlot] = {}
+        self.without_end_hook: set[int] = set()
+        """The entrants whose `end_game` has hung, and is not called again."""
+        self._server, self._supervisor, self._launcher = server, supervisor, launcher
+        self._specs, self._settings = specs, settings
+        self._keys = count()
+        for entrant, spec in specs.items():
+            if spec.kind == "remote":
+                seat = server.lobby.reserve_remote(
+                    spec.name, time_control_of(spec, settings), server.clock.now
+                )
+                self.remote[entrant] = AgentSlot(entrant, seat, None, server.clock.now)
+
+    def idle_entrants(self) -> set[int]:
+        return {process.entrant for process in self.local.values() if not process.is_busy}
+
+    def is_available(self, entrant: int) -> bool:
+        """A remote agent must be free, and either here or so long gone that its games are forfeit."""
+        remote = self.remote.get(entrant)
+        return remote is None or (
+            not remote.is_busy and (self.is_ready(remote) or remote.failure is not None)
+        )
+
+    def is_ready(self, slot: AgentSlot) -> bool:
+        return slot.failure is None and self._server.lobby.is_present(slot.seat)
+
+    def acquire(self, entrants: list[int], table: int | None = None) -> list[AgentSlot]:
+        cores = None
+        if table is not None and self._launcher.is_timed and self._settings.sandbox:
+            cores = cores_of_table(table, self._settings.tables)
+        # The idle ones are claimed first, or making room for one agent could end the other's process.
+        claimed = [self._claim(entrant) for entrant in entrants]
+        slots = [
+            found or self._start(entrant, cores) for entrant, found in zip(entrants, claimed, strict=True)
+        ]
+        for slot in slots:
+            slot.cores = cores
+        return slots
+
+    def release(self, slot: AgentSlot) -> None:
+        slot.is_busy = False
+        if slot.failure or slot.must_restart:
+            self.retire(slot)
+        elif slot.key in self.local:
+            self.local[slot.key] = self.local.pop(slot.key)
+
+    def retire(self, slot: AgentSlot) -> None:
+        """End a local process. A remote agent is its owner's to restart."""
+        if slot.key is not None and slot.key in self.local:
+            del self.local[slot.key]
+            slot.seat.ends_owed.clear()
+            self._supervisor.send(Kill(slot.key))
+            self._server.lobby.release(slot.seat, "no longer needed")
+
+    def share_cpu(self) -> None:
+        """In a timed event, let only those agents run that have work to do. Call it before mail is sent."""
+        if not self._launcher.is_timed:
+            return
+        may_think_off_turn, has_acted = not self._settings.sandbox, False
+        for process in self.local.values():
+            if process.cpu_share:
+                running = has_work(process.seat, may_think_off_turn=may_think_off_turn) or not self.is_ready(
+                    process
+                )
+                has_acted |= process.cpu_share.set(running=running, cores=process.cores)
+        if has_acted:  # one agent's many processes must not cost time on another table's clock
+            self._server.clock.skip()
+
+    def tick(self) -> list[AgentSlot]:
+        """The processes that have failed since the last tick."""
+        now, lobby = self._server.clock.now, self._server.lobby
+        for remote in self.remote.values():
+            waited = 0 if lobby.is_present(remote.seat) else now - lobby.seats[remote.seat].heard
+            reason = f"was not connected for {self._settings.join_timeout:g} s"
+            remote.failure = Failure(reason) if waited > self._settings.join_timeout else None
+        failures = {
+            process: failure for process in self.local.values() if (failure := self._overdue(process, now))
+        }
+        for news in self._supervisor.take_news():
+            if subject := self.local.get(news.key):
+                if isinstance(news, Descendants):
+                    _note_descendants(subject, news.pids, is_sandboxed=self._settings.sandbox)
+                else:
+                    failures[subject] = _failure(news)
+        failed = [process for process in failures if not process.failure]
+        for process in failed:
+            process.failure = failures[process]
+            process.cpu_share = None  # its process ids may be given to others
+            if process.failure.hung_in_end_hook:
+                self.without_end_hook.add(process.entrant)
+            if not process.is_busy:
+                self.retire(process)
+        return failed
+
+    def _overdue(self, process: AgentSlot, now: float) -> Failure | None:
+        """Loading and each call of `end_game` may take the start timeout. During a game the referee keeps the time."""
+        seat, allowed = process.seat, self._settings.start_timeout
+        if not self._server.lobby.is_present(seat):
+            failure = Failure(f"did not finish loading in {allowed:g} s")
+        elif seat.in_end_hook_since is not None:
+            process.last_seen = seat.in_end_hook_since
+            failure = Failure(f"its end_game did not return in {allowed:g} s", hung_in_end_hook=True)
+        elif seat.ends_owed and not seat.sides and seat.answers == process.answers_seen:
+            allowed = self._settings.hang_timeout
+            failure = Failure(f"was still busy with a game {allowed:g} s after it had ended")
+        else:
+            process.last_seen, process.answers_seen = now, seat.answers
+            return None
+        return failure if now - process.last_seen > allowed else None
+
+    def _claim(self, entrant: int) -> AgentSlot | None:
+        idle = (
+            process for process in self.local.values() if process.entrant == entrant and not process.is_busy
+        )
+        if found := self.remote.get(entrant) or next(idle, None):
+            found.is_busy = True
+        return found
+
+    def _start(self, entrant: int, cores: list[int] | None) -> AgentSlot:
+        surplus = len(self.local) + 1 - most_processes(self._settings)
+        for idle in [process for process in self.local.values() if not process.is_busy][: max(0, surplus)]:
+            self.retire(idle)
+        spec, key = self._specs[entrant], next(self._keys)
+        seat = Seat(spec.name, time_control_of(spec, self._settings))
+        token = self._server.lobby.reserve(seat)
+        self.local[key] = process = AgentSlot(entrant, seat, key, self._server.clock.now, is_busy=True)
+        calls_end_hook = entrant not in self.without_end_hook
+        try:
+            self._supervisor.send(
+                self._launcher.launch(key, entrant, spec, token, cores, calls_end_hook=calls_end_hook)
+            )
+        except OutflankError as error:
+            process.failure = Failure(str(error))
+        return process
+
+
+def _note_descendants(process: AgentSlot, pids: list[int], *, is_sandboxed: bool) -> None:
+    if process.cpu_share and pids[0] == process.pids[0]:
+        process.cpu_share.include_new_processes()
+    elif not process.failure:
+        process.cpu_share = CpuShare(pids[0], is_sandboxed=is_sandboxed)
+    process.pids = pids
+
+
+def _failure(ended: Ended) -> Failure:
+    if ended.is_our_fault:
+        raise OutflankError(f"this machine could not start another process: {ended.reason}")
+    output, marker, reason = plain(ended.output, multiline=True).rpartition(START_FAILURE)
+    if marker:
+        return Failure(" ".join(reason.split()), output.strip())
+    return Failure(ended.reason, reason.strip())

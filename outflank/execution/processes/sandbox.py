@@ -1,0 +1,132 @@
+"""Running an agent under bubblewrap: no network, none of the user's files, and a private folder to write in."""
+
+import os
+import shutil
+import site
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from outflank.agents.agent_files import main_file, named_files
+from outflank.agents.spec import Spec
+from outflank.execution.processes.orders import child_environment
+from outflank.support.errors import OutflankError
+from outflank.support.text import exit_reason
+
+PRIVATE_FOLDER = Path("/tmp/outflank-agent")
+_PRIVATE_BYTES = 256 << 20
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
+# Distributions keep parts of these runtimes in /etc, and link to them from /usr.
+_RUNTIME_SETTINGS = ("java*", "crypto-policies", "mono", "perl", "php", "python3*", "R", "localtime")
+_KEPT_VARIABLES = (
+    *("PATH", "LANG", "LC_ALL", "PYTHONPATH", "LD_LIBRARY_PATH"),
+    *("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX"),
+)
+# Without them an agent could make a sandbox of its own, with folders in memory that nobody counts.
+_NO_INNER_SANDBOX = ["--unshare-user", "--disable-userns"]
+
+
+def _shared_paths() -> list[Path]:
+    """What every agent sees: the system's programs, Python with its packages, and Outflank."""
+    python = [
+        sys.prefix,
+        sys.base_prefix,
+        os.path.realpath(sys.base_prefix),
+        os.path.realpath(sys.executable),
+        *site.getsitepackages(),
+        site.getusersitepackages(),
+    ]
+    settings = [path for pattern in _RUNTIME_SETTINGS for path in Path("/etc").glob(pattern)]
+    paths = [*map(Path, [*_SYSTEM, *python]), *settings, Path(__file__).parents[2]]
+    return [path for path in paths if path.exists()]
+
+
+def _links_to_python() -> Iterator[Path]:
+    """The symbolic links that lead to the interpreter. A virtual environment's may pass through any folder."""
+    for start in (sys.executable, getattr(sys, "_base_executable", sys.executable)):
+        path = Path(start)
+        while path.is_symlink():
+            yield path
+            path = Path(os.path.normpath(path.parent / path.readlink()))
+
+
+def _own_paths(spec: Spec) -> list[Path]:
+    paths = [*named_files(spec), main_file(spec), Path(spec.cwd) if spec.cwd else None]
+    return [Path(os.path.normpath(path)) for path in paths if path and path.exists()]
+
+
+def _is_within(path: Path, folders: Iterable[Path]) -> Path | None:
+    return next((f for f in folders if f.is_dir() and path.resolve().is_relative_to(f.resolve())), None)
+
+
+class Sandbox:
+    def __init__(self) -> None:
+        program = shutil.which("bwrap") if sys.platform == "linux" else None
+        if program is None:
+            raise OutflankError("--sandbox needs Linux and bubblewrap (on Debian: apt install bubblewrap)")
+        self._program, self._shared = program, _shared_paths()
+        usage = subprocess.run([program, "--help"], capture_output=True, text=True, check=False).stdout
+        self._size = ["--size", str(_PRIVATE_BYTES)] if "--size" in usage else []
+        self._flags = _NO_INNER_SANDBOX
+        if self._problem():  # an old bubblewrap, or one that runs without user namespaces
+            self._flags = []
+            if problem := self._problem():
+                raise OutflankError(f"--sandbox cannot work on this machine: {problem}")
+
+    def _problem(self) -> str | None:
+        trial = [*self.prefix(Spec("", "named", "", base="/"), []), sys.executable, "-c", "import outflank"]
+        tried = subprocess.run(trial, env=self.environment(), capture_output=True, text=True, check=False)
+        return (tried.stderr.strip() or exit_reason(tried.returncode)) if tried.returncode else None
+
+    def check_hidden(self, specs: list[Spec], secrets: list[Path]) -> None:
+        """Refuse an event in which an agent would see a rival's file, or one of `secrets`."""
+        for spec in specs:
+            if spec.kind == "remote":
+                continue
+            rivals = [other.file for other in specs if other.file and other.file != spec.file]
+            visible = [*self._shared, *([Path(spec.cwd)] if spec.cwd else [])]
+            for path in secrets + rivals if spec.cwd else [*secrets, *filter(None, [spec.file])]:
+                if folder := _is_within(path, visible):
+                    raise OutflankError(
+                        f"--sandbox cannot hide {path}, because {folder} must be visible to agents; move it elsewhere"
+                    )
+
+    def environment(self) -> dict[str, str]:
+        kept = {name: value for name, value in child_environment().items() if name in _KEPT_VARIABLES}
+        private = str(PRIVATE_FOLDER)
+        return {**kept, "HOME": private, "TMPDIR": private, "PYTHONUSERBASE": site.getuserbase()}
+
+    def writable_folders(self, spec: Spec) -> list[Path]:
+        """Each starts empty and lives in memory. A stand-in for the user's folder keeps relative paths working."""
+        folder = _working_folder(spec)
+        stand_in = [] if _is_within(folder, [*self._shared, *_own_paths(spec)]) else [folder]
+        return sorted({Path("/tmp"), Path("/dev/shm"), *stand_in})
+
+    def prefix(self, spec: Spec, extra: list[Path]) -> list[str]:
+        """The command that the agent's own command follows."""
+        visible = list(dict.fromkeys([*self._shared, *_own_paths(spec), *extra]))
+        mounts = [(path, [*self._size, "--tmpfs", str(path)]) for path in self.writable_folders(spec)]
+        mounts += [
+            (path, ["--ro-bind", str(path), str(path)]) for path in visible if not _is_covered(path, visible)
+        ]
+        mounts += [
+            (link, ["--symlink", str(link.resolve()), str(link)])
+            for link in dict.fromkeys(_links_to_python())
+            if link not in visible and not _is_covered(link, visible)
+        ]
+        return [
+            *(self._program, "--unshare-all", *self._flags, "--die-with-parent", "--cap-drop", "ALL"),
+            *("--proc", "/proc", "--dev", "/dev"),
+            *(word for _, words in sorted(mounts, key=lambda mount: len(mount[0].parts)) for word in words),
+            *("--dir", str(PRIVATE_FOLDER), "--remount-ro", "/dev", "--remount-ro", "/"),
+            *("--chdir", str(_working_folder(spec)), "--"),
+        ]
+
+
+def _working_folder(spec: Spec) -> Path:
+    return spec.folder.absolute() if spec.cwd or spec.folder != Path("/") else PRIVATE_FOLDER
+
+
+def _is_covered(path: Path, visible: list[Path]) -> bool:
+    return any(path != other and path.is_relative_to(other) for other in visible)

@@ -1,0 +1,274 @@
+"""The parent of every agent process: drains their output, enforces their limits, and ends them with the runner.
+
+It is a process of its own because a runner that gets SIGKILL can clean nothing up, and because forking and
+logging would take time from the referee.
+"""
+
+import errno
+import os
+import selectors
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+
+import psutil
+
+from outflank.execution.processes import lineage, logs, memory, process_limit, process_tree
+from outflank.execution.processes.orders import Descendants, Ended, Launch, News, Order
+from outflank.support.text import exit_reason
+
+_ROUND_SECONDS = 0.02
+_CENSUS_SECONDS = 0.25
+# Checks that take long are repeated less often, to keep each within this share of a core.
+_CHECK_SHARE = 0.05
+# How long the machine may stay short of processes after the agent to blame was ended.
+_SHORTAGE_SECONDS = 3.0
+_TAIL_BYTES = 4000
+# A shutdown signals the agents and the runner one after the other. That must not look like a crash.
+_SHUTDOWN_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+_SHUTDOWN_GRACE_SECONDS = 0.25
+_AGENTS_OWN_ERRORS = (errno.ENOENT, errno.EACCES, errno.ENOTDIR)
+_NO_MORE_PROCESSES = "the limit on processes is reached. Raise `ulimit -u`, or lower -j"
+
+
+@dataclass(eq=False)
+class _Child:
+    launch: Launch
+    process: "subprocess.Popen[bytes]"
+    output: int
+    family: list[int] = field(default_factory=list)
+    processes: int = 0
+    """With threads, at the last check."""
+    check_due: float = 0.0
+    is_second_try: bool = False
+    tail: bytes = b""
+    is_logged: bool = True
+    verdict: str = ""
+    report_at: float | None = None
+
+
+class Supervisor:
+    def __init__(self, runner: Connection) -> None:
+        self._runner = runner
+        self._children: dict[int, _Child] = {}
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(runner, selectors.EVENT_READ)
+        self._put_off: dict[int, tuple[Launch, float]] = {}
+        """Launches for which the machine had no process, and when each is given up."""
+        self._census_due = self._shortage_ends = 0.0
+        self._stopping = False
+
+    def run(self) -> None:
+        lineage.adopt_orphans()
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, lambda *_: setattr(self, "_stopping", True))
+        try:
+            round_due = 0.0
+            while not self._stopping:
+                for key, _ in self._selector.select(_ROUND_SECONDS):
+                    if key.data:
+                        self._drain(key.data)
+                    else:
+                        self._obey(self._runner.recv())
+                if time.monotonic() >= round_due:
+                    self._make_round()
+                    round_due = time.monotonic() + _ROUND_SECONDS / 2
+        except (EOFError, ConnectionError):
+            pass
+        finally:
+            self._end_everything()
+
+    def _tell(self, news: News) -> None:
+        self._runner.send(news)
+
+    def _obey(self, order: Order) -> None:
+        if isinstance(order, Launch):
+            self._launch(order, time.monotonic() + _SHORTAGE_SECONDS)
+        elif child := self._children.get(order.key):
+            self._kill(child, "was stopped")
+        else:
+            self._put_off.pop(order.key, None)
+
+    def _launch(self, launch: Launch, give_up_at: float, *, is_second_try: bool = False) -> None:
+        try:
+            self._children[launch.key] = child = _start(launch)
+        except BlockingIOError:  # the limit on processes
+            self._relieve_shortage()
+            if time.monotonic() < give_up_at:
+                self._put_off[launch.key] = launch, give_up_at
+            else:
+                self._tell(Ended(launch.key, _NO_MORE_PROCESSES, is_our_fault=True))
+        except OSError as error:
+            reason = f"{error.strerror}: {error.filename}" if error.filename else str(error.strerror)
+            self._tell(Ended(launch.key, reason, is_our_fault=error.errno not in _AGENTS_OWN_ERRORS))
+        else:
+            child.is_second_try = is_second_try
+            self._selector.register(child.output, selectors.EVENT_READ, child)
+            self._census_due = 0.0
+
+    def _drain(self, child: _Child) -> bool:
+        """Whether there may be more."""
+        try:
+            output = os.read(child.output, 1 << 16)
+        except BlockingIOError:
+            return False
+        if not output:
+            self._stop_listening(child)
+            return False
+        child.tail = (child.tail + output)[-_TAIL_BYTES:]
+        child.is_logged = child.is_logged and logs.append(child.launch.log, output)
+        return True
+
+    def _stop_listening(self, child: _Child) -> None:
+        with suppress(KeyError):
+            self._selector.unregister(child.output)
+
+    def _make_round(self) -> None:
+        now = time.monotonic()
+        for child in list(self._children.values()):
+            if child.report_at is not None:
+                if now >= child.report_at:
+                    self._bury(child)
+            elif (code := child.process.poll()) is not None:
+                self._note_exit(child, code)
+            elif now >= child.check_due and not child.verdict:
+                self._check_limits(child)
+        if now >= self._census_due:
+            has_orphans = self._take_census()
+            self._census_due = (
+                now if has_orphans else now + max(_CENSUS_SECONDS, 50 * (time.monotonic() - now))
+            )
+        for key in list(self._put_off):
+            self._launch(*self._put_off.pop(key))
+
+    def _note_exit(self, child: _Child, code: int) -> None:
+        child.report_at = time.monotonic()
+        self._census_due = 0.0
+        if child.verdict:
+            return
+        if -code in _SHUTDOWN_SIGNALS:
+            child.report_at += _SHUTDOWN_GRACE_SECONDS
+        self._kill(child, exit_reason(code))
+        self._relieve_shortage()
+        if time.monotonic() < self._shortage_ends and not child.is_second_try:
+            # Another agent's processes may have kept it from starting one, so it gets another chance.
+            self._forget(child)
+            self._take_census()
+            self._launch(child.launch, self._shortage_ends, is_second_try=True)
+
+    def _check_limits(self, child: _Child) -> None:
+        began, launch = time.thread_time(), child.launch
+        pids = list(process_tree.walk(child.process.pid))
+        before, child.processes = child.processes, _count_with_threads(pids)
+        if launch.most_processes and child.processes > launch.most_processes:
+            self._kill(
+                child, f"had more than {launch.most_processes} processes and threads, which is its limit"
+            )
+        elif launch.memory:
+            used = memory.megabytes_held(pids, launch.private_folders, launch.memory)
+            if used > launch.memory:
+                self._kill(child, f"used {used:.0f} MB of memory, over its limit of {launch.memory} MB")
+        if child.processes > max(before, process_limit.MANY):
+            self._relieve_shortage()
+        pause = (time.thread_time() - began) / _CHECK_SHARE
+        if not (launch.memory or launch.most_processes):
+            pause = max(pause, _CENSUS_SECONDS / 2)
+        child.check_due = time.monotonic() + pause
+
+    def _relieve_shortage(self) -> None:
+        """If the machine is running out of processes, end the agent that has taken them."""
+        living = [child for child in self._children.values() if not child.verdict]
+        counts = {child: _count_with_threads(process_tree.walk(child.process.pid)) for child in living}
+        culprit = process_limit.to_blame(counts)
+        if culprit and process_limit.is_machine_short():
+            self._kill(
+                culprit, f"had {counts[culprit]} processes and threads, and left the machine short of them"
+            )
+            self._shortage_ends = time.monotonic() + _SHORTAGE_SECONDS
+
+    def _kill(self, child: _Child, verdict: str) -> None:
+        if not child.verdict:
+            child.verdict = verdict
+            if child.process.returncode is None:  # or else its descendants are our orphans now
+                process_tree.kill(child.process.pid)
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.process.pid, signal.SIGKILL)
+
+    def _forget(self, child: _Child) -> None:
+        for _ in range(32):
+            if not self._drain(child):
+                break
+        self._stop_listening(child)
+        os.close(child.output)
+        del self._children[child.launch.key]
+
+    def _bury(self, child: _Child) -> None:
+        self._forget(child)
+        self._tell(Ended(child.launch.key, child.verdict, child.tail.decode(errors="replace")))
+
+    def _take_census(self) -> bool:
+        """Tells the runner of changed families, and ends orphans. Returns whether there were any.
+
+        Workers adopt their own orphans, so any other child of ours belongs to an agent that has ended.
+        """
+        by_pid = {child.process.pid: child for child in self._children.values()}
+        has_orphans = False
+        for root in psutil.Process().children():
+            if (child := by_pid.get(root.pid)) is None:
+                has_orphans = True
+                process_tree.kill(root.pid)
+                with suppress(ChildProcessError):
+                    os.waitpid(root.pid, os.WNOHANG)
+            elif (family := list(process_tree.walk(root.pid))) != child.family:
+                child.family = family
+                self._tell(Descendants(child.launch.key, family))
+        return has_orphans
+
+    def _end_everything(self) -> None:
+        for child in self._children.values():
+            self._drain(child)
+            self._kill(child, "was stopped")
+        deadline = time.monotonic() + 10
+        while (left := psutil.Process().children()) and time.monotonic() < deadline:
+            for root in left:
+                process_tree.kill(root.pid)
+            with suppress(ChildProcessError):
+                while os.waitpid(-1, os.WNOHANG)[0]:
+                    pass
+            time.sleep(0.002)
+
+
+def _start(launch: Launch) -> _Child:
+    ours, theirs = os.pipe()
+    try:
+        # The assignment holds a secret, which arguments and the environment would show to other processes.
+        with tempfile.TemporaryFile() as stdin:
+            stdin.write(launch.stdin)
+            stdin.seek(0)
+            process = subprocess.Popen(
+                launch.command, stdin=stdin, stdout=theirs, stderr=theirs,
+                cwd=launch.folder, env=launch.environment, start_new_session=True,
+            )  # fmt: skip
+    except OSError:
+        os.close(ours)
+        raise
+    finally:
+        os.close(theirs)
+    os.set_blocking(ours, False)
+    return _Child(launch, process, ours)
+
+
+def _count_with_threads(pids: Iterable[int]) -> int:
+    return sum(len(process_tree.threads_of(pid)) for pid in pids)
+
+
+if __name__ == "__main__":
+    Supervisor(Connection(int(sys.argv[1]))).run()
+    shutil.rmtree(sys.argv[2], ignore_errors=True)

@@ -1,0 +1,82 @@
+"""The process that holds one local agent. It loads the agent, then connects, so a greeting means ready."""
+
+import faulthandler
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import msgspec
+
+from outflank.agents.loading import has_end_hook, load
+from outflank.agents.spec import Spec
+from outflank.client.player import Player
+from outflank.client.session import greeting, play
+from outflank.execution.processes import lineage
+from outflank.execution.processes.confinement import confine
+from outflank.protocol.local import LocalConnection
+from outflank.support.errors import OutflankError
+from outflank.support.failures import describe, traceback_of
+
+START_FAILURE = "Outflank could not start this agent: "
+_SANDBOX_HINT = ". The sandbox hides the files beside an agent, unless a config gives it a folder as cwd"
+
+
+class Assignment(msgspec.Struct, kw_only=True):
+    """What the runner tells a worker on its standard input."""
+
+    spec: Spec
+    source: bytes | None
+    """The file as it was when the event began, so that an edit cannot change the agent half way."""
+    endpoint: str
+    token: str
+    scratch: str
+    """A folder to write in, which is removed after the event."""
+    has_set_up_positions: bool
+    calls_end_hook: bool
+    is_sandboxed: bool
+    is_timed: bool
+    limits_memory: bool
+    cores: list[int] | None
+    copies: dict[str, str] = {}
+    """Read-only folders, and where it needs a copy that it can write to."""
+
+
+def _prepare(assignment: Assignment) -> None:
+    if assignment.is_sandboxed:
+        confine(assignment.cores, is_timed=assignment.is_timed, limits_memory=assignment.limits_memory)
+    else:  # a sandbox adopts orphans itself
+        lineage.adopt_orphans()
+    for original, copy in assignment.copies.items():
+        shutil.copytree(original, copy)
+
+
+def main() -> int:
+    lineage.die_with_parent()
+    faulthandler.enable()
+    assignment = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Assignment)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    spec = assignment.spec
+    sys.argv = [spec.target]
+    try:
+        _prepare(assignment)
+        new_agent = load(
+            spec, assignment.source, set_up=assignment.has_set_up_positions, scratch=Path(assignment.scratch)
+        )
+    except (Exception, SystemExit) as error:
+        if not isinstance(error, OutflankError):
+            print(traceback_of(error), file=sys.__stderr__)
+        is_hidden = assignment.is_sandboxed and isinstance(error, ImportError | FileNotFoundError)
+        hint = _SANDBOX_HINT if is_hidden else ""
+        print(f"\n{START_FAILURE}{describe(error)}{hint}", file=sys.__stderr__, flush=True)
+        return 1
+    hello = greeting(spec.name, assignment.token)
+    hello.confirms_ends = assignment.calls_end_hook and has_end_hook(new_agent)
+    player = Player(new_agent, calls_end_hook=assignment.calls_end_hook, confirms_ends=hello.confirms_ends)
+    play(LocalConnection(assignment.endpoint, hello), player)
+    return 0
+
+
+if __name__ == "__main__":
+    os._exit(main())  # an agent's threads must not keep the process alive

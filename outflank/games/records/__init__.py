@@ -1,0 +1,1 @@
+"""Records of games, and what their file formats have in common."""

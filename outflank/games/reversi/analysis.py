@@ -1,0 +1,72 @@
+"""A judge's verdict on a game's moves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from outflank.games.reversi import SQUARES, Game, Position, Square
+from outflank.games.terms import Color
+
+
+def certainty(is_exact: bool) -> str:
+    return "exact" if is_exact else "estimated"
+
+
+class Scored(NamedTuple):
+    move: Square
+    score: float
+    """The mover's final margin, in discs."""
+    is_exact: bool
+
+    def __str__(self) -> str:
+        return f"{self.move} {self.score:+z.{0 if self.is_exact else 1}f}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"move": str(self.move), "score": self.score, "exact": self.is_exact}
+
+
+class Judge(Protocol):
+    def score_all(self, position: Position) -> list[Scored]:
+        """Best first."""
+
+    def compare(self, position: Position, played: Square) -> tuple[Scored, Scored]:
+        """The best move, and the one that was played."""
+
+
+@dataclass(frozen=True)
+class Review:
+    number: int
+    """Counting the game's moves from 1, without passes."""
+    color: Color
+    best: Scored
+    played: Scored
+
+    @property
+    def loss(self) -> float:
+        return round(self.best.score - self.played.score, 1)
+
+    @property
+    def is_exact(self) -> bool:
+        return self.best.is_exact and self.played.is_exact
+
+    def __str__(self) -> str:
+        return f"{self.played.move} loses {'' if self.is_exact else 'about '}{self.loss:g}; {self.best.move} is better"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "number": self.number, "color": self.color, "move": str(self.played.move), "score": self.played.score,
+            "best": str(self.best.move), "best_score": self.best.score, "loss": self.loss, "exact": self.is_exact,
+        }  # fmt: skip
+
+
+def review(start: Position, moves: bytes, judge: Judge, opening: int = 0) -> Iterator[Review]:
+    """The first `opening` moves were given to the players, so they are not judged."""
+    game = Game(start, moves[:opening])
+    for number, move in enumerate(moves[opening:], opening + 1):
+        yield Review(number, game.position.to_move, *judge.compare(game.position, SQUARES[move]))
+        game.play(move)
+
+
+def mean_loss(reviews: list[Review], color: Color) -> float | None:
+    losses = [entry.loss for entry in reviews if entry.color is color]
+    return round(sum(losses) / len(losses), 3) if losses else None

@@ -1,0 +1,61 @@
+"""A game: a start, the moves since, and the forced passes between them."""
+
+from collections.abc import Iterable
+
+from outflank.games.reversi import bitboard
+from outflank.games.reversi.position import START, Position
+from outflank.games.reversi.square import NAMES, NUMBERS, Square
+from outflank.games.terms import Color, IllegalMoveError, winner_by
+
+
+def transcript(moves: Iterable[int]) -> str:
+    """The moves run together, as in `f5d6c3`."""
+    return "".join([NAMES[move] for move in moves])
+
+
+def squares_of(text: str) -> bytes:
+    """The inverse of `transcript`, for text that is known to be one."""
+    return bytes([NUMBERS[text[at : at + 2]] for at in range(0, len(text), 2)])
+
+
+def after_forced_pass(position: Position) -> Position:
+    mine, theirs = position.mine, position.theirs
+    if bitboard.legal_moves(mine, theirs) or not bitboard.legal_moves(theirs, mine):
+        return position
+    return position.pass_turn()
+
+
+class Game:
+    """Makes forced passes itself, so `position.legal_moves` is empty only when the game is over."""
+
+    def __init__(self, start: Position | str | None = None, moves: Iterable[int | str] = ()) -> None:
+        """Both may be text, as in a record. Without a `start` it is the usual one."""
+        self.start = Position.parse(start) if isinstance(start, str) else start or START
+        self.position = after_forced_pass(self.start)
+        self.moves: list[Square] = []
+        if isinstance(moves, str):
+            moves = [moves[at : at + 2] for at in range(0, len(moves), 2)]
+        for move in moves:
+            self.play(move)
+
+    def play(self, square: int | str) -> None:
+        try:
+            move = Square(square)
+            self.position = after_forced_pass(self.position.play(move))
+        except ValueError as error:
+            cause = "the game is already over" if self.is_over else error
+            raise IllegalMoveError(f"move {len(self.moves) + 1}: {cause}") from None
+        self.moves.append(move)
+
+    @property
+    def transcript(self) -> str:
+        return transcript(self.moves)
+
+    @property
+    def is_over(self) -> bool:
+        return self.position.is_over
+
+    @property
+    def winner(self) -> Color | None:
+        """None in a draw, and until the game is over."""
+        return winner_by(self.position.margin(Color.BLACK)) if self.is_over else None

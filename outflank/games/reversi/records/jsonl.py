@@ -1,0 +1,136 @@
+"""Games as JSON. JSON Lines is Outflank's own format, and holds everything that a record can."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, BinaryIO
+
+import msgspec
+
+from outflank.games.records.notes import BadGameError, Notes
+from outflank.games.reversi import START, Position, transcript
+from outflank.games.reversi.records import egaroucid, leftovers, quest
+from outflank.games.reversi.records.notation import Written, read_line
+from outflank.games.reversi.records.record import GameRecord
+from outflank.games.reversi.records.replay import apply_result, read_move
+from outflank.games.reversi.square import NAMES
+from outflank.games.terms import Color, Termination
+from outflank.support.text import shorten
+
+_WORDS = ("winner", "termination")
+_EXPECTED = (
+    'a game in JSON is a transcript such as "f5d6", a list such as ["f5", "d6"], an object with one of those as '
+    '"moves", or a game of Othello Quest or Egaroucid'
+)
+
+
+class _Line(msgspec.Struct):
+    moves: str | list[Any]
+    id: str | int | None = None
+    black: str | None = None
+    white: str | None = None
+    winner: Color | None = None
+    margin: float | None = None
+    termination: Termination | None = None
+    start: str | None = None
+    tags: dict[str, str] = {}
+
+
+def parse(value: Any, notes: Notes) -> GameRecord:
+    """From a decoded value."""
+    if isinstance(value, str | list):
+        if not value:
+            raise BadGameError("it has no moves")
+        value = {"moves": value}
+    if not isinstance(value, dict):
+        raise _unexpected(value)
+    try:
+        json.dumps(value, ensure_ascii=False).encode()  # an escape can spell half a character
+        if "Moves" in value and "moves" not in value:
+            value = {key.lower(): item for key, item in value.items()}
+        if isinstance(value.get("moves", ""), dict):
+            raise _unexpected(value["moves"])
+        if "moves" in value:
+            return _record(value, notes)
+        if "transcript" in value:
+            return _record(
+                {("moves" if key == "transcript" else key): item for key, item in value.items()}, notes
+            )
+        if quest.is_game(value):
+            return quest.parse(value, notes)
+        if egaroucid.is_game(value):
+            return egaroucid.parse(value)
+    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
+        raise BadGameError(str(error)) from None
+    raise _unexpected(value)
+
+
+def _unexpected(value: Any) -> BadGameError:
+    found = (
+        f"an object with the keys {', '.join(value)}"
+        if value and isinstance(value, dict)
+        else json.dumps(value)
+    )
+    return BadGameError(f"it has {shorten(found, 100)}, but {_EXPECTED}")
+
+
+def _written(moves: str | list[Any]) -> Written:
+    if isinstance(moves, str):
+        written = read_line(moves)
+        if written.name:  # a name has its own key here, so this is a mistake among the moves
+            read_move(written.name, len(written.moves) + 1)
+        return written
+    return _written(" ".join(map(_as_text, moves)))
+
+
+def _as_text(move: Any) -> str:
+    if isinstance(move, dict) and "move" in move:
+        move = move["move"]
+    if type(move) is int and 0 <= move < len(NAMES):
+        return NAMES[move]
+    if not isinstance(move, str):
+        raise BadGameError(
+            f'{shorten(json.dumps(move), 30)} is not a move: write "f5", or 0 for a1 to 63 for h8'
+        )
+    if move.strip().isdecimal():
+        raise BadGameError(f"{shorten(move, 30)!r} is not a square")
+    return move
+
+
+def _record(fields: dict[str, Any], notes: Notes) -> GameRecord:
+    fields |= {key: fields[key].strip().lower() for key in _WORDS if isinstance(fields.get(key), str)}
+    line = msgspec.convert(fields, _Line)
+    others = {key: value for key, value in fields.items() if key not in _Line.__struct_fields__}
+    tags = {key: value if isinstance(value, str) else json.dumps(value) for key, value in others.items()}
+    record = _written(line.moves).replayed(Position.parse(line.start) if line.start else START)
+    leftovers.check_tags(record, tags)
+    record.id = "" if line.id is None else str(line.id)
+    record.black, record.white, record.tags = line.black or "", line.white or "", tags | line.tags
+    if line.termination is Termination.NORMAL and record.termination is not Termination.NORMAL:
+        raise BadGameError(
+            f"its termination is normal, but the game is not over after move {len(record.moves)}"
+        )
+    lead = {Color.BLACK: 1, Color.WHITE: -1, None: None}[line.winner]
+    apply_result(record, f"{line.winner} won", lead, line.termination, notes)
+    if line.termination not in (None, Termination.UNFINISHED, record.termination):
+        raise BadGameError(f"its termination is {line.termination}, but it names no winner")
+    if line.margin not in (None, record.margin) and line.winner is record.winner:
+        notes.add("the recorded margin differs from the board's, which was kept")
+    return record
+
+
+def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None:
+    for record in records:
+        fields: dict[str, object] = {
+            "id": record.id,
+            "black": record.black,
+            "white": record.white,
+            "moves": transcript(record.moves),
+            "winner": record.winner,
+            "margin": record.margin,
+            "termination": record.termination,
+        }
+        if record.start != START:
+            fields["start"] = str(record.start)
+        if record.tags:
+            fields["tags"] = record.tags
+        stream.write(f"{json.dumps(fields)}\n".encode())

@@ -1,0 +1,1 @@
+"""What all compiled code shares. Importing this package, or `cache`, does not load Numba."""

@@ -1,0 +1,50 @@
+"""Building blocks for kernels that emit LLVM code: vectors of four 64-bit lanes, and bit counting.
+
+LLVM lowers the vectors to AVX2, NEON or scalar code, whichever the machine has.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+WORD = ir.IntType(64)
+LANES = ir.VectorType(WORD, 4)
+
+
+def constant_lanes(values: Iterable[int]) -> Any:
+    return ir.Constant(LANES, [ir.Constant(WORD, value) for value in values])
+
+
+ZERO = constant_lanes([0] * 4)
+
+
+def in_every_lane(builder: Any, word: Any) -> Any:
+    first = builder.insert_element(ZERO, word, ir.Constant(ir.IntType(32), 0))
+    return builder.shuffle_vector(first, ZERO, ir.Constant(ir.VectorType(ir.IntType(32), 4), [0] * 4))
+
+
+def union(builder: Any, lanes: Any) -> Any:
+    signature = ir.FunctionType(WORD, [LANES])
+    reduce = cgutils.get_or_insert_function(builder.module, signature, "llvm.vector.reduce.or.v4i64")
+    return builder.call(reduce, [lanes])
+
+
+def typed(signature: Any, emit: Callable[..., Any]) -> tuple[Any, Callable[..., Any]]:
+    return signature, lambda context, builder, _, arguments: emit(builder, *arguments)
+
+
+def _count(typing: Any, bits: Any) -> Any:
+    return typed(types.int64(types.uint64), lambda builder, word: builder.ctpop(word))
+
+
+def _first(typing: Any, bits: Any) -> Any:
+    never_zero = ir.Constant(ir.IntType(1), 1)
+    return typed(types.int64(types.uint64), lambda builder, word: builder.cttz(word, never_zero))
+
+
+count: Callable[[int], int] = intrinsic(_count)
+first: Callable[[int], int] = intrinsic(_first)

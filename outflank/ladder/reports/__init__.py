@@ -1,1 +1,0 @@
-"""Results for people: in the terminal, as CSV and as a page."""

@@ -1,0 +1,135 @@
+"""An event's results. The fields are the keys of `--json`, and docs/reports.md describes them."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from outflank.stats.elo import win_rate
+
+
+@dataclass(slots=True)
+class Standing:
+    """Scores run from 0 to 1, and are None without games. Intervals are at 95%."""
+
+    name: str
+    spec: str
+    file_hash: str | None
+    status: str
+    games: int = 0
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    score: float | None = None
+    score_interval: tuple[float, float] = (0.0, 1.0)
+    forfeits: int = 0
+    elo: float | None = None
+    elo_error: float | None = None
+    score_as_black: float | None = None
+    score_as_white: float | None = None
+    mean_margin: float | None = None
+    seconds_per_move: float | None = None
+    cpu_off_turn: float | None = None
+    """Cores kept busy during the opponent's turns; None if those were too short to measure."""
+    points: float | None = None
+    """Swiss points, or knockout rounds won."""
+    buchholz: float | None = None
+    elo_bound: str | None = None
+    """`lower` or `upper` if the games only bound the rating, as after a perfect score."""
+    los: float | None = None
+    """The likelihood that it is stronger than the agent of the next rank."""
+
+
+@dataclass(slots=True)
+class Encounter:
+    """All the games between two agents, from the side of the one that stands higher."""
+
+    agent: str
+    opponent: str
+    wins: int
+    draws: int
+    losses: int
+
+    @property
+    def score(self) -> float:
+        return win_rate(self.wins, self.draws, self.losses)
+
+
+@dataclass(slots=True)
+class Match:
+    """From the side of `agent`, which was entered first."""
+
+    agent: str
+    opponent: str
+    pentanomial: list[int]
+    score: float
+    elo: float
+    elo_error: float
+    nelo: float
+    nelo_error: float
+    los: float
+
+
+@dataclass(slots=True)
+class Verdict:
+    result: str
+    model: str
+    elo0: float
+    elo1: float
+    alpha: float
+    beta: float
+    llr: float
+    lower_bound: float
+    upper_bound: float
+    pentanomial: list[int]
+
+
+@dataclass(slots=True)
+class Forfeit:
+    game: int
+    agent: str
+    termination: str
+    reason: str
+
+
+@dataclass(slots=True)
+class LeftOut:
+    name: str
+    error: str
+
+
+@dataclass(slots=True, repr=False)
+class Results:
+    event: int
+    title: str
+    settings: dict[str, Any]
+    games: int
+    distinct_games: int
+    games_left: int
+    standings: list[Standing]
+    crosstable: list[Encounter]
+    forfeits: list[Forfeit]
+    left_out: list[LeftOut]
+    match: Match | None = None
+    sprt: Verdict | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        document: dict[str, Any] = json.loads(msgspec.json.encode(self))
+        return document
+
+    def score_matrix(self) -> list[list[float | None]]:
+        """Each agent's score against each other, in the order of the standings."""
+        rank = {standing.name: index for index, standing in enumerate(self.standings)}
+        matrix: list[list[float | None]] = [[None] * len(rank) for _ in rank]
+        for met in self.crosstable:
+            row, column = rank[met.agent], rank[met.opponent]
+            matrix[row][column], matrix[column][row] = met.score, 1 - met.score
+        return matrix
+
+    def __repr__(self) -> str:
+        from outflank.reports.terminal import as_text
+
+        return as_text(self)

@@ -1,0 +1,191 @@
+"""From an event's stored games to its results."""
+
+from collections import defaultdict
+from dataclasses import asdict
+from itertools import pairwise
+from pathlib import Path
+
+from outflank.event.entrants import spec_of
+from outflank.event.formats import knockout, swiss
+from outflank.event.formats.history import History
+from outflank.event.openings import replayed
+from outflank.event.progress import games_left, sequential_test, title_of
+from outflank.event.settings import OPENING_SETS, Settings, stored_settings
+from outflank.event.transpositions import Transpositions
+from outflank.reports import warnings
+from outflank.reports.results import Encounter, Forfeit, LeftOut, Match, Results, Standing, Verdict
+from outflank.stats.elo import match_figures
+from outflank.stats.intervals import score_interval
+from outflank.stats.ratings import Ratings, fit_ratings
+from outflank.stats.samples import Samples
+from outflank.store.database import Database
+from outflank.store.event import StoredEvent
+from outflank.store.rows import Entrant, Totals, head_to_head
+from outflank.support.errors import unknown
+
+# The system counts CPU time in hundredths of a second, so a shorter watch says nothing.
+_LEAST_IDLE_SECONDS = 0.5
+
+
+def results_in(path: Path, number: int | None, anchor: str | None = None) -> Results:
+    with Database(path) as database:
+        return results_of(StoredEvent(database, number), anchor)
+
+
+def results_of(event: StoredEvent, anchor: str | None = None) -> Results:
+    with event.database.transaction(writing=False):  # a runner may be adding games
+        return _results(event, stored_settings(event.settings), anchor)
+
+
+def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Results:
+    entrants, totals, samples = event.entrants(), event.games.totals(), event.games.samples()
+    standings = {entrant.number: _standing(entrant) for entrant in entrants if entrant.status != "left_out"}
+    _add_totals(standings, totals)
+    ratings = _add_estimates(standings, samples, anchor or settings.anchor)
+    losses = event.games.forfeits()
+    forfeits = [forfeit for forfeit in losses if forfeit.termination.is_forfeit]
+    for forfeit in forfeits:
+        standings[forfeit.loser].forfeits += 1
+    ranked = _ranked(standings, event, settings)
+    match = _match(standings, samples)
+    _add_superiority(ranked, ratings, match)
+    transpositions = _transpositions(event, settings)
+    reshape = transpositions.reshape if transpositions else None
+    results = Results(
+        event=event.id,
+        title=title_of(settings, len(standings)),
+        settings=event.settings,
+        games=sum(pairing.games for pairing in totals),
+        distinct_games=event.games.distinct(reshape),
+        games_left=games_left(event, settings),
+        standings=list(ranked.values()),
+        crosstable=_crosstable(ranked, totals),
+        forfeits=[Forfeit(f.game, entrants[f.loser].name, f.termination.value, f.reason) for f in forfeits],
+        left_out=[LeftOut(e.name, e.note) for e in entrants if e.status == "left_out"],
+        match=match,
+        sprt=_verdict(event, settings),
+    )
+    repeats = (
+        event.games.repeats(reshape)
+        if warnings.are_many(results.games - results.distinct_games, results)
+        else 0
+    )
+    results.warnings = warnings.about(results, entrants, samples, repeats)
+    if warning := transpositions.warning():
+        results.warnings.append(f"{warning[0].upper()}{warning[1:]}")
+    results.warnings += warnings.about_incidents(event.incidents(), losses, entrants)
+    return results
+
+
+def _transpositions(event: StoredEvent, settings: Settings) -> Transpositions:
+    """The shipped openings are known to have none."""
+    openings = [] if settings.openings in OPENING_SETS else event.openings()
+    return Transpositions({opening: replayed(opening) for opening in openings})
+
+
+def _standing(entrant: Entrant) -> Standing:
+    standing = Standing(entrant.name, str(spec_of(entrant)), entrant.file_hash, entrant.status)
+    if entrant.idle_time >= _LEAST_IDLE_SECONDS:
+        standing.cpu_off_turn = entrant.idle_cpu / entrant.idle_time
+    return standing
+
+
+def _ratio(total: float, count: float) -> float | None:
+    return total / count if count else None
+
+
+def _add_totals(standings: dict[int, Standing], totals: list[Totals]) -> None:
+    as_black, as_white = defaultdict(list), defaultdict(list)
+    for pairing in totals:
+        as_black[pairing.black].append(pairing)
+        as_white[pairing.white].append(pairing)
+    for number, standing in standings.items():
+        black, white = _summed(as_black[number]), _summed(as_white[number])
+        standing.games = black.games + white.games
+        standing.wins, standing.draws = black.black_wins + white.white_wins, black.draws + white.draws
+        standing.losses = black.white_wins + white.black_wins
+        standing.score = _ratio(standing.wins + standing.draws / 2, standing.games)
+        standing.score_as_black = _ratio(black.black_wins + black.draws / 2, black.games)
+        standing.score_as_white = _ratio(white.white_wins + white.draws / 2, white.games)
+        standing.mean_margin = _ratio(black.margin - white.margin, black.played_out + white.played_out)
+        seconds = black.black_seconds + white.white_seconds
+        standing.seconds_per_move = _ratio(seconds, black.black_moves + white.white_moves)
+
+
+def _summed(totals: list[Totals]) -> Totals:
+    return Totals(*map(sum, zip(Totals(*[0] * len(Totals._fields)), *totals, strict=True)))
+
+
+def _pentanomials(samples: list[Samples]) -> dict[int, list[int]]:
+    counts: dict[int, list[int]] = defaultdict(lambda: [0] * 5)
+    for first, second, games, points, times in samples:
+        if games == 2:
+            counts[first][int(2 * points)] += times
+            counts[second][4 - int(2 * points)] += times
+    return counts
+
+
+def _add_estimates(standings: dict[int, Standing], samples: list[Samples], anchor: str | None) -> Ratings:
+    numbers = {standing.name: number for number, standing in standings.items()}
+    if anchor is not None and anchor not in numbers:
+        raise unknown("anchor", anchor, numbers)
+    broken = {number for number, standing in standings.items() if standing.mean_margin is None}
+    ratings = fit_ratings(max(standings, default=0) + 1, samples, numbers[anchor] if anchor else None, broken)
+    pairs = _pentanomials(samples)
+    for number, standing in standings.items():
+        standing.score_interval = score_interval(standing.score or 0, standing.games, pairs[number])
+        if rating := ratings[number]:
+            standing.elo, standing.elo_error, standing.elo_bound = rating.elo, rating.error, rating.bound
+    return ratings
+
+
+def _add_superiority(ranked: dict[int, Standing], ratings: Ratings, match: Match | None) -> None:
+    for number, following in pairwise(ranked):
+        standing = ranked[number]
+        if match:  # it has a figure of its own, and the report should not give two
+            standing.los = match.los if match.agent == standing.name else 1 - match.los
+        else:
+            standing.los = ratings.superiority(number, following)
+
+
+def _ranked(standings: dict[int, Standing], event: StoredEvent, settings: Settings) -> dict[int, Standing]:
+    """Rounding keeps equal records in entry order."""
+    order = sorted(standings, key=lambda n: (not standings[n].games, -round(standings[n].elo or 0, 6)))
+    if settings.format == "swiss":
+        places = swiss.places(History.of(event), list(standings))
+        order = list(places)
+        for number, place in places.items():
+            standings[number].points, standings[number].buchholz = place.points, place.buchholz
+    elif settings.format == "knockout":
+        history = History.of(event)
+        won = knockout.rounds_won(history, order)
+        still_in = knockout.unbeaten(history, [n for n in order if standings[n].status == "active"])
+        order.sort(key=lambda number: (number not in still_in, -won[number]))
+        for number, rounds in won.items():
+            standings[number].points = rounds
+    return {number: standings[number] for number in order}
+
+
+def _crosstable(ranked: dict[int, Standing], totals: list[Totals]) -> list[Encounter]:
+    met, numbers = head_to_head(totals), list(ranked)
+    return [
+        Encounter(ranked[agent].name, ranked[opponent].name, *met[agent, opponent])
+        for rank, agent in enumerate(numbers)
+        for opponent in numbers[rank + 1 :]
+        if (agent, opponent) in met
+    ]
+
+
+def _match(standings: dict[int, Standing], samples: list[Samples]) -> Match | None:
+    if len(standings) != 2 or not any(counts := _pentanomials(samples)[min(standings)]):
+        return None
+    first, second = standings.values()
+    return Match(first.name, second.name, counts, **asdict(match_figures(counts)))
+
+
+def _verdict(event: StoredEvent, settings: Settings) -> Verdict | None:
+    if (test := sequential_test(event, settings)) is None:
+        return None
+    sprt = test.sprt
+    hypotheses = (sprt.model, sprt.elo0, sprt.elo1, sprt.alpha, sprt.beta)
+    return Verdict(test.verdict, *hypotheses, test.llr, *sprt.bounds, test.counts)

@@ -1,0 +1,55 @@
+"""What a reader should know before trusting an event's results."""
+
+import math
+from collections import defaultdict
+
+from outflank.execution.incidents import described
+from outflank.reports.results import Results
+from outflank.stats.samples import Samples, groups
+from outflank.store.rows import Entrant, Forfeit, Incident, IncidentKind
+from outflank.support.text import counted, shorten
+
+_MANY_REPEATS = 0.1
+_BUSY_CORES = 0.25
+
+
+def are_many(repeats: int, results: Results) -> bool:
+    return repeats > _MANY_REPEATS * results.games
+
+
+def about(results: Results, entrants: list[Entrant], samples: list[Samples], repeats: int) -> list[str]:
+    warnings = []
+    if are_many(repeats, results):
+        factor = math.sqrt(results.games / (results.games - repeats))
+        warnings.append(
+            f"{repeats:,} of {results.games:,} games repeat an earlier game of the same agents, so the "
+            f"intervals may be {factor:.1f} times too narrow. Use more openings."
+        )
+    if len(apart := groups(samples)) > 1:
+        names = (", ".join(entrants[number].name for number in sorted(group)) for group in apart)
+        listed = shorten("; ".join(shorten(group, 80) for group in names), 400)
+        warnings.append(f"{len(apart)} groups never met, so ratings compare only within each: {listed}.")
+    warnings += [
+        f"{standing.name} used {standing.cpu_off_turn:.0%} of a CPU core on its opponents' turns, "
+        "which may have slowed them."
+        for standing in results.standings
+        if (standing.cpu_off_turn or 0) > _BUSY_CORES
+    ]
+    warnings += [
+        f"{standing.name} never made a legal move. It has {counted(standing.wins, 'win')} only because an opponent "
+        "forfeited first."
+        for standing in results.standings
+        if standing.wins and standing.forfeits and standing.seconds_per_move is None
+    ]
+    warnings += [f"{e.name}: {e.note}." for e in entrants if e.status == "active" and e.note]
+    return warnings
+
+
+def about_incidents(incidents: list[Incident], losses: list[Forfeit], entrants: list[Entrant]) -> list[str]:
+    """A failure that came again when its game was replayed is in the results already."""
+    lost = {(loss.game, loss.loser) for loss in losses}
+    alike: dict[tuple[int, IncidentKind], list[Incident]] = defaultdict(list)
+    for incident in incidents:
+        if (incident.game, incident.entrant) not in lost:
+            alike[incident.entrant, incident.kind].append(incident)
+    return [described(entrants[entrant].name, same[0], len(same)) for (entrant, _), same in alike.items()]

@@ -1,0 +1,114 @@
+"""The Unix socket for the runner's own processes. It is closed to other users, and can be put in a sandbox."""
+
+import select
+import shutil
+import socket
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from outflank.protocol import limits, zmtp
+from outflank.protocol.codec import ProtocolError, encode
+from outflank.protocol.messages import FromServer
+from outflank.server.transport import Arrival, Caller, Transport
+
+_LONGEST_PATH = 100
+_MOST_UNSENT_BYTES = 8 * limits.MESSAGE_BYTES
+_FAREWELL_SECONDS = 0.5
+
+
+@dataclass(slots=True, eq=False)
+class _Line:
+    socket: socket.socket
+    caller: Caller
+    reader: zmtp.Reader = field(default_factory=zmtp.Reader)
+    unsent: bytearray = field(default_factory=bytearray)
+
+
+class LocalTransport(Transport):
+    """It keeps its descriptors in `poller`, and must be shown each of their events."""
+
+    def __init__(self, poller: "select.poll", most_connections: int) -> None:
+        super().__init__(most_connections)
+        short_enough = len(tempfile.gettempdir().encode()) + 30 < _LONGEST_PATH
+        self.folder = Path(tempfile.mkdtemp(prefix="outflank-", dir=None if short_enough else "/tmp"))
+        self.endpoint = f"ipc://{self.folder / 'socket'}"
+        self._listener = socket.socket(socket.AF_UNIX)
+        self._listener.bind(str(self.folder / "socket"))
+        self._listener.listen(limits.CONNECTIONS)
+        self._listener.setblocking(False)
+        self._poller, self._routes = poller, count()
+        self._lines: dict[int, _Line] = {}
+        self._by_route: dict[bytes, _Line] = {}
+        poller.register(self._listener, select.POLLIN)
+
+    def close(self) -> None:
+        for descriptor, line in list(self._lines.items()):
+            line.socket.settimeout(_FAREWELL_SECONDS)
+            with suppress(OSError):
+                line.socket.sendall(line.unsent)
+            self.hang_up(descriptor)
+        self._listener.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def arrivals(self, descriptor: int, events: int, now: float) -> list[Arrival]:
+        if (line := self._lines.get(descriptor)) is None:
+            self._accept(now)
+            return []
+        try:
+            if events == select.POLLOUT:
+                del line.unsent[: line.socket.send(line.unsent)]
+                self._poller.modify(descriptor, select.POLLIN | select.POLLOUT * bool(line.unsent))
+                return []
+            if not (more := line.socket.recv(1 << 16)):
+                raise ConnectionError
+            if not (messages := line.reader.feed(more)) and len(more) < 4096:
+                self.strike(descriptor, 0)
+            return [(line.caller, descriptor, message) for message in messages]
+        except BlockingIOError:
+            pass
+        except (OSError, ProtocolError):
+            self.hang_up(descriptor)
+        return []
+
+    def send(self, route: bytes, message: FromServer | bytes) -> bool:
+        if (line := self._by_route.get(route)) is None:
+            return False
+        return self._write(line, zmtp.frame(message if isinstance(message, bytes) else encode(message)))
+
+    def hang_up(self, descriptor: int) -> None:
+        self._closed(descriptor)
+        if line := self._lines.pop(descriptor, None):
+            del self._by_route[line.caller.route]
+            self._poller.unregister(descriptor)
+            line.socket.close()
+
+    def _accept(self, now: float) -> None:
+        try:
+            connection, _ = self._listener.accept()
+        except OSError:
+            return
+        connection.setblocking(False)
+        line = _Line(connection, Caller(next(self._routes).to_bytes(8), ""))
+        self._lines[connection.fileno()] = self._by_route[line.caller.route] = line
+        self._poller.register(connection, select.POLLIN)
+        self._opened(connection.fileno(), now)
+        self._write(line, zmtp.handshake(b"ROUTER"))
+        self._make_room()
+
+    def _write(self, line: _Line, data: bytes) -> bool:
+        try:
+            sent = 0 if line.unsent else line.socket.send(data)
+        except BlockingIOError:
+            sent = 0
+        except OSError:  # what it said before it went can still be read
+            return False
+        if sent < len(data):
+            line.unsent += data[sent:]
+            self._poller.modify(line.socket, select.POLLIN | select.POLLOUT)
+            if len(line.unsent) > _MOST_UNSENT_BYTES:
+                self.hang_up(line.socket.fileno())
+                return False
+        return True

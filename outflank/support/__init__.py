@@ -1,0 +1,1 @@
+"""Errors, text, files and options: what every other package builds on."""

@@ -1,0 +1,14 @@
+"""Errors that reach people as a short message instead of a traceback."""
+
+from collections.abc import Iterable
+
+from outflank.support.text import suggestion
+
+
+class OutflankError(Exception):
+    """A mistake in a call or in a file, or a failure of the machine. The message names the cause."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> OutflankError:
+    """The error for a misspelt name, with the nearest valid one."""
+    return OutflankError(f"unknown {kind} {name!r}. {suggestion(name, known)}")

@@ -1,0 +1,35 @@
+"""An agent's exception, in words for its author."""
+
+import os
+import traceback
+from pathlib import Path
+
+from outflank.support.errors import OutflankError
+from outflank.support.text import shorten
+
+_OUR_CODE = (f"{Path(__file__).parent.parent}{os.sep}", "<frozen importlib")
+
+
+def _their_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    return [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(_OUR_CODE)]
+
+
+def describe(error: BaseException) -> str:
+    """One line: what was raised, and where."""
+    if isinstance(error, OutflankError):
+        return " ".join(str(error).split())
+    if isinstance(error, SyntaxError) and error.filename:
+        return f"{type(error).__name__}: {error.msg} ({Path(error.filename).name}, line {error.lineno})"
+    summary = shorten(" ".join(traceback.format_exception_only(error)[0].split()), 300)
+    if not (frames := _their_frames(error)):
+        return summary
+    last = [frame for frame in frames if frame.filename == frames[0].filename][-1]
+    return f"{summary} ({Path(last.filename).name}, line {last.lineno})"
+
+
+def traceback_of(error: BaseException) -> str:
+    """Without Outflank's own frames above the agent's."""
+    entry = error.__traceback__
+    while entry and entry.tb_frame.f_code.co_filename.startswith(_OUR_CODE):
+        entry = entry.tb_next
+    return "".join(traceback.format_exception(type(error), error, entry)).rstrip()

@@ -1,0 +1,74 @@
+"""Opening files with clear errors, and writing ones that are whole or absent."""
+
+import fcntl
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from outflank.support.errors import OutflankError
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+@contextmanager
+def open_binary(path: Path) -> Iterator[io.BufferedReader]:
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise OutflankError(f"cannot read {path}: {error.strerror}") from error
+    with stream:
+        yield stream
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """Write beside `path`, and take its place only if the block succeeds."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+            with path.open("wb") as stream:
+                yield stream
+            return
+        try:
+            with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise OutflankError(f"cannot write {path}: {error.strerror}") from error
+
+
+def write_text(path: Path, text: str, mode: int = 0o666) -> None:
+    with replacing(path, mode) as stream:
+        stream.write(text.encode())
+
+
+def check_distinct(output: Path, *inputs: Path) -> None:
+    for path in inputs:
+        if output.is_file() and path.exists() and output.samefile(path):
+            raise OutflankError(
+                f"{output} is being read, so it cannot be the output too; choose another name"
+            )
+
+
+def check_writable(path: Path) -> None:
+    """For a long job, which should fail at its start and not at its end."""
+    if path.is_dir():
+        raise OutflankError(f"cannot write {path}: it is a folder")
+    if not os.access(path.parent, os.W_OK):
+        raise OutflankError(f"cannot write {path}: the folder {path.parent} is missing or read-only")
+
+
+@contextmanager
+def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
+    """The system frees the lock if its holder is killed. Without `wait`, a held one raises BlockingIOError."""
+    with path.open("ab") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield

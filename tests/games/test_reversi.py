@@ -1,0 +1,74 @@
+from random import Random
+
+import pytest
+
+from outflank import Color, Game, IllegalMoveError, Position, Square
+from outflank.games.clock import TimeControl
+from outflank.games.reversi import START, bitboard
+from outflank.games.reversi.symmetry import SYMMETRIES, game_key, transformed
+from tests.support import BLACK_MUST_PASS, SHORTEST_GAME, positions_of, random_game
+
+
+def test_squares_count_from_the_top_left():
+    assert [str(Square(number)) for number in (0, 7, 37, 63)] == ["a1", "h1", "f5", "h8"]
+    assert Square("F5") == Square("f5") == 37
+
+
+@pytest.mark.parametrize("bad", [-1, 64, "i1", "a9", "", True])
+def test_what_is_not_a_square_is_refused(bad):
+    with pytest.raises(ValueError, match="not a square"):
+        Square(bad)
+
+
+def test_the_start():
+    assert str(START) == "-" * 27 + "OX------XO" + "-" * 27 + " X"
+    assert list(map(str, START.legal_moves)) == ["d3", "c4", "f5", "e6"]
+
+
+def test_a_position_survives_being_written():
+    assert all(Position.parse(str(position)) == position for position in positions_of(random_game(1)))
+
+
+def test_a_game_makes_forced_passes():
+    assert Game(moves=BLACK_MUST_PASS).position.to_move is Color.WHITE
+
+
+def test_empty_squares_go_to_the_winner():
+    game = Game(moves=SHORTEST_GAME)
+    assert (game.is_over, game.winner, game.position.margin(Color.WHITE)) == (True, Color.BLACK, -64)
+
+
+@pytest.mark.parametrize(
+    ("moves", "cause"),
+    [
+        ("f5f5", "move 2: f5 is already taken"),
+        ("a1", "flips nothing"),
+        (SHORTEST_GAME + "a1", "already over"),
+    ],
+)
+def test_an_illegal_move_is_explained(moves, cause):
+    with pytest.raises(IllegalMoveError, match=cause):
+        Game(moves=moves)
+
+
+def test_symmetric_games_have_one_key():
+    moves = bytes(random_game(2).moves)
+    images = [moves.translate(symmetry) for symmetry in SYMMETRIES if transformed(START, symmetry) == START]
+    assert len(set(images)) == 4
+    assert {game_key(START, image) for image in images} == {game_key(START, moves)}
+    assert game_key(START, moves) != game_key(START, bytes(random_game(3).moves))
+
+
+@pytest.mark.parametrize("clock", ["", "x", "0+1", "-1", "1+-1", "nan", "1+inf"])
+def test_a_bad_clock_is_refused(clock):
+    with pytest.raises(ValueError, match="clock"):
+        TimeControl.of(clock=clock)
+
+
+@pytest.mark.parametrize("count", [0, 1, 4, 500])
+def test_boards_side_by_side_have_the_moves_of_each_alone(count):
+    rng, boards = Random(count), []
+    for _ in range(count):
+        filled, mine = rng.getrandbits(64) | rng.getrandbits(64), rng.getrandbits(64) & rng.getrandbits(64)
+        boards.append((filled & mine, filled & ~mine))
+    assert bitboard.legal_moves_of_each(boards) == [bitboard.legal_moves(*board) for board in boards]
