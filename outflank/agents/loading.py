@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import sys
 from collections.abc import Callable
 from functools import partial, reduce
 from pathlib import Path
@@ -12,7 +13,7 @@ from outflank.agents import registry
 from outflank.agents.interface import Agent
 from outflank.agents.spec import Spec
 from outflank.support.errors import OutflankError
-from outflank.support.file_module import run_file
+from outflank.support.file_module import make_importable, most_derived_classes, run_module
 from outflank.support.files import open_binary
 from outflank.support.options import bind
 
@@ -53,7 +54,7 @@ def load(
         return lambda: engine
     found: Any
     if spec.file:
-        found = run_file(spec.file, read_source(spec.file) if source is None else source, scratch)
+        found = _run_file(spec.file, read_source(spec.file) if source is None else source, scratch)
     else:
         found = _import_registered(spec.target, announce)
     if isinstance(found, ModuleType):
@@ -67,6 +68,14 @@ def load(
         new_agent = partial(_FunctionAgent, bound)
     _check_set_up(new_agent(), set_up)
     return new_agent
+
+
+def _run_file(path: Path, source: bytes, scratch: Path | None) -> ModuleType:
+    name = f"outflank_agent_{path.stem}".replace(".", "_")
+    # Last, so that a classmate's random.py cannot stand in for the library's.
+    sys.path.append(str(path.parent))
+    make_importable(name, path, source, scratch)
+    return run_module(name, str(path), source)
 
 
 def has_end_hook(new_agent: NewAgent) -> bool:
@@ -106,14 +115,7 @@ def _agent_in(module: ModuleType) -> Any:
     members = vars(module)
     if functions := {name: members[name] for name in _FUNCTIONS if callable(members.get(name))}:
         return functions
-    classes = {
-        member
-        for member in members.values()
-        if inspect.isclass(member) and issubclass(member, Agent) and member.__module__ == module.__name__
-    }
-    leaves = [
-        cls for cls in classes if not any(other is not cls and issubclass(other, cls) for other in classes)
-    ]
+    leaves = most_derived_classes(module, Agent)
     if len(leaves) > 1:
         names = ", ".join(sorted(cls.__name__ for cls in leaves))
         raise OutflankError(f"it defines several agents ({names}); keep one to a file")

@@ -11,7 +11,8 @@ from outflank.agents import registry
 from outflank.agents.outside.command import command_words, engine_name
 from outflank.protocol.limits import NAME_LENGTH, name_problem
 from outflank.support.errors import OutflankError, unknown
-from outflank.support.text import encoding_problem, plain, shorten, suggestion
+from outflank.support.options import parse_options
+from outflank.support.text import did_you_mean, encoding_problem, plain, shorten
 
 OptionValue: TypeAlias = str | int | float | bool
 Kind: TypeAlias = Literal["named", "file", "remote", "exec", "gtp", "nboard"]
@@ -23,6 +24,8 @@ _WITH_OPTIONS = re.compile(r"(.*?\.py|[^:]*):(.*)", re.DOTALL)
 
 
 class Spec(Struct, frozen=True, omit_defaults=True):
+    """One agent as a user named it: what it is, its options, and where it runs. `parse` makes them."""
+
     name: str
     kind: Kind
     target: str
@@ -108,11 +111,11 @@ def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[
     if colon and prefix == "remote":
         return [with_label([Spec(rest, "remote", rest)], rest)]
     if match := _ENGINE.fullmatch(what):
-        spec = Spec("", cast(Kind, match[1]), match[3], {**_parse_options(match[2] or "", what), **options})
+        spec = Spec("", cast(Kind, match[1]), match[3], {**parse_options(match[2] or "", what), **options})
         return [structs.replace(spec, name=as_name(engine_name(spec.command)))]
     target = what
     if not _exists(base / what) and (match := _WITH_OPTIONS.fullmatch(what)):
-        target, options = match[1], {**_parse_options(match[2], what), **options}
+        target, options = match[1], {**parse_options(match[2], what), **options}
     path = base / os.path.expanduser(target)  # noqa: PTH111 - leaves an unknown user alone
     looks_like_path = target.endswith(".py") or os.sep in target
     if not looks_like_path and registry.find(target):
@@ -122,8 +125,7 @@ def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[
         return _specs_at(path, options)
     if looks_like_path:
         nearby = [file.name for file in path.parent.glob("*.py")] if _exists(path.parent) else []
-        hint = suggestion(path.name, nearby)
-        raise OutflankError(f"there is no file {path}. {hint if hint.startswith('Did') else ''}".strip())
+        raise OutflankError(f"there is no file {path}. {did_you_mean(path.name, nearby) or ''}".strip())
     files = [file.name for file in base.glob("*.py") if file.stem == target]
     raise unknown("agent", target, [*registry.BUILT_IN, *registry.installed(), *files])
 
@@ -146,18 +148,6 @@ def _specs_at(path: Path, options: dict[str, OptionValue]) -> list[Spec]:
     return [
         Spec(as_name(file.stem), "file", str(file.absolute()), options, from_folder=True) for file in files
     ]
-
-
-def _parse_options(text: str, what: str) -> dict[str, OptionValue]:
-    options: dict[str, OptionValue] = {}
-    for item in filter(None, text.split(",")):
-        key, equals, value = (part.strip() for part in item.partition("="))
-        if not key or not equals:
-            raise OutflankError(f"in {what!r}, {item!r} is not an option: write key=value, such as depth=4")
-        if key in options:
-            raise OutflankError(f"in {what!r}, the option {key!r} is given twice")
-        options[key] = value
-    return options
 
 
 def as_name(text: str) -> str:

@@ -11,14 +11,10 @@ from typing import Annotated, TypeAlias, cast
 from typer import Argument, Option
 
 from outflank.games.records.notes import Notes
+from outflank.games.records.reading import UnknownFormatError
 from outflank.games.records.selection import RESULTS, Selection
 from outflank.games.reversi.records.notation import is_transcript
-from outflank.games.reversi.records.reading import (
-    UnknownFormatError,
-    games_in_stream,
-    games_in_text,
-    numbered_games,
-)
+from outflank.games.reversi.records.reading import games_in_stream, games_in_text, numbered_games
 from outflank.games.reversi.records.record import GameRecord
 from outflank.reports.games import records_of
 from outflank.store.database import Database, is_sqlite

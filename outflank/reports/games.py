@@ -37,11 +37,18 @@ def records_of(
 def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant]) -> GameRecord:
     played = game.played
     return GameRecord(
-        played.moves, played.start, played.termination, played.winner, played.margin,
-        entrants[game.black].name, entrants[game.white].name, f"{event.id}-{game.number}",
-        tags={"reason": played.evidence.reason} if played.evidence else {}, thinking=dict(played.thinking),
+        played.moves,
+        played.start,
+        termination=played.termination,
+        winner=played.winner,
+        margin=played.margin,
+        black=entrants[game.black].name,
+        white=entrants[game.white].name,
+        id=f"{event.id}-{game.number}",
+        tags={"reason": played.evidence.reason} if played.evidence else {},
+        thinking=dict(played.thinking),
         opening=played.opening,
-    )  # fmt: skip
+    )
 
 
 def details_of(event: StoredEvent, number: int) -> dict[str, Any]:

@@ -8,6 +8,7 @@ _MODULES = {
     "plot": ("matplotlib",),
     "web": ("starlette", "uvicorn"),
     "transformer": ("torch", "transformers"),
+    "openspiel": ("pyspiel",),
     "cluster": ("distributed",),
 }
 

@@ -1,4 +1,4 @@
-"""An agent's exception, in words for its author."""
+"""An exception from an agent or a game, in words for its author."""
 
 import os
 import traceback

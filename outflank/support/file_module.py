@@ -1,7 +1,8 @@
-"""Running an agent's Python file as a module."""
+"""Running a user's Python file, an agent or a game, as a module."""
 
 import atexit
 import hashlib
+import inspect
 import os
 import shutil
 import sys
@@ -9,22 +10,32 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from outflank.support.errors import OutflankError
 from outflank.support.files import write_text
 
+Base = TypeVar("Base")
 
-def run_file(path: Path, source: bytes, scratch: Path | None) -> ModuleType:
-    """`scratch` is a folder that the caller removes later. Without one, a temporary folder serves until exit."""
-    module = ModuleType(f"outflank_agent_{path.stem}".replace(".", "_"))
-    sys.modules[module.__name__] = module
-    # Last, so that a classmate's random.py cannot stand in for the library's.
-    sys.path.append(str(path.parent))
-    with suppress(OSError, OutflankError):  # a full disk should stop only the agents that need this
-        _make_importable(module.__name__, path, source, scratch or _temporary_folder())
-    execute(vars(module), str(path), source)
+
+def run_module(name: str, path: str, source: bytes) -> ModuleType:
+    module = sys.modules[name] = ModuleType(name)
+    execute(vars(module), path, source)
     return module
+
+
+def most_derived_classes(module: ModuleType, base: type[Base]) -> list[type[Base]]:
+    """The subclasses of `base` that the module defines and does not derive from again."""
+    classes = {
+        member
+        for member in vars(module).values()
+        if inspect.isclass(member) and issubclass(member, base) and member.__module__ == module.__name__
+    }
+    return [
+        kind
+        for kind in classes
+        if not any(other is not kind and issubclass(other, kind) for other in classes)
+    ]
 
 
 def execute(namespace: dict[str, Any], path: str, source: bytes) -> None:
@@ -34,13 +45,19 @@ def execute(namespace: dict[str, Any], path: str, source: bytes) -> None:
     exec(compile(source, path, "exec", dont_inherit=True), namespace)
 
 
-def _make_importable(name: str, path: Path, source: bytes, scratch: Path) -> None:
-    """The processes of a spawn or forkserver pool import the agent's functions by their module's name."""
-    folder = scratch / hashlib.sha256(os.fsencode(path) + source).hexdigest()[:16]
-    folder.mkdir(exist_ok=True)
-    if not (file := folder / f"{name}.py").exists():
-        write_text(file, f"import {__name__}\n{__name__}.execute(globals(), {str(path)!r}, {source!r})\n")
-    sys.path.append(str(folder))
+def make_importable(name: str, path: Path, source: bytes, scratch: Path | None) -> None:
+    """The processes of a spawn or forkserver pool import functions and classes by their module's name.
+
+    `scratch` is a folder that the caller removes later. Without one, a temporary folder serves until exit.
+    """
+    with suppress(OSError, OutflankError):  # a full disk should stop only the agents that need this
+        folder = (scratch or _temporary_folder()) / hashlib.sha256(os.fsencode(path) + source).hexdigest()[
+            :16
+        ]
+        folder.mkdir(exist_ok=True)
+        if not (file := folder / f"{name}.py").exists():
+            write_text(file, f"import {__name__}\n{__name__}.execute(globals(), {str(path)!r}, {source!r})\n")
+        sys.path.append(str(folder))
 
 
 def _temporary_folder() -> Path:

@@ -1,4 +1,4 @@
-"""An agent's options: checked against its keyword parameters, and converted to their types."""
+"""The options of an agent or a game: checked against its keyword parameters, and converted to their types."""
 
 import inspect
 import sys
@@ -31,18 +31,16 @@ def bind(target: Callable[..., Any], given: Mapping[str, object], *, skip: int =
         hints = typing.get_type_hints(target.__init__ if inspect.isclass(target) else target)
     for key in given:
         if key not in known and not takes_any:
-            raise (
-                unknown("option", key, known)
-                if known
-                else OutflankError(f"it takes no options, so not {key!r}")
-            )
+            if not known:
+                raise OutflankError(f"it takes no options, so not {key!r}")
+            raise unknown("option", key, known)
     for key, parameter in known.items():
         if parameter.default is inspect.Parameter.empty and key not in given:
             raise OutflankError(f"it needs the option {key!r}: give {key}=VALUE, or a default in the code")
         if key not in hints and type(parameter.default) in _TYPE_WORDS:
             # A default of 1 should not rule out 0.5.
             hints[key] = int | float if type(parameter.default) is int else type(parameter.default)
-    return {key: _convert(key, value, hints.get(key)) for key, value in given.items()}
+    return {key: convert(key, value, hints.get(key)) for key, value in given.items()}
 
 
 def _signature(target: Callable[..., Any]) -> inspect.Signature:
@@ -59,17 +57,28 @@ def in_range(name: str, value: Number, lowest: float, highest: float) -> Number:
     return value
 
 
-def _convert(key: str, value: object, hint: Any) -> Any:
+def convert(key: str, value: object, hint: Any) -> Any:
     types = [kind for kind in typing.get_args(hint) or (hint,) if kind in _TYPE_WORDS]
     for kind in types or (int, float):
         with suppress(ValueError, KeyError, msgspec.ValidationError):
             if kind is bool and isinstance(value, str):
                 return {**_SWITCHES, "1": True, "0": False}[value.lower()]
-            return (
-                kind(str(value))
-                if isinstance(value, str) or kind in (str, Path)
-                else msgspec.convert(value, kind)
-            )
+            if isinstance(value, str) or kind in (str, Path):
+                return kind(str(value))
+            return msgspec.convert(value, kind)
     if types:
         raise OutflankError(f"the option {key} must be {_TYPE_WORDS[types[-1]]}, not {value!r}")
     return {"true": True, "false": False}.get(str(value).lower(), value)
+
+
+def parse_options(text: str, what: str) -> dict[str, str]:
+    """From `key=value,...`. `what` is the whole spec, for the error."""
+    options: dict[str, str] = {}
+    for item in filter(None, text.split(",")):
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not key or not equals:
+            raise OutflankError(f"in {what!r}, {item!r} is not an option: write key=value, such as depth=4")
+        if key in options:
+            raise OutflankError(f"in {what!r}, the option {key!r} is given twice")
+        options[key] = value
+    return options

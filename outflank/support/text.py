@@ -48,11 +48,17 @@ def shorten(text: str, limit: int) -> str:
     return f"{text[:head]}...{text[len(text) - (limit - 3 - head) :]}"
 
 
+def did_you_mean(name: str, known: Iterable[str]) -> str | None:
+    """A question that offers the nearest known name, or None if none is near."""
+    nearest = get_close_matches(name.lower(), list(known), n=1)
+    return f"Did you mean {nearest[0]!r}?" if nearest else None
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     choices = list(known)
-    if nearest := get_close_matches(name.lower(), choices, n=1):
-        return f"Did you mean {nearest[0]!r}?"
-    return f"Choose from: {shorten(', '.join(choices), 400)}." if choices else "There are none."
+    if not choices:
+        return "There are none."
+    return did_you_mean(name, choices) or f"Choose from: {shorten(', '.join(choices), 400)}."
 
 
 def counted(count: int, noun: str) -> str:

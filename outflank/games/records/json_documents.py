@@ -2,27 +2,30 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 from outflank.games.records.limits import NESTING, RECORD_LENGTH
 from outflank.games.records.notes import BadGameError
 from outflank.games.records.splitting import too_deep, too_long
-from outflank.games.reversi.records.notation import is_move
 from outflank.support.errors import OutflankError
 
+_LONGEST_MOVE = 4
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[][{}]')
 _FILLED_LINE = re.compile(r"^[ \t\ufeff]*+([^\s#\x1a].*)", re.MULTILINE)
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*+")
 
 
-def split(text: str) -> Iterator[Any]:
-    """Each game as it was decoded, or an error in place of a line that is not JSON."""
+def split(text: str, is_move: Callable[[str], bool]) -> Iterator[Any]:
+    """Each game as it was decoded, or an error in place of a line that is not JSON.
+
+    `is_move` tells one move from a whole game, so that a list of either can be read.
+    """
     if '"' not in text:  # a list as Python prints it
         text = text.replace("'", '"')
     for value in _values(text):
-        yield from _games_in(value)
+        yield from _games_in(value, is_move)
 
 
 def _values(text: str) -> Iterable[Any]:
@@ -60,7 +63,7 @@ def _documents(text: str) -> Iterator[Any]:
             value, end = decoder.raw_decode(text, at)
         except RecursionError:
             raise too_deep() from None
-        if end - at > RECORD_LENGTH and not _is_collection(value):
+        if end - at > RECORD_LENGTH and not _is_collection(value, lambda text: len(text) <= _LONGEST_MOVE):
             raise too_long()
         yield value
         at = end
@@ -79,7 +82,7 @@ def _check_depth(text: str) -> None:
                 raise too_deep()
 
 
-def _is_collection(value: Any) -> bool:
+def _is_collection(value: Any, is_move: Callable[[str], bool]) -> bool:
     """A list whose every item is one move is a single game."""
     if isinstance(value, dict):
         return isinstance(value.get("games"), list) and "moves" not in value
@@ -88,8 +91,8 @@ def _is_collection(value: Any) -> bool:
     )
 
 
-def _games_in(value: Any) -> list[Any]:
-    if not _is_collection(value):
+def _games_in(value: Any, is_move: Callable[[str], bool]) -> list[Any]:
+    if not _is_collection(value, is_move):
         return [value]
     games: list[Any] = value["games"] if isinstance(value, dict) else value
     return games

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 
-from outflank.games.reversi.records.record import GameRecord
+from outflank.games.records.record import Record
 from outflank.support.text import counted
 
 
@@ -20,15 +20,15 @@ class Notes:
         self._games: Counter[str] = Counter()
 
     def add(self, what: str) -> None:
-        self._games[
-            what if what in self._games or len(self._games) < self._MOST else "other details were lost"
-        ] += 1
+        if what not in self._games and len(self._games) >= self._MOST:
+            what = "other details were lost"
+        self._games[what] += 1
 
     def say(self, what: str) -> None:
         """Something about no game in particular."""
         self._games[what] = 0
 
-    def lacks(self, format_name: str, record: GameRecord, held: Collection[str]) -> None:
+    def lacks(self, format_name: str, record: Record, held: Collection[str]) -> None:
         """Note each of the record's names, id and tags that is not among `held`."""
         fields = {"names": record.black or record.white, "id": record.id, **record.tags}
         if lost := [name for name, value in fields.items() if value and name not in held]:

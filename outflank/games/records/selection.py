@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from outflank.games.reversi.records.record import GameRecord
+from outflank.games.records.record import Record
 from outflank.games.terms import Color, Termination
 from outflank.support.errors import OutflankError, unknown
 
@@ -12,10 +12,12 @@ RESULTS = ("win", "loss", "draw", "black", "white", "forfeit")
 
 @dataclass(frozen=True)
 class Selection:
+    """Admits the games of `agent` with `result`, which is one of `RESULTS`. None admits any."""
+
     agent: str | None = None
     result: str | None = None
 
-    def admits(self, record: GameRecord) -> bool:
+    def admits(self, record: Record) -> bool:
         names: dict[Color | None, str] = {Color.BLACK: record.black, Color.WHITE: record.white}
         if self.agent is not None and self.agent not in names.values():
             return False
@@ -30,7 +32,7 @@ class Selection:
                 return record.termination.is_forfeit
         return self.result in (None, record.winner)
 
-    def check(self, records: Sequence[GameRecord]) -> None:
+    def check(self, records: Sequence[Record]) -> None:
         names = {name for record in records for name in (record.black, record.white) if name}
         if self.agent is not None and self.agent not in names:
             raise unknown("agent", self.agent, sorted(names))

@@ -1,13 +1,12 @@
 """Games as JSON. JSON Lines is Outflank's own format, and holds everything that a record can."""
 
 import json
-from collections.abc import Iterable
-from typing import Any, BinaryIO
+from typing import Any
 
 import msgspec
 
 from outflank.games.records.notes import BadGameError, Notes
-from outflank.games.reversi import START, Position, transcript
+from outflank.games.reversi import START, Position
 from outflank.games.reversi.records import egaroucid, leftovers, quest
 from outflank.games.reversi.records.notation import Written, read_line
 from outflank.games.reversi.records.record import GameRecord
@@ -116,21 +115,3 @@ def _record(fields: dict[str, Any], notes: Notes) -> GameRecord:
     if line.margin not in (None, record.margin) and line.winner is record.winner:
         notes.add("the recorded margin differs from the board's, which was kept")
     return record
-
-
-def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None:
-    for record in records:
-        fields: dict[str, object] = {
-            "id": record.id,
-            "black": record.black,
-            "white": record.white,
-            "moves": transcript(record.moves),
-            "winner": record.winner,
-            "margin": record.margin,
-            "termination": record.termination,
-        }
-        if record.start != START:
-            fields["start"] = str(record.start)
-        if record.tags:
-            fields["tags"] = record.tags
-        stream.write(f"{json.dumps(fields)}\n".encode())

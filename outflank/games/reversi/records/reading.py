@@ -1,32 +1,38 @@
-"""Games from a file, or from pasted text, in any format."""
+"""Games from a file, or from pasted text, in any of Reversi's formats. JSON may hold other games too."""
 
 import io
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from outflank.games.records import json_documents
+from outflank.games.records import jsonl as any_game
 from outflank.games.records.file_text import text_of
-from outflank.games.records.limits import TEXT_FILE_BYTES
 from outflank.games.records.notes import BadGameError, Notes
+from outflank.games.records.reading import OnBad, Parser, UnknownFormatError, errors_in, parsed, whole
+from outflank.games.records.record import Record
 from outflank.games.records.splitting import lines_of
 from outflank.games.reversi.records import ggf, jsonl, obf, pgn, sgf, spreadsheet, transcripts, wthor
-from outflank.games.reversi.records.notation import is_transcript, read_line
+from outflank.games.reversi.records.notation import is_move, is_transcript, read_line
 from outflank.games.reversi.records.record import GameRecord
 from outflank.support.errors import OutflankError
 from outflank.support.files import open_binary
 
-Parser: TypeAlias = Callable[[Any, Notes], GameRecord]
-OnBad: TypeAlias = Callable[[str], None]
+_split_json = partial(json_documents.split, is_move=is_move)
+
+
+def _parse_json(value: Any, notes: Notes) -> Record:
+    return any_game.parse(value, notes) if any_game.names_another_game(value) else jsonl.parse(value, notes)
+
 
 # Each format is a function that cuts a text into games, or errors in their places, and one that reads a game.
 _TEXT_FORMATS: dict[str, tuple[Callable[[str], Iterable[Any]], Parser]] = {
     ".txt": (transcripts.split, transcripts.parse),
-    ".jsonl": (json_documents.split, jsonl.parse),
-    ".json": (json_documents.split, jsonl.parse),
+    ".jsonl": (_split_json, _parse_json),
+    ".json": (_split_json, _parse_json),
     ".sgf": (sgf.split, sgf.parse),
     ".ggf": (ggf.split, ggf.parse),
     ".pgn": (pgn.split, pgn.parse),
@@ -43,10 +49,6 @@ _SIGNATURES = {
 _MARKDOWN_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _HEAD_LENGTH = 4096
 _LINES_SAMPLED = 200
-
-
-class UnknownFormatError(OutflankError):
-    pass
 
 
 def _text_format(text: str, suffix: str) -> str:
@@ -85,74 +87,38 @@ def read_games(
 def numbered_games(
     path: Path, notes: Notes, on_bad: OnBad | None, encoding: str | None = None
 ) -> Iterator[tuple[int, GameRecord]]:
+    """Games of Reversi only."""
     with open_binary(path) as stream:
-        yield from games_in_stream(stream, path, notes, on_bad, encoding)
+        for number, record in games_in_stream(stream, path, notes, on_bad, encoding):
+            yield number, as_reversi(record, f"{path}: game {number}")
+
+
+def as_reversi(record: Record, place: str) -> GameRecord:
+    if not isinstance(record, GameRecord):
+        raise OutflankError(f"{place} is a game of {record.rules.spec.name}, and only Reversi will do here")
+    return record
 
 
 def games_in_stream(
     stream: io.BufferedReader, path: Path, notes: Notes, on_bad: OnBad | None, encoding: str | None
-) -> Iterator[tuple[int, GameRecord]]:
+) -> Iterator[tuple[int, Record]]:
     """`path` names the stream in errors, and its extension is a hint of the format."""
     suffix = path.suffix.lower()
-    with _errors_in(str(path)):
+    with errors_in(str(path)):
         head = stream.peek(_HEAD_LENGTH)
         is_wthor = wthor.looks_like(head) or (suffix in (".wtb", ".wtd") and (b"\0" in head or not head))
-        text = "" if is_wthor else text_of(_whole(stream, path), encoding, notes)
+        text = "" if is_wthor else text_of(whole(stream, path), encoding, notes)
     if is_wthor:
-        yield from _parsed(wthor.split(stream, path), wthor.parse, str(path), notes, on_bad)
+        yield from parsed(wthor.split(stream, path), wthor.parse, str(path), notes, on_bad)
     else:
         yield from games_in_text(text, str(path), notes, on_bad, suffix)
 
 
-def _whole(stream: io.BufferedReader, path: Path) -> bytes:
-    if not (path.is_file() and path.stat().st_size > TEXT_FILE_BYTES):
-        data = bytearray()
-        while len(data) <= TEXT_FILE_BYTES:
-            if not (more := stream.read(1 << 20)):
-                return bytes(data)
-            data += more
-    raise OutflankError(
-        f"it is larger than the limit of {TEXT_FILE_BYTES >> 20:,} MB for a text file; split it"
-    )
-
-
 def games_in_text(
     text: str, source: str, notes: Notes, on_bad: OnBad | None = None, suffix: str = ""
-) -> Iterator[tuple[int, GameRecord]]:
+) -> Iterator[tuple[int, Record]]:
     text = _MARKDOWN_FENCE.sub("", text) if "```" in text else text
-    with _errors_in(source):
+    with errors_in(source):
         split, parse = _TEXT_FORMATS[_text_format(text, suffix)]
-    if not (yield from _parsed(split(text), parse, source, notes, on_bad)):
+    if not (yield from parsed(split(text), parse, source, notes, on_bad)):
         raise OutflankError(f"{source} holds no games")
-
-
-def _parsed(
-    pieces: Iterable[Any], parse: Parser, source: str, notes: Notes, on_bad: OnBad | None
-) -> Generator[tuple[int, GameRecord], None, int]:
-    """Returns how many pieces there were."""
-    number = 0
-    try:
-        for number, piece in enumerate(pieces, 1):
-            try:
-                if isinstance(piece, BadGameError):
-                    raise piece
-                yield number, parse(piece, notes)
-            except BadGameError as error:
-                if on_bad is None:
-                    raise
-                on_bad(f"{source}: game {number}: {error}")
-    except BadGameError as error:
-        raise OutflankError(f"{source}: game {number}: {error}") from None
-    except (OutflankError, OSError) as error:
-        raise OutflankError(f"{source}: {f'after game {number}: ' if number else ''}{error}") from None
-    return number
-
-
-@contextmanager
-def _errors_in(source: str) -> Iterator[None]:
-    try:
-        yield
-    except UnknownFormatError as error:
-        raise UnknownFormatError(f"{source}: {error}") from None
-    except (OutflankError, OSError) as error:
-        raise OutflankError(f"{source}: {error}") from None

@@ -1,35 +1,36 @@
-"""The one game record that every format is read into and written from."""
+"""The record that each of Reversi's formats is read into and written from."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, field
 
-from outflank.games.reversi import START, Position
-from outflank.games.terms import Color, Termination
+from outflank.games.records.record import Record
+from outflank.games.registry import default_rules
+from outflank.games.reversi import START, Position, transcript
+from outflank.games.rules import Moves, Rules
 
 
 @dataclass(slots=True)
-class GameRecord:
+class GameRecord(Record):
+    """A game of Reversi, which may start from a set-up position."""
+
     moves: bytes
     """Squares from `start`, without passes."""
     start: Position = START
-    termination: Termination = Termination.UNFINISHED
-    winner: Color | None = None
+    _: KW_ONLY
+    rules: Rules = field(default=default_rules(), repr=False)
     margin: int | None = None
-    """Black's, in a game that was played out."""
-    black: str = ""
-    white: str = ""
-    id: str = ""
-    tags: dict[str, str] = field(default_factory=dict)
-    """Whatever else the source said of the game, such as `event` and `date`."""
-    thinking: Mapping[int, Any] = field(default_factory=dict, compare=False)
-    """For a game from the database: an agent's score, depth, nodes and line, by the moves made before."""
-    opening: int = field(default=0, compare=False)
-    """For a game from the database: how many of the moves were given, and not chosen by the players."""
     passes: list[int] | None = field(default=None, compare=False)
     """Which of the moves came after a pass, counting from 0; None unless the game has been replayed."""
 
+    @classmethod
+    def of(cls, rules: Rules, set_up: str | None, moves: Moves) -> "GameRecord":
+        return cls(bytes(moves), Position.parse(set_up) if set_up else START)
+
     @property
-    def was_given_up(self) -> bool:
-        """Lost by resignation or forfeit, not on the board."""
-        return self.termination not in (Termination.NORMAL, Termination.UNFINISHED)
+    def set_up(self) -> str | None:
+        return None if self.start == START else str(self.start)
+
+    def game_fields(self) -> dict[str, object]:
+        fields: dict[str, object] = {"moves": transcript(self.moves)}
+        if self.set_up:
+            fields["start"] = self.set_up
+        return fields

@@ -56,7 +56,14 @@ def replay(moves: Sequence[int], start: Position = START, colors: Sequence[Color
     if legal_moves(mine, theirs) or legal_moves(theirs, mine):
         return GameRecord(bytes(played), start, passes=passes)
     margin = final_margin(mine, theirs) if is_black else final_margin(theirs, mine)
-    return GameRecord(bytes(played), start, Termination.NORMAL, winner_by(margin), margin, passes=passes)
+    return GameRecord(
+        bytes(played),
+        start,
+        termination=Termination.NORMAL,
+        winner=winner_by(margin),
+        margin=margin,
+        passes=passes,
+    )
 
 
 def _illegal(index: int, move: int, occupied: int, is_black: bool) -> BadGameError:

@@ -2,23 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
+from outflank.games.records import jsonl
 from outflank.games.records.notes import Notes
-from outflank.games.reversi.records import ggf, jsonl, pgn, sgf, transcripts, wthor
-from outflank.games.reversi.records.reading import OnBad
+from outflank.games.records.reading import OnBad
+from outflank.games.records.record import Record
+from outflank.games.reversi.records import ggf, pgn, sgf, transcripts, wthor
 from outflank.games.reversi.records.record import GameRecord
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.files import replacing
 
-_TEXT_WRITERS = {
-    ".txt": transcripts.write,
-    ".jsonl": jsonl.write,
-    ".sgf": sgf.write,
-    ".ggf": ggf.write,
-    ".pgn": pgn.write,
-}
+_TEXT_WRITERS = {".txt": transcripts.write, ".sgf": sgf.write, ".ggf": ggf.write, ".pgn": pgn.write}
 _LIMITS = {".txt": transcripts.problem_with, ".wtb": wthor.problem_with}
-EXTENSIONS = (*_TEXT_WRITERS, ".wtb")
+EXTENSIONS = (".jsonl", *_TEXT_WRITERS, ".wtb")
 
 
 def format_of(path: Path) -> str:
@@ -28,15 +25,24 @@ def format_of(path: Path) -> str:
 
 
 def write_games(
-    games: Iterable[tuple[str, GameRecord]], path: Path, notes: Notes, on_bad: OnBad | None = None
+    games: Iterable[tuple[str, Record]], path: Path, notes: Notes, on_bad: OnBad | None = None
 ) -> int:
     """Each game comes with words that place it, for errors. Returns how many were written; all or none are."""
     suffix, written = format_of(path), 0
 
-    def fitting() -> Iterator[GameRecord]:
+    def problem_with(record: Record) -> str | None:
+        if isinstance(record, GameRecord):
+            return _LIMITS[suffix](record) if suffix in _LIMITS else None
+        if suffix != ".jsonl":
+            raise OutflankError(
+                f"{suffix} is for Reversi only; write games of {record.rules.spec.name} as .jsonl"
+            )
+        return None
+
+    def fitting() -> Iterator[Any]:
         nonlocal written
         for place, record in games:
-            if suffix not in _LIMITS or not (problem := _LIMITS[suffix](record)):
+            if not (problem := problem_with(record)):
                 written += 1
                 yield record
             elif on_bad:
@@ -45,7 +51,9 @@ def write_games(
                 raise OutflankError(f"{place}: {problem}. Choose another format, or give --skip-bad")
 
     with replacing(path) as stream:
-        if suffix == ".wtb":
+        if suffix == ".jsonl":
+            jsonl.write(fitting(), stream, notes)
+        elif suffix == ".wtb":
             wthor.write(fitting(), stream, path, notes)
         else:
             _TEXT_WRITERS[suffix](fitting(), stream, notes)

@@ -1,0 +1,40 @@
+"""The positions that the platform works with, and the error for rules that fail."""
+
+from outflank.games.state import State
+from outflank.support.errors import OutflankError
+
+MOST_MOVES = 200_000
+"""In one game, chance included. It keeps a game's moves within one message."""
+MOVE_RANGE = range(-(2**31), 2**31)
+
+
+class RulesError(OutflankError):
+    """A game's own code failed or broke its contract. No agent is to blame."""
+
+
+class CheckedState(State):
+    """A state that keeps the contract of `State`, or else raises `RulesError`.
+
+    Built-in games subclass it. Anyone else's state is wrapped in a `PluginState`.
+    """
+
+    __slots__ = ()
+
+    @property
+    def is_over(self) -> bool:
+        return not self.legal_moves
+
+    def play(self, move: int) -> "CheckedState":
+        """The caller makes sure that the move is legal."""
+        raise NotImplementedError
+
+    def diagram(self) -> str:
+        """The position as lines of text."""
+        return str(self)
+
+    def move_named(self, name: str) -> int | None:
+        """The legal move that has this name, in any case, or failing that this number."""
+        names = {self.move_name(move): move for move in self.legal_moves}
+        numbers = {str(move): move for move in self.legal_moves}
+        lower_case = {known.lower(): move for known, move in names.items()}
+        return names.get(name, lower_case.get(name.lower(), numbers.get(name)))

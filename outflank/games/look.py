@@ -1,0 +1,54 @@
+"""How a position looks, as data. The terminal and the report page both draw from it."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta, Struct
+
+LONGEST_SIDE = 32
+LONGEST_TEXT = 4000
+"""Characters shown of a position that has no look."""
+
+HexColor: TypeAlias = Annotated[str, Meta(pattern=r"^(#[0-9a-fA-F]{6})?\Z")]
+Label: TypeAlias = Annotated[str, Meta(max_length=8)]
+
+
+class Cell(Struct, frozen=True, omit_defaults=True):
+    """One square of a board. Colours are written as in `#ff8800`."""
+
+    text: Label = ""
+    """Empty for an empty square. A disc needs one too, for terminals without colour."""
+    color: HexColor = ""
+    background: HexColor = ""
+    disc: bool = False
+    """Draw a disc in `color` in place of the text."""
+    move: int | None = None
+    """The move that a click on it makes, whenever that is legal."""
+    mark: Literal["", "last", "changed"] = ""
+    """Highlights the last move, or what that move changed."""
+
+
+class Look(Struct, frozen=True, omit_defaults=True):
+    """A board: rows of cells from the top, all of one length, and what is shown around them."""
+
+    rows: Annotated[Sequence[Sequence[Cell]], Meta(min_length=1, max_length=LONGEST_SIDE)]
+    background: HexColor = ""
+    """For the cells that have none of their own."""
+    column_labels: Sequence[Label] = ()
+    row_labels: Sequence[Label] = ()
+    pieces: Sequence[Cell] = ()
+    """Shown before each player's name."""
+    counts: Sequence[int] = ()
+    """Shown after each player's name, such as its number of discs."""
+
+
+def shape_problem(look: Look) -> str | None:
+    """What is wrong with the look beyond its fields' types, or None if nothing is."""
+    width = len(look.rows[0])
+    if not 1 <= width <= LONGEST_SIDE or any(len(row) != width for row in look.rows):
+        return f"its rows must all have the same length, from 1 to {LONGEST_SIDE}"
+    if len(look.column_labels) not in (0, width) or len(look.row_labels) not in (0, len(look.rows)):
+        return "it needs one label for each column or row, or none"
+    if len(look.pieces) > 2 or len(look.counts) > 2:
+        return "it can have one piece and one count for each player"
+    return None

@@ -1,0 +1,214 @@
+"""Games that someone else wrote. Every call into their code is guarded, and every answer is checked."""
+
+import math
+import reprlib
+import sys
+import traceback
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any, TypeVar
+
+import msgspec
+
+from outflank.games.checked_state import MOVE_RANGE, CheckedState, RulesError
+from outflank.games.look import LONGEST_TEXT, Look, shape_problem
+from outflank.games.rules import Rules
+from outflank.games.spec import RulesSpec
+from outflank.games.state import State
+from outflank.support.failures import describe
+from outflank.support.text import plain, shorten
+
+Result = TypeVar("Result")
+
+MOST_LEGAL_MOVES = 100_000
+LONGEST_NAME = 40
+
+
+class _BrokenContractError(Exception):
+    """A member of the state gave something that `State` does not allow."""
+
+    def __init__(self, found: object, expected: str) -> None:
+        hint = " (is @property missing above it?)" if callable(found) else ""
+        super().__init__(f"gave {reprlib.repr(found)}{hint}, but must give {expected}")
+
+
+def _call(work: Callable[..., Result], *arguments: Any) -> Result:
+    """What a game prints goes to standard error, so that it cannot spoil a command's JSON."""
+    stdout, sys.stdout = sys.stdout, sys.stderr
+    try:
+        return work(*arguments)
+    finally:
+        sys.stdout = stdout
+
+
+def _is_int(value: object) -> bool:
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+
+
+def _legal_moves_of(state: State) -> tuple[int, ...]:
+    found = state.legal_moves
+    if not isinstance(found, Iterable):
+        raise _BrokenContractError(found, "a list of ints")
+    moves = list(found)
+    if not all(map(_is_int, moves)):
+        raise _BrokenContractError(moves, "a list of ints")
+    if len(moves) > MOST_LEGAL_MOVES:
+        raise _BrokenContractError(moves, f"at most {MOST_LEGAL_MOVES:,} moves")
+    if moves and (min(moves) < MOVE_RANGE.start or max(moves) >= MOVE_RANGE.stop):
+        raise _BrokenContractError(moves, "ints that fit in 32 bits")
+    return tuple(map(int, moves))
+
+
+def _player_of(state: State) -> int:
+    player = state.player
+    if not isinstance(player, Integral) or not State.CHANCE <= int(player) < state.player_count:
+        raise _BrokenContractError(player, "0, 1 or CHANCE" if state.player_count == 2 else "0 or CHANCE")
+    return int(player)
+
+
+def _score_of(state: State) -> float:
+    score: object = state.score
+    if isinstance(score, bool) or not isinstance(score, Real) or not abs(float(score)) <= 1e15:
+        raise _BrokenContractError(score, "a number: above 0 if the first player won, and below 0 if it lost")
+    return int(float(score)) if float(score).is_integer() else float(score)
+
+
+def _chances_of(state: State) -> list[float] | None:
+    if (found := state.chances) is None:
+        return None
+    chances = [float(chance) for chance in found] if isinstance(found, Iterable) else []
+    is_whole = math.isclose(sum(chances), 1, abs_tol=1e-4)
+    if len(chances) != len(_legal_moves_of(state)) or not is_whole or min(chances) < 0:
+        raise _BrokenContractError(found, "a probability for each legal move, which sum to 1")
+    return chances
+
+
+def _state_after(state: State, move: int) -> State:
+    after = state.play(move)
+    if not isinstance(after, State):
+        raise _BrokenContractError(after, "the next state")
+    return after
+
+
+def _name_of(state: State, move: int) -> str:
+    name = state.move_name(move)
+    if not isinstance(name, str) or not name.strip():
+        raise _BrokenContractError(name, "a word")
+    return shorten(plain("_".join(name.split())), LONGEST_NAME)  # lists of moves are split at spaces
+
+
+def _look_of(state: State) -> Look | None:
+    if (found := state.look) is None:
+        return None
+    if not isinstance(found, Look):
+        raise _BrokenContractError(found, "an outflank.Look")
+    listed = msgspec.structs.replace(
+        found, column_labels=list(found.column_labels), row_labels=list(found.row_labels)
+    )
+    look = msgspec.convert(msgspec.to_builtins(listed), Look)  # a constructor checks no types
+    if problem := shape_problem(look):
+        raise ValueError(problem)
+    return look
+
+
+def _text_of(state: State) -> str:
+    return plain(str(state)[:LONGEST_TEXT].rstrip(), multiline=True)
+
+
+class PluginState(CheckedState):
+    """Wraps a user's state, which is `inner`. It reads the legal moves and the player once."""
+
+    __slots__ = ("_game", "_legal_moves", "_player", "inner")
+
+    def __init__(self, game: str, inner: State) -> None:
+        self._game, self.inner = game, inner
+        self._legal_moves = self._guarded("legal_moves", _legal_moves_of)
+        self._player = self._guarded("player", _player_of) if self._legal_moves else 0
+
+    def _guarded(self, member: str, work: Callable[..., Result], *arguments: Any) -> Result:
+        try:
+            return _call(work, self.inner, *arguments)
+        except _BrokenContractError as error:
+            problem = str(error)
+        except (Exception, SystemExit) as error:
+            problem = f"raised {describe(error)}"
+        call = f"{member}({arguments[0]})" if arguments else member
+        raise RulesError(f"the rules of {self._game} failed: {call} {problem}, in {self._described()}")
+
+    def _described(self) -> str:
+        try:
+            return plain(shorten(_call(repr, self.inner), 300))
+        except Exception:
+            return "a position that cannot be printed"
+
+    @property
+    def player(self) -> int:
+        return self._player
+
+    @property
+    def legal_moves(self) -> Sequence[int]:
+        return self._legal_moves
+
+    @property
+    def score(self) -> float:
+        return self._guarded("score", _score_of)
+
+    @property
+    def chances(self) -> Sequence[float] | None:
+        return self._guarded("chances", _chances_of)
+
+    @property
+    def look(self) -> Look | None:
+        return self._guarded("look", _look_of)
+
+    def play(self, move: int) -> "PluginState":
+        return PluginState(self._game, self._guarded("play", _state_after, move))
+
+    def move_name(self, move: int) -> str:
+        return self._guarded("move_name", _name_of, move)
+
+    def __str__(self) -> str:
+        return self._guarded("__str__", _text_of)
+
+
+class PluginRules(Rules):
+    """A game from a file, an installed package or OpenSpiel. `first_state` is called when a position is needed."""
+
+    def __init__(self, spec: RulesSpec, first_state: Callable[[RulesSpec], State]) -> None:
+        super().__init__(spec)
+        self._first_state = first_state
+
+    def new_start(self) -> PluginState:
+        try:
+            first = _call(self._first_state, self.spec)
+        except (Exception, SystemExit) as error:
+            raise RulesError(f"cannot load the game {self.spec.name}: {describe(error)}") from None
+        if first.player_count not in (1, 2):
+            raise RulesError(f"{self.spec.name} has {first.player_count!r} players, and a game needs 1 or 2")
+        return PluginState(self.spec.name, first)
+
+    @cached_property
+    def player_count(self) -> int:
+        return int(self.position_of(self.start).player_count)
+
+    def position_of(self, state: CheckedState) -> Any:
+        assert isinstance(state, PluginState)
+        return state.inner
+
+    def state_of(self, position: Any) -> PluginState:
+        return PluginState(self.spec.name, position)
+
+    def position_key(self, state: CheckedState) -> Hashable:
+        position: Hashable = self.position_of(state)
+        try:
+            hash(position)
+        except TypeError:  # it holds a list, say
+            return state.player, repr(position)
+        return position
+
+    def is_raised_by_the_rules(self, error: BaseException) -> bool:
+        kinds = [kind for kind in type(self.position_of(self.start)).__mro__ if kind not in (State, object)]
+        modules = {kind.__module__ for kind in kinds}
+        frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+        return isinstance(error, RulesError) or any(f.f_globals.get("__name__") in modules for f in frames)

@@ -1,0 +1,135 @@
+"""JSON Lines, the format that holds a record of any game. Reversi has a more lenient reader of its own."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, BinaryIO
+
+import msgspec
+from msgspec import structs
+
+from outflank.games.checked_state import CheckedState
+from outflank.games.records.notes import BadGameError, Notes
+from outflank.games.records.record import Record
+from outflank.games.registry import rules_for
+from outflank.games.rules import Rules
+from outflank.games.spec import DEFAULT_RULES, parse_rules
+from outflank.games.terms import Color, Termination, winner_by
+from outflank.support.errors import OutflankError
+from outflank.support.text import shorten
+
+
+class _Line(msgspec.Struct):
+    moves: list[int | str] | str
+    rules: str | None = None
+    id: str | int | None = None
+    black: str | None = None
+    white: str | None = None
+    winner: Color | None = None
+    margin: int | float | None = None
+    termination: Termination | None = None
+    tags: dict[str, str] = {}
+
+
+def names_another_game(value: Any) -> bool:
+    """Whether a decoded value is a record that is not Reversi's. Any other `rules` key is an ordinary tag."""
+    if not (isinstance(value, dict) and isinstance(value.get("rules"), str)):
+        return False
+    moves = value.get("moves")
+    has_numbers = isinstance(moves, list) and all(type(move) is int for move in moves)
+    return has_numbers and value["rules"].lower() not in (DEFAULT_RULES, "othello")
+
+
+def parse(value: Any, notes: Notes, given: Rules | None = None) -> Record:
+    """From a decoded value. `given` is the game that the user named, if any."""
+    try:
+        json.dumps(value, ensure_ascii=False).encode()  # an escape can spell half a character
+        fields = value if isinstance(value, dict) else {"moves": value}
+        line = msgspec.convert(fields, _Line)
+        rules = _rules_of(line, given)
+    except (msgspec.MsgspecError, ValueError, RecursionError, OutflankError) as error:
+        raise BadGameError(str(error)) from None
+    if rules.spec.is_file and rules.spec.source is None:
+        notes.add(f"the moves were not checked, for want of --rules {rules.spec.name}")
+        record = Record(tuple(map(int, line.moves)), rules=rules, winner=line.winner, margin=line.margin)
+        record.termination = line.termination or Termination.UNFINISHED
+    else:
+        record = _with_result(line, rules, notes)
+    record.id = "" if line.id is None else str(line.id)
+    record.black, record.white = line.black or "", line.white or ""
+    others = {key: item for key, item in fields.items() if key not in _Line.__struct_fields__}
+    record.tags = {key: item if isinstance(item, str) else json.dumps(item) for key, item in others.items()}
+    record.tags |= line.tags
+    return record
+
+
+def _rules_of(line: _Line, given: Rules | None) -> Rules:
+    """A record's own options count. A file that it names is never read, since that would run its code."""
+    if line.rules is None:
+        assert given is not None
+        return given
+    named = parse_rules(line.rules)
+    if given is None:
+        return rules_for(named)
+    if named.name != given.spec.name:
+        raise OutflankError(f"it is a game of {shorten(named.name, 80)}, not of {given.spec.name}")
+    return rules_for(structs.replace(given.spec, options=named.options))
+
+
+def _with_result(line: _Line, rules: Rules, notes: Notes) -> Record:
+    """The board decides a game that was played out. Any other needs a cause, or it stays unfinished."""
+    record = replayed(rules, line.moves.split() if isinstance(line.moves, str) else line.moves)
+    if line.termination not in (None, Termination.NORMAL, Termination.UNFINISHED):
+        if line.winner is None and rules.player_count == 2:
+            raise BadGameError(f"its termination is {line.termination}, but it names no winner")
+        record.termination, record.winner = Termination(str(line.termination)), line.winner
+        record.margin = line.margin if rules.player_count == 1 else None
+    elif record.termination is Termination.UNFINISHED:
+        if line.termination is Termination.NORMAL:
+            raise BadGameError(
+                f"its termination is normal, but the game is not over after move {len(record.moves)}"
+            )
+    elif line.winner not in (None, record.winner) or line.margin not in (None, record.margin):
+        notes.add("the recorded result differs from the board's, which was kept")
+    return record
+
+
+def replayed(rules: Rules, written: Sequence[int | str]) -> Record:
+    """From moves as numbers or as names."""
+    state, moves = rules.start, []
+    for number, word in enumerate(written, 1):
+        move = state.move_named(word) if isinstance(word, str) else word
+        if move is None or move not in state.legal_moves:
+            raise BadGameError(f"move {number}: {_why_illegal(word, state)}")
+        moves.append(move)
+        state = state.play(move)
+    record = Record(tuple(moves), rules=rules)
+    if state.is_over:
+        record.termination, record.margin = Termination.NORMAL, state.score
+        record.winner = winner_by(state.score) if rules.player_count == 2 else None
+    return record
+
+
+def _why_illegal(word: int | str, state: CheckedState) -> str:
+    if state.is_over:
+        return f"{shorten(repr(word), 30)} comes after the end of the game"
+    legal = map(state.move_name if isinstance(word, str) else str, state.legal_moves)
+    return (
+        f"{shorten(repr(word), 30)} is not among the legal moves, which are {shorten(' '.join(legal), 100)}"
+    )
+
+
+def write(records: Iterable[Record], stream: BinaryIO, notes: Notes) -> None:
+    for record in records:
+        fields: dict[str, object] = {
+            "id": record.id,
+            "black": record.black,
+            "white": record.white,
+            "moves": None,  # keeps its place in the order of the keys
+            "winner": record.winner,
+            "margin": record.margin,
+            "termination": record.termination,
+        }
+        fields |= record.game_fields()
+        if record.tags:
+            fields["tags"] = record.tags
+        stream.write(f"{json.dumps(fields)}\n".encode())

@@ -1,0 +1,55 @@
+"""One game as files hold it, in any game."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from outflank.games.rules import Moves, Rules
+from outflank.games.terms import Color, Termination
+
+
+@dataclass(slots=True)
+class Record:
+    """A game's moves, players and result. A game with file formats of its own may subclass it."""
+
+    moves: Moves
+    _: KW_ONLY
+    rules: Rules = field(repr=False)
+    termination: Termination = Termination.UNFINISHED
+    winner: Color | None = None
+    margin: float | None = None
+    """Black's, in a game that was played out. In a game for one player, its score."""
+    black: str = ""
+    white: str = ""
+    id: str = ""
+    tags: dict[str, str] = field(default_factory=dict)
+    """Whatever else the source said of the game, such as `event` and `date`."""
+    thinking: Mapping[int, Any] = field(default_factory=dict, compare=False)
+    """For a game from the database: an agent's score, depth, nodes and line, by the moves made before."""
+    opening: int = field(default=0, compare=False)
+    """For a game from the database: how many of the moves were given, and not chosen by the players."""
+
+    @classmethod
+    def of(cls, rules: Rules, set_up: str | None, moves: Moves) -> "Record":
+        return cls(moves, rules=rules)
+
+    @property
+    def set_up(self) -> str | None:
+        """The position that it starts from, or None for the usual one."""
+        return None
+
+    @property
+    def was_given_up(self) -> bool:
+        """Lost by resignation or forfeit, not on the board."""
+        return self.termination not in (Termination.NORMAL, Termination.UNFINISHED)
+
+    def game_fields(self) -> dict[str, object]:
+        """The keys of its JSON that depend on the game."""
+        return {"moves": list(self.moves), "rules": self.rules.spec.title}
+
+
+def new_record(rules: Rules, set_up: str | None, moves: Moves) -> Record:
+    """Of the class that the game's file formats expect, without players or a result."""
+    kind: type[Record] = pkgutil.resolve_name(rules.record_class)
+    return kind.of(rules, set_up, rules.pack_moves(moves))

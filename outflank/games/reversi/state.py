@@ -1,0 +1,124 @@
+"""Reversi as a `State`: bitboards, with forced passes already made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal, Self
+
+from outflank.games.checked_state import CheckedState
+from outflank.games.look import Cell, Look
+from outflank.games.reversi.bitboard import final_margin, flips, legal_moves, legal_moves_of_each
+from outflank.games.reversi.position import Position
+from outflank.games.reversi.square import NAMES, Square, squares_in
+from outflank.games.terms import COLORS, IllegalMoveError
+
+_DISC_COLORS = {"X": "#000000", "O": "#ffffff"}
+_PIECES = tuple(Cell(letter, color, disc=True) for letter, color in _DISC_COLORS.items())
+
+
+# Not frozen, because the referee makes one for each move, and a frozen one takes three times as long to make.
+@dataclass(slots=True, unsafe_hash=True)
+class ReversiState(CheckedState):
+    """Two bitboards and the side to move, which has a legal move unless the game is over."""
+
+    black: int
+    white: int
+    player: int
+    legal: int
+    """The bitboard of the legal moves."""
+    last: int | None = field(default=None, compare=False)
+    flipped: int = field(default=0, compare=False)
+
+    @classmethod
+    def of(cls, position: Position) -> Self:
+        player = COLORS.index(position.to_move)
+        legal = legal_moves(position.mine, position.theirs)
+        if not legal and (legal := legal_moves(position.theirs, position.mine)):
+            player = 1 - player
+        return cls(position.black, position.white, player, legal)
+
+    @property
+    def position(self) -> Position:
+        return Position(self.black, self.white, COLORS[self.player])
+
+    @property
+    def is_over(self) -> bool:
+        return not self.legal
+
+    @property
+    def legal_moves(self) -> list[Square]:
+        return squares_in(self.legal)
+
+    @property
+    def score(self) -> int:
+        return final_margin(self.black, self.white)
+
+    def play(self, move: int) -> "ReversiState":
+        (after,) = advance([(self, move)])
+        if after is None:
+            raise IllegalMoveError(f"{move} is not a legal move")
+        return after
+
+    def move_name(self, move: int) -> str:
+        return NAMES[move]
+
+    @property
+    def look(self) -> Look:
+        cells = [self._cell(square) for square in range(64)]
+        return Look(
+            rows=[cells[first : first + 8] for first in range(0, 64, 8)],
+            background="#008700",
+            column_labels="abcdefgh",
+            row_labels="12345678",
+            pieces=_PIECES,
+            counts=(self.black.bit_count(), self.white.bit_count()),
+        )
+
+    def _cell(self, square: int) -> Cell:
+        letter = ""
+        if self.black >> square & 1:
+            letter = "X"
+        elif self.white >> square & 1:
+            letter = "O"
+        if square == self.last:
+            return _shared_cell(square, letter, "last")
+        return _shared_cell(square, letter, "changed" if self.flipped >> square & 1 else "")
+
+    def diagram(self) -> str:
+        return self.position.diagram()
+
+    def __str__(self) -> str:
+        return str(self.position)
+
+
+@cache
+def _shared_cell(square: int, letter: str, mark: Literal["", "last", "changed"]) -> Cell:
+    return Cell(letter, _DISC_COLORS.get(letter, ""), disc=bool(letter), move=square, mark=mark)
+
+
+def advance(plays: Sequence[tuple[ReversiState, int]]) -> list[ReversiState | None]:
+    """The state after each move, or None if it is illegal. The replies in all the games are found together."""
+    states: list[ReversiState | None] = []
+    boards = []
+    for state, square in plays:
+        if not (0 <= square < 64 and state.legal >> square & 1):
+            states.append(None)
+            boards.append((0, 0))
+            continue
+        black, white = state.black, state.white
+        if state.player:
+            flipped = flips(white, black, square)
+            black, white = black ^ flipped, white | flipped | 1 << square
+            boards.append((black, white))
+        else:
+            flipped = flips(black, white, square)
+            black, white = black | flipped | 1 << square, white ^ flipped
+            boards.append((white, black))
+        states.append(ReversiState(black, white, 1 - state.player, 0, square, flipped))
+    for after, board, legal in zip(states, boards, legal_moves_of_each(boards), strict=False):
+        if after is None:
+            continue
+        if not legal and (legal := legal_moves(board[1], board[0])):
+            after.player = 1 - after.player
+        after.legal = legal
+    return states

@@ -1,0 +1,179 @@
+"""The one interface between the platform and a game.
+
+`State` says how a position goes on. `Rules` adds what concerns the game as a whole, and has a default for all
+of it. A built-in game overrides a default where it knows a quicker or a richer way.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from operator import index
+from random import Random
+from typing import Any, ClassVar, TypeAlias
+
+from outflank.games.checked_state import MOVE_RANGE, CheckedState
+from outflank.games.random_play import random_openings
+from outflank.games.spec import RulesSpec
+from outflank.games.terms import COLORS, Color, IllegalMoveError
+from outflank.games.wire import Wire
+
+Moves: TypeAlias = Sequence[int]
+"""A game's moves in order, with the outcomes of chance among them."""
+
+
+class Rules:
+    """One game with its options. Get one from `outflank.games.registry`.
+
+    A *state* is what the platform plays on. A *position* is the same thing as an agent is given it.
+    A *set-up* is the text of a position that a game starts from, or None for the usual start.
+    """
+
+    move_type: ClassVar[type] = int
+    """That of the items of `turn.legal_moves`."""
+    move_noun: ClassVar[str] = "move"
+    margin_unit: ClassVar[str] = ""
+    """As in "won by 12 discs"."""
+    forfeit_margin: ClassVar[int | None] = None
+    """What a game that was given up counts in tie-breaks. None takes the widest margin of its pairing."""
+    new_history: ClassVar[type[Any]] = list
+    """Holds the moves of a game in play."""
+    pack_moves: ClassVar[type[Any]] = tuple
+    """Holds the moves of a finished game."""
+    wire: ClassVar[Wire] = Wire()
+    # These two are named and not imported, because an agent's process needs neither.
+    record_class: ClassVar[str] = "outflank.games.records.record:Record"
+    file_reader: ClassVar[str | None] = None
+    """A function from a path to its records, for a game with file formats of its own."""
+
+    def __init__(self, spec: RulesSpec) -> None:
+        self.spec = spec
+
+    # Playing
+
+    def new_start(self) -> CheckedState:
+        raise NotImplementedError
+
+    @cached_property
+    def start(self) -> CheckedState:
+        return self.new_start()
+
+    @cached_property
+    def player_count(self) -> int:
+        return self.start.player_count
+
+    def advance(self, plays: Sequence[tuple[CheckedState, int]]) -> Sequence[CheckedState | None]:
+        """The state after each move, or None if the move is illegal. It gets all the games of one message."""
+        return [state.play(move) if move in state.legal_moves else None for state, move in plays]
+
+    def set_up(self, text: str) -> CheckedState:
+        raise ValueError(f"{self.spec.name} has no set-up positions")
+
+    def states_along(self, set_up: str | None, moves: Moves) -> Iterator[CheckedState]:
+        """The first state, and the one after each move."""
+        state = self.set_up(set_up) if set_up else self.start
+        yield state
+        for number, move in enumerate(moves, 1):
+            if move not in state.legal_moves:
+                cause = "the game is already over" if state.is_over else f"{move} is not a legal move"
+                raise IllegalMoveError(f"move {number}: {cause}")
+            state = state.play(move)
+            yield state
+
+    def state_after(self, set_up: str | None, moves: Moves) -> CheckedState:
+        last = self.start
+        for state in self.states_along(set_up, moves):
+            last = state
+        return last
+
+    # What agents are given, and what they answer
+
+    def position_of(self, state: CheckedState) -> Any:
+        return state
+
+    def state_of(self, position: Any) -> CheckedState:
+        """The inverse of `position_of`."""
+        state: CheckedState = position
+        return state
+
+    def color_to_move(self, position: Any) -> Color:
+        return COLORS[position.player]
+
+    def listed(self, moves: Moves) -> list[Any]:
+        """Moves as agents are given them."""
+        return list(moves)
+
+    def read_move(self, answer: Any, position: Any) -> int:
+        """Raises `ValueError` or `TypeError` for what is no move at all. Whether it is legal is not decided here."""
+        move = self.state_of(position).move_named(answer) if isinstance(answer, str) else index(answer)
+        if move is None or isinstance(answer, bool) or move not in MOVE_RANGE:
+            raise ValueError(f"{answer!r} is not a move")
+        return int(move)
+
+    def read_line(self, line: Iterable[Any], position: Any) -> list[int]:
+        """A line of play that an agent expects, as far as it is legal."""
+        state, moves = self.state_of(position), []
+        for answer in line:
+            move = state.move_named(answer) if isinstance(answer, str) else index(answer)
+            if move is None or move not in state.legal_moves:
+                break
+            moves.append(int(move))
+            state = state.play(move)
+        return moves
+
+    def is_raised_by_the_rules(self, error: BaseException) -> bool:
+        """Whether an exception that ended an agent's turn came out of the game's own code."""
+        return False
+
+    # Writing moves down
+
+    def transcript(self, moves: Moves) -> str:
+        """For the database. It needs no position, and `moves_of` reads it back."""
+        return " ".join(map(str, moves))
+
+    def moves_of(self, transcript: str) -> Moves:
+        return tuple(map(int, transcript.split()))
+
+    def move_names(self, state: CheckedState, moves: Moves) -> list[str]:
+        """For people: the names of moves that follow each other from `state`, as far as they are legal."""
+        names = []
+        for move in moves:
+            if move not in state.legal_moves:
+                break
+            names.append(state.move_name(move))
+            state = state.play(move)
+        return names
+
+    def written(self, set_up: str | None, moves: Moves) -> str:
+        """For people: a whole game on one line."""
+        return " ".join(self.move_names(self.state_after(set_up, ()), moves))
+
+    def illegal_move_name(self, move: int) -> str:
+        return str(move)
+
+    # Telling games apart
+
+    def game_key(self, set_up: str | None, moves: Moves) -> bytes:
+        """Equal for games that count as the same."""
+        return self.transcript(moves).encode()
+
+    def position_key(self, state: CheckedState) -> Hashable:
+        """Equal for positions that count as the same."""
+        return state
+
+    def moves_in_the_other(self, moves: Moves, state: CheckedState, other: CheckedState) -> Moves:
+        """Moves that follow `state`, as they would be made from `other`, which has the same key."""
+        return moves
+
+    # Openings
+
+    def default_openings(self, wanted: int, seed: int) -> list[str]:
+        """Transcripts that keep deterministic agents from playing one game again and again."""
+        openings = random_openings(self.start, self.position_key, wanted, Random(seed))
+        return [self.transcript(opening) for opening in openings]
+
+    def trial_openings(self) -> Mapping[str, list[str]]:
+        """For `outflank check`: the name of each special case that an agent must handle, and games that lead to it."""
+        return {}
+
+    def timed_trial_opening(self) -> str:
+        """For `outflank check`: where its games under a clock begin. A late start keeps them short."""
+        return ""

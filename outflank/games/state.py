@@ -1,0 +1,55 @@
+"""What the author of a game writes: one class, whose instances are the game's positions."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from outflank.games.look import Look
+
+
+class State:
+    """One position of a game. Subclass it, best as a frozen dataclass, and never change an instance.
+
+    A subclass gives `player`, `legal_moves`, `score` and `play`. The keyword arguments of its constructor are
+    the game's options, and calling it makes the first position. Everything else is optional.
+    """
+
+    __slots__ = ()
+
+    CHANCE: ClassVar[int] = -1
+    """The `player` of a position in which the referee draws the move."""
+
+    player_count: ClassVar[int] = 2
+    """1 or 2."""
+
+    # These three exist only for type checkers, since a dataclass would take them for its fields' defaults.
+    if TYPE_CHECKING:
+
+        @property
+        def player(self) -> int:
+            """Who moves: 0 for the first player, 1 for the second, or `CHANCE`."""
+
+        @property
+        def legal_moves(self) -> Sequence[int]:
+            """Empty once the game is over. When chance moves, these are the possible outcomes."""
+
+        @property
+        def score(self) -> float:
+            """The first player's lead at the end, 0 for a draw. In a game for one player, the points so far."""
+
+    def play(self, move: int) -> "State":
+        """The position after one of the legal moves."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method play(self, move)")
+
+    @property
+    def chances(self) -> Sequence[float] | None:
+        """When chance moves: the probability of each of `legal_moves`. None makes them equally likely."""
+        return None
+
+    def move_name(self, move: int) -> str:
+        """How people and outside programs write one of the legal moves."""
+        return str(move)
+
+    @property
+    def look(self) -> Look | None:
+        """The board, for the screens and the report page. Without one they show `str(state)`."""
+        return None

@@ -1,0 +1,113 @@
+"""The parts of the protocols that differ from game to game: a turn's row, a monitor's board and an `exec:` line.
+
+The defaults here serve any game. A turn carries only the moves that its agent has not yet been told, so a long
+game costs time in proportion to its length.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Protocol, TypeAlias
+
+from msgspec import Meta, Struct
+
+from outflank.games.checked_state import CheckedState, RulesError
+from outflank.games.terms import COLORS, Color
+
+if TYPE_CHECKING:
+    from outflank.games.rules import Rules
+
+Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+Seconds: TypeAlias = Annotated[float, Meta(ge=0, le=1e12)]
+
+
+class Row(Struct, array_like=True, omit_defaults=True, gc=False):
+    """The base of what is sent as an array."""
+
+
+class AnyTurnRow(Protocol):
+    """What the request for a move holds in every game. `ply` counts the game's moves so far."""
+
+    game: int
+    ply: int
+    time_allowed: float | None
+    clock: float | None
+    opponent_clock: float | None
+
+
+class TurnRow(Row):
+    """A request for a move. `news` holds the last of the game's moves: those since this agent's previous turn."""
+
+    game: Count
+    ply: Count
+    legal: Annotated[Sequence[int], Meta(min_length=1)]
+    news: Sequence[int]
+    time_allowed: Seconds | None = None
+    clock: Seconds | None = None
+    opponent_clock: Seconds | None = None
+
+
+class Bitboards(NamedTuple):
+    """A board in the few bytes that the first release's monitors expect."""
+
+    discs: tuple[int, int]
+    moves: bytes
+    flipped: int
+
+
+class GameCopy:
+    """An agent's own copy of one game in play, which it keeps up from the rows of its turns."""
+
+    def __init__(self, rules: "Rules", start: str, color: Color) -> None:
+        self.start: Any = rules.position_of(rules.start)
+        self._rules, self._state = rules, rules.start
+        self._moves: list[int] = []
+
+    def follow(self, row: Any) -> tuple[Any, list[Any], Sequence[int]]:
+        """The position, its legal moves, and a sequence that begins with the `row.ply` moves so far."""
+        already_known = len(self._moves) - (row.ply - len(row.news))
+        for move in row.news[already_known:]:
+            self._state = self._state.play(move)
+            self._moves.append(move)
+        if already_known < 0 or set(self._state.legal_moves) != set(row.legal):
+            raise RulesError(
+                "its copy of the position differs from the referee's; was a state changed in place?"
+            )
+        return self._rules.position_of(self._state), list(self._state.legal_moves), self._moves
+
+
+class Wire:
+    """How one game is written in messages. `Rules.wire` holds it."""
+
+    row_type: ClassVar[type] = TurnRow
+    copy_type: ClassVar[type[GameCopy]] = GameCopy
+
+    def start_text(self, rules: "Rules", set_up: str | None) -> str:
+        """The first position, for the message that starts a game."""
+        return ""
+
+    def turn_row(self, game: int, state: Any, moves: Sequence[int], told: int) -> AnyTurnRow:
+        """`told` is how many of the moves the agent has been sent already."""
+        return TurnRow(game, len(moves), state.legal_moves, moves[told:])
+
+    def problem_with(self, rows: Sequence[Any]) -> str | None:
+        """What is wrong with these turns beyond their fields' types, or None if nothing is."""
+        return None
+
+    def are_moves(self, numbers: Sequence[int]) -> bool:
+        """Whether a line from an agent may be passed on to monitors and stored."""
+        return True
+
+    def bitboards(self, state: CheckedState, moves: Sequence[int]) -> Bitboards | None:
+        """None sends monitors the state's look instead."""
+        return None
+
+    def exec_request(self, rules: "Rules", position: Any, clocks: list[str]) -> str:
+        """The line that asks an `exec:` agent for a move. Its fields are separated by tabs."""
+        state = rules.state_of(position)
+        text = "/".join(str(state).replace("\t", " ").splitlines())
+        legal = " ".join(map(state.move_name, state.legal_moves))
+        return "\t".join([COLORS[state.player], text, legal, " ".join(clocks)])
+
+    def exec_move(self, rules: "Rules", position: Any, line: str) -> str | None:
+        """The move that a program's line begins with, or None if the line is not an answer."""
+        word = next(iter(line.split()), "")
+        return None if rules.state_of(position).move_named(word) is None else word
