@@ -11,24 +11,29 @@ TYPE_CHECKING = False  # importing `typing` would double the time before the com
 if TYPE_CHECKING:
     from outflank.agents.interface import Agent, Choice, GameEnd, GameStart, Resignation, Turn
     from outflank.api import Results, Standing, load_results, run_ladder
+    from outflank.games.look import Cell, Look
     from outflank.games.reversi import Game, Position, Square
+    from outflank.games.state import State
     from outflank.games.terms import Color, IllegalMoveError
     from outflank.support.errors import OutflankError
 
 __all__ = [
     "Agent",
+    "Cell",
     "Choice",
     "Color",
     "Game",
     "GameEnd",
     "GameStart",
     "IllegalMoveError",
+    "Look",
     "OutflankError",
     "Position",
     "Resignation",
     "Results",
     "Square",
     "Standing",
+    "State",
     "Turn",
     "__version__",
     "load_results",
@@ -39,7 +44,15 @@ __all__ = [
 def __getattr__(name: str) -> object:
     """Each name is imported on first use: every agent's process imports this package, and none needs the ladder."""
     if name in __all__:
-        for module in ("support.errors", "games.terms", "games.reversi", "agents.interface", "api"):
+        for module in (
+            "support.errors",
+            "games.terms",
+            "games.state",
+            "games.look",
+            "games.reversi",
+            "agents.interface",
+            "api",
+        ):
             if (found := getattr(import_module(f"outflank.{module}"), name, None)) is not None:
                 globals()[name] = found
                 return found

@@ -9,7 +9,8 @@ from outflank.event.config import specs_of
 from outflank.event.settings import new_settings
 from outflank.execution.console import Console
 from outflank.ladder.events import start_event
-from outflank.reports.results import Results, Standing
+from outflank.reports.figures import Standing
+from outflank.reports.results import Results
 from outflank.reports.standings import results_in
 from outflank.store.database import DEFAULT_DATABASE
 

@@ -3,42 +3,86 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
-from outflank.games.reversi import SQUARES, START, Game, Position, Square
+from outflank.games.checked_state import CheckedState
+from outflank.games.plugin import rules_of
+from outflank.games.registry import default_rules
+from outflank.games.rules import Moves, Rules
+from outflank.games.state import State
 from outflank.games.terms import Color, Termination
+
+# To a type checker a plain `Turn` is one of Reversi, and `Turn[Nim, int]` is one of another game.
+if TYPE_CHECKING:
+    import typing_extensions
+
+    from outflank.games.reversi import Game, Position, Square
+
+    PositionT = typing_extensions.TypeVar("PositionT", default=Position)
+    MoveT = typing_extensions.TypeVar("MoveT", default=Square)
+else:
+    PositionT, MoveT = TypeVar("PositionT"), TypeVar("MoveT")
+
+
+def _usual_start() -> Any:
+    rules = default_rules()
+    return rules.position_of(rules.start)
 
 
 @dataclass(slots=True)
-class Turn:
+class Turn(Generic[PositionT, MoveT]):
     """A request for a move. There is always at least one legal move. Times are in seconds."""
 
-    position: Position
-    legal_moves: list[Square]
+    position: PositionT
+    legal_moves: list[MoveT]
     rng: Random
     """Seeded from the event's seed, the game and the side."""
-    start: Position = START
-    _moves: bytes = field(default=b"", repr=False)
+    start: PositionT = field(default_factory=_usual_start)
+    _moves: Moves = field(default=b"", repr=False)
     time_allowed: float | None = None
     """The most that this move may take; None in an untimed game."""
     clock: float | None = None
     """What is left for the rest of the game; None unless the time control is base plus increment."""
     opponent_clock: float | None = None
     increment: float = 0.0
+    _rules: Rules = field(default_factory=default_rules, repr=False)
+    _ply: int | None = field(default=None, repr=False)
+    """How many of `_moves` came before this turn. The sequence is shared with later turns, and grows."""
 
     @classmethod
-    def of(cls, game: Game, seed: int = 0) -> Self:
-        """An untimed turn in `game`, for trying an agent without a server."""
-        return cls(game.position, game.position.legal_moves, Random(seed), game.start, bytes(game.moves))
+    def of(cls, game: "Game | State", seed: int = 0) -> "AnyTurn":
+        """An untimed turn in a `Game` of Reversi or a `State` of any game, for trying an agent without a server."""
+        if isinstance(game, State):
+            rules = rules_of(game)
+            return turn_in(rules, rules.start, (), seed)
+        return Turn(game.position, game.position.legal_moves, Random(seed), game.start, bytes(game.moves))
 
     @property
-    def moves(self) -> list[Square]:
-        """The moves since `start`, opening included, without passes."""
-        return [SQUARES[move] for move in self._moves]
+    def moves(self) -> list[MoveT]:
+        """The moves since `start`, with the opening and the outcomes of chance, and without forced passes."""
+        return self._rules.listed(self._moves[: self._ply])
 
     @property
     def color(self) -> Color:
-        return self.position.to_move
+        return self._rules.color_to_move(self.position)
+
+    @property
+    def state(self) -> State:
+        """The position as a `State`, for an agent that plays any game. Only in Reversi is it not `position` itself."""
+        return self.position if isinstance(self.position, State) else self._rules.state_of(self.position)
+
+
+AnyTurn: TypeAlias = Turn[Any, Any]
+
+
+def turn_in(rules: Rules, state: CheckedState, moves: Moves, seed: int) -> AnyTurn:
+    """An untimed turn in `state`, which `moves` have led to from the usual start."""
+    position, start = rules.position_of(state), rules.position_of(rules.start)
+    return Turn(position, list(state.legal_moves), Random(seed), start, moves, _rules=rules)
+
+
+def rules_of_turn(turn: AnyTurn) -> Rules:
+    return turn._rules
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,18 +101,22 @@ Answer: TypeAlias = int | str | Choice
 
 @dataclass(frozen=True, slots=True)
 class GameStart:
+    """What `start_game` is told: the agent's colour, and its opponent's name, which is empty if it plays alone."""
+
     color: Color
     opponent: str
 
 
 @dataclass(frozen=True, slots=True)
-class GameEnd:
+class GameEnd(Generic[MoveT]):
+    """What `end_game` is told: the agent's colour, the result, and all the moves."""
+
     color: Color
     winner: Color | None
-    margin: int | None
-    """This agent's lead in discs; None unless the game was played out."""
+    margin: float | None
+    """This agent's lead, in Reversi in discs; None unless the game was played out."""
     termination: Termination
-    moves: list[Square]
+    moves: list[MoveT]
 
 
 class Agent:
@@ -77,13 +125,13 @@ class Agent:
     Each game gets an instance of its own, made off the clock.
     """
 
-    def choose(self, turn: Turn) -> Answer:
+    def choose(self, turn: AnyTurn) -> Answer:
         raise NotImplementedError(f"{type(self).__name__} needs a method choose(self, turn)")
 
     def start_game(self, game: GameStart) -> None:
         """Called before the first turn, off the clock."""
 
-    def end_game(self, game: GameEnd) -> None:
+    def end_game(self, game: GameEnd[Any]) -> None:
         """Called after the last move, off the clock. It may take as long as the start timeout."""
 
 

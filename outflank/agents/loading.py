@@ -12,6 +12,9 @@ from typing import Any, TypeAlias, cast
 from outflank.agents import registry
 from outflank.agents.interface import Agent
 from outflank.agents.spec import Spec
+from outflank.games.registry import default_rules
+from outflank.games.rules import Rules
+from outflank.games.spec import DEFAULT_RULES
 from outflank.support.errors import OutflankError
 from outflank.support.file_module import make_importable, most_derived_classes, run_module
 from outflank.support.files import open_binary
@@ -37,20 +40,25 @@ def load(
     source: bytes | None = None,
     announce: Callable[[str], None] | None = None,
     *,
+    rules: Rules | None = None,
     set_up: bool = False,
     scratch: Path | None = None,
 ) -> NewAgent:
     """One agent is made at once, so that mistakes show early.
 
-    `source` stands in for a file's content. `set_up` says that games will start from set-up positions.
+    `source` stands in for a file's content. `rules` is the game, Reversi by default. `set_up` says that games will
+    start from set-up positions.
     `scratch` is for a process that may be killed: a folder to write in, which someone else removes.
     """
     if spec.kind == "remote":
         raise OutflankError(f"{spec} is started by someone else, so it cannot be run here")
+    rules = rules or default_rules()
+    check_plays(spec, rules.spec.name)
     if spec.command:
         adapter = _adapter(spec.kind)
         _check_set_up(adapter, set_up)
-        engine = adapter(spec.command, **bind(adapter, spec.options, skip=1))
+        arguments = (spec.command, rules) if spec.kind == "exec" else (spec.command,)
+        engine = adapter(*arguments, **bind(adapter, spec.options, skip=len(arguments)))
         return lambda: engine
     found: Any
     if spec.file:
@@ -68,6 +76,17 @@ def load(
         new_agent = partial(_FunctionAgent, bound)
     _check_set_up(new_agent(), set_up)
     return new_agent
+
+
+def check_plays(spec: Spec, game: str) -> None:
+    """Refuse an agent that is known to play only another game."""
+    if spec.kind in ("gtp", "nboard") and game != DEFAULT_RULES:
+        raise OutflankError(f"{spec.kind}: engines play only Reversi; for {game}, a program can use exec:")
+    if spec.built_in and not spec.built_in.plays(game):
+        others = " and ".join(name for name, entry in registry.BUILT_IN.items() if entry.plays(game))
+        raise OutflankError(
+            f"{spec.target} plays only {spec.built_in.game}; the agents built in for {game} are {others}"
+        )
 
 
 def _run_file(path: Path, source: bytes, scratch: Path | None) -> ModuleType:

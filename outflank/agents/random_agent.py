@@ -1,10 +1,11 @@
 """The simplest baseline, for any game."""
 
-from outflank.agents.interface import Agent, Turn
+from outflank.agents.interface import Agent, AnyTurn
 
 
 class RandomAgent(Agent):
     """Plays any legal move, each with the same chance."""
 
-    def choose(self, turn: Turn) -> int:
-        return turn.rng.choice(turn.legal_moves)
+    def choose(self, turn: AnyTurn) -> int:
+        move: int = turn.rng.choice(turn.legal_moves)
+        return move

@@ -6,22 +6,39 @@ ENTRY_POINT_GROUP = "outflank.agents"
 
 
 class Registered(NamedTuple):
+    """Where a named agent's code is, and how `outflank agents` describes it. Nothing is imported until it plays."""
+
     module: str
     attribute: str
     summary: str
     options: str = ""
     has_kernels: bool = False
+    game: str | None = None
+    """The one game that it plays, or None if it may play any."""
+
+    def plays(self, game: str) -> bool:
+        return self.game in (None, game)
 
 
 def _classic(module: str, attribute: str, summary: str, options: str = "depth, time") -> Registered:
     return Registered(
-        f"outflank.agents.reversi.classic.{module}", attribute, summary, options, has_kernels=True
+        f"outflank.agents.reversi.classic.{module}",
+        attribute,
+        summary,
+        options,
+        has_kernels=True,
+        game="reversi",
     )
 
 
 BUILT_IN = {
     "random": Registered("outflank.agents.random_agent", "RandomAgent", "any legal move"),
-    "greedy": Registered("outflank.agents.reversi.greedy", "Greedy", "the move that flips the most discs"),
+    "greedy": Registered(
+        "outflank.agents.reversi.greedy", "Greedy", "the move that flips the most discs", game="reversi"
+    ),
+    "mcts": Registered(
+        "outflank.agents.mcts", "MCTS", "Monte Carlo tree search", "playouts, time, exploration"
+    ),
     "minmax": _classic("minmax", "MinMax", "searches every move to a fixed depth"),
     "alphabeta": _classic("alphabeta", "AlphaBeta", "MinMax with cutoffs"),
     "hash": _classic("hash", "Hash", "AlphaBeta with a transposition table"),
@@ -38,9 +55,14 @@ BUILT_IN = {
         "patterns, ProbCut and an exact endgame",
         "depth, time, nodes, threads, hash, book, weights",
         has_kernels=True,
+        game="reversi",
     ),
     "transformer": Registered(
-        "outflank.agents.reversi.transformer", "Transformer", "a GPT-2 that has only read games", "weights"
+        "outflank.agents.reversi.transformer",
+        "Transformer",
+        "a GPT-2 that has only read games",
+        "weights",
+        game="reversi",
     ),
 }
 

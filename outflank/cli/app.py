@@ -1,6 +1,8 @@
 """Finds the command, runs it, and turns failures into messages and exit codes."""
 
 import importlib
+import logging
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -9,6 +11,7 @@ from itertools import pairwise
 
 import typer
 
+from outflank.cli.options import explaining_rules
 from outflank.cli.output import flush_output, say
 from outflank.support.errors import OutflankError
 from outflank.version import __version__
@@ -22,7 +25,7 @@ COMMANDS = {
     "withdraw": "Take agents out of an event, keeping their games.",
     "report": "Show an event's results, or explain one game.",
     "new": "Write a small agent to start from.",
-    "check": "Test an agent, and say what to fix.",
+    "check": "Test an agent or a game, and say what to fix.",
     "agents": "List the agents that have a name.",
     "export": "Write an event's games to a file.",
     "convert": "Turn game files into another format.",
@@ -41,6 +44,12 @@ COMMANDS = {
     "study": "Run an experiment on search or learning.",
     "generate": "Write new games with a language model.",
 }
+_NEED_NO_RULES = {
+    **dict.fromkeys(["resume", "add", "withdraw", "report", "export"], "an event stores its rules"),
+    "monitor": "the server says which game it plays",
+    "keys": "keys are the same for every game",
+}
+LOG_VARIABLE = "OUTFLANK_LOG"
 _PIPE_CLOSED = 141  # as a shell reports SIGPIPE
 _POSITION_OR_SIGNED_MOVE = re.compile(r"-[-XO*.]{63}|-[a-h][1-8](?![a-z\d])", re.IGNORECASE)
 _BEFORE_A_PASS = re.compile(r"(\d+\.)?([a-h][1-8])+|\d+\.", re.IGNORECASE)
@@ -69,18 +78,38 @@ def _root(
     pass
 
 
+def _why_no_rules(command: str) -> str:
+    if command in _NEED_NO_RULES:
+        return f"{command} needs no --rules, because {_NEED_NO_RULES[command]}"
+    return f"{command} works only for Reversi"
+
+
+def _start_logging() -> None:
+    """For diagnosis: `info` tells of connections, processes and tables, and `debug` of every message too."""
+    if not (level := os.environ.get(LOG_VARIABLE, "").upper()):
+        return
+    if level not in ("DEBUG", "INFO"):
+        raise OutflankError(f"{LOG_VARIABLE} must be debug or info, not {level.lower()!r}")
+    logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
+    logging.getLogger("outflank").setLevel(level)
+
+
 def _app(wanted: str) -> typer.Typer:
     """Only the wanted command is imported. The others are there for the help and for suggestions."""
-    app = _new_app("Tournaments for Reversi (Othello) programs. Start with: outflank demo")
+    app = _new_app(
+        "Tournaments for programs that play Reversi (Othello) and other games. Start with: outflank demo"
+    )
     app.callback()(_root)
     for name, summary in COMMANDS.items():
         module = importlib.import_module(f"outflank.cli.commands.{name}") if name == wanted else None
         if kinds := getattr(module, "KINDS", None):
             app.add_typer(group := _new_app(summary), name=name)
             for kind in kinds:
-                group.command(kind.__name__)(kind)
+                group.command(kind.__name__)(explaining_rules(kind, _why_no_rules(name)))
         elif module:
-            app.command(name, help=f"{summary}\n\n{module.__doc__}")(module.run)
+            app.command(name, help=f"{summary}\n\n{module.__doc__}")(
+                explaining_rules(module.run, _why_no_rules(name))
+            )
         else:
             app.command(name, short_help=summary)(lambda: None)
     return app
@@ -106,6 +135,7 @@ def _run(app: typer.Typer, arguments: list[str]) -> None:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
     try:
+        _start_logging()
         app(arguments, prog_name="outflank")
     except OutflankError as error:
         _fail(str(error))

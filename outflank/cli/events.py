@@ -13,6 +13,7 @@ from outflank.event.config import read_config
 from outflank.event.settings import new_settings
 from outflank.execution.console import Console
 from outflank.execution.interrupts import EventInterrupted
+from outflank.games.registry import open_rules
 from outflank.ladder.events import start_event
 from outflank.store.database import DEFAULT_DATABASE
 from outflank.support.errors import OutflankError
@@ -71,6 +72,8 @@ def play_event(
     path = values.pop("db", DEFAULT_DATABASE)
     watch, as_json = values.pop("watch", False), values.pop("json", False)
     settings = new_settings(values, default_games)
+    if is_match and open_rules(settings.rules).player_count == 1:
+        raise OutflankError("a match needs a game for two players, and this has one; use `outflank ladder`")
     if values.get("games", settings.games) != settings.games:
         say(f"Games come in colour-swapped pairs, so each pairing plays {settings.games}.")
     with explaining_interrupts():

@@ -10,12 +10,16 @@ from typing import Annotated, TypeAlias, cast
 
 from typer import Argument, Option
 
+from outflank.cli.records import games_in_file, games_of
 from outflank.games.records.notes import Notes
-from outflank.games.records.reading import UnknownFormatError
+from outflank.games.records.reading import UnknownFormatError, records_in_text
+from outflank.games.records.record import Record
 from outflank.games.records.selection import RESULTS, Selection
+from outflank.games.registry import open_rules
 from outflank.games.reversi.records.notation import is_transcript
-from outflank.games.reversi.records.reading import games_in_stream, games_in_text, numbered_games
-from outflank.games.reversi.records.record import GameRecord
+from outflank.games.reversi.records.reading import games_in_text
+from outflank.games.rules import Rules
+from outflank.games.spec import DEFAULT_RULES
 from outflank.reports.games import records_of
 from outflank.store.database import Database, is_sqlite
 from outflank.store.event import StoredEvent
@@ -48,12 +52,16 @@ def file_among(words: Sequence[str] | None) -> Path | None:
     return Path(words[0]) if os.path.exists(words[0]) else None  # noqa: PTH110 - survives a name that is too long
 
 
-def _pasted(words: Sequence[str]) -> Iterator[tuple[int, GameRecord]]:
+def _pasted(words: Sequence[str], rules: Rules) -> Iterator[tuple[int, Record]]:
     text = " ".join(words).strip()
     if (files := list(filter(os.path.isfile, words))) and not is_transcript(text):
         raise OutflankError(f"give one file at a time, and nothing beside it; {files[0]} is a file")
+    name = shorten(" ".join(text.split()), 70) or "the empty text"
+    if rules.spec.name != DEFAULT_RULES:
+        yield from records_in_text(text, name, rules, Notes())
+        return
     try:
-        yield from games_in_text(text, shorten(" ".join(text.split()), 70) or "the empty text", Notes())
+        yield from games_in_text(text, name, Notes())
     except UnknownFormatError:
         raise OutflankError(
             f"there is no file {shorten(text, 200)}, and it is not a game or a position either"
@@ -61,20 +69,25 @@ def _pasted(words: Sequence[str]) -> Iterator[tuple[int, GameRecord]]:
 
 
 def _numbered_games(
-    source: Sequence[str] | None, db: Path, event: int | None, game: int | None, encoding: str | None
-) -> Iterator[tuple[int, GameRecord]]:
+    source: Sequence[str] | None,
+    db: Path,
+    event: int | None,
+    game: int | None,
+    encoding: str | None,
+    rules: str | None,
+) -> Iterator[tuple[int, Record]]:
     file = file_among(source)
     if not source or (file and is_sqlite(file)):
         with Database(file or db) as database:
             yield from records_of(StoredEvent(database, event), game)
         return
     if file:
-        games = numbered_games(file, Notes(), None, encoding)
+        games = games_in_file(file, open_rules(rules), Notes(), None, encoding)
     elif list(source) == ["-"]:
         stdin = cast(io.BufferedReader, sys.stdin.buffer)
-        games = games_in_stream(stdin, Path("standard input"), Notes(), None, encoding)
+        games = games_of(stdin, Path("standard input"), open_rules(rules), Notes(), None, encoding)
     else:
-        games = _pasted(source)
+        games = _pasted(source, open_rules(rules))
     for number, record in games:
         if game in (None, number):
             yield number, record
@@ -96,10 +109,11 @@ def chosen_games(
     agent: str | None,
     result: Result | None,
     encoding: str | None,
-) -> tuple[list[tuple[int, GameRecord]], Selection]:
+    rules: str | None = None,
+) -> tuple[list[tuple[int, Record]], Selection]:
     """All the games with their numbers, and a selection that admits at least one."""
     selection = selection_of(agent, result)
-    if not (games := list(_numbered_games(source, db, event, game, encoding))):
+    if not (games := list(_numbered_games(source, db, event, game, encoding, rules))):
         raise OutflankError("there are no games yet" if game is None else f"there is no game {game}")
     selection.check([record for _, record in games])
     return games, selection

@@ -4,14 +4,15 @@ from outflank.agents.loading import NewAgent, load
 from outflank.agents.spec import Spec
 from outflank.cli.output import say
 from outflank.games.reversi.analysis import Judge
+from outflank.games.rules import Rules
 from outflank.kernels import cache
 from outflank.support.errors import OutflankError
 from outflank.support.failures import describe
 
 
-def load_here(spec: Spec) -> NewAgent:
+def load_here(spec: Spec, rules: Rules | None = None) -> NewAgent:
     try:
-        return load(spec, announce=say)
+        return load(spec, announce=say, rules=rules)
     except (Exception, SystemExit) as error:
         raise OutflankError(f"{spec.name} cannot start: {describe(error)}") from None
 

@@ -7,6 +7,8 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 from typer import Argument, BadParameter, Option
 
+from outflank.support.errors import OutflankError
+
 Command = TypeVar("Command", bound=Callable[..., None])
 
 
@@ -14,6 +16,8 @@ Db: TypeAlias = Annotated[Path, Option("--db", metavar="FILE", help="The databas
 Event: TypeAlias = Annotated[int | None, Option("--event", metavar="N", help="The newest by default.")]
 Json: TypeAlias = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Watch: TypeAlias = Annotated[bool, Option("--watch", help="Show the boards live.")]
+_RULES = ("NAME|FILE.py", "The game, with any options after a colon, as in nim.py:stones=9. [reversi]")
+RulesOption: TypeAlias = Annotated[str | None, Option("--rules", metavar=_RULES[0], help=_RULES[1])]
 Ascii: TypeAlias = Annotated[bool, Option("--ascii", help="Draw with ASCII only.")]
 OneSpec: TypeAlias = Annotated[
     str, Argument(metavar="SPEC", help="An agent, such as bot.py or alphabeta:depth=4.")
@@ -45,10 +49,15 @@ Wait: TypeAlias = Annotated[
 
 # Each is a field of Settings, which holds the defaults and checks the values.
 _SETTINGS: dict[str, tuple[type, str, str]] = {
+    "rules": (str, *_RULES),
     "games": (int, "N", "Games for each pairing, as colour-swapped pairs. [ladder: 20, match: 100]"),
     "format": (str, "NAME", "round-robin, gauntlet (the first agent against the rest), swiss or knockout."),
     "rounds": (int, "N", "Rounds of a Swiss event."),
-    "openings": (str, "FILE|balanced|none", "Where games start. [balanced]"),
+    "openings": (
+        str,
+        "FILE|balanced|none",
+        "Where games start. Other games than Reversi get random ones. [balanced]",
+    ),
     "seed": (int, "N", "Decides the openings and each agent's turn.rng. [random]"),
     "jobs": (int, "N", "Tables that play at once. [one a core]"),
     "batch": (int, "N", "Games at each table, in untimed events. [1]"),
@@ -77,7 +86,7 @@ NETWORK = ("host", "port", "key", "allow", "insecure")
 CLOCKS = ("move_time", "clock", "margin", "hang_timeout", "start_timeout")
 RUNNING = ("jobs", "batch", "cluster", "pace", "join_timeout", *NETWORK)
 """These do not change the games, so they may differ when an event is taken up again."""
-PLAYING = ("games", "openings", "seed", *CLOCKS, "memory", "sandbox", "anchor", *RUNNING)
+PLAYING = ("rules", "games", "openings", "seed", *CLOCKS, "memory", "sandbox", "anchor", *RUNNING)
 TESTING = ("sprt", "sprt_model", "alpha", "beta")
 
 
@@ -100,7 +109,7 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
         parameters = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
         for name in sorted(names, key=list(_SETTINGS).index):
             kind, metavar, description = _SETTINGS[name]
-            flags = [*["-j"] * (name == "jobs"), f"--{name.replace('_', '-')}"]
+            flags = ["-j", "--jobs"] if name == "jobs" else [f"--{name.replace('_', '-')}"]
             hint: Any = Annotated[kind | None, Option(*flags, metavar=metavar or None, help=description)]
             parameters.append(
                 inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
@@ -110,3 +119,23 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
         return command
 
     return add_flags
+
+
+def explaining_rules(command: Callable[..., None], why_not: str) -> Callable[..., None]:
+    """For a command without `--rules`. The flag is taken all the same, so that its refusal can give the reason."""
+    signature = inspect.signature(command)
+    if "rules" in signature.parameters:
+        return command
+
+    def run(*, rules: str | None, **arguments: Any) -> None:
+        if rules not in (None, "reversi"):
+            raise OutflankError(why_not)
+        command(**arguments)
+
+    hint: Any = Annotated[str | None, Option("--rules", hidden=True)]
+    flag = inspect.Parameter("rules", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
+    parameters = [*signature.parameters.values(), flag]
+    vars(run)["__signature__"] = signature.replace(parameters=parameters)
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    run.__doc__ = command.__doc__
+    return run

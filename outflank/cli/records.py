@@ -1,17 +1,45 @@
 """What the commands that read or write games share."""
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from outflank.cli.output import say
 from outflank.games.records.notes import Notes
-from outflank.games.reversi.records.reading import numbered_games
-from outflank.games.reversi.records.record import GameRecord
+from outflank.games.records.reading import OnBad, records_in_stream
+from outflank.games.records.record import Record
+from outflank.games.reversi.records.reading import games_in_stream
 from outflank.games.reversi.records.writing import write_games
+from outflank.games.rules import Rules
+from outflank.games.spec import DEFAULT_RULES
+from outflank.support.files import open_binary
 from outflank.support.text import counted
 
 
+def games_of(
+    stream: io.BufferedReader,
+    path: Path,
+    rules: Rules,
+    notes: Notes,
+    on_bad: OnBad | None,
+    encoding: str | None,
+) -> Iterator[tuple[int, Record]]:
+    """Each with its number. Reversi's reader also takes the records that name another game."""
+    if rules.spec.name == DEFAULT_RULES:
+        return games_in_stream(stream, path, notes, on_bad, encoding)
+    return records_in_stream(stream, path, rules, notes, on_bad, encoding)
+
+
+def games_in_file(
+    path: Path, rules: Rules, notes: Notes, on_bad: OnBad | None, encoding: str | None
+) -> Iterator[tuple[int, Record]]:
+    with open_binary(path) as stream:
+        yield from games_of(stream, path, rules, notes, on_bad, encoding)
+
+
 class Conversion:
+    """Reads and writes games for one command, counts the bad ones that it skips, and says what was lost."""
+
     def __init__(self, *, skip_bad: bool) -> None:
         self._notes, self._skipped = Notes(), 0
         self._on_bad = self._skip if skip_bad else None
@@ -20,12 +48,12 @@ class Conversion:
         self._skipped += 1
         say(f"Skipped {problem}")
 
-    def read(self, paths: Sequence[Path], encoding: str | None) -> Iterator[tuple[str, GameRecord]]:
+    def read(self, paths: Sequence[Path], rules: Rules, encoding: str | None) -> Iterator[tuple[str, Record]]:
         for path in paths:
-            for number, record in numbered_games(path, self._notes, self._on_bad, encoding):
+            for number, record in games_in_file(path, rules, self._notes, self._on_bad, encoding):
                 yield f"{path}: game {number}", record
 
-    def write(self, games: Iterable[tuple[str, GameRecord]], output: Path) -> None:
+    def write(self, games: Iterable[tuple[str, Record]], output: Path) -> None:
         written = write_games(games, output, self._notes, self._on_bad)
         for note in self._notes.lines():
             say(f"Note: {note}")

@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
-from typing import Literal
+from typing import Any
 
-from outflank.agents.interface import Agent, GameEnd, GameStart, Resignation, Turn
+from outflank.agents.interface import Agent, AnyTurn, GameEnd, GameStart, Resignation, Turn
 from outflank.client.answers import NotAMoveError, read_answer
-from outflank.games.reversi import SQUARES, START, Position
-from outflank.games.reversi.square import squares_in
+from outflank.games.rules import Rules
 from outflank.games.terms import Color
+from outflank.games.wire import AnyTurnRow, GameCopy
 from outflank.protocol import limits
 from outflank.protocol.messages import (
     Done,
@@ -26,7 +26,6 @@ from outflank.protocol.messages import (
     Reply,
     Start,
     ToServer,
-    TurnRow,
     Turns,
     Welcome,
 )
@@ -37,7 +36,6 @@ from outflank.support.text import plain, shorten
 # A long batch is answered in parts, so that the server can tell slow from hung.
 _FLUSH_SECONDS = 0.05
 _LONGEST_LOG_ENTRY = 100_000
-_START_TEXT = str(START)
 _AGENT_FAILURES = (Exception, SystemExit)
 
 
@@ -46,7 +44,7 @@ class _Game:
     agent: Agent
     color: Color
     rng: Random
-    start: Position
+    copy: GameCopy
     increment: float
     last_reply: Reply | None = None
 
@@ -55,16 +53,21 @@ class Player:
     """Holds an instance of the agent for each game in play, and turns the server's messages into calls on them."""
 
     def __init__(
-        self, new_agent: Callable[[], Agent], *, calls_end_hook: bool = True, confirms_ends: bool = False
+        self,
+        new_agent: Callable[[], Agent],
+        rules: Rules,
+        *,
+        calls_end_hook: bool = True,
+        confirms_ends: bool = False,
     ) -> None:
         self.games: dict[int, _Game] = {}
-        self._new_agent = new_agent
+        self._new_agent, self._rules = new_agent, rules
         self._calls_end_hook, self._confirms_ends = calls_end_hook, confirms_ends
         self._token = ""
 
     def handle(self, messages: list[FromServer]) -> Iterator[ToServer]:
         """Turns from all the messages are answered together."""
-        turns: list[TurnRow] = []
+        turns: list[AnyTurnRow] = []
         for message in messages:
             if isinstance(message, Turns):
                 turns += message.turns
@@ -92,11 +95,11 @@ class Player:
                 if new.game not in self.games:
                     agent = self._new_agent()
                     agent.start_game(GameStart(new.color, new.opponent))
-                    start = START if new.start == _START_TEXT else Position.parse(new.start)
-                    self.games[new.game] = _Game(agent, new.color, Random(new.seed), start, new.increment)
+                    copy = self._rules.wire.copy_type(self._rules, new.start, new.color)
+                    self.games[new.game] = _Game(agent, new.color, Random(new.seed), copy, new.increment)
                 ready.append(new.game)
             except _AGENT_FAILURES as error:
-                yield _fault(new.game, None, error)
+                yield self._fault(new.game, None, error)
             if ready and (new is games[-1] or time.monotonic() > flush_at):
                 yield Ready(ready)
                 ready, flush_at = [], time.monotonic() + _FLUSH_SECONDS
@@ -104,8 +107,9 @@ class Player:
     def _end(self, ended: EndedGame) -> str:
         """Returns what `end_game` raised, if anything. The result stands all the same."""
         if (game := self.games.pop(ended.game, None)) and self._calls_end_hook:
-            margin = ended.margin and (ended.margin if game.color is Color.BLACK else -ended.margin)
-            moves = [SQUARES[move] for move in ended.moves]
+            margin, moves = ended.margin, self._rules.listed(ended.moves)
+            if margin and game.color is Color.WHITE:
+                margin = -margin
             try:
                 game.agent.end_game(GameEnd(game.color, ended.winner, margin, ended.termination, moves))
             except _AGENT_FAILURES as error:
@@ -113,29 +117,36 @@ class Player:
                 return describe(error)
         return ""
 
-    def _answer(self, rows: list[TurnRow]) -> Iterator[ToServer]:
+    def _answer(self, rows: list[AnyTurnRow]) -> Iterator[ToServer]:
         replies: list[Reply] = []
-        asked: list[tuple[TurnRow, _Game]] = []
+        asked: list[tuple[AnyTurnRow, _Game]] = []
         for row in rows:
             if game := self.games.get(row.game):
                 if game.last_reply and game.last_reply.ply == row.ply:  # lost with a connection
                     replies.append(game.last_reply)
                 else:
                     asked.append((row, game))
+        rules, flush_at = self._rules, time.monotonic() + _FLUSH_SECONDS
         try:
             together = self._choose_many(asked)
         except _AGENT_FAILURES as error:
-            yield from (_fault(row.game, row.ply, error) for row, _ in asked)
+            yield from (self._fault(row.game, row.ply, error) for row, _ in asked)
             asked, together = [], None
-        flush_at = time.monotonic() + _FLUSH_SECONDS
         for index, (row, game) in enumerate(asked):
             try:
-                answer = together[index] if together else game.agent.choose(_turn(row, game))
-                square, thinking = read_answer(answer)
+                if together:
+                    turn, answer = together[index]
+                else:
+                    turn = self._turn(row, game)
+                    answer = game.agent.choose(turn)
+                if type(answer) is rules.move_type:
+                    reply = Reply(row.game, row.ply, int(answer))
+                else:
+                    reply = Reply(row.game, row.ply, *read_answer(answer, rules, turn.position))
             except _AGENT_FAILURES as error:
-                yield _fault(row.game, row.ply, error)
+                yield self._fault(row.game, row.ply, error)
                 continue
-            game.last_reply = reply = Reply(row.game, row.ply, square, thinking)
+            game.last_reply = reply
             replies.append(reply)
             if time.monotonic() > flush_at:
                 yield Moves(replies)
@@ -143,13 +154,14 @@ class Player:
         if replies:
             yield Moves(replies)
 
-    @staticmethod
-    def _choose_many(asked: list[tuple[TurnRow, _Game]]) -> list[object] | None:
+    def _choose_many(self, asked: list[tuple[AnyTurnRow, _Game]]) -> list[tuple[AnyTurn, Any]] | None:
+        """Each turn with its answer, or None if the agent has no `choose_many`."""
         choose_many = getattr(asked[0][1].agent, "choose_many", None) if asked else None
         if choose_many is None:
             return None
+        turns = [self._turn(row, game) for row, game in asked]
         try:
-            answers = list(choose_many([_turn(row, game) for row, game in asked]))
+            answers = list(choose_many(list(turns)))
         except Resignation:
             if len(asked) == 1:
                 raise
@@ -159,30 +171,43 @@ class Player:
             ) from None
         if len(answers) != len(asked):
             raise ValueError(f"choose_many returned {len(answers)} moves for {len(asked)} turns")
-        return answers
+        return list(zip(turns, answers, strict=True))
 
+    def _turn(self, row: AnyTurnRow, game: _Game) -> AnyTurn:
+        position, legal_moves, moves = game.copy.follow(row)
+        return Turn(
+            position,
+            legal_moves,
+            game.rng,
+            game.copy.start,
+            moves,
+            row.time_allowed,
+            row.clock,
+            row.opponent_clock,
+            game.increment,
+            self._rules,
+            row.ply,
+        )
 
-def _turn(row: TurnRow, game: _Game) -> Turn:
-    return Turn(
-        Position(row.black, row.white, game.color), squares_in(row.legal), game.rng, game.start, row.moves,
-        row.time_allowed, row.clock, row.opponent_clock, game.increment,
-    )  # fmt: skip
+    def _fault(self, game: int, ply: int | None, error: BaseException) -> Fault:
+        if isinstance(error, NotAMoveError):
+            fault = Fault(game, ply, "illegal", _for_the_wire(str(error)), _for_the_wire(error.reply))
+            _log(str(error))
+        elif isinstance(error, Resignation):
+            fault = Fault(game, ply, "resign", "resigned")
+            _log("resigned")
+        else:
+            traceback = traceback_of(error)
+            fault = Fault(
+                game, ply, "crash", _for_the_wire(describe(error)), traceback=_for_the_wire(traceback)
+            )
+            fault.in_rules = self._rules.is_raised_by_the_rules(error)
+            _log(traceback)
+        return fault
 
 
 def _log(text: str) -> None:
     print(plain(shorten(text, _LONGEST_LOG_ENTRY), multiline=True), file=sys.stderr, flush=True)
-
-
-def _fault(game: int, ply: int | None, error: BaseException) -> Fault:
-    termination: Literal["illegal", "crash", "resign"]
-    if isinstance(error, NotAMoveError):
-        termination, texts = "illegal", (str(error), error.reply, "")
-    elif isinstance(error, Resignation):
-        termination, texts = "resign", ("resigned", "", "")
-    else:
-        termination, texts = "crash", (describe(error), "", traceback_of(error))
-    _log(texts[2] or texts[0])
-    return Fault(game, ply, termination, *map(_for_the_wire, texts))
 
 
 def _for_the_wire(text: str) -> str:

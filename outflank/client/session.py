@@ -4,17 +4,23 @@ from collections.abc import Callable
 from typing import Protocol
 
 from outflank.client.player import Player
-from outflank.protocol.messages import GAME, VERSION, Bye, FromServer, Hello, Leave, ToServer
+from outflank.games.spec import RulesSpec
+from outflank.protocol.messages import VERSION, Bye, FromServer, Hello, Leave, ToServer, game_name
 
 
 class Connection(Protocol):
+    """What `play` needs of a connection, whether it is local or over TCP."""
+
     def send(self, message: ToServer) -> None: ...
     def receive(self) -> FromServer | None: ...
     def waiting(self) -> list[FromServer]: ...
 
 
-def greeting(name: str, token: str = "") -> Hello:
-    return Hello(VERSION, GAME, "agent", name, token)
+def greeting(name: str, rules: RulesSpec, token: str = "") -> Hello:
+    hello = Hello(VERSION, game_name(rules), "agent", name, token)
+    if rules.identity != hello.game:
+        hello.rules = rules.identity
+    return hello
 
 
 def play(connection: Connection, player: Player, observe: Callable[[FromServer], None] | None = None) -> str:

@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 from outflank.agents.spec import OptionValue, Spec, parse, with_label
 from outflank.event.settings import OPENING_SETS, Settings, changed
 from outflank.games.clock import TimeControl
+from outflank.games.registry import absolute
 from outflank.support.decoding import read_toml
 from outflank.support.errors import OutflankError, unknown
 
@@ -39,6 +40,8 @@ def read_config(path: Path) -> tuple[list[Spec], dict[str, Any]]:
         for key in ("db", "key", "allow", "openings"):
             if isinstance(values.get(key), str) and values[key] not in OPENING_SETS:
                 values[key] = path.parent / Path(values[key]).expanduser()
+        if isinstance(values.get("rules"), str):
+            values["rules"] = absolute(values["rules"], path.parent)
         changed(Settings(), {key: value for key, value in values.items() if key not in _RUN_KEYS})
         return [spec for agent in agents for spec in specs_of(agent, path.parent)], values
     except OutflankError as error:

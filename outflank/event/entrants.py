@@ -11,12 +11,12 @@ from outflank.agents.spec import Spec
 from outflank.event.settings import Settings
 from outflank.games.clock import TimeControl
 from outflank.store.damage import decoding
+from outflank.store.event import REPLACED_BY
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError
 from outflank.support.files import open_binary
 
 CHANGED = "its files changed during the event"
-_REPLACED_BY = "replaced by "  # databases hold these words, so they must not change
 
 
 def spec_of(entrant: Entrant) -> Spec:
@@ -32,13 +32,14 @@ def active(entrants: list[Entrant]) -> list[Entrant]:
     return [entrant for entrant in entrants if entrant.status == "active"]
 
 
-def retire(old: Entrant, successor: str) -> None:
-    old.status, old.note = "withdrawn", f"{_REPLACED_BY}{successor}"
+def retire(old: Entrant, successor: Entrant) -> None:
+    old.status, old.successor, old.note = "withdrawn", successor.number, f"{REPLACED_BY}{successor.name}"
 
 
 def newest_version(entrant: Entrant, entrants: list[Entrant]) -> Entrant:
-    successor = next((e for e in entrants if entrant.note == f"{_REPLACED_BY}{e.name}"), None)
-    return newest_version(successor, entrants) if successor else entrant
+    while entrant.successor is not None:
+        entrant = entrants[entrant.successor]
+    return entrant
 
 
 def time_control_of(spec: Spec, settings: Settings) -> TimeControl:
@@ -61,7 +62,9 @@ def file_hash(spec: Spec) -> str | None:
         digests = [_digest(path) for path in version_files(spec)]
     except OutflankError:
         return None
-    return hashlib.sha256("".join(digests).encode()).hexdigest() if digests[1:] else next(iter(digests), None)
+    if len(digests) > 1:
+        return hashlib.sha256("".join(digests).encode()).hexdigest()
+    return digests[0] if digests else None
 
 
 def has_changed(entrant: Entrant) -> bool:

@@ -4,19 +4,26 @@ from itertools import takewhile
 
 from outflank.event import formats
 from outflank.event.settings import Settings
+from outflank.games.spec import DEFAULT_RULES, parse_rules
+from outflank.games.terms import winner_by
 from outflank.stats.sprt import SequentialTest
 from outflank.store.event import StoredEvent
+from outflank.store.rows import first_agents_half_points
 from outflank.support.text import counted
 
 
-def title_of(settings: Settings, agents: int) -> str:
+def title_of(settings: Settings, agents: int, player_count: int) -> str:
     kind = settings.format.replace("-", " ")
     if settings.format == "open":
         kind = "open event"
+    elif player_count == 1:
+        kind = "solo event"
     elif settings.sprt:
         kind = f"SPRT [{settings.sprt[0]:g}, {settings.sprt[1]:g}]"
     elif agents == 2 and settings.format == "round-robin":
         kind = "match"
+    if settings.rules != DEFAULT_RULES:
+        kind += f" of {parse_rules(settings.rules).title}"
     return f"{kind[0].upper()}{kind[1:]}, {counted(agents, 'agent')}, {settings.time_control}"
 
 
@@ -26,7 +33,7 @@ def sequential_test(event: StoredEvent, settings: Settings) -> SequentialTest | 
         return None
     test, decided = SequentialTest(settings.test), event.decided_after()
     results = takewhile(lambda game: decided is None or game[0] <= 2 * decided, event.games.results())
-    test.restore((number, 1 + result if number % 2 else 1 - result) for number, result in results)
+    test.restore((number, first_agents_half_points(number, winner_by(result))) for number, result in results)
     return test
 
 

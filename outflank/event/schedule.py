@@ -3,50 +3,94 @@
 import hashlib
 import struct
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 
-from outflank.event.openings import replayed
-from outflank.games.reversi import Position
+from outflank.games.checked_state import CheckedState
+from outflank.games.registry import rules_for
+from outflank.games.rules import Moves, Rules
+from outflank.games.spec import RulesSpec
 from outflank.server.state import ScheduledGame
+from outflank.store.damage import decoding
+from outflank.store.event import StoredEvent
 from outflank.store.rows import Opening, Pairing
 
 
+class ReplayedOpening(NamedTuple):
+    """An opening's moves, and the state that they lead to."""
+
+    set_up: str | None
+    moves: Moves
+    state: CheckedState
+
+
+def replayed(rules: Rules, opening: Opening) -> ReplayedOpening:
+    set_up, transcript = opening
+    with decoding("the openings"):
+        moves = rules.moves_of(transcript)
+        return ReplayedOpening(set_up, moves, rules.state_after(set_up, moves))
+
+
+@dataclass
 class Schedule:
-    def __init__(self, openings: list[Opening], seed: int) -> None:
-        self._openings, self._seed = openings, seed
-        self._replayed: dict[int, tuple[Position, bytes, Position]] = {}
+    """Gives each game of an event its opening and its seeds.
 
-    def part(self, pairing: Pairing, numbers: range) -> tuple[Pairing, "Schedule"]:
-        """The same games, with only the openings that they need."""
-        first, last = ((number - pairing.first_game) // 2 for number in (numbers[0], numbers[-1]))
-        openings = [
-            self._openings[(pairing.first_opening + pair) % len(self._openings)]
-            for pair in range(first, last + 1)
-        ]
-        part = pairing._replace(first_game=pairing.first_game + 2 * first, first_opening=0)
-        return part, Schedule(openings, self._seed)
+    They depend on nothing but the event's seed and the game's place in its pairing, so neither -j nor a resume
+    can change them.
+    """
 
-    def of(self, pairing: Pairing, number: int) -> ScheduledGame:
-        """Depends on nothing but the event's seed and the game's number, so neither -j nor a resume can change it."""
-        index = (pairing.first_opening + (number - pairing.first_game) // 2) % len(self._openings)
+    rules: RulesSpec
+    openings: Mapping[int, Opening]
+    """By their place in the playing order. A `part` has only some."""
+    opening_count: int
+    seed: int
+    _replayed: dict[int, ReplayedOpening] = field(default_factory=dict)
+
+    @classmethod
+    def of_event(cls, event: StoredEvent, seed: int) -> Self:
+        openings = event.openings()
+        return cls(event.rules.spec, dict(enumerate(openings)), len(openings), seed)
+
+    def part(self, pairing: Pairing, numbers: range) -> "Schedule":
+        """For sending to a worker: the same games, with only the openings that they need."""
+        needed = {self._opening_index(pairing, number) for number in numbers}
+        return Schedule(self.rules, {at: self.openings[at] for at in needed}, self.opening_count, self.seed)
+
+    def _opening_index(self, pairing: Pairing, number: int) -> int:
+        """Each player has an opening once with each colour."""
+        pair = (number - pairing.first_game) // len(pairing.players)
+        return (pairing.first_opening + pair) % self.opening_count
+
+    def game(self, pairing: Pairing, number: int) -> ScheduledGame:
+        index = self._opening_index(pairing, number)
         if index not in self._replayed:
-            game = replayed(self._openings[index])
-            self._replayed[index] = game.start, bytes(game.moves), game.position
-        digest = hashlib.blake2b(struct.pack("<qq", self._seed, number), digest_size=16).digest()
-        return ScheduledGame(number, *self._replayed[index], *struct.unpack("<QQ", digest))
+            self._replayed[index] = replayed(rules_for(self.rules), self.openings[index])
+        # Agents that play alone all get the same draws. In a pair they differ, or the first game would reveal them.
+        draws = number if pairing.second is not None else number - pairing.first_game
+        chance_seed, _ = self._seeds(draws, purpose=b"chance")
+        return ScheduledGame(number, *self._replayed[index], self._seeds(number), chance_seed)
+
+    def _seeds(self, number: int, purpose: bytes = b"") -> tuple[int, ...]:
+        digest = hashlib.blake2b(struct.pack("<qq", self.seed, number), digest_size=16, person=purpose)
+        return struct.unpack("<QQ", digest.digest())
 
 
 @dataclass(slots=True, eq=False)
 class PendingPairing:
-    """What is left of one pairing."""
+    """The games of one pairing that are still to be played. Tables take them with `take_run` or `take_fresh`."""
 
     pairing: Pairing
-    players: tuple[int, int]
     fresh: deque[range]
+    """The numbers of the games that have not been tried yet."""
     singly: deque[int] = field(default_factory=deque)
     """Void games, each to be replayed with nothing else at its table."""
     tables: int = 0
+    """How many tables are playing it."""
+
+    @property
+    def players(self) -> tuple[int, ...]:
+        return self.pairing.players
 
     def __len__(self) -> int:
         return len(self.singly) + sum(map(len, self.fresh))
@@ -74,6 +118,6 @@ def still_pending(pairings: list[Pairing], stored: Iterable[int], players: set[i
             first, upcoming = upcoming + 1, next(finished, None)
         if first < end:
             gaps.append(range(first, end))
-        if gaps and pairing.second is not None and {pairing.first, pairing.second} <= players:
-            unfinished.append(PendingPairing(pairing, (pairing.first, pairing.second), gaps))
+        if gaps and players.issuperset(pairing.players):
+            unfinished.append(PendingPairing(pairing, gaps))
     return unfinished

@@ -12,6 +12,8 @@ import msgspec
 from msgspec import Struct, structs
 
 from outflank.games.clock import TimeControl, checked_seconds
+from outflank.games.registry import absolute, open_rules
+from outflank.games.spec import DEFAULT_RULES, parse_rules
 from outflank.protocol import address, limits
 from outflank.stats.sprt import Model, Sprt
 from outflank.store.damage import decoding
@@ -39,6 +41,9 @@ _MEGABYTES = {"": 1, "k": 1 / 1024, "m": 1, "g": 1024}
 
 
 class Settings(Struct, frozen=True, kw_only=True):
+    """All that is set for an event, with the defaults. `new_settings` and `changed` check what users give."""
+
+    rules: str = DEFAULT_RULES
     format: Format | Literal["open"] = "round-robin"
     games: int = LADDER_GAMES
     rounds: int | None = None
@@ -98,7 +103,11 @@ def stored_settings(stored: Mapping[str, Any]) -> Settings:
 def new_settings(given: Mapping[str, Any], default_games: int = LADDER_GAMES) -> Settings:
     """None stands for a setting that was not given."""
     games = SPRT_GAMES if given.get("sprt") is not None else default_games
-    settings = changed(Settings(games=games, seed=secrets.randbelow(10**9)), given)
+    # A short seed is easy to copy, but an agent could find it by trial and so foresee a game's chance.
+    seeds = 10**9 if given.get("rules") in (None, DEFAULT_RULES) else 2**53
+    settings = changed(Settings(games=games, seed=secrets.randbelow(seeds)), given)
+    if open_rules(settings.rules).player_count == 1:
+        return settings
     return structs.replace(settings, games=settings.games + settings.games % 2)
 
 
@@ -122,6 +131,8 @@ def _read(key: str, value: Any) -> Any:
         value = str(Path(value).absolute()) if isinstance(value, str | Path) else value
         if isinstance(value, str) and (problem := encoding_problem(value)):
             raise OutflankError(f"{value} {problem}")
+    elif key == "rules" and isinstance(value, str | Path):
+        value = absolute(str(value))
     elif key == "clock" and isinstance(value, int | float):
         value = str(value)
     elif key == "memory" and isinstance(value, str):
@@ -151,6 +162,18 @@ def _bounds(text: str) -> tuple[float, float]:
     except ValueError:
         raise OutflankError(f"sprt takes two Elo bounds, as in 0,5, not {text!r}") from None
     return elo0, elo1
+
+
+def check_for_one_player(settings: Settings) -> None:
+    """Refuse what needs two players."""
+    flags = {
+        f"--format {settings.format}": settings.format != "round-robin",
+        "--sprt": settings.sprt is not None,
+        "--anchor": settings.anchor is not None,
+    }
+    for flag, is_given in flags.items():
+        if is_given:
+            raise OutflankError(f"{flag} needs two players, and {parse_rules(settings.rules).name} has one")
 
 
 def _check_together(settings: Settings) -> None:

@@ -1,45 +1,53 @@
 """Openings that reach one position by different moves, and so lead to the same games."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable
 
-from outflank.games.reversi import Game
-from outflank.games.reversi.game import squares_of
-from outflank.games.reversi.symmetry import SYMMETRIES, position_key, transformed
+from outflank.event.schedule import ReplayedOpening, replayed
+from outflank.games.rules import Rules
 from outflank.store.games import shape_of
 from outflank.store.rows import Opening
 from outflank.support.text import counted
 
 
 class Transpositions:
-    """Holds each opening that reaches an earlier one's position, or a rotation or reflection of it."""
+    """Holds each opening that reaches an earlier one's position, or one that the game counts as the same."""
 
-    def __init__(self, openings: Mapping[Opening, Game]) -> None:
-        self._earlier: dict[Opening, tuple[Game, bytes]] = {}
-        """The earlier opening, and the symmetry that turns this one's position into its position."""
-        first_to_reach: dict[object, Game] = {}
-        for opening, game in openings.items():
-            earlier = first_to_reach.setdefault(position_key(game.position), game)
-            if earlier is not game:
-                symmetry = next(s for s in SYMMETRIES if transformed(game.position, s) == earlier.position)
-                self._earlier[opening] = earlier, symmetry
+    def __init__(self, rules: Rules, openings: Iterable[Opening]) -> None:
+        self._rules = rules
+        self._repeats: dict[Opening, tuple[ReplayedOpening, ReplayedOpening]] = {}
+        """Each such opening as it was replayed, and the earlier one."""
+        first_to_reach: dict[Hashable, ReplayedOpening] = {}
+        for opening in openings:
+            this = replayed(rules, opening)
+            earlier = first_to_reach.setdefault(rules.position_key(this.state), this)
+            if earlier is not this:
+                self._repeats[opening] = this, earlier
 
     def __bool__(self) -> bool:
-        return bool(self._earlier)
+        return bool(self._repeats)
 
     def warning(self) -> str | None:
-        if not self._earlier:
+        if not self._repeats:
             return None
-        (start, moves), (earlier, _) = next(iter(self._earlier.items()))
-        more = len(self._earlier) - 1
-        return (
-            f"the openings {earlier.transcript or earlier.start} and {moves or start} reach the same position, "
+        this, earlier = next(iter(self._repeats.values()))
+        text = (
+            f"the openings {self._written(earlier)} and {self._written(this)} reach the same position, "
             "so they can give the same games."
-            + (f" The same holds for {counted(more, 'more opening')}." if more else "")
         )
+        if more := len(self._repeats) - 1:
+            text += f" The same holds for {counted(more, 'more opening')}."
+        return text
 
-    def reshape(self, start: str | None, opening: str, other_moves: str) -> int | None:
+    def _written(self, opening: ReplayedOpening) -> str:
+        return self._rules.written(opening.set_up, opening.moves) or opening.set_up or "the usual start"
+
+    def reshape(self, set_up: str | None, transcript: str, chosen: int) -> int | None:
         """The shape of the game as if it had come from the earlier opening; None if there is no such opening."""
-        if (start, opening) not in self._earlier:
+        rules = self._rules
+        moves = rules.moves_of(transcript)
+        given = len(moves) - chosen
+        if (repeat := self._repeats.get((set_up, rules.transcript(moves[:given])))) is None:
             return None
-        earlier, symmetry = self._earlier[start, opening]
-        return shape_of(earlier.start, bytes(earlier.moves) + squares_of(other_moves).translate(symmetry))
+        this, earlier = repeat
+        rest = rules.moves_in_the_other(moves[given:], this.state, earlier.state)
+        return shape_of(rules, earlier.set_up, [*earlier.moves, *rest])

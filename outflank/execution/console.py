@@ -1,4 +1,4 @@
-"""Who follows a running event: someone reading standard error, and perhaps a monitor in the same terminal."""
+"""What a running event shows in its own terminal: messages, progress, and perhaps a monitor."""
 
 import shutil
 import subprocess
@@ -8,15 +8,20 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from outflank.execution.processes.orders import child_environment, python_module
-from outflank.protocol.messages import Status
 from outflank.server.server import Server
 from outflank.support.text import plain
 
 _MONITOR_SECONDS = 10.0
 _MOST_WARNINGS = 20
+_ERASE_LINE = "\r\x1b[K"
 
 
 class Console:
+    """Writes an event's messages and progress to standard error.
+
+    With `watch` it starts a monitor in the same terminal, and holds messages back until `close`.
+    """
+
     def __init__(self, *, watch: bool = False, quiet: bool = False) -> None:
         self._wants_monitor, self._quiet = watch, quiet
         self._is_terminal = sys.stderr.isatty()
@@ -70,7 +75,7 @@ class Console:
     def start_monitor(self, server: Server, wait: Callable[[], None]) -> None:
         if not self._wants_monitor:
             return
-        command = python_module("outflank.monitor.session", server.private.endpoint)
+        command = python_module("outflank.monitor.session", server.local.endpoint)
         self._monitor = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=child_environment()
         )
@@ -81,9 +86,8 @@ class Console:
         while self._is_watching and not server.lobby.monitors and time.monotonic() < deadline:
             wait()
 
-    def close(self, server: Server, status: Callable[[], Status], farewell: str) -> None:
+    def close(self, server: Server, farewell: str) -> None:
         """Send everyone away, and take the terminal back."""
-        server.publish(status)
         server.dismiss_all(farewell)
         if self._monitor:
             try:
@@ -102,5 +106,6 @@ class Console:
     def _write(self, text: str) -> None:
         if not self._quiet:
             with suppress(OSError):  # a closed terminal must not end an event
-                print("\r\x1b[K" * self._has_open_line + text, end="", file=sys.stderr, flush=True)
+                erase = _ERASE_LINE if self._has_open_line else ""
+                print(erase + text, end="", file=sys.stderr, flush=True)
             self._has_open_line = bool(text) and not text.endswith("\n")

@@ -1,5 +1,6 @@
-"""Tables: each seats two agents, feeds them their pairing's games, and decides which results count."""
+"""Starting games at tables, and deciding which results count. A table seats the agents of one pairing."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -16,6 +17,8 @@ from outflank.store.rows import Incident, IncidentKind, StoredGame
 # How many waiting pairings are compared for the processes that they could reuse.
 _LOOKAHEAD = 64
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(eq=False)
 class _Table:
@@ -31,7 +34,11 @@ class _Table:
 
 
 class Dispatcher:
-    """Its owner calls `start_games` to start games, and passes it each outcome and each failed process."""
+    """Holds the unfinished pairings and the tables that play them.
+
+    Its owner calls `start_games` whenever something has changed, and passes each outcome to `judge` and each failed
+    process to `failed`.
+    """
 
     def __init__(
         self,
@@ -57,14 +64,15 @@ class Dispatcher:
     def start_games(self) -> None:
         """Start whatever can be started."""
         for table in list(self._tables):
-            self._feed(table)
+            self._serve(table)
         while len(self._tables) < self._most_tables and (pending := self._next_pairing()) is not None:
             number = min(set(range(self._most_tables)) - {table.number for table in self._tables})
             table = _Table(number, pending, self._pool.acquire(list(pending.players), number))
+            log.info("table %d seats %r", number, [slot.seat.name for slot in table.slots])
             pending.tables += 1
             self._tables.append(table)
             self._table_of |= {slot.seat: table for slot in table.slots}
-            self._feed(table)
+            self._serve(table)
 
     def failed(self, process: AgentSlot) -> None:
         if not (failure := process.failure):
@@ -79,28 +87,26 @@ class Dispatcher:
     def judge(self, outcome: Outcome) -> StoredGame | None:
         """The game to store, or None if it is void."""
         game, culprit = outcome.game, outcome.culprit
-        table = self._table_of.get(game.black.seat)
+        table = self._table_of.get(game.sides[0].seat)
         if table is None or table.games.pop(game.id, None) is None:
             return None
         if culprit and not self._stands(table, outcome, culprit):
             return None
         for slot in table.slots:
             slot.has_played = True
-        first, second = table.pending.players
         number = game.scheduled.number
-        return StoredGame(number, *((first, second) if number % 2 else (second, first)), outcome.played)
+        return StoredGame.of(number, table.pending.pairing.seating(number), outcome.played)
 
     def _stands(self, table: _Table, outcome: Outcome, culprit: Seat) -> bool:
         """Clears the table after a forfeit, and says whether the forfeit counts."""
         game, played = outcome.game, outcome.played
         slot = next(slot for slot in table.slots if slot.seat is culprit)
         reason = played.evidence.reason if played.evidence else ""
-        was_ready = (game.black if game.black.seat is culprit else game.white).ready
         went_silent = slot.failure is not None or played.termination is Termination.TIME
         void = [game, *table.games.values()]
         if not table.is_single:
             self._note(Incident(slot.entrant, IncidentKind.IN_A_BATCH, game.scheduled.number, reason))
-        elif slot.key is not None and slot.has_played and went_silent and not was_ready:
+        elif slot.key is not None and slot.has_played and went_silent and not outcome.was_ready:
             self._note(Incident(slot.entrant, IncidentKind.BETWEEN_GAMES, None, reason))
         else:
             void = []
@@ -113,13 +119,14 @@ class Dispatcher:
     def _call_off(self, table: _Table, games: list[LiveGame]) -> None:
         """The games will be played again singly, at another table."""
         for game in games:
+            log.info("game %d is void, and will be played again", game.scheduled.number)
             self._referee.void(game)
             table.pending.singly.append(game.scheduled.number)
             self._unfinished[table.pending] = None
         table.games.clear()
         table.is_closing = True
 
-    def _feed(self, table: _Table) -> None:
+    def _serve(self, table: _Table) -> None:
         pending, pool = table.pending, self._pool
         for slot in table.slots:
             if (error := slot.seat.end_hook_error) and not slot.has_shown_hook_error:
@@ -148,9 +155,9 @@ class Dispatcher:
                 self._open(table, pending.take_fresh(), alone=self._batch == 1)
 
     def _open(self, table: _Table, number: int, *, alone: bool = True) -> None:
-        seats = [slot.seat for slot in table.slots]
-        black, white = seats if number % 2 else seats[::-1]
-        game = self._referee.open(self._schedule.of(table.pending.pairing, number), black, white)
+        pairing, seat_of = table.pending.pairing, {slot.entrant: slot.seat for slot in table.slots}
+        seats = [seat_of[entrant] for entrant in pairing.seating(number)]
+        game = self._referee.open(self._schedule.game(pairing, number), seats)
         table.games[game.id], table.is_single = game, alone
 
     def _close(self, table: _Table) -> None:
@@ -173,7 +180,8 @@ class Dispatcher:
         idle = pool.idle_entrants()
         seated = {player for table in self._tables for player in table.pending.players}
 
-        def appeal(pending: PendingPairing) -> tuple[int, int]:
-            return -pending.tables, sum((player in idle) - (player in seated) for player in pending.players)
+        def priority(pending: PendingPairing) -> tuple[int, int]:
+            reusable, in_use = idle.intersection(pending.players), seated.intersection(pending.players)
+            return -pending.tables, len(reusable) - len(in_use)
 
-        return max(islice(possible, _LOOKAHEAD), key=appeal, default=None)
+        return max(islice(possible, _LOOKAHEAD), key=priority, default=None)

@@ -8,6 +8,7 @@ from outflank.event.schedule import PendingPairing, Schedule
 from outflank.event.settings import Settings
 from outflank.execution.console import Console
 from outflank.execution.interrupts import Interrupts
+from outflank.games.rules import Rules
 from outflank.protocol.messages import Status
 from outflank.server.access import Access
 from outflank.server.server import Server
@@ -15,20 +16,29 @@ from outflank.server.state import Allowances
 from outflank.store.rows import Entrant, Incident, StoredGame
 
 
-def server_for(settings: Settings, local_processes: int = 0) -> Server:
+def server_for(settings: Settings, rules: Rules, local_processes: int = 0) -> Server:
     allowances = Allowances(settings.margin, settings.hang_timeout, settings.start_timeout, settings.pace)
     access = Access.of(settings.host, settings.port, settings.key, settings.allow, settings.insecure)
-    return Server(allowances, access, local_processes)
+    return Server(rules, allowances, access, local_processes)
+
+
+def starting_status() -> Status:
+    return Status("Starting the agents", 0, 0, "", [])
 
 
 class ResultSink(Protocol):
-    """Takes the games that count."""
+    """What an executor plays for: it gives the schedule, and takes the games that count. `tick` is called often."""
 
-    entrants: list[Entrant]
     schedule: Schedule
 
     def add(self, game: StoredGame) -> None: ...
     def note(self, incident: Incident) -> None: ...
+    def add_idle_time(self, entrant: int, cpu_seconds: float, seconds: float) -> None:
+        """The agent was watched for `seconds` while it was not its turn."""
+
+    def status(self) -> Status:
+        """What monitors are told."""
+
     def tick(self) -> None: ...
     @property
     def is_behind(self) -> bool:
@@ -39,22 +49,27 @@ class ResultSink(Protocol):
 
 
 class Executor:
+    """Plays games somewhere. It holds the server that monitors connect to, the console and the interrupts.
+
+    Its owner calls `try_agents` once, then `play` for each round, and `wait` whenever it waits for something else.
+    """
+
     def __init__(self, server: Server, console: Console, interrupts: Interrupts) -> None:
         self.server, self.console, self.interrupts = server, console, interrupts
-        self.status: Callable[[], Status] = lambda: Status("Starting the agents", 0, 0, "", [])
 
-    def wait(self) -> None:
+    def wait(self, status: Callable[[], Status] = starting_status) -> None:
         """Let a moment pass while no game is on here."""
         self.server.step()
         self.interrupts.check()
         if self.server.tick_is_due:
-            self.server.tick(self.status)
+            self.server.tick(status)
 
     def try_agents(self, entrants: list[Entrant], newcomers: set[int]) -> None:
         """Marks the newcomers from folders that cannot start as left out. Any other failure is an error."""
         raise NotImplementedError
 
     def play(self, unfinished: list[PendingPairing], sink: ResultSink) -> None:
+        """Returns when all the games are in the sink, or when it needs no more."""
         raise NotImplementedError
 
     @contextmanager
@@ -64,4 +79,4 @@ class Executor:
             yield
             farewell = "the event is over"
         finally:
-            self.console.close(self.server, self.status, farewell)
+            self.console.close(self.server, farewell)

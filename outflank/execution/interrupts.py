@@ -2,8 +2,11 @@
 
 import signal
 import threading
+import time
 from types import FrameType
 from typing import Any, Self
+
+_STUCK_SECONDS = 1.0
 
 
 class EventInterrupted(KeyboardInterrupt):
@@ -11,8 +14,10 @@ class EventInterrupted(KeyboardInterrupt):
 
 
 class Interrupts:
+    """Inside its `with` block a signal is only noted, and `check` raises it as `KeyboardInterrupt`."""
+
     def __init__(self) -> None:
-        self._arrived = False
+        self._arrived, self._arrived_at = False, 0.0
         self._previous: dict[signal.Signals, Any] = {}
 
     def __enter__(self) -> Self:
@@ -28,7 +33,11 @@ class Interrupts:
             signal.signal(number, handler)
 
     def _note(self, number: int, frame: FrameType | None) -> None:
-        self._arrived = True
+        if not self._arrived:
+            self._arrived, self._arrived_at = True, time.monotonic()
+        elif time.monotonic() - self._arrived_at > _STUCK_SECONDS:  # as in a game's rules that loop for ever
+            self._arrived = False
+            raise KeyboardInterrupt
 
     def check(self) -> None:
         """Raises once for each signal, so that a second one can cut short a wait that follows the first."""

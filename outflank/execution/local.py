@@ -1,7 +1,7 @@
 """Games on this machine: a server, the agents' processes, and tables that seat them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from outflank.event.schedule import PendingPairing
 from outflank.event.settings import Settings
 from outflank.execution.console import Console
 from outflank.execution.dispatcher import Dispatcher
-from outflank.execution.executor import Executor, ResultSink, server_for
+from outflank.execution.executor import Executor, ResultSink, server_for, starting_status
 from outflank.execution.incidents import between_games
 from outflank.execution.interrupts import Interrupts
 from outflank.execution.preflight import leave_out_or_refuse, start_failures
@@ -19,6 +19,8 @@ from outflank.execution.processes.launcher import Launcher, compile_kernels
 from outflank.execution.processes.meter import IdleMeter
 from outflank.execution.processes.pool import Failure, Pool, most_processes
 from outflank.execution.processes.supervisor_connection import SupervisorConnection
+from outflank.games.rules import Rules
+from outflank.protocol.messages import Status
 from outflank.server.server import Server
 from outflank.server.state import Outcome
 from outflank.store.rows import Entrant
@@ -28,15 +30,17 @@ _QUIET_SECONDS = 1.0
 
 
 class LocalExecutor(Executor):
+    """Plays games between the processes of its `pool`, refereed by its own server. See `open_local_executor`."""
+
     def __init__(
         self, server: Server, console: Console, interrupts: Interrupts, pool: Pool, settings: Settings
     ) -> None:
         super().__init__(server, console, interrupts)
         self.pool, self._settings = pool, settings
 
-    def wait(self) -> None:
+    def wait(self, status: Callable[[], Status] = starting_status) -> None:
         self.pool.share_cpu()
-        super().wait()
+        super().wait(status)
         self.pool.tick()
 
     def start_failures(self, entrants: list[int]) -> Iterator[tuple[int, Failure]]:
@@ -62,7 +66,7 @@ class LocalExecutor(Executor):
                 self._stop_early(sink)
 
     def _play_all(self, dispatcher: Dispatcher, sink: ResultSink) -> None:
-        server, meter = self.server, IdleMeter(sink.entrants)
+        server, meter = self.server, IdleMeter(sink.add_idle_time)
         dispatcher.start_games()
         while not dispatcher.is_done:
             self.pool.share_cpu()
@@ -70,7 +74,7 @@ class LocalExecutor(Executor):
             failed = []
             if is_tick := server.tick_is_due:
                 # The server first: an agent may have sent its last move just before it ended.
-                server.tick(self.status)
+                server.tick(sink.status)
                 failed = self.pool.tick()
                 meter.tick(self.pool.local.values(), server.clock.now)
             elif not (outcomes or server.has_news):
@@ -110,7 +114,7 @@ class LocalExecutor(Executor):
                 explain_at = math.inf
                 self.console.say(f"Waiting for the end_game of {', '.join(names)}. Ctrl-C cuts it short.")
             pool.share_cpu()
-            super().wait()
+            super().wait(sink.status)
             for process in pool.tick():
                 if process.failure:
                     sink.note(between_games(process.entrant, process.failure))
@@ -119,6 +123,7 @@ class LocalExecutor(Executor):
 @contextmanager
 def open_local_executor(
     settings: Settings,
+    rules: Rules,
     specs: dict[int, Spec],
     logs: Path,
     console: Console,
@@ -128,16 +133,17 @@ def open_local_executor(
 ) -> Iterator[LocalExecutor]:
     """`set_up` says whether any game starts from a set-up position. A sandbox must keep `hidden` out of sight."""
     with ExitStack() as stack:
-        server = stack.enter_context(server_for(settings, most_processes(settings)))
+        server = stack.enter_context(server_for(settings, rules, most_processes(settings)))
         is_timed = is_any_timed(specs.values(), settings)
-        launcher = Launcher(settings, server.private.endpoint, logs, set_up=set_up, is_timed=is_timed)
+        launcher = Launcher(
+            settings, rules.spec, server.local.endpoint, logs, set_up=set_up, is_timed=is_timed
+        )
         if launcher.sandbox:
-            launcher.sandbox.check_hidden(
-                list(specs.values()), hidden + [Path(key) for key in [settings.key] if key]
-            )
+            secrets = [*hidden, Path(settings.key)] if settings.key else hidden
+            launcher.sandbox.check_hidden(list(specs.values()), secrets)
         compile_kernels(list(specs.values()), console.say)
         interrupts = stack.enter_context(Interrupts())
-        supervisor = stack.enter_context(closing(SupervisorConnection(server.private.folder)))
+        supervisor = stack.enter_context(closing(SupervisorConnection(server.local.folder)))
         executor = LocalExecutor(
             server, console, interrupts, Pool(server, supervisor, launcher, specs, settings), settings
         )

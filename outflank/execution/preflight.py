@@ -12,6 +12,8 @@ _OUTPUT_LINES = 5
 
 
 class CannotStartError(OutflankError):
+    """An agent failed before its first game. `cause` says why, without the agent's name."""
+
     def __init__(self, name: str, failure: Failure, place: str = "") -> None:
         self.cause = _explained(failure)
         super().__init__(f"{name} cannot start{place}: {self.cause}")

@@ -212,3 +212,8 @@ class PluginRules(Rules):
         modules = {kind.__module__ for kind in kinds}
         frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
         return isinstance(error, RulesError) or any(f.f_globals.get("__name__") in modules for f in frames)
+
+
+def rules_of(first: State) -> Rules:
+    """The game that starts from this state."""
+    return PluginRules(RulesSpec(type(first).__name__), lambda spec: first)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from random import Random
-from statistics import median
 
 from outflank.games.checked_state import CheckedState
 from outflank.games.state import State
@@ -42,7 +41,8 @@ def random_openings(
     samples = [random_line(start, 3 * _LONGEST_OPENING, rng) for _ in range(_SAMPLE_GAMES)]
     if any(state.player == State.CHANCE for _, states in samples for state in states[:-1]):
         return [[]]
-    longest = max(1, int(median(len(moves) for moves, _ in samples)) // 3)
+    median_length = sorted(len(moves) for moves, _ in samples)[_SAMPLE_GAMES // 2]
+    longest = max(1, median_length // 3)
     wanted = min(wanted, MOST_OPENINGS)
     found: dict[Hashable, list[int]] = {}
     for length in range(min(2, longest), longest + 1):

@@ -27,11 +27,13 @@ class Rules:
     A *set-up* is the text of a position that a game starts from, or None for the usual start.
     """
 
-    move_type: ClassVar[type] = int
-    """That of the items of `turn.legal_moves`."""
-    move_noun: ClassVar[str] = "move"
+    move_type: ClassVar[type[int] | None] = None
+    """A class whose every instance is a valid move, so that an answer of that type needs no reading."""
+    move_noun: ClassVar[str] = "a legal move"
     margin_unit: ClassVar[str] = ""
     """As in "won by 12 discs"."""
+    has_forced_passes: ClassVar[bool] = False
+    """Whether a side moves twice running only because the other must pass."""
     forfeit_margin: ClassVar[int | None] = None
     """What a game that was given up counts in tie-breaks. None takes the widest margin of its pairing."""
     new_history: ClassVar[type[Any]] = list
@@ -148,6 +150,10 @@ class Rules:
 
     def illegal_move_name(self, move: int) -> str:
         return str(move)
+
+    def page_script(self) -> str | None:
+        """JavaScript that replays a transcript, to keep a big report small. Without it the page holds each look."""
+        return None
 
     # Telling games apart
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shlex
 from pathlib import PurePath
 
 from msgspec import Struct
@@ -62,3 +63,8 @@ def parse_rules(text: str, source: bytes | None = None) -> RulesSpec:
         name, _, options = text.removeprefix(prefix).partition(":")
         target = prefix + name
     return RulesSpec(target, tuple(sorted(parse_options(options, text).items())), source)
+
+
+def rules_flag(spec: RulesSpec) -> str:
+    """To end a suggested command with. It is empty for the default game."""
+    return "" if spec.target == DEFAULT_RULES else f" --rules {shlex.quote(spec.title)}"

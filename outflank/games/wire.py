@@ -80,7 +80,7 @@ class Wire:
     row_type: ClassVar[type] = TurnRow
     copy_type: ClassVar[type[GameCopy]] = GameCopy
 
-    def start_text(self, rules: "Rules", set_up: str | None) -> str:
+    def start_text(self, set_up: str | None) -> str:
         """The first position, for the message that starts a game."""
         return ""
 

@@ -11,17 +11,22 @@ from typing import Any
 
 import msgspec
 
+from outflank.agents.loading import check_plays
 from outflank.agents.names import with_unique_names
 from outflank.agents.spec import Spec, check_encodable
 from outflank.event.entrants import active, enter, is_any_timed, spec_of
 from outflank.event.openings import choose_openings
 from outflank.event.progress import games_left, title_of
-from outflank.event.settings import Settings, changed, cores, stored_settings
+from outflank.event.settings import Settings, changed, check_for_one_player, cores, stored_settings
 from outflank.execution.console import Console
 from outflank.execution.executor import Executor
 from outflank.execution.interrupts import EventInterrupted
 from outflank.execution.local import open_local_executor
 from outflank.execution.processes.logs import log_folder
+from outflank.games.checked_state import RulesError
+from outflank.games.registry import BUILT_IN, open_rules
+from outflank.games.rules import Rules
+from outflank.games.spec import DEFAULT_RULES, RulesSpec
 from outflank.ladder import roster
 from outflank.ladder.recorder import held_by_another
 from outflank.ladder.relocation import follow_move
@@ -41,22 +46,46 @@ def new_event_key() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
 
 
+def rules_for_new_event(settings: Settings) -> Rules:
+    rules = open_rules(settings.rules)
+    if rules.player_count == 1:
+        check_for_one_player(settings)
+    if rules.spec.target not in BUILT_IN:
+        from outflank.games.conformance import check_briefly  # a built-in game needs none of its imports
+
+        check_briefly(rules)
+    return rules
+
+
+def _note_changed_rules(rules: RulesSpec, console: Console) -> None:
+    if rules.source is None:
+        return
+    with suppress(OSError):  # it may have moved, which does no harm
+        if Path(rules.target).read_bytes() != rules.source:
+            console.say(
+                f"{rules.name} has changed. The event goes on with the copy that it stored at its start."
+            )
+
+
 def start_event(specs: Sequence[Spec], settings: Settings, path: Path, console: Console) -> int:
     """Returns the event's number in the database. Nothing is stored unless the agents can start."""
     entrants = [enter(number, spec) for number, spec in enumerate(with_unique_names(specs))]
-    _check_field(entrants, settings)
-    openings = choose_openings(settings, console.warn)
+    rules = rules_for_new_event(settings)
+    _check_field(entrants, settings, rules)
+    openings = choose_openings(settings, rules, console.warn)
     check_usable(path)
     key = new_event_key()
     with (
         _sole_runner(path, key),
-        _ready(entrants, set(range(len(entrants))), settings, openings, path, key, console) as executor,
+        _ready(
+            entrants, set(range(len(entrants))), settings, rules, openings, path, key, console
+        ) as executor,
     ):
-        _check_field(entrants, settings)
+        _check_field(entrants, settings, rules)
         with Database(path, create=True, on_busy=_waiting(path, executor)) as database:
             with database.transaction():
                 event = StoredEvent(
-                    database, database.add_event(key, msgspec.to_builtins(settings), openings)
+                    database, database.add_event(key, msgspec.to_builtins(settings), openings, rules)
                 )
                 event.save_entrants(entrants)
             _play(event, settings, executor)
@@ -84,9 +113,10 @@ def resume_event(
             if not newcomers and not games_left(event, settings):
                 console.say(f"Event {event.id} has no games left to play.")
                 return event.id
+            _note_changed_rules(event.rules.spec, console)
             roster.check_unchanged(entrants, settings, path, allow_changed=allow_changed)
             with _ready(
-                entrants, newcomers, settings, event.openings(), path, event.key, console
+                entrants, newcomers, settings, event.rules, event.openings(), path, event.key, console
             ) as executor:
                 database.on_busy = _waiting(path, executor)
                 event.save_entrants(entrants)
@@ -104,13 +134,15 @@ def withdraw_from_event(path: Path, number: int | None, names: Sequence[str]) ->
         return event.id
 
 
-def _check_field(entrants: list[Entrant], settings: Settings) -> None:
+def _check_field(entrants: list[Entrant], settings: Settings, rules: Rules) -> None:
     names = [entrant.name for entrant in active(entrants)]
-    if len(names) < 2:
+    if len(names) < rules.player_count:
         failures = "".join(f"\n  {e.name} cannot start: {e.note}" for e in entrants if e.status == "left_out")
-        raise OutflankError(
-            f"an event needs at least two agents, as in: outflank ladder greedy alphabeta{failures}"
-        )
+        needed = "one agent" if rules.player_count == 1 else "two agents"
+        example = "greedy alphabeta"
+        if settings.rules != DEFAULT_RULES:
+            example = f"random mcts --rules {shlex.quote(rules.spec.title)}"
+        raise OutflankError(f"an event needs at least {needed}, as in: outflank ladder {example}{failures}")
     if settings.format == "gauntlet" and entrants[0].status != "active":
         raise OutflankError(
             f"{entrants[0].name} is to run the gauntlet, but cannot start: {entrants[0].note}"
@@ -150,11 +182,19 @@ def _sole_runner(path: Path, key: str) -> Iterator[None]:
 
 @contextmanager
 def _ready(
-    entrants: list[Entrant], newcomers: set[int], settings: Settings, openings: list[Opening],
-    path: Path, key: str, console: Console,
-) -> Iterator[Executor]:  # fmt: skip
+    entrants: list[Entrant],
+    newcomers: set[int],
+    settings: Settings,
+    rules: Rules,
+    openings: list[Opening],
+    path: Path,
+    key: str,
+    console: Console,
+) -> Iterator[Executor]:
     """A executor at which every active entrant has shown that it can start."""
     specs = {entrant.number: spec_of(entrant) for entrant in active(entrants)}
+    for spec in specs.values():
+        check_plays(spec, rules.spec.name)
     if is_any_timed(specs.values(), settings):
         if settings.batch > 1:
             raise OutflankError("--batch is for untimed games, and an agent has a clock of its own")
@@ -169,9 +209,9 @@ def _ready(
         require("cluster", "--cluster")
         from outflank.execution.cluster.coordinator import open_cluster_executor
 
-        opened = open_cluster_executor(settings, specs, logs, console, set_up=set_up)
+        opened = open_cluster_executor(settings, rules, specs, logs, console, set_up=set_up)
     else:
-        opened = open_local_executor(settings, specs, logs, console, set_up=set_up, hidden=[path])
+        opened = open_local_executor(settings, rules, specs, logs, console, set_up=set_up, hidden=[path])
     with opened as executor:
         executor.try_agents(entrants, newcomers)
         for entrant in entrants:
@@ -191,21 +231,26 @@ def _waiting(path: Path, executor: Executor) -> OnBusy:
 
 def _play(event: StoredEvent, settings: Settings, executor: Executor) -> None:
     path = event.database.path
-    title = title_of(settings, len(active(event.entrants())))
+    title = title_of(settings, len(active(event.entrants())), event.player_count)
     executor.console.say(f"Event {event.id} in {path}: {title}, seed {settings.seed}.")
     executor.console.say(f"Watch it with: outflank monitor --connect {executor.server.address}")
     runner = Runner(event, settings, executor)
     try:
         runner.run()
     except KeyboardInterrupt:
-        raise EventInterrupted(_way_on(event, settings, runner.unsaved_games)) from None
+        raise EventInterrupted(_how_to_resume(event, settings, runner.unsaved_games)) from None
     except DatabaseLostError:
         raise
+    except RulesError as error:
+        raise RulesError(
+            f"{error}\nNo agent is charged with this, and the finished games are kept. An event keeps the rules that "
+            "it began with, so fix them and start a new one."
+        ) from None
     except OutflankError as error:
-        raise OutflankError(f"{error}\n{_way_on(event, settings, runner.unsaved_games)}") from None
+        raise OutflankError(f"{error}\n{_how_to_resume(event, settings, runner.unsaved_games)}") from None
 
 
-def _way_on(event: StoredEvent, settings: Settings, unsaved_games: int) -> str:
+def _how_to_resume(event: StoredEvent, settings: Settings, unsaved_games: int) -> str:
     kept = "Finished games are kept."
     if unsaved_games:
         kept = f"{counted(unsaved_games, 'game')} could not be stored, and will be played again. The others are kept."

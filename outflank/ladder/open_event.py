@@ -1,4 +1,4 @@
-"""The event of a server that is started alone: it pairs whichever agents join."""
+"""The event of a standalone server, which pairs whichever agents join."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -19,7 +19,9 @@ from outflank.event.settings import MATCH_GAMES, Settings, new_settings
 from outflank.execution.console import Console
 from outflank.execution.executor import server_for
 from outflank.execution.interrupts import Interrupts
-from outflank.ladder.events import new_event_key
+from outflank.games.registry import open_rules
+from outflank.games.spec import rules_flag
+from outflank.ladder.events import new_event_key, rules_for_new_event
 from outflank.ladder.recorder import Recorder
 from outflank.protocol.address import DEFAULT_PORT
 from outflank.server.server import Server
@@ -27,6 +29,7 @@ from outflank.server.state import Outcome, Seat
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Pairing, StoredGame
+from outflank.support.errors import OutflankError
 from outflank.support.text import counted
 
 
@@ -38,16 +41,21 @@ def open_settings(given: Mapping[str, Any], total: int | None) -> Settings:
 
 def serve(settings: Settings, total: int | None, path: Path, console: Console) -> int:
     """Until `total` games are played, or until Ctrl-C. Returns the event's number."""
-    openings = choose_openings(settings, console.warn)
+    if open_rules(settings.rules).player_count == 1:
+        raise OutflankError(
+            "a standalone server pairs agents, and this game has one player; use `outflank ladder remote:NAME`"
+        )
+    rules = rules_for_new_event(settings)
+    openings = choose_openings(settings, rules, console.warn)
     with ExitStack() as stack:
-        server = stack.enter_context(server_for(settings))
+        server = stack.enter_context(server_for(settings, rules))
         database = stack.enter_context(Database(path, create=True))
         event = StoredEvent(
-            database, database.add_event(new_event_key(), msgspec.to_builtins(settings), openings)
+            database, database.add_event(new_event_key(), msgspec.to_builtins(settings), openings, rules)
         )
         interrupts = stack.enter_context(Interrupts())
         console.say(f"Event {event.id} in {path}. Listening at {server.address}; Ctrl-C stops the server.")
-        console.say(f"Join with: outflank agent SPEC --connect {server.address}")
+        console.say(f"Join with: outflank agent SPEC --connect {server.address}{rules_flag(rules.spec)}")
         open_event = _OpenEvent(server, event, settings, total, console)
         try:
             while not open_event.is_done:
@@ -58,7 +66,8 @@ def serve(settings: Settings, total: int | None, path: Path, console: Console) -
             console.say("Stopped.")
         finally:
             open_event.recorder.writer.close()
-            console.close(server, open_event.recorder.status, "the server has closed")
+            server.publish(open_event.recorder.status)
+            console.close(server, "the server has closed")
             if unsaved := open_event.recorder.writer.unsaved_games:
                 console.say(f"{counted(unsaved, 'game')} could not be stored.")
         open_event.recorder.writer.check()
@@ -70,7 +79,7 @@ class _OpenEvent:
         self, server: Server, event: StoredEvent, settings: Settings, total: int | None, console: Console
     ) -> None:
         self._server, self._settings, self._total, self._console = server, settings, total, console
-        self._schedule = Schedule(event.openings(), settings.seed)
+        self._schedule = Schedule.of_event(event, settings.seed)
         self._entrants: list[Entrant] = []
         self._numbers: dict[Seat, int] = {}
         self._pairs_played: Counter[tuple[Seat, Seat]] = Counter()
@@ -117,12 +126,13 @@ class _OpenEvent:
 
     def _settle(self, outcome: Outcome) -> None:
         game = outcome.game
-        black, white, number = game.black.seat, game.white.seat, game.scheduled.number
+        black, white = (side.seat for side in game.sides)
+        number = game.scheduled.number
         self.recorder.add(StoredGame(number, self._numbers[black], self._numbers[white], outcome.played))
         self._server.show_result(outcome)
         pairing = self._return_games.pop(number, None)
         if pairing and all(map(self._server.lobby.is_present, (black, white))):
-            self._server.referee.open(self._schedule.of(pairing, number + 1), white, black)
+            self._server.referee.open(self._schedule.game(pairing, number + 1), (white, black))
 
     def _pair(self) -> None:
         """Free agents who have met least play one colour-swapped pair."""
@@ -146,4 +156,4 @@ class _OpenEvent:
         self.recorder.writer.change(lambda event: event.add_pairings([pairing]))
         if games == 2:
             self._return_games[pairing.first_game] = pairing
-        self._server.referee.open(self._schedule.of(pairing, pairing.first_game), *seats)
+        self._server.referee.open(self._schedule.game(pairing, pairing.first_game), seats)

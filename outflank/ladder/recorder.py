@@ -11,21 +11,26 @@ from outflank.protocol import limits
 from outflank.protocol.messages import Forfeited, StandingRow, Status, TestProgress
 from outflank.stats.elo import win_rate
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, StoredGame, Totals, head_to_head
+from outflank.store.rows import Entrant, StoredGame, Totals, first_agents_half_points, head_to_head
 from outflank.store.writer import Writer
 from outflank.support.text import shorten
 
 
 class Recorder:
+    """Holds a running event's counts, its SPRT, its latest forfeits and the writer that stores its games.
+
+    Give it each game with `add`, ask `status` for what monitors are told, and close its `writer` at the end.
+    """
+
     def __init__(self, event: StoredEvent, settings: Settings, entrants: list[Entrant]) -> None:
         self.played = self.scheduled = sum(totals.games for totals in event.games.totals())
         self.note = ""
         self._test = sequential_test(event, settings)
-        self._settings, self._entrants = settings, entrants
+        self._settings, self._entrants, self._player_count = settings, entrants, event.player_count
         self._forfeits: deque[Forfeited] = deque(maxlen=limits.FORFEITS_SHOWN)
         for forfeit in event.games.forfeits():
             self._note_forfeit(*forfeit)
-        self._tallied: tuple[list[Totals], int] = ([], 0)
+        self._tables_made_from: tuple[list[Totals], int] = ([], 0)
         self._tables: tuple[list[StandingRow], list[list[float | None]]] = ([], [])
         self._path, self._was_blocked = event.database.path, False
         self.writer = Writer(event)
@@ -51,8 +56,7 @@ class Recorder:
             loser = game.white if played.winner is Color.BLACK else game.black
             self._note_forfeit(game.number, loser, played.termination, played.evidence.reason)
         if (test := self._test) and not self.is_decided:
-            first = Color.BLACK if game.number % 2 else Color.WHITE
-            test.add(game.number, 1 if played.winner is None else 2 * (played.winner is first))
+            test.add(game.number, first_agents_half_points(game.number, played.winner))
             if self.is_decided:
                 self.writer.add(game, lambda event: event.decide_after(test.pairs))
                 return
@@ -73,13 +77,17 @@ class Recorder:
     def status(self) -> Status:
         self.writer.wants_totals = True
         totals = self.writer.totals
-        if totals is not self._tallied[0] or len(self._entrants) != self._tallied[1]:
-            self._tallied, self._tables = (totals, len(self._entrants)), _tables(self._entrants, totals)
+        if totals is not self._tables_made_from[0] or len(self._entrants) != self._tables_made_from[1]:
+            self._tables_made_from = (totals, len(self._entrants))
+            if self._player_count == 1:
+                self._tables = (_by_mean_score(self._entrants, totals), [])
+            else:
+                self._tables = _tables(self._entrants, totals)
         progress = None
         if test := self._test:
             sprt = test.sprt
             progress = TestProgress(sprt.model, sprt.elo0, sprt.elo1, test.llr, *sprt.bounds, test.counts)
-        title = title_of(self._settings, len(self._tables[0]))
+        title = title_of(self._settings, len(self._tables[0]), self._player_count)
         return Status(
             title, self.played, self.scheduled, self.remark(), *self._tables, progress, list(self._forfeits)
         )
@@ -92,17 +100,25 @@ def held_by_another(path: Path) -> str:
     )
 
 
+def _by_mean_score(entrants: list[Entrant], totals: list[Totals]) -> list[StandingRow]:
+    scores = {own.black: (own.games, own.margin / own.games) for own in totals}
+    playing = [entrant for entrant in entrants if entrant.status != "left_out"]
+    rows = [StandingRow(entrant.name, 0, 0, 0, scores.get(entrant.number, (0, 0.0))) for entrant in playing]
+    rows.sort(key=lambda row: -row.scores[1] if row.scores else 0)
+    return rows[: limits.STANDINGS_SHOWN]
+
+
 def _tables(
     entrants: list[Entrant], totals: list[Totals]
 ) -> tuple[list[StandingRow], list[list[float | None]]]:
     """Standings by score, and the crosstable of their top."""
     met = head_to_head(totals)
-    tallies = {e.number: StandingRow(e.name, 0, 0, 0) for e in entrants if e.status != "left_out"}
+    rows = {e.number: StandingRow(e.name, 0, 0, 0) for e in entrants if e.status != "left_out"}
     for (agent, _), (wins, draws, losses) in met.items():
-        tally = tallies[agent]
-        tally.wins, tally.draws, tally.losses = tally.wins + wins, tally.draws + draws, tally.losses + losses
+        row = rows[agent]
+        row.wins, row.draws, row.losses = row.wins + wins, row.draws + draws, row.losses + losses
 
-    order = sorted(tallies, key=lambda n: -win_rate(tallies[n].wins, tallies[n].draws, tallies[n].losses))
+    order = sorted(rows, key=lambda n: -win_rate(rows[n].wins, rows[n].draws, rows[n].losses))
     top = order[: limits.CROSSTABLE_SHOWN]
     crosstable = [[win_rate(*met[a, b]) if (a, b) in met else None for b in top] for a in top]
-    return [tallies[number] for number in order[: limits.STANDINGS_SHOWN]], crosstable
+    return [rows[number] for number in order[: limits.STANDINGS_SHOWN]], crosstable

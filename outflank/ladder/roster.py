@@ -44,8 +44,8 @@ def add(
             raise OutflankError(f"the name {spec.name!r} has been used in this event; choose another")
         entrants.append(enter(len(entrants), structs.replace(spec, name=name)))
     for old in outdated:  # its files were overwritten, so it can play no more
-        if successor := _successor(spec_of(old), [spec_of(new) for new in entrants[first_new:]]):
-            retire(old, successor.name)
+        if successor := _successor(spec_of(old), entrants[first_new:]):
+            retire(old, successor)
             say(f"{successor.name} replaces {old.name}, whose games are kept.")
     return set(range(first_new, len(entrants)))
 
@@ -59,9 +59,9 @@ def _is_same_agent(old: Spec, new: Spec) -> bool:
     return same_label and str(old) == str(new) and main_file(old) == main_file(new)
 
 
-def _successor(old: Spec, newcomers: list[Spec]) -> Spec | None:
-    same_file = [new for new in newcomers if main_file(new) == main_file(old)]
-    return max(same_file, key=lambda new: _is_same_agent(old, new), default=None)
+def _successor(old: Spec, newcomers: list[Entrant]) -> Entrant | None:
+    same_file = [new for new in newcomers if main_file(spec_of(new)) == main_file(old)]
+    return max(same_file, key=lambda new: _is_same_agent(old, spec_of(new)), default=None)
 
 
 def withdraw(entrants: list[Entrant], names: Sequence[str]) -> None:
@@ -80,7 +80,8 @@ def check_unchanged(
         if allow_changed:
             entrant.file_hash, entrant.note = file_hash(spec), CHANGED
             continue
-        db, label = f"--db {shlex.quote(str(database))}", f"{_without_version(spec.name)}=" * spec.labelled
+        db = f"--db {shlex.quote(str(database))}"
+        label = f"{_without_version(spec.name)}=" if spec.labelled else ""
         ways = {"start again": "a new event, with the command that began this one"}
         if _can_grow(settings):
             ways = {"enter it as a new version": f"outflank add {shlex.quote(f'{label}{spec}')} {db}"}

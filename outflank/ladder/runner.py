@@ -8,6 +8,7 @@ from outflank.execution import incidents
 from outflank.execution.executor import Executor
 from outflank.ladder.file_watch import FileWatch
 from outflank.ladder.recorder import Recorder
+from outflank.protocol.messages import Status
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Incident, StoredGame
 
@@ -15,20 +16,22 @@ _SAVE_SECONDS = 10.0
 
 
 class Runner:
-    """Gives an executor the games to play, round by round, and takes their results into the recorder."""
+    """Plays what a stored event still lacks, with one call of `run`.
+
+    It gives the executor each round's games and, as its `ResultSink`, passes the results on to the recorder.
+    """
 
     def __init__(self, event: StoredEvent, settings: Settings, executor: Executor) -> None:
         self._settings, self._executor, self._server = settings, executor, executor.server
-        self.entrants, self.schedule = event.entrants(), Schedule(event.openings(), settings.seed)
+        self.entrants, self.schedule = event.entrants(), Schedule.of_event(event, settings.seed)
         self._files, self._save_due = FileWatch(self.entrants), _SAVE_SECONDS
         self._recorder = Recorder(event, settings, self.entrants)
 
     def run(self) -> None:
         recorder, executor = self._recorder, self._executor
         try:
-            executor.status = recorder.status
             unfinished = self._next_pending()
-            executor.console.start_monitor(self._server, executor.wait)
+            executor.console.start_monitor(self._server, self._wait)
             while unfinished:
                 executor.play(unfinished, self)
                 unfinished = self._next_pending()
@@ -39,6 +42,7 @@ class Runner:
             raise
         finally:
             recorder.writer.close()
+            self._server.publish(self.status)
 
     @property
     def unsaved_games(self) -> int:
@@ -46,12 +50,12 @@ class Runner:
 
     def _wait(self) -> None:
         self._recorder.check_storage(self._executor.console)
-        self._executor.wait()
+        self._executor.wait(self.status)
 
     def _next_pending(self) -> list[PendingPairing]:
-        return [] if self._recorder.is_decided else self._recorder.writer.call(self._schedule, self._wait)
+        return [] if self._recorder.is_decided else self._recorder.writer.call(self._pair, self._wait)
 
-    def _schedule(self, event: StoredEvent) -> list[PendingPairing]:
+    def _pair(self, event: StoredEvent) -> list[PendingPairing]:
         unfinished = formats.next_pending(event, self._settings)
         later = formats.games_to_come(event, self._settings)
         self._recorder.scheduled = self._recorder.played + sum(map(len, unfinished)) + later
@@ -69,6 +73,13 @@ class Runner:
 
     def add(self, game: StoredGame) -> None:
         self._recorder.add(game)
+
+    def add_idle_time(self, entrant: int, cpu_seconds: float, seconds: float) -> None:
+        self.entrants[entrant].idle_cpu += cpu_seconds
+        self.entrants[entrant].idle_time += seconds
+
+    def status(self) -> Status:
+        return self._recorder.status()
 
     def note(self, incident: Incident) -> None:
         self._executor.console.warn(incidents.described(self.entrants[incident.entrant].name, incident))

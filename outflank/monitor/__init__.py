@@ -1,1 +1,1 @@
-"""Screens: events become view state, and view state becomes lines of styled text."""
+"""The terminal screens: the monitor, play and replay. Textual lays them out, and the boards are drawn here."""

@@ -1,18 +1,26 @@
-"""The monitor's screen."""
+"""The monitor's screen: a header, five tabs and a footer."""
 
+import math
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import ClassVar
 
 from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widgets import ContentSwitcher, Static, Tab, Tabs
 
 from outflank.monitor import games, tabs, wording
-from outflank.monitor.canvas import CanvasApp
+from outflank.monitor.base import BoardView, LinesView, TerminalApp, footer
 from outflank.monitor.feed import Gone
-from outflank.monitor.layout import Lines, beside, fit
+from outflank.monitor.scenes import scene_of
 from outflank.monitor.state import View
 from outflank.monitor.terminal import Terminal
+from outflank.monitor.text_lines import Lines, joined, safe
 from outflank.protocol.messages import Update
 from outflank.support.errors import OutflankError
 
@@ -23,14 +31,63 @@ _TABLES = {
     "Faults": tabs.faults,
 }
 _TABS = ["Games", *_TABLES]
-_HEADER_LINES = 2
 _SIDEBAR_WIDTH = 28
 _FRAME_SECONDS = 0.1
 # Frames are skipped to stay within this share of a core, which is the agents' loss.
 _CPU_SHARE = 0.08
+# The panes in which each action applies. Elsewhere its key does nothing, and the footer leaves it out.
+_PANES_OF = {
+    "choose": ("grid", "enlarged"),
+    "turn_page": ("grid",),
+    "enlarge": ("grid",),
+    "show_grid": ("enlarged",),
+    "scroll_table": ("table",),
+}
 
 
-class Monitor(CanvasApp):
+class Monitor(TerminalApp):
+    """Shows the updates in `news`, which a thread of its own reads. An error there is left in `failure`."""
+
+    CSS = (
+        TerminalApp.CSS
+        + """
+    #header, #tab-line, #heading, Tabs { height: 1; }
+    #title { width: 1fr; text-style: bold; }
+    #title.trouble { text-style: bold reverse; }
+    #progress, #page { width: auto; max-width: 70%; padding-left: 1; }
+    #page { text-style: dim; }
+    Static { text-wrap: nowrap; text-overflow: clip; }
+    Tabs { width: 1fr; }
+    Tabs Underline { display: none; }
+    Tabs Tab, Tabs Tab:hover { color: ansi_default; text-style: none; }
+    Tabs Tab.-active { text-style: bold reverse; }
+    ContentSwitcher { height: 1fr; }
+    #sidebar { width: 1fr; max-width: 44; }
+    #details { width: 1fr; }
+    """
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("tab", "next_tab(1)", "tabs", key_display="1-5", priority=True),
+        Binding("shift+tab", "next_tab(-1)", show=False, priority=True),
+        *(Binding(str(number), f"tab('{name}')", show=False) for number, name in enumerate(_TABS, 1)),
+        Binding("right", "choose(1, 0)", "choose", key_display="arrows"),
+        Binding("left", "choose(-1, 0)", show=False),
+        Binding("down", "choose(0, 1)", show=False),
+        Binding("up", "choose(0, -1)", show=False),
+        Binding("n,pagedown,space", "turn_page(1)", "page", key_display="n/p"),
+        Binding("p,pageup", "turn_page(-1)", show=False),
+        Binding("enter", "enlarge", "enlarge", key_display="enter"),
+        Binding("enter,escape", "show_grid", "grid", key_display="enter"),
+        Binding("down", "scroll_table(1, 0)", "scroll", key_display="arrows"),
+        Binding("up", "scroll_table(-1, 0)", show=False),
+        Binding("n,pagedown,space", "scroll_table(0, 1)", show=False),
+        Binding("p,pageup", "scroll_table(0, -1)", show=False),
+        Binding("q", "detach", "detach"),
+        Binding("q", "quit", "quit"),
+        Binding("ctrl+c", "stop_event", "stop", key_display="^C", priority=True),
+        Binding("ctrl+c", "interrupt", show=False, priority=True),
+    ]
+
     def __init__(
         self, news: Iterable[Update | Gone | None], terminal: Terminal, *, ends_with_server: bool = False
     ) -> None:
@@ -38,12 +95,37 @@ class Monitor(CanvasApp):
         self.view = View()
         self.failure: OutflankError | None = None
         self._ends_with_server = ends_with_server
-        self._tab, self._chosen, self._scroll, self._is_enlarged = 0, 0, 0, False
-        self._shape = (1, 1)
+        self._tab, self._chosen, self._is_enlarged = _TABS[0], 0, False
+        self._shape = games.GridShape()
+        self._shown: dict[str, Text] = {}
         self._arrived: deque[Update | Gone] = deque(maxlen=50)
         self._is_closing = False
         self._listener = threading.Thread(target=self._listen, args=[news], daemon=True)
         self._frame_due, self._cpu_seconds = 0.0, 0.0
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="header"):
+            yield Static(id="title")
+            yield Static(id="progress")
+        with Horizontal(id="tab-line"):
+            tab_bar = Tabs(*(Tab(f"{number} {name}", id=name) for number, name in enumerate(_TABS, 1)))
+            tab_bar.can_focus = False  # the arrows are for the games
+            yield tab_bar
+            yield Static(id="page")
+        with ContentSwitcher(initial="grid"):
+            with Horizontal(id="grid"):
+                yield LinesView(self._boards, id="boards")
+                yield LinesView(lambda width, height: tabs.sidebar(self.view, width, height), id="sidebar")
+            with Horizontal(id="enlarged"):
+                yield BoardView(self.terminal)
+                yield LinesView(self._details, id="details")
+            with Vertical(id="table"):
+                yield Static(id="heading")
+                with VerticalScroll(can_focus=False):
+                    yield Static(id="rows")
+        yield footer()
+
+    # Updates
 
     def on_mount(self) -> None:
         self._listener.start()
@@ -66,105 +148,150 @@ class Monitor(CanvasApp):
 
     def _next_frame(self) -> None:
         now = time.monotonic()
-        if self.failure or (
-            self._ends_with_server and any(isinstance(item, Gone) for item in list(self._arrived))
-        ):
+        server_is_gone = any(isinstance(item, Gone) for item in list(self._arrived))
+        if self.failure or (self._ends_with_server and server_is_gone):
             self.exit()
         elif self._arrived and now >= self._frame_due:
             used = time.process_time() - self._cpu_seconds
             self._frame_due, self._cpu_seconds = now + min(1, used / _CPU_SHARE), self._cpu_seconds + used
             while self._arrived:
                 if isinstance(item := self._arrived.popleft(), Gone):
-                    self.view.trouble = item.reason
+                    self.view.trouble, self._shape = item.reason, games.GridShape()
                 else:
                     self.view.apply(item, now)
-            self.redraw()
+            self._redraw()
 
-    def draw(self, width: int, height: int) -> Lines:
-        height -= _HEADER_LINES
-        if self._tab:
-            heading, *rows = _TABLES[_TABS[self._tab]](self.view, width, height)
-            self._scroll = max(0, min(self._scroll, len(rows) - height + 1))
-            body = [heading, *rows[self._scroll :]]
-        else:
-            body = self._games(width, height)
-        return [self._title(width), self._tab_line(), *body]
+    # Drawing
 
-    def _games(self, width: int, height: int) -> Lines:
-        tiles = self.view.tiles
+    @property
+    def _pane(self) -> str:
+        if self._tab in _TABLES:
+            return "table"
+        return "enlarged" if self._is_enlarged and self.view.tiles else "grid"
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._redraw)
+
+    def _redraw(self) -> None:
+        if not self.query(ContentSwitcher):  # the screen is being put up or taken down
+            return
+        switcher, tiles = self.query_one(ContentSwitcher), self.view.tiles
         self._chosen = max(0, min(self._chosen, len(tiles) - 1))
-        if self._is_enlarged and tiles:
-            return games.enlarged(tiles[self._chosen], width, height, self.terminal)
-        self._shape = games.grid_shape(width - _SIDEBAR_WIDTH, height)
-        left = games.TILE_WIDTH * min(self._shape[0], max(1, len(tiles)))
-        boards = games.grid(tiles, self._chosen, self._shape, self.terminal) or [Text("No game is in play.")]
-        room = min(width - left, 44)
-        return beside([(boards, left), (tabs.sidebar(self.view, room, height), room)])
-
-    def _title(self, width: int) -> Text:
-        if trouble := self.view.trouble:
-            return Text(fit(f"{trouble.capitalize()}. Waiting for it to come back.", width), "bold reverse")
-        progress = wording.progress(self.view.status)[: width // 2 + 10]
-        title = fit(self.view.status.title, width - len(progress) - 1)
-        return Text.assemble((title, "bold"), " ", fit(progress, len(progress)))
-
-    def _tab_line(self) -> Text:
-        line = Text()
-        for index, label in enumerate(self._tab_labels()):
-            line.append(
-                f"[{label}]" if index == self._tab else f" {label} ", "reverse" if index == self._tab else ""
-            )
-        per_page = self._shape[0] * self._shape[1]
-        if not self._tab and not self._is_enlarged and len(self.view.tiles) > per_page:
-            line.append(f" page {self._chosen // per_page + 1}/{-(-len(self.view.tiles) // per_page)}", "dim")
-        return line
-
-    def _tab_labels(self) -> list[str]:
-        marks = {"Faults": "!" * bool(self.view.status.forfeits)}
-        return [f"{number} {name}{marks.get(name, '')}" for number, name in enumerate(_TABS, 1)]
-
-    def keys(self) -> Sequence[tuple[str, str]]:
-        leave = [("q", "detach"), ("^C", "stop")] if self._ends_with_server else [("q", "quit")]
-        if self._tab:
-            return [("1-5", "tabs"), ("arrows", "scroll"), *leave]
-        if self._is_enlarged:
-            return [("1-5", "tabs"), ("arrows", "other games"), ("enter", "grid"), *leave]
-        return [("1-5", "tabs"), ("arrows", "choose"), ("n/p", "page"), ("enter", "enlarge"), *leave]
-
-    def press(self, key: str) -> None:
-        key = {"pagedown": "n", "space": "n", "pageup": "p"}.get(key, key)
-        columns, rows = self._shape
-        tab_keys = {str(index + 1): index for index in range(len(_TABS))}
-        tab_keys |= {"tab": self._tab + 1, "shift+tab": self._tab - 1}
-        if key in tab_keys:
-            self._tab, self._scroll = tab_keys[key] % len(_TABS), 0
-        elif self._tab:
-            page = self.size.height - _HEADER_LINES - 2
-            self._scroll += {"down": 1, "up": -1, "n": page, "p": -page}.get(key, 0)
-        elif key in ("enter", "escape"):
-            self._is_enlarged = key == "enter" and not self._is_enlarged
+        if switcher.current != self._pane:
+            switcher.current = self._pane
+            self.refresh_bindings()
+        width, height = switcher.size
+        if self._pane == "table":
+            heading, *rows = _TABLES[self._tab](self.view, width, height)
+            self._set_text("#heading", heading)
+            self._set_text("#rows", joined(rows))
+        elif self._pane == "enlarged":
+            self.query_one(BoardView).show(games.picture_of(scene_of(tiles[self._chosen].board)))
+            self.query_one("#details", LinesView).redraw()
         else:
-            steps = {
-                "right": 1,
-                "left": -1,
-                "down": columns,
-                "up": -columns,
-                "n": columns * rows,
-                "p": -columns * rows,
-            }
-            self._chosen += steps.get(key, 0)
+            self._redraw_grid(width, height)
+        self._redraw_header()
 
-    def click_at(self, x: int, y: int) -> None:
-        columns, rows = self._shape
-        column, row = x // games.TILE_WIDTH, (y - _HEADER_LINES) // games.TILE_HEIGHT
-        if y == 1:
-            for index, label in enumerate(self._tab_labels()):
-                if 0 <= x < len(label) + 2:
-                    self.press(str(index + 1))
-                x -= len(label) + 2
-        elif not self._tab and self._is_enlarged:
-            self._is_enlarged = False
-        elif not self._tab and column < columns and 0 <= row < rows:
-            clicked = self._chosen - self._chosen % (columns * rows) + row * columns + column
-            if clicked < len(self.view.tiles):
-                self._chosen, self._is_enlarged = clicked, True
+    def _redraw_grid(self, width: int, height: int) -> None:
+        boards, tiles = self.query_one("#boards", LinesView), self.view.tiles
+        if tiles:
+            self._shape = self._shape.fitted(
+                tiles[self._chosen], width - _SIDEBAR_WIDTH, height, self.terminal
+            )
+        boards.styles.width = self._shape.tile_width * min(self._shape.columns, max(1, len(tiles)))
+        boards.redraw()
+        self.query_one("#sidebar", LinesView).redraw()
+
+    def _redraw_header(self) -> None:
+        view, per_page = self.view, self._shape.per_page
+        self.query_one("#title").set_class(bool(view.trouble), "trouble")
+        if view.trouble:
+            self._set_text("#title", safe(f"{view.trouble.capitalize()}. Waiting for it to come back."))
+            self._set_text("#progress", Text())
+        else:
+            self._set_text("#title", safe(view.status.title))
+            self._set_text("#progress", safe(wording.progress(view.status)))
+        pages, page = math.ceil(len(view.tiles) / per_page), self._chosen // per_page + 1
+        self._set_text("#page", Text(f"page {page}/{pages}" if self._pane == "grid" and pages > 1 else ""))
+        self._set_text("#Faults", Text("5 Faults!" if view.status.forfeits else "5 Faults"))
+
+    def _set_text(self, selector: str, text: Text) -> None:
+        """A new layout costs far more than a frame, so only a text of another size asks for one."""
+        before = self._shown.get(selector)
+        if text != before:
+            self._shown[selector] = text
+            self.query_one(selector, Static).update(text, layout=before is None or len(before) != len(text))
+
+    def _boards(self, width: int, height: int) -> Lines:
+        return games.grid(self.view.tiles, self._chosen, self._shape, self.terminal) or [
+            Text("No game is in play.")
+        ]
+
+    def _details(self, width: int, height: int) -> Lines:
+        if self._pane != "enlarged":
+            return []
+        return games.details(self.view.tiles[self._chosen], width, height, self.terminal)
+
+    # Keys and the mouse
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("detach", "stop_event"):
+            return self._ends_with_server
+        return action not in _PANES_OF or self._pane in _PANES_OF[action]
+
+    def action_detach(self) -> None:
+        self.exit()
+
+    def action_stop_event(self) -> None:
+        self.action_interrupt()
+
+    def action_tab(self, name: str) -> None:
+        self.query_one(Tabs).active = self._tab = name
+        self.query_one(VerticalScroll).scroll_home(animate=False)
+        self._redraw()
+
+    def action_next_tab(self, step: int) -> None:
+        self.action_tab(_TABS[(_TABS.index(self._tab) + step) % len(_TABS)])
+
+    def on_tabs_tab_activated(self) -> None:
+        if (name := self.query_one(Tabs).active) != self._tab:  # by a click
+            self.action_tab(name)
+
+    def action_choose(self, right: int, down: int) -> None:
+        self._chosen += right + down * self._shape.columns
+        self._redraw()
+
+    def action_turn_page(self, step: int) -> None:
+        self.action_choose(step * self._shape.per_page, 0)
+
+    def action_enlarge(self) -> None:
+        self._is_enlarged = True
+        self._redraw()
+
+    def action_show_grid(self) -> None:
+        self._is_enlarged = False
+        self._redraw()
+
+    def action_scroll_table(self, lines: int, pages: int) -> None:
+        rows = self.query_one(VerticalScroll)
+        rows.scroll_relative(y=lines + pages * rows.size.height, animate=False)
+
+    def on_mouse_scroll_down(self) -> None:
+        if self._pane != "table":
+            self.action_choose(0, 1)
+
+    def on_mouse_scroll_up(self) -> None:
+        if self._pane != "table":
+            self.action_choose(0, -1)
+
+    def on_click(self, event: events.Click) -> None:
+        shape, boards = self._shape, self.query_one("#boards")
+        if self._pane == "enlarged" and self.query_one("#enlarged").region.contains(*event.screen_offset):
+            self.action_show_grid()
+        elif event.widget is boards:
+            x, y = event.screen_offset - boards.region.offset
+            row, column = y // shape.tile_height, x // shape.tile_width
+            clicked = self._chosen - self._chosen % shape.per_page + row * shape.columns + column
+            if row < shape.rows and clicked < len(self.view.tiles):
+                self._chosen = clicked
+                self.action_enlarge()

@@ -1,106 +1,188 @@
-"""A board as lines of text, small or large."""
+"""Drawing a game's look as lines of text, small or large."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Self
+from functools import lru_cache
+from typing import NamedTuple, Self, TypeAlias
 
+from rich.cells import cell_len
+from rich.color import Color as RichColor
 from rich.style import Style
 from rich.text import Text
 
-from outflank.games.reversi import Game, Position
-from outflank.games.terms import Color
-from outflank.monitor.layout import Lines, fit
+from outflank.games.checked_state import CheckedState, RulesError
+from outflank.games.look import Cell, Look
+from outflank.games.terms import COLORS
 from outflank.monitor.terminal import Terminal
+from outflank.monitor.text_lines import Lines, fit, safe
+from outflank.support.text import plain
 
-SMALL_WIDTH = 16
-LARGE_WIDTH, LARGE_HEIGHT = 34, 17
+Place: TypeAlias = tuple[int, int]
+"""A cell's row and column."""
 
-# Numbers from the 256-colour cube, which terminal themes leave alone.
-_INKS = {"X": 16, "O": 231, ".": 22, "mark": 229}
-_CLOTHS = {"even": 28, "odd": 34, "last": 172, "flipped": 31, "cursor": 127}
-_STYLES = {
-    (ink, cloth): Style(color=f"color({_INKS[ink]})", bgcolor=f"color({_CLOTHS[cloth]})", bold=ink != ".")
-    for ink in _INKS
-    for cloth in _CLOTHS
-}
-_BRACKETS = {"last": ("[", "]"), "flipped": ("(", ")"), "cursor": (">", "<")}
+# All from the 256-colour cube, which terminal themes leave alone.
+_HIGHLIGHTS = {"last": "#d78700", "changed": "#0087af", "cursor": "#af00af"}
+_NOTE_COLOR = "#ffffaf"
+_ONE_STEP = 0x28
+_BRACKETS = {"last": "[]", "changed": "()", "cursor": "><"}
 
 
 @dataclass(frozen=True)
 class Picture:
-    black: int
-    white: int
-    last: int | None = None
-    flipped: int = 0
-    marks: Mapping[int, str] = field(default_factory=dict)
-    """Up to three characters on empty squares."""
-    cursor: int | None = None
+    """What there is to draw of a position: its look, or failing that its text."""
+
+    look: Look | None
+    text: str = ""
+    notes: Mapping[Place, str] = field(default_factory=dict)
+    """Up to three characters on empty cells, such as a move's score."""
+    cursor: Place | None = None
 
     @classmethod
-    def of(cls, game: Game) -> Self:
-        before, now = Game(game.start, game.moves[:-1]).position, game.position
-        last = game.moves[-1] if game.moves else None
-        return cls(now.black, now.white, last, before.black & now.white | before.white & now.black)
-
-    def disc(self, square: int) -> str:
-        return "X" if self.black >> square & 1 else "O" if self.white >> square & 1 else "."
-
-    def cloth(self, square: int) -> str:
-        if square == self.cursor:
-            return "cursor"
-        if square == self.last:
-            return "last"
-        return "flipped" if self.flipped >> square & 1 else "odd" if (square + square // 8) % 2 else "even"
+    def of(cls, state: CheckedState) -> Self:
+        try:
+            look = state.look
+            return cls(look, "" if look else state.diagram())
+        except RulesError as error:
+            return cls(None, str(error))
 
 
-def disc(color: Color, terminal: Terminal) -> Text:
-    """Two cells wide, to stand before a name."""
-    letter = "X" if color is Color.BLACK else "O"
-    return Text.assemble(
-        (f"{'●' if terminal.draws_discs else letter} ", _STYLES[letter, "even"] if terminal.color else "")
-    )
+class Geometry(NamedTuple):
+    """The size of one cell of a large board, and the room left of and above the cells, in characters."""
+
+    width: int
+    height: int
+    left: int
+    top: int
+
+    @classmethod
+    def fitting(cls, look: Look, columns: int, lines: int) -> "Geometry":
+        """The largest that fits, or else the smallest."""
+        left = max((cell_len(plain(label)) + 1 for label in look.row_labels), default=0)
+        top, text = (1 if look.column_labels else 0), _widest_text(look)
+        width = max(4, text + 2)
+        if left + width * len(look.rows[0]) > columns:
+            return cls(text + 1, 1, left, top)
+        return cls(width, 2 if top + 2 * len(look.rows) <= lines else 1, left, top)
+
+    def place_at(self, look: Look, x: int, y: int) -> Place | None:
+        row, column = (y - self.top) // self.height, (x - self.left) // self.width
+        return (row, column) if 0 <= row < len(look.rows) and 0 <= column < len(look.rows[0]) else None
 
 
-def player_line(position: Position, color: Color, name: str, width: int, terminal: Terminal) -> Text:
-    is_to_move = position.to_move is color and not position.is_over
-    label = f"{fit(name or color.title(), min(width, 36) - 7)} {position.count(color):2}{' <' * is_to_move}"
-    return Text.assemble(disc(color, terminal), (label, "bold" if is_to_move else ""))
+def _widest_text(look: Look) -> int:
+    texts = {cell.text for row in look.rows for cell in row}
+    return max(1, *(cell_len(plain(text)) for text in texts))
+
+
+def _shifted(color: str, step: int) -> str:
+    channels = RichColor.parse(color).get_truecolor()
+    return "#" + "".join(f"{min(255, max(0, value + step)) if value else 0:02x}" for value in channels)
+
+
+@lru_cache(maxsize=1024)
+def _style(color: str, background: str, is_empty: bool) -> Style:
+    if background and not color:
+        is_light = sum(RichColor.parse(background).get_truecolor()) > 3 * 128
+        readable = "#000000" if is_light else "#ffffff"
+        color = _shifted(background, -_ONE_STEP) if is_empty else readable
+    return Style(color=color or None, bgcolor=background or None, bold=not is_empty)
+
+
+def _one_line(cell: Cell, terminal: Terminal) -> str:
+    if not terminal.draws_discs:
+        return plain(cell.text) or ("O" if cell.disc else ".")
+    return "●" if cell.disc else plain(cell.text) or "·"
+
+
+def _is_empty(cell: Cell) -> bool:
+    return not (cell.text or cell.disc)
+
+
+def piece(look: Look | None, player: int, terminal: Terminal) -> Text:
+    """Two characters to stand before a player's name: its piece, or else B or W."""
+    if look is None or player >= len(look.pieces):
+        return Text(f"{COLORS[player][0].upper()} ", "dim")
+    cell = look.pieces[player]
+    style = _style(cell.color, cell.background or look.background, False) if terminal.color else ""
+    return Text.assemble((fit(_one_line(cell, terminal), 2), style))
+
+
+def count_of(look: Look | None, player: int) -> str:
+    """To follow a player's name."""
+    return f" {look.counts[player]:2}" if look and player < len(look.counts) else ""
+
+
+def player_line(state: CheckedState, player: int, name: str, terminal: Terminal) -> Text:
+    look = Picture.of(state).look
+    label = fit(name or COLORS[player].title(), 29) + count_of(look, player)
+    if state.player == player and not state.is_over:
+        return Text.assemble(piece(look, player, terminal), (f"{label} <", "bold"))
+    return Text.assemble(piece(look, player, terminal), label)
+
+
+def _as_text(picture: Picture) -> Lines:
+    return [safe(line.expandtabs()) for line in picture.text.splitlines()]
 
 
 def small_board(picture: Picture, terminal: Terminal) -> Lines:
-    lines = [Text() for _ in range(8)]
-    for square in range(64):
-        letter, is_last = picture.disc(square), square == picture.last
-        glyph = "· " if letter == "." else "● "
-        cell = glyph if terminal.draws_discs else letter + ("<" if is_last else " ")
-        lines[square // 8].append(
-            cell, _STYLES[letter, "last" if is_last else "even"] if terminal.color else None
-        )
+    """One line for each row, without labels. Only the last move is marked."""
+    if (look := picture.look) is None:
+        return _as_text(picture)
+    lines, width = [], _widest_text(look)
+    for row in look.rows:
+        lines.append(line := Text())
+        for cell in row:
+            is_last, shown = cell.mark == "last", _one_line(cell, terminal)
+            after = "<" if is_last and not terminal.draws_discs else " "
+            background = _HIGHLIGHTS["last"] if is_last else cell.background or look.background
+            style = _style(cell.color, background, _is_empty(cell)) if terminal.color else None
+            line.append(" " * (width - cell_len(shown)) + shown + after, style)
     return lines
 
 
-def large_board(picture: Picture, terminal: Terminal) -> Lines:
-    lines = [Text("   " + "   ".join("abcdefgh"))]
-    for row in range(8):
-        upper, lower = Text(f"{row + 1} "), Text("  ")
-        for square in range(8 * row, 8 * row + 8):
-            letter, cloth, mark = picture.disc(square), picture.cloth(square), picture.marks.get(square)
-            if not terminal.draws_discs:
-                left, right = _BRACKETS.get(cloth, (" ", " "))
-                middle = (mark or letter).strip()
-                cells = (f"{left}{middle}{right} " if len(middle) == 1 else f"{left}{middle:<3}", "    ")
-            elif letter == ".":
-                cells = (f" {mark or '':<3}", "    ")
-            else:
-                cells = (" ▄▄ ", " ▀▀ ")
-            style = _STYLES["mark" if mark else letter, cloth] if terminal.color else None
-            upper.append(cells[0], style)
-            lower.append(cells[1], style)
-        lines += [upper, lower]
+def large_board(picture: Picture, geometry: Geometry | None, terminal: Terminal) -> Lines:
+    if (look := picture.look) is None or geometry is None:
+        return _as_text(picture)
+    lines = []
+    if look.column_labels:
+        labels = (_centred(label, geometry.width) for label in look.column_labels)
+        lines.append(Text(" " * geometry.left + "".join(labels)))
+    for row, cells in enumerate(look.rows):
+        label = look.row_labels[row] if look.row_labels else ""
+        parts = [Text(fit(text, geometry.left)) for text in (label, "")[: geometry.height]]
+        for column in range(len(cells)):
+            texts, style = _large_cell(picture, look, (row, column), geometry, terminal)
+            for part, text in zip(parts, texts, strict=False):
+                part.append(text, style if terminal.color else None)
+        lines += parts
     return lines
 
 
-def square_at(x: int, y: int) -> int | None:
-    """From a cell of the large board."""
-    column, row = (x - 2) // 4, (y - 1) // 2
-    return 8 * row + column if 0 <= column < 8 and 0 <= row < 8 else None
+def _centred(text: str, width: int) -> str:
+    return fit(" " * ((width - cell_len(plain(text))) // 2) + text, width)
+
+
+def _large_cell(
+    picture: Picture, look: Look, place: Place, geometry: Geometry, terminal: Terminal
+) -> tuple[tuple[str, str], Style]:
+    """Its upper and its lower line, and their style."""
+    row, column = place
+    cell, width = look.rows[row][column], geometry.width
+    note = picture.notes.get(place, "") if _is_empty(cell) else ""
+    highlight = "cursor" if place == picture.cursor else cell.mark
+    background = _HIGHLIGHTS.get(highlight) or cell.background or look.background
+    if look.background and not (highlight or cell.background) and (row + column) % 2:
+        background = _shifted(background, _ONE_STEP)
+    style = _style(
+        _NOTE_COLOR if note and background else cell.color, background, _is_empty(cell) and not note
+    )
+    shown, lower = note or _one_line(cell, terminal), ""
+    if not terminal.draws_discs:
+        if brackets := _BRACKETS.get(highlight):
+            has_room = cell_len(shown) + 2 <= width
+            shown = f"{brackets[0]}{shown}{brackets[1]}" if has_room else f"{shown}{brackets[1]}"
+    elif cell.disc and geometry.height == 2:
+        shown, lower = "▄▄", "▀▀"
+    elif _is_empty(cell) and not note and background:
+        shown = ""
+    return (_centred(shown, width), _centred(lower, width)), style

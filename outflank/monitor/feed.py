@@ -1,12 +1,13 @@
-"""A monitor's line to the server."""
+"""A monitor's connection to the server."""
 
 import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from outflank.games.spec import DEFAULT_RULES
 from outflank.protocol import limits
 from outflank.protocol.connection import Connection, ServerGoneError
-from outflank.protocol.messages import GAME, VERSION, Bye, Hello, Ping, Update
+from outflank.protocol.messages import VERSION, Bye, Hello, Ping, Update
 
 if TYPE_CHECKING:
     from outflank.protocol.keys import ClientKeys
@@ -15,11 +16,15 @@ _RETRY_SECONDS = 0.25
 
 
 class Gone(NamedTuple):
+    """Stands among the updates when the server has gone, with the reason."""
+
     reason: str
 
 
 def connect(endpoint: str, keys: "ClientKeys | None" = None, token: str = "", wait: float = 0) -> Connection:
-    return Connection(endpoint, Hello(VERSION, GAME, "monitor", token=token), patience=wait, keys=keys)
+    # It names the default game too, for a server of the first release.
+    hello = Hello(VERSION, DEFAULT_RULES, "monitor", token=token, any_game=True)
+    return Connection(endpoint, hello, patience=wait, keys=keys)
 
 
 def news(connection: Connection) -> Iterator[Update | Gone | None]:

@@ -1,93 +1,116 @@
-"""Live games: a grid of them, or one enlarged."""
+"""Live games: a grid of them, and the details of one."""
 
 from statistics import median_low
+from typing import NamedTuple
 
 from rich.text import Text
 
-from outflank.games.reversi import Square
-from outflank.games.terms import Color
+from outflank.games.terms import COLORS, Color
 from outflank.monitor import wording
-from outflank.monitor.board import LARGE_WIDTH, SMALL_WIDTH, Picture, disc, large_board, small_board
+from outflank.monitor.board import Picture, count_of, piece, small_board
 from outflank.monitor.graph import plot
-from outflank.monitor.layout import Lines, as_lines, beside, fit
+from outflank.monitor.scenes import scene_of, sides_of
 from outflank.monitor.state import Tile
 from outflank.monitor.terminal import Terminal
-from outflank.protocol.messages import Board
+from outflank.monitor.text_lines import Lines, as_lines, beside, fit, safe
+from outflank.protocol.messages import Board, Scene
 
-TILE_WIDTH, TILE_HEIGHT = 26, 11
-
-
-def _picture(board: Board) -> Picture:
-    return Picture(
-        board.black.discs, board.white.discs, board.moves[-1] if board.moves else None, board.flipped
-    )
+_NOTES_WIDTH, _NOTES_HEIGHT = 10, 6
+_NARROWEST_BOARD, _WIDEST_BOARD = 16, 66
+_PLAYER_LINES_AND_GAP = 3
 
 
-def _player(board: Board, color: Color, width: int, terminal: Terminal) -> Text:
-    side = board.black if color is Color.BLACK else board.white
+class GridShape(NamedTuple):
+    """How many tiles fit on a page, and the size of each in characters."""
+
+    columns: int = 1
+    rows: int = 1
+    tile_width: int = _NARROWEST_BOARD + _NOTES_WIDTH
+    tile_height: int = _NOTES_HEIGHT + _PLAYER_LINES_AND_GAP
+
+    @property
+    def per_page(self) -> int:
+        return self.columns * self.rows
+
+    def fitted(self, tile: Tile, width: int, height: int, terminal: Terminal) -> "GridShape":
+        """Tiles grow to hold this one's board, and never shrink, so that the grid stays still."""
+        board = small_board(picture_of(scene_of(tile.board)), terminal)
+        board_width = min(_WIDEST_BOARD, max((line.cell_len for line in board), default=0))
+        tile_width = max(self.tile_width, board_width + _NOTES_WIDTH)
+        tile_height = max(self.tile_height, len(board) + _PLAYER_LINES_AND_GAP)
+        return GridShape(
+            max(1, width // tile_width), max(1, (height + 1) // tile_height), tile_width, tile_height
+        )
+
+
+def picture_of(scene: Scene) -> Picture:
+    return Picture(scene.look, scene.text)
+
+
+def _player(board: Board, scene: Scene, player: int, width: int, terminal: Terminal) -> Text:
+    if player >= len(sides := sides_of(board)):
+        return Text()
+    side = sides[player]
     minutes, seconds = divmod(int(side.seconds), 60)
     clock = f"{side.seconds:.1f}s" if side.seconds < 99 else f"{minutes}:{seconds:02}"
-    figures = f" {side.discs.bit_count():2} {clock:>5}"
-    style = "bold" if board.to_move is color else ""
-    return Text.assemble(disc(color, terminal), (fit(side.name, width - 2 - len(figures)) + figures, style))
+    figures = f"{count_of(scene.look, player)} {clock:>5}"
+    style = "bold" if board.to_move is COLORS[player] else ""
+    label = fit(side.name, width - 2 - len(figures)) + figures
+    return Text.assemble(piece(scene.look, player, terminal), (label, style))
 
 
-def _notes(tile: Tile) -> list[str]:
-    board, result = tile.board, tile.result
-    last = [f"move {len(board.moves)}", str(Square(board.moves[-1]))] if board.moves else []
-    if result:
-        return [*last, "", *wording.outcome(result.winner, result.margin, result.termination).split()]
+def _notes(tile: Tile, scene: Scene) -> list[str]:
+    last = [f"move {scene.ply}", scene.last_move] if scene.ply else []
+    if tile.result:
+        return [*last, "", *wording.outcome(tile.result).split()][:_NOTES_HEIGHT]
     return last if tile.free_at is None else [*last, "", "stopped"]
 
 
-def _tile(tile: Tile, terminal: Terminal, *, chosen: bool) -> Lines:
-    board = tile.board
-    number = Text.assemble(" ", (f"#{board.number}", "reverse" if chosen else "dim"), "<" * chosen)
-    notes = [number, *(Text(f" {note}") for note in _notes(tile))]
+def _tile(tile: Tile, shape: GridShape, terminal: Terminal, *, is_chosen: bool) -> Lines:
+    board, scene = tile.board, scene_of(tile.board)
+    if is_chosen:
+        number = Text.assemble(" ", (f"#{board.number}", "reverse"), "<")
+    else:
+        number = Text.assemble(" ", (f"#{board.number}", "dim"))
+    notes = [number, *(safe(f" {note}") for note in _notes(tile, scene))]
+    height = shape.tile_height - _PLAYER_LINES_AND_GAP
+    drawn = small_board(picture_of(scene), terminal)
+    drawn += [Text()] * (height - len(drawn))
     return [
-        _player(board, Color.BLACK, TILE_WIDTH - 2, terminal),
-        *beside([(small_board(_picture(board), terminal), SMALL_WIDTH), (notes, TILE_WIDTH - SMALL_WIDTH)]),
-        _player(board, Color.WHITE, TILE_WIDTH - 2, terminal),
+        _player(board, scene, 0, shape.tile_width - 2, terminal),
+        *beside([(drawn, shape.tile_width - _NOTES_WIDTH), (notes, _NOTES_WIDTH - 1)])[:height],
+        _player(board, scene, 1, shape.tile_width - 2, terminal),
         Text(),
     ]
 
 
-def grid_shape(width: int, height: int) -> tuple[int, int]:
-    """Columns and rows."""
-    return max(1, width // TILE_WIDTH), max(1, (height + 1) // TILE_HEIGHT)
-
-
-def grid(tiles: list[Tile], chosen: int, shape: tuple[int, int], terminal: Terminal) -> Lines:
+def grid(tiles: list[Tile], chosen: int, shape: GridShape, terminal: Terminal) -> Lines:
     """The page that holds the chosen tile."""
-    columns, rows = shape
-    first = chosen - chosen % (columns * rows)
-    page = [
-        _tile(tile, terminal, chosen=at == chosen)
-        for at, tile in enumerate(tiles[first:][: columns * rows], first)
-    ]
-    return [
-        line
-        for at in range(0, len(page), columns)
-        for line in beside((lines, TILE_WIDTH) for lines in page[at : at + columns])
-    ]
+    first = chosen - chosen % shape.per_page
+    on_the_page = enumerate(tiles[first : first + shape.per_page], first)
+    drawn = [_tile(tile, shape, terminal, is_chosen=at == chosen) for at, tile in on_the_page]
+    lines = []
+    for at in range(0, len(drawn), shape.columns):
+        lines += beside((tile, shape.tile_width) for tile in drawn[at : at + shape.columns])
+    return lines
 
 
-def enlarged(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
-    board, room = tile.board, width - LARGE_WIDTH - 2
-    side = [Text(" ".join(filter(None, [f"Game {board.number}:", *_notes(tile)])), "bold"), Text()]
-    for color, player in ((Color.BLACK, board.black), (Color.WHITE, board.white)):
-        said = [*wording.thoughts(player.thinking), "", ""][:2]
-        side += [_player(board, color, min(room, 44), terminal), *(Text(f"  {line}") for line in said)]
+def details(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
+    """What stands beside an enlarged board."""
+    board, scene = tile.board, scene_of(tile.board)
+    lines = [safe(" ".join(filter(None, [f"Game {board.number}:", *_notes(tile, scene)])), "bold"), Text()]
+    for player, side in enumerate(sides_of(board)):
+        lines.append(_player(board, scene, player, min(width, 44), terminal))
+        expected = scene.lines[player] if player < len(scene.lines) else ""
+        lines += [safe(f"  {said}") for said in wording.thoughts(side.thinking, expected)]
     if tile.result and tile.result.reason:
-        side.append(Text(fit(tile.result.reason, room)))
+        lines.append(safe(tile.result.reason))
     if any(tile.scores.values()):
-        series = {
-            mark: _scaled(tile.scores[color]) for mark, color in (("x", Color.BLACK), ("o", Color.WHITE))
-        }
-        side.append(Text("Scores by move, each on its own scale.", "dim"))
-        side.append(Text("x is Black's, o White's; up favours Black.", "dim"))
-        side += as_lines(plot(series, min(room, 70), min(16, height - len(side)), levels=[0]))
-    return beside([(large_board(_picture(board), terminal), LARGE_WIDTH + 2), (side, room)])
+        series = {"x": _scaled(tile.scores[Color.BLACK]), "o": _scaled(tile.scores[Color.WHITE])}
+        lines.append(Text("Scores by move, each on its own scale.", "dim"))
+        lines.append(Text("x is Black's, o White's; up favours Black.", "dim"))
+        lines += as_lines(plot(series, min(width, 70), min(16, height - len(lines)), levels=[0]))
+    return lines
 
 
 def _scaled(scores: dict[int, float]) -> list[tuple[float, float]]:

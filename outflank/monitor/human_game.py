@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from random import Random
 from typing import Protocol, TypeAlias
 
-from outflank.agents.interface import Choice, Resignation
-from outflank.games.reversi import Game, Square
+from outflank.agents.interface import AnyTurn, Choice, Resignation, turn_in
+from outflank.games.checked_state import CheckedState
+from outflank.games.random_play import random_move
+from outflank.games.records.record import Record, new_record
 from outflank.games.reversi.analysis import Judge, Review, Scored
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import replay
-from outflank.games.terms import Color, Termination
+from outflank.games.rules import Rules
+from outflank.games.state import State
+from outflank.games.terms import COLORS, Color, Termination, winner_by
 from outflank.support.errors import OutflankError
 
 Job: TypeAlias = Callable[[], Callable[[], None]]
@@ -18,73 +21,121 @@ Job: TypeAlias = Callable[[], Callable[[], None]]
 
 
 class Opponent(Protocol):
+    """The agent that the person plays against."""
+
     name: str
 
     def new_game(self) -> None: ...
-    def choose(self, game: Game) -> Choice: ...
+    def next_seed(self) -> int: ...
+    def answer(self, turn: AnyTurn) -> Choice: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A point in the game: its state, the move that led to it, and the step before.
+
+    Each is a new object, so a job can tell whether its own is still the current one.
+    """
+
+    state: CheckedState
+    move: int | None = None
+    before: "Step | None" = field(default=None, repr=False)
+
+    @property
+    def moves(self) -> list[int]:
+        moves, step = [], self
+        while step.before and step.move is not None:
+            moves.append(step.move)
+            step = step.before
+        return moves[::-1]
 
 
 @dataclass
 class HumanGame:
-    color: Color
-    opponent: Opponent
-    judge: Judge
-    write: Callable[[GameRecord], Path]
-    threshold: float
-    warns: bool = False
+    """Holds the game so far, the hints and the last message. The screen calls its methods, and runs `next_job`.
 
-    game: Game = field(default_factory=Game)
+    A game for one player has no `opponent`. Without a `judge` there are no hints and no warnings.
+    """
+
+    rules: Rules
+    color: Color
+    opponent: Opponent | None
+    write: Callable[[Record], Path]
+    judge: Judge | None = None
+    threshold: float = 0
+    warns: bool = False
+    chance: Random = field(default_factory=Random)
+
+    step: Step = field(init=False)
     hints: list[Scored] = field(default_factory=list)
-    thinking: Choice | None = None
+    reply: tuple[CheckedState, Choice] | None = None
+    """The opponent's last move, and the state in which it was made."""
     message: str = ""
+    has_missed_a_turn: bool = False
+    """Set when the opponent has moved twice running since the person's last move."""
     _number: int = 1
     _wants_hints: bool = False
     _plays_best: bool = False
-    _unreviewed: tuple[Game, Square] | None = None
+    _unreviewed: tuple[CheckedState, int] | None = None
     _given_up: Termination | None = None
     _has_told_opponent: bool = True
 
+    def __post_init__(self) -> None:
+        self._go_to(Step(self.rules.start))
+
+    @property
+    def state(self) -> CheckedState:
+        return self.step.state
+
     @property
     def is_over(self) -> bool:
-        return self.game.is_over or self._given_up is not None
+        return self.state.is_over or self._given_up is not None
 
     @property
     def is_my_turn(self) -> bool:
-        return self.game.position.to_move is self.color and not self.is_over
+        return not self.is_over and COLORS[self.state.player] is self.color
 
     @property
-    def record(self) -> GameRecord:
-        record = replay(self.game.moves)
+    def record(self) -> Record:
+        record = new_record(self.rules, None, self.step.moves)
         record.id = str(self._number)
-        record.black, record.white = ("You", self.opponent.name)[:: 1 if self.color is Color.BLACK else -1]
+        names = {self.color: "You", self.color.opponent: self.opponent.name if self.opponent else ""}
+        record.black, record.white = names[Color.BLACK], names[Color.WHITE]
         if self._given_up:
             record.termination, record.winner = self._given_up, self.color
+        elif self.state.is_over:
+            record.termination, record.margin = Termination.NORMAL, self.state.score
+            record.winner = winner_by(self.state.score) if self.opponent else None
         return record
 
-    def play(self, square: Square) -> None:
+    def play(self, move: int) -> None:
         if not self.is_my_turn:
             return
-        if square not in self.game.position.legal_moves:
-            self.message = f"{square} is not a legal move."
+        before = self.step
+        if move not in before.state.legal_moves:
+            self.message = f"{self.rules.illegal_move_name(move)} is not a legal move."
             return
-        before = self.game
-        self._go_to(Game(moves=[*before.moves, square]))
-        self._unreviewed = (before, square) if self.warns else None
-        self.message = f"{self.opponent.name} must pass." if self.is_my_turn else ""
+        self._go_to(Step(before.state.play(move), move, before))
+        self._unreviewed = (before.state, move) if self.warns else None
+        self.message, self.has_missed_a_turn = "", False
+        if self.is_my_turn and self.opponent:
+            self.message = (
+                f"{self.opponent.name} must pass." if self.rules.has_forced_passes else "You move again."
+            )
 
     def undo(self) -> None:
         """Back to before the person's last move."""
-        for length in reversed(range(len(self.game.moves))):
-            if (earlier := Game(moves=self.game.moves[:length])).position.to_move is self.color:
-                self._go_to(earlier)
-                self.message, self.thinking, self._has_told_opponent = "", None, False
-                return
-        self.message = "There is no move to take back."
+        earlier = self.step.before
+        while earlier and earlier.state.player != COLORS.index(self.color):
+            earlier = earlier.before
+        if earlier:
+            self._go_back_to(earlier)
+        else:
+            self.message = "There is no move to take back."
 
     def restart(self) -> None:
-        self._go_to(Game())
+        self._go_back_to(Step(self.rules.start))
         self._number += 1
-        self.message, self.thinking, self._has_told_opponent = "", None, False
 
     def ask_for_hints(self, *, plays_best: bool = False) -> None:
         if plays_best and self.hints:
@@ -93,70 +144,77 @@ class HumanGame:
             self._wants_hints, self._plays_best = True, plays_best
 
     def save(self) -> None:
+        if self.step.before is None:
+            self.message = "There is no move to save."
+            return
         try:
-            self.message = (
-                f"Saved to {self.write(self.record)}." if self.game.moves else "There is no move to save."
-            )
+            self.message = f"Saved to {self.write(self.record)}."
         except OutflankError as error:
             self.message = f"Not saved: {error}"
 
-    def _go_to(self, game: Game) -> None:
-        """Each position has a new Game, so a job can tell whether its own is still the current one."""
-        self.game, self.hints, self._unreviewed, self._given_up = game, [], None, None
+    def _go_to(self, step: Step) -> None:
+        while step.state.player == State.CHANCE and not step.state.is_over:
+            outcome = random_move(step.state, self.chance)
+            step = Step(step.state.play(outcome), outcome, step)
+        self.step, self.hints, self._unreviewed, self._given_up = step, [], None, None
         self._wants_hints = self._plays_best = False
+
+    def _go_back_to(self, step: Step) -> None:
+        self._go_to(step)
+        self.message, self.reply, self.has_missed_a_turn, self._has_told_opponent = "", None, False, False
 
     def next_job(self) -> Job | None:
         """Ask again only when the last one has been taken in."""
-        game = self.game
-        if self._unreviewed:
+        step, judge, opponent = self.step, self.judge, self.opponent
+        if judge and self._unreviewed:
             (before, move), self._unreviewed = self._unreviewed, None
-            return lambda: self._reviewed(
-                game, Review(0, self.color, *self.judge.compare(before.position, move))
-            )
-        if self._wants_hints:
+            position, (played,) = self.rules.position_of(before), self.rules.listed([move])
+            return lambda: self._reviewed(step, Review(0, self.color, *judge.compare(position, played)))
+        if judge and self._wants_hints:
             self._wants_hints = False
-            return lambda: self._hinted(game, self.judge.score_all(game.position))
-        if self.is_my_turn or self.is_over:
+            return lambda: self._hinted(step, judge.score_all(self.rules.position_of(step.state)))
+        if self.is_my_turn or self.is_over or opponent is None:
             return None
         if not self._has_told_opponent:
             self._has_told_opponent = True
-            self.opponent.new_game()
-        return lambda: self._answer(game)
+            opponent.new_game()
+        return lambda: self._answer(step, opponent)
 
-    def _unless_outdated(self, game: Game, take_in: Callable[[], None]) -> Callable[[], None]:
-        return lambda: take_in() if self.game is game else None
+    def _unless_outdated(self, step: Step, take_in: Callable[[], None]) -> Callable[[], None]:
+        return lambda: take_in() if self.step is step else None
 
-    def _reviewed(self, game: Game, review: Review) -> Callable[[], None]:
+    def _reviewed(self, step: Step, review: Review) -> Callable[[], None]:
         def take_in() -> None:
             if review.loss > self.threshold:
                 self.message = f"{review}. Press u to take it back."
 
-        return self._unless_outdated(game, take_in)
+        return self._unless_outdated(step, take_in)
 
-    def _hinted(self, game: Game, hints: list[Scored]) -> Callable[[], None]:
+    def _hinted(self, step: Step, hints: list[Scored]) -> Callable[[], None]:
         def take_in() -> None:
             self.hints = hints
             if self._plays_best:
                 self.play(hints[0].move)
 
-        return self._unless_outdated(game, take_in)
+        return self._unless_outdated(step, take_in)
 
-    def _answer(self, game: Game) -> Callable[[], None]:
+    def _answer(self, step: Step, opponent: Opponent) -> Callable[[], None]:
         try:
-            choice = self.opponent.choose(game)
+            choice = opponent.answer(turn_in(self.rules, step.state, step.moves, opponent.next_seed()))
         except Resignation:
-            return self._unless_outdated(game, lambda: self._give_up(Termination.RESIGN, ""))
+            return self._unless_outdated(step, lambda: self._give_up(Termination.RESIGN, ""))
         except Exception as error:
             reason = str(error)
-            return self._unless_outdated(game, lambda: self._give_up(Termination.CRASH, reason))
+            return self._unless_outdated(step, lambda: self._give_up(Termination.CRASH, reason))
 
         def take_in() -> None:
-            self._go_to(Game(moves=[*game.moves, choice.move]))
-            self.thinking = choice
+            move = int(choice.move)
+            self._go_to(Step(step.state.play(move), move, step))
+            self.reply = (step.state, choice)
             if not self.is_my_turn and not self.is_over:
-                self.message = f"{self.message.removesuffix('You had to pass.')} You had to pass.".strip()
+                self.has_missed_a_turn = True
 
-        return self._unless_outdated(game, take_in)
+        return self._unless_outdated(step, take_in)
 
     def _give_up(self, termination: Termination, reason: str) -> None:
         self._given_up, self.message = termination, reason[:1].upper() + reason[1:]

@@ -2,131 +2,285 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from queue import SimpleQueue
+from typing import ClassVar
 
 from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import OptionList, Static
 
-from outflank.games.reversi import SQUARES, Square
+from outflank.games.checked_state import RulesError
 from outflank.games.reversi.analysis import certainty
-from outflank.games.terms import Color
 from outflank.monitor import wording
-from outflank.monitor.board import LARGE_WIDTH, Picture, large_board, player_line, square_at
-from outflank.monitor.canvas import CanvasApp
-from outflank.monitor.human_game import HumanGame, Job
-from outflank.monitor.layout import Lines, beside, wrapped
+from outflank.monitor.base import BoardView, TerminalApp, footer
+from outflank.monitor.board import Picture, Place, player_line
+from outflank.monitor.human_game import HumanGame, Job, Step
 from outflank.monitor.terminal import Terminal
+from outflank.monitor.text_lines import Lines, joined, safe
 
-_STEPS = {"left": (0, -1), "right": (0, 1), "up": (-1, 0), "down": (1, 0)}
-# An instant reply would hide what the person's own move turned over.
+# An instant reply would hide what the person's own move did.
 _LEAST_REPLY_SECONDS = 0.35
+_COMMAND_KEYS = "?yuwsnq"
+_TRANSCRIPT_SHOWN = 150
 
 
-class Play(CanvasApp):
-    def __init__(self, human_game: HumanGame, terminal: Terminal) -> None:
+class Play(TerminalApp):
+    """Shows a `HumanGame`, passes it the person's keys and clicks, and runs its jobs in a thread.
+
+    Moves are chosen on the board, or from a list if some have no cell. They can always be typed by name.
+    If the rules fail, the screen closes and leaves the error in `failure`.
+    """
+
+    CSS = (
+        TerminalApp.CSS
+        + """
+    Horizontal { height: 1fr; }
+    #status { margin-top: 1; }
+    #transcript { max-height: 3; max-width: 60; }
+    OptionList { height: 1fr; border: none; padding: 0; background: ansi_default; color: ansi_default; }
+    OptionList > .option-list--option-highlighted {
+        background: ansi_default; color: ansi_default; text-style: reverse;
+    }
+    """
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,space", "move", "move", key_display="enter"),
+        Binding("left", "step(0, -1)", show=False),
+        Binding("right", "step(0, 1)", show=False),
+        Binding("up", "step(-1, 0)", show=False),
+        Binding("down", "step(1, 0)", show=False),
+        Binding("backspace,escape", "clear", show=False),
+        Binding("question_mark", "hint(False)", "hint"),
+        Binding("y", "hint(True)", "best"),
+        Binding("u", "undo", "undo"),
+        Binding("w", "warn(True)", "warn:off"),
+        Binding("w", "warn(False)", "warn:on"),
+        Binding("s", "save", "save"),
+        Binding("n", "new_game", "new"),
+        Binding("q", "quit", "quit"),
+    ]
+
+    def __init__(self, game: HumanGame, terminal: Terminal) -> None:
         super().__init__(terminal)
-        self.human_game = human_game
-        self._cursor = Square("d3")
+        self.game = game
+        self.failure: RulesError | None = None
+        self._cursor: Place | None = None
+        self._typed = ""
+        self._listed: Step | None = None
         self._is_busy, self._asks_to_restart = False, False
         self._finished: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
+    def compose(self) -> ComposeResult:
+        with Horizontal():
+            yield BoardView(self.terminal)
+            with Vertical(classes="side"):
+                yield Static(id="status")
+                moves = OptionList()
+                moves.can_focus = False  # the screen passes it the arrows
+                yield moves
+        yield Static(id="transcript")
+        yield footer()
+
     def on_mount(self) -> None:
         self.set_interval(0.03, self._keep_working)
+        self._do(lambda: None)
+
+    def _do(self, change: Callable[[], None]) -> None:
+        """Make a change, and show the game as it is then."""
+        try:
+            change()
+            self._redraw()
+        except RulesError as error:
+            self.failure = error
+            self.exit()
 
     def _keep_working(self) -> None:
         if not self._finished.empty():
-            self._finished.get()()
             self._is_busy = False
-            self.redraw()
-        if not self._is_busy and (job := self.human_game.next_job()):
+            self._do(self._finished.get())
+        if not (self._is_busy or self.failure) and (job := self.game.next_job()):
             self._is_busy = True
-            pause = 0 if self.human_game.is_my_turn else _LEAST_REPLY_SECONDS
+            pause = 0 if self.game.is_my_turn else _LEAST_REPLY_SECONDS
             # A daemon, so that leaving never waits for an agent.
             threading.Thread(target=self._work, args=[job, time.monotonic() + pause], daemon=True).start()
-            self.redraw()
+            self._do(lambda: None)
 
     def _work(self, job: Job, not_before: float) -> None:
         take_in = job()
         time.sleep(max(0, not_before - time.monotonic()))
         self._finished.put(take_in)
 
-    def draw(self, width: int, height: int) -> Lines:
-        human_game, room = self.human_game, width - LARGE_WIDTH - 2
-        position, record = human_game.game.position, human_game.record
-        marks: dict[int, str] = dict.fromkeys(position.legal_moves if human_game.is_my_turn else [], " *")
-        marks |= {hint.move: f"{hint.score:+z.0f}" for hint in human_game.hints}
-        picture = replace(
-            Picture.of(human_game.game), marks=marks, cursor=self._cursor if human_game.is_my_turn else None
-        )
-        side = [
-            Text(),
-            player_line(position, Color.BLACK, record.black, room, self.terminal),
-            player_line(position, Color.WHITE, record.white, room, self.terminal),
-            Text(),
-            Text(self._status(), "bold"),
-            *wrapped(human_game.message, room),
-            Text(),
-        ]
-        if human_game.hints:
-            kind = certainty(all(hint.is_exact for hint in human_game.hints))
-            side += wrapped(f"Final margins, {kind}. y plays {human_game.hints[0].move}.", room)
-            side += wrapped("  ".join(str(hint).replace(" ", "") for hint in human_game.hints), room)
-        elif human_game.thinking:
-            side += wrapped(f"{human_game.opponent.name} played {human_game.thinking.move}", room)
-            side += [line for said in wording.thoughts(human_game.thinking) for line in wrapped(said, room)]
-        board = beside([(large_board(picture, self.terminal), LARGE_WIDTH + 2), (side, room)])
-        return [*board, Text(), *wrapped(human_game.game.transcript, min(width, 60))]
+    # Drawing
+
+    def _cells_with_moves(self) -> dict[Place, int]:
+        look = Picture.of(self.game.state).look
+        return {
+            (row, column): cell.move
+            for row, cells in enumerate(look.rows if look else ())
+            for column, cell in enumerate(cells)
+            if cell.move is not None
+        }
+
+    def _uses_list(self) -> bool:
+        return not set(self._cells_with_moves().values()).issuperset(self.game.state.legal_moves)
+
+    def _redraw(self) -> None:
+        if not self.query(BoardView):  # the screen is being taken down
+            return
+        game, picture = self.game, Picture.of(self.game.state)
+        if game.is_my_turn and not self._uses_list():
+            legal = {
+                place: move
+                for place, move in self._cells_with_moves().items()
+                if move in game.state.legal_moves
+            }
+            self._cursor = self._cursor or next(iter(legal))
+            cells_of = Counter(legal.values())
+            scores = {int(hint.move): f"{hint.score:+z.0f}" for hint in game.hints}
+            notes = {place: scores.get(move, "*") for place, move in legal.items() if cells_of[move] == 1}
+            picture = replace(picture, notes=notes, cursor=self._cursor)
+        self.query_one(BoardView).show(picture)
+        self.query_one("#status", Static).update(joined(self._side()))
+        self.query_one("#transcript", Static).update(safe(self._last_moves()))
+        self._redraw_list()
+
+    def _redraw_list(self) -> None:
+        moves, state = self.query_one(OptionList), self.game.state
+        moves.display = self.game.is_my_turn and self._uses_list()
+        if moves.display and self._listed is not self.game.step:
+            self._listed = self.game.step
+            moves.clear_options().add_options([safe(state.move_name(move)) for move in state.legal_moves])
+            moves.highlighted = 0
+
+    def _last_moves(self) -> str:
+        step, moves = self.game.step, list[int]()
+        while step.before and step.move is not None and len(moves) < _TRANSCRIPT_SHOWN:
+            moves.insert(0, step.move)
+            step = step.before
+        return " ".join(self.game.rules.move_names(step.state, moves))[-_TRANSCRIPT_SHOWN:]
+
+    def _side(self) -> Lines:
+        game, record = self.game, self.game.record
+        names = [record.black, record.white][: game.rules.player_count]
+        lines = [player_line(game.state, player, name, self.terminal) for player, name in enumerate(names)]
+        said = [game.message]
+        if game.has_missed_a_turn and game.rules.has_forced_passes:
+            said.append("You had to pass.")
+        if game.hints:
+            kind = certainty(all(hint.is_exact for hint in game.hints))
+            said.append(f"Final margins, {kind}. y plays {game.hints[0].move}.")
+            said.append("  ".join(str(hint).replace(" ", "") for hint in game.hints))
+        elif game.reply and game.opponent:
+            state, choice = game.reply
+            line = game.rules.move_names(state, [int(move) for move in choice.line])
+            said.append(f"{game.opponent.name} played {state.move_name(int(choice.move))}")
+            said += wording.thoughts(choice, " ".join(line))
+        return [*lines, Text(), safe(self._status(), "bold"), *(safe(text) for text in said if text), Text()]
 
     def _status(self) -> str:
-        human_game, record = self.human_game, self.human_game.record
+        game, record = self.game, self.game.record
         if self._asks_to_restart:
             return "Press n again to drop this game."
-        if human_game.is_over:
-            verdict = {None: "A draw", human_game.color: "You win"}.get(record.winner, "You lose")
-            return f"{verdict}: {wording.outcome(record.winner, record.margin, record.termination)}."
-        if self._is_busy or not human_game.is_my_turn:
+        if game.is_over and game.opponent is None:
+            return f"The game is over: {wording.outcome(record)}."
+        if game.is_over:
+            verdict = {None: "A draw", game.color: "You win"}.get(record.winner, "You lose")
+            return f"{verdict}: {wording.outcome(record)}."
+        if self._is_busy or not game.is_my_turn:
             return "Thinking..."
-        return "Your move: click, or type it, as in f5."
+        if self._typed:
+            return f"Your move: {self._typed}"
+        return f"Your move: click, or type it, as in {game.state.move_name(game.state.legal_moves[0])}."
 
-    def keys(self) -> Sequence[tuple[str, str]]:
-        warn = f"warn:{'on' if self.human_game.warns else 'off'}"
-        return [
-            ("enter", "move"),
-            ("?", "hint"),
-            ("y", "best"),
-            ("u", "undo"),
-            ("w", warn),
-            ("s", "save"),
-            ("n", "new"),
-            ("q", "quit"),
-        ]
+    # Keys and the mouse
 
-    def press(self, key: str) -> None:
-        human_game, key, cursor = self.human_game, key.lower(), self._cursor
-        was_asked, self._asks_to_restart = self._asks_to_restart, False
-        if key in _STEPS:
-            down, right = _STEPS[key]
-            self._cursor = SQUARES[(cursor.row + down) % 8 * 8 + (cursor.column + right) % 8]
-        elif key in set("abcdefgh"):
-            self._cursor = Square(f"{key}{cursor.row + 1}")
-        elif key in set("12345678"):
-            self._move(Square(f"{str(cursor)[0]}{key}"))
-        elif key in ("enter", "space"):
-            self._move(cursor)
-        elif key in ("?", "y"):
-            human_game.ask_for_hints(plays_best=key == "y")
-        elif key == "w":
-            human_game.warns = not human_game.warns
-        elif key == "n" and human_game.game.moves and not human_game.is_over and not was_asked:
-            self._asks_to_restart = True
-        elif action := {"u": human_game.undo, "s": human_game.save, "n": human_game.restart}.get(key):
-            action()
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "warn":
+            return self.game.judge is not None and parameters != (self.game.warns,)
+        return action != "hint" or self.game.judge is not None
 
-    def click_at(self, x: int, y: int) -> None:
-        if (square := square_at(x, y)) is not None:
-            self._move(SQUARES[square])
+    def on_key(self, event: events.Key) -> None:
+        """A command's letter can be part of a move's name, except as its first. In upper case it can be that too."""
+        if event.key != "n":
+            self._asks_to_restart = False
+        character = (event.character or "").strip() if event.is_printable else ""
+        if character and (self._typed or character not in _COMMAND_KEYS) and self.game.is_my_turn:
+            event.prevent_default()
+            self._do(lambda: self._type(character))
 
-    def _move(self, square: Square) -> None:
-        self._cursor = square
-        self.human_game.play(square)
+    def _type(self, character: str) -> None:
+        """The move is made as soon as what was typed can mean nothing else."""
+        self._typed += character
+        state, typed = self.game.state, self._typed.lower()
+        names = [state.move_name(move).lower() for move in state.legal_moves]
+        may_go_on = any(name.startswith(typed) and name != typed for name in names)
+        if not may_go_on and len(typed) >= min(map(len, names)):
+            self._play_typed()
+
+    def _play_typed(self) -> None:
+        typed, self._typed = self._typed, ""
+        if (move := self.game.state.move_named(typed)) is None:
+            self.game.message = f"{typed} is not a legal move."
+        else:
+            places = [place for place, own in self._cells_with_moves().items() if own == move]
+            self._cursor = places[0] if places else self._cursor
+            self.game.play(move)
+
+    def _play_at(self, place: Place | None) -> None:
+        self._cursor, self._typed = place, ""
+        if place and (move := self._cells_with_moves().get(place)) is not None:
+            self.game.play(move)
+
+    def action_move(self) -> None:
+        if self._typed:
+            self._do(self._play_typed)
+        elif self.query_one(OptionList).display:
+            self.query_one(OptionList).action_select()
+        else:
+            self._do(lambda: self._play_at(self._cursor))
+
+    def action_step(self, down: int, right: int) -> None:
+        look, moves = Picture.of(self.game.state).look, self.query_one(OptionList)
+        if moves.display and down + right > 0:
+            moves.action_cursor_down()
+        elif moves.display:
+            moves.action_cursor_up()
+        elif look and self._cursor:
+            row, column = self._cursor
+            self._cursor = ((row + down) % len(look.rows), (column + right) % len(look.rows[0]))
+        self.action_clear()
+
+    def action_clear(self) -> None:
+        self._typed = ""
+        self._do(lambda: None)
+
+    def action_hint(self, plays_best: bool) -> None:
+        self._do(lambda: self.game.ask_for_hints(plays_best=plays_best))
+
+    def action_undo(self) -> None:
+        self._do(self.game.undo)
+
+    def action_warn(self, warns: bool) -> None:
+        self.game.warns = warns
+        self.refresh_bindings()
+
+    def action_save(self) -> None:
+        self._do(self.game.save)
+
+    def action_new_game(self) -> None:
+        is_under_way = self.game.step.before is not None and not self.game.is_over
+        self._asks_to_restart = is_under_way and not self._asks_to_restart
+        self._do((lambda: None) if self._asks_to_restart else self.game.restart)
+
+    def on_board_view_clicked(self, event: BoardView.Clicked) -> None:
+        self._do(lambda: self._play_at(event.place))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if self._listed is self.game.step:
+            self._do(lambda: self.game.play(self.game.state.legal_moves[event.option_index]))

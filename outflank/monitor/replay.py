@@ -2,52 +2,104 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import ContentSwitcher, Static
 
+from outflank.games.checked_state import CheckedState, RulesError
+from outflank.games.records.record import Record
 from outflank.games.records.selection import RESULTS, Selection
-from outflank.games.reversi import SQUARES, Game
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.terms import Color
+from outflank.games.terms import COLORS, IllegalMoveError
 from outflank.monitor import wording
-from outflank.monitor.board import LARGE_WIDTH, Picture, large_board, player_line
-from outflank.monitor.canvas import CanvasApp
-from outflank.monitor.layout import Lines, beside, fit, window, wrapped
+from outflank.monitor.base import BoardView, LinesView, TerminalApp, footer
+from outflank.monitor.board import Picture, player_line
 from outflank.monitor.terminal import Terminal
-from outflank.support.text import counted
+from outflank.monitor.text_lines import Lines, fit, joined, safe, window
+from outflank.support.text import counted, shorten
 
 Item = TypeVar("Item")
 
 _AUTOPLAY_SECONDS = 0.5
-_LIST_TOP = 2
 _FAR = 10**9
+_LIST_ACTIONS = ("choose", "open", "next_agent", "next_result")
+_GAME_ACTIONS = ("step", "autoplay", "other_game", "show_list")
 
 
 def _after(current: Item, cycle: Sequence[Item]) -> Item:
     return cycle[(cycle.index(current) + 1) % len(cycle)] if current in cycle else cycle[0]
 
 
-class Replay(CanvasApp):
-    def __init__(self, games: list[tuple[int, GameRecord]], selection: Selection, terminal: Terminal) -> None:
+class Replay(TerminalApp):
+    """Holds numbered games, of which `selection` lists some. If their rules fail, the error is left in `failure`."""
+
+    CSS = (
+        TerminalApp.CSS
+        + """
+    ContentSwitcher, Horizontal, #rows { height: 1fr; }
+    #title { height: 1; text-style: bold; }
+    #moves { height: 4; }
+    """
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "choose(1, 0)", "choose", key_display="arrows"),
+        Binding("up", "choose(-1, 0)", show=False),
+        Binding("n,pagedown", "choose(0, 1)", "page", key_display="n/p"),
+        Binding("p,pageup", "choose(0, -1)", show=False),
+        Binding("end", f"choose({_FAR}, 0)", show=False),
+        Binding("home", f"choose(-{_FAR}, 0)", show=False),
+        Binding("enter,space,right", "open", "open", key_display="enter"),
+        Binding("a", "next_agent", "agent"),
+        Binding("r", "next_result", "result"),
+        Binding("right,down", "step(1)", "step", key_display="arrows"),
+        Binding("left,up", "step(-1)", show=False),
+        Binding("end", f"step({_FAR})", "ends", key_display="home/end"),
+        Binding("home", f"step(-{_FAR})", show=False),
+        Binding("space", "autoplay", "play"),
+        Binding("n,pagedown", "other_game(1)", "game", key_display="n/p"),
+        Binding("p,pageup", "other_game(-1)", show=False),
+        Binding("escape,enter,l", "show_list", "list", key_display="esc"),
+        Binding("q", "quit", "quit"),
+    ]
+
+    def __init__(self, games: list[tuple[int, Record]], selection: Selection, terminal: Terminal) -> None:
         super().__init__(terminal)
+        self.failure: Exception | None = None
         self._games, self._listed, self._chosen = games, games, 0
         self._select(selection)
-        self._ply: int | None = 0 if len(self._listed) == 1 else None
-        """None while the list is shown."""
-        self._is_playing, self._rows = False, range(0)
+        self._states: list[CheckedState] = []
+        """Along the open game. Empty while the list is shown."""
+        self._ply, self._is_playing, self._rows = 0, False, range(0)
+
+    def compose(self) -> ComposeResult:
+        with ContentSwitcher(initial="list"):
+            with Vertical(id="list"):
+                yield Static(id="title")
+                yield LinesView(self._list, id="rows")
+            with Vertical(id="game"):
+                with Horizontal():
+                    yield BoardView(self.terminal)
+                    yield Static(id="details", classes="side")
+                yield LinesView(self._moves, id="moves")
+        yield footer()
 
     def on_mount(self) -> None:
         self.set_interval(_AUTOPLAY_SECONDS, self._autoplay)
+        if len(self._listed) == 1:
+            self.action_open()
+        self._redraw()
 
     def _autoplay(self) -> None:
-        if self._is_playing and self._ply is not None:
+        if self._is_playing:
+            self._is_playing = self._ply + 1 < len(self._record.moves)
             self._go_to(self._ply + 1)
-            self._is_playing = self._ply < len(self._record.moves)
-            self.redraw()
 
     @property
-    def _record(self) -> GameRecord:
+    def _record(self) -> Record:
         return self._listed[self._chosen][1]
 
     def _select(self, selection: Selection) -> None:
@@ -58,114 +110,137 @@ class Replay(CanvasApp):
 
     def _go_to(self, ply: int) -> None:
         self._ply = max(0, min(ply, len(self._record.moves)))
+        self._redraw()
 
-    def draw(self, width: int, height: int) -> Lines:
-        return self._list(width, height) if self._ply is None else self._game(self._ply, width)
+    # Drawing
+
+    def _redraw(self) -> None:
+        switcher, pane = self.query_one(ContentSwitcher), "game" if self._states else "list"
+        if switcher.current != pane:
+            switcher.current = pane
+            self.refresh_bindings()
+        if self._states:
+            self.query_one(BoardView).show(Picture.of(self._states[self._ply]))
+            self.query_one("#details", Static).update(joined(self._details()))
+            self.query_one("#moves", LinesView).redraw()
+        else:
+            filters = f"Agent: {self._selection.agent or 'any'}. Result: {self._selection.result or 'any'}."
+            self.query_one("#title", Static).update(safe(f"{counted(len(self._listed), 'game')}. {filters}"))
+            self.query_one("#rows", LinesView).redraw()
 
     def _list(self, width: int, height: int) -> Lines:
-        selection, names = self._selection, min(30, max(5, (width - 34) // 2))
-        filters = f"Agent: {selection.agent or 'any'}. Result: {selection.result or 'any'}."
-        title = f"{counted(len(self._listed), 'game')}. {filters}"
-        lines = [
-            Text(fit(title, width), "bold"),
-            Text(f"  {'Game':>7}  {fit('Black', names)} {fit('White', names)} Result", "dim"),
-        ]
-        self._rows = window(len(self._listed), self._chosen, height - _LIST_TOP)
+        """Only the rows in sight are made, since a file may hold 100,000 games."""
+        names = min(30, max(5, (width - 34) // 2))
+        lines = [Text(f"  {'Game':>7}  {fit('Black', names)} {fit('White', names)} Result", "dim")]
+        self._rows = window(len(self._listed), self._chosen, height - 1)
         for at in self._rows:
             number, record = self._listed[at]
-            result = wording.outcome(record.winner, record.margin, record.termination)
-            players = f"{fit(record.black, names)} {fit(record.white, names)}"
-            row = f"{'>' if at == self._chosen else ' '} {number:>7}  {players} {result}"
-            lines.append(Text(row, "reverse" if at == self._chosen else ""))
+            row = f"{number:>7}  {fit(record.black, names)} {fit(record.white, names)} {wording.outcome(record)}"
+            lines.append(Text(f"> {row}", "reverse") if at == self._chosen else Text(f"  {row}"))
         return lines
 
-    def _game(self, ply: int, width: int) -> Lines:
-        (number, record), room = self._listed[self._chosen], width - LARGE_WIDTH - 2
-        game = Game(record.start, record.moves[:ply])
-        moved = f"Move {ply} of {len(record.moves)}: {SQUARES[record.moves[ply - 1]]}" if ply else "Start"
-        side = [
-            Text(
-                f"Game {number}: {wording.outcome(record.winner, record.margin, record.termination)}", "bold"
-            ),
-            player_line(game.position, Color.BLACK, record.black, room, self.terminal),
-            player_line(game.position, Color.WHITE, record.white, room, self.terminal),
-            Text(),
-            Text(moved + ", playing" * self._is_playing),
-        ]
-        if ply and Game(record.start, record.moves[: ply - 1]).position.to_move is game.position.to_move:
-            side.append(Text(f"{game.position.to_move.opponent.title()} must pass."))
-        details = [
-            *wording.thoughts(record.thinking.get(ply - 1)),
-            *(f"{tag}: {text}" for tag, text in record.tags.items()),
-        ]
-        side += [line for detail in details for line in wrapped(detail, room)[:4]]
-        board = large_board(Picture.of(game), self.terminal)
-        moves = [
-            Text(str(SQUARES[move]), "reverse" if at == ply else "")
-            for at, move in enumerate(record.moves, 1)
-        ]
-        rows = [Text(" ").join(moves[at : at + 20]) for at in range(0, len(moves), 20)]
-        return [*beside([(board, LARGE_WIDTH + 2), (side[: len(board)], room)]), Text(), *rows]
+    def _name_of(self, ply: int) -> str:
+        """Of the move that led to this ply."""
+        return self._states[ply - 1].move_name(self._record.moves[ply - 1])
 
-    def keys(self) -> Sequence[tuple[str, str]]:
-        if self._ply is None:
-            return [
-                ("arrows", "choose"),
-                ("n/p", "page"),
-                ("enter", "open"),
-                ("a", "agent"),
-                ("r", "result"),
-                ("q", "quit"),
-            ]
+    def _details(self) -> Lines:
+        (number, record), ply = self._listed[self._chosen], self._ply
+        state, rules = self._states[ply], record.rules
+        names = [record.black, record.white][: rules.player_count]
+        moved = f"Move {ply} of {len(record.moves)}: {self._name_of(ply)}" if ply else "Start"
+        said = [f"{moved}, playing" if self._is_playing else moved]
+        if ply:
+            before = self._states[ply - 1]
+            if rules.has_forced_passes and before.player == state.player and not state.is_over:
+                said.append(f"{COLORS[state.player].opponent.title()} must pass.")
+            if thinking := record.thinking.get(ply - 1):
+                said += wording.thoughts(thinking, " ".join(rules.move_names(before, thinking.line)))
+        said += [shorten(f"{tag}: {text}", 160) for tag, text in record.tags.items()]
         return [
-            ("arrows", "step"),
-            ("home/end", "ends"),
-            ("space", "play"),
-            ("n/p", "game"),
-            ("esc", "list"),
-            ("q", "quit"),
+            Text(f"Game {number}: {wording.outcome(record)}", "bold"),
+            *(player_line(state, player, name, self.terminal) for player, name in enumerate(names)),
+            Text(),
+            *(safe(text) for text in said if text),
         ]
 
-    def press(self, key: str) -> None:
-        key = {"pagedown": "n", "pageup": "p"}.get(key, key)
-        if self._ply is None:
-            self._press_in_list(key)
-        elif key == "space":
-            self._is_playing = not self._is_playing
-            self._go_to(self._ply % (len(self._record.moves) or 1) if self._is_playing else self._ply)
-        elif key in ("escape", "enter", "l"):
-            self._ply, self._is_playing = None, False
-        elif key in ("n", "p"):
-            self._choose(1 if key == "n" else -1)
-            self._go_to(0)
-        else:
-            self._is_playing = False
-            self._go_to(
-                self._ply
-                + {"right": 1, "down": 1, "left": -1, "up": -1, "end": _FAR, "home": -_FAR}.get(key, 0)
+    def _moves(self, width: int, height: int) -> Lines:
+        """The rows of the game's moves around the current one."""
+        if not self._states or not (length := len(self._record.moves)):
+            return []
+        sample = range(1, min(length, 100) + 1)
+        room = max(len(self._name_of(ply)) for ply in sample) + 1
+        in_a_row = max(1, min(20, width // room))
+        lines = [Text()]
+        for row in window((length - 1) // in_a_row + 1, max(0, self._ply - 1) // in_a_row, height - 1):
+            plies = range(row * in_a_row + 1, min(length, (row + 1) * in_a_row) + 1)
+            lines.append(
+                Text(" ").join(safe(self._name_of(p), "reverse" if p == self._ply else "") for p in plies)
             )
+        return lines
 
-    def _press_in_list(self, key: str) -> None:
-        selection, page = self._selection, len(self._rows)
-        if key == "r":
-            results = [result for result in RESULTS if selection.agent or result not in ("win", "loss")]
-            self._select(replace(selection, result=_after(selection.result, [*results, None])))
-        elif key == "a":
-            players = dict.fromkeys(
-                filter(None, (self._record.black, self._record.white)) if self._listed else ()
-            )
-            self._select(Selection(_after(selection.agent, [*players, None])))
-        elif key in ("enter", "space", "right") and self._listed:
-            self._go_to(0)
+    # Keys and the mouse
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in (_LIST_ACTIONS if self._states else _GAME_ACTIONS)
+
+    def action_choose(self, rows: int, pages: int) -> None:
+        self._chosen = max(0, min(self._chosen + rows + pages * len(self._rows), len(self._listed) - 1))
+        self._redraw()
+
+    def action_open(self) -> None:
+        if not self._listed:
+            return
+        record = self._record
+        try:
+            states = list(record.rules.states_along(record.set_up, record.moves))
+            record.rules.move_names(states[0], record.moves)  # so that drawing them cannot fail
+        except (RulesError, IllegalMoveError) as error:
+            self.failure = error
+            self.exit()
         else:
-            self._choose({"down": 1, "up": -1, "n": page, "p": -page, "end": _FAR, "home": -_FAR}.get(key, 0))
+            self._states = states
+            self._go_to(0)
 
-    def _choose(self, step: int) -> None:
+    def action_next_agent(self) -> None:
+        names = (self._record.black, self._record.white) if self._listed else ()
+        players = list(dict.fromkeys(filter(None, names)))
+        self._select(Selection(_after(self._selection.agent, [*players, None])))
+        self._redraw()
+
+    def action_next_result(self) -> None:
+        selection = self._selection
+        results = [result for result in RESULTS if selection.agent or result not in ("win", "loss")]
+        self._select(replace(selection, result=_after(selection.result, [*results, None])))
+        self._redraw()
+
+    def action_step(self, moves: int) -> None:
+        self._is_playing = False
+        self._go_to(self._ply + moves)
+
+    def action_autoplay(self) -> None:
+        self._is_playing = not self._is_playing
+        is_at_the_end = self._ply == len(self._record.moves)
+        self._go_to(0 if self._is_playing and is_at_the_end else self._ply)
+
+    def action_other_game(self, step: int) -> None:
         self._chosen = max(0, min(self._chosen + step, len(self._listed) - 1))
+        self.action_open()
 
-    def click_at(self, x: int, y: int) -> None:
-        if self._ply is not None:
-            self.press("right")
-        elif 0 <= y - _LIST_TOP < len(self._rows):
-            self._chosen = self._rows[y - _LIST_TOP]
-            self._go_to(0)
+    def action_show_list(self) -> None:
+        self._states, self._is_playing = [], False
+        self._redraw()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.simulate_key("down")
+
+    def on_mouse_scroll_up(self) -> None:
+        self.simulate_key("up")
+
+    def on_click(self, event: events.Click) -> None:
+        rows = self.query_one("#rows")
+        row = event.screen_y - rows.region.y - 1  # the first line is the heading
+        if self._states and self.query_one("#game").region.contains(*event.screen_offset):
+            self.action_step(1)
+        elif event.widget is rows and 0 <= row < len(self._rows):
+            self._chosen = self._rows[row]
+            self.action_open()

@@ -5,7 +5,7 @@ import signal
 import sys
 from contextlib import suppress
 
-from outflank.monitor import feed, lines
+from outflank.monitor import feed, plain
 from outflank.monitor.terminal import Terminal, has_screen
 from outflank.protocol.connection import Connection
 from outflank.support.errors import OutflankError
@@ -14,7 +14,7 @@ from outflank.support.errors import OutflankError
 def watch(connection: Connection, terminal: Terminal, *, ends_with_server: bool = False) -> None:
     if not has_screen():
         connection.receive()
-        lines.follow(connection)
+        plain.follow(connection)
         return
     from outflank.monitor.app import Monitor  # Textual is slow to import
 

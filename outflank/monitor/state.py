@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from outflank.games.terms import Color
+from outflank.monitor.scenes import last_move_of
 from outflank.protocol.messages import Board, Result, Status, Update
 
 # A result stays in its place for a moment, if the game was slow enough for anyone to follow it.
@@ -13,7 +14,7 @@ _MOST_LLRS = 400
 
 @dataclass
 class Tile:
-    """One place in the grid."""
+    """One place in the grid of boards: its game, that game's result, and when another game may take the place."""
 
     board: Board
     since: float
@@ -24,15 +25,16 @@ class Tile:
 
     def show(self, board: Board) -> None:
         self.board = board
-        if board.moves:
-            color = Color.BLACK if board.black.discs >> board.moves[-1] & 1 else Color.WHITE
-            thinking = (board.black if color is Color.BLACK else board.white).thinking
-            if thinking and thinking.score is not None:
-                self.scores[color][len(board.moves)] = thinking.score * (1 if color is Color.BLACK else -1)
+        ply, color = last_move_of(board)
+        mover = board.black if color is Color.BLACK else board.white
+        if color and mover and mover.thinking and (score := mover.thinking.score) is not None:
+            self.scores[color][ply] = score if color is Color.BLACK else -score
 
 
 @dataclass
 class View:
+    """All that the monitor shows: the status, the tiles, the latest results and the LLRs. Feed it with `apply`."""
+
     status: Status = field(default_factory=lambda: Status("Outflank", 0, 0, "", []))
     live: int = 0
     tiles: list[Tile] = field(default_factory=list)
@@ -48,7 +50,9 @@ class View:
         self.recent += update.results
         self._place(update, now)
         if (test := update.status.test) and (not self.llrs or self.llrs[-1][0] != sum(test.pairs)):
-            self.llrs = [*self.llrs[:: 1 + len(self.llrs) // _MOST_LLRS], (sum(test.pairs), test.llr)]
+            if len(self.llrs) >= _MOST_LLRS:
+                del self.llrs[1::2]
+            self.llrs.append((sum(test.pairs), test.llr))
 
     def _place(self, update: Update, now: float) -> None:
         """A game keeps its place until it ends."""
@@ -63,7 +67,8 @@ class View:
             tile.result, tile.free_at = results.get(tile.board.number), now
             if tile.result:
                 tile.show(tile.result.board)
-                tile.free_at += _HOLD_SECONDS * (now - tile.since > 2 * _HOLD_SECONDS)
+                if now - tile.since > 2 * _HOLD_SECONDS:
+                    tile.free_at += _HOLD_SECONDS
         free = [at for at, tile in enumerate(self.tiles) if tile.free_at is not None and tile.free_at <= now]
         for board in unplaced.values():
             tile = Tile(board, now)

@@ -4,27 +4,39 @@ from rich.text import Text
 
 from outflank.monitor import wording
 from outflank.monitor.graph import plot
-from outflank.monitor.layout import Lines, as_lines, fit
 from outflank.monitor.state import View
+from outflank.monitor.text_lines import Lines, as_lines, fit
 from outflank.protocol.messages import StandingRow
 from outflank.stats.elo import win_rate
 from outflank.support.tables import table
 from outflank.support.text import shorten
 
 
-def _rate(tally: StandingRow, form: str) -> str:
-    record = (tally.wins, tally.draws, tally.losses)
+def _rate(row: StandingRow, form: str) -> str:
+    record = (row.wins, row.draws, row.losses)
     return format(win_rate(*record), form) if any(record) else "-"
 
 
+def _is_solo(view: View) -> bool:
+    return any(row.scores for row in view.status.standings)
+
+
+def _mean_score(row: StandingRow) -> str:
+    games, mean = row.scores or (0, 0.0)
+    return f"{mean:z,.1f}" if games else "-"
+
+
 def sidebar(view: View, width: int, height: int) -> Lines:
-    tallies = view.status.standings[: max(1, height * 2 // 3 - 1)]
-    records = [f"{tally.wins}-{tally.draws}-{tally.losses}" for tally in tallies]
-    record_width = max([5, *map(len, records)])
-    name_width = width - record_width - 6
-    lines = [Text(f"{fit('Standings', name_width)} {'W-D-L':>{record_width}}", "bold")]
-    for tally, record in zip(tallies, records, strict=True):
-        lines.append(Text(f"{fit(tally.name, name_width)} {record:>{record_width}} {_rate(tally, '.0%'):>4}"))
+    rows = view.status.standings[: max(1, height * 2 // 3 - 1)]
+    if _is_solo(view):
+        heading, figures = "Mean score", [_mean_score(row) for row in rows]
+    else:
+        heading = "W-D-L     "
+        figures = [f"{row.wins}-{row.draws}-{row.losses} {_rate(row, '.0%'):>4}" for row in rows]
+    room = max(map(len, [heading, *figures]))
+    lines = [Text(f"{fit('Standings', width - room - 1)} {heading:>{room}}", "bold")]
+    for row, figure in zip(rows, figures, strict=True):
+        lines.append(Text(f"{fit(row.name, width - room - 1)} {figure:>{room}}"))
     if view.recent:
         lines += [Text(), Text("Latest", "bold")]
         lines += [Text(fit(wording.result_line(result), width)) for result in reversed(view.recent)]
@@ -32,34 +44,28 @@ def sidebar(view: View, width: int, height: int) -> Lines:
 
 
 def standings(view: View, width: int, height: int) -> Lines:
-    rows = [
-        [
-            str(rank),
-            shorten(t.name, max(10, width - 45)),
-            str(t.wins),
-            str(t.draws),
-            str(t.losses),
-            _rate(t, ".1%"),
-        ]
-        for rank, t in enumerate(view.status.standings, 1)
-    ]
-    return as_lines(
-        table(["#", "Agent", "Wins", "Draws", "Losses", "Win rate"], rows, left={1}), heading=True
-    )
+    headings = ["Games", "Mean score"] if _is_solo(view) else ["Wins", "Draws", "Losses", "Win rate"]
+    rows = []
+    for rank, row in enumerate(view.status.standings, 1):
+        if row.scores:
+            figures = [str(row.scores[0]), _mean_score(row)]
+        else:
+            figures = [str(row.wins), str(row.draws), str(row.losses), _rate(row, ".1%")]
+        cells = [str(rank), shorten(row.name, max(10, width - 45)), *figures, "", ""]
+        rows.append(cells[: 2 + len(headings)])
+    return as_lines(table(["#", "Agent", *headings], rows, left={1}), heading=True)
 
 
 def crosstable(view: View, width: int, height: int) -> Lines:
+    if _is_solo(view):
+        return [Text("The agents play alone in this game, so there is no crosstable.")]
     status = view.status
-    count = min(len(status.crosstable), len(status.standings))
-    shown = min(count, max(1, (width - 22) // 5))
-    rows = [
-        [
-            str(rank),
-            shorten(tally.name, 16),
-            *(["." if s is None else f"{100 * s:.0f}" for s in row] + ["."] * shown)[:shown],
-        ]
-        for rank, (tally, row) in enumerate(zip(status.standings, status.crosstable, strict=False), 1)
-    ]
+    shown = min(len(status.crosstable), len(status.standings), max(1, (width - 22) // 5))
+    rows = []
+    for rank, (standing, scores) in enumerate(zip(status.standings, status.crosstable, strict=False), 1):
+        cells = ["." if score is None else f"{100 * score:.0f}" for score in scores[:shown]]
+        cells += ["."] * (shown - len(cells))
+        rows.append([str(rank), shorten(standing.name, 16), *cells])
     ranks = map(str, range(1, shown + 1))
     return as_lines(table(["#", "Score % against", *ranks], rows, left={1}), heading=True)
 

@@ -10,6 +10,8 @@ from outflank.support.errors import OutflankError
 
 @dataclass(frozen=True)
 class Terminal:
+    """Whether boards are drawn in ASCII only, and whether in colour. `of_terminal` finds it out."""
+
     ascii: bool = False
     color: bool = True
 

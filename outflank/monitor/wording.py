@@ -1,38 +1,50 @@
-"""Updates in words."""
+"""Results, progress and thinking in words."""
 
 from outflank.agents.interface import Choice
-from outflank.games.reversi import Square
+from outflank.games.records.record import Record
 from outflank.games.terms import Color, Termination
 from outflank.protocol.messages import Result, Status, Thinking
 
 
 def progress(status: Status) -> str:
     total = f"/{status.scheduled:,}" if status.scheduled else ""
-    return f"{status.played:,}{total} games{', ' * bool(status.note)}{status.note}"
+    note = f", {status.note}" if status.note else ""
+    return f"{status.played:,}{total} games{note}"
 
 
-def outcome(winner: Color | None, margin: int | None, termination: Termination) -> str:
-    if winner is None:
-        return "draw" if termination is Termination.NORMAL else "unfinished"
-    return f"{winner.title()} " + (f"wins ({termination})" if margin is None else f"+{abs(margin)}")
+def outcome(game: Result | Record) -> str:
+    if game.winner:
+        how = f"wins ({game.termination})" if game.margin is None else f"+{abs(game.margin)}"
+        return f"{game.winner.title()} {how}"
+    if game.termination is Termination.UNFINISHED:
+        return "unfinished"
+    is_alone = game.board.white is None if isinstance(game, Result) else game.rules.player_count == 1
+    if not is_alone:
+        return "draw"
+    cause = "" if game.termination is Termination.NORMAL else f" ({game.termination})"
+    return f"score {game.margin}{cause}"
 
 
 def result_line(result: Result) -> str:
-    board = result.board
+    black, white = result.board.black, result.board.white
+    if white is None:
+        return f"{black.name}: {outcome(result)}"
     if result.winner is None:
-        return f"{board.black.name} drew with {board.white.name}"
-    winner, loser = (board.black, board.white) if result.winner is Color.BLACK else (board.white, board.black)
+        return f"{black.name} drew with {white.name}"
+    winner, loser = (black, white) if result.winner is Color.BLACK else (white, black)
     how = f"({result.termination})" if result.margin is None else f"+{abs(result.margin)}"
     return f"{winner.name} beat {loser.name} {how}"
 
 
-def thoughts(thinking: Thinking | Choice | None) -> list[str]:
+def thoughts(thinking: Thinking | Choice | None, line: str) -> list[str]:
+    """Two lines, either of which may be empty. `line` has the names of the moves that the agent expects."""
     if thinking is None:
-        return []
-    figures = [
-        "" if thinking.score is None else f"score {round(thinking.score, 2):+z.6g}",
-        "" if thinking.depth is None else f"depth {thinking.depth}",
-        "" if thinking.nodes is None else f"{thinking.nodes:,} nodes",
-    ]
-    line = " ".join(str(Square(move)) for move in thinking.line)
-    return [", ".join(filter(None, figures)), line and f"line {line}"]
+        return ["", ""]
+    figures = []
+    if thinking.score is not None:
+        figures.append(f"score {round(thinking.score, 2):+z.6g}")
+    if thinking.depth is not None:
+        figures.append(f"depth {thinking.depth}")
+    if thinking.nodes is not None:
+        figures.append(f"{thinking.nodes:,} nodes")
+    return [", ".join(figures), f"line {line}" if line else ""]

@@ -1,15 +1,33 @@
 """Messages to msgpack and back. msgspec checks each field against its annotation as it decodes."""
 
+from functools import cache
 from typing import Any
 
 import msgspec
 
-from outflank.protocol.messages import End, FromServer, ToServer, Turns, Update
+from outflank.games.look import shape_problem
+from outflank.games.wire import Wire
+from outflank.protocol import limits
+from outflank.protocol.messages import (
+    Board,
+    Bye,
+    Complaint,
+    End,
+    FromServer,
+    Ping,
+    Refused,
+    Scene,
+    Start,
+    ToServer,
+    Turns,
+    Update,
+    Welcome,
+)
 from outflank.protocol.remarks import DECODING_ERRORS, without_bad_remarks
 from outflank.support.text import shorten
 
 _to_server = msgspec.msgpack.Decoder(ToServer)
-_from_server = msgspec.msgpack.Decoder(FromServer)
+_ANY_GAME = Wire()
 _ALL_SQUARES = bytes(range(64))
 
 encode = msgspec.msgpack.Encoder().encode
@@ -38,19 +56,41 @@ def decode_to_server(data: Any) -> ToServer:
     return message
 
 
-def decode_from_server(data: Any) -> FromServer:
-    """Also checks what annotations cannot say."""
-    message: FromServer = _decode(_from_server, data)
-    move_lists: list[bytes] = []
+@cache
+def _from_server(row_type: Any) -> msgspec.msgpack.Decoder[Any]:
+    others = Welcome | Refused | Complaint | Bye | Start | End | Update | Ping
+    return msgspec.msgpack.Decoder(others | Turns[row_type])
+
+
+def decode_from_server(data: Any, wire: Wire = _ANY_GAME) -> FromServer:
+    """Also checks what annotations cannot say. `wire` is that of the game that an agent plays."""
+    message: FromServer = _decode(_from_server(wire.row_type), data)
+    problem = None
     if isinstance(message, Turns):
-        for turn in message.turns:
-            if turn.black & turn.white or turn.legal & (turn.black | turn.white) or not turn.legal:
-                raise ProtocolError("a turn's bitboards overlap, or it has no legal move")
-            move_lists.append(turn.moves)
-    elif isinstance(message, End):
-        move_lists = [game.moves for game in message.games]
+        problem = wire.problem_with(message.turns)
+    elif isinstance(message, End) and not all(wire.are_moves(game.moves) for game in message.games):
+        problem = "a list of moves holds a number that is not a move"
     elif isinstance(message, Update):
-        move_lists = [board.moves for board in (*message.boards, *(r.board for r in message.results))]
-    if b"".join(move_lists).translate(None, _ALL_SQUARES):
-        raise ProtocolError("a list of moves holds a number that is not a square")
+        boards = (*message.boards, *(result.board for result in message.results))
+        problem = next(filter(None, map(_problem_with, boards)), None)
+    if problem:
+        raise ProtocolError(problem)
     return message
+
+
+def _problem_with(board: Board) -> str | None:
+    if isinstance(board.scene, Scene):
+        return shape_problem(board.scene.look) if board.scene.look else None
+    if not isinstance(board.moves, bytes) or board.moves.translate(None, _ALL_SQUARES):
+        return "a board has neither a scene nor a list of squares"
+    return None
+
+
+def encoded_in_parts(message: Turns[Any] | End) -> list[bytes]:
+    """As one message if that is within the limit, and otherwise as several."""
+    data = encode(message)
+    items = message.turns if isinstance(message, Turns) else message.games
+    if len(data) <= limits.MESSAGE_BYTES or len(items) == 1:
+        return [data]
+    half = len(items) // 2
+    return [*encoded_in_parts(type(message)(items[:half])), *encoded_in_parts(type(message)(items[half:]))]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import zmq
 
+from outflank.games.wire import Wire
 from outflank.protocol import limits
 from outflank.protocol.codec import ProtocolError, decode_from_server, encode
 from outflank.protocol.messages import FromServer, Hello, Refused, ToServer, Welcome
@@ -20,11 +21,15 @@ _KEY_MISMATCH = "one side uses keys and the other does not, or --server-key is n
 
 
 class ServerGoneError(OutflankError):
-    pass
+    """No server answered within the connection's patience."""
 
 
 class Connection:
-    """`patience` is how many seconds to keep trying for a server that is not there."""
+    """A client's ZeroMQ socket, which greets the server, and does so again after a lost connection.
+
+    Use it in a `with` block, and call `receive` and `send`. `patience` is how many seconds to keep trying for a
+    server that is not there. `wire` is that of the game that an agent plays.
+    """
 
     def __init__(
         self,
@@ -32,12 +37,14 @@ class Connection:
         hello: Hello,
         *,
         patience: float,
+        wire: Wire | None = None,
         keys: "ClientKeys | None" = None,
         notify: Callable[[str], None] = lambda text: None,
     ) -> None:
         self.address = endpoint.removeprefix("tcp://")
         self._endpoint, self._hello, self._keys = endpoint, hello, keys
         self.patience, self._notify = patience, notify
+        self._wire = wire or Wire()
         self._context: Context = zmq.Context()
         self._socket: Socket = client_socket(self._context, endpoint, keys)
         self._events = ConnectionEvents(self._socket)
@@ -65,7 +72,7 @@ class Connection:
         try:
             data = self._socket.recv()
         except zmq.Again:
-            self._check_pulse()
+            self._check_server_is_there()
             return None
         self._quiet_since = None
         return self._decode(data)
@@ -79,11 +86,11 @@ class Connection:
 
     def _decode(self, data: bytes) -> FromServer:
         try:
-            return decode_from_server(data)
+            return decode_from_server(data, self._wire)
         except ProtocolError as error:
             raise OutflankError(f"{self.address} sent something that is not Outflank's: {error}") from None
 
-    def _check_pulse(self) -> None:
+    def _check_server_is_there(self) -> None:
         now = time.monotonic()
         if self._quiet_since is None:
             self._quiet_since = now

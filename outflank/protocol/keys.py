@@ -1,6 +1,6 @@
 """CURVE key files, and the list of who may take which name."""
 
-import re
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,21 +11,29 @@ from outflank.support.decoding import read_text, read_toml
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.files import write_text
 
+_KEY_LENGTH = 40
+
 
 @dataclass(frozen=True)
 class KeyPair:
+    """A public key and its secret one, in Z85 text."""
+
     public: str
     secret: str
 
 
 @dataclass(frozen=True)
 class ClientKeys:
+    """What a client needs for CURVE: its own pair, and the server's public key."""
+
     own: KeyPair
     server: str
 
 
 @dataclass(frozen=True)
 class Members:
+    """Who may connect, by their public keys. `read_members` reads it from the file given to `--allow`."""
+
     agents: dict[str, str]
     """Each name, and the public key that may take it."""
     monitors: frozenset[str]
@@ -49,19 +57,41 @@ def create_keys(stem: Path) -> tuple[Path, Path]:
     return public_file, secret_file
 
 
-def _read_key(path: Path, kind: str, hint: str) -> str:
-    found = re.search(rf'^\s*{kind}-key\s*=\s*"(.{{40}})"', read_text(path), re.MULTILINE)
-    if not found or not set(found[1].encode()) <= set(z85.Z85CHARS):
-        raise OutflankError(f"{path} holds no {kind} key: give the {hint} file that `outflank keys` wrote")
-    return found[1]
+def _read_certificate(path: Path) -> tuple[str | None, str | None]:
+    """The public and the secret key, each None unless the file has a valid one."""
+    from zmq.auth import load_certificate  # brings in asyncio
+
+    # The library reads only plain ASCII files, and PowerShell or Notepad may have saved this one as UTF-16.
+    with tempfile.TemporaryDirectory() as private_folder:
+        copy = Path(private_folder, "certificate")
+        copy.write_bytes(read_text(path).encode())
+        try:
+            public, secret = load_certificate(copy)
+        except (ValueError, IndexError):
+            return None, None
+    return _if_valid(public), _if_valid(secret)
+
+
+def _if_valid(key: bytes | None) -> str | None:
+    return key.decode() if key and len(key) == _KEY_LENGTH and set(key) <= set(z85.Z85CHARS) else None
+
+
+def _no_key(path: Path, kind: str, extension: str) -> OutflankError:
+    return OutflankError(f"{path} holds no {kind} key: give the {extension} file that `outflank keys` wrote")
 
 
 def read_public_key(path: Path) -> str:
-    return _read_key(path, "public", ".key")
+    public, _ = _read_certificate(path)
+    if public is None:
+        raise _no_key(path, "public", ".key")
+    return public
 
 
 def read_key_pair(path: Path) -> KeyPair:
-    return KeyPair(read_public_key(path), _read_key(path, "secret", ".key_secret"))
+    public, secret = _read_certificate(path)
+    if public is None or secret is None:
+        raise _no_key(path, "secret", ".key_secret")
+    return KeyPair(public, secret)
 
 
 def read_client_keys(key: Path | None, server_key: Path | None) -> ClientKeys | None:

@@ -3,6 +3,7 @@
 import socket
 from collections import deque
 
+from outflank.games.wire import Wire
 from outflank.protocol import zmtp
 from outflank.protocol.codec import decode_from_server, encode
 from outflank.protocol.messages import FromServer, Hello, Refused, ToServer
@@ -12,7 +13,8 @@ from outflank.support.errors import OutflankError
 class LocalConnection:
     """Has the methods of `Connection`, and greets the server again if it is hung up on."""
 
-    def __init__(self, endpoint: str, hello: Hello) -> None:
+    def __init__(self, endpoint: str, hello: Hello, wire: Wire) -> None:
+        self._wire = wire
         self._path, self._hello = endpoint.removeprefix("ipc://"), hello
         self._messages: deque[bytes] = deque()
         self._connect()
@@ -44,7 +46,8 @@ class LocalConnection:
             if not self._read(0):
                 self._socket.close()
                 self._connect()
-        if type(message := decode_from_server(self._messages.popleft())) is Refused:
+        message = decode_from_server(self._messages.popleft(), self._wire)
+        if type(message) is Refused:
             raise OutflankError(f"the server refused us: {message.reason}")
         return message
 

@@ -4,46 +4,42 @@ Messages are maps, and rows inside them are arrays. Unknown keys and extra trail
 either can grow without a new version.
 """
 
-from typing import Annotated, Literal, TypeAlias, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeAlias, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
+from outflank.games.look import Look
+from outflank.games.spec import RulesSpec
 from outflank.games.terms import Color, Termination
+from outflank.games.wire import Count, Row, Seconds
 from outflank.protocol import limits
 
 VERSION = 1
-GAME = "reversi"
 
 Item = TypeVar("Item")
 Batch: TypeAlias = Annotated[list[Item], Meta(max_length=limits.BATCH)]
-Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**63 - 1)]
-Ply: TypeAlias = Annotated[int, Meta(ge=0, le=64)]
-Margin: TypeAlias = Annotated[int, Meta(ge=-64, le=64)]
-SquareNumber: TypeAlias = Annotated[int, Meta(ge=0, le=63)]
 Word: TypeAlias = Annotated[int, Meta(ge=0)]  # msgpack itself stops at 64 bits
 Squares: TypeAlias = Annotated[bytes, Meta(max_length=64)]
-Seconds: TypeAlias = Annotated[float, Meta(ge=0, le=1e12)]
 Score: TypeAlias = Annotated[float, Meta(ge=-1e300, le=1e300)]
+Margin: TypeAlias = int | Score
 Name: TypeAlias = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
 Text: TypeAlias = Annotated[str, Meta(max_length=limits.TEXT_LENGTH)]
 
 
-class Row(Struct, array_like=True, omit_defaults=True, gc=False):
-    pass
-
-
 class Message(Struct, tag_field="type", tag=str.lower, omit_defaults=True):
-    pass
+    """The base of every message. Its `type` on the wire is the class's name in lower case."""
 
 
 class Ping(Message):
-    pass
+    """A sign of life, in either direction. It needs no answer."""
 
 
 # From an agent or a monitor to the server.
 
 
 class Hello(Message):
+    """A client's first message: who it is, and which game it plays. A `token` takes up an earlier seat."""
+
     protocol: Count
     game: Name
     role: Literal["agent", "monitor"]
@@ -51,27 +47,44 @@ class Hello(Message):
     token: Name = ""
     confirms_ends: bool = False
     """It will answer the end of each game with `Ending` and `Done`. Only a runner's own agents are waited for."""
+    rules: Text = ""
+    """The game with its options and version. If it is given, it must be the server's."""
+    any_game: bool = False
+    """Set by a monitor that can draw any game, whichever `game` names."""
+
+
+def game_name(rules: RulesSpec) -> str:
+    """The `game` of a `Hello`."""
+    return rules.name[: limits.NAME_LENGTH]
 
 
 class Ready(Message):
+    """The agent has made an instance for each of these games."""
+
     games: Batch[Count]
 
 
 class Thinking(Row):
+    """What an agent said of its search for one move. The score is the mover's."""
+
     score: Score | None = None
     depth: Count | None = None
     nodes: Count | None = None
-    line: Annotated[list[SquareNumber], Meta(max_length=64)] = []
+    line: Annotated[list[int], Meta(max_length=limits.LINE_LENGTH)] = field(default_factory=list)
 
 
 class Reply(Row):
+    """A move, in answer to the turn of this `game` and `ply`."""
+
     game: Count
-    ply: Ply
-    square: int
+    ply: Count
+    move: int
     thinking: Thinking | None = None
 
 
 class Moves(Message):
+    """Replies to any of the open turns."""
+
     moves: Batch[Reply]
 
 
@@ -79,11 +92,13 @@ class Fault(Message):
     """Gives a game up. `ply` is the turn that it answers, or None when it answers `Start`."""
 
     game: Count
-    ply: Ply | None
+    ply: Count | None
     termination: Literal["illegal", "crash", "resign"]
     reason: Text = ""
     reply: Text = ""
     traceback: Text = ""
+    in_rules: bool = False
+    """The agent's exception came out of the game's own code, so the rules may be at fault."""
 
 
 class Ending(Message):
@@ -100,7 +115,7 @@ class Done(Message):
 
 
 class Leave(Message):
-    pass
+    """The agent goes, and forfeits any games that it has in play."""
 
 
 ToServer: TypeAlias = Hello | Ready | Moves | Fault | Ending | Done | Leave | Ping
@@ -110,6 +125,8 @@ ToServer: TypeAlias = Hello | Ready | Moves | Fault | Ending | Done | Leave | Pi
 
 
 class Welcome(Message):
+    """The answer to `Hello`: the client's name, the token to come back with, and its games in play."""
+
     protocol: Count
     name: Name
     token: Name
@@ -117,6 +134,8 @@ class Welcome(Message):
 
 
 class Refused(Message):
+    """The answer to a `Hello` that was not accepted. Nothing follows."""
+
     reason: Text
 
 
@@ -127,69 +146,91 @@ class Complaint(Message):
 
 
 class Bye(Message):
+    """The server sends the client away. Nothing follows."""
+
     reason: Text
 
 
 class NewGame(Struct):
+    """One game that an agent must get ready for. `seed` is for its `turn.rng`."""
+
     game: Count
     color: Color
     opponent: Name
     seed: Word
-    start: Annotated[str, Meta(pattern=r"^[XO-]{64} [XO]$", max_length=66)]
+    start: Text
     increment: Seconds
 
 
 class Start(Message):
+    """New games. The agent answers with `Ready`."""
+
     games: Batch[NewGame]
 
 
-class TurnRow(Row):
-    game: Count
-    ply: Ply
-    black: Word
-    white: Word
-    legal: Word
-    moves: Squares
-    time_allowed: Seconds | None = None
-    clock: Seconds | None = None
-    opponent_clock: Seconds | None = None
+class Turns(Message, Generic[Item]):
+    """Requests for moves. Each game has its own kind of row, which `outflank.games.wire` describes."""
 
-
-class Turns(Message):
-    turns: Batch[TurnRow]
+    turns: Batch[Item]
 
 
 class EndedGame(Struct):
+    """One game's moves and result. The margin is Black's."""
+
     game: Count
-    moves: Squares
+    moves: bytes | tuple[int, ...]
     termination: Termination
     winner: Color | None
     margin: Margin | None
 
 
 class End(Message):
+    """Games that are over, or were called off."""
+
     games: Batch[EndedGame]
 
 
-class SideView(Struct):
+class SideView(Struct, kw_only=True):
+    """One player of a game, for monitors."""
+
     name: Name
-    discs: Word
+    discs: Word | UnsetType = UNSET
+    """Only in a board without a `scene`."""
     seconds: Seconds
     """What is left if `counts_down`, and otherwise what has been used."""
     counts_down: bool
     thinking: Thinking | None
 
 
-class Board(Struct):
+class Scene(Struct, omit_defaults=True):
+    """A position of any game, ready to be drawn by a monitor that does not know the rules."""
+
+    ply: Count
+    look: Look | None
+    text: Text = ""
+    """Stands in for a missing look."""
+    last_move: Name = ""
+    last_mover: Color | None = None
+    lines: tuple[Text, ...] = ()
+    """The line in each player's thinking, by the names of its moves."""
+
+
+class Board(Struct, kw_only=True):
+    """One game, for monitors. It has a `scene`, or else Reversi's shorter form: `moves`, `flipped` and `discs`."""
+
     number: Count
     black: SideView
-    white: SideView
+    white: SideView | None
+    """None in a game for one player."""
     to_move: Color | None
-    moves: Squares
-    flipped: Word
+    moves: Squares | UnsetType = UNSET
+    flipped: Word | UnsetType = UNSET
+    scene: Scene | UnsetType = UNSET
 
 
 class Result(Struct):
+    """A finished game, for monitors. `reason` explains a forfeit."""
+
     board: Board
     termination: Termination
     winner: Color | None
@@ -197,14 +238,20 @@ class Result(Struct):
     reason: Text
 
 
-class StandingRow(Struct):
+class StandingRow(Struct, omit_defaults=True):
+    """One agent's record so far."""
+
     name: Name
     wins: Count
     draws: Count
     losses: Count
+    scores: tuple[Count, Score] | None = None
+    """In a game for one player: how many games it has played, and their mean score."""
 
 
 class TestProgress(Struct):
+    """Where an SPRT stands: its hypotheses, its LLR with the bounds, and the pairs by score."""
+
     model: Name
     elo0: Score
     elo1: Score
@@ -215,6 +262,8 @@ class TestProgress(Struct):
 
 
 class Forfeited(Struct):
+    """A game that the agent `name` forfeited."""
+
     game: Count
     name: Name
     termination: Termination
@@ -222,6 +271,8 @@ class Forfeited(Struct):
 
 
 class Status(Struct):
+    """The event as a whole: its progress, standings and latest forfeits."""
+
     title: Text
     played: Count
     scheduled: Count
@@ -242,4 +293,4 @@ class Update(Message):
     results: Batch[Result]
 
 
-FromServer: TypeAlias = Welcome | Refused | Complaint | Bye | Start | Turns | End | Update | Ping
+FromServer: TypeAlias = Welcome | Refused | Complaint | Bye | Start | Turns[Any] | End | Update | Ping

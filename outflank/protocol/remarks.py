@@ -5,8 +5,9 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Raw, structs
 
+from outflank.games.wire import Count, Row
 from outflank.protocol import limits
-from outflank.protocol.messages import Batch, Count, Fault, Message, Moves, Ply, Reply, Row, Thinking
+from outflank.protocol.messages import Batch, Fault, Message, Moves, Reply, Thinking
 from outflank.support.text import shorten
 
 DECODING_ERRORS = (msgspec.MsgspecError, ValueError, RecursionError, OverflowError)
@@ -17,8 +18,8 @@ _ITEMS, _TEXT = msgspec.msgpack.Decoder(list[Raw]), msgspec.msgpack.Decoder(str)
 
 class _Reply(Row):
     game: Count
-    ply: Ply
-    square: int
+    ply: Count
+    move: int
     thinking: Raw = _NIL
 
 
@@ -28,7 +29,7 @@ class _Moves(Message, tag="moves"):
 
 class _Fault(Message, tag="fault"):
     game: Count
-    ply: Ply | None
+    ply: Count | None
     termination: Literal["illegal", "crash", "resign"]
     reason: Raw = _NIL
     reply: Raw = _NIL
@@ -56,9 +57,9 @@ def without_bad_remarks(data: Any) -> Moves | Fault | None:
     """None if something else is wrong with the message."""
     message = _valid(_WITH_RAW_REMARKS, data)
     if isinstance(message, _Moves):
-        return Moves([Reply(row.game, row.ply, row.square, _thinking(row.thinking)) for row in message.moves])
+        return Moves([Reply(row.game, row.ply, row.move, _thinking(row.thinking)) for row in message.moves])
     if isinstance(message, _Fault):
         texts = (_valid(_TEXT, raw) or "" for raw in (message.reason, message.reply, message.traceback))
-        short = (shorten(text, limits.TEXT_LENGTH) for text in texts)
-        return Fault(message.game, message.ply, message.termination, *short)
+        reason, reply, traceback = (shorten(text, limits.TEXT_LENGTH) for text in texts)
+        return Fault(message.game, message.ply, message.termination, reason, reply, traceback)
     return None

@@ -3,15 +3,23 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from outflank.reports.results import Results, Standing
+from outflank.reports.figures import EventFigures, Standing
 from outflank.support.text import counted, duration
 
 _BOUND_MARKS = {None: "", "lower": ">", "upper": "<"}
 
 
 class Column(NamedTuple):
+    """One column of the standings: its heading, and how to write an agent's cell."""
+
     heading: str
     cell: Callable[[Standing], str]
+
+
+_COSTS = (
+    Column("Per move", lambda s: "-" if s.seconds_per_move is None else duration(s.seconds_per_move)),
+    Column("Forfeits", lambda s: str(s.forfeits)),
+)
 
 
 def _shown(value: float | None, form: str) -> str:
@@ -31,7 +39,14 @@ def name_of(standing: Standing) -> str:
     return standing.name if standing.status == "active" else f"{standing.name} ({standing.status})"
 
 
-def main_columns(results: Results) -> list[Column]:
+def main_columns(results: EventFigures) -> list[Column]:
+    if results.players == 1:
+        return [
+            Column("Games", lambda s: str(s.games)),
+            Column("Mean score", lambda s: _shown(s.mean_score, "z,.1f")),
+            Column("+/-", lambda s: _shown(s.mean_score_error, ",.1f")),
+            *_COSTS,
+        ]
     by_format = {
         "swiss": [Column("Points", lambda s: _shown(s.points, "g"))],
         "knockout": [Column("Rounds", lambda s: _shown(s.points, "g"))],
@@ -49,33 +64,36 @@ def main_columns(results: Results) -> list[Column]:
     ]
 
 
-def detail_columns(results: Results) -> list[Column]:
+def detail_columns(results: EventFigures) -> list[Column]:
+    if results.players == 1:
+        return []
     columns = [
         Column("As Black", lambda s: _shown(s.score_as_black, ".1%")),
         Column("As White", lambda s: _shown(s.score_as_white, ".1%")),
         Column("Margin", lambda s: _shown(s.mean_margin, "+z.1f")),
-        Column("Per move", lambda s: "-" if s.seconds_per_move is None else duration(s.seconds_per_move)),
-        Column("Forfeits", lambda s: str(s.forfeits)),
+        *_COSTS,
     ]
     if results.settings["format"] == "swiss":
         columns.append(Column("Buchholz", lambda s: _shown(s.buchholz, "g")))
     return columns
 
 
-def summary(results: Results) -> str:
+def summary(results: EventFigures) -> str:
     left = f", {results.games_left:,} still to play" if results.games_left else ""
     games = f"{counted(results.games, 'game')}, {results.distinct_games:,} distinct{left}"
+    if results.players == 1:
+        return f"{games}. Intervals are at 95%."
     return f"{games}. A draw is half a win. {_origin(results)}"
 
 
-def _origin(results: Results) -> str:
+def _origin(results: EventFigures) -> str:
     if anchor := [s.name for s in results.standings if s.elo == 0 and s.elo_error == 0]:
         return f"Elo is 0 for {anchor[0]}."
     is_bound = {standing.elo_bound is not None for standing in results.standings if standing.elo is not None}
     return "Elo averages 0 without the bounds." if is_bound == {True, False} else "Elo averages 0."
 
 
-def legend(results: Results) -> list[str]:
+def legend(results: EventFigures) -> list[str]:
     lines = []
     if any(standing.los is not None for standing in results.standings):
         lines.append("LOS is the likelihood that an agent is stronger than the next.")
@@ -84,7 +102,7 @@ def legend(results: Results) -> list[str]:
     return lines
 
 
-def match_lines(results: Results) -> list[str]:
+def match_lines(results: EventFigures) -> list[str]:
     lines = []
     if match := results.match:
         lines += [

@@ -9,9 +9,11 @@ import msgspec
 from outflank.event.progress import title_of
 from outflank.event.settings import stored_settings
 from outflank.execution.processes.logs import log_file, log_folder
-from outflank.games.reversi import START, Game, transcript
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.terms import Color
+from outflank.games.checked_state import CheckedState
+from outflank.games.records.record import Record, new_record
+from outflank.games.rules import Rules
+from outflank.games.spec import DEFAULT_RULES
+from outflank.games.terms import COLORS, Color, Termination
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, StoredGame
 from outflank.support.errors import OutflankError
@@ -20,11 +22,13 @@ from outflank.support.text import duration, plain
 
 def records_of(
     event: StoredEvent, only: int | None = None, *, names_event: bool = False
-) -> Iterator[tuple[int, GameRecord]]:
+) -> Iterator[tuple[int, Record]]:
     """Each with its number. `names_event` adds the tags `event` and `date`."""
     entrants = event.entrants()
     agents = sum(entrant.status != "left_out" for entrant in entrants)
-    title = f"Outflank event {event.id}: {title_of(stored_settings(event.settings), agents)}"
+    title = (
+        f"Outflank event {event.id}: {title_of(stored_settings(event.settings), agents, event.player_count)}"
+    )
     for game in event.games.read() if only is None else event.games.read(only, only):
         if max(game.black, game.white) >= len(entrants):  # it joined a running server since
             entrants = event.entrants()
@@ -34,21 +38,24 @@ def records_of(
         yield game.number, record
 
 
-def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant]) -> GameRecord:
+def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant]) -> Record:
     played = game.played
-    return GameRecord(
-        played.moves,
-        played.start,
-        termination=played.termination,
-        winner=played.winner,
-        margin=played.margin,
-        black=entrants[game.black].name,
-        white=entrants[game.white].name,
-        id=f"{event.id}-{game.number}",
-        tags={"reason": played.evidence.reason} if played.evidence else {},
-        thinking=dict(played.thinking),
-        opening=played.opening,
-    )
+    record = new_record(event.rules, played.set_up, played.moves)
+    record.id = f"{event.id}-{game.number}"
+    record.termination, record.winner, record.margin = played.termination, played.winner, played.margin
+    record.black = entrants[game.black].name
+    record.white = entrants[game.white].name if event.player_count == 2 else ""
+    record.thinking, record.opening = dict(played.thinking), played.opening
+    if played.evidence:
+        record.tags["reason"] = played.evidence.reason
+    return record
+
+
+def piece_of(state: CheckedState, color: Color) -> str:
+    """Such as " (X)", to follow a colour's name; empty if the game's look has no pieces."""
+    pieces = state.look.pieces if state.look else ()
+    player = COLORS.index(color)
+    return f" ({pieces[player].text})" if player < len(pieces) and pieces[player].text else ""
 
 
 def details_of(event: StoredEvent, number: int) -> dict[str, Any]:
@@ -60,30 +67,37 @@ def details_of(event: StoredEvent, number: int) -> dict[str, Any]:
     logs = {
         entrants[side].name: log_file(folder, side, entrants[side].name) for side in (game.black, game.white)
     }
-    return {
+    details = {
         "event": event.id,
         "game": number,
         "black": entrants[game.black].name,
-        "white": entrants[game.white].name,
-        "start": None if played.start == START else str(played.start),
-        "moves": transcript(played.moves),
+        "white": entrants[game.white].name if event.player_count == 2 else None,
+        "start": played.set_up,
+        "moves": event.rules.written(played.set_up, played.moves),
         "winner": played.winner,
         "margin": played.margin,
         "termination": played.termination,
         "black_seconds": played.black_seconds,
         "white_seconds": played.white_seconds,
-        "diagram": Game(played.start, played.moves).position.diagram(),
+        "diagram": event.rules.state_after(played.set_up, played.moves).diagram(),
         "evidence": msgspec.to_builtins(played.evidence),
         "logs": {name: str(log) for name, log in logs.items() if log.exists()},
     }
+    if event.rules.spec.name != DEFAULT_RULES:
+        details["rules"] = event.rules.spec.title
+    return details
 
 
-def explained(details: dict[str, Any]) -> str:
+def explained(details: dict[str, Any], rules: Rules) -> str:
+    players = [
+        f"{color.title()}{piece_of(rules.start, color)}: {details[color]}, "
+        f"{duration(details[f'{color}_seconds'])} on the moves that it made"
+        for color in COLORS[: rules.player_count]
+    ]
     lines = [
         f"Event {details['event']}, game {details['game']}",
-        f"Black (X): {details['black']}, {duration(details['black_seconds'])} on the moves that it made",
-        f"White (O): {details['white']}, {duration(details['white_seconds'])} on the moves that it made",
-        f"Result: {_result(details)}",
+        *players,
+        f"Result: {_result(details, rules)}",
         *([f"Start: {details['start']}"] if details["start"] else []),
         f"Moves: {details['moves'] or 'none'}",
         f"\n{details['diagram']}\n",
@@ -96,11 +110,14 @@ def explained(details: dict[str, Any]) -> str:
     return plain("\n".join(lines).rstrip(), multiline=True)
 
 
-def _result(details: dict[str, Any]) -> str:
+def _result(details: dict[str, Any], rules: Rules) -> str:
     winner: Color | None = details["winner"]
+    how = f"forfeited ({details['termination']})" if details["termination"].is_forfeit else "resigned"
+    if rules.player_count == 1:
+        scored = f"{details['black']} scored {details['margin']:,}"
+        return scored if details["termination"] is Termination.NORMAL else f"{scored}, and then {how}"
     if winner is None:
         return "a draw"
     if details["margin"] is not None:
-        return f"{details[winner]} won by {abs(details['margin'])} discs"
-    how = f"forfeited ({details['termination']})" if details["termination"].is_forfeit else "resigned"
+        return f"{details[winner]} won by {abs(details['margin'])} {rules.margin_unit}".rstrip()
     return f"{details[winner]} won, because {details[winner.opponent]} {how}"

@@ -2,26 +2,30 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
+import msgspec
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from outflank.games.reversi import START
 from outflank.reports import columns
-from outflank.reports.results import Results
+from outflank.reports.figures import EventFigures
+from outflank.reports.frames import Frames
 from outflank.store.event import StoredEvent
 
 MOST_GAMES = 20_000
+MOST_FRAMES = 50_000
+"""For a game that the page cannot replay by itself, and so holds move by move."""
 _FORFEITS_SHOWN = 500
 # A browser lays out only the open blocks of the crosstable, which keeps one of 90,000 cells quick.
 _ROWS_IN_A_BLOCK = 40
 
 
-def as_page(results: Results, event: StoredEvent) -> str:
+def as_page(results: EventFigures, event: StoredEvent) -> str:
     templates = FileSystemLoader(Path(__file__).with_name("templates"))
     environment = Environment(
         loader=templates, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    games = event.games.outlines(every=max(1, math.ceil(results.games / MOST_GAMES)))
+    data = _viewer_data(event, results.games)
     cells = [
         [None if score is None else round(100 * score) for score in row] for row in results.score_matrix()
     ]
@@ -37,12 +41,30 @@ def as_page(results: Results, event: StoredEvent) -> str:
         rows=list(zip(range(1, len(cells) + 1), results.standings, cells, strict=True)),
         rows_in_a_block=_ROWS_IN_A_BLOCK,
         forfeits=results.forfeits[:_FORFEITS_SHOWN],
-        games_shown=len(games),
-        data={"names": [entrant.name for entrant in event.entrants()], "start": str(START), "games": games},
+        games_shown=len(data["games"]),
+        game_script=event.rules.page_script(),
+        data=data,
     )
 
 
-def _axis(results: Results) -> range:
+def _viewer_data(event: StoredEvent, played: int) -> dict[str, Any]:
+    rules, share = event.rules, played / MOST_GAMES
+    if not rules.page_script():
+        share = max(share, event.games.total_moves() / MOST_FRAMES)
+    games = event.games.outlines(every=max(1, math.ceil(share)))
+    data = {
+        "names": [entrant.name for entrant in event.entrants()],
+        "players": event.player_count,
+        "games": games,
+    }
+    if rules.page_script():
+        return data | {"start": str(rules.start), "look": msgspec.to_builtins(rules.start.look)}
+    frames = Frames(rules)
+    data["frames"] = [frames.of(game.start, rules.moves_of(game.moves)) for game in games]
+    return data | {"games": [game._replace(moves="") for game in games], "parts": frames.parts}
+
+
+def _axis(results: EventFigures) -> range:
     """Round Elo values that enclose every interval."""
     ends = [(s.elo or 0) + sign * (s.elo_error or 0) for s in results.standings for sign in (-1, 1)]
     low, high = min([-1, *ends]), max([1, *ends])

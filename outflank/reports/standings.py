@@ -1,5 +1,6 @@
 """From an event's stored games to its results."""
 
+import math
 from collections import defaultdict
 from dataclasses import asdict
 from itertools import pairwise
@@ -8,20 +9,20 @@ from pathlib import Path
 from outflank.event.entrants import spec_of
 from outflank.event.formats import knockout, swiss
 from outflank.event.formats.history import History
-from outflank.event.openings import replayed
 from outflank.event.progress import games_left, sequential_test, title_of
 from outflank.event.settings import OPENING_SETS, Settings, stored_settings
 from outflank.event.transpositions import Transpositions
 from outflank.reports import warnings
-from outflank.reports.results import Encounter, Forfeit, LeftOut, Match, Results, Standing, Verdict
+from outflank.reports.figures import Encounter, Forfeit, LeftOut, Match, Standing, Verdict
+from outflank.reports.results import Results
 from outflank.stats.elo import match_figures
 from outflank.stats.intervals import score_interval
 from outflank.stats.ratings import Ratings, fit_ratings
 from outflank.stats.samples import Samples
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Totals, head_to_head
-from outflank.support.errors import unknown
+from outflank.store.rows import Entrant, Scores, Totals, head_to_head
+from outflank.support.errors import OutflankError, unknown
 
 # The system counts CPU time in hundredths of a second, so a shorter watch says nothing.
 _LEAST_IDLE_SECONDS = 0.5
@@ -38,38 +39,43 @@ def results_of(event: StoredEvent, anchor: str | None = None) -> Results:
 
 
 def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Results:
-    entrants, totals, samples = event.entrants(), event.games.totals(), event.games.samples()
+    entrants, totals = event.entrants(), event.games.totals()
     standings = {entrant.number: _standing(entrant) for entrant in entrants if entrant.status != "left_out"}
-    _add_totals(standings, totals)
-    ratings = _add_estimates(standings, samples, anchor or settings.anchor)
     losses = event.games.forfeits()
     forfeits = [forfeit for forfeit in losses if forfeit.termination.is_forfeit]
     for forfeit in forfeits:
         standings[forfeit.loser].forfeits += 1
-    ranked = _ranked(standings, event, settings)
-    match = _match(standings, samples)
-    _add_superiority(ranked, ratings, match)
+    if event.player_count == 1:
+        if anchor is not None:
+            raise OutflankError(f"--anchor needs two players, and {event.rules.spec.name} has one")
+        samples, match, crosstable = [], None, []
+        ranked = _ranked_by_mean_score(standings, event.games.scores(), totals)
+    else:
+        samples = event.games.samples()
+        _add_totals(standings, totals)
+        ratings = _add_estimates(standings, samples, anchor or settings.anchor)
+        ranked, match = _ranked(standings, event, settings), _match(standings, samples)
+        _add_superiority(ranked, ratings, match)
+        crosstable = _crosstable(ranked, totals)
     transpositions = _transpositions(event, settings)
     reshape = transpositions.reshape if transpositions else None
     results = Results(
         event=event.id,
-        title=title_of(settings, len(standings)),
+        title=title_of(settings, len(standings), event.player_count),
         settings=event.settings,
         games=sum(pairing.games for pairing in totals),
         distinct_games=event.games.distinct(reshape),
         games_left=games_left(event, settings),
         standings=list(ranked.values()),
-        crosstable=_crosstable(ranked, totals),
+        crosstable=crosstable,
         forfeits=[Forfeit(f.game, entrants[f.loser].name, f.termination.value, f.reason) for f in forfeits],
         left_out=[LeftOut(e.name, e.note) for e in entrants if e.status == "left_out"],
         match=match,
         sprt=_verdict(event, settings),
+        players=event.player_count,
     )
-    repeats = (
-        event.games.repeats(reshape)
-        if warnings.are_many(results.games - results.distinct_games, results)
-        else 0
-    )
+    may_be_many = warnings.are_many(results.games - results.distinct_games, results)
+    repeats = event.games.repeats(reshape) if may_be_many else 0  # counting them is slow
     results.warnings = warnings.about(results, entrants, samples, repeats)
     if warning := transpositions.warning():
         results.warnings.append(f"{warning[0].upper()}{warning[1:]}")
@@ -78,9 +84,9 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
 
 
 def _transpositions(event: StoredEvent, settings: Settings) -> Transpositions:
-    """The shipped openings are known to have none."""
+    """The default openings are known to have none."""
     openings = [] if settings.openings in OPENING_SETS else event.openings()
-    return Transpositions({opening: replayed(opening) for opening in openings})
+    return Transpositions(event.rules, openings)
 
 
 def _standing(entrant: Entrant) -> Standing:
@@ -88,6 +94,24 @@ def _standing(entrant: Entrant) -> Standing:
     if entrant.idle_time >= _LEAST_IDLE_SECONDS:
         standing.cpu_off_turn = entrant.idle_cpu / entrant.idle_time
     return standing
+
+
+def _ranked_by_mean_score(
+    standings: dict[int, Standing], scores: list[Scores], totals: list[Totals]
+) -> dict[int, Standing]:
+    from scipy.special import stdtrit  # slow to import
+
+    for entrant, games, mean, squares in scores:
+        standing = standings[entrant]
+        standing.games, standing.mean_score = games, mean
+        if games > 1:  # Student's interval, since a few games say little of the spread
+            standing.mean_score_error = float(stdtrit(games - 1, 0.975)) * math.sqrt(
+                squares / (games - 1) / games
+            )
+    for own in totals:
+        standings[own.black].seconds_per_move = _ratio(own.black_seconds, own.black_moves)
+    order = sorted(standings, key=lambda n: (not standings[n].games, -(standings[n].mean_score or 0)))
+    return {number: standings[number] for number in order}
 
 
 def _ratio(total: float, count: float) -> float | None:
@@ -113,7 +137,7 @@ def _add_totals(standings: dict[int, Standing], totals: list[Totals]) -> None:
 
 
 def _summed(totals: list[Totals]) -> Totals:
-    return Totals(*map(sum, zip(Totals(*[0] * len(Totals._fields)), *totals, strict=True)))
+    return Totals._make(sum(row[column] for row in totals) for column in range(len(Totals._fields)))
 
 
 def _pentanomials(samples: list[Samples]) -> dict[int, list[int]]:

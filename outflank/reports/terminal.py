@@ -11,7 +11,7 @@ from outflank.reports.columns import (
     name_of,
     summary,
 )
-from outflank.reports.results import Results
+from outflank.reports.figures import EventFigures
 from outflank.support.tables import table
 from outflank.support.text import counted, plain, shorten
 
@@ -19,12 +19,12 @@ _WIDEST_CROSSTABLE = 40
 _FORFEITS_SHOWN = 20
 
 
-def as_text(results: Results, *, crosstable: bool = False) -> str:
+def as_text(results: EventFigures, *, crosstable: bool = False) -> str:
     blocks = [
         f"Event {results.event}: {results.title}, seed {results.settings['seed']}\n{summary(results)}",
         "\n".join([_standings(results, main_columns(results)), *legend(results)]),
         _standings(results, detail_columns(results)),
-        _crosstable(results) if crosstable else "",
+        _crosstable(results) if crosstable and results.players == 2 else "",
         "\n".join(match_lines(results)),
         _forfeits(results),
         "\n".join(f"{agent.name} was left out: {agent.error}" for agent in results.left_out),
@@ -33,15 +33,17 @@ def as_text(results: Results, *, crosstable: bool = False) -> str:
     return plain("\n\n".join(filter(None, blocks)), multiline=True)
 
 
-def _standings(results: Results, columns: list[Column]) -> str:
+def _standings(results: EventFigures, columns: list[Column]) -> str:
     rows = [
         [str(rank), name_of(standing), *(column.cell(standing) for column in columns)]
         for rank, standing in enumerate(results.standings, 1)
     ]
-    return table(["#", "Agent", *(column.heading for column in columns)], rows, left={1}) if rows else ""
+    if not (rows and columns):
+        return ""
+    return table(["#", "Agent", *(column.heading for column in columns)], rows, left={1})
 
 
-def _crosstable(results: Results) -> str:
+def _crosstable(results: EventFigures) -> str:
     """Each row's score in percent against the agent of each rank."""
     top = results.standings[:_WIDEST_CROSSTABLE]
     rows = [
@@ -54,7 +56,7 @@ def _crosstable(results: Results) -> str:
     return text
 
 
-def _forfeits(results: Results) -> str:
+def _forfeits(results: EventFigures) -> str:
     """One line for each agent and kind of fault, with its first case."""
     counts = Counter((forfeit.agent, forfeit.termination) for forfeit in results.forfeits)
     firsts = {(forfeit.agent, forfeit.termination): forfeit for forfeit in reversed(results.forfeits)}

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 
 from outflank.execution.incidents import described
-from outflank.reports.results import Results
+from outflank.reports.figures import EventFigures
 from outflank.stats.samples import Samples, groups
 from outflank.store.rows import Entrant, Forfeit, Incident, IncidentKind
 from outflank.support.text import counted, shorten
@@ -13,11 +13,11 @@ _MANY_REPEATS = 0.1
 _BUSY_CORES = 0.25
 
 
-def are_many(repeats: int, results: Results) -> bool:
+def are_many(repeats: int, results: EventFigures) -> bool:
     return repeats > _MANY_REPEATS * results.games
 
 
-def about(results: Results, entrants: list[Entrant], samples: list[Samples], repeats: int) -> list[str]:
+def about(results: EventFigures, entrants: list[Entrant], samples: list[Samples], repeats: int) -> list[str]:
     warnings = []
     if are_many(repeats, results):
         factor = math.sqrt(results.games / (results.games - repeats))

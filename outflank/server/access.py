@@ -11,6 +11,8 @@ from outflank.support.errors import OutflankError
 
 @dataclass(frozen=True)
 class Access:
+    """The address to listen on, and the keys that decide who may connect. `of` builds it from the flags."""
+
     host: str = address.DEFAULT_HOST
     port: int | None = None
     """None takes the default port if it is free, and otherwise any. 0 takes any."""

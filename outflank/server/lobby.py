@@ -1,17 +1,21 @@
 """Who is connected: seats and their tokens, monitors, and the answer to a greeting."""
 
+import logging
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
 from outflank.games.clock import TimeControl
+from outflank.games.spec import RulesSpec
 from outflank.protocol import limits
 from outflank.protocol.keys import Members
-from outflank.protocol.messages import GAME, VERSION, Bye, FromServer, Hello, Ping, Refused, Welcome
+from outflank.protocol.messages import VERSION, Bye, FromServer, Hello, Ping, Refused, Welcome, game_name
 from outflank.server.state import Seat
 from outflank.server.transport import Caller, Transport
-from outflank.support.text import suggestion
+from outflank.support.text import shorten, suggestion
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(slots=True, eq=False)
@@ -21,13 +25,19 @@ class Peer:
     seat: Seat | None
     token: str
     is_remote: bool
-    line: tuple[Transport, Caller] | None = None
+    connection: tuple[Transport, Caller] | None = None
     heard: float = 0.0
     """When a monitor last spoke; when an agent was last connected."""
 
 
 class Lobby:
-    def __init__(self, members: Members | None) -> None:
+    """Holds every peer, by its connection and by its seat, and answers greetings.
+
+    The owner calls `reserve` for each agent that it expects. A client then claims that seat with `greet`.
+    """
+
+    def __init__(self, rules: RulesSpec, members: Members | None) -> None:
+        self._rules = rules
         self.peers: dict[tuple[Transport, Caller], Peer] = {}
         self.seats: dict[Seat, Peer] = {}
         self.remotes: dict[str, Seat] = {}
@@ -58,21 +68,23 @@ class Lobby:
         del self._tokens[peer.token]
 
     def is_present(self, seat: Seat) -> bool:
-        return self.seats[seat].line is not None
+        return self.seats[seat].connection is not None
 
     @property
     def monitors(self) -> list[Peer]:
         return [peer for peer in self.peers.values() if peer.seat is None]
 
     def send(self, peer: Peer, message: FromServer | bytes) -> bool:
-        if peer.line and not peer.line[0].send(peer.line[1].route, message):
-            self.disconnect(peer)
-        return peer.line is not None
+        if peer.connection:
+            transport, caller = peer.connection
+            if not transport.send(caller.route, message):
+                self.disconnect(peer)
+        return peer.connection is not None
 
     def disconnect(self, peer: Peer) -> None:
-        if peer.line:
-            del self.peers[peer.line]
-            peer.line = None
+        if peer.connection:
+            del self.peers[peer.connection]
+            peer.connection = None
 
     def greet(
         self, transport: Transport, caller: Caller, hello: Hello, now: float, *, is_remote: bool
@@ -80,21 +92,26 @@ class Lobby:
         """Answer a greeting. Returns the peer if it was let in."""
         peer = self._place_for(hello, caller.key, is_remote)
         if isinstance(peer, str):
+            log.info("refused the %s %r: %r", hello.role, hello.name, peer)
             transport.send(caller.route, Refused(peer))
             return None
         self.send(peer, Bye("another connection took this seat"))
         self.disconnect(peer)
-        peer.line, peer.heard = (transport, caller), now
-        self.peers[peer.line] = peer
+        peer.connection, peer.heard = (transport, caller), now
+        self.peers[peer.connection] = peer
         name, games = (peer.seat.name, list(peer.seat.sides)) if peer.seat else ("", [])
+        log.info("welcomed the %s %r", hello.role, name)
         return peer if self.send(peer, Welcome(VERSION, name, peer.token, games)) else None
 
     def _place_for(self, hello: Hello, key: str, is_remote: bool) -> Peer | str:
         """The peer's place, or why it has none."""
         if hello.protocol != VERSION:
             return f"it speaks protocol {VERSION}, not {hello.protocol}"
-        if hello.game != GAME:
-            return f"it plays {GAME}, not {hello.game!r}"
+        if not (hello.any_game and hello.role == "monitor"):
+            if hello.game != game_name(self._rules):
+                return f"it plays {game_name(self._rules)}, not {hello.game!r}"
+            if hello.rules not in ("", self._rules.identity):
+                return f"it plays {self._rules.identity}, not {shorten(hello.rules, 200)}"
         held = self._tokens.get(hello.token)
         if held and (held.is_remote != is_remote or (held.seat is None) != (hello.role == "monitor")):
             held = None

@@ -20,7 +20,7 @@ _FAREWELL_SECONDS = 0.5
 
 
 @dataclass(slots=True, eq=False)
-class _Line:
+class _Connection:
     socket: socket.socket
     caller: Caller
     reader: zmtp.Reader = field(default_factory=zmtp.Reader)
@@ -28,7 +28,7 @@ class _Line:
 
 
 class LocalTransport(Transport):
-    """It keeps its descriptors in `poller`, and must be shown each of their events."""
+    """A listening Unix socket and its connections. Their descriptors are in `poller`; pass each event to `arrivals`."""
 
     def __init__(self, poller: "select.poll", most_connections: int) -> None:
         super().__init__(most_connections)
@@ -40,33 +40,34 @@ class LocalTransport(Transport):
         self._listener.listen(limits.CONNECTIONS)
         self._listener.setblocking(False)
         self._poller, self._routes = poller, count()
-        self._lines: dict[int, _Line] = {}
-        self._by_route: dict[bytes, _Line] = {}
+        self._connections: dict[int, _Connection] = {}
+        self._by_route: dict[bytes, _Connection] = {}
         poller.register(self._listener, select.POLLIN)
 
     def close(self) -> None:
-        for descriptor, line in list(self._lines.items()):
-            line.socket.settimeout(_FAREWELL_SECONDS)
+        for descriptor, connection in list(self._connections.items()):
+            connection.socket.settimeout(_FAREWELL_SECONDS)
             with suppress(OSError):
-                line.socket.sendall(line.unsent)
+                connection.socket.sendall(connection.unsent)
             self.hang_up(descriptor)
         self._listener.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def arrivals(self, descriptor: int, events: int, now: float) -> list[Arrival]:
-        if (line := self._lines.get(descriptor)) is None:
+        if (connection := self._connections.get(descriptor)) is None:
             self._accept(now)
             return []
         try:
             if events == select.POLLOUT:
-                del line.unsent[: line.socket.send(line.unsent)]
-                self._poller.modify(descriptor, select.POLLIN | select.POLLOUT * bool(line.unsent))
+                del connection.unsent[: connection.socket.send(connection.unsent)]
+                if not connection.unsent:
+                    self._poller.modify(descriptor, select.POLLIN)
                 return []
-            if not (more := line.socket.recv(1 << 16)):
+            if not (more := connection.socket.recv(1 << 16)):
                 raise ConnectionError
-            if not (messages := line.reader.feed(more)) and len(more) < 4096:
+            if not (messages := connection.reader.feed(more)) and len(more) < 4096:
                 self.strike(descriptor, 0)
-            return [(line.caller, descriptor, message) for message in messages]
+            return [(connection.caller, descriptor, message) for message in messages]
         except BlockingIOError:
             pass
         except (OSError, ProtocolError):
@@ -74,41 +75,41 @@ class LocalTransport(Transport):
         return []
 
     def send(self, route: bytes, message: FromServer | bytes) -> bool:
-        if (line := self._by_route.get(route)) is None:
+        if (connection := self._by_route.get(route)) is None:
             return False
-        return self._write(line, zmtp.frame(message if isinstance(message, bytes) else encode(message)))
+        return self._write(connection, zmtp.frame(message if isinstance(message, bytes) else encode(message)))
 
     def hang_up(self, descriptor: int) -> None:
         self._closed(descriptor)
-        if line := self._lines.pop(descriptor, None):
-            del self._by_route[line.caller.route]
+        if connection := self._connections.pop(descriptor, None):
+            del self._by_route[connection.caller.route]
             self._poller.unregister(descriptor)
-            line.socket.close()
+            connection.socket.close()
 
     def _accept(self, now: float) -> None:
         try:
-            connection, _ = self._listener.accept()
+            accepted, _ = self._listener.accept()
         except OSError:
             return
-        connection.setblocking(False)
-        line = _Line(connection, Caller(next(self._routes).to_bytes(8), ""))
-        self._lines[connection.fileno()] = self._by_route[line.caller.route] = line
-        self._poller.register(connection, select.POLLIN)
-        self._opened(connection.fileno(), now)
-        self._write(line, zmtp.handshake(b"ROUTER"))
+        accepted.setblocking(False)
+        connection = _Connection(accepted, Caller(next(self._routes).to_bytes(8), ""))
+        self._connections[accepted.fileno()] = self._by_route[connection.caller.route] = connection
+        self._poller.register(accepted, select.POLLIN)
+        self._opened(accepted.fileno(), now)
+        self._write(connection, zmtp.handshake(b"ROUTER"))
         self._make_room()
 
-    def _write(self, line: _Line, data: bytes) -> bool:
+    def _write(self, connection: _Connection, data: bytes) -> bool:
         try:
-            sent = 0 if line.unsent else line.socket.send(data)
+            sent = 0 if connection.unsent else connection.socket.send(data)
         except BlockingIOError:
             sent = 0
         except OSError:  # what it said before it went can still be read
             return False
         if sent < len(data):
-            line.unsent += data[sent:]
-            self._poller.modify(line.socket, select.POLLIN | select.POLLOUT)
-            if len(line.unsent) > _MOST_UNSENT_BYTES:
-                self.hang_up(line.socket.fileno())
+            connection.unsent += data[sent:]
+            self._poller.modify(connection.socket, select.POLLIN | select.POLLOUT)
+            if len(connection.unsent) > _MOST_UNSENT_BYTES:
+                self.hang_up(connection.socket.fileno())
                 return False
         return True

@@ -1,61 +1,74 @@
-"""The referee owns the rules, passes, clocks and results. Events and the time go in; effects come out."""
+"""The referee keeps seats, clocks and faults, and leaves the rest to the rules. It does no I/O.
+
+Its owner passes in each message with the time, and takes out the messages to send and the games that have ended.
+Each side of a game is in one phase:
+
+    phase     the side                             on                  it becomes
+    --------  -----------------------------------  ------------------  -------------------------------
+    STARTING  has been sent `start`                `ready`             WAITING
+    WAITING   owes nothing                         its turn coming up  THINKING
+    THINKING  has been sent a turn, on its clock   a legal move        WAITING
+
+Once no side is STARTING, and again after each move, the referee draws any moves of chance. Then it ends the game if
+no legal move is left, or else asks whoever is to move, after a pause if the event is paced. That may be the side
+that has just moved.
+
+A game also ends, in any phase, when
+- a side that is STARTING or THINKING sends `fault` or runs out of time, or plays an illegal move: it loses;
+- an agent's process or connection is lost: it loses all its games;
+- the owner calls it off with `void`: nobody loses.
+
+Any other message is dropped. If the rules fail, `RulesError` is raised, and no game ends.
+"""
 
 from collections import deque
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from itertools import count
+from random import Random
 
-from outflank.games.reversi import Position
-from outflank.games.reversi.bitboard import final_margin, flips, legal_moves, legal_moves_of_each
-from outflank.games.reversi.square import NAMES, squares_in
-from outflank.games.terms import Color, Termination, winner_by
-from outflank.protocol.messages import (
-    Done,
-    End,
-    EndedGame,
-    Fault,
-    FromServer,
-    NewGame,
-    Reply,
-    Start,
-    TurnRow,
-    Turns,
-)
-from outflank.server.state import Allowances, LiveGame, Outcome, ScheduledGame, Seat, Side
+from outflank.games.checked_state import MOST_MOVES, CheckedState, RulesError
+from outflank.games.fault_search import FaultSearch
+from outflank.games.random_play import random_move
+from outflank.games.rules import Rules
+from outflank.games.state import State
+from outflank.games.terms import COLORS, Color, Termination, winner_by
+from outflank.protocol.messages import Done, End, EndedGame, Fault, FromServer, NewGame, Reply, Start, Turns
+from outflank.server.deadlines import lateness
+from outflank.server.state import Allowances, LiveGame, Outcome, Phase, ScheduledGame, Seat, Side
 from outflank.store.rows import Evidence, PlayedGame
+from outflank.support.text import shorten
 
-_AS_BYTE = [bytes([square]) for square in range(64)]
-
-
-@lru_cache(maxsize=64)
-def _written(position: Position) -> str:
-    return str(position)
+# Looking a member up on its class takes longer than the rest of a comparison, and these are used for every move.
+STARTING, WAITING, THINKING = Phase.STARTING, Phase.WAITING, Phase.THINKING
+CHANCE = State.CHANCE
 
 
 class Referee:
-    """The methods that take an agent's message return whether it was of any use."""
+    """Holds the games in play. The methods that take an agent's message return whether it was of any use."""
 
-    def __init__(self, allowances: Allowances) -> None:
-        self.allowances = allowances
+    def __init__(self, rules: Rules, allowances: Allowances) -> None:
+        self.rules, self.allowances = rules, allowances
         self.games: dict[int, LiveGame] = {}
-        self._ids = count(1)
-        self._outcomes: list[Outcome] = []
-        self._with_mail: dict[Seat, None] = {}
         self.paused: deque[tuple[float, LiveGame]] = deque()
         """Paced games, and when each goes on."""
+        self._ids = count(1)
+        self._outcomes: list[Outcome] = []
+        self._with_messages: dict[Seat, None] = {}
+        self._turn_row = rules.wire.turn_row
+        self._fault_search = FaultSearch(rules)
 
-    # Events
+    # What the owner passes in
 
-    def open(self, scheduled: ScheduledGame, black_seat: Seat, white_seat: Seat) -> LiveGame:
-        position = scheduled.position
-        black = Side(black_seat, Color.BLACK, position.black, black_seat.time_control.base)
-        white = Side(white_seat, Color.WHITE, position.white, white_seat.time_control.base)
-        mover = black if position.to_move is Color.BLACK else white
-        legal = legal_moves(position.mine, position.theirs)
-        game = LiveGame(next(self._ids), scheduled, black, white, mover, scheduled.opening, legal)
-        self.games[game.id] = black.game = white.game = game
-        black.opponent, white.opponent = white, black
-        for side in (black, white):
+    def open(self, scheduled: ScheduledGame, seats: Sequence[Seat]) -> LiveGame:
+        """Black's seat comes first."""
+        sides = tuple(Side(seat, COLORS[at], seat.time_control.base) for at, seat in enumerate(seats))
+        if len(sides) == 2:
+            sides[0].opponent, sides[1].opponent = sides[1], sides[0]
+        moves = self.rules.new_history(scheduled.opening)
+        game = LiveGame(next(self._ids), scheduled, sides, scheduled.state, moves)
+        self.games[game.id] = game
+        for side in sides:
+            side.game = game
             side.seat.sides[game.id] = side
             side.seat.starts_owed += 1
             self._announce(side)
@@ -67,48 +80,72 @@ class Referee:
             self._end(game, Termination.UNFINISHED, None, None, Evidence("called off"))
 
     def ready(self, seat: Seat, games: Iterable[int], now: float) -> bool:
-        useful = False
+        begun, is_useful = [], False
         for game in games:
             side = seat.sides.get(game)
-            if side and not side.ready:
-                side.ready = useful = True
+            if side and side.phase is STARTING:
+                side.phase, is_useful = WAITING, True
                 seat.starts_owed -= 1
-                if side.opponent.ready:
-                    self.paused.append((now + self.allowances.pace, side.game))
-        if useful:
-            self._restart_stopwatch(seat, now)
-            self.resume_paused(now)
-        return useful
+                if side.opponent is None or side.opponent.phase is WAITING:
+                    begun.append(side.game)
+        if is_useful:
+            self._restart_timer(seat, now)
+        for live in begun:
+            self._go_on(live, now)
+        return is_useful
 
     def moves(self, seat: Seat, replies: list[Reply], now: float) -> bool:
         """Replies to anything but an open turn of this seat are dropped."""
-        if seat.since is None or not replies or self._flag_if_late(seat, now):
+        if seat.since is None or not replies or self._forfeit_if_late(seat, now):
             return False
         seconds = max(0.0, now - seat.since) / min(len(replies), seat.moves_owed or 1)
-        useful, moved = False, []
+        # All are taken in before any game goes on, so that a side which moves twice running cannot answer its
+        # second turn before it has been told of it.
+        answered, plays = [], []
         for reply in replies:
             side = seat.sides.get(reply.game)
-            if side and side.turn is not None and side.turn.ply == reply.ply:
-                useful = True
-                if self._play(side, reply, seconds):
-                    moved.append(side)
-        # Only now, because after a pass the same seat is asked again, and may not answer before it has been told.
-        answers = legal_moves_of_each([(side.opponent.discs, side.discs) for side in moved])
-        for side, legal in zip(moved, answers, strict=True):
-            self._go_on(side, legal, now)
-        if useful:
-            self._restart_stopwatch(seat, now)
-        return useful
+            if side and side.phase is THINKING and side.told == reply.ply:
+                side.phase = WAITING
+                seat.moves_owed -= 1
+                answered.append((side, reply))
+                plays.append((side.game.state, reply.move))
+        if not answered:
+            return False
+        for (side, reply), play, state in zip(answered, plays, self.rules.advance(plays), strict=False):
+            if state is None:
+                name = self.rules.illegal_move_name(reply.move)
+                self._forfeit(side, Termination.ILLEGAL, f"played {name}, which is not a legal move", name)
+                continue
+            game = side.game
+            game.state, game.last_mover = state, side
+            game.moves.append(reply.move)
+            game.times.append(seconds)
+            side.last_play = play
+            side.moves += 1
+            side.seconds += seconds
+            if side.clock is not None:
+                side.clock = max(0.0, side.clock - seconds) + seat.time_control.increment
+            side.thinking = thinking = reply.thinking
+            if thinking is not None:
+                if not self.rules.wire.are_moves(thinking.line):
+                    thinking.line = []
+                game.thinking.append((reply.ply, thinking))
+            self._go_on(game, now)
+        self._restart_timer(seat, now)
+        return True
 
     def fault(self, seat: Seat, fault: Fault, now: float) -> bool:
-        side = None if self._flag_if_late(seat, now) else seat.sides.get(fault.game)
-        if side is None:
+        if self._forfeit_if_late(seat, now) or (side := seat.sides.get(fault.game)) is None:
             return False
-        if not (side.turn.ply == fault.ply if side.turn else fault.ply is None and not side.ready):
+        answers_start = side.phase is STARTING and fault.ply is None
+        answers_turn = side.phase is THINKING and fault.ply == side.told
+        if not (answers_start or answers_turn):
             return False
+        if fault.in_rules:
+            self._check_the_rules(side, fault)
         reason = fault.reason or "gave up without a reason"
         self._forfeit(side, Termination(fault.termination), reason, fault.reply, fault.traceback)
-        self._restart_stopwatch(seat, now)
+        self._restart_timer(seat, now)
         return True
 
     def ending(self, seat: Seat, game: int, now: float) -> bool:
@@ -121,8 +158,9 @@ class Referee:
         if done.game not in seat.ends_owed:
             return False
         seat.ends_owed.remove(done.game)
-        seat.in_end_hook_since, seat.end_hook_error = None, seat.end_hook_error or done.error
-        self._restart_stopwatch(seat, now)
+        seat.in_end_hook_since = None
+        seat.end_hook_error = seat.end_hook_error or done.error
+        self._restart_timer(seat, now)
         return True
 
     def lost(
@@ -133,39 +171,47 @@ class Referee:
             self._forfeit(side, termination, reason, "", traceback)
 
     def rejoined(self, seat: Seat) -> None:
-        """Say again what it may have missed. Its stopwatch runs on."""
+        """Say again what it may have missed. Its timer runs on."""
         seat.starts, seat.turns = [], []
         seat.ends_owed.clear()  # those messages may have been lost, and are not sent again
         seat.in_end_hook_since = None
         for side in seat.sides.values():
             self._announce(side)
-            if turn := side.turn:
-                seat.turns.append(turn)
+            side.told = 0
+            if side.phase is THINKING:
+                seat.moves_owed -= 1
+                self._ask(side.game)
 
     def tick(self, now: float) -> None:
         self.resume_paused(now)
-        for seat in {side.seat: None for game in self.games.values() for side in (game.black, game.white)}:
-            self._flag_if_late(seat, now)
+        for seat in {side.seat: None for game in self.games.values() for side in game.sides}:
+            self._forfeit_if_late(seat, now)
 
-    # Effects
+    def resume_paused(self, now: float) -> None:
+        while self.paused and self.paused[0][0] <= now:
+            _, game = self.paused.popleft()
+            if game.id in self.games:
+                self._ask(game)
+
+    # What the owner takes out
 
     def take_messages(self, now: float) -> list[tuple[Seat, FromServer]]:
-        """Stopwatches start here, when the requests are about to be sent."""
-        mail: list[tuple[Seat, FromServer]] = []
-        for seat in self._with_mail:
+        """Timers start here, when the requests are about to be sent."""
+        messages: list[tuple[Seat, FromServer]] = []
+        for seat in self._with_messages:
             if seat.ends:
-                mail.append((seat, End(seat.ends)))
+                messages.append((seat, End(seat.ends)))
                 seat.ends = []
             if seat.starts:
-                mail.append((seat, Start(seat.starts)))
+                messages.append((seat, Start(seat.starts)))
                 seat.starts = []
             if seat.turns:
-                mail.append((seat, Turns(seat.turns)))
+                messages.append((seat, Turns(seat.turns)))
                 seat.turns = []
             if seat.since is None and (seat.moves_owed or seat.starts_owed):
                 seat.since = now
-        self._with_mail.clear()
-        return mail
+        self._with_messages.clear()
+        return messages
 
     def take_outcomes(self) -> list[Outcome]:
         outcomes, self._outcomes = self._outcomes, []
@@ -175,135 +221,124 @@ class Referee:
 
     def _announce(self, side: Side) -> None:
         seat, scheduled = side.seat, side.game.scheduled
-        seed = scheduled.black_seed if side.color is Color.BLACK else scheduled.white_seed
-        opponent, increment = side.opponent.seat.name, seat.time_control.increment
-        seat.starts.append(
-            NewGame(side.game.id, side.color, opponent, seed, _written(scheduled.start), increment)
+        new_game = NewGame(
+            game=side.game.id,
+            color=side.color,
+            opponent=side.opponent.seat.name if side.opponent else "",
+            seed=scheduled.seeds[COLORS.index(side.color)],
+            start=self.rules.wire.start_text(scheduled.set_up),
+            increment=seat.time_control.increment,
         )
-        self._with_mail[seat] = None
+        seat.starts.append(new_game)
+        self._with_messages[seat] = None
 
-    def resume_paused(self, now: float) -> None:
-        while self.paused and self.paused[0][0] <= now:
-            game = self.paused.popleft()[1]
-            if game.id in self.games:
-                self._ask(game)
-
-    def _ask(self, game: LiveGame) -> None:
-        side, moves = game.mover, game.moves
-        seat = side.seat
-        side.turn = turn = TurnRow(game.id, len(moves), game.black.discs, game.white.discs, game.legal, moves)
-        turn.time_allowed = side.time_allowed
-        turn.clock, turn.opponent_clock = side.clock, side.opponent.clock
-        seat.turns.append(turn)
-        seat.moves_owed += 1
-        self._with_mail[seat] = None
-
-    def _play(self, side: Side, reply: Reply, seconds: float) -> bool:
-        """Whether the move was legal."""
-        game, opponent, square = side.game, side.opponent, reply.square
-        if not (0 <= square < 64 and game.legal >> square & 1):
-            name = NAMES[square] if 0 <= square < 64 else str(square)
-            self._forfeit(side, Termination.ILLEGAL, f"played {name}, which is not a legal move", name)
-            return False
-        side.turn = None
-        side.seat.moves_owed -= 1
-        side.moves += 1
-        side.seconds += seconds
-        game.times.append(seconds)
-        if side.clock is not None:
-            side.clock = max(0.0, side.clock - seconds) + side.seat.time_control.increment
-        side.thinking = reply.thinking
-        if reply.thinking is not None:
-            game.thinking.append((reply.ply, reply.thinking))
-
-        game.flipped = flipped = flips(side.discs, opponent.discs, square)
-        side.discs |= flipped | 1 << square
-        opponent.discs ^= flipped
-        game.moves += _AS_BYTE[square]
-        return True
-
-    def _go_on(self, side: Side, legal: int, now: float) -> None:
-        """After a move of `side`, which leaves its opponent the moves `legal`."""
-        game = side.game
-        if legal:
-            game.mover = side.opponent
-        elif not (legal := legal_moves(side.discs, side.opponent.discs)):
-            margin = final_margin(game.black.discs, game.white.discs)
-            self._end(game, Termination.NORMAL, winner_by(margin), margin)
-            return
-        game.legal = legal
-        if self.allowances.pace:
+    def _go_on(self, game: LiveGame, now: float) -> None:
+        state = game.state
+        if state.player == CHANCE:
+            state = self._draw_chance(game)
+        if state.is_over:
+            winner = winner_by(state.score) if len(game.sides) == 2 else None
+            self._end(game, Termination.NORMAL, winner, state.score)
+        elif len(game.moves) >= MOST_MOVES:
+            raise RulesError(f"a game of {self.rules.spec.name} did not end within {MOST_MOVES:,} moves")
+        elif self.allowances.pace:
             self.paused.append((now + self.allowances.pace, game))
         else:
             self._ask(game)
 
+    def _draw_chance(self, game: LiveGame) -> CheckedState:
+        game.chance = game.chance or Random(game.scheduled.chance_seed)
+        while game.state.player == CHANCE and not game.state.is_over and len(game.moves) < MOST_MOVES:
+            outcome = random_move(game.state, game.chance)
+            game.state = game.state.play(outcome)
+            game.moves.append(outcome)
+            game.chance_moves += 1
+        return game.state
+
+    def _ask(self, game: LiveGame) -> None:
+        side = game.sides[game.state.player]
+        seat = side.seat
+        turn = self._turn_row(game.id, game.state, game.moves, side.told)
+        turn.time_allowed, turn.clock = side.time_allowed, side.clock
+        if side.opponent:
+            turn.opponent_clock = side.opponent.clock
+        side.phase, side.told = THINKING, turn.ply
+        seat.turns.append(turn)
+        seat.moves_owed += 1
+        self._with_messages[seat] = None
+
+    def _check_the_rules(self, side: Side, fault: Fault) -> None:
+        """Raises if the rules are at fault. Another agent's word is not enough, or anyone could stop the event."""
+        if side.seat.is_built_in:
+            raise RulesError(
+                f"the rules of {self.rules.spec.name} failed while {side.seat.name} searched: {fault.reason}"
+            )
+        self._fault_search.search(side.game.state, side.game.moves, side.seat.name)
+
     def _forfeit(
         self, side: Side, termination: Termination, reason: str, reply: str, traceback: str = ""
     ) -> None:
-        game = side.game
-        legal = " ".join(map(str, squares_in(game.legal)))
-        evidence = Evidence(reason, str(game.position), reply, legal, traceback)
-        culprit = side.seat if termination.is_forfeit else None
-        self._end(game, termination, side.opponent.color, None, evidence, culprit)
+        game, state = side.game, side.game.state
+        legal = shorten(" ".join(map(state.move_name, state.legal_moves)), 2000)
+        evidence = Evidence(reason, str(state), reply, legal, traceback)
+        # Without an opponent nobody wins, and the game keeps its score so far.
+        winner, margin = (side.opponent.color, None) if side.opponent else (None, state.score)
+        self._end(game, termination, winner, margin, evidence, side if termination.is_forfeit else None)
 
     def _end(
         self,
         game: LiveGame,
         termination: Termination,
         winner: Color | None,
-        margin: int | None,
+        margin: float | None,
         evidence: Evidence | None = None,
-        culprit: Seat | None = None,
+        culprit: Side | None = None,
     ) -> None:
         del self.games[game.id]
-        black, white = game.black, game.white
-        ended = EndedGame(game.id, game.moves, termination, winner, margin)
-        for side in (black, white):
-            seat = side.seat
-            del seat.sides[game.id], side.game, side.opponent  # no cycles are left for the collector
-            seat.starts_owed -= not side.ready
-            seat.moves_owed -= side.turn is not None
-            if not (seat.starts_owed or seat.moves_owed):
-                seat.since = None
-            if evidence:  # the game may end before its last request has gone out
-                seat.starts = [start for start in seat.starts if start.game != game.id]
-                seat.turns = [turn for turn in seat.turns if turn.game != game.id]
-            seat.ends.append(ended)
-            if seat.confirms_ends:
-                seat.ends_owed.add(game.id)
-            self._with_mail[seat] = None
-        played = PlayedGame(
-            game.scheduled.start, game.moves, termination, winner, margin,
-            black.moves, white.moves, black.seconds, white.seconds, game.times, game.thinking, evidence,
-        )  # fmt: skip
-        self._outcomes.append(Outcome(game, played, culprit))
+        moves = self.rules.pack_moves(game.moves)
+        ended = EndedGame(game.id, moves, termination, winner, margin)
+        for side in game.sides:
+            self._leave(side, ended)
+        played = PlayedGame(game.scheduled.set_up, moves, termination, winner, margin)
+        played.black_moves, played.black_seconds = game.sides[0].moves, game.sides[0].seconds
+        if len(game.sides) == 2:
+            played.white_moves, played.white_seconds = game.sides[1].moves, game.sides[1].seconds
+        played.times, played.thinking, played.evidence = game.times, game.thinking, evidence
+        played.chance_moves = game.chance_moves
+        if culprit:
+            self._outcomes.append(
+                Outcome(game, played, culprit.seat, was_ready=culprit.phase is not STARTING)
+            )
+        else:
+            self._outcomes.append(Outcome(game, played))
+
+    def _leave(self, side: Side, ended: EndedGame) -> None:
+        """Take the side out of its seat, with whatever it owed."""
+        seat = side.seat
+        del seat.sides[ended.game], side.game  # no cycles are left for the garbage collector
+        side.opponent = None
+        if side.phase is STARTING:
+            seat.starts_owed -= 1
+        elif side.phase is THINKING:
+            seat.moves_owed -= 1
+        if not (seat.starts_owed or seat.moves_owed):
+            seat.since = None
+        if ended.termination is not Termination.NORMAL:  # its last request may not have gone out yet
+            seat.starts = [start for start in seat.starts if start.game != ended.game]
+            seat.turns = [turn for turn in seat.turns if turn.game != ended.game]
+        seat.ends.append(ended)
+        if seat.confirms_ends:
+            seat.ends_owed.add(ended.game)
+        self._with_messages[seat] = None
 
     # Clocks
 
-    def _restart_stopwatch(self, seat: Seat, now: float) -> None:
+    def _restart_timer(self, seat: Seat, now: float) -> None:
         seat.answers += 1
-        already_sent = seat.starts_owed + seat.moves_owed > len(seat.starts) + len(seat.turns)
-        seat.since = now if already_sent else None
+        has_requests_out = seat.starts_owed + seat.moves_owed > len(seat.starts) + len(seat.turns)
+        seat.since = now if has_requests_out else None
 
-    def _flag_if_late(self, seat: Seat, now: float) -> bool:
-        # In a batch, turns wait while `end_game` runs, and the pool keeps the time for that.
-        if seat.since is None or (seat.in_end_hook_since is not None and not seat.time_control.is_timed):
-            return False
-        used, allowances = now - seat.since, self.allowances
-        if seat.starts_owed:
-            # In a batch, a new game may queue behind a long move.
-            allowed = max(allowances.start, allowances.hang) if seat.moves_owed else allowances.start
-            if used <= allowed:
-                return False
-            reason = f"was not ready for the game within {allowed:g} s: its __init__ or start_game may hang"
-        elif seat.time_control.is_timed:
-            allowed = next(iter(seat.sides.values())).time_allowed or 0.0
-            if used <= allowed + allowances.margin:
-                return False
-            reason = f"gave no move in {used:.3f} s; it had {allowed:.3f} s and a margin of {allowances.margin:g} s"
-        elif used <= allowances.hang:
-            return False
-        else:
-            reason = f"hung: it gave no move in {allowances.hang:g} s"
-        self.lost(seat, reason, termination=Termination.TIME)
-        return True
+    def _forfeit_if_late(self, seat: Seat, now: float) -> bool:
+        if reason := lateness(seat, self.allowances, now):
+            self.lost(seat, reason, termination=Termination.TIME)
+        return reason is not None

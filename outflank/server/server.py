@@ -1,5 +1,6 @@
 """The socket loop: carries messages between the referee and its agents and monitors."""
 
+import logging
 import math
 import select
 import time
@@ -10,13 +11,15 @@ from typing import Self
 
 import zmq
 
+from outflank.games.rules import Rules
 from outflank.protocol import address, limits
-from outflank.protocol.codec import ProtocolError, decode_to_server, encode
+from outflank.protocol.codec import ProtocolError, decode_to_server, encode, encoded_in_parts
 from outflank.protocol.messages import (
     Board,
     Bye,
     Complaint,
     Done,
+    End,
     Ending,
     Fault,
     Hello,
@@ -27,6 +30,7 @@ from outflank.protocol.messages import (
     Result,
     Status,
     ToServer,
+    Turns,
     Update,
 )
 from outflank.protocol.sockets import Context
@@ -48,17 +52,24 @@ _UPDATE_SHARE = 0.01
 _UPDATE_SECONDS, _LONGEST_UPDATE_SECONDS = 0.1, 0.5
 _FAREWELL_SECONDS = 2.0
 
+log = logging.getLogger(__name__)
+
 
 class Server:
-    """Has two transports: a private one for the runner's own processes, and a TCP port for everyone else.
+    """The referee, the lobby and two transports: `local` for the runner's own processes, and `tcp` for the rest.
 
     Its owner calls `step` again and again, and `tick` whenever `tick_is_due`.
     """
 
-    def __init__(self, allowances: Allowances, access: Access, local_processes: int = 0) -> None:
+    def __init__(
+        self, rules: Rules, allowances: Allowances, access: Access, local_processes: int = 0
+    ) -> None:
         capacity = capacity_for(local_processes)
-        self.referee = Referee(allowances)
-        self.lobby = Lobby(access.members)
+        self.referee = Referee(rules, allowances)
+        self.lobby = Lobby(rules.spec, access.members)
+        self._logs_messages = log.isEnabledFor(
+            logging.DEBUG
+        )  # asked once, because it is on every move's path
         self.clock = ServerClock()
         self.has_news = False
         """Set when an agent joins or has finished its `end_game`; the owner clears it."""
@@ -70,13 +81,13 @@ class Server:
         with ExitStack() as stack:
             context: Context = zmq.Context()
             stack.callback(context.term)
-            self.private = LocalTransport(self._poller, capacity.local)
-            stack.callback(self.private.close)
-            self.public = self._open_tcp_transport(context, access, capacity.public, stack)
-            stack.callback(self.public.close)
+            self.local = LocalTransport(self._poller, capacity.local)
+            stack.callback(self.local.close)
+            self.tcp = self._open_tcp_transport(context, access, capacity.public, stack)
+            stack.callback(self.tcp.close)
             self._cleanup = stack.pop_all()
-        self._poller.register(self.public.descriptor, select.POLLIN)
-        self._poller.register(self.public.events_descriptor, select.POLLIN)
+        self._poller.register(self.tcp.descriptor, select.POLLIN)
+        self._poller.register(self.tcp.events_descriptor, select.POLLIN)
 
     @staticmethod
     def _open_tcp_transport(context: Context, access: Access, most: int, stack: ExitStack) -> TcpTransport:
@@ -102,13 +113,15 @@ class Server:
 
     @property
     def address(self) -> str:
-        return self.public.endpoint.removeprefix("tcp://")
+        return self.tcp.endpoint.removeprefix("tcp://")
 
     def step(self) -> list[Outcome]:
         """Send what is due, take in what has arrived or soon does, and return the games that ended."""
         self.send_messages()
         if paused := self.referee.paused:
-            self._listen(min(_TICK_MILLISECONDS, max(0, math.ceil(1000 * (paused[0][0] - self.clock.now)))))
+            resume_at, _ = paused[0]
+            milliseconds = math.ceil(1000 * (resume_at - self.clock.now))
+            self._listen(min(_TICK_MILLISECONDS, max(0, milliseconds)))
             self.referee.resume_paused(self.clock.now)
         else:
             self._listen(_TICK_MILLISECONDS)
@@ -116,21 +129,21 @@ class Server:
 
     def _listen(self, milliseconds: int) -> bool:
         """Whether anything happened."""
-        private, public = self.private, self.public
-        ready = self._poller.poll(0 if public.may_have_messages else milliseconds)
+        local, tcp = self.local, self.tcp
+        ready = self._poller.poll(0 if tcp.may_have_messages else milliseconds)
         now = self.clock.advance(milliseconds / 1000)
         for descriptor, events in ready:
-            if descriptor == public.descriptor:
-                public.may_have_messages = True
-            elif descriptor == public.events_descriptor:
-                public.follow_connections(now)
+            if descriptor == tcp.descriptor:
+                tcp.may_have_messages = True
+            elif descriptor == tcp.events_descriptor:
+                tcp.follow_connections(now)
             else:
-                for arrival in private.arrivals(descriptor, events, now):
-                    self._receive(private, arrival, now)
-        if public.may_have_messages:
-            for arrival in public.arrivals():
-                self._receive(public, arrival, now)
-        return bool(ready) or public.may_have_messages
+                for arrival in local.arrivals(descriptor, events, now):
+                    self._receive(local, arrival, now)
+        if tcp.may_have_messages:
+            for arrival in tcp.arrivals():
+                self._receive(tcp, arrival, now)
+        return bool(ready) or tcp.may_have_messages
 
     @property
     def tick_is_due(self) -> bool:
@@ -144,7 +157,7 @@ class Server:
             if not self._listen(0):
                 break
         self.referee.tick(now)
-        for transport in (self.private, self.public):
+        for transport in (self.local, self.tcp):
             transport.tick(now)
         if now >= self._next_ping:
             self._next_ping = now + limits.PING_SECONDS
@@ -163,7 +176,7 @@ class Server:
         """Each result is in one update only."""
         ended = [self._shown_results.popleft() for _ in range(len(self._shown_results))]
         elsewhere = [board for boards in self.games_elsewhere.values() for board in boards]
-        return views.update(status, self.referee.games, elsewhere, ended, self.clock.now)
+        return views.update(self.referee.rules, status, self.referee.games, elsewhere, ended, self.clock.now)
 
     def publish(self, status: Callable[[], Status]) -> None:
         if monitors := self.lobby.monitors:
@@ -186,8 +199,16 @@ class Server:
     def send_messages(self) -> None:
         lobby = self.lobby
         for seat, message in self.referee.take_messages(self.clock.advance()):
-            if peer := lobby.seats.get(seat):
-                lobby.send(peer, message)
+            if (peer := lobby.seats.get(seat)) is None:
+                continue
+            if self._logs_messages:
+                log.debug("to %r: %r", seat.name, message)
+            data = encode(message)
+            if len(data) <= limits.MESSAGE_BYTES:
+                lobby.send(peer, data)
+            elif isinstance(message, Turns | End):  # only these can be so long
+                for part in encoded_in_parts(message):
+                    lobby.send(peer, part)
 
     def _ping(self, now: float) -> None:
         for peer in list(self.lobby.peers.values()):
@@ -204,6 +225,7 @@ class Server:
                 raise ProtocolError("a message must be a single frame")
             message = decode_to_server(data)
         except ProtocolError as error:
+            log.info("dropped a message that cannot be read: %r", str(error))
             transport.send(caller.route, Complaint(str(error)))
             transport.strike(descriptor, len(data or b""))
             return
@@ -211,7 +233,7 @@ class Server:
             if self._handle(peer, message, now):
                 return
         elif isinstance(message, Hello):
-            peer = self.lobby.greet(transport, caller, message, now, is_remote=transport is self.public)
+            peer = self.lobby.greet(transport, caller, message, now, is_remote=transport is self.tcp)
             if peer:
                 transport.admit(descriptor, now)
                 self.has_news = True
@@ -222,6 +244,8 @@ class Server:
 
     def _handle(self, peer: Peer, message: ToServer, now: float) -> bool:
         seat = peer.seat
+        if self._logs_messages and seat:
+            log.debug("from %r: %r", seat.name, message)
         if seat and isinstance(message, Moves):
             return self.referee.moves(seat, message.moves, now)
         if seat and isinstance(message, Ready):

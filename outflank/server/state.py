@@ -1,18 +1,23 @@
 """What the referee knows about each agent and each game."""
 
+from collections.abc import MutableSequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
+from random import Random
 from typing import NamedTuple
 
+from outflank.games.checked_state import CheckedState
 from outflank.games.clock import TimeControl
-from outflank.games.reversi import Position
+from outflank.games.rules import Moves
 from outflank.games.terms import Color
-from outflank.protocol.messages import EndedGame, NewGame, Thinking, TurnRow
+from outflank.games.wire import AnyTurnRow
+from outflank.protocol.messages import EndedGame, NewGame, Thinking
 from outflank.store.rows import PlayedGame
 
 
 @dataclass(frozen=True)
 class Allowances:
-    """In seconds."""
+    """The times, in seconds, that the referee grants beside each agent's own time control."""
 
     margin: float
     """Beyond the time allowed, for the message to travel."""
@@ -25,25 +30,43 @@ class Allowances:
 
 
 class ScheduledGame(NamedTuple):
-    """A game that is to be played. `position` is where the opening leaves it, with a legal move."""
+    """A game that is to be played. `state` is where the opening leaves it, with a legal move."""
 
     number: int
-    start: Position
-    opening: bytes
-    position: Position
-    black_seed: int
-    white_seed: int
+    set_up: str | None
+    opening: Moves
+    state: CheckedState
+    seeds: tuple[int, ...]
+    """For each side's `turn.rng`, Black's first."""
+    chance_seed: int = 0
+    """For the referee's draws. No agent is told it."""
+
+
+class Phase(Enum):
+    """Where one side of a game stands. The referee's first lines show the transitions."""
+
+    STARTING = auto()
+    WAITING = auto()
+    THINKING = auto()
 
 
 @dataclass(slots=True, eq=False)
 class Seat:
-    """One agent process. In timed play it has one game at a time, so one stopwatch serves."""
+    """One agent process: its side in each of its games, the answers that it owes, and what is yet to be sent to it.
+
+    In timed play it has one game at a time, so one timer serves.
+    """
 
     name: str
     time_control: TimeControl
+    is_built_in: bool = False
+    """A built-in agent uses the rules correctly, so an exception in them is theirs."""
     sides: dict[int, "Side"] = field(default_factory=dict)
+    """By the id of the game."""
     starts_owed: int = 0
+    """How many of its sides are `STARTING`."""
     moves_owed: int = 0
+    """How many of its sides are `THINKING`."""
     confirms_ends: bool = False
     """Whether it says when it has dealt with the end of a game, as a local agent with an `end_game` does."""
     ends_owed: set[int] = field(default_factory=set)
@@ -51,27 +74,30 @@ class Seat:
     end_hook_error: str = ""
     """The first thing that its `end_game` raised."""
     since: float | None = None
-    """When it began work on what it owes: the later of the request and its last answer."""
+    """Its timer. When it began work on what it owes: the later of the request and its last answer."""
     answers: int = 0
     starts: list[NewGame] = field(default_factory=list)
-    turns: list[TurnRow] = field(default_factory=list)
+    turns: list[AnyTurnRow] = field(default_factory=list)
     ends: list[EndedGame] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False)
 class Side:
+    """One agent's part in one game: its phase, its clock, and the moves and time that it has used."""
+
     seat: Seat
     color: Color
-    discs: int
     clock: float | None
-    ready: bool = False
-    turn: TurnRow | None = None
-    """The request that it has yet to answer."""
+    phase: Phase = Phase.STARTING
+    told: int = 0
+    """How many of the game's moves it has been sent. While it is `THINKING`, this is the ply to answer."""
     moves: int = 0
     seconds: float = 0.0
+    last_play: tuple[CheckedState, int] | None = None
+    """Its last move, and the state in which it was made."""
     thinking: Thinking | None = None
+    opponent: "Side | None" = None
     game: "LiveGame" = field(init=False)
-    opponent: "Side" = field(init=False)
 
     @property
     def time_allowed(self) -> float | None:
@@ -80,25 +106,28 @@ class Side:
 
 @dataclass(slots=True, eq=False)
 class LiveGame:
+    """A game in play: its one or two sides, Black first, its state, and its moves so far."""
+
     id: int
     """New for each attempt, so that a reply to a void game cannot reach its replay."""
     scheduled: ScheduledGame
-    black: Side
-    white: Side
-    mover: Side
-    moves: bytes
-    legal: int
-    flipped: int = 0
+    sides: tuple[Side, ...]
+    state: CheckedState
+    moves: MutableSequence[int]
+    last_mover: Side | None = None
+    chance: Random | None = None
+    """Made at the first draw."""
+    chance_moves: int = 0
     times: list[float] = field(default_factory=list)
     thinking: list[tuple[int, Thinking]] = field(default_factory=list)
 
-    @property
-    def position(self) -> Position:
-        return Position(self.black.discs, self.white.discs, self.mover.color)
-
 
 class Outcome(NamedTuple):
+    """A game that has ended, and what is to be stored of it."""
+
     game: LiveGame
     played: PlayedGame
-    culprit: Seat | None
+    culprit: Seat | None = None
     """Who forfeited."""
+    was_ready: bool = True
+    """Whether that agent had got ready for the game."""

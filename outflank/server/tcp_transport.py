@@ -27,10 +27,12 @@ _EVENTS = zmq.EVENT_ACCEPTED | zmq.EVENT_DISCONNECTED | zmq.EVENT_BIND_FAILED
 
 
 class AddressInUseError(OutflankError):
-    pass
+    """Another program listens on that port."""
 
 
 class TcpTransport(Transport):
+    """A bound ROUTER socket. Call `arrivals` while `may_have_messages` is set, or when `descriptor` is ready."""
+
     def __init__(self, context: Context, endpoint: str, keys: KeyPair | None, most_connections: int) -> None:
         super().__init__(most_connections)
         self._socket = server_socket(context, endpoint, keys)

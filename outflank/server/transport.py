@@ -19,6 +19,12 @@ Arrival: TypeAlias = tuple[Caller, int, bytes | None]
 
 
 class Transport:
+    """A way for messages to reach the server. It holds the open connections, and closes those that waste its time.
+
+    A subclass reports each connection with `_opened` and `_closed`. The server calls `admit` after a greeting,
+    `strike` after a useless message, and `tick` often.
+    """
+
     endpoint: str
 
     def __init__(self, most_connections: int) -> None:
@@ -64,6 +70,6 @@ class Transport:
         self._ungreeted.pop(descriptor, None)
 
     def _make_room(self) -> None:
-        """The oldest strangers go first, so that idle connections cannot keep a member out."""
+        """The oldest that have not greeted go first, so that idle connections cannot keep a member out."""
         for descriptor in list(self._ungreeted)[: max(0, len(self._open) - self._most_connections)]:
             self.hang_up(descriptor)

@@ -1,48 +1,103 @@
 """Games as monitors see them."""
 
+from collections.abc import Iterable
 from itertools import chain, islice
+from typing import TypeVar
 
+from msgspec import UNSET
+
+from outflank.games.checked_state import RulesError
+from outflank.games.rules import Rules
+from outflank.games.terms import COLORS
 from outflank.protocol import limits
-from outflank.protocol.messages import Board, Result, SideView, Status, Update
-from outflank.server.state import LiveGame, Outcome, Side
+from outflank.protocol.codec import encode
+from outflank.protocol.messages import Board, Result, Scene, SideView, Status, Update
+from outflank.server.state import LiveGame, Outcome, Phase, Side
 from outflank.support.text import shorten
+
+View = TypeVar("View", Board, Result)
+
+# Boards and results may each take this much of a message, which leaves room for the standings.
+_MOST_BYTES = limits.MESSAGE_BYTES // 3
 
 
 def _side(side: Side, now: float) -> SideView:
     since = side.seat.since
-    running = max(0.0, now - since) if side.turn and since is not None else 0.0
+    running = max(0.0, now - since) if side.phase is Phase.THINKING and since is not None else 0.0
     allowed = side.time_allowed
     seconds = side.seconds + running if allowed is None else max(0.0, allowed - running)
-    return SideView(side.seat.name, side.discs, seconds, allowed is not None, side.thinking)
-
-
-def _board(game: LiveGame, now: float, *, live: bool) -> Board:
-    to_move = game.mover.color if live else None
-    return Board(
-        game.scheduled.number,
-        _side(game.black, now),
-        _side(game.white, now),
-        to_move,
-        game.moves,
-        game.flipped,
+    return SideView(
+        name=side.seat.name, seconds=seconds, counts_down=allowed is not None, thinking=side.thinking
     )
 
 
-def _result(outcome: Outcome, now: float) -> Result:
+def _line(rules: Rules, side: Side) -> str:
+    if not (side.thinking and side.last_play):
+        return ""
+    return " ".join(rules.move_names(side.last_play[0], side.thinking.line))
+
+
+def _scene(rules: Rules, game: LiveGame) -> Scene:
+    scene = Scene(len(game.moves), None)
+    try:
+        scene.look = game.state.look
+        scene.text = "" if scene.look else shorten(game.state.diagram(), limits.TEXT_LENGTH)
+        scene.lines = tuple(_line(rules, side) for side in game.sides)
+        if game.last_mover and game.last_mover.last_play:
+            state, move = game.last_mover.last_play
+            scene.last_move, scene.last_mover = state.move_name(move), game.last_mover.color
+    except RulesError as error:  # watching must not change the course of an event
+        scene.look, scene.text = None, shorten(str(error), limits.TEXT_LENGTH)
+    return scene
+
+
+def _board(rules: Rules, game: LiveGame, now: float, *, is_live: bool) -> Board:
+    sides, player = [_side(side, now) for side in game.sides], game.state.player
+    board = Board(
+        number=game.scheduled.number,
+        black=sides[0],
+        white=sides[1] if len(sides) == 2 else None,
+        to_move=COLORS[player] if is_live and player >= 0 else None,
+    )
+    if bitboards := rules.wire.bitboards(game.state, game.moves):
+        board.moves, board.flipped = bitboards.moves, bitboards.flipped
+        sides[0].discs, sides[1].discs = bitboards.discs
+    else:
+        board.scene = _scene(rules, game)
+    return board
+
+
+def _result(rules: Rules, outcome: Outcome | Result, now: float) -> Result:
+    if isinstance(outcome, Result):  # from a worker of a cluster
+        return outcome
     played = outcome.played
     reason = shorten(played.evidence.reason, 200) if played.evidence else ""
-    return Result(
-        _board(outcome.game, now, live=False), played.termination, played.winner, played.margin, reason
-    )
+    board = _board(rules, outcome.game, now, is_live=False)
+    return Result(board, played.termination, played.winner, played.margin, reason)
+
+
+def _those_that_fit(views: Iterable[View]) -> list[View]:
+    """Scenes are large and slow to make, so fewer of them are shown."""
+    kept: list[View] = []
+    size = 0
+    for view in islice(views, limits.BOARDS_SHOWN):
+        board = view.board if isinstance(view, Result) else view
+        if board.scene is not UNSET:
+            size += len(encode(view))
+            if size > _MOST_BYTES or len(kept) == limits.SCENES_SHOWN:
+                break
+        kept.append(view)
+    return kept
 
 
 def update(
+    rules: Rules,
     status: Status,
     games: dict[int, LiveGame],
     elsewhere: list[Board],
     ended: list[Outcome | Result],
     now: float,
 ) -> Update:
-    boards = chain((_board(game, now, live=True) for game in games.values()), elsewhere)
-    results = [_result(outcome, now) if isinstance(outcome, Outcome) else outcome for outcome in ended]
-    return Update(status, len(games) + len(elsewhere), list(islice(boards, limits.BOARDS_SHOWN)), results)
+    boards = chain((_board(rules, game, now, is_live=True) for game in games.values()), elsewhere)
+    newest_first = _those_that_fit(_result(rules, outcome, now) for outcome in reversed(ended))
+    return Update(status, len(games) + len(elsewhere), _those_that_fit(boards), newest_first[::-1])

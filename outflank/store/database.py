@@ -10,7 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from outflank.protocol.messages import GAME
+from outflank.games.rules import Rules
+from outflank.games.spec import DEFAULT_RULES
 from outflank.store.damage import DatabaseLostError
 from outflank.store.rows import Opening
 from outflank.support.errors import OutflankError
@@ -201,20 +202,25 @@ class Database:
                 self.query(statement)
                 statement = ""
 
-    def add_event(self, key: str, settings: dict[str, Any], openings: list[Opening]) -> int:
+    def add_event(self, key: str, settings: dict[str, Any], openings: list[Opening], rules: Rules) -> int:
         created = datetime.now(UTC).isoformat(timespec="seconds")
         with self.transaction():
             self.query(
                 "INSERT INTO events (game, key, created, version, settings, openings) VALUES (?, ?, ?, ?, ?, ?)",
-                *(GAME, key, created, __version__, json.dumps(settings), json.dumps(openings)),
+                *(rules.spec.name, key, created, __version__, json.dumps(settings), json.dumps(openings)),
             )
-            return int(self.query("SELECT last_insert_rowid()")[0][0])
+            event = int(self.query("SELECT last_insert_rowid()")[0][0])
+            if rules.spec.name != DEFAULT_RULES:
+                self.run_script("rules.sql")
+                self.query(
+                    "INSERT INTO rules (event, spec, source, players) VALUES (?, ?, ?, ?)",
+                    *(event, str(rules.spec), rules.spec.source, rules.player_count),
+                )
+            return event
 
     def find_event(self, event: int | None) -> int:
         """`event` if the file has it; the newest for None."""
-        events: list[int] = [
-            row[0] for row in self.query("SELECT id FROM events WHERE game = ? ORDER BY id", GAME)
-        ]
+        events: list[int] = [row[0] for row in self.query("SELECT id FROM events ORDER BY id")]
         if not events:
             raise OutflankError(f"{self.path} holds no events")
         if event is not None and event not in events:

@@ -1,15 +1,21 @@
 """One event in a database: its settings, entrants and pairings."""
 
 import json
-from collections.abc import Iterable
-from typing import Annotated, Any
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Literal
 
 import msgspec
 
+from outflank.games.registry import default_rules, rules_for
+from outflank.games.rules import Rules
+from outflank.games.spec import DEFAULT_RULES, parse_rules
 from outflank.store.damage import decoding
 from outflank.store.database import Database
 from outflank.store.games import Games
 from outflank.store.rows import Entrant, Incident, IncidentKind, Opening, Pairing
+
+REPLACED_BY = "replaced by "
+"""Begins the note of a replaced entrant. The first release stored its successor in no other way."""
 
 _Openings = Annotated[list[Opening], msgspec.Meta(min_length=1)]
 
@@ -20,11 +26,21 @@ class StoredEvent:
     def __init__(self, database: Database, event: int | None = None) -> None:
         self.database = database
         self.id = database.find_event(event)
-        self.games = Games(database, self.id)
+        self.rules, self.player_count = self._game()
+        """A game's own code is run only when its positions are needed."""
+        self.games = Games(database, self.id, self.rules)
         self.key: str = self._column("key")
         self.created: str = self._column("created")
         with decoding(f"the settings of event {self.id}"):
             self.settings = msgspec.convert(json.loads(self._column("settings")), dict[str, Any])
+
+    def _game(self) -> tuple[Rules, int]:
+        if self._column("game") == DEFAULT_RULES:
+            return default_rules(), 2
+        rows = self.database.query("SELECT spec, source, players FROM rules WHERE event = ?", self.id)
+        with decoding(f"the rules of event {self.id}"):
+            spec, source, players = msgspec.convert(rows[0], tuple[str, bytes | None, Literal[1, 2]])
+        return rules_for(parse_rules(spec, source)), players
 
     def _column(self, name: str) -> Any:
         return self.database.query(f"SELECT {name} FROM events WHERE id = ?", self.id)[0][0]
@@ -57,29 +73,48 @@ class StoredEvent:
         )
         with decoding(f"the agents of event {self.id}"):
             entrants = [Entrant(number, name, json.loads(spec), *rest) for number, name, spec, *rest in rows]
-            return msgspec.convert(
-                msgspec.to_builtins(entrants), list[Entrant]
-            )  # SQLite does not check types
+            entrants = msgspec.convert(msgspec.to_builtins(entrants), list[Entrant])  # SQLite checks no types
+        successors = self._successors(entrants)
+        for entrant in entrants:
+            entrant.successor = successors.get(entrant.number)
+        return entrants
 
-    def save_entrants(self, entrants: Iterable[Entrant]) -> None:
-        self.database.write_many(
-            "INSERT INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (event, number) DO UPDATE SET "
-            "spec = excluded.spec, file_hash = excluded.file_hash, status = excluded.status, note = excluded.note",
-            [
-                (
-                    self.id,
-                    e.number,
-                    e.name,
-                    json.dumps(e.spec),
-                    e.file_hash,
-                    e.status,
-                    e.note,
-                    e.idle_cpu,
-                    e.idle_time,
+    def _successors(self, entrants: list[Entrant]) -> dict[int, int]:
+        by_note = {f"{REPLACED_BY}{entrant.name}": entrant.number for entrant in entrants}
+        successors = {e.number: by_note[e.note] for e in entrants if e.note in by_note}
+        if self.database.has_table("successors"):
+            successors |= self.database.query(
+                "SELECT entrant, successor FROM successors WHERE event = ?", self.id
+            )
+        return successors
+
+    def save_entrants(self, entrants: Sequence[Entrant]) -> None:
+        rows = [
+            (
+                self.id,
+                e.number,
+                e.name,
+                json.dumps(e.spec),
+                e.file_hash,
+                e.status,
+                e.note,
+                e.idle_cpu,
+                e.idle_time,
+            )
+            for e in entrants
+        ]
+        successors = [(self.id, e.number, e.successor) for e in entrants if e.successor is not None]
+        with self.database.transaction():
+            self.database.write_many(
+                "INSERT INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (event, number) DO UPDATE SET "
+                "spec = excluded.spec, file_hash = excluded.file_hash, status = excluded.status, note = excluded.note",
+                rows,
+            )
+            if successors:
+                self.database.run_script("successors.sql")
+                self.database.write_many(
+                    "INSERT INTO successors VALUES (?, ?, ?) ON CONFLICT DO NOTHING", successors
                 )
-                for e in entrants
-            ],
-        )
 
     def save_idle_cpu(self, entrants: Iterable[Entrant]) -> None:
         self.database.write_many(
@@ -95,9 +130,7 @@ class StoredEvent:
         )
         with decoding(f"the pairings of event {self.id}"):
             pairings = msgspec.convert(rows, list[Pairing])
-        self.games.check_entrants(
-            player for p in pairings for player in (p.first, p.second) if player is not None
-        )
+        self.games.check_entrants(player for pairing in pairings for player in pairing.players)
         return pairings
 
     def add_pairings(self, pairings: Iterable[Pairing]) -> None:

@@ -10,28 +10,31 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from outflank.games.reversi import START, Position, transcript
-from outflank.games.reversi.game import squares_of
-from outflank.games.reversi.symmetry import game_key
+from outflank.games.rules import Moves, Rules
 from outflank.games.terms import Color, Termination, winner_by
 from outflank.protocol.messages import Thinking
 from outflank.stats.samples import Samples
 from outflank.store.damage import damaged, decoding
 from outflank.store.database import Database
-from outflank.store.rows import Evidence, Forfeit, Outline, Pairing, PlayedGame, StoredGame, Totals
+from outflank.store.rows import Evidence, Forfeit, Outline, Pairing, PlayedGame, Scores, StoredGame, Totals
 
 _RESULTS = {Color.BLACK: 1, None: 0, Color.WHITE: -1}
 # Long reads go in pages, so that a slow reader never holds up a running event.
 _PAGE = 2000
 _LAST = 2**63 - 1
 
-Reshape: TypeAlias = Callable[[str | None, str, str], int | None]
-"""From a game's start, its opening and its other moves to the shape that it counts as; None for its own."""
+Reshape: TypeAlias = Callable[[str | None, str, int], int | None]
+"""From a game's set-up, its transcript and how many moves the agents chose, to the shape that it counts as.
+
+None stands for its own.
+"""
 
 
 class Games:
-    def __init__(self, database: Database, event: int) -> None:
-        self._database, self._event = database, event
+    """Adds to and reads one event's games. Get it as `StoredEvent.games`. It never runs a game's own code."""
+
+    def __init__(self, database: Database, event: int, rules: Rules) -> None:
+        self._database, self._event, self._rules = database, event, rules
 
     def _query(self, sql: str, *parameters: object) -> list[Any]:
         """`?1` is the event."""
@@ -53,17 +56,23 @@ class Games:
             self._database.write_many(
                 f"INSERT INTO forfeits VALUES (?{', ?' * 6}) ON CONFLICT DO NOTHING", evidence
             )
+            if drawn := [
+                (self._event, g.number, g.played.chance_moves) for g in games if g.played.chance_moves
+            ]:
+                self._database.write_many(
+                    "INSERT INTO chance_moves VALUES (?, ?, ?) ON CONFLICT DO NOTHING", drawn
+                )
 
     def _row(self, game: StoredGame) -> tuple[Any, ...]:
         played = game.played
         return (
             *(self._event, game.number, game.black, game.white),
             *(_RESULTS[played.winner], played.margin, played.termination.value),
-            shape_of(played.start, played.moves),
+            shape_of(self._rules, played.set_up, played.moves),
             *(played.black_moves, played.white_moves, played.black_seconds, played.white_seconds),
             time.time(),
-            None if played.start == START else str(played.start),
-            transcript(played.moves),
+            played.set_up,
+            self._rules.transcript(played.moves),
             struct.pack(f"<{len(played.times)}f", *played.times),
             msgspec.msgpack.encode(played.thinking) if played.thinking else None,
         )
@@ -78,26 +87,35 @@ class Games:
             *(first, last, _PAGE),
         ):
             self.check_entrants(player for row in rows for player in row[1:3])
-            yield from map(_stored_game, rows)
+            drawn = self._chance_moves(rows[0][0], rows[-1][0])
+            yield from (_stored_game(self._rules, row, drawn.get(row[0], 0)) for row in rows)
             first = rows[-1][0] + 1
 
+    def _chance_moves(self, first: int, last: int) -> dict[int, int]:
+        if not self._database.has_table("chance_moves"):
+            return {}
+        sql = "SELECT game, count FROM chance_moves WHERE event = ?1 AND game BETWEEN ?2 AND ?3"
+        return dict(self._query(sql, first, last))
+
     def results(self) -> Iterator[tuple[int, int]]:
-        """Each game's number and result, in order."""
+        """Each game's number and result (1 if Black won), in order."""
         after = 0
         sql = "SELECT number, result FROM games WHERE event = ?1 AND number > ?2 ORDER BY number LIMIT ?3"
         while rows := self._query(sql, after, _PAGE):
             yield from rows
             after = rows[-1][0]
 
-    def outcome_of(self, pairing: Pairing) -> tuple[int, int, int]:
-        """The games played, the first agent's wins minus its losses, and its lead in discs. A forfeit counts as 64."""
-        ((games, lead, discs),) = self._query(
-            "SELECT COUNT(*), TOTAL(result * sign), TOTAL(COALESCE(margin, 64 * result) * sign) FROM "
-            "(SELECT result, margin, 2 * (number % 2) - 1 AS sign FROM games "
+    def outcome_of(self, pairing: Pairing) -> tuple[int, int, float]:
+        """The games played, the first agent's wins minus its losses, and the sum of its margins."""
+        ((games, lead, margins, lead_by_forfeit, widest),) = self._query(
+            "SELECT COUNT(*), TOTAL(result * sign), TOTAL(margin * sign), "
+            "TOTAL(result * sign * (margin IS NULL)), MAX(ABS(margin)) FROM "
+            "(SELECT result, margin, CASE black WHEN ?4 THEN 1 ELSE -1 END AS sign FROM games "
             "WHERE event = ?1 AND number >= ?2 AND number < ?2 + ?3)",
-            *(pairing.first_game, pairing.games),
+            *(pairing.first_game, pairing.games, pairing.first),
         )
-        return games, int(lead), int(discs)
+        forfeit_margin = self._rules.forfeit_margin or widest or 1
+        return games, int(lead), margins + lead_by_forfeit * forfeit_margin
 
     def outlines(self, every: int) -> list[Outline]:
         """One pair of games in `every`."""
@@ -107,7 +125,7 @@ class Games:
             every,
         )
         for number, *_, start, moves, shape in rows:
-            _checked_moves(number, start, moves, shape)
+            _checked_moves(self._rules, number, start, moves, shape)
         return [Outline(*row[:-1]) for row in rows]
 
     def totals(self) -> list[Totals]:
@@ -119,8 +137,24 @@ class Games:
         self.check_entrants(player for row in rows for player in row[:2])
         return [Totals(*row) for row in rows]
 
+    def scores(self) -> list[Scores]:
+        """For a game of one player."""
+        rows = self._query(
+            "SELECT black, COUNT(*), mean, TOTAL((margin - mean) * (margin - mean)) FROM "
+            "(SELECT black, margin, AVG(margin) OVER (PARTITION BY black) AS mean FROM games WHERE event = ?1) "
+            "GROUP BY black"
+        )
+        return [Scores(*row) for row in rows]
+
+    def total_moves(self) -> int:
+        """Those that the agents chose."""
+        return int(self._query("SELECT TOTAL(black_moves + white_moves) FROM games WHERE event = ?1")[0][0])
+
     def samples(self, last: int = _LAST) -> list[Samples]:
-        """The colour-swapped pairs among games 1 to `last`, and the games whose twin is not there."""
+        """The colour-swapped pairs among games 1 to `last`, and the games whose twin is not there.
+
+        The first agent of each is Black in the odd game, as `first_agents_color` says.
+        """
         rows = self._query(
             "SELECT odd.black, odd.white, 2 - (even.result IS NULL), "
             "(odd.result + 1 + COALESCE(1 - even.result, 0)) / 2.0, COUNT(*) FROM games AS odd "
@@ -152,8 +186,7 @@ class Games:
         if reshape is None:
             return "shape"
         self._database.define_function("reshape", reshape)
-        opening = "length(moves) - 2 * (black_moves + white_moves)"
-        return f"COALESCE(reshape(start, substr(moves, 1, {opening}), substr(moves, {opening} + 1)), shape)"
+        return "COALESCE(reshape(start, moves, black_moves + white_moves), shape)"
 
     def forfeits(self) -> list[Forfeit]:
         """Resignations too."""
@@ -168,33 +201,33 @@ class Games:
             ]
 
 
-def shape_of(start: Position, moves: bytes) -> int:
-    """A hash that is equal for games that are the same up to symmetry."""
-    return int.from_bytes(hashlib.blake2b(game_key(start, moves), digest_size=8).digest(), signed=True)
+def shape_of(rules: Rules, set_up: str | None, moves: Moves) -> int:
+    """A hash that is equal for games that count as the same."""
+    return int.from_bytes(hashlib.blake2b(rules.game_key(set_up, moves), digest_size=8).digest(), signed=True)
 
 
-def _checked_moves(
-    number: int, start_text: str | None, moves_text: str, shape: int
-) -> tuple[Position, bytes]:
+def _checked_moves(rules: Rules, number: int, set_up: str | None, transcript: str, shape: int) -> Moves:
     """The stored shape serves as their checksum, which is far quicker than replaying them."""
     with decoding(f"the moves of game {number}"):
-        start, moves = Position.parse(start_text) if start_text else START, squares_of(moves_text)
-    if shape_of(start, moves) != shape:
+        moves = rules.moves_of(transcript)
+        is_intact = shape_of(rules, set_up, moves) == shape
+    if not is_intact:
         raise damaged(f"the moves of game {number}", "they are not those that were stored")
-    return start, moves
+    return moves
 
 
-def _stored_game(row: Any) -> StoredGame:
-    number, black, white, start, moves, shape, termination, result, margin, times, thinking, *rest = row
+def _stored_game(rules: Rules, row: Any, chance_moves: int) -> StoredGame:
+    number, black, white, set_up, transcript, shape, termination, result, margin, times, thinking, *rest = row
     black_moves, white_moves, black_seconds, white_seconds, ended, *evidence = rest
-    start, moves = _checked_moves(number, start, moves, shape)
+    moves = _checked_moves(rules, number, set_up, transcript, shape)
     with decoding(f"game {number}"):
         played = PlayedGame(
-            start=start,
+            set_up=set_up,
             moves=moves,
+            chance_moves=index(chance_moves),
             termination=Termination(termination),
             winner=winner_by(result),
-            margin=None if margin is None else index(margin),
+            margin=msgspec.convert(margin, int | float | None),
             black_moves=index(black_moves),
             white_moves=index(white_moves),
             black_seconds=float(black_seconds),

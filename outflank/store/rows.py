@@ -1,10 +1,11 @@
 """What goes into the database and comes out of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
-from outflank.games.reversi import Position
+from outflank.games.rules import Moves
 from outflank.games.terms import Color, Termination
 from outflank.protocol.messages import Thinking
 
@@ -15,6 +16,8 @@ EntrantStatus: TypeAlias = Literal["active", "withdrawn", "left_out"]
 
 @dataclass(slots=True)
 class Entrant:
+    """One version of one agent in an event. `number` counts from 0, and `note` explains its status to people."""
+
     number: int
     name: str
     spec: dict[str, Any]
@@ -23,15 +26,43 @@ class Entrant:
     note: str = ""
     idle_cpu: float = 0.0
     idle_time: float = 0.0
+    """The seconds for which it was watched while it was not its turn. `idle_cpu` is the CPU time it used in them."""
+    successor: int | None = None
+    """The number of the newer version that replaced it."""
 
 
 class Pairing(NamedTuple):
+    """A run of games between the same agents, numbered from `first_game`.
+
+    Without a `second` it is a bye, which has no games, or one agent's games of a game for one player.
+    """
+
     round: int
     first: int
     second: int | None
     first_game: int
     games: int
     first_opening: int
+
+    @property
+    def players(self) -> tuple[int, ...]:
+        return (self.first,) if self.second is None else (self.first, self.second)
+
+    def seating(self, game: int) -> tuple[int, ...]:
+        """The players of one of its games, Black first."""
+        return self.players if first_agents_color(game) is Color.BLACK else self.players[::-1]
+
+
+def first_agents_color(game: int) -> Color:
+    """A pairing's first agent is Black in the odd-numbered games. Games 2n - 1 and 2n are a pair with one opening."""
+    return Color.BLACK if game % 2 else Color.WHITE
+
+
+def first_agents_half_points(game: int, winner: Color | None) -> int:
+    """2 for a win, 1 for a draw and 0 for a loss."""
+    if winner is None:
+        return 1
+    return 2 if winner is first_agents_color(game) else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,15 +78,20 @@ class Evidence:
 
 @dataclass(slots=True)
 class PlayedGame:
-    start: Position
-    moves: bytes
+    """A finished game's moves and result, and the moves, time and thinking of each side."""
+
+    set_up: str | None
+    moves: Moves
     termination: Termination
     winner: Color | None
-    margin: int | None
+    margin: float | None
+    """Black's lead if the game was played out. In a game for one player, its score, even after a forfeit."""
     black_moves: int = 0
     white_moves: int = 0
     black_seconds: float = 0.0
     white_seconds: float = 0.0
+    chance_moves: int = 0
+    """How many of the moves the referee drew."""
     times: list[float] = field(default_factory=list)
     thinking: list[tuple[int, Thinking]] = field(default_factory=list)
     evidence: Evidence | None = None
@@ -65,14 +101,20 @@ class PlayedGame:
     @property
     def opening(self) -> int:
         """How many of the moves were given, and not chosen by the agents."""
-        return len(self.moves) - self.black_moves - self.white_moves
+        return len(self.moves) - self.black_moves - self.white_moves - self.chance_moves
 
 
 class StoredGame(NamedTuple):
+    """A game with its number and its entrants. In a game for one player, `white` is the same as `black`."""
+
     number: int
     black: int
     white: int
     played: PlayedGame
+
+    @classmethod
+    def of(cls, number: int, seating: Sequence[int], played: PlayedGame) -> Self:
+        return cls(number, seating[0], seating[-1], played)
 
 
 class Outline(NamedTuple):
@@ -82,7 +124,7 @@ class Outline(NamedTuple):
     black: int
     white: int
     result: int
-    margin: int | None
+    margin: float | None
     termination: str
     start: str | None
     moves: str
@@ -97,7 +139,7 @@ class Totals(NamedTuple):
     black_wins: int
     white_wins: int
     played_out: int
-    margin: int
+    margin: float
     black_moves: int
     white_moves: int
     black_seconds: float
@@ -108,7 +150,18 @@ class Totals(NamedTuple):
         return self.games - self.black_wins - self.white_wins
 
 
+class Scores(NamedTuple):
+    """One agent's games of a game for one player: how many, the mean score, and the sum of squares about it."""
+
+    entrant: int
+    games: int
+    mean: float
+    squares: float
+
+
 class Forfeit(NamedTuple):
+    """A game that the entrant `loser` forfeited or resigned."""
+
     game: int
     loser: int
     termination: Termination
@@ -116,6 +169,8 @@ class Forfeit(NamedTuple):
 
 
 class IncidentKind(StrEnum):
+    """When an agent failed without losing a game for it."""
+
     IN_A_BATCH = "in_a_batch"
     BETWEEN_GAMES = "between_games"
     END_HOOK_HUNG = "end_hook_hung"

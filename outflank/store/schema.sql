@@ -1,6 +1,6 @@
 CREATE TABLE events (
     id            INTEGER PRIMARY KEY,
-    game          TEXT NOT NULL,   -- 'reversi'
+    game          TEXT NOT NULL,   -- 'reversi', or the name of the event's rules
     key           TEXT NOT NULL,   -- names the event's folder of logs
     created       TEXT NOT NULL,   -- ISO 8601, UTC
     version       TEXT NOT NULL,   -- of Outflank
@@ -27,7 +27,7 @@ CREATE TABLE pairings (
     event         INTEGER NOT NULL REFERENCES events,
     round         INTEGER NOT NULL,
     first         INTEGER NOT NULL,  -- Black in the odd-numbered games
-    second        INTEGER,           -- null for a bye
+    second        INTEGER,           -- null for a bye, and in a game for one player
     first_game    INTEGER NOT NULL,
     games         INTEGER NOT NULL,
     first_opening INTEGER NOT NULL,
@@ -40,7 +40,7 @@ CREATE TABLE games (
     event         INTEGER NOT NULL REFERENCES events,
     number        INTEGER NOT NULL,
     black         INTEGER NOT NULL,
-    white         INTEGER NOT NULL,
+    white         INTEGER NOT NULL,  -- the same as black in a game for one player
     result        INTEGER NOT NULL CHECK (result IN (-1, 0, 1)),  -- 1 if Black won
     margin        INTEGER,           -- Black's; null unless played out
     termination   TEXT NOT NULL,
@@ -51,7 +51,7 @@ CREATE TABLE games (
     white_seconds REAL NOT NULL,
     ended         REAL NOT NULL,     -- Unix time
     start         TEXT,              -- null for the usual position
-    moves         TEXT NOT NULL,     -- the transcript, opening included
+    moves         TEXT NOT NULL,     -- with the opening: 'f5d6' in Reversi, and numbers such as '3 1' in other games
     times         BLOB NOT NULL,     -- little-endian float32 seconds for each chosen move
     thinking      BLOB,              -- msgpack: [ply, [score, depth, nodes, line]] for moves that had any
     PRIMARY KEY (event, number),

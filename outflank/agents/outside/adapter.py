@@ -7,7 +7,10 @@ from outflank.agents.outside.process import EngineProcess
 
 
 class Adapter(Agent):
-    """One instance serves every game, so `choose` must bring the engine in step with the turn."""
+    """An agent that is another program. It holds the engine's process, and restarts it if it has died.
+
+    One instance serves every game, so a subclass's `choose` must bring the engine in step with the turn.
+    """
 
     takes_set_up_positions: ClassVar[bool] = True
 

@@ -1,4 +1,4 @@
-"""`exec:` agents: a position goes in on one line, and a line that starts with a square comes out."""
+"""`exec:` agents: a position goes in on one line, and a line that starts with a move comes out."""
 
 import fcntl
 import re
@@ -9,12 +9,12 @@ from typing import Any
 
 import psutil
 
-from outflank.agents.interface import Answer, Choice, Turn
+from outflank.agents.interface import Answer, AnyTurn, Choice
 from outflank.agents.outside.adapter import Adapter
 from outflank.agents.outside.process import EngineGoneError, log
-from outflank.games.reversi import START
+from outflank.games.rules import Rules
+from outflank.games.state import State
 
-_MOVE = re.compile(r"[a-h][1-8](?![a-z0-9])", re.IGNORECASE)
 _REMARK = re.compile(r"\b(score)=(-?\d{1,9}(?:\.\d+)?)|\b(depth|nodes)=(\d{1,18})")
 _TRIAL_SECONDS = 2.0
 _QUIET_SECONDS = 1.0
@@ -22,10 +22,20 @@ _MOST_STALE_LINES = 10_000
 
 
 class LineEngine(Adapter):
+    """An `exec:` program. The game's `wire` says how a request is written, and which lines are answers."""
+
+    def __init__(self, words: list[str], rules: Rules) -> None:
+        self._rules = rules
+        state = rules.start
+        while state.player == State.CHANCE and not state.is_over:
+            state = state.play(state.legal_moves[0])
+        self._trial = rules.position_of(state)
+        super().__init__(words)
+
     def greet(self) -> None:
         """The protocol has no greeting, so a trial position keeps the program's loading off its clock."""
         engine = self.engine
-        engine.send(str(START))
+        engine.send(self._rules.wire.exec_request(self._rules, self._trial, []))
         while int.from_bytes(fcntl.ioctl(engine.input, termios.FIONREAD, bytes(4))):
             if not engine.is_running:
                 raise engine.gone()
@@ -34,36 +44,41 @@ class LineEngine(Adapter):
         self._owes_trial = True
         with suppress(EngineGoneError):
             if (line := engine.read(_TRIAL_SECONDS)) is not None:
-                self._reply(line, _QUIET_SECONDS)
+                self._reply(line, self._trial, _QUIET_SECONDS)
                 self._owes_trial = False
 
-    def choose(self, turn: Turn) -> Answer:
+    def choose(self, turn: AnyTurn) -> Answer:
         patience = min(_QUIET_SECONDS, (turn.time_allowed or 2 * _QUIET_SECONDS) / 2)
         if self._owes_trial:
-            self._reply(self.engine.next_line(), patience)
+            self._reply(self.engine.next_line(), self._trial, patience)
             self._owes_trial = False
         for _ in range(_MOST_STALE_LINES):
             if (stale := self.engine.read(0)) is None:
                 break
             log(stale)
-        self.engine.send(_request(turn))
-        line = self._reply(self.engine.next_line(), patience)
-        if not _MOVE.match(line):
+        self.engine.send(self._rules.wire.exec_request(self._rules, turn.position, _clocks(turn)))
+        line = self._reply(self.engine.next_line(), turn.position, patience)
+        if (move := self._move_in(line, turn.position)) is None:
             return line
         remarks: dict[str, Any] = {}
         for score, value, count, number in _REMARK.findall(line):
             remarks[score or count] = float(value) if score else int(number)
-        return Choice(line[:2], **remarks) if remarks else line[:2]
+        return Choice(move, **remarks) if remarks else move
 
-    def _reply(self, line: str, patience: float) -> str:
+    def _move_in(self, line: str, position: Any) -> str | None:
+        return self._rules.wire.exec_move(self._rules, position, line)
+
+    def _reply(self, line: str, position: Any, patience: float) -> str:
         """Other lines go to the log. If the program then falls idle, the last of them was its answer."""
-        while not _MOVE.match(line):
+        while self._move_in(line, position) is None:
             log(line)
             if (following := self.engine.read(0)) is None:
                 before = self._cpu_seconds()
                 while (following := self.engine.read(patience)) is None:
-                    if before == (before := self._cpu_seconds()):
+                    used = self._cpu_seconds()
+                    if used == before:
                         return line
+                    before = used
             line = following
         return line
 
@@ -74,10 +89,10 @@ class LineEngine(Adapter):
         return 0.0
 
 
-def _request(turn: Turn) -> str:
-    fields = [str(turn.position)]
+def _clocks(turn: AnyTurn) -> list[str]:
+    fields = []
     if turn.time_allowed is not None:
         fields.append(f"time={turn.time_allowed:.3f}")
     if turn.clock is not None:
         fields.append(f"increment={turn.increment:.3f}")
-    return " ".join(fields)
+    return fields

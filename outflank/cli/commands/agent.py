@@ -1,11 +1,12 @@
-"""It plays until the server sends it away, and reconnects if the line drops."""
+"""It plays until the server sends it away, and reconnects if the connection drops."""
 
 from outflank.agents.spec import parse_one
 from outflank.cli.loading import load_here
-from outflank.cli.options import Connect, OneSpec, OwnKey, ServerKey, Wait
+from outflank.cli.options import Connect, OneSpec, OwnKey, RulesOption, ServerKey, Wait
 from outflank.cli.output import say
 from outflank.client.player import Player
 from outflank.client.session import greeting, play
+from outflank.games.registry import open_rules
 from outflank.games.terms import Termination
 from outflank.protocol.address import DEFAULT_ADDRESS, endpoint_of
 from outflank.protocol.connection import Connection
@@ -27,11 +28,13 @@ def _tell(message: FromServer) -> None:
 def run(
     spec: OneSpec,
     connect: Connect = DEFAULT_ADDRESS,
+    rules: RulesOption = None,
     key: OwnKey = None,
     server_key: ServerKey = None,
     wait: Wait = 10,
 ) -> None:
     agent, endpoint, keys = parse_one(spec), endpoint_of(connect), read_client_keys(key, server_key)
-    new_agent = load_here(agent)
-    with Connection(endpoint, greeting(agent.name), patience=wait, keys=keys, notify=say) as connection:
-        say(f"Done: {play(connection, Player(new_agent), _tell)}.")
+    game = open_rules(rules)
+    player, hello = Player(load_here(agent, game), game), greeting(agent.name, game.spec)
+    with Connection(endpoint, hello, patience=wait, wire=game.wire, keys=keys, notify=say) as connection:
+        say(f"Done: {play(connection, player, _tell)}.")

@@ -1,13 +1,15 @@
 """A package can add one under the entry-point group outflank.agents."""
 
 from outflank.agents import registry
-from outflank.cli.options import Json
+from outflank.cli.options import Json, RulesOption
 from outflank.cli.output import print_json
+from outflank.games.registry import open_rules
 from outflank.support.tables import table
 
 
-def run(json: Json = False) -> None:
-    agents = registry.BUILT_IN | registry.installed()
+def run(rules: RulesOption = None, json: Json = False) -> None:
+    game, known = open_rules(rules).spec.name, registry.BUILT_IN | registry.installed()
+    agents = {name: agent for name, agent in known.items() if agent.plays(game)}
     if json:
         print_json([{"name": name, "summary": a.summary, "options": a.options} for name, a in agents.items()])
     else:

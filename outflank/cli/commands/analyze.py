@@ -13,6 +13,7 @@ from outflank.cli.output import print_json, progress_bar, say
 from outflank.games.reversi import Game, Position
 from outflank.games.reversi.analysis import Review, Scored, certainty, mean_loss, review
 from outflank.games.reversi.records.annotation import annotated_sgf
+from outflank.games.reversi.records.reading import as_reversi
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.terms import Color
 from outflank.store.database import DEFAULT_DATABASE
@@ -51,7 +52,10 @@ def run(
         check_distinct(output, db, file_among(source) or db)
     games, selection = chosen_games(source, db, event, game, agent, result, encoding)
     documents, annotated = [], []
-    for number, record in (entry for entry in games if selection.admits(entry[1])):
+    chosen = [
+        (number, as_reversi(record, f"game {number}")) for number, record in games if selection.admits(record)
+    ]
+    for number, record in chosen:
         solved = _EXACT_IN_A_GAME if record.moves else _EXACT_IN_A_POSITION
         judge, reviews = champion_judge(depth, solved if exact is None else exact, threads), []
         with progress_bar(f"Game {number}", len(record.moves) - record.opening + 1) as progress:
@@ -68,7 +72,9 @@ def run(
                 _game_text(number, record, reviews, mistakes, threshold),
                 _position_text(position, options),
             ]
-            print("\n" * (len(documents) > 1) + "\n\n".join(filter(None, blocks)), flush=True)
+            if len(documents) > 1:
+                print()
+            print("\n\n".join(filter(None, blocks)), flush=True)
     if json:
         print_json({"threshold": threshold, "games": documents})
     if output:
@@ -113,13 +119,14 @@ def _game_text(
     losses = (
         f"{names[color]} {loss:.2f}" for color in Color if (loss := mean_loss(reviews, color)) is not None
     )
-    return "\n".join([
-        plain(f"Game {number}{players}"),
-        *([f"Its given opening of {counted(record.opening, 'move')} is not judged."] if record.opening else []),
-        table(["Move", "By", "Played", "Better", "Loss", "Score is"], rows, left={1, 2, 3, 5})
-        if rows else f"No move loses more than {threshold:g} discs.",
-        plain(f"Mean loss a move: {', '.join(losses)}"),
-    ])  # fmt: skip
+    lines = [plain(f"Game {number}{players}")]
+    if record.opening:
+        lines.append(f"Its given opening of {counted(record.opening, 'move')} is not judged.")
+    if rows:
+        lines.append(table(["Move", "By", "Played", "Better", "Loss", "Score is"], rows, left={1, 2, 3, 5}))
+    else:
+        lines.append(f"No move loses more than {threshold:g} discs.")
+    return "\n".join([*lines, plain(f"Mean loss a move: {', '.join(losses)}")])
 
 
 def _position_text(position: Position, options: list[Scored]) -> str:

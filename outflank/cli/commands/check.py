@@ -1,34 +1,67 @@
 """It plays real games under the event's rules: start-up, the clock, passes, endgames and both colours. Give
-your event's time control and limits to be tested under them. The exit code is 1 if something needs fixing."""
+your event's time control and limits to be tested under them. With --rules and no agent, it tests the game itself.
+The exit code is 1 if something needs fixing."""
 
+from collections.abc import Iterable, Iterator
 from textwrap import indent
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from msgspec import to_builtins
 
 from outflank.agents.spec import parse_one
-from outflank.cli.options import CLOCKS, Json, OneSpec, with_settings
+from outflank.cli.options import CLOCKS, Json, with_settings
 from outflank.cli.output import print_json, reader_may_leave
+from outflank.games.checked_state import RulesError
+from outflank.games.conformance import check_rules
+from outflank.games.finding import Finding
+from outflank.games.registry import open_rules
+from outflank.games.spec import parse_rules
 from outflank.ladder.check import check_agent
+from outflank.support.errors import OutflankError
 from outflank.support.text import plain
 
 
-@with_settings(*CLOCKS, "memory", "sandbox")
-def run(spec: OneSpec, json: Json = False, **settings: Any) -> None:
-    agent, findings = parse_one(spec), []
-    for finding in check_agent(agent, settings):
-        findings.append(finding)
-        if not json:
+@with_settings("rules", *CLOCKS, "memory", "sandbox")
+def run(
+    spec: Annotated[
+        str | None, typer.Argument(metavar="[SPEC]", help="An agent, such as bot.py or alphabeta:depth=4.")
+    ] = None,
+    json: Json = False,
+    **settings: Any,
+) -> None:
+    if spec is not None:
+        agent = parse_one(spec)
+        _show("agent", agent.name, check_agent(agent, settings), as_json=json)
+    elif settings["rules"] is not None:
+        _show("rules", parse_rules(settings["rules"]).title, _check_game(settings["rules"]), as_json=json)
+    else:
+        raise OutflankError("name an agent to check, as in `outflank check bot.py`, or a game with --rules")
+
+
+def _check_game(text: str) -> Iterator[Finding]:
+    try:
+        rules = open_rules(text)
+    except RulesError as error:
+        yield Finding("start-up", False, str(error))
+    else:
+        yield from check_rules(rules)
+
+
+def _show(kind: str, name: str, findings: Iterable[Finding], *, as_json: bool) -> None:
+    seen = []
+    for finding in findings:
+        seen.append(finding)
+        if not as_json:
             line = f"{'ok  ' if finding.passed else 'FAIL'}  {finding.trial}: {finding.remark}"
             with reader_may_leave():
                 print(
                     plain(f"{line}\n{indent(finding.details, ' ' * 6)}".rstrip(), multiline=True), flush=True
                 )
-    passed = all(finding.passed for finding in findings)
+    passed = all(finding.passed for finding in seen)
     with reader_may_leave():
-        if json:
-            print_json({"agent": agent.name, "passed": passed, "checks": to_builtins(findings)})
+        if as_json:
+            print_json({kind: name, "passed": passed, "checks": to_builtins(seen)})
         else:
-            print(f"{agent.name} is ready to play." if passed else f"{agent.name} needs fixing.")
+            print(plain(f"{name} is ready to play." if passed else f"{name} needs fixing."))
     raise typer.Exit(0 if passed else 1)

@@ -6,17 +6,19 @@ from typing import Annotated
 
 from typer import Argument
 
-from outflank.cli.options import Encoding, Output, SkipBad
+from outflank.cli.options import Encoding, Output, RulesOption, SkipBad
 from outflank.cli.records import Conversion
+from outflank.games.registry import open_rules
 from outflank.support.files import check_distinct
 
 
 def run(
     inputs: Annotated[list[Path], Argument(metavar="FILE...", help="Game files.")],
     output: Output,
+    rules: RulesOption = None,
     skip_bad: SkipBad = False,
     encoding: Encoding = None,
 ) -> None:
     check_distinct(output, *inputs)
     conversion = Conversion(skip_bad=skip_bad)
-    conversion.write(conversion.read(inputs, encoding), output)
+    conversion.write(conversion.read(inputs, open_rules(rules), encoding), output)

@@ -23,6 +23,8 @@ from outflank.support.extras import require
 
 
 class Protocol(StrEnum):
+    """What `--protocol` may name."""
+
     GTP = "gtp"
     NBOARD = "nboard"
     HTTP = "http"

@@ -1,4 +1,5 @@
-"""The extension picks the format: .txt .jsonl .sgf .ggf .pgn or .wtb."""
+"""The extension picks the format: .txt .jsonl .sgf .ggf .pgn or .wtb. Games other than Reversi are
+written as .jsonl."""
 
 from outflank.cli.games import ByAgent, ByResult, selection_of
 from outflank.cli.options import Db, Event, Output, SkipBad
@@ -23,8 +24,9 @@ def run(
     selection = selection_of(agent, result)
     with Database(db) as database:
         stored = StoredEvent(database, event)
-        if agent not in (None, *(names := [entrant.name for entrant in stored.entrants()])):
-            raise unknown("agent", str(agent), names)
+        names = [entrant.name for entrant in stored.entrants()]
+        if agent is not None and agent not in names:
+            raise unknown("agent", agent, names)
         is_pgn = format_of(output) == ".pgn"  # the one format whose readers expect an event and a date
         records = (record for _, record in records_of(stored, names_event=is_pgn) if selection.admits(record))
         Conversion(skip_bad=skip_bad).write(((f"game {record.id}", record) for record in records), output)

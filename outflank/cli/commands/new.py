@@ -6,6 +6,9 @@ from typing import Annotated
 
 from typer import Argument
 
+from outflank.cli.options import RulesOption
+from outflank.games.registry import open_rules
+from outflank.games.spec import DEFAULT_RULES
 from outflank.support.errors import OutflankError
 from outflank.support.files import write_text
 from outflank.support.text import plain
@@ -35,16 +38,44 @@ def choose(turn):
 '''
 
 
-def run(file: Annotated[Path, Argument(metavar="FILE", help="Such as mybot.py.")]) -> None:
+_TEMPLATE_FOR_ANY_GAME = '''\
+"""An agent for Outflank. It looks one move ahead, which works in any game."""
+
+
+def choose(turn):
+    """Return one of turn.legal_moves. There is always at least one.
+
+    turn.position              the game's state, with player, legal_moves, play(move) and, at the end, score
+    turn.rng                   a seeded random.Random; use it, and your games can be repeated
+    turn.time_allowed          seconds for this move, or None in an untimed game
+
+    What you print goes to a log.
+    """
+    sign = 1 if turn.position.player == 0 else -1  # a score is the first player's
+
+    def value(move):
+        after = turn.position.play(move)
+        has_score = not after.legal_moves or after.player_count == 1
+        return sign * after.score if has_score else 0, turn.rng.random()
+
+    return max(turn.legal_moves, key=value)
+'''
+
+
+def run(
+    file: Annotated[Path, Argument(metavar="FILE", help="Such as mybot.py.")], rules: RulesOption = None
+) -> None:
+    game = open_rules(rules)
     path = file if file.suffix == ".py" else Path(f"{file}.py")
     if path.exists():
         raise OutflankError(f"{path} already exists; choose another name")
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_text(path, _TEMPLATE)
     quoted = shlex.quote(str(path))
-    print(
-        plain(
-            f"Wrote {path}. Try it:\n  outflank check {quoted}\n  outflank match {quoted} greedy",
-            multiline=True,
-        )
-    )
+    if game.spec.name == DEFAULT_RULES:
+        template, flag, event = _TEMPLATE, "", f"match {quoted} greedy"
+    else:
+        template, flag = _TEMPLATE_FOR_ANY_GAME, f" --rules {shlex.quote(str(rules))}"
+        event = f"{'match' if game.player_count == 2 else 'ladder'} {quoted} random"
+    write_text(path, template)
+    advice = f"Wrote {path}. Try it:\n  outflank check {quoted}{flag}\n  outflank {event}{flag}"
+    print(plain(advice, multiline=True))

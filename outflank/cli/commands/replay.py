@@ -4,9 +4,10 @@ import os
 from contextlib import suppress
 
 from outflank.cli.games import ByAgent, ByResult, GameNumber, Source, chosen_games
-from outflank.cli.options import Ascii, Db, Encoding, Event
+from outflank.cli.options import Ascii, Db, Encoding, Event, RulesOption
 from outflank.monitor.terminal import Terminal, require_screen
 from outflank.store.database import DEFAULT_DATABASE
+from outflank.support.errors import OutflankError
 
 
 def run(
@@ -17,13 +18,19 @@ def run(
     agent: ByAgent = None,
     result: ByResult = None,
     encoding: Encoding = None,
+    rules: RulesOption = None,
     ascii: Ascii = False,
 ) -> None:
-    games, selection = chosen_games(source, db, event, game, agent, result, encoding)
+    games, selection = chosen_games(source, db, event, game, agent, result, encoding, rules)
+    for game_rules in {record.rules for _, record in games}:
+        _ = game_rules.start  # a game that cannot be loaded is reported before the screen is taken
     if source == ["-"]:  # the keys must come from the terminal, now that standard input is used up
         with suppress(OSError), open(os.ctermid(), "rb", 0) as terminal:  # noqa: PTH123
             os.dup2(terminal.fileno(), 0)
     require_screen("replay", "`outflank report --game N` prints a game")
     from outflank.monitor.replay import Replay  # Textual is slow to import
 
-    Replay(games, selection, Terminal.of_terminal(ascii=ascii)).show()
+    screen = Replay(games, selection, Terminal.of_terminal(ascii=ascii))
+    screen.show()
+    if screen.failure:
+        raise OutflankError(f"cannot replay this game: {screen.failure}")

@@ -34,7 +34,10 @@ def run(
         stored = StoredEvent(database, event)
         if game is not None:
             details = games.details_of(stored, game)
-            print_json(details) if json else print(games.explained(details))
+            if json:
+                print_json(details)
+            else:
+                print(games.explained(details, stored.rules))
             return
         results = results_of(stored, anchor)
         if csv:
@@ -46,4 +49,7 @@ def run(
 
             write_text(html, as_page(results, stored))
             say(f"Wrote {html}.")
-    print_json(results.to_dict()) if json else print(terminal.as_text(results, crosstable=True))
+    if json:
+        print_json(results.to_dict())
+    else:
+        print(terminal.as_text(results, crosstable=True))

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from outflank.agents.interface import Agent, Choice, GameStart, Turn
+from outflank.agents.interface import Agent, AnyTurn, Choice, GameStart, Turn
 from outflank.agents.loading import NewAgent
 from outflank.client.answers import choice_of
 from outflank.games.clock import TimeControl
@@ -14,6 +14,8 @@ LEAST_SECONDS = 0.02
 
 
 class Host:
+    """Holds an instance of the agent for each colour that it is asked to play, until `new_game`."""
+
     def __init__(self, name: str, new_agent: NewAgent, seed: int | None = None) -> None:
         self.name, self.new_agent = name, new_agent
         self._rng = Random(seed)
@@ -24,13 +26,19 @@ class Host:
 
     def choose(self, game: Game, time: TimeControl | None = None) -> Choice:
         """A legal move for the side to move. `time.base` is what is left on its clock."""
-        color = game.position.to_move
-        if color not in self._agents:
-            agent = self.new_agent()
-            agent.start_game(GameStart(color, ""))
-            self._agents[color] = agent
-        agent, turn = self._agents[color], Turn.of(game, self._rng.getrandbits(64))
+        turn = Turn.of(game, self.next_seed())
         if time:
             turn.time_allowed = time.move_time if time.base is None else time.base
             turn.clock, turn.increment = time.base, time.increment
-        return choice_of(agent, turn)
+        return self.answer(turn)
+
+    def next_seed(self) -> int:
+        return self._rng.getrandbits(64)
+
+    def answer(self, turn: AnyTurn) -> Choice:
+        """A legal move in any game."""
+        if turn.color not in self._agents:
+            agent = self.new_agent()
+            agent.start_game(GameStart(turn.color, ""))
+            self._agents[turn.color] = agent
+        return choice_of(self._agents[turn.color], turn)

@@ -19,6 +19,8 @@ def next_pairings(event: StoredEvent, settings: Settings) -> list[Pairing]:
     pairings, entrants = event.pairings(), event.entrants()
     players = [entrant.number for entrant in active(entrants)]
     meetings: Iterable[Meeting] = []
+    if event.player_count == 1:
+        return _alone(players, pairings, settings.games)
     if settings.format == "swiss":
         meetings = swiss.next_round(History.of(event), players, settings.rounds)
     elif settings.format == "knockout":
@@ -30,6 +32,16 @@ def next_pairings(event: StoredEvent, settings: Settings) -> list[Pairing]:
             runner = newest_version(entrants[0], entrants).number
             meetings = [meeting for meeting in meetings if runner in meeting]
     return numbered(meetings, pairings, settings.games)
+
+
+def _alone(players: list[int], earlier: list[Pairing], games: int) -> list[Pairing]:
+    """In a game for one player, each agent has one pairing of its own."""
+    have_one = {pairing.first for pairing in earlier}
+    newcomers = [player for player in players if player not in have_one]
+    first_game = 1 + sum(pairing.games for pairing in earlier)
+    return [
+        Pairing(1, player, None, first_game + at * games, games, 0) for at, player in enumerate(newcomers)
+    ]
 
 
 def numbered(meetings: Iterable[Meeting], earlier: list[Pairing], games: int) -> list[Pairing]:

@@ -17,7 +17,8 @@ class Played(NamedTuple):
     second: int | None
     lead: int
     """The first agent's wins minus its losses."""
-    discs: int
+    discs: float
+    """The sum of its margins."""
     is_finished: bool = True
     """Whether all its games were played."""
     withdrawn: frozenset[int] = frozenset()
@@ -45,6 +46,8 @@ class Played(NamedTuple):
 
 @dataclass(frozen=True)
 class History:
+    """Every pairing of an event with its result so far, in the order they were made. `of` reads it."""
+
     meetings: list[Played]
 
     @classmethod

@@ -17,7 +17,7 @@ class Place(NamedTuple):
     points: float
     buchholz: float
     lead: int
-    discs: int
+    discs: float
 
 
 def rounds_for(players: int, given: int | None) -> int:

@@ -1,4 +1,4 @@
-"""The coordinator's line to Dask."""
+"""The coordinator's connection to Dask."""
 
 import logging
 import pkgutil
@@ -22,23 +22,25 @@ from outflank.support.text import exit_reason, shorten
 from outflank.version import __version__
 
 _CONNECT_SECONDS = 10
-_CENSUS_SECONDS = 0.5
+_RECOUNT_SECONDS = 0.5
 _dask: Any = distributed
 
 
 class WorkerGoneError(Exception):
-    pass
+    """A worker left before its task was done."""
 
 
 class Cluster:
+    """A connected Dask client: its workers, and the tasks given to them. `connect` makes one."""
+
     def __init__(self, client: Any, name: str) -> None:
         self.client, self.name = client, name
         self._threads: dict[str, int] = {}
-        self._census_due = 0.0
+        self._recount_due = 0.0
 
     def workers(self) -> dict[str, int]:
         """The threads of each one that is connected."""
-        if time.monotonic() > self._census_due:
+        if time.monotonic() > self._recount_due:
             try:
                 if self.client.status != "running":
                     raise ConnectionError
@@ -47,7 +49,7 @@ class Cluster:
                 )
             except (OSError, RuntimeError, AttributeError):  # a lost client may have no scheduler at all
                 raise self.lost() from None
-            self._census_due = time.monotonic() + _CENSUS_SECONDS
+            self._recount_due = time.monotonic() + _RECOUNT_SECONDS
         return self._threads
 
     def lost(self) -> OutflankError:

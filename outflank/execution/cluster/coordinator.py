@@ -1,5 +1,6 @@
 """The coordinator: it hands out short batches of the schedule, and takes their games in."""
 
+import math
 import secrets
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from outflank.execution.executor import Executor, ResultSink, server_for
 from outflank.execution.interrupts import Interrupts
 from outflank.execution.preflight import CannotStartError, leave_out_or_refuse
 from outflank.execution.processes import logs
+from outflank.games.rules import Rules
 from outflank.protocol.address import DEFAULT_HOST
 from outflank.protocol.codec import decode_from_server
 from outflank.protocol.messages import Update
@@ -43,6 +45,8 @@ class _RunningBatch:
 
 
 class ClusterExecutor(Executor):
+    """Plays games as Dask tasks. It holds the workers that are ready, and the batch that each is running."""
+
     def __init__(
         self,
         server: Server,
@@ -87,7 +91,7 @@ class ClusterExecutor(Executor):
             while (waiting or self._running) and not sink.needs_no_more:
                 self._admit_late_workers()
                 self._start_batches(waiting, sink)
-                self.wait()
+                self.wait(sink.status)
                 self._collect(waiting, sink)
                 self._show_boards()
                 sink.tick()
@@ -116,14 +120,17 @@ class ClusterExecutor(Executor):
         if sink.is_behind or not (free and waiting):
             return
         setup = replace(self._checks.setup, without_end_hook=self._without_end_hook)
-        share = -(-sum(map(len, waiting)) // (2 * sum(threads[worker] for worker in self._ready))) * 2
+        tables = sum(threads[worker] for worker in self._ready)
+        share = 2 * math.ceil(sum(map(len, waiting)) / (2 * tables))  # an even share, in whole pairs
         while free and waiting:
             pending, worker = waiting[0], free.pop()
             size = min(self._sizes.get(player, max(2, setup.settings.batch)) for player in pending.players)
             numbers = pending.take_run(min(size, share))
             if not pending:
                 waiting.popleft()
-            batch = tasks.Batch(*sink.schedule.part(pending.pairing, numbers), numbers, self._topic)
+            batch = tasks.Batch(
+                pending.pairing, sink.schedule.part(pending.pairing, numbers), numbers, self._topic
+            )
             players = replace(setup, specs={player: setup.specs[player] for player in pending.players})
             future = self._cluster.submit(worker, tasks.play_batch, players, batch)
             self._running[numbers.start] = _RunningBatch(worker, pending, numbers, future)
@@ -158,8 +165,8 @@ class ClusterExecutor(Executor):
         fitting = len(report.games) * min(_BATCH_SECONDS / max(report.seconds, 1e-3), _MOST_GROWTH)
         for player in pending.players:
             self._sizes[player] = max(2, min(int(fitting) // 2 * 2, _MOST_GAMES))
-            sink.entrants[player].idle_cpu += report.idle[player][0]
-            sink.entrants[player].idle_time += report.idle[player][1]
+        for player, (cpu_seconds, seconds) in report.idle.items():
+            sink.add_idle_time(player, cpu_seconds, seconds)
         for name, output in report.logs.items():
             logs.append(self._logs / Path(name).name, output)
         for incident in report.incidents:
@@ -182,7 +189,13 @@ class ClusterExecutor(Executor):
 
 @contextmanager
 def open_cluster_executor(
-    settings: Settings, specs: dict[int, Spec], log_folder: Path, console: Console, *, set_up: bool
+    settings: Settings,
+    rules: Rules,
+    specs: dict[int, Spec],
+    log_folder: Path,
+    console: Console,
+    *,
+    set_up: bool,
 ) -> Iterator[ClusterExecutor]:
     if remote := next((spec for spec in specs.values() if spec.kind == "remote"), None):
         raise OutflankError(f"{remote} connects to one server, so it cannot play on a cluster")
@@ -192,9 +205,9 @@ def open_cluster_executor(
     )
     manifest, contents = Manifest.pack(specs)
     with ExitStack() as stack:
-        server = stack.enter_context(server_for(settings))
+        server = stack.enter_context(server_for(settings, rules))
         cluster = stack.enter_context(connect(settings.cluster))
-        checks = WorkerChecks(cluster, tasks.Setup(on_worker, specs, manifest, set_up), contents)
+        checks = WorkerChecks(cluster, tasks.Setup(on_worker, rules.spec, specs, manifest, set_up), contents)
         executor = ClusterExecutor(
             server, console, stack.enter_context(Interrupts()), cluster, checks, log_folder
         )

@@ -15,6 +15,8 @@ from outflank.agents.spec import ENGINE_KINDS, Spec
 
 @dataclass(frozen=True)
 class Manifest:
+    """The files of an event's agents. `pack` lists them on the coordinator, and `unpack` restores them on a worker."""
+
     digests: dict[str, str]
     """By each file's path on the coordinator."""
 
@@ -43,7 +45,8 @@ class Manifest:
         def moved_spec(spec: Spec) -> Spec:
             if spec.kind in ENGINE_KINDS:
                 return spec
-            (folder := moved(str(spec.folder))).mkdir(parents=True, exist_ok=True)
+            folder = moved(str(spec.folder))
+            folder.mkdir(parents=True, exist_ok=True)
             options = {
                 key: str(moved(value))
                 if isinstance(value, str) and os.path.normpath(value) in self.digests

@@ -12,15 +12,17 @@ from typing import Any
 import distributed
 
 from outflank.agents.spec import Spec
-from outflank.event.entrants import enter
 from outflank.event.schedule import PendingPairing, Schedule
 from outflank.event.settings import Settings
 from outflank.execution.cluster.file_transfer import Manifest
 from outflank.execution.console import Console
 from outflank.execution.local import LocalExecutor, open_local_executor
 from outflank.execution.processes.pool import Failure
+from outflank.games.registry import rules_for
+from outflank.games.spec import RulesSpec
 from outflank.protocol.codec import encode
-from outflank.store.rows import Entrant, Incident, Pairing, StoredGame
+from outflank.protocol.messages import Status
+from outflank.store.rows import Incident, Pairing, StoredGame
 from outflank.support.files import replacing
 
 _NEWS_SECONDS = 0.25
@@ -32,6 +34,7 @@ class Setup:
     """The agents that a task needs, and the terms that they play on."""
 
     settings: Settings
+    rules: RulesSpec
     specs: dict[int, Spec]
     manifest: Manifest
     set_up: bool
@@ -40,6 +43,8 @@ class Setup:
 
 @dataclass(frozen=True)
 class Batch:
+    """The games of one pairing that one task plays."""
+
     pairing: Pairing
     schedule: Schedule
     numbers: range
@@ -49,16 +54,20 @@ class Batch:
 
 @dataclass
 class Report:
+    """What a task sends back: its games, and what it saw of the agents."""
+
     games: list[StoredGame] = field(default_factory=list)
     seconds: float = 0.0
     """From the first game's start."""
     idle: dict[int, tuple[float, float]] = field(default_factory=dict)
+    """For each entrant, the CPU seconds used and the seconds watched while it was not its turn."""
     logs: dict[str, bytes] = field(default_factory=dict)
     incidents: list[Incident] = field(default_factory=list)
 
 
 def _store() -> Path:
-    (folder := Path(_dask.get_worker().local_directory) / "outflank-files").mkdir(exist_ok=True)
+    folder = Path(_dask.get_worker().local_directory) / "outflank-files"
+    folder.mkdir(exist_ok=True)
     return folder
 
 
@@ -68,7 +77,7 @@ def _executor(setup: Setup, report: Report) -> Iterator[LocalExecutor]:
         root, console = Path(name), Console(quiet=True)
         specs = setup.manifest.unpack(_store(), root / "files", setup.specs)
         with open_local_executor(
-            setup.settings, specs, root, console, set_up=setup.set_up, hidden=[]
+            setup.settings, rules_for(setup.rules), specs, root, console, set_up=setup.set_up, hidden=[]
         ) as executor:
             executor.pool.without_end_hook.update(setup.without_end_hook)
             yield executor
@@ -88,11 +97,8 @@ def try_agents(setup: Setup, contents: dict[str, bytes]) -> dict[int, Failure]:
 
 
 class _BatchSink:
-    def __init__(self, setup: Setup, batch: Batch, executor: LocalExecutor, report: Report) -> None:
+    def __init__(self, batch: Batch, executor: LocalExecutor, report: Report) -> None:
         self.schedule, self._batch, self._executor, self._report = batch.schedule, batch, executor, report
-        self.entrants: list[Entrant] = [
-            enter(number, Spec("", "named", "")) for number in range(max(setup.specs) + 1)
-        ]
         self.needs_no_more = self.is_behind = False
         self._worker, self._news_due = _dask.get_worker(), 0.0
         self._key = self._worker.get_current_task()
@@ -103,10 +109,18 @@ class _BatchSink:
     def note(self, incident: Incident) -> None:
         self._report.incidents.append(incident)
 
+    def add_idle_time(self, entrant: int, cpu_seconds: float, seconds: float) -> None:
+        cpu_so_far, seconds_so_far = self._report.idle.get(entrant, (0.0, 0.0))
+        self._report.idle[entrant] = (cpu_so_far + cpu_seconds, seconds_so_far + seconds)
+
+    def status(self) -> Status:
+        """The coordinator takes only the boards from a worker, and has the status itself."""
+        return Status("A batch of a cluster", len(self._report.games), len(self._batch.numbers), "", [])
+
     def tick(self) -> None:
         if (now := time.monotonic()) > self._news_due:
             self._news_due = now + _NEWS_SECONDS
-            update = self._executor.server.update(self._executor.status())
+            update = self._executor.server.update(self.status())
             self._worker.log_event(self._batch.topic, (self._batch.numbers.start, encode(update)))
             # Dask cannot stop a running task, but it marks one that nobody waits for any more.
             task = self._worker.state.tasks.get(self._key)
@@ -117,13 +131,9 @@ class _BatchSink:
 
 def play_batch(setup: Setup, batch: Batch) -> Report:
     report, pairing = Report(), batch.pairing
-    assert pairing.second is not None
     with _executor(setup, report) as executor:
         list(executor.start_failures(list(setup.specs)))  # loads them; one that fails now forfeits its games
-        sink, began = _BatchSink(setup, batch, executor, report), time.monotonic()
-        executor.play(
-            [PendingPairing(pairing, (pairing.first, pairing.second), deque([batch.numbers]))], sink
-        )
+        sink, began = _BatchSink(batch, executor, report), time.monotonic()
+        executor.play([PendingPairing(pairing, deque([batch.numbers]))], sink)
         report.seconds = time.monotonic() - began
-    report.idle = {n: (sink.entrants[n].idle_cpu, sink.entrants[n].idle_time) for n in setup.specs}
     return report

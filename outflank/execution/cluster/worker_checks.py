@@ -11,6 +11,8 @@ from outflank.support.errors import OutflankError
 
 
 class Verdict(NamedTuple):
+    """How one worker's check came out. `failures` holds the agents that cannot start there."""
+
     problem: str | None
     """Why the worker is of no use at all."""
     failures: dict[int, Failure]
@@ -20,6 +22,8 @@ _Steps: TypeAlias = Generator[None, None, Verdict]
 
 
 class WorkerChecks:
+    """Holds the check that is under way on each new worker. Call `verdicts` often to move them on."""
+
     def __init__(self, cluster: Cluster, setup: tasks.Setup, contents: dict[str, bytes]) -> None:
         self.setup = setup
         self._cluster, self._contents = cluster, contents

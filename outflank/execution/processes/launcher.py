@@ -14,6 +14,7 @@ from outflank.execution.processes.orders import Launch, child_environment, pytho
 from outflank.execution.processes.process_limit import SANDBOX_LIMIT
 from outflank.execution.processes.sandbox import PRIVATE_FOLDER, Sandbox
 from outflank.execution.processes.worker import Assignment
+from outflank.games.spec import RulesSpec
 from outflank.support.errors import OutflankError
 from outflank.support.text import exit_reason, for_the_system
 
@@ -44,12 +45,19 @@ class Launcher:
     """Makes the order that starts one process of an entrant, with its command, environment and limits."""
 
     def __init__(
-        self, settings: Settings, endpoint: str, log_folder: Path, *, set_up: bool, is_timed: bool
+        self,
+        settings: Settings,
+        rules: RulesSpec,
+        endpoint: str,
+        log_folder: Path,
+        *,
+        set_up: bool,
+        is_timed: bool,
     ) -> None:
         self.sandbox = Sandbox() if settings.sandbox else None
         self.is_timed = is_timed
         """Whether any agent of the event has a clock."""
-        self._settings, self._endpoint = settings, endpoint
+        self._settings, self._rules, self._endpoint = settings, rules, endpoint
         self._socket = Path(endpoint.removeprefix("ipc://"))
         self._log_folder, self._set_up = log_folder, set_up
         self._sources: dict[Path, bytes] = {}
@@ -62,6 +70,7 @@ class Launcher:
             self._sources[spec.file] = read_source(spec.file)
         assignment = Assignment(
             spec=spec,
+            rules=self._rules,
             source=self._sources[spec.file] if spec.file else None,
             endpoint=self._endpoint,
             token=token,

@@ -1,12 +1,11 @@
 """Measuring the CPU that agents use while it is not their turn."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import psutil
 
 from outflank.execution.processes.pool import AgentSlot
-from outflank.store.rows import Entrant
 
 _SECONDS_PER_PROCESS = 0.005
 
@@ -21,8 +20,9 @@ class _Reading(NamedTuple):
 class IdleMeter:
     """Counts the stretches between two readings in which an agent had a game and was asked nothing."""
 
-    def __init__(self, entrants: list[Entrant]) -> None:
-        self._entrants = entrants
+    def __init__(self, report: Callable[[int, float, float], None]) -> None:
+        """`report` is given the entrant, the CPU seconds that it used, and the seconds that it was watched."""
+        self._report = report
         self._readings: dict[AgentSlot, _Reading] = {}
         self._due = 0.0
 
@@ -36,8 +36,7 @@ class IdleMeter:
                 readings[process] = reading = _Reading(now, seat.answers, process.pids, cpu)
                 last = self._readings.get(process)
                 if last and (last.answers, last.pids) == (reading.answers, reading.pids):
-                    self._entrants[process.entrant].idle_cpu += cpu - last.cpu
-                    self._entrants[process.entrant].idle_time += now - last.at
+                    self._report(process.entrant, cpu - last.cpu, now - last.at)
         self._readings, self._due = readings, now + _SECONDS_PER_PROCESS * len(readings)
 
 

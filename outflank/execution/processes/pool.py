@@ -1,5 +1,6 @@
 """The agents that tables can use: local processes, started on demand and kept few, and remote seats."""
 
+import logging
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -18,6 +19,8 @@ from outflank.support.text import plain
 
 _SPARE_PROCESSES = 2
 
+log = logging.getLogger(__name__)
+
 
 def most_processes(settings: Settings) -> int:
     return 2 * settings.tables + _SPARE_PROCESSES
@@ -25,6 +28,8 @@ def most_processes(settings: Settings) -> int:
 
 @dataclass(frozen=True)
 class Failure:
+    """Why an agent's process cannot play, and the last of what it printed."""
+
     reason: str
     output: str = ""
     hung_in_end_hook: bool = False
@@ -57,7 +62,10 @@ class AgentSlot:
 
 
 class Pool:
-    """Lends slots to tables with `acquire` and `release`. Its owner calls `tick` often."""
+    """Holds a slot for each running process and each remote agent.
+
+    Tables borrow them with `acquire` and give them back with `release`. Its owner calls `tick` often.
+    """
 
     def __init__(
         self,
@@ -124,15 +132,14 @@ class Pool:
             self._server.lobby.release(slot.seat, "no longer needed")
 
     def share_cpu(self) -> None:
-        """In a timed event, let only those agents run that have work to do. Call it before mail is sent."""
+        """In a timed event, let only those agents run that have work to do. Call it before messages are sent."""
         if not self._launcher.is_timed:
             return
         may_think_off_turn, has_acted = not self._settings.sandbox, False
         for process in self.local.values():
             if process.cpu_share:
-                running = has_work(process.seat, may_think_off_turn=may_think_off_turn) or not self.is_ready(
-                    process
-                )
+                is_loading = not self.is_ready(process)
+                running = is_loading or has_work(process.seat, may_think_off_turn=may_think_off_turn)
                 has_acted |= process.cpu_share.set(running=running, cores=process.cores)
         if has_acted:  # one agent's many processes must not cost time on another table's clock
             self._server.clock.skip()
@@ -156,6 +163,7 @@ class Pool:
         failed = [process for process in failures if not process.failure]
         for process in failed:
             process.failure = failures[process]
+            log.info("process %s of %r failed: %r", process.key, process.seat.name, process.failure.reason)
             process.cpu_share = None  # its process ids may be given to others
             if process.failure.hung_in_end_hook:
                 self.without_end_hook.add(process.entrant)
@@ -192,7 +200,8 @@ class Pool:
         for idle in [process for process in self.local.values() if not process.is_busy][: max(0, surplus)]:
             self.retire(idle)
         spec, key = self._specs[entrant], next(self._keys)
-        seat = Seat(spec.name, time_control_of(spec, self._settings))
+        seat = Seat(spec.name, time_control_of(spec, self._settings), is_built_in=spec.built_in is not None)
+        log.info("starting process %d for %r", key, spec.name)
         token = self._server.lobby.reserve(seat)
         self.local[key] = process = AgentSlot(entrant, seat, key, self._server.clock.now, is_busy=True)
         calls_end_hook = entrant not in self.without_end_hook

@@ -61,6 +61,8 @@ def _is_within(path: Path, folders: Iterable[Path]) -> Path | None:
 
 
 class Sandbox:
+    """Holds what bubblewrap can do on this machine, and builds the command that confines one agent."""
+
     def __init__(self) -> None:
         program = shutil.which("bwrap") if sys.platform == "linux" else None
         if program is None:

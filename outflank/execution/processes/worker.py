@@ -14,9 +14,14 @@ from outflank.client.player import Player
 from outflank.client.session import greeting, play
 from outflank.execution.processes import lineage
 from outflank.execution.processes.confinement import confine
+from outflank.games.loading import module_name
+from outflank.games.registry import rules_for
+from outflank.games.rules import Rules
+from outflank.games.spec import RulesSpec
 from outflank.protocol.local import LocalConnection
 from outflank.support.errors import OutflankError
 from outflank.support.failures import describe, traceback_of
+from outflank.support.file_module import make_importable
 
 START_FAILURE = "Outflank could not start this agent: "
 _SANDBOX_HINT = ". The sandbox hides the files beside an agent, unless a config gives it a folder as cwd"
@@ -26,6 +31,7 @@ class Assignment(msgspec.Struct, kw_only=True):
     """What the runner tells a worker on its standard input."""
 
     spec: Spec
+    rules: RulesSpec
     source: bytes | None
     """The file as it was when the event began, so that an edit cannot change the agent half way."""
     endpoint: str
@@ -51,6 +57,16 @@ def _prepare(assignment: Assignment) -> None:
         shutil.copytree(original, copy)
 
 
+def _loaded_rules(assignment: Assignment) -> Rules:
+    """Before the agent's own code, which must not get its folder's modules into the rules."""
+    spec = assignment.rules
+    rules = rules_for(spec)
+    _ = rules.start
+    if spec.source is not None:  # an agent may send states to processes of its own
+        make_importable(module_name(spec), Path(spec.target), spec.source, Path(assignment.scratch))
+    return rules
+
+
 def main() -> int:
     lineage.die_with_parent()
     faulthandler.enable()
@@ -61,8 +77,13 @@ def main() -> int:
     sys.argv = [spec.target]
     try:
         _prepare(assignment)
+        rules = _loaded_rules(assignment)
         new_agent = load(
-            spec, assignment.source, set_up=assignment.has_set_up_positions, scratch=Path(assignment.scratch)
+            spec,
+            assignment.source,
+            rules=rules,
+            set_up=assignment.has_set_up_positions,
+            scratch=Path(assignment.scratch),
         )
     except (Exception, SystemExit) as error:
         if not isinstance(error, OutflankError):
@@ -71,10 +92,12 @@ def main() -> int:
         hint = _SANDBOX_HINT if is_hidden else ""
         print(f"\n{START_FAILURE}{describe(error)}{hint}", file=sys.__stderr__, flush=True)
         return 1
-    hello = greeting(spec.name, assignment.token)
+    hello = greeting(spec.name, rules.spec, assignment.token)
     hello.confirms_ends = assignment.calls_end_hook and has_end_hook(new_agent)
-    player = Player(new_agent, calls_end_hook=assignment.calls_end_hook, confirms_ends=hello.confirms_ends)
-    play(LocalConnection(assignment.endpoint, hello), player)
+    player = Player(
+        new_agent, rules, calls_end_hook=assignment.calls_end_hook, confirms_ends=hello.confirms_ends
+    )
+    play(LocalConnection(assignment.endpoint, hello, rules.wire), player)
     return 0
 
 

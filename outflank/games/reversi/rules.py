@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -23,8 +24,9 @@ class Reversi(Rules):
     """Agents get a `Position` and `Square`s. Games that are rotations or reflections count as the same."""
 
     move_type = Square
-    move_noun = "square"
+    move_noun = "a square"
     margin_unit = "discs"
+    has_forced_passes = True
     forfeit_margin = 64
     new_history = bytearray
     pack_moves = bytes
@@ -74,6 +76,9 @@ class Reversi(Rules):
 
     def illegal_move_name(self, move: int) -> str:
         return NAMES[move] if 0 <= move < 64 else str(move)
+
+    def page_script(self) -> str:
+        return Path(__file__).with_name("page.js").read_text(encoding="utf-8")
 
     def game_key(self, set_up: str | None, moves: Moves) -> bytes:
         return symmetry.game_key(Position.parse(set_up) if set_up else START, bytes(moves))

@@ -54,7 +54,7 @@ class ReversiWire(Wire):
     row_type = ReversiTurnRow
     copy_type = _ReversiCopy
 
-    def start_text(self, rules: "Rules", set_up: str | None) -> str:
+    def start_text(self, set_up: str | None) -> str:
         return set_up or _START_TEXT
 
     def turn_row(self, game: int, state: Any, moves: Sequence[int], told: int) -> ReversiTurnRow:

@@ -95,7 +95,9 @@ def numbered_games(
 
 def as_reversi(record: Record, place: str) -> GameRecord:
     if not isinstance(record, GameRecord):
-        raise OutflankError(f"{place} is a game of {record.rules.spec.name}, and only Reversi will do here")
+        raise OutflankError(
+            f"{place} is a game of {record.rules.spec.name}, and this command works only for Reversi"
+        )
     return record
 
 

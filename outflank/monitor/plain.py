@@ -19,11 +19,12 @@ def follow(connection: Connection) -> None:
     title, progress, said, due = "", "", "", 0.0
     for item in news(connection):
         if isinstance(item, Gone):
-            _say(f"{progress}{'; ' * bool(progress)}{item.reason}.")
+            _say(f"{progress}; {item.reason}." if progress else f"{item.reason}.")
             return
         if item is None:
             continue
-        if title != (title := item.status.title):
+        if item.status.title != title:
+            title = item.status.title
             _say(title)
         for result in item.results:
             _say(f"Game {result.board.number}: {wording.result_line(result)}")

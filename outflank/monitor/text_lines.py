@@ -1,7 +1,6 @@
 """Blocks of styled lines, and putting them together."""
 
-import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import zip_longest
 from typing import TypeAlias
 
@@ -21,15 +20,15 @@ def fit(text: str, width: int) -> str:
 def beside(blocks: Iterable[tuple[Lines, int]]) -> Lines:
     """Each block comes with its width."""
     columns = list(blocks)
-    joined = []
+    rows = []
     for row in zip_longest(*(lines for lines, _ in columns), fillvalue=Text()):
         line = Text()
         for part, (_, width) in zip(row, columns, strict=True):
             part = part.copy()
             part.truncate(width, overflow="crop", pad=True)
             line.append_text(part)
-        joined.append(line)
-    return joined
+        rows.append(line)
+    return rows
 
 
 def as_lines(text: str, *, heading: bool = False) -> Lines:
@@ -39,13 +38,13 @@ def as_lines(text: str, *, heading: bool = False) -> Lines:
     return lines
 
 
-def wrapped(text: str, width: int) -> Lines:
-    """Other people's text, made safe and broken at spaces."""
-    return [Text(line) for line in textwrap.wrap(plain(text), max(1, width))]
+def safe(text: str, style: str = "") -> Text:
+    """Other people's text, in which neither markup nor control characters have any effect."""
+    return Text(plain(text), style)
 
 
-def key_line(keys: Sequence[tuple[str, str]]) -> Text:
-    return Text("  ").join(Text.assemble((key, "bold reverse"), f" {meaning}") for key, meaning in keys)
+def joined(lines: Iterable[Text]) -> Text:
+    return Text("\n").join(lines)
 
 
 def window(length: int, chosen: int, room: int) -> range:

@@ -1,0 +1,136 @@
+"""Monte Carlo tree search (UCT, after Kocsis and Szepesvari), for any game.
+
+Each playout has four steps. It *selects* a path down the tree, *expands* the tree by one node, *simulates* the rest
+of the game with random moves, and *backs up* the result along the path. The move that was tried most is played.
+"""
+
+import math
+from dataclasses import dataclass, field
+from random import Random
+from time import monotonic
+
+from outflank.agents.interface import Agent, AnyTurn, Choice
+from outflank.agents.timing import checked_time, fair_share, hard_limit
+from outflank.games.random_play import random_move
+from outflank.games.state import State
+from outflank.support.options import in_range
+
+DEFAULT_PLAYOUTS = 200
+_LONGEST_SIMULATION = 2000
+# Nothing says how long a game will last, so a clock is always shared out over this many more moves.
+_MOVES_TO_PLAN_FOR = 25
+
+
+@dataclass(slots=True)
+class Node:
+    """A state in the tree, and the results of the playouts that went through it, as the first player sees them."""
+
+    state: State
+    untried: list[int]
+    children: dict[int, "Node"] = field(default_factory=dict)
+    visits: int = 0
+    total: float = 0.0
+
+
+class Search:
+    """The tree for one move. Call `playout` as often as there is time for, and then `best_line`."""
+
+    def __init__(self, state: State, rng: Random, exploration: float, deadline: float) -> None:
+        self.root = Node(state, list(state.legal_moves))
+        self._rng, self._exploration, self._deadline = rng, exploration, deadline
+        # The range of the results. With one player they are scores, whose range is learned on the way.
+        self._lowest, self._highest = (-1.0, 1.0) if state.player_count == 2 else (math.inf, -math.inf)
+
+    def playout(self) -> None:
+        path = self._select_and_expand()
+        result = self._simulate(path[-1].state)
+        self._lowest, self._highest = min(self._lowest, result), max(self._highest, result)
+        for node in path:
+            node.visits += 1
+            node.total += result
+
+    def _select_and_expand(self) -> list[Node]:
+        path = [node := self.root]
+        while node.untried or node.children:
+            if node.state.player == State.CHANCE:
+                move = random_move(node.state, self._rng)
+            elif node.untried:
+                move = node.untried.pop(self._rng.randrange(len(node.untried)))
+            else:
+                move = self._most_promising(node)
+            if move not in node.children:
+                after = node.state.play(move)
+                node.children[move] = Node(after, list(after.legal_moves))
+                return [*path, node.children[move]]
+            node = node.children[move]
+            path.append(node)
+        return path
+
+    def _most_promising(self, node: Node) -> int:
+        """By UCB1: a good mean, or too few tries to tell."""
+        weight = self._exploration * (self._highest - self._lowest or 1)
+        log_visits = math.log(node.visits)
+
+        def upper_bound(move: int) -> float:
+            child = node.children[move]
+            return mean_for(node.state.player, child) + weight * math.sqrt(log_visits / child.visits)
+
+        return max(node.children, key=upper_bound)
+
+    def _simulate(self, state: State) -> float:
+        """With two players: 1 if the first wins, -1 if it loses, and 0 for a draw or a game that was cut short."""
+        for _ in range(_LONGEST_SIMULATION):
+            moves = list(state.legal_moves)
+            if not moves or monotonic() > self._deadline:
+                break
+            is_chance = state.player == State.CHANCE
+            state = state.play(random_move(state, self._rng) if is_chance else self._rng.choice(moves))
+        if state.player_count == 1:
+            return state.score
+        if list(state.legal_moves) or state.score == 0:
+            return 0
+        return 1 if state.score > 0 else -1
+
+    def best_line(self) -> list[int]:
+        node, line = self.root, []
+        while node.children and node.state.player != State.CHANCE:
+            player, children = node.state.player, node.children
+            ranks = {move: (child.visits, mean_for(player, child)) for move, child in children.items()}
+            line.append(max(ranks, key=ranks.__getitem__))
+            node = children[line[-1]]
+        return line
+
+
+def mean_for(player: int, node: Node) -> float:
+    mean = node.total / node.visits
+    return mean if player == 0 else -mean
+
+
+class MCTS(Agent):
+    """Makes `playouts` playouts a move, or searches for `time` seconds. With neither it follows the game's clock."""
+
+    def __init__(
+        self, playouts: int | None = None, time: float | None = None, exploration: float = 0.7
+    ) -> None:
+        self._playouts = in_range("playouts", playouts, 1, 10**9)
+        self._time = checked_time(time)
+        self._exploration = in_range("exploration", exploration, 0, 100)
+
+    def choose(self, turn: AnyTurn) -> Choice:
+        playouts, seconds = self._budget(turn)
+        deadline = monotonic() + seconds
+        search = Search(turn.state, turn.rng, self._exploration, deadline)
+        search.playout()
+        while len(turn.legal_moves) > 1 and search.root.visits < playouts and monotonic() < deadline:
+            search.playout()
+        line = search.best_line()
+        score = mean_for(search.root.state.player, search.root.children[line[0]])
+        return Choice(line[0], score, depth=len(line), nodes=search.root.visits, line=line)
+
+    def _budget(self, turn: AnyTurn) -> tuple[float, float]:
+        """The most playouts and the most seconds. Either may be infinite."""
+        if self._playouts is None and self._time is None:
+            share = fair_share(turn, _MOVES_TO_PLAN_FOR)
+            return (DEFAULT_PLAYOUTS, math.inf) if share is None else (math.inf, share)
+        limits = [limit for limit in (self._time, hard_limit(turn)) if limit is not None]
+        return self._playouts or math.inf, min(limits, default=math.inf)

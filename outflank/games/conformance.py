@@ -1,0 +1,256 @@
+"""The conformance suite: what every game must do, tried along seeded random games.
+
+`outflank check --rules` runs it on a user's game, and the tests run it on every game that comes with Outflank.
+"""
+
+import io
+import json
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from random import Random
+
+import msgspec
+
+from outflank.games.checked_state import MOST_MOVES, CheckedState, RulesError
+from outflank.games.finding import Finding
+from outflank.games.look import shape_problem
+from outflank.games.random_play import random_move
+from outflank.games.records import jsonl
+from outflank.games.records.notes import Notes
+from outflank.games.records.record import new_record
+from outflank.games.rules import Rules
+from outflank.games.spec import rules_flag
+from outflank.games.state import State
+from outflank.games.terms import COLORS
+from outflank.support.text import counted, shorten
+
+GAMES = 200
+_ENOUGH_MOVES = 5000
+_BRIEF_GAMES, _BRIEF_MOVES, _BRIEF_SECONDS = 2, 200, 0.5
+_OTHER_MOVES_TRIED = 2
+
+
+@dataclass
+class _Game:
+    """A random game. It has one state more than it has moves."""
+
+    moves: list[int]
+    states: list[CheckedState]
+
+    def steps(self) -> Iterator[tuple[CheckedState, int, CheckedState]]:
+        return zip(self.states, self.moves, self.states[1:], strict=False)
+
+
+def _require(condition: object, problem: str, state: CheckedState) -> None:
+    if not condition:
+        raise RulesError(f"{problem}, in this position:\n{state.diagram()}")
+
+
+def _snapshot(rules: Rules, state: CheckedState) -> tuple[object, ...]:
+    """Read anew from the game's own object, in case that was changed in place."""
+    fresh = rules.state_of(rules.position_of(state))
+    text = str(fresh)
+    return fresh.player, set(fresh.legal_moves), None if _is_default_text(text) else text
+
+
+def _is_default_text(text: str) -> bool:
+    return " object at 0x" in text
+
+
+def _random_game(rules: Rules, rng: Random, longest: int) -> _Game:
+    """Checks what must hold before anything else can be trusted: that playing changes no state."""
+    game = _Game([], [rules.new_start()])
+    while not (state := game.states[-1]).is_over and len(game.moves) < longest:
+        _require(len(set(state.legal_moves)) == len(state.legal_moves), "a legal move is listed twice", state)
+        before, move = _snapshot(rules, state), random_move(state, rng)
+        game.moves.append(move)
+        game.states.append(state.play(move))
+        _require(
+            _snapshot(rules, state) == before, f"play({move}) changed the state that it was called on", state
+        )
+    return game
+
+
+def _check_scores(rules: Rules, game: _Game) -> None:
+    """Reading a score checks it. With one player it is needed at any time, since a forfeit keeps it."""
+    for state in game.states:
+        if state.is_over or rules.player_count == 1:
+            _ = state.score
+
+
+def _check_repeatable(rules: Rules, game: _Game) -> None:
+    again = rules.new_start()
+    for number, state in enumerate(game.states):
+        is_same = _snapshot(rules, again) == _snapshot(rules, state)
+        _require(is_same, "the same moves led to two different positions", state)
+        if number < len(game.moves):
+            again = again.play(game.moves[number])
+    _require(not again.is_over or again.score == game.states[-1].score, "the same game had two scores", again)
+
+
+def _check_other_moves(rules: Rules, game: _Game) -> None:
+    """Also checks `advance`, which a built-in game may do its own way."""
+    rng = Random(len(game.moves))
+    plays = [
+        (state, rng.choice(state.legal_moves))
+        for state in game.states[:-1]
+        for _ in range(_OTHER_MOVES_TRIED)
+    ]
+    for (state, move), after in zip(plays, rules.advance(plays), strict=True):
+        is_same = after is not None and _snapshot(rules, after) == _snapshot(rules, state.play(move))
+        _require(is_same, f"playing {move} twice gave two different positions", state)
+    illegal = [(state, max(state.legal_moves, default=0) + 1) for state in game.states]
+    for (state, move), after in zip(illegal, rules.advance(illegal), strict=True):
+        _require(after is None, f"the illegal move {move} was accepted", state)
+
+
+def _check_names(rules: Rules, game: _Game) -> None:
+    for state, move, _ in game.steps():
+        names = [state.move_name(legal) for legal in state.legal_moves]
+        if state.player != State.CHANCE:
+            _require(
+                len(set(names)) == len(names),
+                f"two moves share a name: {shorten(' '.join(names), 200)}",
+                state,
+            )
+            read = rules.read_move(state.move_name(move), rules.position_of(state))
+            _require(read == move, f"the name of the move {move} is read as {read}", state)
+
+
+def _check_look(rules: Rules, game: _Game) -> None:
+    for state in game.states:
+        look = state.look
+        _require(look is None or not shape_problem(look), "its look has the wrong shape", state)
+
+
+def _check_text(rules: Rules, game: _Game) -> None:
+    for state in game.states:
+        _require(not _is_default_text(str(state)), "a state does not print as its position", state)
+
+
+def _check_messages(rules: Rules, game: _Game) -> None:
+    """Each agent's copy must arrive at the referee's positions, from its rows alone."""
+    wire, told = rules.wire, [0, 0]
+    copies = [wire.copy_type(rules, wire.start_text(None), color) for color in COLORS]
+    for ply, state in enumerate(game.states[:-1]):
+        if state.player != State.CHANCE:
+            sent = wire.turn_row(1, state, rules.new_history(game.moves[:ply]), told[state.player])
+            row: object = msgspec.msgpack.decode(msgspec.msgpack.encode(sent), type=wire.row_type)
+            position, legal_moves, _ = copies[state.player].follow(row)
+            told[state.player] = ply
+            is_same = _snapshot(rules, rules.state_of(position)) == _snapshot(rules, state)
+            _require(
+                is_same and legal_moves == list(state.legal_moves),
+                "an agent would see another position",
+                state,
+            )
+
+
+def _check_records(rules: Rules, game: _Game) -> None:
+    last, stream = game.states[-1], io.BytesIO()
+    _require(
+        list(rules.moves_of(rules.transcript(game.moves))) == game.moves, "its transcript is misread", last
+    )
+    jsonl.write([new_record(rules, None, game.moves)], stream, Notes())
+    written = json.loads(stream.getvalue())["moves"]
+    moves = rules.moves_of(written) if isinstance(written, str) else written
+    _require(
+        _snapshot(rules, rules.state_after(None, moves)) == _snapshot(rules, last),
+        "its record is misread",
+        last,
+    )
+
+
+@dataclass(frozen=True)
+class _Trial:
+    name: str
+    check: Callable[[Rules, _Game], None]
+    remark: str
+    advice: str = ""
+    stops_an_event: bool = True
+    """Whether an event could not be trusted without it."""
+
+
+_USE_CHANCE = "Let the referee draw anything random: give that position the player State.CHANCE."
+_TRIALS = (
+    _Trial("scores", _check_scores, "each is a number"),
+    _Trial("repeatability", _check_repeatable, "the same moves give the same game", _USE_CHANCE),
+    _Trial("other moves", _check_other_moves, "legal ones can be played, and illegal ones are refused"),
+    _Trial("move names", _check_names, "each names one move"),
+    _Trial(
+        "text",
+        _check_text,
+        "each position prints",
+        "Make the class a dataclass, or give it a __str__.",
+        False,
+    ),
+    _Trial("look", _check_look, "each position can be shown", stops_an_event=False),
+    _Trial("messages", _check_messages, "agents see what the referee sees"),
+    _Trial("records", _check_records, "games can be written and read back"),
+)
+
+
+def check_rules(rules: Rules, games: int = GAMES) -> Iterator[Finding]:
+    """Stops at the first failure. Long games are tried less often."""
+    players = counted(rules.player_count, "player")
+    yield Finding("start-up", True, f"it loads, for {players}")
+    try:
+        played = _whole_games(rules, games)
+    except RulesError as error:
+        yield _failure("random games", error, "")
+        return
+    yield Finding("random games", True, _summary(rules, played))
+    for trial in _TRIALS:
+        try:
+            for game in played:
+                trial.check(rules, game)
+        except RulesError as error:
+            yield _failure(trial.name, error, trial.advice)
+            return
+        yield Finding(trial.name, True, trial.remark)
+
+
+def _check_ends(rules: Rules, rng: Random) -> None:
+    """Keeps no states, since an endless game could fill the memory with them."""
+    state = rules.new_start()
+    for _ in range(MOST_MOVES):
+        if state.is_over:
+            return
+        state = state.play(random_move(state, rng))
+    _require(state.is_over, f"a game did not end within {MOST_MOVES:,} moves", state)
+
+
+def _whole_games(rules: Rules, most: int) -> list[_Game]:
+    games: list[_Game] = []
+    moves = 0
+    while len(games) < most and moves < _ENOUGH_MOVES:
+        _check_ends(rules, Random(len(games)))
+        games.append(_random_game(rules, Random(len(games)), MOST_MOVES))
+        moves += len(games[-1].moves)
+    return games
+
+
+def _summary(rules: Rules, games: list[_Game]) -> str:
+    lengths = sorted(len(game.moves) for game in games)
+    return f"{counted(len(games), 'game')} ended, after {lengths[0]:,} to {lengths[-1]:,} moves"
+
+
+def _failure(trial: str, error: RulesError, advice: str) -> Finding:
+    remark, _, position = str(error).partition("\n")
+    return Finding(trial, False, remark, "\n".join(filter(None, [position, advice])))
+
+
+def check_briefly(rules: Rules) -> None:
+    """Before an event: raises `RulesError` for the faults that a moment is enough to find."""
+    rng, deadline = Random(0), time.monotonic() + _BRIEF_SECONDS
+    try:
+        for _ in range(_BRIEF_GAMES):
+            game = _random_game(rules, rng, _BRIEF_MOVES)
+            for trial in _TRIALS:
+                if trial.stops_an_event and time.monotonic() < deadline:
+                    trial.check(rules, game)
+    except RulesError as error:
+        raise RulesError(
+            f"{error}\nNo game was played. To test the rules: outflank check{rules_flag(rules.spec)}"
+        ) from None

@@ -1,0 +1,143 @@
+"""An event's figures. The fields are the keys of `--json`, and docs/reports.md describes them."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from outflank.stats.elo import win_rate
+
+
+@dataclass(slots=True)
+class Standing:
+    """One agent's figures in an event. Scores run from 0 to 1, and are None without games. Intervals are at 95%."""
+
+    name: str
+    spec: str
+    file_hash: str | None
+    status: str
+    games: int = 0
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    score: float | None = None
+    score_interval: tuple[float, float] = (0.0, 1.0)
+    forfeits: int = 0
+    elo: float | None = None
+    elo_error: float | None = None
+    score_as_black: float | None = None
+    score_as_white: float | None = None
+    mean_margin: float | None = None
+    seconds_per_move: float | None = None
+    cpu_off_turn: float | None = None
+    """Cores kept busy during the opponent's turns; None if those were too short to measure."""
+    points: float | None = None
+    """Swiss points, or knockout rounds won."""
+    buchholz: float | None = None
+    elo_bound: str | None = None
+    """`lower` or `upper` if the games only bound the rating, as after a perfect score."""
+    los: float | None = None
+    """The likelihood that it is stronger than the agent of the next rank."""
+    mean_score: float | None = None
+    """In a game for one player, where the figures that compare two agents are None."""
+    mean_score_error: float | None = None
+
+
+@dataclass(slots=True)
+class Encounter:
+    """All the games between two agents, from the side of the one that stands higher."""
+
+    agent: str
+    opponent: str
+    wins: int
+    draws: int
+    losses: int
+
+    @property
+    def score(self) -> float:
+        return win_rate(self.wins, self.draws, self.losses)
+
+
+@dataclass(slots=True)
+class Match:
+    """The figures of an event of two agents, from the side of `agent`, which was entered first."""
+
+    agent: str
+    opponent: str
+    pentanomial: list[int]
+    score: float
+    elo: float
+    elo_error: float
+    nelo: float
+    nelo_error: float
+    los: float
+
+
+@dataclass(slots=True)
+class Verdict:
+    """An SPRT's hypotheses, where it stands, and its `result`: passed, failed or undecided."""
+
+    result: str
+    model: str
+    elo0: float
+    elo1: float
+    alpha: float
+    beta: float
+    llr: float
+    lower_bound: float
+    upper_bound: float
+    pentanomial: list[int]
+
+
+@dataclass(slots=True)
+class Forfeit:
+    """A game that `agent` forfeited, and why."""
+
+    game: int
+    agent: str
+    termination: str
+    reason: str
+
+
+@dataclass(slots=True)
+class LeftOut:
+    """An agent of a folder that could not start, and so played no games."""
+
+    name: str
+    error: str
+
+
+@dataclass(slots=True, repr=False)
+class EventFigures:
+    """All that a report shows of an event. Users get it as `Results`, which adds the printed form."""
+
+    event: int
+    title: str
+    settings: dict[str, Any]
+    games: int
+    distinct_games: int
+    games_left: int
+    standings: list[Standing]
+    crosstable: list[Encounter]
+    forfeits: list[Forfeit]
+    left_out: list[LeftOut]
+    match: Match | None = None
+    sprt: Verdict | None = None
+    warnings: list[str] = field(default_factory=list)
+    players: int = 2
+    """How many the game has."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        document: dict[str, Any] = json.loads(msgspec.json.encode(self))
+        return document
+
+    def score_matrix(self) -> list[list[float | None]]:
+        """Each agent's score against each other, in the order of the standings."""
+        rank = {standing.name: index for index, standing in enumerate(self.standings)}
+        matrix: list[list[float | None]] = [[None] * len(rank) for _ in rank]
+        for met in self.crosstable:
+            row, column = rank[met.agent], rank[met.opponent]
+            matrix[row][column], matrix[column][row] = met.score, 1 - met.score
+        return matrix
