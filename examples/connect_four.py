@@ -53,7 +53,7 @@ class ConnectFour(State):
         heights = reversed(range(self.rows))
         return Look(
             rows=[[self._cell(column, height) for column in range(self.columns)] for height in heights],
-            background="#0000af",
+            background="#005fd7",
             column_labels=[self.move_name(column) for column in range(self.columns)],
             pieces=DISCS,
         )

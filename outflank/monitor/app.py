@@ -45,7 +45,7 @@ _PANES_OF = {
 }
 
 
-class Monitor(TerminalApp):
+class Monitor(TerminalApp, inherit_bindings=False):
     """Shows the updates in `news`, which a thread of its own reads. An error there is left in `failure`."""
 
     CSS = (
@@ -84,6 +84,7 @@ class Monitor(TerminalApp):
         Binding("p,pageup", "scroll_table(0, -1)", show=False),
         Binding("q", "detach", "detach"),
         Binding("q", "quit", "quit"),
+        Binding("ctrl+q", "quit", show=False),
         Binding("ctrl+c", "stop_event", "stop", key_display="^C", priority=True),
         Binding("ctrl+c", "interrupt", show=False, priority=True),
     ]
@@ -213,7 +214,9 @@ class Monitor(TerminalApp):
             self._set_text("#progress", safe(wording.progress(view.status)))
         pages, page = math.ceil(len(view.tiles) / per_page), self._chosen // per_page + 1
         self._set_text("#page", Text(f"page {page}/{pages}" if self._pane == "grid" and pages > 1 else ""))
-        self._set_text("#Faults", Text("5 Faults!" if view.status.forfeits else "5 Faults"))
+        faults, label = self.query_one("#Faults", Tab), "5 Faults!" if view.status.forfeits else "5 Faults"
+        if faults.label_text != label:
+            faults.label = label
 
     def _set_text(self, selector: str, text: Text) -> None:
         """A new layout costs far more than a frame, so only a text of another size asks for one."""

@@ -35,7 +35,6 @@ class TerminalApp(App[None], inherit_bindings=False):
     ALLOW_SELECT = False
     AUTO_FOCUS = None
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("q", "quit", "quit"),
         Binding("ctrl+q", "quit", show=False),
         Binding("ctrl+c", "interrupt", show=False, priority=True),
     ]

@@ -98,7 +98,12 @@ def grid(tiles: list[Tile], chosen: int, shape: GridShape, terminal: Terminal) -
 def details(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
     """What stands beside an enlarged board."""
     board, scene = tile.board, scene_of(tile.board)
-    lines = [safe(" ".join(filter(None, [f"Game {board.number}:", *_notes(tile, scene)])), "bold"), Text()]
+    title = f"Game {board.number}: move {scene.ply}"
+    if scene.last_move:
+        title += f" ({scene.last_move})"
+    if tile.free_at is not None:
+        title += f", {wording.outcome(tile.result) if tile.result else 'stopped'}"
+    lines = [safe(title, "bold"), Text()]
     for player, side in enumerate(sides_of(board)):
         lines.append(_player(board, scene, player, min(width, 44), terminal))
         expected = scene.lines[player] if player < len(scene.lines) else ""

@@ -11,6 +11,7 @@ import pytest
 
 from outflank import Choice, Square
 from outflank.client.answers import read_answer
+from outflank.games.registry import default_rules
 from outflank.support import failures
 from tests.support import (
     RANDOM_BOT,
@@ -67,7 +68,7 @@ def test_an_annotation_may_name_what_only_a_type_checker_imports():
 
 def test_only_the_start_of_a_long_line_is_read():
     line = iter([Square("f5")] * 1000)
-    assert read_answer(Choice("f5", line=line))[1].line == [37] * 64
+    assert read_answer(Choice("f5", line=line), default_rules(), None)[1].line == [37] * 64
     assert len(list(line)) == 1000 - 64
 
 

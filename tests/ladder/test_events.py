@@ -9,7 +9,7 @@ import pytest
 
 import outflank as package
 from outflank import Color, Game
-from outflank.event.openings import SHIPPED
+from outflank.games.reversi.rules import SHIPPED_OPENINGS as SHIPPED
 from outflank.games.reversi.symmetry import position_key
 from tests.support import (
     DATA,

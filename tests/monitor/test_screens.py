@@ -5,19 +5,19 @@ import time
 from pathlib import Path
 
 import pytest
-from rich.cells import cell_len
 
 from outflank import Color, Game, Square
 from outflank.agents.reversi.champion.judge import ChampionJudge
 from outflank.agents.reversi.greedy import Greedy
 from outflank.client.serving.host import Host
 from outflank.games.records.selection import Selection
+from outflank.games.registry import default_rules
 from outflank.games.reversi.records.replay import replay
 from outflank.games.terms import Termination
 from outflank.monitor.app import Monitor
-from outflank.monitor.board import Picture, large_board, small_board
+from outflank.monitor.board import Geometry, Picture, large_board, small_board
 from outflank.monitor.feed import Gone
-from outflank.monitor.human_game import HumanGame
+from outflank.monitor.human_game import HumanGame, Step
 from outflank.monitor.play import Play
 from outflank.monitor.replay import Replay
 from outflank.monitor.terminal import Terminal
@@ -26,7 +26,12 @@ from outflank.protocol.messages import Board, Forfeited, SideView, StandingRow, 
 from tests.support import BLACK_MUST_PASS, SHORTEST_GAME, random_game
 
 PLAIN = Terminal(ascii=True, color=False)
+REVERSI = default_rules()
 NASTY = "[bold]\x1b[2Jx"
+
+
+def text_of(app):
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
 
 
 def drive(app, script):
@@ -36,12 +41,10 @@ def drive(app, script):
             async def until(text, *keys):
                 await pilot.press(*keys)
                 deadline = time.monotonic() + 30
-                while text not in app.text:
-                    assert time.monotonic() < deadline, app.text
+                while text not in text_of(app) or "q quit" not in text_of(app).splitlines()[-1]:
+                    assert time.monotonic() < deadline, text_of(app)
                     await pilot.pause(0.02)
-                lines = app.text.splitlines()
-                assert len(lines) == app.size.height and "\x1b" not in app.text
-                assert cell_len(lines[-1]) <= 80 and " q " in lines[-1]
+                assert "\x1b" not in text_of(app) and text_of(app).isascii()
 
             await script(pilot, until)
 
@@ -51,14 +54,15 @@ def drive(app, script):
 def update(games):
     def board(number):
         game = random_game(number, 12)
-        black = SideView(NASTY, game.position.black, 1.5, False, Thinking(2.5, 7, 1000, [37, 43]))
+        thinking = Thinking(2.5, 7, 1000, [37, 43])
+        black = SideView(
+            name=NASTY, discs=game.position.black, seconds=1.5, counts_down=False, thinking=thinking
+        )
+        white = SideView(
+            name="rival", discs=game.position.white, seconds=9, counts_down=True, thinking=Thinking(-1)
+        )
         return Board(
-            number,
-            black,
-            SideView("rival", game.position.white, 9, True, Thinking(-1)),
-            Color.BLACK,
-            bytes(game.moves),
-            0,
+            number=number, black=black, white=white, to_move=Color.BLACK, moves=bytes(game.moves), flipped=0
         )
 
     test = messages.TestProgress("normalized", 0, 5, 1.25, -2.94, 2.94, [1, 2, 3, 4, 5])
@@ -89,10 +93,10 @@ def test_the_monitor():
         await until("page 1/64")
         await until("#5<", "n")
         await until("score +2.5, depth 7, 1,000 nodes", "right", "enter")
-        assert "Game 6:" in pilot.app.text and "line f5 d6" in pilot.app.text
+        assert "Game 6:" in text_of(pilot.app) and "line f5 d6" in text_of(pilot.app)
         for key, text in (("2", "75.0%"), ("3", "Score % against"), ("4", "LLR 1.25"), ("5", "too slow")):
             await until(text, key)
-        assert "[bold]\\x1b[2Jx" in pilot.app.text
+        assert "[bold]\\x1b[2Jx" in text_of(pilot.app)
         await pilot.resize_terminal(160, 50)
         await until("page 1/13", "1", "escape")
         await pilot.click(offset=(30, 5))
@@ -105,11 +109,13 @@ def test_the_monitor():
     drive(Monitor(feed(queue), PLAIN), script)
 
 
-@pytest.mark.parametrize("draw", [small_board, large_board])
+@pytest.mark.parametrize(
+    "draw", [small_board, lambda picture, look: large_board(picture, Geometry(4, 2, 2, 1), look)]
+)
 @pytest.mark.parametrize("look", [PLAIN, Terminal(ascii=True), Terminal(color=False)])
 def test_without_colour_or_unicode_discs_are_letters(draw, look):
     game = random_game(1, 30)
-    text = "".join(line.plain for line in draw(Picture.of(game), look))
+    text = "".join(line.plain for line in draw(Picture.of(REVERSI.state_after(None, game.moves)), look))
     assert (text.count("X"), text.count("O"), text.isascii()) == (
         game.position.count("black"),
         game.position.count("white"),
@@ -141,7 +147,9 @@ def human_game(saved, agent=Greedy, **options):
         saved.append(record)
         return Path("game.sgf")
 
-    return HumanGame(Color.BLACK, Host("rival", agent, seed=1), ChampionJudge(4, 12), write, 4, **options)
+    return HumanGame(
+        REVERSI, Color.BLACK, Host("rival", agent, seed=1), write, ChampionJudge(4, 12), 4, **options
+    )
 
 
 def test_play():
@@ -150,20 +158,20 @@ def test_play():
 
     async def script(pilot, until):
         await until("Your move")
-        assert pilot.app.text.count("*") == 4
+        assert text_of(pilot.app).count("*") == 4
         await until("a1 is not a legal move", "a", "1")
         await until("rival played", "f", "5")
         await until("Final margins, estimated", "?")
         best = table.hints[0].move
-        assert {hint.move for hint in table.hints} == set(table.game.position.legal_moves)
+        assert {hint.move for hint in table.hints} == set(table.state.legal_moves)
         await pilot.press("y")
         await until("Your move")
-        assert (table.game.moves[0], table.game.moves[2]) == (Square("f5"), best)
+        assert (table.step.moves[0], table.step.moves[2]) == (Square("f5"), best)
         await until("Saved to game.sgf", "s")
         await until("no move to take back", "u", "u", "u")
         await pilot.click(offset=(2 + 4 * 3 + 1, 1 + 2 * 2))
         await until("rival played")
-        assert table.game.transcript.startswith("d3")
+        assert table.step.moves[0] == Square("d3")
         await until("Press n again", "n")
 
     drive(Play(table, PLAIN), script)
@@ -183,7 +191,8 @@ def test_a_bad_move_gets_a_warning_only_when_asked():
     )
     best, *_, worst = ChampionJudge(4, 12).score_all(game.position)
     for warns in (True, False):
-        table = human_game([], game=game, warns=warns)
+        table = human_game([], warns=warns)
+        table.step = Step(REVERSI.state_after(None, game.moves))
         table.play(worst.move)
         settle(table)
         assert (f"{worst.move} loses {best.score - worst.score}" in table.message) is warns
@@ -195,7 +204,7 @@ def test_an_answer_that_arrives_after_an_undo_is_dropped():
     take_in = table.next_job()()
     table.undo()
     take_in()
-    assert table.game.moves == []
+    assert table.step.moves == []
 
 
 def test_an_opponent_that_fails_loses():

@@ -1,11 +1,14 @@
+from functools import partial
+
 import msgpack
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from outflank.games.reversi.wire import ReversiTurnRow, ReversiWire
 from outflank.protocol import limits, zmtp
 from outflank.protocol.codec import ProtocolError, decode_from_server, decode_to_server, encode
-from outflank.protocol.messages import Fault, Hello, Moves, Ready, Reply, Thinking, TurnRow, Turns
+from outflank.protocol.messages import Fault, Hello, Moves, Ready, Reply, Thinking, Turns
 
 TO_SERVER = [
     Hello(1, "reversi", "agent", "bot"),
@@ -13,12 +16,12 @@ TO_SERVER = [
     Moves([Reply(1, 0, 37), Reply(2, 59, 63, Thinking(1.5, 3, 100, [37, 43]))]),
     Fault(1, None, "crash", "why"),
 ]
-TURNS = Turns([TurnRow(1, 0, 1 << 63, 2, 4, b"\x25", 1.0)])
+TURNS = Turns([ReversiTurnRow(1, 0, 1 << 63, 2, 4, b"\x25", 1.0)])
 
 
 def test_messages_survive_the_wire():
     assert [decode_to_server(encode(message)) for message in TO_SERVER] == TO_SERVER
-    assert decode_from_server(encode(TURNS)) == TURNS
+    assert decode_from_server(encode(TURNS), ReversiWire()) == TURNS
 
 
 def test_the_wire_is_plain_msgpack_that_may_grow():
@@ -74,7 +77,7 @@ def test_a_bad_text_does_not_cost_a_resignation():
 @given(st.sampled_from([*TO_SERVER, TURNS]), st.integers(0, 60), st.integers(0, 3), st.binary(max_size=4))
 def test_a_mutated_message_is_refused_or_valid(message, at, dropped, added):
     data = encode(message)
-    for decode in (decode_to_server, decode_from_server):
+    for decode in (decode_to_server, decode_from_server, partial(decode_from_server, wire=ReversiWire())):
         try:
             decoded = decode(data[:at] + added + data[at + dropped :])
         except ProtocolError:

@@ -10,6 +10,9 @@ HOSTILE = "</script><img src=x onerror=alert(1)>"
 FORMULA = "=1+1"
 
 
+DISC_COLORS = "cells => cells.map(cell => cell.className.includes('disc') && cell.style.color)"
+
+
 @pytest.fixture
 def results():
     write(
@@ -44,8 +47,9 @@ def test_the_page_in_a_browser(results):
         assert (page.locator("#ratings circle").count(), page.locator("img").count()) == (3, 0)
 
         def board():
+            colors = page.eval_on_selector_all("#board div", DISC_COLORS)
             return "".join(
-                page.eval_on_selector_all("#board div", "cells => cells.map(cell => cell.className[0])")
+                {"rgb(0, 0, 0)": "X", "rgb(255, 255, 255)": "O", False: "-"}[color] for color in colors
             )
 
         for index, game in enumerate(stored_games()):

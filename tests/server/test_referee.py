@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from outflank import Color, Game
 from outflank.games.clock import TimeControl
-from outflank.games.reversi import START
+from outflank.games.registry import default_rules
 from outflank.games.reversi.square import squares_in
 from outflank.games.terms import Termination
 from outflank.protocol.messages import Fault, Reply, Turns
@@ -16,17 +16,17 @@ from outflank.server.state import Allowances, ScheduledGame, Seat
 from tests.support import BLACK_MUST_PASS
 
 F5, D6 = 37, 43
+REVERSI = default_rules()
 
 
 class Table:
     def __init__(self, time_control=None, opening="", games=1):
-        self.referee = Referee(Allowances(margin=0.05, hang=60, start=30))
+        self.referee = Referee(REVERSI, Allowances(margin=0.05, hang=60, start=30))
         self.black, self.white = (Seat(name, time_control or TimeControl()) for name in ("b", "w"))
-        game = Game(moves=opening)
+        moves = REVERSI.moves_of(opening)
         for number in range(games):
-            self.referee.open(
-                ScheduledGame(number, START, bytes(game.moves), game.position, 1, 2), self.black, self.white
-            )
+            scheduled = ScheduledGame(number, None, moves, REVERSI.state_after(None, moves), (1, 2))
+            self.referee.open(scheduled, [self.black, self.white])
         self.referee.take_messages(0)
 
     def begin(self, now=0):
@@ -131,7 +131,7 @@ def test_no_sequence_of_messages_ends_a_game_wrongly(seed, misbehaviour):
             referee.moves(black, [Reply(game, turn.ply, rng.choice(squares_in(turn.legal)))], now)
     outcomes = referee.take_outcomes()
     assert sorted(outcome.game.id for outcome in outcomes) == [1, 2, 3]
-    for _, played, culprit in outcomes:
+    for _, played, culprit, _ in outcomes:
         replayed = Game(moves=played.moves)
         if played.termination is Termination.NORMAL:
             assert replayed.is_over
