@@ -23,10 +23,9 @@ def hard_limit(turn: Turn) -> float | None:
     return max(0.0, min(share * turn.time_allowed, turn.time_allowed - _RESERVE_SECONDS))
 
 
-def fair_share(turn: Turn) -> float | None:
-    """This move's part of the time that is left."""
+def fair_share(turn: Turn, moves_left: int) -> float | None:
+    """This move's part of the time that is left, if the agent expects to make `moves_left` moves, this one included."""
     limit = hard_limit(turn)
     if limit is None or turn.clock is None:
         return limit
-    moves_left = (turn.position.empties + 1) // 2
     return min(limit, turn.clock / (moves_left + 1) + 0.9 * turn.increment)

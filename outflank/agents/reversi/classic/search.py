@@ -77,7 +77,7 @@ class SearchAgent(Agent):
 
     def _seconds_for(self, turn: Turn) -> float | None:
         if self.depth is None and self.time is None:
-            return fair_share(turn)
+            return fair_share(turn, moves_left=(turn.position.empties + 1) // 2)
         return min((limit for limit in (self.time, hard_limit(turn)) if limit is not None), default=None)
 
     def _deepen(self, position: Position, deepest: int, seconds: float) -> Choice:
