@@ -5,19 +5,20 @@ from random import Random
 
 import numpy as np
 import pytest
-from sgfmill import sgf, sgf_moves
+from sgfmill import boards, sgf, sgf_moves
 
 from outflank.agents.transformer.model_file import SHIPPED_MODEL, load_model
 from outflank.games.go.sgf import as_sgf
+from outflank.games.go.state import PASS, SIZE, GoState
 from outflank.games.reversi import Game, transcript
 from outflank.games.reversi.records.reading import read_games
 from outflank.games.reversi.records.writing import EXTENSIONS
 from outflank.learning import checkpoints
 from outflank.learning.reporting import Reporter
 from outflank.learning.transformer.corpus import read_corpus
-from outflank.learning.transformer.games import GO, REVERSI
-from outflank.learning.transformer.language import open_model
+from outflank.learning.transformer.loading import open_model
 from outflank.learning.transformer.sampling import Sampling, sample_games
+from outflank.learning.transformer.vocabulary import GO, REVERSI
 from tests.learning.test_training import interrupting_at
 from tests.support import DATA, needs_data, needs_module, outflank, outflank_json, random_game, refusal, write
 
@@ -92,6 +93,24 @@ def test_go_forbids_retaking_a_ko_and_self_capture():
         8,
         3,
     ]
+
+
+def test_go_captures_and_scores_as_sgfmill_does():
+    state, board = GoState(), boards.Board(SIZE)
+    for move in GO.random_game(Random(1), 700):
+        ko = None if move == PASS else board.play(*divmod(move, SIZE), "bw"[state.player])
+        state = state.play(move)
+        stones = [board.get(*point) for point in board.board_points]
+        assert state.board == "".join({"b": "X", "w": "O", None: "."}[stone] for stone in stones)
+        assert ko == (None if state.ko is None else divmod(state.ko, SIZE))
+    assert state.score == board.area_score()
+
+
+def test_two_passes_end_a_game_of_go_and_leave_earlier_states_alone():
+    start = GoState()
+    end = start.play(0).play(PASS).play(PASS)
+    assert end.is_over and not end.legal_moves and PASS not in end.legal_moves
+    assert start == GoState() and list(start.legal_moves) == list(range(PASS + 1))
 
 
 @needs_torch

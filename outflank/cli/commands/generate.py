@@ -19,9 +19,9 @@ from outflank.games.reversi.records.notation import moves_in
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.reversi.records.replay import PASS, replay
 from outflank.games.reversi.records.writing import format_of
-from outflank.learning.transformer.games import GO, Moves, Rules
-from outflank.learning.transformer.language import open_model
+from outflank.learning.transformer.loading import open_model
 from outflank.learning.transformer.sampling import Sampling, sample_games
+from outflank.learning.transformer.vocabulary import GO, Moves, Vocabulary
 from outflank.support.errors import OutflankError
 from outflank.support.files import check_distinct, check_writable, write_text
 from outflank.support.text import counted
@@ -40,31 +40,30 @@ def run(
 ) -> None:
     check_writable(output)
     check_distinct(output, model or SHIPPED_MODEL)
-    extension, writer = format_of(output), open_model(model or SHIPPED_MODEL)
-    rules = writer.spelling.rules
-    if rules is GO and extension != ".sgf":
+    extension = format_of(output)
+    language_model = open_model(model or SHIPPED_MODEL)
+    vocabulary = language_model.encoding.vocabulary
+    if vocabulary is GO and extension != ".sgf":
         raise OutflankError("games of Go are written as SGF, so the output must end in .sgf")
     with progress_bar("Generating", games) as progress:
-        samples = list(
-            sample_games(writer, games, Sampling(seed, temperature, _moves(opening, rules), raw), progress)
-        )
-    if rules is GO:
+        sampling = Sampling(seed, temperature, _moves(opening, vocabulary), is_raw=raw)
+        samples = list(sample_games(language_model, games, sampling, progress))
+    if vocabulary is GO:
         write_text(output, "".join(f"{as_sgf(sample.moves)}\n" for sample in samples))
         say(f"Wrote {counted(games, 'game')} to {output}.")
     else:
         Conversion(skip_bad=False).write(_records(sample.moves for sample in samples), output)
     if raw:
-        legal = sum(rules.legal_length(sample.moves)[0] == len(sample.moves) for sample in samples)
+        legal = sum(vocabulary.legal_length(sample.moves)[0] == len(sample.moves) for sample in samples)
         say(f"Every move is legal in {legal:,} of them.")
         if model and model.is_dir():
-            say(
-                f"The model's own text was valid SGF in {sum(sample.is_well_formed for sample in samples):,}."
-            )
+            well_formed = sum(sample.is_well_formed for sample in samples)
+            say(f"The model's own text was valid SGF in {well_formed:,}.")
 
 
-def _moves(opening: str, rules: Rules) -> Moves:
+def _moves(opening: str, vocabulary: Vocabulary) -> Moves:
     try:
-        if rules is GO:
+        if vocabulary is GO:
             return tuple(GO.move_names.index(name) for name in re.findall(r"\w\w?", opening.lower()))
         return tuple(move for move in moves_in(opening) if move != PASS)
     except BadGameError as error:

@@ -1,1 +1,1 @@
-"""Go records, which only the language models read."""
+"""The rules and records of Go. Only the language models use them."""

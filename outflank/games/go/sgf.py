@@ -7,15 +7,16 @@ from pathlib import Path
 from sgfmill import sgf_grammar
 
 from outflank.games.go.archives import is_collection, is_sgf, sgf_texts
-from outflank.games.go.board import NAMES, PASS, Board
+from outflank.games.go.state import NAMES, PASS, GoState
 from outflank.games.records.notes import BadGameError
 
 HEADER = "(;GM[1]FF[4]SZ[19]"
+_COLORS = "BW"
 _NUMBERS = {name.encode(): point for point, name in enumerate(NAMES)} | {b"tt": PASS}
 
 
 def as_sgf(moves: Sequence[int]) -> str:
-    nodes = (f";{'BW'[at % 2]}[{NAMES[move]}]" for at, move in enumerate(moves))
+    nodes = (f";{_COLORS[at % 2]}[{NAMES[move]}]" for at, move in enumerate(moves))
     return f"{HEADER}{''.join(nodes)})"
 
 
@@ -26,8 +27,10 @@ def holds_go(path: Path) -> bool:
             with suppress(ValueError):
                 nodes = sgf_grammar.parse_sgf_game(text).sequence
                 first_move = next((node["B"][0] for node in nodes if "B" in node), b"aa")
+                if "GM" in nodes[0]:
+                    return bool(nodes[0]["GM"] == [b"1"])
                 is_othello = nodes[0].get("SZ") == [b"8"] or not first_move.isalpha()
-                return bool(nodes[0].get("GM", [b"2" if is_othello else b"1"]) == [b"1"])
+                return not is_othello
     return False
 
 
@@ -37,13 +40,16 @@ def _moves_of(tree: sgf_grammar.Coarse_game_tree) -> list[int]:
         raise BadGameError("not Go on a 19x19 board")
     if any("AB" in node or "AW" in node for node in nodes):
         raise BadGameError("with handicap or set-up stones")
-    board, moves = Board(), []
-    for color, value in ((color, node[color][0]) for node in nodes for color in "BW" if color in node):
-        move = _NUMBERS.get(value.strip())
-        if color != board.mover or move is None or not board.is_legal(move):
-            raise BadGameError("with a move that is illegal or out of turn")
-        board.play(move)
-        moves.append(move)
+    state, moves = GoState(), []
+    for node in nodes:
+        for player, color in enumerate(_COLORS):
+            if color not in node:
+                continue
+            move = _NUMBERS.get(node[color][0].strip())
+            if player != state.player or move is None or not state.is_legal(move):
+                raise BadGameError("with a move that is illegal or out of turn")
+            state = state.play(move)
+            moves.append(move)
     return moves
 
 

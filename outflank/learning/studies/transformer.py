@@ -10,9 +10,10 @@ import numpy as np
 from outflank.learning.findings import Column, Findings, HeatMap, Table
 from outflank.learning.reporting import Reporter
 from outflank.learning.transformer.corpus import read_corpus
-from outflank.learning.transformer.games import REVERSI, Moves, Rules
-from outflank.learning.transformer.language import MoveModel, folded, open_model
+from outflank.learning.transformer.loading import open_model
+from outflank.learning.transformer.move_model import MoveModel
 from outflank.learning.transformer.sampling import Sample, Sampling, sample_games
+from outflank.learning.transformer.vocabulary import REVERSI, Moves, Vocabulary, folded
 from outflank.support.errors import OutflankError
 
 _OPENING_MOVES = 10
@@ -21,45 +22,57 @@ _ZONES = ("centre", "sides", "corners")
 
 def _predictions(model: MoveModel, name: str, games: Sequence[Moves], report: Reporter) -> dict[str, Any]:
     """The first choice is among the moves, without any mask."""
-    rules, moves_seen, legal, same = model.spelling.rules, 0, 0, 0
+    vocabulary = model.encoding.vocabulary
+    moves_seen = legal = same = 0
     with report.bar(f"Predicting {name} games", len(games)) as progress:
         for done, game in enumerate(games, 1):
-            moves = (folded(game) if model.is_folded else game)[: rules.longest]
-            logits = model.network.logits(np.array([model.spelling.game(moves)[: len(moves)]]))
-            board = rules.new_board()
-            for choice, move in zip(logits[0, :, :-1].argmax(axis=1).tolist(), moves, strict=True):
+            moves = (folded(game) if model.is_folded else game)[: vocabulary.longest_game]
+            logits = model.network.logits(np.array([model.encoding.game(moves)[: len(moves)]]))
+            choices = logits[0, :, :-1].argmax(axis=1).tolist()  # the last token ends a game
+            state = vocabulary.start
+            for choice, move in zip(choices, moves, strict=True):
                 moves_seen += 1
-                legal += board.is_legal(choice)
-                same += choice == move
-                board.play(move)
+                if choice in state.legal_moves:
+                    legal += 1
+                if choice == move:
+                    same += 1
+                state = state.play(move)
             progress(done)
     return {"source": name, "games": len(games), "legal": legal / moves_seen, "played": same / moves_seen}
 
 
-def _sample_figures(rules: Rules, samples: list[Sample], known: set[Moves] | None) -> dict[str, Any]:
+def _sample_figures(
+    vocabulary: Vocabulary, samples: list[Sample], known: set[Moves] | None
+) -> dict[str, Any]:
     legal_moves = judged_moves = whole = 0
     for moves, _ in samples:
-        length, board = rules.legal_length(moves)
-        legal_moves, judged_moves = legal_moves + length, judged_moves + min(length + 1, len(moves))
-        whole += length == len(moves) and (rules.may_stop_early or not board.legal_moves())
-    new = (
-        None
-        if known is None
-        else sum(rules.canonical(moves) not in known for moves, _ in samples) / len(samples)
-    )
+        length, state = vocabulary.legal_length(moves)
+        legal_moves += length
+        judged_moves += min(length + 1, len(moves))
+        if length == len(moves) and (vocabulary.may_stop_early or state.is_over):
+            whole += 1
+    new = None
+    if known is not None:
+        new = sum(vocabulary.canonical(moves) not in known for moves, _ in samples) / len(samples)
     return {
-        "games": len(samples), "legal_moves": legal_moves / max(judged_moves, 1), "whole": whole / len(samples),
-        "new": new, "well_formed": sum(sample.is_well_formed for sample in samples) / len(samples),
-    }  # fmt: skip
+        "games": len(samples),
+        "legal_moves": legal_moves / max(judged_moves, 1),
+        "whole": whole / len(samples),
+        "new": new,
+        "well_formed": sum(sample.is_well_formed for sample in samples) / len(samples),
+    }
 
 
-def _openings(rules: Rules, name: str, games: Sequence[Moves]) -> tuple[dict[str, Any], HeatMap]:
+def _openings(vocabulary: Vocabulary, name: str, games: Sequence[Moves]) -> tuple[dict[str, Any], HeatMap]:
     """The zones cut the board in three both ways, so that a corner zone is 2x2 in Reversi and 6x6 in Go."""
-    size = rules.size
-    openings = (folded(game) if rules is REVERSI else game for game in games)
-    points = [move for opening in openings for move in opening[:_OPENING_MOVES] if move < size**2]
+    size = vocabulary.board_size
+    points = []
+    for game in games:
+        moves = folded(game) if vocabulary is REVERSI else game
+        points += [move for move in moves[:_OPENING_MOVES] if move < size**2]  # without passes
     shares = np.bincount(points, minlength=size**2).reshape(size, size) / max(len(points), 1)
     is_outer = np.minimum(np.arange(size), np.arange(size)[::-1]) < size // 3
+    # A point's place in `_ZONES` is the number of directions in which it lies in an outer third.
     zone = is_outer[:, None].astype(int) + is_outer
     row = {"source": name} | {label: float(shares[zone == at].sum()) for at, label in enumerate(_ZONES)}
     return row, HeatMap(f"First {_OPENING_MOVES} moves: {name}", shares.tolist())
@@ -67,18 +80,17 @@ def _openings(rules: Rules, name: str, games: Sequence[Moves]) -> tuple[dict[str
 
 def study(path: Path, files: Sequence[Path], games: int, seed: int, report: Reporter) -> Findings:
     model, rng = open_model(path), Random(seed)
-    rules = model.spelling.rules
+    vocabulary = model.encoding.vocabulary
     sources: dict[str, Sequence[Moves]] = {}
     known = None
     if files:
         corpus = read_corpus(files, report.say)
-        if corpus.rules is not rules:
-            raise OutflankError(
-                f"the model learned {rules.name.title()}, but the files hold {corpus.rules.name.title()}"
-            )
+        if corpus.vocabulary is not vocabulary:
+            learned, given = vocabulary.game.title(), corpus.vocabulary.game.title()
+            raise OutflankError(f"the model learned {learned}, but the files hold {given}")
         sources["held-out"] = corpus.held_out
-        known = {rules.canonical(game[: rules.longest]) for game in corpus.training}
-    sources["random"] = [rules.random_game(rng) for _ in range(games)]
+        known = {vocabulary.canonical(game[: vocabulary.longest_game]) for game in corpus.training}
+    sources["random"] = [vocabulary.random_game(rng) for _ in range(games)]
     tables = []
     if isinstance(model, MoveModel):  # a text model's first choice is not one token
         columns = [
@@ -92,15 +104,17 @@ def study(path: Path, files: Sequence[Path], games: int, seed: int, report: Repo
     with report.bar("Sampling", games) as progress:
         samples = list(sample_games(model, games, Sampling(seed, is_raw=True), progress))
     columns = [
-        Column("games", "Count", ","), Column("legal_moves", "Legal moves", ".1%"),
-        Column("whole", "Whole legal games", ".1%"), Column("new", "New", ".1%"),
+        Column("games", "Count", ","),
+        Column("legal_moves", "Legal moves", ".1%"),
+        Column("whole", "Whole legal games", ".1%"),
+        Column("new", "New", ".1%"),
         Column("well_formed", "Well formed", ".1%"),
-    ]  # fmt: skip
+    ]
     title = "Raw samples, with moves counted up to the first illegal one"
-    tables.append(Table("samples", title, columns, [_sample_figures(rules, samples, known)]))
+    tables.append(Table("samples", title, columns, [_sample_figures(vocabulary, samples, known)]))
     sources = {"model": [sample.moves for sample in samples], **sources}
-    zones, maps = zip(*(_openings(rules, name, source) for name, source in sources.items()), strict=True)
+    zones, maps = zip(*(_openings(vocabulary, name, source) for name, source in sources.items()), strict=True)
     columns = [Column("source", "Games"), *(Column(zone, zone.title(), ".1%") for zone in _ZONES)]
     tables.append(Table("openings", f"Where the first {_OPENING_MOVES} moves fall", columns, zones))
     remark = "" if files else "Name the files that it learned from, to measure it on their held-out games."
-    return Findings(tables, maps, {"game": rules.name}, remark)
+    return Findings(tables, maps, {"game": vocabulary.game}, remark)

@@ -1,1 +1,1 @@
-"""Language models of game records: training, sampling and measuring. Only `fitting` and `text_model` need PyTorch."""
+"""Language models of game records: training and sampling. Only training and `text_model` need PyTorch."""

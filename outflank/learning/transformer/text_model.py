@@ -17,14 +17,15 @@ from sgfmill import sgf_grammar
 
 from outflank.agents.transformer.model_file import FORMAT_VERSION
 from outflank.learning.transformer.fitting import device
-from outflank.learning.transformer.games import BY_NAME, Moves, Rules
 from outflank.learning.transformer.language import Predictor, Tokens
+from outflank.learning.transformer.vocabulary import BY_GAME, Moves, Vocabulary
 from outflank.support.decoding import read_text
 from outflank.support.errors import OutflankError
 from outflank.support.files import write_text
 from outflank.support.text import shorten
 
 _RECIPE = "outflank.json"
+_COLORS = "BW"
 _MOVE = re.compile(r";\s*([BW])\[(\w*)\]")
 _TOKENS_A_MOVE = 5
 
@@ -48,31 +49,35 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
 
 
 class SgfText:
-    """Each move is tokenised alone, so that sampling can tell which tokens lead to a legal one."""
+    """An `Encoding` that writes a game as SGF, in the tokens of a pretrained model.
 
-    def __init__(self, rules: Rules, model: Any, tokenizer: Any) -> None:
-        self.rules, self._tokenizer = rules, tokenizer
+    Each move is tokenised alone, so that sampling can tell which tokens lead to a legal one.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, model: Any, tokenizer: Any) -> None:
+        self.vocabulary, self._tokenizer = vocabulary, tokenizer
         self._encode = cache(lambda text: tuple(tokenizer.encode(text, add_special_tokens=False)))
-        self.start: Tokens = self._encode(f"{rules.sgf_header};")
+        self.start: Tokens = self._encode(f"{vocabulary.sgf_header};")
         self.end: Tokens = (*self._encode(")"), *self._encode("\n"))
-        wanted = len(self.start) + len(self.end) + _TOKENS_A_MOVE * rules.longest
+        wanted = len(self.start) + len(self.end) + _TOKENS_A_MOVE * vocabulary.longest_game
         self.context: int = min(model.config.n_positions, wanted)
-        self._numbers = {name: move for move, name in enumerate(rules.move_names)}
+        self._numbers = {name: move for move, name in enumerate(vocabulary.move_names)}
 
-    def move(self, mover: str, move: int) -> Tokens:
-        return self._encode(f"{mover}[{self.rules.move_names[move]}];")
+    def move(self, player: int, move: int) -> Tokens:
+        return self._encode(f"{_COLORS[player]}[{self.vocabulary.move_names[move]}];")
 
     def game(self, moves: Moves) -> list[int]:
-        board, tokens = self.rules.new_board(), list(self.start)
+        state, tokens = self.vocabulary.start, list(self.start)
         for move in moves:
-            tokens += self.move(board.mover, move)
-            board.play(move)
+            tokens += self.move(state.player, move)
+            state = state.play(move)
         return [*tokens, *self.end][: self.context]
 
     def read(self, tokens: Sequence[int]) -> tuple[Moves, bool]:
         """A game that ran out of room is closed after its last whole node."""
         text = self._tokenizer.decode(tokens).strip()
-        text = text if text.endswith(")") else f"{text.rpartition(';')[0]})"
+        if not text.endswith(")"):
+            text = text.rpartition(";")[0] + ")"
         names = [name for _, name in _MOVE.findall(text)]
         moves = tuple(self._numbers[name] for name in names if name in self._numbers)
         try:
@@ -83,37 +88,45 @@ class SgfText:
 
 
 def check_replaceable(folder: Path) -> None:
-    if folder.exists() and not (
-        folder.is_dir() and ((folder / _RECIPE).exists() or not any(folder.iterdir()))
-    ):
+    if not folder.exists():
+        return
+    is_model_or_empty = folder.is_dir() and ((folder / _RECIPE).exists() or not any(folder.iterdir()))
+    if not is_model_or_empty:
         raise OutflankError(f"a fine-tuned model is a folder, and {folder} is already something else")
 
 
-def save_text_model(folder: Path, model: Any, tokenizer: Any, rules: Rules, recipe: dict[str, Any]) -> None:
+def save_text_model(
+    folder: Path, model: Any, tokenizer: Any, vocabulary: Vocabulary, recipe: dict[str, Any]
+) -> None:
     draft = folder.with_name(f".{folder.name}.part")
     shutil.rmtree(draft, ignore_errors=True)
     model.save_pretrained(draft)
     tokenizer.save_pretrained(draft)
-    write_text(draft / _RECIPE, json.dumps({"version": FORMAT_VERSION, "game": rules.name, "recipe": recipe}))
+    write_text(
+        draft / _RECIPE, json.dumps({"version": FORMAT_VERSION, "game": vocabulary.game, "recipe": recipe})
+    )
     folder.mkdir(exist_ok=True)
+    # The recipe goes last, because it marks the folder as a whole model.
     for file in sorted(draft.iterdir(), key=lambda file: file.name == _RECIPE):
         file.replace(folder / file.name)
     draft.rmdir()
 
 
 class TextModel:
+    """The `LanguageModel` in a folder that `train transformer --base` wrote."""
+
     is_folded = False
 
     def __init__(self, folder: Path) -> None:
         try:
             header = json.loads(read_text(folder / _RECIPE))
-            rules, is_newer = BY_NAME[header["game"]], header["version"] > FORMAT_VERSION
+            vocabulary, is_newer = BY_GAME[header["game"]], header["version"] > FORMAT_VERSION
         except (OutflankError, ValueError, KeyError, TypeError):
             raise OutflankError(f"{folder} is not a model from `outflank train transformer --base`") from None
         if is_newer:
             raise OutflankError(f"{folder} was written by a newer Outflank; upgrade to read it")
         self._model, tokenizer = load_pretrained(str(folder))
-        self.spelling = SgfText(rules, self._model, tokenizer)
+        self.encoding = SgfText(vocabulary, self._model, tokenizer)
 
     def predictor(self) -> Predictor:
         memory = None

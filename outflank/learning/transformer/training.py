@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
+from numpy.typing import NDArray
 
 from outflank.agents.transformer.model_file import Header, load_model, save_model
 from outflank.agents.transformer.network import Architecture
@@ -18,9 +19,10 @@ from outflank.learning.reporting import Reporter
 from outflank.learning.transformer import text_model
 from outflank.learning.transformer.corpus import Corpus, read_corpus
 from outflank.learning.transformer.fitting import Fitting, device
-from outflank.learning.transformer.games import REVERSI, Moves
-from outflank.learning.transformer.language import MoveTokens, Spelling, folded
+from outflank.learning.transformer.language import Encoding
+from outflank.learning.transformer.move_model import MoveTokens
 from outflank.learning.transformer.muon import Muon
+from outflank.learning.transformer.vocabulary import REVERSI, Moves, folded, image_of
 from outflank.support.errors import OutflankError
 
 _WEIGHT_DECAY = 0.05
@@ -28,6 +30,11 @@ _WEIGHT_DECAY = 0.05
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of `train transformer`.
+
+    The model is a pretrained `base`, the file `start_from`, or else a new one of `layers`, `width` and `heads`.
+    """
+
     steps: int
     batch: int
     rate: float
@@ -44,26 +51,38 @@ class Settings:
 def new_network(architecture: Architecture) -> Any:
     library: Any = transformers
     config = library.GPT2Config(
-        vocab_size=architecture.tokens, n_positions=architecture.context, n_layer=architecture.layers,
-        n_embd=architecture.width, n_head=architecture.heads, n_inner=architecture.inner_width,
-        activation_function="relu", resid_pdrop=0.0, embd_pdrop=0.0, attn_pdrop=0.0,
-        bos_token_id=architecture.tokens - 1, eos_token_id=architecture.tokens - 1,
-    )  # fmt: skip
+        vocab_size=architecture.tokens,
+        n_positions=architecture.context,
+        n_layer=architecture.layers,
+        n_embd=architecture.width,
+        n_head=architecture.heads,
+        n_inner=architecture.inner_width,
+        activation_function="relu",
+        resid_pdrop=0.0,
+        embd_pdrop=0.0,
+        attn_pdrop=0.0,
+        bos_token_id=architecture.tokens - 1,
+        eos_token_id=architecture.tokens - 1,
+    )
     return library.GPT2LMHeadModel(config).to(device())
 
 
 def _move_model(
-    settings: Settings, spelling: Spelling, fold: bool
+    settings: Settings, encoding: Encoding, fold: bool
 ) -> tuple[Any, Architecture, dict[str, Any] | None]:
     """New, or from a file. Then that file's recipe comes with it."""
     if settings.start_from is None:
         assert settings.layers and settings.width and settings.heads
         architecture = Architecture(
-            spelling.end[0] + 1, spelling.context, settings.layers, settings.width, settings.heads
+            tokens=encoding.end[0] + 1,
+            context=encoding.context,
+            layers=settings.layers,
+            width=settings.width,
+            heads=settings.heads,
         )
         return new_network(architecture), architecture, None
     header, network = load_model(settings.start_from)
-    if (header.game, header.is_folded) != (spelling.rules.name, fold):
+    if (header.game, header.is_folded) != (encoding.vocabulary.game, fold):
         raise OutflankError(f"{settings.start_from} learned another game, or differs in --augment")
     model = new_network(header.architecture)
     model.transformer.load_state_dict(
@@ -73,25 +92,28 @@ def _move_model(
 
 
 def _batches(
-    corpus: Corpus, spelling: Spelling, settings: Settings, fold: bool
+    corpus: Corpus, encoding: Encoding, settings: Settings, fold: bool
 ) -> Callable[[int], list[list[int]]]:
     """Each pass over the games has its own order."""
-    rules, count = corpus.rules, len(corpus.training)
-    order = lru_cache(2)(lambda epoch: np.random.default_rng([settings.seed, epoch]).permutation(count))
+    vocabulary, count = corpus.vocabulary, len(corpus.training)
+
+    @lru_cache(maxsize=2)
+    def order(epoch: int) -> NDArray[Any]:
+        return np.random.default_rng([settings.seed, epoch]).permutation(count)
 
     def game(number: int, rng: Random) -> Moves:
-        is_random = rng.random() < settings.random_share
-        moves = (
-            rules.random_game(rng) if is_random else corpus.training[order(number // count)[number % count]]
-        )
-        symmetry = rng.choice(rules.symmetries)
-        return folded(moves) if fold else tuple(symmetry[move] for move in moves)
+        if rng.random() < settings.random_share:
+            moves = vocabulary.random_game(rng)
+        else:
+            epoch, place = divmod(number, count)
+            moves = corpus.training[order(epoch)[place]]
+        symmetry = rng.choice(vocabulary.symmetries)
+        return folded(moves) if fold else image_of(moves, symmetry)
 
     def batch_for(step: int) -> list[list[int]]:
         rng = Random(f"{settings.seed} {step}")
-        return [
-            spelling.game(game(n, rng)) for n in range((step - 1) * settings.batch, step * settings.batch)
-        ]
+        numbers = range((step - 1) * settings.batch, step * settings.batch)
+        return [encoding.game(game(number, rng)) for number in numbers]
 
     return batch_for
 
@@ -111,42 +133,49 @@ def train(
     corpus = read_corpus(files, report.say)
     checkpoint.check_data(corpus.digest)
     torch.manual_seed(settings.seed)
-    fold = corpus.rules is REVERSI and not settings.augment and not settings.base
-    spelling: Spelling
+    fold = corpus.vocabulary is REVERSI and not settings.augment and not settings.base
+    encoding: Encoding
     if settings.base:
         model, tokenizer = text_model.load_pretrained(settings.base)
-        spelling, matrices = text_model.SgfText(corpus.rules, model, tokenizer), []
+        encoding, matrices = text_model.SgfText(corpus.vocabulary, model, tokenizer), []
     else:
-        spelling = MoveTokens(corpus.rules)
-        model, architecture, earlier = _move_model(settings, spelling, fold)
+        encoding = MoveTokens(corpus.vocabulary)
+        model, architecture, earlier = _move_model(settings, encoding, fold)
         matrices = [tensor for tensor in model.transformer.h.parameters() if tensor.dim() == 2]
     others = [tensor for tensor in model.parameters() if not any(tensor is matrix for matrix in matrices)]
     optimizers: list[torch.optim.Optimizer] = [
         torch.optim.AdamW(others, betas=(0.9, 0.95), weight_decay=0, fused=True)
     ]
-    optimizers += [Muon(matrices, settings.rate, _WEIGHT_DECAY)] if matrices else []
+    if matrices:
+        optimizers.append(Muon(matrices, settings.rate, _WEIGHT_DECAY))
     report.say(f"{model.num_parameters():,} parameters, on the {'CPU' if device().type == 'cpu' else 'GPU'}.")
 
-    held_out = [spelling.game(folded(moves) if fold else moves) for moves in corpus.held_out]
+    held_out = [encoding.game(folded(moves) if fold else moves) for moves in corpus.held_out]
     Random(0).shuffle(held_out)
-    batches = _batches(corpus, spelling, settings, fold)
-    curve = Fitting(model, optimizers, settings.rate, settings.steps, settings.seed, batches, held_out).run(
-        checkpoint, report
+    fitting = Fitting(
+        model,
+        optimizers,
+        rate=settings.rate,
+        steps=settings.steps,
+        seed=settings.seed,
+        batch_for=_batches(corpus, encoding, settings, fold),
+        held_out=held_out,
     )
+    curve = fitting.run(checkpoint, report)
 
     recipe = {
-        "command": checkpoint.command, **options, "credit": credit, "games": len(corpus.training),
-        "games_sha256": corpus.digest, "curve": curve,
-    }  # fmt: skip
+        "command": checkpoint.command,
+        **options,
+        "credit": credit,
+        "games": len(corpus.training),
+        "games_sha256": corpus.digest,
+        "curve": curve,
+    }
     if settings.base:
-        text_model.save_text_model(output, model, tokenizer, corpus.rules, recipe)
+        text_model.save_text_model(output, model, tokenizer, corpus.vocabulary, recipe)
     else:
         recipe["earlier"] = earlier
         weights = {name: tensor.cpu().numpy() for name, tensor in model.transformer.state_dict().items()}
-        save_model(
-            output,
-            Header("reversi" if corpus.rules is REVERSI else "go", architecture, fold, recipe),
-            weights,
-        )
+        save_model(output, Header(corpus.vocabulary.game, architecture, fold, recipe), weights)
     checkpoint.discard()
     return curve
