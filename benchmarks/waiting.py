@@ -1,11 +1,12 @@
-"""How long people wait: for help, the demo, the champion and the report's training, with and without compiling."""
+"""How long people wait: for help, the demo, the champion and `train td`, with and without compiling."""
 
 import os
 from pathlib import Path
 
-from benchmarks.measure import outflank, run, scratch
+from benchmarks.measure import arguments, outflank, run, scratch
 from benchmarks.screen import Screen
 
+arguments(__doc__)
 with scratch():
     os.environ["OUTFLANK_CACHE"] = str(Path("cache").absolute())
     print(f"--help: {min(run(outflank('--help')).seconds for _ in range(5)):.2f} s")

@@ -6,7 +6,7 @@ from outflank.learning.studies.search import branching_factor
 from tests.support import needs_module, outflank, outflank_json
 
 
-def test_the_branching_factor_is_the_reports():
+def test_the_branching_factor_follows_from_the_nodes_and_the_depth():
     assert branching_factor(3.4e6 / 30, 5) == pytest.approx(10.0, abs=0.05)
 
 

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from itertools import chain
 from random import Random
 from typing import Any
 
@@ -19,15 +20,25 @@ from outflank.games.terms import Color
 from outflank.learning.findings import Chart, Column, Findings, Table
 from outflank.learning.reporting import Reporter
 
-_REPORT_DEPTHS: dict[type[SearchAgent], int] = {
-    MinMax: 5, NegaMax: 5, AlphaBeta: 8, Hash: 8, History: 9, HashHistory: 10,
-}  # fmt: skip
+# A search that prunes more goes deeper, so that each takes a measurable time over a game.
+_WHOLE_GAME_DEPTHS: dict[type[SearchAgent], int] = {
+    MinMax: 5,
+    NegaMax: 5,
+    AlphaBeta: 8,
+    Hash: 8,
+    History: 9,
+    HashHistory: 10,
+}
 _COLUMNS = (
-    Column("search", "Search"), Column("depth", "Depth", "d"), Column("nodes", "Nodes", ",.0f"),
-    Column("seconds", "Seconds", ".3f"), Column("nanoseconds_per_node", "ns/node", ".0f"),
-    Column("branching", "Branching", ".2f"), Column("exact_hits", "Exact", ".2%"),
+    Column("search", "Search"),
+    Column("depth", "Depth", "d"),
+    Column("nodes", "Nodes", ",.0f"),
+    Column("seconds", "Seconds", ".3f"),
+    Column("nanoseconds_per_node", "ns/node", ".0f"),
+    Column("branching", "Branching", ".2f"),
+    Column("exact_hits", "Exact", ".2%"),
     Column("partial_hits", "Partial", ".2%"),
-)  # fmt: skip
+)
 
 
 def branching_factor(nodes_a_move: float, depth: int) -> float:
@@ -36,7 +47,9 @@ def branching_factor(nodes_a_move: float, depth: int) -> float:
 
 
 @dataclass
-class _Meter:
+class _MeasuredSearch:
+    """One kind of search at one depth, with its totals over all the moves that it has chosen."""
+
     kind: type[SearchAgent]
     depth: int
     search: Search = field(default_factory=new_search)
@@ -46,7 +59,8 @@ class _Meter:
     def choose(self, agent: SearchAgent, position: Position) -> int | str:
         began = time.perf_counter()
         choice = agent.search_to(self.search, position, self.depth)
-        self.moves, self.seconds = self.moves + 1, self.seconds + time.perf_counter() - began
+        self.seconds += time.perf_counter() - began
+        self.moves += 1
         return choice.move
 
     def row(self, games: int) -> dict[str, Any]:
@@ -63,46 +77,50 @@ class _Meter:
         }
 
 
-def _play(meter: _Meter, color: Color, rng: Random) -> list[Position]:
+def _play(measured: _MeasuredSearch, color: Color, rng: Random) -> list[Position]:
     """A game against random moves. Returns the positions that the agent searched."""
-    game, agent, searched = Game(), meter.kind(), []
+    game, agent, searched = Game(), measured.kind(), []
     while legal := game.position.legal_moves:
         if game.position.to_move is color:
             searched.append(game.position)
-        game.play(meter.choose(agent, game.position) if game.position.to_move is color else rng.choice(legal))
+            game.play(measured.choose(agent, game.position))
+        else:
+            game.play(rng.choice(legal))
     return searched
 
 
 def study(games: int, depth: int, seed: int, report: Reporter) -> Findings:
-    whole = [_Meter(kind, deep) for kind, deep in _REPORT_DEPTHS.items()]
-    level = {kind: [_Meter(kind, deep) for deep in range(1, depth + 1)] for kind in _REPORT_DEPTHS}
+    whole = [_MeasuredSearch(kind, deep) for kind, deep in _WHOLE_GAME_DEPTHS.items()]
+    depths = range(1, depth + 1)
+    by_depth = {kind: [_MeasuredSearch(kind, deep) for deep in depths] for kind in _WHOLE_GAME_DEPTHS}
     with report.bar("Searching", games) as progress:
         for number in range(games):
             color = Color.WHITE if number % 2 else Color.BLACK
-            *_, positions = (_play(meter, color, Random(f"{seed} {number}")) for meter in whole)
-            for meter in (meter for meters in level.values() for meter in meters):
-                agent = meter.kind()
+            for measured in whole:
+                positions = _play(measured, color, Random(f"{seed} {number}"))
+            # Every search is then compared on the positions of the last one's game.
+            for measured in chain.from_iterable(by_depth.values()):
+                agent = measured.kind()
                 for position in positions:
-                    meter.choose(agent, position)
+                    measured.choose(agent, position)
             progress(number + 1)
     tables = [
         Table(
             "whole_games",
-            "A game against random moves, at the report's depths",
+            "A game against random moves, each search at its own depth",
             _COLUMNS,
-            [m.row(games) for m in whole],
+            [measured.row(games) for measured in whole],
         ),
         Table(
             "same_positions",
             "A game's positions, the same for each search",
             _COLUMNS,
-            [m[-1].row(games) for m in level.values()],
+            [searches[-1].row(games) for searches in by_depth.values()],
         ),
     ]
-    series = {
-        kind.__name__: [(m.depth, m.row(games)["branching"]) for m in meters]
-        for kind, meters in level.items()
-    }
+    series = {}
+    for kind, searches in by_depth.items():
+        series[kind.__name__] = [(measured.depth, measured.row(games)["branching"]) for measured in searches]
     remark = (
         f"Means over {games} games. Exact and Partial are the shares of nodes with such a hit in the table."
     )
