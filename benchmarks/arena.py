@@ -9,6 +9,5 @@ with scratch():
     for games, flags in ((options.games, ["--batch", 256]), (options.single, ["-j", 2])):
         ours = run(bots(games, *flags))
         assert (ours.json["games"], ours.json["forfeits"]) == (games, [])
-        print(
-            f"{flags[0]} {flags[1]}: {games / ours.seconds:,.0f} games a second, {games / ours.seconds / theirs:.2f}x"
-        )
+        rate = games / ours.seconds
+        print(f"{flags[0]} {flags[1]}: {rate:,.0f} games a second, {rate / theirs:.2f}x")

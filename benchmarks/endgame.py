@@ -11,8 +11,9 @@ lines = options.file.read_text().splitlines()[:10]
 published = [int(line.split(";")[1].split(":")[1]) for line in lines]
 with scratch():
     Path("first.obf").write_text("XO" + "-" * 62 + " X;")
-    (positions := Path("positions.obf").absolute()).write_text("".join(f"{line[:66]}\n" for line in lines))
-    run(outflank("solve", "first.obf"))
+    positions = Path("positions.obf").absolute()
+    positions.write_text("".join(f"{line[:66]}\n" for line in lines))
+    run(outflank("solve", "first.obf"))  # compiles the kernels before the timed runs
     runs = [run(outflank("solve", positions, "--threads", threads, "--json")) for threads in (1, 2)]
     theirs = run(peer(options.peer, file=positions))
 for threads, ours in enumerate(runs, 1):

@@ -23,23 +23,25 @@ def outflank(*arguments):
 
 
 def bots(games, *options):
+    """The command for a match between two random bots."""
     return outflank(
         "match", f"a={BOT}", f"b={BOT}", "--games", games, "--seed", 1, "--port", 0, "--json", *options
     )
 
 
 def peer(template, **values):
+    """The command of another program, with `values` in the place of its {names}."""
     return [word.format(**values) for word in shlex.split(template)]
 
 
 def arguments(description, peer_help=None, **defaults):
+    """Parses the command line. Each of `defaults` is a flag, and `peer_help` adds a required --peer."""
     parser = argparse.ArgumentParser(description=description)
     if peer_help:
         parser.add_argument("--peer", required=True, help=peer_help)
     for name, default in defaults.items():
-        parser.add_argument(
-            f"--{name}", type=Path if isinstance(default, Path) else type(default), default=default
-        )
+        kind = Path if isinstance(default, Path) else type(default)
+        parser.add_argument(f"--{name}", type=kind, default=default)
     return parser.parse_args()
 
 
@@ -51,6 +53,8 @@ def scratch():
 
 @dataclass
 class Run:
+    """What `run` measured of one finished process, and its standard output."""
+
     seconds: float = 0.0
     output: str = ""
     megabytes: list[float] = field(default_factory=list)

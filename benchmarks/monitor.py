@@ -13,7 +13,10 @@ with scratch():
     for number in range(options.rounds):
         Path("outflank.db").unlink(missing_ok=True)
         order = (False, True) if number % 2 else (True, False)  # the machine's speed drifts
-        seconds = {watched: Screen(event + ["--watch"] * watched).seconds_in_all() for watched in order}
+        seconds = {}
+        for watched in order:
+            command = [*event, "--watch"] if watched else event
+            seconds[watched] = Screen(command).seconds_in_all()
         shares.append(1 - seconds[False] / seconds[True])
     screen, delays = Screen([*event, "--watch"]), []
     screen.seconds_until("page 1/")
@@ -21,7 +24,6 @@ with scratch():
         delays += [screen.seconds_until("Win rate", "2"), screen.seconds_until("W-D-L", "1")]
         time.sleep(0.1)
     screen.seconds_in_all()
-print(
-    f"it costs {median(shares):.1%} of the speed (each round: {', '.join(f'{share:.1%}' for share in shares)})"
-)
+each_round = ", ".join(f"{share:.1%}" for share in shares)
+print(f"it costs {median(shares):.1%} of the speed (each round: {each_round})")
 print(f"a key is answered in {1000 * median(delays):.0f} ms, and {1000 * max(delays):.0f} ms at worst")

@@ -40,12 +40,15 @@ def fill(database, rng):
     settings = msgspec.to_builtins(Settings(games=GAMES_A_PAIRING))
     event = StoredEvent(database, database.add_event("benchmark", settings, [(None, "")]))
     event.save_entrants([enter(n, Spec(f"agent-{n}", "named", "random")) for n in range(AGENTS)])
-    event.add_pairings(pairings := numbered(combinations(range(AGENTS), 2), [], GAMES_A_PAIRING))
+    pairings = numbered(combinations(range(AGENTS), 2), [], GAMES_A_PAIRING)
+    event.add_pairings(pairings)
     elos, played = [rng.gauss(0, 200) for _ in range(AGENTS)], random_games(rng)
     for pairing in pairings:
         games = []
         for number in range(pairing.first_game, pairing.first_game + pairing.games):
-            black, white = (pairing.first, pairing.second)[:: 1 if number % 2 else -1]
+            black, white = pairing.first, pairing.second
+            if number % 2 == 0:
+                black, white = white, black
             winner = Color.BLACK if rng.random() < expected_score(elos[black] - elos[white]) else Color.WHITE
             games.append(StoredGame(number, black, white, rng.choice(played[winner])))
         event.games.add(games)

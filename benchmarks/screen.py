@@ -12,6 +12,8 @@ from contextlib import suppress
 
 
 class Screen:
+    """Starts a command on a terminal of 40 by 140 characters, and times when texts appear there."""
+
     def __init__(self, command, **options):
         self._ours, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
@@ -27,7 +29,9 @@ class Screen:
 
     def seconds_until(self, text, key=""):
         """From the key if there is one, and otherwise from the start."""
-        began, seen = (time.perf_counter(), len(self._shown)) if key else (self._began, 0)
+        began, seen = self._began, 0
+        if key:
+            began, seen = time.perf_counter(), len(self._shown)
         os.write(self._ours, key.encode())
         while self._shown.find(text.encode(), seen) < 0:
             assert self._process.poll() is None, bytes(self._shown[-500:])

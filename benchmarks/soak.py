@@ -7,6 +7,5 @@ with scratch():
     soak = run(bots(options.games, "--move-time", 0.1))
 tenths = [soak.megabytes[len(soak.megabytes) * tenth // 10] for tenth in range(1, 10)]
 print(f"{soak.json['games']:,} games stored in {soak.seconds:.0f} s, {len(soak.json['forfeits'])} forfeits")
-print(
-    f"runner's MB at each tenth: {', '.join(f'{size:.0f}' for size in tenths)}; peak {max(soak.megabytes):.0f}"
-)
+sizes = ", ".join(f"{size:.0f}" for size in tenths)
+print(f"runner's MB at each tenth: {sizes}; peak {max(soak.megabytes):.0f}")
