@@ -22,6 +22,8 @@ _HEADER = "outflank"
 
 @dataclass(frozen=True)
 class Weights:
+    """The contents of a weights file. `kind` names what can use the arrays, such as "td" or "book"."""
+
     kind: str
     arrays: dict[str, NDArray[Any]]
     recipe: dict[str, Any]
@@ -30,6 +32,10 @@ class Weights:
 
 def misshapen(path: Path, expected: str) -> OutflankError:
     return OutflankError(f"{path} is damaged: its arrays do not form {expected}")
+
+
+def too_new(path: Path) -> OutflankError:
+    return OutflankError(f"{path} was written by a newer Outflank; upgrade to read it")
 
 
 def once_per_file(load: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
@@ -47,8 +53,9 @@ def once_per_file(load: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
 def save_weights(path: Path, weights: Weights, *, compress: bool = True) -> None:
     header = json.dumps({"version": FORMAT_VERSION, "kind": weights.kind, "recipe": weights.recipe})
     members: dict[str, Any] = {_HEADER: np.array(header), **weights.arrays}
+    save = np.savez_compressed if compress else np.savez
     with replacing(path) as stream:
-        (np.savez_compressed if compress else np.savez)(stream, **members)
+        save(stream, **members)
 
 
 def load_weights(path: Path, kind: str) -> Weights:
@@ -58,12 +65,19 @@ def load_weights(path: Path, kind: str) -> Weights:
                 arrays = {name: archive[name] for name in archive.files}
             header = json.loads(str(arrays.pop(_HEADER)))
             if header["version"] > FORMAT_VERSION:
-                raise OutflankError(f"{path} was written by a newer Outflank; upgrade to read it")
+                raise too_new(path)
             weights = Weights(header["kind"], arrays, header["recipe"])
             finite = all(np.isfinite(array).all() for array in arrays.values())
         except (
-            ValueError, KeyError, TypeError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error,
-        ) as error:  # fmt: skip
+            ValueError,
+            KeyError,
+            TypeError,
+            OSError,
+            EOFError,
+            RuntimeError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
             raise OutflankError(f"{path} is not an Outflank weights file, or it is damaged") from error
     if weights.kind != kind:
         raise OutflankError(f"{path} holds weights for {weights.kind!r}, not for {kind!r}")

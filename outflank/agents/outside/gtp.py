@@ -15,13 +15,20 @@ _EDAX_LEVEL = re.compile(r"--?l(evel)?")
 
 
 class GtpEngine(Adapter):
+    """An outside program that speaks GTP, as an agent.
+
+    It keeps a copy of the game that the engine has on its board, and before each move sends only what is new.
+    """
+
     takes_set_up_positions = False
 
     def __init__(self, words: list[str], clock: bool | None = None) -> None:
         """`clock` says whether to send time commands. Edax answers them by dropping the level it was given."""
         self._is_edax = "edax" in Path(words[0]).name.lower()
         is_levelled_edax = self._is_edax and any(map(_EDAX_LEVEL.fullmatch, words))
-        self._sends_clock = not is_levelled_edax if clock is None else clock
+        if clock is None:
+            clock = not is_levelled_edax
+        self._sends_clock = clock
         super().__init__(words)
 
     def greet(self) -> None:
@@ -59,10 +66,8 @@ class GtpEngine(Adapter):
     def _tell_time(self, turn: Turn) -> None:
         # Once it is given a period, Edax spends all its main time on one move.
         clock = clock_of(turn, takes_increments=not self._is_edax)
-        is_new_control = self._told is None or (self._told.period, self._told.moves) != (
-            clock.period,
-            clock.moves,
-        )
+        told = self._told
+        is_new_control = told is None or told.period != clock.period or told.moves != clock.moves
         if "time_settings" in self._commands and is_new_control:
             self._ask(f"time_settings {clock.settings}", optional=True)
             self._told = clock
@@ -73,7 +78,10 @@ class GtpEngine(Adapter):
         self.engine.send(command)
         while not (line := self.engine.next_line()).startswith(("=", "?")):
             log(line)
-        reply = "\n".join([line[1:].strip(), *iter(self.engine.next_line, "")]).strip()
+        lines = [line[1:].strip()]
+        while more := self.engine.next_line():  # a blank line ends the reply
+            lines.append(more)
+        reply = "\n".join(lines).strip()
         if line.startswith("?") and not optional:
             raise OutflankError(f"the engine refused {command!r}: {shorten(reply, 200)}")
         return reply

@@ -11,6 +11,8 @@ from outflank.agents.interface import Turn
 
 
 class GtpClock(NamedTuple):
+    """Seconds of `main` time, and after them `period` seconds for every `moves` moves. Get one from `clock_of`."""
+
     main: int
     period: int = 0
     moves: int = 0
@@ -23,7 +25,9 @@ class GtpClock(NamedTuple):
     @property
     def left(self) -> str:
         """The arguments of `time_left`, after the colour."""
-        return f"{self.main} 0" if self.main or not self.moves else f"{self.period} {self.moves}"
+        if self.main or not self.moves:
+            return f"{self.main} 0"
+        return f"{self.period} {self.moves}"
 
 
 def _period(seconds_a_move: float) -> tuple[int, int]:

@@ -13,8 +13,11 @@ from outflank.support.options import in_range
 
 
 class NBoardEngine(Adapter):
+    """An outside program that speaks the NBoard protocol, as an agent that searches to `depth`."""
+
     def __init__(self, words: list[str], depth: int = 6) -> None:
-        self._depth, self._pings = in_range("depth", depth, 1, 60), 0
+        self._depth = in_range("depth", depth, 1, 60)
+        self._pings = 0
         super().__init__(words)
 
     def greet(self) -> None:
@@ -25,9 +28,8 @@ class NBoardEngine(Adapter):
     def choose(self, turn: Turn) -> Answer:
         record = GameRecord(bytes(turn.moves), turn.start, tags=_clocks(turn))
         turns = ggf.turns_of(record, to_move=turn.color)
-        self.engine.send(
-            f"set game {ggf.as_text(record, Notes(), turns, _move_times(turns, turn.increment))}"
-        )
+        game = ggf.as_text(record, Notes(), turns, _move_times(turns, turn.increment))
+        self.engine.send(f"set game {game}")
         self._catch_up()
         self.engine.send("go")
         while not (line := self.engine.next_line()).startswith("==="):
@@ -47,7 +49,8 @@ class NBoardEngine(Adapter):
 
 def _clock(seconds: float, increment: float) -> str:
     minutes, rest = divmod(int(seconds), 60)
-    return f"{minutes:02}:{rest:02}" + (f"/{int(increment)}" if increment >= 1 else "")
+    text = f"{minutes:02}:{rest:02}"
+    return f"{text}/{int(increment)}" if increment >= 1 else text
 
 
 def _clocks(turn: Turn) -> dict[str, str]:

@@ -17,19 +17,18 @@ _LONGEST_LINE = 1 << 16
 
 
 class EngineGoneError(OutflankError):
-    pass
+    """The engine has ended, or has closed its input or output."""
 
 
 class EngineProcess:
-    """It sets no deadline of its own, because the server's clocks end an engine that hangs."""
+    """A running engine: `send` it lines, `read` its replies, and `close` it.
+
+    It sets no deadline of its own, because the server's clocks end an engine that hangs.
+    """
 
     def __init__(self, words: list[str]) -> None:
         if (program := find_program(words[0], Path())) is None:
-            problem = (
-                "is not executable" if Path(words[0]).exists() and os.sep in words[0] else "was not found"
-            )
-            hint = f"; write ./{words[0]}" if os.sep not in words[0] and Path(words[0]).is_file() else ""
-            raise OutflankError(f"the program {words[0]!r} {problem}{hint}")
+            raise OutflankError(f"the program {words[0]!r} {_why_not_found(words[0])}")
         engines_end, self.input = os.pipe()
         try:
             self._process = subprocess.Popen([program, *words[1:]], stdin=engines_end, stdout=subprocess.PIPE)
@@ -39,7 +38,9 @@ class EngineProcess:
         finally:
             os.close(engines_end)
         assert self._process.stdout
-        self.pid, self._output, self._unread = self._process.pid, self._process.stdout.fileno(), b""
+        self.pid = self._process.pid
+        self._output = self._process.stdout.fileno()
+        self._unread = b""
         atexit.register(self.close)
 
     @property
@@ -66,8 +67,10 @@ class EngineProcess:
         """The next line, stripped; None if `timeout` seconds pass without one."""
         deadline = None if timeout is None else time.monotonic() + timeout
         while b"\n" not in self._unread and len(self._unread) < _LONGEST_LINE:
-            if deadline and not select.select([self._output], [], [], max(0, deadline - time.monotonic()))[0]:
-                return None
+            if deadline:
+                readable, _, _ = select.select([self._output], [], [], max(0, deadline - time.monotonic()))
+                if not readable:
+                    return None
             if not (more := os.read(self._output, _LONGEST_LINE)):
                 if self._unread:
                     break
@@ -85,6 +88,15 @@ class EngineProcess:
         except subprocess.TimeoutExpired:
             self._process.kill()
             return EngineGoneError("the engine closed its input or output")
+
+
+def _why_not_found(program: str) -> str:
+    is_path = os.sep in program
+    if is_path and Path(program).exists():
+        return "is not executable"
+    if not is_path and Path(program).is_file():
+        return f"was not found; write ./{program}"
+    return "was not found"
 
 
 def log(line: str) -> None:

@@ -20,6 +20,8 @@ first_choices: Counter[bool] = Counter()
 
 
 class Transformer(Agent):
+    """Plays from the game's moves alone, with a model of move tokens. It never sees the board."""
+
     takes_set_up_positions = False
 
     def __init__(self, weights: Path = SHIPPED_MODEL) -> None:
@@ -35,17 +37,23 @@ class Transformer(Agent):
         if any(turn.start != START for turn in turns):
             raise OutflankError("the transformer needs a game's moves, so it cannot take a set-up position")
         histories = [bytes(turn.moves) for turn in turns]
-        views = [symmetry_to_f5(moves) if self._header.is_folded else SYMMETRIES[0] for moves in histories]
+        symmetries = [
+            symmetry_to_f5(moves) if self._header.is_folded else SYMMETRIES[0] for moves in histories
+        ]
         by_length = defaultdict(list)
         for index, moves in enumerate(histories):
             by_length[len(moves)].append(index)
         chosen = {}
         for indices in by_length.values():
-            tokens = np.array([[BOUNDARY, *histories[index].translate(views[index])] for index in indices])
+            tokens = np.array(
+                [[BOUNDARY, *histories[index].translate(symmetries[index])] for index in indices]
+            )
             for index, logits in zip(indices, self._network.logits(tokens)[:, -1], strict=True):
-                liking, legal = logits[list(views[index][:64])], turns[index].legal_moves
-                first_choices[int(liking.argmax()) in legal] += 1
-                chosen[index] = legal[int(liking[legal].argmax())]
+                by_square = logits[list(symmetries[index][:64])]  # turned back to the real board
+                legal = turns[index].legal_moves
+                is_first_choice_legal = int(by_square.argmax()) in legal
+                first_choices[is_first_choice_legal] += 1
+                chosen[index] = legal[int(by_square[legal].argmax())]
         return [chosen[index] for index in range(len(turns))]
 
     def end_game(self, game: GameEnd) -> None:

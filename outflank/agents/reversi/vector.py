@@ -27,7 +27,9 @@ def _rays(builder: Any, square: Any, sign: int) -> Any:
     name = "rays_towards_h8" if sign > 0 else "rays_towards_a1"
     table = builder.module.globals.get(name)
     if table is None:
-        rows = [constant_lanes(sum(ray(at, sign * d, sign * r)) for d, r in DIRECTIONS) for at in range(64)]
+        rows = []
+        for at in range(64):
+            rows.append(constant_lanes(sum(ray(at, sign * down, sign * right)) for down, right in DIRECTIONS))
         table = cgutils.global_constant(builder, name, ir.Constant(ir.ArrayType(LANES, 64), rows))
     return builder.load(builder.gep(table, [ir.Constant(WORD, 0), square]))
 

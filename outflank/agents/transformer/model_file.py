@@ -13,7 +13,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from outflank.agents.transformer.network import Architecture, Network
-from outflank.agents.weights import misshapen, once_per_file
+from outflank.agents.weights import misshapen, once_per_file, too_new
 from outflank.support.errors import OutflankError
 from outflank.support.files import DATA, open_binary, replacing
 
@@ -25,6 +25,8 @@ _MOST_LAYERS = 1000
 
 @dataclass(frozen=True)
 class Header:
+    """What a model file says of itself: its game, its sizes, and in `recipe` how it was trained."""
+
     game: Literal["reversi", "go"]
     architecture: Architecture
     is_folded: bool
@@ -45,7 +47,7 @@ def load_model(path: Path) -> tuple[Header, Network]:
         with open_binary(path), safetensors.safe_open(path, "numpy") as file:
             document = json.loads(file.metadata()["outflank"])
             if document["version"] > FORMAT_VERSION:
-                raise OutflankError(f"{path} was written by a newer Outflank; upgrade to read it")
+                raise too_new(path)
             header = msgspec.convert(document, Header)
             weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 - not a dict
     except (safetensors.SafetensorError, msgspec.MsgspecError, ValueError, KeyError, TypeError, OSError):

@@ -16,6 +16,8 @@ _EPSILON = 1e-5
 
 @dataclass(frozen=True)
 class Architecture:
+    """The sizes of a GPT-2. It knows `tokens` different tokens, and reads up to `context` of them at once."""
+
     tokens: int
     context: int
     layers: int
@@ -30,9 +32,13 @@ class Architecture:
     def shapes(self) -> dict[str, tuple[int, ...]]:
         width, inner = self.width, self.inner_width
         block = {
-            "ln_1": (width,), "attn.c_attn": (width, 3 * width), "attn.c_proj": (width, width),
-            "ln_2": (width,), "mlp.c_fc": (width, inner), "mlp.c_proj": (inner, width),
-        }  # fmt: skip
+            "ln_1": (width,),
+            "attn.c_attn": (width, 3 * width),
+            "attn.c_proj": (width, width),
+            "ln_2": (width,),
+            "mlp.c_fc": (width, inner),
+            "mlp.c_proj": (inner, width),
+        }
         parts = {f"h.{layer}.{name}": shape for layer in range(self.layers) for name, shape in block.items()}
         shapes: dict[str, tuple[int, ...]] = {
             "wte.weight": (self.tokens, width),
@@ -44,6 +50,8 @@ class Architecture:
 
 
 class Network:
+    """A GPT-2's weights. `logits` scores every token that could come next."""
+
     def __init__(self, architecture: Architecture, weights: Mapping[str, NDArray[Any]]) -> None:
         self.architecture = architecture
         self.weights = {name: array.astype(np.float32) for name, array in weights.items()}
@@ -74,11 +82,13 @@ class Network:
         )
         queries, keys, values = projected.transpose(2, 0, 3, 1, 4)
         if layer in memory:
-            keys, values = (
-                np.concatenate(both, axis=2) for both in zip(memory[layer], (keys, values), strict=True)
-            )
-        memory[layer], total = (keys, values), keys.shape[2]
+            earlier_keys, earlier_values = memory[layer]
+            keys = np.concatenate((earlier_keys, keys), axis=2)
+            values = np.concatenate((earlier_values, values), axis=2)
+        memory[layer] = keys, values
+        total = keys.shape[2]
         scores = queries @ keys.swapaxes(2, 3) / np.float32(queries.shape[-1] ** 0.5)
+        # The causal mask: no token attends to a later one.
         scores += np.triu(np.full((length, total), -np.inf, np.float32), total - length + 1)
         shares = np.exp(scores - scores.max(axis=-1, keepdims=True))
         mixed = (shares / shares.sum(axis=-1, keepdims=True)) @ values

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from sgfmill import sgf_grammar
 
 from outflank.agents.transformer.model_file import FORMAT_VERSION
+from outflank.agents.weights import too_new
 from outflank.learning.transformer.fitting import device
 from outflank.learning.transformer.language import Predictor, Tokens
 from outflank.learning.transformer.vocabulary import BY_GAME, Moves, Vocabulary
@@ -124,7 +125,7 @@ class TextModel:
         except (OutflankError, ValueError, KeyError, TypeError):
             raise OutflankError(f"{folder} is not a model from `outflank train transformer --base`") from None
         if is_newer:
-            raise OutflankError(f"{folder} was written by a newer Outflank; upgrade to read it")
+            raise too_new(folder)
         self._model, tokenizer = load_pretrained(str(folder))
         self.encoding = SgfText(vocabulary, self._model, tokenizer)
 

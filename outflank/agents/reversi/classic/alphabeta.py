@@ -33,6 +33,8 @@ def alphabeta(search: Search, mine: int, theirs: int, depth: int, alpha: int, be
 
 
 class AlphaBeta(SearchAgent):
+    """The agent that searches with `alphabeta`. It tries moves in the order of their squares."""
+
     default_depth = 6
 
     def value(self, search: Search, position: Position, depth: int) -> int:

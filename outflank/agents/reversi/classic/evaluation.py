@@ -14,9 +14,14 @@ _UPPER_HALF = [
 ]
 SQUARE_WEIGHTS = [weight for row in _UPPER_HALF + _UPPER_HALF[::-1] for weight in row]
 
+
+def _squares_of_weight(weight: int) -> int:
+    return sum(1 << square for square in range(64) if SQUARE_WEIGHTS[square] == weight)
+
+
 # Squares of equal weight are counted together, as one bitboard.
 _WEIGHTS = np.array(sorted(set(SQUARE_WEIGHTS)), np.int64)
-_SQUARES = np.array([sum(1 << n for n in range(64) if SQUARE_WEIGHTS[n] == w) for w in _WEIGHTS], np.uint64)
+_SQUARES = np.array([_squares_of_weight(weight) for weight in _WEIGHTS], np.uint64)
 
 WIN = 10_000  # above every estimate
 INFINITY = 2 * WIN
@@ -25,7 +30,13 @@ INFINITY = 2 * WIN
 @helper
 def final_value(mine: int, theirs: int) -> int:
     margin = final_margin(mine, theirs)
-    return margin + WIN if margin > 0 else margin - WIN if margin < 0 else 0
+    if margin > 0:
+        value = margin + WIN
+    elif margin < 0:
+        value = margin - WIN
+    else:
+        value = 0
+    return value
 
 
 @helper

@@ -55,6 +55,8 @@ def expectimax(search: Search, mine: int, theirs: int, depth: int, is_agent: boo
 
 
 class Expectimax(SearchAgent):
+    """The agent that searches with `expectimax`, for an opponent that errs with probability `epsilon`."""
+
     default_depth = 4
 
     def __init__(self, depth: int | None = None, time: float | None = None, epsilon: float = 0.2) -> None:

@@ -28,9 +28,16 @@ from outflank.kernels.jit import kernel
 
 @kernel(int64(SEARCH, TABLE, uint64, uint64, int64, uint64, int64, int64, int64))
 def hashed(
-    search: Search, table: Table, mine: int, theirs: int, color: int, key: int,
-    depth: int, alpha: int, beta: int,
-) -> int:  # fmt: skip
+    search: Search,
+    table: Table,
+    mine: int,
+    theirs: int,
+    color: int,
+    key: int,
+    depth: int,
+    alpha: int,
+    beta: int,
+) -> int:
     search.nodes += 1
     if depth == 0 or search.stopped:
         return evaluate(mine, theirs)
@@ -61,6 +68,8 @@ def hashed(
 
 
 class Hash(SearchAgent):
+    """The agent that searches with `hashed`. It keeps its transposition table for the whole game."""
+
     default_depth = 6
 
     def __init__(self, depth: int | None = None, time: float | None = None) -> None:

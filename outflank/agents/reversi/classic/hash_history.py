@@ -32,9 +32,17 @@ _SHALLOWEST_WARM_UP = 4
 
 @kernel(int64(SEARCH, TABLE, MOVE_LISTS, uint64, uint64, int64, uint64, int64, int64, int64))
 def hash_history(
-    search: Search, table: Table, lists: Squares, mine: int, theirs: int, color: int, key: int,
-    depth: int, alpha: int, beta: int,
-) -> int:  # fmt: skip
+    search: Search,
+    table: Table,
+    lists: Squares,
+    mine: int,
+    theirs: int,
+    color: int,
+    key: int,
+    depth: int,
+    alpha: int,
+    beta: int,
+) -> int:
     search.nodes += 1
     if depth == 0 or search.stopped:
         return evaluate(mine, theirs)
@@ -59,9 +67,17 @@ def hash_history(
         next_mine, next_theirs = play(mine, theirs, square)
         next_key = key_after(key, color, square, theirs ^ next_mine)
         value = -hash_history(
-            search, table, lists, next_mine, next_theirs, 1 - color, next_key,
-            depth - 1, -beta, -max(alpha, best),
-        )  # fmt: skip
+            search,
+            table,
+            lists,
+            next_mine,
+            next_theirs,
+            1 - color,
+            next_key,
+            depth - 1,
+            -beta,
+            -max(alpha, best),
+        )
         if value > best:
             best, best_move = value, square
             note_best(search, depth, square)
@@ -75,6 +91,8 @@ def hash_history(
 
 
 class HashHistory(SearchAgent):
+    """The agent that searches with `hash_history`. It keeps its table and move lists for the whole game."""
+
     default_depth = 7
 
     def __init__(self, depth: int | None = None, time: float | None = None) -> None:

@@ -44,6 +44,8 @@ def history(
 
 
 class History(SearchAgent):
+    """The agent that searches with `history`. It keeps its move lists for the whole game."""
+
     default_depth = 6
 
     def __init__(self, depth: int | None = None, time: float | None = None) -> None:

@@ -37,6 +37,8 @@ def minmax(search: Search, mine: int, theirs: int, depth: int, max_to_move: bool
 
 
 class MinMax(SearchAgent):
+    """The agent that searches with `minmax`, and so visits every node to its depth."""
+
     default_depth = 4
 
     def value(self, search: Search, position: Position, depth: int) -> int:

@@ -17,9 +17,9 @@ def negamax(search: Search, mine: int, theirs: int, depth: int) -> int:
         return evaluate(mine, theirs)
     moves = legal_moves(mine, theirs)
     if not moves:
-        return (
-            -negamax(search, theirs, mine, depth) if legal_moves(theirs, mine) else final_value(mine, theirs)
-        )
+        if legal_moves(theirs, mine):
+            return -negamax(search, theirs, mine, depth)
+        return final_value(mine, theirs)
 
     best = -INFINITY
     while moves:
@@ -33,6 +33,8 @@ def negamax(search: Search, mine: int, theirs: int, depth: int) -> int:
 
 
 class NegaMax(SearchAgent):
+    """The agent that searches with `negamax`. It visits the same nodes as MinMax."""
+
     default_depth = 4
 
     def value(self, search: Search, position: Position, depth: int) -> int:

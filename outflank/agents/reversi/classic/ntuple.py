@@ -56,6 +56,8 @@ def load_tables(path: Path) -> Tables:
 
 
 class NTuple(SearchAgent):
+    """The agent that searches with `tuple_search`. `weights` is a file, or the tables of a training in progress."""
+
     default_depth = 4
 
     def __init__(

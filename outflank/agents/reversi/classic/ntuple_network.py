@@ -44,6 +44,7 @@ WEIGHTS = _DISC_COUNTS + 65 * 65
 def weight_index(reading: int, mine: int, theirs: int) -> int:
     if reading == READINGS - 1:
         return _DISC_COUNTS + 65 * count(mine) + count(theirs)
+    # The number of the stage's table for this tuple. Each square's contents then add a digit in base 3.
     index = (count(mine | theirs) - 1) * _STAGES // 64 * _TABLES + reading // 8
     for place in range(_LENGTH):
         square = uint64(_SQUARES[reading, place])

@@ -50,12 +50,16 @@ def outcome(mine: int, theirs: int) -> float:
 
 
 class SearchAgent(Agent):
-    """Searches to `depth`, or for `time` seconds, or by the game's clock, or else to a default depth."""
+    """The base of the classic agents. A subclass gives `default_depth` and `value`.
+
+    It searches to `depth`, or for `time` seconds, or by the game's clock, or else to the default depth.
+    """
 
     default_depth: ClassVar[int]
 
     def __init__(self, depth: int | None = None, time: float | None = None) -> None:
-        self.depth, self.time = in_range("depth", depth, 1, 60), checked_time(time)
+        self.depth = in_range("depth", depth, 1, 60)
+        self.time = checked_time(time)
 
     def value(self, search: Search, position: Position, depth: int) -> float:
         """Run the kernel. Its result means nothing once `search.stopped` is set."""

@@ -80,5 +80,11 @@ def remember(table: Table, key: int, depth: int, alpha: int, beta: int, value: i
     entry.key = key
     entry.value = value
     entry.depth = depth
-    entry.bound = UPPER_BOUND if value <= alpha else LOWER_BOUND if value >= beta else EXACT
+    if value <= alpha:
+        bound = UPPER_BOUND
+    elif value >= beta:
+        bound = LOWER_BOUND
+    else:
+        bound = EXACT
+    entry.bound = bound
     entry.move = move

@@ -30,9 +30,17 @@ _VECTOR = float32[::1]
 
 @kernel(float64(SEARCH, float32[:, ::1], _VECTOR, _VECTOR, uint64, uint64, boolean, int64, float64, float64))
 def network_search(
-    search: Search, hidden: Floats, output: Floats, scratch: Floats, mine: int, theirs: int, black: bool,
-    depth: int, alpha: float, beta: float,
-) -> float:  # fmt: skip
+    search: Search,
+    hidden: Floats,
+    output: Floats,
+    scratch: Floats,
+    mine: int,
+    theirs: int,
+    black: bool,
+    depth: int,
+    alpha: float,
+    beta: float,
+) -> float:
     """Estimates are 2P - 1, so that they negate."""
     search.nodes += 1
     moves = legal_moves(mine, theirs)
@@ -48,9 +56,17 @@ def network_search(
         square, moves = first(moves), without_first(moves)
         next_mine, next_theirs = play(mine, theirs, square)
         value = -network_search(
-            search, hidden, output, scratch, next_mine, next_theirs, not black,
-            depth - 1, -beta, -max(alpha, best),
-        )  # fmt: skip
+            search,
+            hidden,
+            output,
+            scratch,
+            next_mine,
+            next_theirs,
+            not black,
+            depth - 1,
+            -beta,
+            -max(alpha, best),
+        )
         if value > best:
             best = value
             note_best(search, depth, square)
@@ -68,6 +84,8 @@ def load_network(path: Path) -> tuple[Floats, Floats]:
 
 
 class TD(SearchAgent):
+    """The agent that searches with `network_search`. `weights` is a file, or the layers of a training in progress."""
+
     default_depth = 4
 
     def __init__(

@@ -23,7 +23,13 @@ def input_value(index: int, mine: int, theirs: int, black_to_move: bool) -> floa
     """The index after the last input is the constant that feeds the biases."""
     if index >= 64:
         return 1.0 if index == INPUTS or black_to_move else 0.0
-    return 1.0 if mine & bit(index) else 0.0 if theirs & bit(index) else 0.5
+    if mine & bit(index):
+        value = 1.0
+    elif theirs & bit(index):
+        value = 0.0
+    else:
+        value = 0.5
+    return value
 
 
 @helper
