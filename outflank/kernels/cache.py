@@ -75,13 +75,16 @@ def _processor() -> list[str]:
 def _marker(module: str) -> Path:
     """Its name changes with whatever makes Numba compile again: paths, file times, versions and the processor."""
     numba = importlib.util.find_spec("numba")
-    files = [*sources_of(module).values(), *([Path(numba.origin)] if numba and numba.origin else [])]
+    files = list(sources_of(module).values())
+    if numba and numba.origin:
+        files.append(Path(numba.origin))
     stamps = [sys.version, _processor(), *((str(path), path.stat().st_mtime) for path in files)]
     return folder(module) / f"{_digest(repr(stamps).encode())}.done"
 
 
 def _intact_folders(module: str) -> bytes:
-    return "\n".join([module, *(kernels.name for kernels in folders(module) if is_intact(kernels))]).encode()
+    names = [kernels.name for kernels in folders(module) if is_intact(kernels)]
+    return "\n".join([module, *names]).encode()
 
 
 def is_compiled(module: str) -> bool:

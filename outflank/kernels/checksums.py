@@ -26,8 +26,9 @@ def _recorded(folder: Path) -> dict[str, int]:
 
 def is_intact(folder: Path) -> bool:
     """Whether the folder holds kernels, and just as they were written."""
+    recorded = _recorded(folder)
     try:
-        return bool(recorded := _recorded(folder)) and _found(folder) == recorded
+        return bool(recorded) and _found(folder) == recorded
     except OSError:
         return False
 

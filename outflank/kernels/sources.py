@@ -15,7 +15,9 @@ def sources_of(module: str) -> dict[str, Path]:
     found: dict[str, Path] = {}
     unseen = [module]
     while unseen:
-        if (name := unseen.pop()) not in found and (path := _source_file(name)):
+        name = unseen.pop()
+        path = _source_file(name)
+        if path and name not in found:
             found[name] = path
             unseen += _imports_of(name, path)
     return found

@@ -28,12 +28,14 @@ def in_every_lane(builder: Any, word: Any) -> Any:
 
 
 def union(builder: Any, lanes: Any) -> Any:
+    """The bitwise OR of the four lanes."""
     signature = ir.FunctionType(WORD, [LANES])
     reduce = cgutils.get_or_insert_function(builder.module, signature, "llvm.vector.reduce.or.v4i64")
     return builder.call(reduce, [lanes])
 
 
 def typed(signature: Any, emit: Callable[..., Any]) -> tuple[Any, Callable[..., Any]]:
+    """What Numba wants from an intrinsic: its signature, and `emit` to write its LLVM code from the arguments."""
     return signature, lambda context, builder, _, arguments: emit(builder, *arguments)
 
 
@@ -47,4 +49,6 @@ def _first(typing: Any, bits: Any) -> Any:
 
 
 count: Callable[[int], int] = intrinsic(_count)
+"""The number of bits that are set."""
 first: Callable[[int], int] = intrinsic(_first)
+"""The number of the lowest bit that is set. There must be one."""

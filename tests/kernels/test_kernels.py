@@ -51,11 +51,14 @@ def test_perft_works_where_no_cache_can_be_written(monkeypatch):
     assert "Compiling" in done.stderr
 
 
-@pytest.mark.parametrize(("module", "source", "depends"), [
-    ("outflank.agents.reversi.classic.alphabeta", "outflank.agents.reversi.vector", True),
-    ("outflank.agents.reversi.champion.agent", "outflank.agents.reversi.champion.search.table", True),
-    ("outflank.agents.reversi.classic.alphabeta", "outflank.agents.reversi.champion.search.table", False),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("module", "source", "depends"),
+    [
+        ("outflank.agents.reversi.classic.alphabeta", "outflank.agents.reversi.vector", True),
+        ("outflank.agents.reversi.champion.agent", "outflank.agents.reversi.champion.search.table", True),
+        ("outflank.agents.reversi.classic.alphabeta", "outflank.agents.reversi.champion.search.table", False),
+    ],
+)
 def test_a_cache_is_keyed_on_what_its_module_imports(module, source, depends):
     assert (source in sources_of(module)) is depends
 

@@ -18,6 +18,12 @@ MOST_MEGABYTES = 65536
 
 
 class Champion(Agent):
+    """The strongest built-in agent. It plays from its book, if it has one, and otherwise searches.
+
+    `depth`, `time` and `nodes` limit each search. With none of them it follows the game's clock, or in an untimed
+    game searches to `DEFAULT_DEPTH`. `hash` is the size of its table in megabytes.
+    """
+
     def __init__(
         self,
         depth: int | None = None,
@@ -34,7 +40,9 @@ class Champion(Agent):
         self._megabytes = in_range("hash", hash, 1, MOST_MEGABYTES) or _megabytes_for(depth, time, nodes)
         self._follows_clock = depth is None and time is None and nodes is None
         self._budget = Budget(checked_time(time))
-        self._book = load_book(SHIPPED_BOOK if book is True else book) if book else None
+        if book is True:
+            book = SHIPPED_BOOK
+        self._book = load_book(book) if book else None
         self._model = load_model(weights)
 
     @cached_property
@@ -52,7 +60,9 @@ class Champion(Agent):
 
     def _from_book(self, turn: Turn) -> Choice | None:
         entry = self._book.find(turn.position) if self._book else None
-        return Choice(entry.move, entry.score, entry.depth, 0, [entry.move]) if entry else None
+        if entry is None:
+            return None
+        return Choice(entry.move, entry.score, entry.depth, 0, [entry.move])
 
     def _search(self, turn: Turn) -> Choice:
         last_start, seconds = self._budget.allowance(turn, follows_clock=self._follows_clock)
@@ -68,10 +78,11 @@ class Champion(Agent):
 
 def _megabytes_for(depth: int | None, time: float | None, nodes: int | None) -> int:
     """A short search fills only a small table, and a batch of games has a table for each."""
-    needs = (
-        depth and 2 ** max(depth - 9, 0),
-        time and time * 400,
-        nodes and nodes / 50_000,
-        DEFAULT_MEGABYTES,
-    )
-    return max(1, int(min(need for need in needs if need)))
+    megabytes: float = DEFAULT_MEGABYTES
+    if depth:
+        megabytes = min(megabytes, 2 ** max(depth - 9, 0))
+    if time:
+        megabytes = min(megabytes, time * 400)
+    if nodes:
+        megabytes = min(megabytes, nodes / 50_000)
+    return max(1, int(megabytes))

@@ -15,6 +15,8 @@ SHIPPED_BOOK = DATA / "book.npz"
 
 
 class Entry(NamedTuple):
+    """A position's best move, with the score and the depth of the search that found it."""
+
     move: Square
     score: float
     depth: int
@@ -27,6 +29,8 @@ def canonical(position: Position) -> tuple[tuple[int, int], bytes]:
 
 
 class Book:
+    """An `Entry` for each of many positions. `find` also answers for their rotations and reflections."""
+
     def __init__(self) -> None:
         self._entries: dict[tuple[int, int], Entry] = {}
 
@@ -40,9 +44,10 @@ class Book:
     def find(self, position: Position) -> Entry | None:
         key, symmetry = canonical(position)
         entry = self._entries.get(key)
-        if entry is None or (move := SQUARES[symmetry.index(entry.move)]) not in position.legal_moves:
+        if entry is None:
             return None
-        return entry._replace(move=move)
+        move = SQUARES[symmetry.index(entry.move)]
+        return entry._replace(move=move) if move in position.legal_moves else None
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {

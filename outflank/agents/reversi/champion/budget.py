@@ -5,7 +5,7 @@ import math
 from outflank.agents.interface import Turn
 from outflank.agents.timing import hard_limit
 
-# A pass costs about as much as all before it, so the last one starts early and may run over.
+# An iteration costs about as much as all before it, so the last one starts early and may run over.
 _LAST_START = 0.6
 _OVERRUN = 2.5
 # This much of the first clock is never planned with, so that a busy machine's delays cannot use up the rest.
@@ -19,7 +19,10 @@ def _moves_to_think_about(empties: int, seconds_a_move: float) -> float:
 
 
 class Budget:
-    """One game's. `average` is a mean over the game's moves: what the endgame will not need is spent early."""
+    """The thinking time of one game. Ask for an `allowance` before each search, and `spend` what the move took.
+
+    `average` is a mean over the game's moves, so time that the endgame will not need is spent early.
+    """
 
     def __init__(self, average: float | None) -> None:
         self._average, self._saved = average, 0.0
@@ -29,7 +32,7 @@ class Budget:
         self._saved += (self._average or 0) - seconds
 
     def allowance(self, turn: Turn, *, follows_clock: bool) -> tuple[float, float]:
-        """When to begin the last pass at the latest, and when to stop."""
+        """When to begin the last iteration at the latest, and when to stop."""
         empties, limit = turn.position.empties, hard_limit(turn)
         limit = math.inf if limit is None else limit
         if turn.clock is not None:

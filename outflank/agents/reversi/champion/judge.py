@@ -11,11 +11,14 @@ from outflank.games.reversi.analysis import Scored
 
 def _scored(found: Finding) -> Scored:
     assert found.move is not None
-    return Scored(found.move, int(found.score) if found.is_exact else round(found.score, 1), found.is_exact)
+    score = int(found.score) if found.is_exact else round(found.score, 1)
+    return Scored(found.move, score, found.is_exact)
 
 
 @dataclass(frozen=True)
 class ChampionJudge:
+    """A `Judge` that searches to `depth`, or to the end of the game from `exact_empties` empty squares or fewer."""
+
     depth: int
     exact_empties: int
     threads: int = 1
@@ -24,9 +27,12 @@ class ChampionJudge:
 
     def _begin(self, position: Position) -> tuple[Searcher, Limits]:
         """A new table, so that a verdict does not depend on what was asked before."""
-        is_exact = position.empties <= self.exact_empties
-        megabytes = 2 ** min(max(position.empties - 18 if is_exact else self.depth - 10, 0), 7)
-        return Searcher(shipped_model(), megabytes, self.threads), Limits(None if is_exact else self.depth)
+        if position.empties <= self.exact_empties:
+            limits, doublings = Limits(), position.empties - 18
+        else:
+            limits, doublings = Limits(self.depth), self.depth - 10
+        megabytes = 2 ** min(max(doublings, 0), 7)
+        return Searcher(shipped_model(), megabytes, self.threads), limits
 
     def _score(
         self, searcher: Searcher, position: Position, moves: Iterable[Square], limits: Limits

@@ -11,11 +11,11 @@ from outflank.agents.reversi.champion.search.margins import margins, probe_depth
 from outflank.agents.reversi.champion.search.midgame import search_midgame
 from outflank.agents.reversi.champion.search.model import DISC
 from outflank.agents.reversi.champion.search.ordering import (
-    PUT_OFF,
+    DEFERRED,
     as_bit,
-    freedom,
     frontier,
     highest_ranked,
+    weighted_mobility,
 )
 from outflank.agents.reversi.champion.search.shallow_endgame import SHALLOW_EMPTIES, solve_shallow
 from outflank.agents.reversi.champion.search.stability import highest_possible
@@ -28,20 +28,22 @@ _UNKNOWN = 99
 
 
 @helper
-def _known(search: Search, entry: int, bar: int) -> int:
-    """The entry's answer, if it has one that is certain enough."""
-    if table.lower_draft(entry) >= search.solved_draft and table.lower_bound(entry) > DISC * bar:
-        search.guesses += table.lower_draft(entry) != table.EXACT
+def _known(search: Search, entry: int, threshold: int) -> int:
+    """The entry's answer, if it has one that is certain enough. One that is not exact counts as a ProbCut."""
+    if table.lower_draft(entry) >= search.solved_draft and table.lower_bound(entry) > DISC * threshold:
+        search.probcuts += table.lower_draft(entry) != table.EXACT
         return table.lower_bound(entry) // DISC
-    if table.upper_draft(entry) >= search.solved_draft and table.upper_bound(entry) < DISC * bar:
-        search.guesses += table.upper_draft(entry) != table.EXACT
+    if table.upper_draft(entry) >= search.solved_draft and table.upper_bound(entry) < DISC * threshold:
+        search.probcuts += table.upper_draft(entry) != table.EXACT
         return table.upper_bound(entry) // DISC
     return _UNKNOWN
 
 
 @helper
-def _refutation_in_table(search: Search, mine: int, theirs: int, moves: int, bar: int) -> tuple[int, int]:
-    """A move whose result is known to clear the bar, with its score: the enhanced transposition cutoff."""
+def _refutation_in_table(
+    search: Search, mine: int, theirs: int, moves: int, threshold: int
+) -> tuple[int, int]:
+    """A move whose result is known to clear the threshold, with its score: the enhanced transposition cutoff."""
     keys, unasked = number_for_each_square(), moves
     while unasked:
         square, unasked = first(unasked), without_first(unasked)
@@ -50,35 +52,36 @@ def _refutation_in_table(search: Search, mine: int, theirs: int, moves: int, bar
         prefetch(table.bucket_of(search, keys[square]))
     while moves:
         square, moves = first(moves), without_first(moves)
-        guesses = search.guesses
-        score = -_known(search, table.look_up(search, keys[square]), -bar)
-        if score > bar:
+        probcuts = search.probcuts
+        score = -_known(search, table.look_up(search, keys[square]), -threshold)
+        if score > threshold:
             return square, score
-        search.guesses = guesses
+        search.probcuts = probcuts
     return NO_MOVE, BELOW_ALL
 
 
 @helper
-def _likely_result(search: Search, mine: int, theirs: int, empties: int, bar: int) -> int:
-    """ProbCut: the side of the bar that a shallow search is sure enough of."""
-    _, margin = margins(search, empties, empties, search.endgame_caution)
+def _likely_result(search: Search, mine: int, theirs: int, empties: int, threshold: int) -> int:
+    """ProbCut: the side of the threshold that a shallow search is sure enough of."""
+    _, margin = margins(search, empties, empties, search.endgame_confidence)
     static, probe = static_score(search, mine, theirs), probe_depth(empties, empties)
-    side = 1 if static > DISC * bar else -1
-    target = DISC * bar + side * margin
+    side = 1 if static > DISC * threshold else -1
+    target = DISC * threshold + side * margin
     if abs(target) < 64 * DISC:
         score = search_midgame(search, mine, theirs, probe, target - 1, target)
         if (score >= target) == (side > 0):
-            search.guesses += 1
-            return bar + side
+            search.probcuts += 1
+            return threshold + side
     return _UNKNOWN
 
 
 @helper
 def _rank(
-    search: Search, mine: int, theirs: int, moves: int, empties: int, bar: int, ranks: list[int]
+    search: Search, mine: int, theirs: int, moves: int, empties: int, threshold: int, ranks: list[int]
 ) -> None:
-    look_ahead = max(0, (empties - 15) // 3 - (search.endgame_caution != 0))
-    alpha, beta = max(DISC * (bar - 10), -INFINITY), min(DISC * (bar + 16), INFINITY)
+    """Ranks the moves by a shallow search, which is one ply shallower still when ProbCut is on."""
+    look_ahead = max(0, (empties - 15) // 3 - (search.endgame_confidence != 0))
+    alpha, beta = max(DISC * (threshold - 10), -INFINITY), min(DISC * (threshold + 16), INFINITY)
     while moves:
         square, moves = first(moves), without_first(moves)
         next_mine, next_theirs = play(mine, theirs, square)
@@ -88,45 +91,45 @@ def _rank(
             score = -static_score(search, next_mine, next_theirs)
         ranks[square] = (
             score
-            - 2 * DISC * freedom(legal_moves(next_mine, next_theirs))
+            - 2 * DISC * weighted_mobility(legal_moves(next_mine, next_theirs))
             - DISC // 4 * frontier(next_theirs, ~(next_mine | next_theirs))
         )
 
 
 @kernel(int64(SEARCH, uint64, uint64, int64))
-def solve_deep(search: Search, mine: int, theirs: int, bar: int) -> int:
-    """At the root it notes a move that clears the bar in `search`."""
+def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
+    """At the root it notes a move that clears the threshold in `search`."""
     empties = empties_of(mine, theirs)
     is_root = empties == search.root_empties
     if empties <= SHALLOW_EMPTIES and not is_root:
-        return solve_shallow(search, mine, theirs, bar)
+        return solve_shallow(search, mine, theirs, threshold)
     key = table.key_of(mine, theirs)
     prefetch(table.bucket_of(search, key))
     if search.threads > 1:
-        team.heed_call(search, empties)
+        team.check_for_abort(search, empties)
     if must_stop(search):
         return 0
-    nodes_before, guesses_before = search.nodes, search.guesses
+    nodes_before, probcuts_before = search.nodes, search.probcuts
     search.nodes += 1
     moves = legal_moves(mine, theirs)
     if not moves:
         if not legal_moves(theirs, mine):
             return final_margin(mine, theirs)
-        return -solve_deep(search, theirs, mine, -bar)
+        return -solve_deep(search, theirs, mine, -threshold)
 
     best, best_move = BELOW_ALL, NO_MOVE
-    cap = highest_possible(mine, theirs, empties, bar)
-    if cap < bar and not is_root:
+    cap = highest_possible(mine, theirs, empties, threshold)
+    if cap < threshold and not is_root:
         return cap
     entry = table.look_up(search, key)
     if not is_root:
-        known = _known(search, entry, bar)
+        known = _known(search, entry, threshold)
         if known != _UNKNOWN:
             return known
         if empties > SHALLOW_EMPTIES + 1:
-            best_move, best = _refutation_in_table(search, mine, theirs, moves, bar)
-        if search.endgame_caution and best < bar:
-            known = _likely_result(search, mine, theirs, empties, bar)
+            best_move, best = _refutation_in_table(search, mine, theirs, moves, threshold)
+        if search.endgame_confidence and best < threshold:
+            known = _likely_result(search, mine, theirs, empties, threshold)
             if known != _UNKNOWN:
                 return known
 
@@ -137,42 +140,42 @@ def solve_deep(search: Search, mine: int, theirs: int, bar: int) -> int:
     is_proven = table.lower_draft(entry) >= table.SOLVED or is_root
     hint = as_bit(table.move_of(entry) if is_proven else NO_MOVE)
     ranks, is_ranked = number_for_each_square(), False
-    while moves and best < bar:
+    while moves and best < threshold:
         if moves & hint:
             square = first(hint)
         elif best_move == NO_MOVE and not without_first(moves):
             square = first(moves)
         else:
             if not is_ranked:
-                _rank(search, mine, theirs, moves, empties, bar, ranks)
+                _rank(search, mine, theirs, moves, empties, threshold, ranks)
                 is_ranked = True
             square = highest_ranked(moves, ranks)
         next_mine, next_theirs = play(mine, theirs, square)
         if (
             is_shared
             and best_move != NO_MOVE
-            and ranks[square] > -PUT_OFF // 2
-            and team.is_taken(search, team.ENDGAME + empties - 1, table.key_of(next_mine, next_theirs))
+            and ranks[square] > -DEFERRED // 2
+            and team.is_busy(search, team.ENDGAME + empties - 1, table.key_of(next_mine, next_theirs))
         ):
-            ranks[square] -= PUT_OFF
+            ranks[square] -= DEFERRED
             continue
-        score = -solve_deep(search, next_mine, next_theirs, -bar)
+        score = -solve_deep(search, next_mine, next_theirs, -threshold)
         if search.unwinding_to:
             if search.unwinding_to > empties:
                 team.post(search, team.ENDGAME + empties, 0)
                 return 0
             search.unwinding_to = 0
-            return solve_deep(search, mine, theirs, bar)
+            return solve_deep(search, mine, theirs, threshold)
         moves ^= bit(square)
         if score > best:
             best, best_move = score, square
 
-    if is_root and best > bar:
+    if is_root and best > threshold:
         search.best_move, search.best_score = best_move, DISC * best
-    draft = table.EXACT if search.guesses == guesses_before else search.solved_draft
+    draft = table.EXACT if search.probcuts == probcuts_before else search.solved_draft
     nodes = search.nodes - nodes_before
-    table.remember(search, key, draft, DISC * bar, DISC * bar, DISC * best, best_move, nodes)
+    table.remember(search, key, draft, DISC * threshold, DISC * threshold, DISC * best, best_move, nodes)
     if is_shared:
         team.post(search, team.ENDGAME + empties, 0)
-        team.call_others_out(search, empties, key)
+        team.abort_others(search, empties, key)
     return best

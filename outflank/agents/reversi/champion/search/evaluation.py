@@ -72,6 +72,7 @@ def evaluate(search: Search, mine: int, theirs: int) -> int:
     if not my_moves | their_moves:
         return DISC * final_margin(mine, theirs)
     empties = empties_of(mine, theirs)
+    # The address of the phase's weights, which take two bytes each. `model` describes the layout.
     weights = search.weights + 2 * PHASE_WEIGHTS * ((empties >> 2) * 2 + (empties & 1))
     mobility = (
         CONFIGURATIONS + (empties & 3) * MOBILITIES * MOBILITIES + mobility_index(my_moves, their_moves)

@@ -30,8 +30,8 @@ def search_leaves(search: Search, mine: int, theirs: int, depth: int, alpha: int
         return -search_leaves(search, theirs, mine, depth, -beta, -alpha)
 
     empties = empties_of(mine, theirs)
-    if depth == LEAF_DEPTH and search.midgame_caution and beta == alpha + 1 and empties > depth:
-        margin, _ = margins(search, empties, depth, search.midgame_caution)
+    if depth == LEAF_DEPTH and search.midgame_confidence and beta == alpha + 1 and empties > depth:
+        margin, _ = margins(search, empties, depth, search.midgame_confidence)
         static = static_score(search, mine, theirs)
         if static - margin >= beta or static + margin <= alpha:
             return beta if static >= beta else alpha

@@ -8,7 +8,12 @@ from outflank.agents.reversi.champion.search.evaluation import INFINITY
 from outflank.agents.reversi.champion.search.leaves import LEAF_DEPTH, search_leaves, static_score
 from outflank.agents.reversi.champion.search.margins import margins, probe_depth
 from outflank.agents.reversi.champion.search.model import DISC
-from outflank.agents.reversi.champion.search.ordering import PUT_OFF, as_bit, freedom, highest_ranked
+from outflank.agents.reversi.champion.search.ordering import (
+    DEFERRED,
+    as_bit,
+    highest_ranked,
+    weighted_mobility,
+)
 from outflank.agents.reversi.champion.search.state import NO_MOVE, SEARCH, Search, empties_of, must_stop
 from outflank.kernels.jit import helper, kernel
 from outflank.kernels.memory import number_for_each_square, prefetch
@@ -21,13 +26,18 @@ def _rank(
     search: Search, mine: int, theirs: int, moves: int, depth: int, alpha: int, ranks: list[int]
 ) -> None:
     """Moves that look good and leave few replies come first: they refute soonest and cost least."""
-    look_ahead = 0 if depth < 8 else 1 if depth < 11 else 2
+    if depth < 8:
+        look_ahead = 0
+    elif depth < 11:
+        look_ahead = 1
+    else:
+        look_ahead = 2
     while moves:
         square, moves = first(moves), without_first(moves)
         next_mine, next_theirs = play(mine, theirs, square)
         prefetch(table.bucket_of(search, table.key_of(next_mine, next_theirs)))
         score = -search_leaves(search, next_mine, next_theirs, look_ahead, -INFINITY, 8 * DISC - alpha)
-        ranks[square] = score - DISC // 2 * freedom(legal_moves(next_mine, next_theirs))
+        ranks[square] = score - DISC // 2 * weighted_mobility(legal_moves(next_mine, next_theirs))
 
 
 @kernel(int64(SEARCH, uint64, uint64, int64, int64, int64))
@@ -54,10 +64,12 @@ def search_midgame(search: Search, mine: int, theirs: int, depth: int, alpha: in
             return table.lower_bound(entry)
         if table.upper_draft(entry) >= depth and table.upper_bound(entry) <= alpha:
             return table.upper_bound(entry)
-        if search.midgame_caution and depth < empties:
-            static_margin, margin = margins(search, empties, depth, search.midgame_caution)
+        if search.midgame_confidence and depth < empties:
+            static_margin, margin = margins(search, empties, depth, search.midgame_confidence)
             static, probe = static_score(search, mine, theirs), probe_depth(empties, depth)
             high, low = beta + margin, alpha - margin
+            # ProbCut: the static score cuts if it is far enough outside the window, and else a shallow probe may.
+            # Where there is a probe, the static score must clear both margins.
             if static >= beta + static_margin + margin * (probe > 0) or (
                 probe
                 and static >= beta
@@ -90,10 +102,10 @@ def search_midgame(search: Search, mine: int, theirs: int, depth: int, alpha: in
             score = -search_midgame(search, next_mine, next_theirs, depth - 1, -beta, -floor)
         elif (
             is_shared
-            and ranks[square] > -PUT_OFF // 2
-            and team.is_taken(search, team.MIDGAME + empties - 1, table.key_of(next_mine, next_theirs))
+            and ranks[square] > -DEFERRED // 2
+            and team.is_busy(search, team.MIDGAME + empties - 1, table.key_of(next_mine, next_theirs))
         ):
-            ranks[square] -= PUT_OFF
+            ranks[square] -= DEFERRED
             continue
         else:
             score = -search_midgame(search, next_mine, next_theirs, depth - 1, -floor - 1, -floor)

@@ -37,6 +37,8 @@ def shapes() -> dict[str, tuple[int, ...]]:
 
 
 class Model:
+    """The arrays that kernels evaluate with. Searches only read them, so any number can share one model."""
+
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         """The arrays must have `shapes()`."""
         self.rows = aligned_zeros(row_digits().size, np.uint16)

@@ -10,9 +10,9 @@ _NOT_BESIDE_CORNERS: int = uint64(~0x42C300000000C342 & (2**64 - 1))
 _NOT_A, _NOT_H = uint64(0xFEFEFEFEFEFEFEFE), uint64(0x7F7F7F7F7F7F7F7F)
 _ROW = uint64(8)
 _QUADRANT = uint64(0x0F0F0F0F)
-NOTHING: int = uint64(0)
+NO_SQUARES: int = uint64(0)
 
-PUT_OFF = 1 << 30
+DEFERRED = 1 << 30
 """Taken from the rank of a move that should come last."""
 
 
@@ -23,7 +23,7 @@ def preferring(moves: int, liked: int) -> int:
 
 @helper
 def as_bit(move: int) -> int:
-    return NOTHING if move == NO_MOVE else bit(move)
+    return NO_SQUARES if move == NO_MOVE else bit(move)
 
 
 @helper
@@ -37,12 +37,13 @@ def highest_ranked(moves: int, ranks: list[int]) -> int:
     best = -(1 << 62)
     while moves:
         square, moves = first(moves), without_first(moves)
+        # With the square in the low six bits, one `max` finds it without a branch.
         best = max(best, ranks[square] << 6 | square)
     return best & 63
 
 
 @helper
-def freedom(moves: int) -> int:
+def weighted_mobility(moves: int) -> int:
     """Mobility, with corners counted twice."""
     return count(moves) + count(moves & CORNERS)
 
@@ -56,14 +57,14 @@ def frontier(discs: int, empty: int) -> int:
 
 @helper
 def quadrant_of(square: int) -> int:
-    quadrant: int = _QUADRANT << uint64(square & 36)
+    quadrant: int = _QUADRANT << uint64(square & 36)  # 32 for the lower half, plus 4 for the right half
     return quadrant
 
 
 @helper
 def odd_quadrants(empty: int) -> int:
     """Whoever moves first in a region with an odd number of empty squares tends to move last there too."""
-    odd = NOTHING
+    odd = NO_SQUARES
     for square in (0, 4, 32, 36):
-        odd |= quadrant_of(square) if count(empty & quadrant_of(square)) & 1 else NOTHING
+        odd |= quadrant_of(square) if count(empty & quadrant_of(square)) & 1 else NO_SQUARES
     return odd

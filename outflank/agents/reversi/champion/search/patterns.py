@@ -14,9 +14,14 @@ from numpy.typing import NDArray
 from outflank.games.reversi import Square
 from outflank.games.reversi.symmetry import SYMMETRIES
 
+
+def _squares(names: str) -> list[int]:
+    return [int(Square(name)) for name in names.split()]
+
+
 _SHAPES = [
-    [int(Square(name)) for name in squares.split()]
-    for squares in (
+    _squares(names)
+    for names in (
         "a1 b1 c1 d1 e1 f1 g1 h1 b2 g2",  # an edge with its X-squares
         "a1 b1 c1 d1 e1 a2 b2 c2 d2 e2",  # a corner's two rows
         "a1 b1 a2 b2 c1 a3 c2 b3 d1 a4",  # a corner's triangle
@@ -36,11 +41,16 @@ def _images(shape: list[int]) -> list[list[int]]:
     return [[symmetry[square] for square in shape] for symmetry in SYMMETRIES]
 
 
+def _placements(shape: list[int]) -> list[list[int]]:
+    """One image for each set of squares that the shape can cover."""
+    by_squares = {frozenset(image): image for image in _images(shape)}
+    return list(by_squares.values())
+
+
+# Where each shape's table of weights starts, and the size of all the tables together.
 *_STARTS, CONFIGURATIONS = accumulate((3 ** len(shape) for shape in _SHAPES), initial=0)
 _PLACES = [
-    (start, squares)
-    for start, shape in zip(_STARTS, _SHAPES, strict=True)
-    for squares in {frozenset(image): image for image in _images(shape)}.values()
+    (start, squares) for start, shape in zip(_STARTS, _SHAPES, strict=True) for squares in _placements(shape)
 ]
 PATTERNS = len(_PLACES)
 TABLE_STARTS = tuple(start for start, _ in _PLACES)
@@ -65,7 +75,8 @@ def weight_numbers() -> NDArray[Any]:
     for start, shape in zip(_STARTS, _SHAPES, strict=True):
         powers = 3 ** np.arange(len(shape))
         digits = np.arange(3 ** len(shape))[:, None] // powers % 3
-        mirrors = [[shape.index(at) for at in image] for image in _images(shape) if set(image) == set(shape)]
+        onto_itself = [image for image in _images(shape) if set(image) == set(shape)]
+        mirrors = [list(map(shape.index, image)) for image in onto_itself]
         lowest.append(start + np.min([digits[:, mirror] @ powers for mirror in mirrors], axis=0))
     return np.unique(np.concatenate(lowest), return_inverse=True)[1].astype(np.int32)
 

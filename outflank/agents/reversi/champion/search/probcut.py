@@ -16,7 +16,11 @@ DEEPEST_SAMPLE = 12
 
 
 def probe_depth(empties: Any, depth: Any) -> Any:
-    """The shallow depth, with the deep one's parity. Kernels compile this too."""
+    """The shallow depth: about two fifths of the deep one, with its parity, or 0 up to depth 3.
+
+    A search to the end of the game gets a shallower probe. The conditions are written as arithmetic because both
+    kernels and whole NumPy arrays go through this function.
+    """
     return ((depth + 2 * (depth >= empties)) // 5 * 2 - 2 * (depth >= empties) + depth % 2) * (depth > 3)
 
 

@@ -38,9 +38,9 @@ def solve_root(search: Search, mine: int, theirs: int, guess: int) -> int:
     lower, upper = BELOW_ALL, 64
     score = min(max(2 * ((guess + DISC) // (2 * DISC)), -64), 64)
     while lower < upper and not search.unwinding_to:
-        bar = score + 1 if score == lower else score - 1
-        score = min(max(solve_deep(search, mine, theirs, bar), lower), upper)
-        if score > bar:
+        threshold = score + 1 if score == lower else score - 1
+        score = min(max(solve_deep(search, mine, theirs, threshold), lower), upper)
+        if score > threshold:
             lower = score
         else:
             upper = score

@@ -1,4 +1,4 @@
-"""The champion's search behind a plain Python face: deepening, threads, deadlines and Ctrl-C."""
+"""The champion's search as Python calls it: deepening, threads, deadlines and Ctrl-C."""
 
 import math
 import time
@@ -18,29 +18,31 @@ from outflank.games.reversi.game import after_forced_pass
 
 MOST_THREADS = 64
 # ProbCut's margins, in sixteenths of a deviation.
-MIDGAME_CAUTION = 20
-# The selective endgame passes, each with the fewest empty squares at which it saves more than it costs.
-_ENDGAME_CAUTIONS = ((12, 17), (20, 19), (32, 23), (44, 27))
+MIDGAME_CONFIDENCE = 20
+# The selective endgame iterations, each with the fewest empty squares at which it saves more than it costs.
+_ENDGAME_CONFIDENCES = ((12, 17), (20, 19), (32, 23), (44, 27))
 # A search to the end of the game costs about as much as one that stops this far short of it.
 _SOLVING_LEAD = 11
-# Shallower passes end within a millisecond, so they need no thread to keep the caller responsive.
+# Shallower iterations end within a millisecond, so they need no thread to keep the caller responsive.
 _QUICK_DEPTH = 6
 
 
 @dataclass(frozen=True)
 class Limits:
-    """With none, the search ends at the exact score."""
+    """When a search must end. With no limit, it ends at the exact score."""
 
     depth: int | None = None
     nodes: int | None = None
     seconds: float = math.inf
     """The search is cut off here."""
     last_start: float = math.inf
-    """No pass begins after this many seconds."""
+    """No iteration begins after this many seconds."""
 
 
 @dataclass(frozen=True)
 class Finding:
+    """The result of a search: the best move and its score, at the deepest iteration that gave one."""
+
     move: Square | None
     """None when the mover must pass, or the game is over."""
     score: float
@@ -50,22 +52,27 @@ class Finding:
     nodes: int = 0
 
 
-class _Pass(NamedTuple):
+class _Iteration(NamedTuple):
+    """One step of iterative deepening. With a `solved_draft` it searches to the end of the game."""
+
     depth: int
     solved_draft: int = 0
-    caution: int = 0
+    confidence: int = 0
 
 
-def _passes(empties: int, deepest: int | None) -> Iterator[_Pass]:
+def _iterations(empties: int, deepest: int | None) -> Iterator[_Iteration]:
     if deepest is not None and deepest < empties:
-        yield from (_Pass(depth) for depth in range(2 - deepest % 2, deepest + 1, 2))
+        for depth in range(2 - deepest % 2, deepest + 1, 2):
+            yield _Iteration(depth)
         return
     last = empties - _SOLVING_LEAD
-    yield from (_Pass(depth) for depth in range(1, max(last, 1) + 1) if depth > 7 or (last - depth) % 2 == 0)
-    for level, (caution, fewest_empties) in enumerate(_ENDGAME_CAUTIONS):
+    for depth in range(1, max(last, 1) + 1):
+        if depth > 7 or (last - depth) % 2 == 0:
+            yield _Iteration(depth)
+    for level, (confidence, fewest_empties) in enumerate(_ENDGAME_CONFIDENCES):
         if empties >= fewest_empties:
-            yield _Pass(empties, table.SOLVED + level, caution)
-    yield _Pass(empties, table.EXACT)
+            yield _Iteration(empties, table.SOLVED + level, confidence)
+    yield _Iteration(empties, table.EXACT)
 
 
 @cache
@@ -74,11 +81,14 @@ def _threads() -> ThreadPoolExecutor:
 
 
 class Searcher:
-    """It keeps its table from one search to the next. Use it from one thread at a time."""
+    """Searches positions by iterative deepening, and keeps its table from one search to the next.
+
+    Call it from one thread at a time. It starts the search threads itself.
+    """
 
     def __init__(self, model: Model, megabytes: float, threads: int = 1) -> None:
         self._space = Workspace(model, int(megabytes * 2**20), threads)
-        self._space.set(midgame_caution=MIDGAME_CAUTION)
+        self._space.set(midgame_confidence=MIDGAME_CONFIDENCE)
 
     def warm_up(self) -> None:
         """Have the system hand over the table's memory now, and not in the middle of a timed search."""
@@ -93,18 +103,19 @@ class Searcher:
         began = time.monotonic()
         self._space.begin_search()
         found = Finding(position.legal_moves[0], 0, 0, is_exact=False)
-        for step in _passes(position.empties, limits.depth):
-            found, is_whole = self._run_pass(position, step, found, began + limits.seconds)
+        for step in _iterations(position.empties, limits.depth):
+            found, is_whole = self._run_iteration(position, step, found, began + limits.seconds)
             if not is_whole or time.monotonic() - began > min(limits.last_start, limits.seconds):
                 break
-            if limits.nodes:  # the first pass is exempt, so that there is always a move with a score
+            if limits.nodes:  # the first iteration is exempt, so that there is always a move with a score
                 self._space.set(node_limit=limits.nodes // len(self._space.searches))
         return replace(found, nodes=self._space.nodes)
 
     def score_move(self, position: Position, move: Square, limits: Limits) -> Finding:
         """The depth counts the move itself."""
-        depth = limits.depth and max(1, limits.depth - 1)
-        reply = self.search(position.play(move), replace(limits, depth=depth))
+        if limits.depth:
+            limits = replace(limits, depth=max(1, limits.depth - 1))
+        reply = self.search(position.play(move), limits)
         return replace(reply, move=move, score=0.0 - reply.score, depth=reply.depth + 1)
 
     def line(self, position: Position, found: Finding) -> list[Square]:
@@ -117,14 +128,14 @@ class Searcher:
             move = remembered_move(self._space.searches[0], position.mine, position.theirs)
         return moves
 
-    def _run_pass(
-        self, position: Position, step: _Pass, before: Finding, deadline: float
+    def _run_iteration(
+        self, position: Position, step: _Iteration, before: Finding, deadline: float
     ) -> tuple[Finding, bool]:
-        """What is known after the pass, and whether it ran to its end."""
+        """What is known after the iteration, and whether it ran to its end."""
         mine, theirs, guess = position.mine, position.theirs, int(before.score * DISC)
         space, main = self._space, self._space.searches[0]
-        space.begin_pass()
-        space.set(endgame_caution=step.caution, solved_draft=step.solved_draft or table.EXACT)
+        space.begin_iteration()
+        space.set(endgame_confidence=step.confidence, solved_draft=step.solved_draft or table.EXACT)
 
         def run(search: Search) -> tuple[Search, int]:
             if step.solved_draft:
@@ -132,10 +143,12 @@ class Searcher:
             return search, search_root(search, mine, theirs, step.depth, guess)
 
         is_quick = step.depth <= (2 * _QUICK_DEPTH if step.solved_draft else _QUICK_DEPTH)
-        for search, score in [run(main)] if is_quick else self._run_in_threads(run, deadline):
+        results = [run(main)] if is_quick else self._run_in_threads(run, deadline)
+        for search, score in results:
             if not search["unwinding_to"]:
                 move = SQUARES[search["best_move"]]
-                return Finding(move, score / DISC, step.depth, step.solved_draft == table.EXACT), True
+                is_exact = step.solved_draft == table.EXACT
+                return Finding(move, score / DISC, step.depth, is_exact), True
         if main["best_move"] not in (NO_MOVE, before.move):  # it beat the move that was tried first
             move, score = SQUARES[main["best_move"]], int(main["best_score"])
             return replace(before, move=move, score=score / DISC), False
@@ -149,7 +162,8 @@ class Searcher:
         try:
             for search in self._space.searches:
                 running.append(_threads().submit(run, search))
-            wait(running, None if deadline == math.inf else deadline - time.monotonic(), FIRST_COMPLETED)
+            timeout = None if deadline == math.inf else deadline - time.monotonic()
+            wait(running, timeout, FIRST_COMPLETED)
         finally:
             self._space.set(stopped=1)
             wait(running)

@@ -4,7 +4,12 @@ from numba import int64, uint64
 
 from outflank.agents.reversi.board import CORNERS, bit, final_margin, first, flips, legal_moves, without_first
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL, LAST_EMPTIES, solve_last_five
-from outflank.agents.reversi.champion.search.ordering import freedom, frontier, highest_ranked, odd_quadrants
+from outflank.agents.reversi.champion.search.ordering import (
+    frontier,
+    highest_ranked,
+    odd_quadrants,
+    weighted_mobility,
+)
 from outflank.agents.reversi.champion.search.stability import highest_possible
 from outflank.agents.reversi.champion.search.state import SEARCH, Search, empties_of
 from outflank.kernels.jit import helper, kernel
@@ -28,37 +33,38 @@ def _entry_for(search: Search, mine: int, theirs: int) -> int:
 
 @helper
 def _holds(entry: int, mine: int, theirs: int) -> bool:
+    """Whether the entry is this position's. One test covers both bitboards."""
     return not (load(entry, 0) ^ int64(mine)) | (load(entry, 1) ^ int64(theirs))
 
 
 @helper
-def _remember(entry: int, mine: int, theirs: int, bar: int, score: int) -> None:
+def _remember(entry: int, mine: int, theirs: int, threshold: int, score: int) -> None:
     store(entry, 0, int64(mine))
     store(entry, 1, int64(theirs))
-    store(entry, 2, score if score > bar else -64)
-    store(entry, 3, 64 if score > bar else score)
+    store(entry, 2, score if score > threshold else -64)
+    store(entry, 3, 64 if score > threshold else score)
 
 
 @kernel(int64(SEARCH, uint64, uint64, int64))
-def solve_shallow(search: Search, mine: int, theirs: int, bar: int) -> int:
+def solve_shallow(search: Search, mine: int, theirs: int, threshold: int) -> int:
     """It takes any number of empty squares up to SHALLOW_EMPTIES."""
     empties = empties_of(mine, theirs)
     if empties == LAST_EMPTIES:
-        return solve_last_five(search, mine, theirs, bar)
+        return solve_last_five(search, mine, theirs, threshold)
     search.nodes += 1
     moves = legal_moves(mine, theirs)
     if not moves:
         if not legal_moves(theirs, mine):
             return final_margin(mine, theirs)
-        return -solve_shallow(search, theirs, mine, -bar)
+        return -solve_shallow(search, theirs, mine, -threshold)
     entry = _entry_for(search, mine, theirs)
     if empties >= _FEWEST_EMPTIES_STORED and _holds(entry, mine, theirs):
-        if load(entry, 2) > bar:
+        if load(entry, 2) > threshold:
             return load(entry, 2)
-        if load(entry, 3) < bar:
+        if load(entry, 3) < threshold:
             return load(entry, 3)
-    cap = highest_possible(mine, theirs, empties, bar)
-    if cap < bar:
+    cap = highest_possible(mine, theirs, empties, threshold)
+    if cap < threshold:
         return cap
 
     ranks, flipped = number_for_each_square(), bitboard_for_each_square()
@@ -68,22 +74,23 @@ def solve_shallow(search: Search, mine: int, theirs: int, bar: int) -> int:
         square, unranked = first(unranked), without_first(unranked)
         flipped[square] = discs = flips(mine, theirs, square)
         next_theirs = mine | discs | bit(square)
+        # Few replies count most. A move in an odd quadrant, or in a corner, gets a bonus without a branch.
         ranks[square] = (
-            -8 * freedom(legal_moves(theirs ^ discs, next_theirs))
+            -8 * weighted_mobility(legal_moves(theirs ^ discs, next_theirs))
             - 2 * frontier(next_theirs, empty ^ bit(square))
             + 6 * (odd & bit(square) != 0)
             + 6 * (CORNERS & bit(square) != 0)
         )
 
     best = BELOW_ALL
-    while moves and best < bar:
+    while moves and best < threshold:
         square = highest_ranked(moves, ranks)
         moves ^= bit(square)
         next_mine, next_theirs = theirs ^ flipped[square], mine | flipped[square] | bit(square)
         if empties == LAST_EMPTIES + 1:
-            best = max(best, -solve_last_five(search, next_mine, next_theirs, -bar))
+            best = max(best, -solve_last_five(search, next_mine, next_theirs, -threshold))
         else:
-            best = max(best, -solve_shallow(search, next_mine, next_theirs, -bar))
+            best = max(best, -solve_shallow(search, next_mine, next_theirs, -threshold))
     if empties >= _FEWEST_EMPTIES_STORED:
-        _remember(entry, mine, theirs, bar, best)
+        _remember(entry, mine, theirs, threshold, best)
     return best

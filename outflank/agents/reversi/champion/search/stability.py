@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from outflank.agents.reversi.board import count
-from outflank.agents.reversi.champion.search.ordering import NOTHING
+from outflank.agents.reversi.champion.search.ordering import NO_SQUARES
 from outflank.agents.reversi.vector import DIRECTIONS, steps
 from outflank.games.reversi.bitboard import FULL, ray
 from outflank.kernels.jit import helper
@@ -25,7 +25,7 @@ def _with_room(squares: int, sign: int) -> list[int]:
 
 
 def _emit_sheltered(builder: Any, empty: Any, stable: Any) -> Any:
-    """The squares where each line is full, or ends there, or has a stable disc next transport."""
+    """The squares where each line is full, or ends there, or has a stable disc beside them."""
     open_lines = in_every_lane(builder, empty)
     for squares in (1, 2, 4):
         up = builder.shl(builder.and_(open_lines, constant_lanes(_with_room(squares, 1))), steps(squares))
@@ -51,11 +51,11 @@ sheltered: Callable[[int, int], int] = intrinsic(_sheltered)
 
 
 @helper
-def highest_possible(mine: int, theirs: int, empties: int, bar: int) -> int:
-    """A bound on my final margin. It is worked out only if it has a fair chance of being under the bar."""
-    if bar < 2 * empties - 6 or 64 - 2 * count(theirs) > bar:
+def highest_possible(mine: int, theirs: int, empties: int, threshold: int) -> int:
+    """A bound on my final margin. It is worked out only if it has a fair chance of being under the threshold."""
+    if threshold < 2 * empties - 6 or 64 - 2 * count(theirs) > threshold:
         return 64
-    empty, stable = ~(mine | theirs), NOTHING
+    empty, stable = ~(mine | theirs), NO_SQUARES
     while True:
         more = theirs & sheltered(empty, stable)
         if more == stable:

@@ -9,20 +9,33 @@ from outflank.agents.reversi.board import count
 from outflank.kernels.jit import helper
 
 _WORDS = (
-    # Addresses of the model's arrays, the tables and the threads' notices.
-    "rows", "weights", "deviations", "table", "small_table", "notices",
-    "bucket_mask", "age", "thread", "threads",
+    # Addresses of the model's arrays, the tables and the threads' mailboxes.
+    "rows",
+    "weights",
+    "deviations",
+    "table",
+    "small_table",
+    "mailboxes",
+    "bucket_mask",
+    "age",
+    "thread",
+    "threads",
     # ProbCut's margin in sixteenths of a deviation, or 0 for none; and the table's name for that certainty.
-    "midgame_caution", "endgame_caution", "solved_draft",
-    "root_empties", "best_move", "best_score",
-    "nodes", "node_limit",
+    "midgame_confidence",
+    "endgame_confidence",
+    "solved_draft",
+    "root_empties",
+    "best_move",
+    "best_score",
+    "nodes",
+    "node_limit",
     # How often a result rested on ProbCut. If it has not grown during a search, the result is exact.
-    "guesses",
+    "probcuts",
     # Set from outside, because compiled code has no clock.
     "stopped",
     # While this is not 0, results mean nothing, and nodes with fewer empty squares return at once.
     "unwinding_to",
-)  # fmt: skip
+)
 RECORD = np.dtype([*((name, np.int64) for name in _WORDS), ("killers", np.int64, 64)], align=True)
 SEARCH = numba.from_dtype(RECORD)
 Search: TypeAlias = Any

@@ -88,6 +88,7 @@ def _slot_for(search: Search, bucket: int, key: int) -> tuple[int, int]:
         entry = load(bucket, slot)
         if entry ^ load(bucket, slot + 1) == key:
             return slot, entry
+        # An entry of the present search outranks every older one, since effort stays below 64.
         worth = (entry >> _EFFORT) + 64 * (entry >> _AGE & 127 == search.age)
         if worth < least:
             cheapest, least = slot, worth
@@ -120,10 +121,13 @@ def remember(
         if lower > upper and from_draft <= draft:
             lower, from_draft = -INFINITY, 0
     entry = (
-        (lower + INFINITY) << _LOWER | from_draft << _LOWER_DRAFT
-        | (INFINITY - upper) << _UPPER | to_draft << _UPPER_DRAFT
-        | (best_move ^ NO_MOVE) << _MOVE | search.age << _AGE
+        (lower + INFINITY) << _LOWER
+        | from_draft << _LOWER_DRAFT
+        | (INFINITY - upper) << _UPPER
+        | to_draft << _UPPER_DRAFT
+        | (best_move ^ NO_MOVE) << _MOVE
+        | search.age << _AGE
         | max(entry >> _EFFORT, _bit_length(nodes)) << _EFFORT
-    )  # fmt: skip
+    )
     store(bucket, slot, entry)
     store(bucket, slot + 1, entry ^ key)

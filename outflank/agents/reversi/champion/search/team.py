@@ -1,44 +1,46 @@
 """Several threads on one tree (ABDADA, after Weill).
 
 Every thread searches the whole tree, and posts the positions that it is in. After a node's first move, a thread
-puts off any move that another is already searching. Whoever finishes a node first calls the others out of it.
+defers any move that another is busy with. Whoever finishes a node first aborts the others' searches of it.
 """
 
 from outflank.agents.reversi.champion.search.state import Search
 from outflank.kernels.jit import helper
 from outflank.kernels.memory import load, store
 
-# A thread's notices: its endgame path and its midgame path, by empty squares, and a call to leave a node.
-ENDGAME, MIDGAME, _CALL = 0, 64, 128
-NOTICES = 144
+# A thread's mailbox holds the keys along its endgame path and its midgame path, by empty squares, and any request
+# to abort a node.
+ENDGAME, MIDGAME, _ABORT = 0, 64, 128
+MAILBOX_WORDS = 144
 
 
 @helper
 def post(search: Search, place: int, key: int) -> None:
-    store(search.notices, search.thread * NOTICES + place, key)
+    store(search.mailboxes, search.thread * MAILBOX_WORDS + place, key)
 
 
 @helper
-def is_taken(search: Search, place: int, key: int) -> bool:
-    taken = False
+def is_busy(search: Search, place: int, key: int) -> bool:
+    """Whether another thread is searching the position."""
+    busy = False
     for thread in range(search.threads):
-        taken |= thread != search.thread and load(search.notices, thread * NOTICES + place) == key
-    return taken
+        busy |= thread != search.thread and load(search.mailboxes, thread * MAILBOX_WORDS + place) == key
+    return busy
 
 
 @helper
-def call_others_out(search: Search, empties: int, key: int) -> None:
+def abort_others(search: Search, empties: int, key: int) -> None:
     for thread in range(search.threads):
-        notices = search.notices + 8 * thread * NOTICES
-        if thread != search.thread and load(notices, ENDGAME + empties) == key:
-            store(notices, _CALL, max(empties, load(notices, _CALL)))
+        mailbox = search.mailboxes + 8 * thread * MAILBOX_WORDS
+        if thread != search.thread and load(mailbox, ENDGAME + empties) == key:
+            store(mailbox, _ABORT, max(empties, load(mailbox, _ABORT)))
 
 
 @helper
-def heed_call(search: Search, empties: int) -> None:
-    """A late or lost call costs only time: the node that it names starts again, and looks in the table."""
-    called_to = load(search.notices, search.thread * NOTICES + _CALL)
-    if called_to:
-        post(search, _CALL, 0)
-        if empties < called_to <= search.root_empties:
-            search.unwinding_to = called_to
+def check_for_abort(search: Search, empties: int) -> None:
+    """A late or lost request costs only time: the node that it names starts again, and looks in the table."""
+    abort_to = load(search.mailboxes, search.thread * MAILBOX_WORDS + _ABORT)
+    if abort_to:
+        post(search, _ABORT, 0)
+        if empties < abort_to <= search.root_empties:
+            search.unwinding_to = abort_to

@@ -12,14 +12,18 @@ NO_LIMIT = 2**62
 
 
 class Workspace:
-    """Kernels hold bare addresses, so this must outlive every call that is given one of its records."""
+    """Owns the tables, and in `searches` the record that each thread passes to the kernels.
+
+    Kernels hold bare addresses, so this must outlive every call that is given one of its records.
+    """
 
     def __init__(self, model: Model, table_bytes: int, threads: int = 1) -> None:
-        buckets = 1 << max(table_bytes // table.BUCKET_BYTES, 1).bit_length() - 1
+        most_buckets = max(table_bytes // table.BUCKET_BYTES, 1)
+        buckets = 1 << (most_buckets.bit_length() - 1)  # a power of two, so that a mask can pick one
         self._model = model
         self._table = aligned_zeros(buckets * table.BUCKET_BYTES, np.uint8)
         self._small_tables = [aligned_zeros(SMALL_TABLE_WORDS, np.int64) for _ in range(threads)]
-        self._notices = aligned_zeros(threads * team.NOTICES, np.int64)
+        self._mailboxes = aligned_zeros(threads * team.MAILBOX_WORDS, np.int64)
         self.searches: list[Search] = [aligned_zeros(1, RECORD)[0] for _ in range(threads)]
         for thread, search in enumerate(self.searches):
             search["thread"], search["small_table"] = thread, address_of(self._small_tables[thread])
@@ -28,7 +32,7 @@ class Workspace:
             weights=address_of(model.weights),
             deviations=address_of(model.deviations),
             table=address_of(self._table),
-            notices=address_of(self._notices),
+            mailboxes=address_of(self._mailboxes),
             bucket_mask=buckets - 1,
             threads=threads,
             solved_draft=table.EXACT,
@@ -46,10 +50,10 @@ class Workspace:
     def begin_search(self) -> None:
         age = int(self.searches[0]["age"]) % (table.AGES - 1) + 1  # 0 is for empty entries
         self.set(age=age, nodes=0, node_limit=NO_LIMIT)
-        self.begin_pass()
+        self.begin_iteration()
 
-    def begin_pass(self) -> None:
-        self._notices[:] = 0
+    def begin_iteration(self) -> None:
+        self._mailboxes[:] = 0
         self.set(stopped=0, unwinding_to=0, best_move=NO_MOVE)
 
     @property
