@@ -1,5 +1,6 @@
 """Showing an experiment's findings: tables and plots in the terminal, JSON, or a picture."""
 
+import math
 import shutil
 from pathlib import Path
 from typing import Annotated, TypeAlias
@@ -21,7 +22,7 @@ _HEIGHT = 11
 
 
 def _checked(path: Path | None) -> Path | None:
-    """Before the work, not after it."""
+    """Refuses a picture that could not be written before the work begins, not after it."""
     if path:
         require("plot", "--plot")
         if path.suffix.lower() not in (".png", ".svg", ".pdf"):
@@ -45,11 +46,12 @@ def _chart(chart: Chart) -> str:
 
 def _heat_map(heat: HeatMap) -> str:
     most = max(map(max, heat.cells)) or 1
-    rows = (
-        "".join(2 * _SHADES[-int(-cell / most * (len(_SHADES) - 1) // 1)] for cell in row)
-        for row in heat.cells
-    )
-    return "\n".join([heat.title, *(f"|{row}|" for row in rows)])
+    lines = [heat.title]
+    for row in heat.cells:
+        # Rounding up leaves only a cell of 0 blank. Two characters make a cell about square.
+        shades = [_SHADES[math.ceil(cell / most * (len(_SHADES) - 1))] for cell in row]
+        lines.append("|" + "".join(2 * shade for shade in shades) + "|")
+    return "\n".join(lines)
 
 
 def present(findings: Findings, *, as_json: bool, picture: Path | None = None) -> None:

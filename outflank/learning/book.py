@@ -29,10 +29,12 @@ def build(positions: int, depth: int, threads: int, output: Path, report: Report
             cost, _, position = heapq.heappop(waiting)
             if position.is_over or book.find(position):
                 continue
-            book.add(position, entry := saved.find(position) or _searched(position, depth, threads))
+            entry = saved.find(position) or _searched(position, depth, threads)
+            book.add(position, entry)
             sorter = Searcher(shipped_model(), 1)
             scores = {
-                m: sorter.score_move(position, m, Limits(_SORTING_DEPTH)).score for m in position.legal_moves
+                move: sorter.score_move(position, move, Limits(_SORTING_DEPTH)).score
+                for move in position.legal_moves
             }
             for move, score in scores.items():
                 loss = max(scores[entry.move] - score, 0)

@@ -21,18 +21,25 @@ def command_of(words: str, files: Sequence[Path], options: Mapping[str, Any]) ->
     for name, value in options.items():
         if value is not None and value is not False:
             flag = "lambda" if name == "trace_decay" else name.replace("_", "-")
-            command += [f"--{flag}"] if value is True else [f"--{flag}", str(value)]
+            command.append(f"--{flag}")
+            if value is not True:
+                command.append(str(value))
     return shlex.join(command)
 
 
 class Checkpoint:
-    """The same command takes up where it stopped, and ends with the weights of an unbroken run."""
+    """Saves a training as it goes, so that the same command can resume it and end with the same weights.
+
+    Making one loads any saved `arrays` and `state`. The trainer calls `save` whenever one `is_due`, and at the end
+    `finish`, which writes the output and removes the checkpoint.
+    """
 
     def __init__(self, output: Path, kind: str, command: str, *, is_folder: bool = False) -> None:
         self.path = output.absolute().with_name(f"{output.absolute().name}.checkpoint")
         check_writable(self.path if is_folder else output)
         self._output, self._kind, self.command = output, kind, command
-        self._due, self._data = time.monotonic() + _SECONDS_BETWEEN_SAVES, ""
+        self._due = time.monotonic() + _SECONDS_BETWEEN_SAVES
+        self._data_digest = ""
         self.arrays: dict[str, NDArray[Any]] = {}
         self.state: dict[str, Any] = {}
         if self.path.exists():
@@ -47,7 +54,7 @@ class Checkpoint:
 
     def check_data(self, digest: str) -> None:
         """For a training that reads games, which must be the same ones as before."""
-        self._data = digest
+        self._data_digest = digest
         if self.state.get("data", digest) != digest:
             raise OutflankError(
                 f"the games have changed since {self.path} was saved; delete it to start again"
@@ -65,8 +72,10 @@ class Checkpoint:
         return time.monotonic() > self._due
 
     def save(self, arrays: dict[str, NDArray[Any]], **state: Any) -> None:
-        began, recipe = time.monotonic(), {"command": self.command, "state": {**state, "data": self._data}}
+        began = time.monotonic()
+        recipe = {"command": self.command, "state": {**state, "data": self._data_digest}}
         save_weights(self.path, Weights(f"{self._kind} checkpoint", arrays, recipe), compress=False)
+        # A large checkpoint is saved less often, so that saving takes a twentieth of the time at most.
         self._due = time.monotonic() + max(_SECONDS_BETWEEN_SAVES, 20 * (time.monotonic() - began))
 
     def finish(self, arrays: dict[str, NDArray[Any]], **recipe: Any) -> Weights:

@@ -8,6 +8,8 @@ from outflank.support.tables import table
 
 
 class Column(NamedTuple):
+    """One column of a `Table`: the `key` of its value in each row, and how it is shown."""
+
     key: str
     heading: str
     form: str = ""
@@ -16,6 +18,8 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of figures. The terminal shows their `columns` under `title`, and JSON has them whole under `key`."""
+
     key: str
     title: str
     columns: Sequence[Column]
@@ -32,6 +36,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Chart:
+    """A line chart. `series` has each line's name and its (x, y) points."""
+
     title: str
     x_label: str
     series: Mapping[str, Sequence[tuple[float, float]]]
@@ -39,20 +45,24 @@ class Chart:
     @classmethod
     def of(cls, title: str, rows: Sequence[Mapping[str, Any]], x: str, series: Mapping[str, str]) -> "Chart":
         """`series` gives each line's name and its key in the rows."""
-        lines = {
-            name: [(r[x], r[key]) for r in rows if r.get(key) is not None] for name, key in series.items()
-        }
+        lines = {}
+        for name, key in series.items():
+            lines[name] = [(row[x], row[key]) for row in rows if row.get(key) is not None]
         return cls(title, x, lines)
 
 
 @dataclass(frozen=True)
 class HeatMap:
+    """A grid of numbers that are not negative, drawn as shades."""
+
     title: str
     cells: Sequence[Sequence[float]]
 
 
 @dataclass(frozen=True)
 class Findings:
+    """All that a study or a trainer returns: tables, pictures, and a remark to print below them."""
+
     tables: Sequence[Table]
     pictures: Sequence[Chart | HeatMap] = ()
     facts: Mapping[str, Any] = field(default_factory=dict)

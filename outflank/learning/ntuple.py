@@ -26,7 +26,6 @@ from outflank.agents.reversi.classic.ntuple_network import (
     tuple_value,
     weight_index,
 )
-from outflank.agents.reversi.classic.search import new_search
 from outflank.games.reversi import START
 from outflank.kernels.jit import helper, kernel
 from outflank.learning.checkpoints import Checkpoint, command_of
@@ -39,11 +38,13 @@ _CLEAR_WIN = 10.0
 _LONGEST_RANDOM_OPENING = 10
 _MEAN_TASTE = 0.2  # in deviations
 _LAST_SHARE_OF_ALPHA = 0.1
-_DISC_COUNT_PACE = 20  # one weight must keep up with all the tuples together
+_DISC_COUNT_RATE_FACTOR = 20  # one weight must keep up with all the tuples together
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of `train ntuple`. `alpha` is the learning rate at the start, and `trace_decay` is lambda."""
+
     games: int
     seed: int
     alpha: float
@@ -80,9 +81,16 @@ def _best_move(tables: Tables, mine: int, theirs: int, taste: float) -> int:
     allocates=True,
 )
 def learn_from_game(
-    tables: Tables, mine: int, theirs: int, dice: NDArray[np.float64], alpha: float, trace_decay: float,
-    exploration: float, my_taste: float, their_taste: float,
-) -> float:  # fmt: skip
+    tables: Tables,
+    mine: int,
+    theirs: int,
+    dice: NDArray[np.float64],
+    alpha: float,
+    trace_decay: float,
+    exploration: float,
+    my_taste: float,
+    their_taste: float,
+) -> float:
     """Plays a game, then moves each position's value towards its lambda-return, last position first."""
     boards, has_passed, plies = np.zeros((60, 2), np.uint64), np.zeros(60, np.bool_), 0
     while legal_moves(mine, theirs):
@@ -103,7 +111,7 @@ def learn_from_game(
         target = target if has_passed[ply] else -target
         value = tuple_value(tables, boards[ply, 0], boards[ply, 1])
         for reading in range(READINGS):
-            rate = alpha * (_DISC_COUNT_PACE if reading == READINGS - 1 else 1)
+            rate = alpha * (_DISC_COUNT_RATE_FACTOR if reading == READINGS - 1 else 1)
             tables[weight_index(reading, boards[ply, 0], boards[ply, 1])] += rate * (target - value)
         squared_errors += (target - value) ** 2
         target = trace_decay * target + (1 - trace_decay) * value
@@ -113,20 +121,32 @@ def learn_from_game(
 def train(settings: Settings, path: Path, report: Reporter) -> Findings:
     checkpoint = Checkpoint(path, "ntuple", command_of("train ntuple", [], asdict(settings)))
     tables = checkpoint.array("tables", np.zeros(WEIGHTS, np.float32))
-    agent = NTuple(depth=1, weights=tables)
 
     def learn(number: int, dice: NDArray[np.float64]) -> float:
         alpha = settings.alpha * _LAST_SHARE_OF_ALPHA ** (number / settings.games)
         rng = np.random.default_rng([settings.seed, 2, number])
-        tastes = rng.normal(_MEAN_TASTE * settings.taste, settings.taste, 2)
-        dice[: rng.integers(_LONGEST_RANDOM_OPENING + 1), 0] = -1
-        rates = (alpha, settings.trace_decay, settings.exploration)
-        return learn_from_game(tables, START.mine, START.theirs, dice, *rates, *tastes)
+        my_taste, their_taste = rng.normal(_MEAN_TASTE * settings.taste, settings.taste, 2)
+        random_plies = rng.integers(_LONGEST_RANDOM_OPENING + 1)
+        dice[:random_plies, 0] = -1  # below any rate of exploration
+        return learn_from_game(
+            tables,
+            START.mine,
+            START.theirs,
+            dice,
+            alpha=alpha,
+            trace_decay=settings.trace_decay,
+            exploration=settings.exploration,
+            my_taste=my_taste,
+            their_taste=their_taste,
+        )
 
     training = SelfPlay(
-        settings.games, settings.seed, {"tables": tables}, learn, lambda: agent,
-        start_chance=lambda: (agent.value(new_search(), START, 0) + 1) / 2,
-    )  # fmt: skip
+        settings.games,
+        settings.seed,
+        arrays={"tables": tables},
+        learn=learn,
+        agent=NTuple(depth=1, weights=tables),
+    )
     curve = training.run(checkpoint, report)
     checkpoint.finish({"tables": tables.astype(np.float16)}, **asdict(settings), curve=curve)
     return findings_of(curve)

@@ -23,8 +23,10 @@ def random_openings(plies: int, seed: int) -> Iterator[Game]:
         while len(game.moves) < plies and not game.is_over:
             game.play(rng.choice(game.position.legal_moves))
         key = position_key(game.position)
-        repeats = repeats + 1 if key in seen or game.is_over else 0
-        if not repeats:
+        if key in seen or game.is_over:
+            repeats += 1
+        else:
+            repeats = 0
             seen.add(key)
             yield Game(moves=opening_with_f5(bytes(game.moves)))
 

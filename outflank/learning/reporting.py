@@ -15,5 +15,10 @@ def _no_bar(description: str, total: int) -> Iterator[Progress]:
 
 @dataclass(frozen=True)
 class Reporter:
+    """Where a long job sends its messages and its progress. By default both go nowhere.
+
+    `bar(description, total)` is a context manager. It gives a function to call with the amount done so far.
+    """
+
     say: Callable[[str], None] = lambda text: None
     bar: Callable[[str, int], AbstractContextManager[Progress]] = _no_bar

@@ -1,5 +1,6 @@
-"""The course of a training by self-play: stretches of games, a learning curve, and checkpoints."""
+"""The course of a training by self-play: batches of games, a learning curve, and checkpoints."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -8,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.agents.loading import NewAgent
 from outflank.agents.random_agent import RandomAgent
 from outflank.agents.reversi.classic.alphabeta import AlphaBeta
+from outflank.agents.reversi.classic.search import SearchAgent, new_search
+from outflank.games.reversi import START
 from outflank.learning import trials
 from outflank.learning.checkpoints import Checkpoint
 from outflank.learning.findings import Chart, Column, Findings, Table
@@ -18,7 +20,7 @@ from outflank.learning.reporting import Reporter
 from outflank.support.errors import OutflankError
 
 _CURVE_POINTS = 10
-_GAMES_IN_A_STRETCH = 250
+_GAMES_IN_A_BATCH = 250
 _COLUMNS = (
     Column("games", "Games", ","),
     Column("error", "TD error", ".4f"),
@@ -30,14 +32,16 @@ _COLUMNS = (
 
 @dataclass
 class SelfPlay:
+    """The training loop that the TD and n-tuple networks share. Fill in the fields, and call `run`."""
+
     games: int
     seed: int
     arrays: dict[str, NDArray[Any]]
     """The weights, which `learn` changes in place."""
     learn: Callable[[int, NDArray[np.float64]], float]
-    """Plays the game of this number with these dice, and returns its mean squared TD error."""
-    one_ply: NewAgent
-    start_chance: Callable[[], float]
+    """Plays the game of this number with two uniform random numbers a ply, and returns its mean squared TD error."""
+    agent: SearchAgent
+    """Looks one ply ahead with those same weights, for the learning curve."""
 
     def run(self, checkpoint: Checkpoint, report: Reporter) -> list[dict[str, Any]]:
         """Returns the learning curve."""
@@ -47,14 +51,17 @@ class SelfPlay:
             report.say(f"Going on after {done:,} games, from {checkpoint.path}.")
         with report.bar("Training", self.games) as progress:
             while done < self.games:
-                next_point = -(-self.games * (done * _CURVE_POINTS // self.games + 1) // _CURVE_POINTS)
-                stretch = range(done, min(done + _GAMES_IN_A_STRETCH, next_point))
-                dice = np.random.default_rng([self.seed, 1, done]).random((len(stretch), 60, 2))
-                errors, done = errors + sum(map(self.learn, stretch, dice)), stretch.stop
+                points_passed = done * _CURVE_POINTS // self.games
+                next_point = math.ceil(self.games * (points_passed + 1) / _CURVE_POINTS)
+                batch = range(done, min(done + _GAMES_IN_A_BATCH, next_point))
+                dice = np.random.default_rng([self.seed, 1, done]).random((len(batch), 60, 2))
+                errors += sum(map(self.learn, batch, dice))
+                done = batch.stop
                 if not all(np.isfinite(array).all() for array in self.arrays.values()):
                     raise OutflankError(f"the weights ran away after {done:,} games; lower --alpha")
                 if done == next_point:
-                    curve.append(self._measure(done, (errors / (done - curve[-1]["games"])) ** 0.5))
+                    mean_squared_error = errors / (done - curve[-1]["games"])
+                    curve.append(self._measure(done, mean_squared_error**0.5))
                     errors = 0.0
                 if done == next_point or checkpoint.is_due:
                     checkpoint.save(self.arrays, games=done, errors=errors, curve=curve)
@@ -62,14 +69,14 @@ class SelfPlay:
         return curve
 
     def _measure(self, done: int, error: float | None) -> dict[str, Any]:
-        games = (
-            2 * min(200, self.games // 250 + 1) if done < self.games else 2 * min(1000, self.games // 25 + 1)
-        )
-        score = partial(trials.score, self.one_ply, games=games, seed=self.seed)
+        is_last = done >= self.games  # the last point is the result, so it is measured more precisely
+        pairs = min(1000, self.games // 25 + 1) if is_last else min(200, self.games // 250 + 1)
+        score = partial(trials.score, lambda: self.agent, games=2 * pairs, seed=self.seed)
+        start_value = self.agent.value(new_search(), START, 0)  # from -1 to 1
         return {
             "games": done,
             "error": error,
-            "start_chance": self.start_chance(),
+            "start_chance": (start_value + 1) / 2,
             "against_random": score(RandomAgent),
             "against_alphabeta": score(lambda: AlphaBeta(depth=2), noise=trials.LITERATURE_NOISE),
         }

@@ -5,10 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from outflank.agents.reversi.classic.search import new_search
 from outflank.agents.reversi.classic.td import TD
 from outflank.agents.reversi.classic.td_network import INPUTS
-from outflank.games.reversi import START
 from outflank.learning.checkpoints import Checkpoint, command_of
 from outflank.learning.findings import Findings
 from outflank.learning.reporting import Reporter
@@ -18,6 +16,8 @@ from outflank.learning.td_kernels import learn_from_game
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of `train td`. `alpha` is the learning rate, `trace_decay` is lambda, and `gamma` the discount."""
+
     games: int
     seed: int
     alpha: float
@@ -34,15 +34,13 @@ def train(settings: Settings, path: Path, report: Reporter) -> Findings:
         "hidden", rng.uniform(-0.5, 0.5, (INPUTS + 1, settings.hidden)).astype(np.float32)
     )
     output = checkpoint.array("output", rng.uniform(-0.1, 0.1, settings.hidden + 1).astype(np.float32))
-    agent = TD(depth=1, weights=(hidden, output))
     rates = (settings.alpha, settings.trace_decay, settings.gamma)
     training = SelfPlay(
         settings.games,
         settings.seed,
         arrays={"hidden": hidden, "output": output},
         learn=lambda number, dice: learn_from_game(hidden, output, dice, *rates, settings.exploration),
-        one_ply=lambda: agent,
-        start_chance=lambda: (agent.value(new_search(), START, 0) + 1) / 2,
+        agent=TD(depth=1, weights=(hidden, output)),
     )
     curve = training.run(checkpoint, report)
     checkpoint.finish(training.arrays, **asdict(settings), curve=curve)

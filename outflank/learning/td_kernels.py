@@ -54,9 +54,15 @@ def _best_move(hidden: Floats, output: Floats, scratch: Floats, mine: int, their
 
 @float_helper
 def add_gradient(
-    hidden: Floats, output: Floats, hidden_trace: Floats, output_trace: Floats, scratch: Floats,
-    mine: int, theirs: int, black: bool,
-) -> float:  # fmt: skip
+    hidden: Floats,
+    output: Floats,
+    hidden_trace: Floats,
+    output_trace: Floats,
+    scratch: Floats,
+    mine: int,
+    theirs: int,
+    black: bool,
+) -> float:
     """Add the gradient of Black's chance to the traces, and return that chance."""
     chance = win_chance(hidden, output, scratch, mine, theirs, black)
     slope = chance * (1 - chance) * (1 if black else -1)

@@ -26,26 +26,38 @@ class WeightedPieceCounter(Agent):
 
 
 def score(
-    player: NewAgent, opponent: NewAgent, games: int, seed: int, noise: float = 0.0,
+    player: NewAgent,
+    opponent: NewAgent,
+    games: int,
+    seed: int,
+    noise: float = 0.0,
     progress: Callable[[int], None] = lambda done: None,
-) -> float:  # fmt: skip
+) -> float:
     """From the start, with colours swapped and a draw as half. Each side moves at random with chance `noise`."""
     rng, points = Random(seed), 0.0
     for number in range(games):
         color = Color.WHITE if number % 2 else Color.BLACK
-        game, agents = Game(), {color: player(), color.opponent: opponent()}
-        for side, agent in agents.items():
-            agent.start_game(GameStart(side, ""))
-        while legal := game.position.legal_moves:
-            turn = Turn(game.position, legal, rng, game.start, bytes(game.moves))
-            try:
-                game.play(
-                    rng.choice(legal) if rng.random() < noise else choice_of(agents[turn.color], turn).move
-                )
-            except Resignation:
-                points += turn.color is not color
-                break
-        else:
-            points += 0.5 if game.winner is None else game.winner is color
+        winner = _play({color: player(), color.opponent: opponent()}, noise, rng)
+        if winner is color:
+            points += 1
+        elif winner is None:
+            points += 0.5
         progress(number + 1)
     return points / games
+
+
+def _play(agents: dict[Color, Agent], noise: float, rng: Random) -> Color | None:
+    """Plays one game, and returns its winner."""
+    game = Game()
+    for color, agent in agents.items():
+        agent.start_game(GameStart(color, ""))
+    while legal := game.position.legal_moves:
+        if rng.random() < noise:
+            game.play(rng.choice(legal))
+            continue
+        turn = Turn(game.position, legal, rng, game.start, bytes(game.moves))
+        try:
+            game.play(choice_of(agents[turn.color], turn).move)
+        except Resignation:
+            return turn.color.opponent
+    return game.winner

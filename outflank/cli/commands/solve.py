@@ -42,10 +42,8 @@ def run(
         cells = (f"{found['score']:+d}", found["move"], f"{found['nodes']:,}", f"{found['seconds']:.3f}")
         print(_ROW.format(number, position.empties, *cells, " ".join(found["line"][:8])).rstrip(), flush=True)
         if found.get("moves"):
-            print(
-                "     " + "  ".join(f"{move} {score:+d}" for move, score in found["moves"].items()),
-                flush=True,
-            )
+            scores = "  ".join(f"{move} {score:+d}" for move, score in found["moves"].items())
+            print(f"     {scores}", flush=True)
 
 
 def _solve(position: Position, all_moves: bool, threads: int, megabytes: int) -> dict[str, Any]:
@@ -53,11 +51,14 @@ def _solve(position: Position, all_moves: bool, threads: int, megabytes: int) ->
     from outflank.agents.reversi.champion.weights import shipped_model
 
     # A table of its own, so that a position's figures do not depend on what came before it.
-    searcher = Searcher(shipped_model(), min(megabytes, 2 ** max(position.empties - 18, 0)), threads)
+    useful_megabytes = 2 ** max(position.empties - 18, 0)
+    searcher = Searcher(shipped_model(), min(megabytes, useful_megabytes), threads)
     began = time.perf_counter()
     best = searcher.search(position, Limits())
     line = [str(move) for move in searcher.line(position, best)]
-    scored = [searcher.score_move(position, move, Limits()) for move in position.legal_moves if all_moves]
+    scored = []
+    if all_moves:
+        scored = [searcher.score_move(position, move, Limits()) for move in position.legal_moves]
     solution = {
         "score": int(best.score),
         "move": "pass" if best.move is None else str(best.move),
@@ -66,7 +67,6 @@ def _solve(position: Position, all_moves: bool, threads: int, megabytes: int) ->
         "line": line,
     }
     if all_moves:
-        solution["moves"] = {
-            str(found.move): int(found.score) for found in sorted(scored, key=lambda f: -f.score)
-        }
+        best_first = sorted(scored, key=lambda found: -found.score)
+        solution["moves"] = {str(found.move): int(found.score) for found in best_first}
     return solution

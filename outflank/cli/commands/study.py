@@ -45,9 +45,8 @@ def tabular(
     """Dynamic programming, Monte Carlo and TD(lambda) on 4x4 Reversi."""
     from outflank.learning.studies.tabular import Settings, study
 
-    present(
-        study(Settings(games, seed, alpha, trace_decay, exploration), TERMINAL), as_json=json, picture=plot
-    )
+    findings = study(Settings(games, seed, alpha, trace_decay, exploration), TERMINAL)
+    present(findings, as_json=json, picture=plot)
 
 
 @with_settings("games", "jobs", "openings")
@@ -71,8 +70,13 @@ def depth(
 
 
 def _numbers(text: str) -> list[int]:
-    spans = [re.fullmatch(r"\s*(\d{1,2})(?:-(\d{1,2}))?\s*", part) for part in text.split(",")]
-    numbers = {n for span in spans if span for n in range(int(span[1]), int(span[2] or span[1]) + 1)}
+    spans = [
+        re.fullmatch(r"\s*(?P<first>\d{1,2})(?:-(?P<last>\d{1,2}))?\s*", part) for part in text.split(",")
+    ]
+    numbers: set[int] = set()
+    for span in filter(None, spans):
+        first, last = int(span["first"]), int(span["last"] or span["first"])
+        numbers.update(range(first, last + 1))
     if not all(spans) or len(numbers) < 2:
         raise OutflankError(f"--depths needs two depths or more, as in 1-6 or 2,4,8, not {text!r}")
     return sorted(numbers)

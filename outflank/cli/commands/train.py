@@ -161,7 +161,7 @@ def transformer(
     if base and start_from:
         raise OutflankError("give --base or --start-from, not both")
     if base:
-        settings = Settings(steps or 100, batch or 2, rate or 3e-4, random_share, seed, base)
+        settings = Settings(steps or 100, batch or 2, rate or 3e-4, random_share, seed, base=base)
     else:
         settings = Settings(steps or 1000, batch or 64, rate or 4e-3, random_share, seed, augment=augment)
         if start_from:

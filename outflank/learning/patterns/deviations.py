@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from outflank.agents.reversi.champion.search.leaves import static_score
 from outflank.agents.reversi.champion.search.model import DISC, Model
 from outflank.agents.reversi.champion.search.root import search_root, solve_root
 from outflank.agents.reversi.champion.search.workspace import Workspace
+
+_Errors: TypeAlias = dict[tuple[int, int, int], list[float]]
+"""How far a shallow search missed a deep one, in discs, by the empty squares and the two depths."""
 
 _FEWEST_EMPTIES = 8
 _DECIDED = 40  # discs; a search rarely asks a close question about such a position
@@ -31,7 +34,7 @@ def _scores_by_depth(model: Model, mine: int, theirs: int, empties: int) -> dict
     return scores
 
 
-def _least_squares(groups: dict[tuple[int, int, int], list[float]]) -> NDArray[np.float64]:
+def _least_squares(groups: _Errors) -> NDArray[np.float64]:
     """The maximum-likelihood fit of a log-linear deviation to normal errors, by Fisher scoring."""
     if not groups:
         return np.zeros(probcut.COEFFICIENTS)
@@ -49,7 +52,9 @@ def _least_squares(groups: dict[tuple[int, int, int], list[float]]) -> NDArray[n
 def fit_probcut(
     model: Model, boards: NDArray[Any], labels: NDArray[Any], samples: int, progress: Callable[[int], None]
 ) -> NDArray[np.float64]:
-    errors: list[dict[tuple[int, int, int], list[float]]] = [defaultdict(list), defaultdict(list)]
+    """The coefficients for searches to a depth, and those for searches to the end of the game."""
+    midgame: _Errors = defaultdict(list)
+    endgame: _Errors = defaultdict(list)
     done = 0
     for mine, theirs in map(np.ndarray.tolist, boards[abs(labels) < _DECIDED]):
         empties = 64 - (mine | theirs).bit_count()
@@ -57,12 +62,12 @@ def fit_probcut(
             continue
         scores = _scores_by_depth(model, mine, theirs, empties)
         for deep in scores:
+            errors = endgame if deep == empties else midgame
             for shallow in range(min(deep - 1, _DEEPEST + 1)):
                 if shallow == 0 or (deep - shallow) % 2 == 0:
-                    errors[deep == empties][empties, shallow, deep].append(
-                        (scores[deep] - scores[shallow]) / DISC
-                    )
-        progress(done := done + 1)
+                    errors[empties, shallow, deep].append((scores[deep] - scores[shallow]) / DISC)
+        done += 1
+        progress(done)
         if done == samples:
             break
-    return np.array([_least_squares(groups) for groups in errors])
+    return np.array([_least_squares(midgame), _least_squares(endgame)])

@@ -36,9 +36,14 @@ _VISITS_TO_SETTLE = 6.0
 
 @helper
 def _find_terms(
-    rows: NDArray[Any], numbers: NDArray[Any], per_part: int, mine: int, theirs: int, indices: NDArray[Any],
+    rows: NDArray[Any],
+    numbers: NDArray[Any],
+    per_part: int,
+    mine: int,
+    theirs: int,
+    indices: NDArray[Any],
     terms: NDArray[Any],
-) -> None:  # fmt: skip
+) -> None:
     indices[:] = 0
     for row in range(8):
         ones, twos = mine >> uint64(8 * row) & _BYTE, theirs >> uint64(8 * row) & _BYTE
@@ -60,20 +65,25 @@ def _find_terms(
     allocates=True,
 )
 def _descend(
-    cells: NDArray[Any], rows: NDArray[Any], numbers: NDArray[Any], boards: NDArray[Any], labels: NDArray[Any],
-    pace: float, errors: NDArray[Any],
-) -> None:  # fmt: skip
+    cells: NDArray[Any],
+    rows: NDArray[Any],
+    numbers: NDArray[Any],
+    boards: NDArray[Any],
+    labels: NDArray[Any],
+    step_size: float,
+    errors: NDArray[Any],
+) -> None:
     per_part = (len(cells) - _MOBILITY_WEIGHTS) // _PARTS
     indices, terms = np.zeros(LANES, np.int32), np.zeros(_TERMS, np.uint32)
     for sample in range(len(labels)):
         _find_terms(rows, numbers, per_part, boards[sample, 0], boards[sample, 1], indices, terms)
-        error, doubt = labels[sample], float32(_NOISE)
+        error, variance = labels[sample], float32(_NOISE)
         for term in terms:
             error -= cells[term, 0]
-            doubt += cells[term, 1]
+            variance += cells[term, 1]
         errors[sample] = error
-        if pace:
-            step = float32(pace * error / doubt)
+        if step_size:
+            step = float32(step_size * error / variance)
             for term in terms:
                 rate = cells[term, 1]
                 cells[term, 0] += step * rate
@@ -81,21 +91,25 @@ def _descend(
 
 
 class Regression:
+    """The weights while they are fitted. `learn` makes one pass over positions; `arrays` gives the model's weights."""
+
     def __init__(self, cells: NDArray[np.float32] | None = None) -> None:
         """A cell is a part's value and its rate."""
-        self.cells = np.tile(np.array([0, 1], np.float32), (self.size(), 1)) if cells is None else cells
+        if cells is None:
+            cells = np.tile(np.array([0, 1], np.float32), (self.size(), 1))
+        self.cells = cells
 
     @staticmethod
     def size() -> int:
         return _PARTS * weight_count() + _MOBILITY_WEIGHTS
 
-    def learn(self, boards: NDArray[Any], labels: NDArray[Any], pace: float) -> NDArray[np.float32]:
-        """Returns each position's error before it was learned from. A pace of 0 only measures."""
+    def learn(self, boards: NDArray[Any], labels: NDArray[Any], step_size: float) -> NDArray[np.float32]:
+        """Returns each position's error before it was learned from. A `step_size` of 0 only measures."""
         errors = np.zeros_like(labels)
-        _descend(self.cells, row_digits(), weight_numbers(), boards, labels, pace, errors)
+        _descend(self.cells, row_digits(), weight_numbers(), boards, labels, step_size, errors)
         return errors
 
-    def loosen(self, factor: float) -> None:
+    def raise_rates(self, factor: float) -> None:
         """Let the weights move more freely again, as they must when the labels have improved."""
         self.cells[:, 1] = np.minimum(self.cells[:, 1] * factor, 1)
 

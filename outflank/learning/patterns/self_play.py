@@ -17,7 +17,7 @@ LONGEST_GAME = 62
 BEST_MOVE, RANDOM_MOVE = 64, 65
 """A script has one of these, or a square, for each move."""
 # A label is this much the next position's label, and for the rest the position's own search: TD(lambda).
-_TRUST_IN_WHAT_FOLLOWED = 0.75
+_TRACE_DECAY = 0.75
 
 
 @kernel(
@@ -25,9 +25,16 @@ _TRUST_IN_WHAT_FOLLOWED = 0.75
     allocates=True,
 )
 def label_game(
-    search: Search, mine: int, theirs: int, script: NDArray[Any], dice: NDArray[Any], depth: int,
-    solved_empties: int, boards: NDArray[Any], labels: NDArray[Any],
-) -> int:  # fmt: skip
+    search: Search,
+    mine: int,
+    theirs: int,
+    script: NDArray[Any],
+    dice: NDArray[Any],
+    depth: int,
+    solved_empties: int,
+    boards: NDArray[Any],
+    labels: NDArray[Any],
+) -> int:
     """Fills `boards` and `labels`, in discs for the mover, and returns how many positions there were."""
     links = np.zeros(LONGEST_GAME)  # 1 or -1 where the next label says something about this one
     plies = score = 0
@@ -50,5 +57,5 @@ def label_game(
         plies += 1
     for ply in range(plies - 2, -1, -1):
         if links[ply]:
-            labels[ply] += _TRUST_IN_WHAT_FOLLOWED * (links[ply] * labels[ply + 1] - labels[ply])
+            labels[ply] += _TRACE_DECAY * (links[ply] * labels[ply + 1] - labels[ply])
     return plies

@@ -25,12 +25,14 @@ _GAMES_IN_A_JOB = 250
 _TABLE_BYTES = 2**20
 _HELD_OUT_SHARE = 0.02
 _SHARE_FROM_FILES = 0.4
-_PACES = (1.0, 0.5)
-_LAST_PACES = (1.0, 0.5, 0.2)
+_STEP_SIZES = (1.0, 0.5)
+_LAST_STEP_SIZES = (1.0, 0.5, 0.2)
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of `train patterns`. A search to `depth` labels a position, unless it is near enough to solve."""
+
     games: int
     depth: int
     solved_empties: int
@@ -48,7 +50,9 @@ def round_ends(games: int) -> Iterator[int]:
 
 def _script(rng: np.random.Generator, sources: Sequence[Source]) -> tuple[Position, NDArray[np.uint8]]:
     """A game opens at random or follows a file's game for a while. After that a few moves are random."""
-    script = np.where(rng.random(LONGEST_GAME) < rng.choice((0.02, 0.06, 0.2)), RANDOM_MOVE, BEST_MOVE)
+    dice = rng.random(LONGEST_GAME)
+    random_share = rng.choice((0.02, 0.06, 0.2))
+    script = np.where(dice < random_share, RANDOM_MOVE, BEST_MOVE)
     start = START
     if sources and rng.random() < _SHARE_FROM_FILES:
         start, moves = sources[int(rng.integers(len(sources)))]
@@ -66,9 +70,16 @@ def _label_games(model: Model, settings: Settings, sources: Sequence[Source], nu
     for _ in numbers:
         start, script = _script(rng, sources)
         filled += label_game(
-            space.searches[0], start.mine, start.theirs, script, rng.random(LONGEST_GAME), settings.depth,
-            settings.solved_empties, boards[filled:], labels[filled:],
-        )  # fmt: skip
+            space.searches[0],
+            start.mine,
+            start.theirs,
+            script,
+            dice=rng.random(LONGEST_GAME),
+            depth=settings.depth,
+            solved_empties=settings.solved_empties,
+            boards=boards[filled:],
+            labels=labels[filled:],
+        )
     return boards[:filled], labels[:filled]
 
 
@@ -82,6 +93,8 @@ def model_of(regression: Regression) -> Model:
 
 
 class Trainer:
+    """Improves a `Regression` with each `play_round`. Some of the files' games are kept apart, for `held_out`."""
+
     def __init__(
         self, settings: Settings, sources: Sequence[Source], regression: Regression, threads: int
     ) -> None:
@@ -107,10 +120,12 @@ class Trainer:
         boards, labels = self._label(numbers, self._sources, progress)
         rng = np.random.default_rng([self.settings.seed, numbers.start, 1])
         if len(numbers) < _LARGEST_ROUND:
-            self.regression.loosen(1.3)
-        for pace in _LAST_PACES if numbers.stop == self.settings.games else _PACES:
+            self.regression.raise_rates(1.3)
+        is_last_round = numbers.stop == self.settings.games
+        step_sizes = _LAST_STEP_SIZES if is_last_round else _STEP_SIZES
+        for step_size in step_sizes:
             for part in np.array_split(rng.permutation(len(labels)), len(labels) // 200_000 + 1):
-                self.regression.learn(boards[part], labels[part], pace)
+                self.regression.learn(boards[part], labels[part], step_size)
 
     def held_out(self, games: int) -> Samples:
         """Games that nothing is fitted to, in a shuffled order."""
@@ -122,8 +137,9 @@ class Trainer:
     def errors(self, samples: Samples) -> dict[str, float]:
         """Root mean square, in discs: where the labels are exact, and where they come from the search."""
         boards, labels = samples
-        squares = self.regression.learn(boards, labels, pace=0).astype(np.float64) ** 2
-        empties = 64 - np.unpackbits((boards[:, 0] | boards[:, 1]).view(np.uint8)).reshape(-1, 64).sum(axis=1)
+        squares = self.regression.learn(boards, labels, step_size=0).astype(np.float64) ** 2
+        occupied = boards[:, 0] | boards[:, 1]
+        empties = 64 - np.unpackbits(occupied.view(np.uint8)).reshape(-1, 64).sum(axis=1)
         is_exact = empties <= self.settings.solved_empties
         parts = {"solved": squares[is_exact], "searched": squares[~is_exact]}
         return {name: round(float(np.sqrt(part.mean())), 3) for name, part in parts.items() if len(part)}

@@ -15,10 +15,15 @@ from outflank.reports.standings import results_in
 from outflank.support.errors import OutflankError
 
 _COLUMNS = (
-    Column("depth", "Depth", "d"), Column("games", "Games", ","), Column("score", "Score", ".1%"),
-    Column("elo", "Elo", "+z.0f"), Column("elo_error", "+/-", ".0f"), Column("mean_margin", "Margin", "+z.1f"),
-    Column("milliseconds_per_move", "ms a move", ".2f"), Column("forfeits", "Forfeits", ","),
-)  # fmt: skip
+    Column("depth", "Depth", "d"),
+    Column("games", "Games", ","),
+    Column("score", "Score", ".1%"),
+    Column("elo", "Elo", "+z.0f"),
+    Column("elo_error", "+/-", ".0f"),
+    Column("mean_margin", "Margin", "+z.1f"),
+    Column("milliseconds_per_move", "ms a move", ".2f"),
+    Column("forfeits", "Forfeits", ","),
+)
 
 
 def study(spec: Spec, depths: list[int], given: dict[str, Any], database: Path) -> Findings:
@@ -31,14 +36,12 @@ def study(spec: Spec, depths: list[int], given: dict[str, Any], database: Path) 
     ]
     settings = new_settings({**given, "anchor": specs[0].name})
     results = results_in(database, start_event(specs, settings, database, Console()))
-    rows: list[dict[str, Any]] = [
-        {column.key: standing.get(column.key) for column in _COLUMNS}
-        | {
-            "depth": names[standing["name"]],
-            "milliseconds_per_move": 1000 * (standing["seconds_per_move"] or 0),
-        }
-        for standing in results.to_dict()["standings"]
-    ]
+    rows = []
+    for standing in results.to_dict()["standings"]:
+        row = {column.key: standing.get(column.key) for column in _COLUMNS}
+        row["depth"] = names[standing["name"]]
+        row["milliseconds_per_move"] = 1000 * (standing["seconds_per_move"] or 0)
+        rows.append(row)
     rows.sort(key=lambda row: row["depth"])
     times = [
         (row["depth"], math.log10(row["milliseconds_per_move"]))

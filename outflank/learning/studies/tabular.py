@@ -3,6 +3,7 @@
 A value is the final margin for the side to move, so a successor is worth its negative.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ _CURVE_POINTS = 10
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of `study tabular`. `alpha` and `trace_decay`, which is lambda, concern only TD."""
+
     games: int
     seed: int
     alpha: float
@@ -35,17 +38,19 @@ def dynamic_programming(states: Graph) -> list[list[float]]:
     tables = [_blank(states)]
     while len(tables) < 2 or tables[-1] != tables[-2]:
         old = tables[-1]
-        tables.append(
-            [
-                -min(map(old.__getitem__, after)) if after else old[at]
-                for at, after in enumerate(states.successors)
-            ]
-        )
+        new = list(old)
+        for state, successors in enumerate(states.successors):
+            if successors:
+                new[state] = -min(old[successor] for successor in successors)
+        tables.append(new)
     return tables[:-1]
 
 
 class _Sampler:
-    """Plays against itself. A random move says nothing of the states before it, so they learn nothing from it."""
+    """Learns `values` by playing against itself. A subclass says how.
+
+    A random move says nothing of the states before it, so they learn nothing from it.
+    """
 
     def __init__(self, states: Graph, settings: Settings) -> None:
         self.values, self.visits = _blank(states), Counter[int]()
@@ -68,6 +73,8 @@ class _Sampler:
 
 
 class MonteCarlo(_Sampler):
+    """Learns from the final results of games."""
+
     def learn(self, path: list[int]) -> None:
         """Each value is the mean of its state's returns, and only a game played out has one."""
         if (result := self._states.final_margins.get(path[-1])) is not None:
@@ -78,6 +85,8 @@ class MonteCarlo(_Sampler):
 
 
 class TemporalDifference(_Sampler):
+    """TD(lambda): moves each value towards its successor's, and earlier values too by their eligibility traces."""
+
     def learn(self, path: list[int]) -> None:
         traces: dict[int, float] = {}
         for state, successor in pairwise(path):
@@ -94,23 +103,30 @@ def _sample(
     sampler: _Sampler, exact: list[float], games: int, progress: Callable[[int], None]
 ) -> list[dict[str, Any]]:
     rows, done = [], 0
-    for end in sorted({-(-games // 2**halvings) for halvings in range(_CURVE_POINTS)}):
-        for done in range(done + 1, end + 1):  # noqa: B020
+    for end in sorted({math.ceil(games / 2**halvings) for halvings in range(_CURVE_POINTS)}):
+        while done < end:
             sampler.play()
+            done += 1
             if done % 1000 == 0:
                 progress(done)
         errors = {state: abs(sampler.values[state] - exact[state]) for state in sampler.visits}
         weighted = sum(error * sampler.visits[state] for state, error in errors.items())
-        rows.append({
-            "games": done, "states": len(errors), "error": weighted / max(sampler.visits.total(), 1),
-            "unweighted_error": sum(errors.values()) / max(len(errors), 1), "start_value": sampler.values[0],
-        })  # fmt: skip
+        rows.append(
+            {
+                "games": done,
+                "states": len(errors),
+                "error": weighted / max(sampler.visits.total(), 1),
+                "unweighted_error": sum(errors.values()) / max(len(errors), 1),
+                "start_value": sampler.values[0],
+            }
+        )
     return rows
 
 
 def study(settings: Settings, report: Reporter) -> Findings:
     states = graph()
-    *_, exact = sweeps = dynamic_programming(states)
+    sweeps = dynamic_programming(states)
+    exact = sweeps[-1]
     rows = [
         {
             "sweep": sweep,
@@ -130,18 +146,21 @@ def study(settings: Settings, report: Reporter) -> Findings:
         )
     ]
     columns = [
-        Column("games", "Games", ","), Column("states", "States visited", ","),
-        Column("error", "Error by visit", ".3f"), Column("unweighted_error", "Error by state", ".3f"), start,
-    ]  # fmt: skip
+        Column("games", "Games", ","),
+        Column("states", "States visited", ","),
+        Column("error", "Error by visit", ".3f"),
+        Column("unweighted_error", "Error by state", ".3f"),
+        start,
+    ]
+    sampled = {}
     for key, name, kind in (
         ("monte_carlo", "Monte Carlo", MonteCarlo),
         ("td", "TD(lambda)", TemporalDifference),
     ):
         with report.bar(name, settings.games) as progress:
-            tables.append(
-                Table(key, name, columns, _sample(kind(states, settings), exact, settings.games, progress))
-            )
-    sampled = {table.title: [(row["games"], row["error"]) for row in table.rows] for table in tables[1:]}
+            curve = _sample(kind(states, settings), exact, settings.games, progress)
+        tables.append(Table(key, name, columns, curve))
+        sampled[name] = [(row["games"], row["error"]) for row in curve]
     charts = [
         Chart.of("Mean error", rows, "sweep", {"dynamic programming": "error"}),
         Chart("Error by visit", "games", sampled),

@@ -25,6 +25,11 @@ def device() -> torch.device:
 
 @dataclass
 class Fitting:
+    """One training of a PyTorch model on games as tokens. Fill in the fields, and call `run`.
+
+    The learning rate warms up to `rate`, stays there, and then falls linearly to the last step.
+    """
+
     model: Any
     optimizers: Sequence[torch.optim.Optimizer]
     rate: float
@@ -45,7 +50,7 @@ class Fitting:
         with report.bar("Training", self.steps) as progress:
             for step in range(done + 1, self.steps + 1):
                 losses.append(self._step(step))
-                if step * _CURVE_POINTS % self.steps < _CURVE_POINTS:
+                if self._is_curve_point(step):
                     loss, losses = float(np.mean(losses)), []
                     curve.append({"step": step, "loss": loss, "held_out_loss": self._held_out_loss()})
                     report.say(f"Step {step:,}: loss {loss:.4f}, held out {curve[-1]['held_out_loss']:.4f}")
@@ -54,11 +59,14 @@ class Fitting:
                 progress(step)
         return curve
 
+    def _is_curve_point(self, step: int) -> bool:
+        """Whether the step ends one of the equal parts of the training."""
+        return step * _CURVE_POINTS // self.steps > (step - 1) * _CURVE_POINTS // self.steps
+
     def _summed_loss(self, games: Sequence[Sequence[int]]) -> torch.Tensor:
         longest = max(map(len, games))
-        tokens = torch.tensor(
-            [[*game, *[_PADDING] * (longest - len(game))] for game in games], device=device()
-        )
+        padded = [list(game) + [_PADDING] * (longest - len(game)) for game in games]
+        tokens = torch.tensor(padded, device=device())
         logits = self.model(input_ids=tokens[:, :-1].clamp(min=0), use_cache=False).logits
         return torch.nn.functional.cross_entropy(
             logits.flatten(0, 1), tokens[:, 1:].flatten(), reduction="sum"
@@ -87,12 +95,13 @@ class Fitting:
     def _held_out_loss(self) -> float:
         """Nats a token."""
         self.model.eval()
-        budget = min(_MOST_HELD_OUT_TOKENS, 2 * sum(map(len, self.batch_for(1))) * max(1, self.steps // 100))
+        tokens_a_step = sum(map(len, self.batch_for(1)))
+        # A short training is measured on fewer games, or measuring would take most of its time.
+        budget = min(_MOST_HELD_OUT_TOKENS, 2 * tokens_a_step * max(1, self.steps // 100))
         games = self.held_out[: max(2, budget // len(self.held_out[0]))]
         with torch.no_grad():
-            return sum(self._summed_loss(part).item() for part in _parts(games)) / sum(
-                len(g) - 1 for g in games
-            )
+            total = sum(self._summed_loss(part).item() for part in _parts(games))
+        return total / sum(len(game) - 1 for game in games)
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
         tensors = {f"model/{name}": tensor for name, tensor in self.model.named_parameters()}
@@ -103,9 +112,8 @@ class Fitting:
 
     def _restore(self, checkpoint: Checkpoint) -> tuple[int, list[dict[str, float]], list[float]]:
         for name, tensor in self.model.named_parameters():
-            tensor.data.copy_(
-                torch.from_numpy(checkpoint.array(f"model/{name}", tensor.detach().cpu().numpy()))
-            )
+            saved = checkpoint.array(f"model/{name}", tensor.detach().cpu().numpy())
+            tensor.data.copy_(torch.from_numpy(saved))
         for number, optimizer in enumerate(self.optimizers):
             state: dict[int, dict[str, torch.Tensor]] = {}
             for key, array in checkpoint.arrays.items():

@@ -25,6 +25,8 @@ def _orthogonal(matrix: torch.Tensor) -> torch.Tensor:
 
 
 class Muon(torch.optim.Optimizer):
+    """An optimizer for a model's weight matrices. Its other parameters need another, such as AdamW."""
+
     def __init__(self, matrices: Iterable[torch.Tensor], lr: float, weight_decay: float) -> None:
         """Updates are scaled to the size of AdamW's, so that one learning rate serves both."""
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
