@@ -34,11 +34,18 @@ def first():
 
 def test_a_gtp_conversation(first):
     conversation = [
-        ("1 set_game Othello", "=1"), ("boardsize 10", "? unacceptable size"), ("genmove W", "= pass"),
-        ("play black a1", "? illegal move"), ("play B F5", "="), ("genmove white", "= f4"), ("undo", "="),
-        ("play white pass", "? illegal move"), ("play", "? syntax error"),
-        ("dance", "? unknown command"), ("quit", "="),
-    ]  # fmt: skip
+        ("1 set_game Othello", "=1"),
+        ("boardsize 10", "? unacceptable size"),
+        ("genmove W", "= pass"),
+        ("play black a1", "? illegal move"),
+        ("play B F5", "="),
+        ("genmove white", "= f4"),
+        ("undo", "="),
+        ("play white pass", "? illegal move"),
+        ("play", "? syntax error"),
+        ("dance", "? unknown command"),
+        ("quit", "="),
+    ]
     replies = outflank("engine", first, input="".join(f"{line}\n" for line, _ in conversation)).stdout.split(
         "\n\n"
     )
@@ -83,12 +90,15 @@ def test_gtp_takes_a_komi_and_undoes_a_pass(first):
 CLOCK_BOT = "def choose(turn):\n    print('told', turn.clock, turn.increment)\n    return turn.legal_moves[0]"
 
 
-@pytest.mark.parametrize(("game", "moves", "told"), [
-    ("TI[1:00]B[F5//30.0]W[F4//1]", [], "30.0 0"),
-    ("TI[1:00/2]", ["F5/0.5/30.0", "F4//1"], "32.0 2"),
-    ("TB[0:10]TW[5:00]B[F5//20]W[F4]", [], "0.02 0"),
-    ("TI[1:00/2]B[F5]W[F4]", [], "60 2"),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("game", "moves", "told"),
+    [
+        ("TI[1:00]B[F5//30.0]W[F4//1]", [], "30.0 0"),
+        ("TI[1:00/2]", ["F5/0.5/30.0", "F4//1"], "32.0 2"),
+        ("TB[0:10]TW[5:00]B[F5//20]W[F4]", [], "0.02 0"),
+        ("TI[1:00/2]B[F5]W[F4]", [], "60 2"),
+    ],
+)
 def test_nboards_clock_runs_down_by_the_times_of_the_moves(game, moves, told):
     lines = [f"set game (;GM[Othello]{game};)", *(f"move {move}" for move in moves), "go"]
     done = outflank("engine", write("bot.py", CLOCK_BOT), "--protocol", "nboard", input="\n".join(lines))
@@ -149,14 +159,17 @@ def test_http(first):
 
 @needs_module("uvicorn")
 def test_thinking_time_and_waiting_requests_are_bounded():
-    write("stuck.py", """
+    write(
+        "stuck.py",
+        """
         import time
         def choose(turn):
             if turn.position.empties == 59:
                 open("stuck", "w").close()
                 time.sleep(999)
             return "d3"
-    """)  # fmt: skip
+    """,
+    )
     with http("stuck.py", "--move-time", 1) as get, ThreadPoolExecutor(14) as pool:
         stuck = pool.submit(get, "/move", START.play("f5"))
         eventually(Path("stuck").exists)

@@ -3,6 +3,7 @@
 import inspect
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from outflank.agents.interface import Resignation
 from outflank.client.serving.host import LEAST_SECONDS, Host
@@ -17,27 +18,39 @@ _COLORS = {"b": Color.BLACK, "black": Color.BLACK, "w": Color.WHITE, "white": Co
 
 
 class _RefusalError(Exception):
-    pass
+    """A command failed. The message becomes GTP's error reply."""
+
+
+class _TimeSettings(NamedTuple):
+    """Seconds of main time, and after them `period` seconds for every `moves` moves."""
+
+    main: int
+    period: int
+    moves: int
 
 
 class GtpSession:
+    """One conversation with a GTP controller. Give `answer` each line that arrives, until `is_over`.
+
+    It holds the game and both clocks, and asks `host` for the agent's moves.
+    """
+
     def __init__(self, host: Host) -> None:
         self.is_over = False
         self._host, self._game = host, Game()
         self._turns: list[str] = []
         """The moves and passes that the host knows of, for `undo`."""
-        self._settings = (0, 1, 0)  # GTP's way of saying "no limit"
+        self._settings = _TimeSettings(main=0, period=1, moves=0)  # GTP's way of saying "no limit"
         self._left: dict[Color, tuple[float, int]] = {}
+        """Each side's seconds, and the moves to make in them, which are 0 during the main time."""
         self._commands: dict[str, Callable[..., str | None]] = {
             "protocol_version": lambda: "2",
             "name": lambda: host.name,
             "version": lambda: __version__,
             "known_command": lambda name: str(name in self._commands).lower(),
             "list_commands": lambda: "\n".join(self._commands),
-            "quit": lambda: setattr(self, "is_over", True),
-            "set_game": lambda *name: _require(
-                " ".join(name).lower() in ("othello", "reversi"), "unsupported game"
-            ),
+            "quit": self._quit,
+            "set_game": self._set_game,
             "list_games": lambda: "Othello",
             "boardsize": self._boardsize,
             "clear_board": self._clear_board,
@@ -71,6 +84,12 @@ class GtpSession:
         except (TypeError, ValueError, KeyError):
             raise _RefusalError("syntax error") from None
 
+    def _quit(self) -> None:
+        self.is_over = True
+
+    def _set_game(self, *name: str) -> None:
+        _require(" ".join(name).lower() in ("othello", "reversi"), "unsupported game")
+
     def _boardsize(self, size: str) -> None:
         _require(int(size) == 8, "unacceptable size")
         self._clear_board()
@@ -91,10 +110,8 @@ class GtpSession:
         if move.lower() == "pass":
             _require(not self._can_move(color), "illegal move")
         else:
-            _require(
-                self._can_move(color) and move.lower() in map(str, self._game.position.legal_moves),
-                "illegal move",
-            )
+            legal = map(str, self._game.position.legal_moves)
+            _require(self._can_move(color) and move.lower() in legal, "illegal move")
             self._game.play(move)
         self._turns.append(move.lower())
 
@@ -110,12 +127,13 @@ class GtpSession:
 
     def _genmove(self, color: str) -> str:
         began, mover = time.monotonic(), self._game.position.to_move
-        if (move := self._suggest(color)) != "resign":
+        move = self._suggest(color)
+        if move != "resign":
             self._turns.append(move)
         if move not in ("pass", "resign"):
             self._game.play(move)
             # For hosts that send no time_left.
-            seconds, moves = self._left.pop(mover, (self._settings[0], 0))
+            seconds, moves = self._left.pop(mover, (self._settings.main, 0))
             if not moves:
                 self._left[mover] = (max(0.0, seconds - (time.monotonic() - began)), 0)
         return move
@@ -126,7 +144,7 @@ class GtpSession:
             self._game = Game(moves=self._game.moves[:-1])
 
     def _time_settings(self, main: str, period: str, moves: str) -> None:
-        self._settings = (int(main), int(period), int(moves))
+        self._settings = _TimeSettings(int(main), int(period), int(moves))
         self._left.clear()
 
     def _time_left(self, color: str, seconds: str, moves: str) -> None:
@@ -148,7 +166,9 @@ class GtpSession:
     def _final_score(self) -> str:
         _require(self._game.is_over, "cannot score")
         margin = self._game.position.margin(Color.BLACK)
-        return f"{'B' if margin > 0 else 'W'}+{abs(margin)}" if margin else "0"
+        if margin == 0:
+            return "0"
+        return f"B+{margin}" if margin > 0 else f"W+{-margin}"
 
 
 def _require(condition: bool, refusal: str) -> None:

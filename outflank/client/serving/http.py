@@ -27,6 +27,8 @@ _MOST_CONNECTIONS = 128
 
 
 class _Service:
+    """The request handlers. One thread asks the agent, and further requests wait for it."""
+
     def __init__(self, thinker: Thinker, origins: Sequence[str]) -> None:
         self._thinker, self._origins, self._requests = thinker, origins, 0
         self.worker = ThreadPoolExecutor(1)
@@ -34,13 +36,13 @@ class _Service:
     async def move(self, request: Request) -> Response:
         position = self._position(request)
         if not position.legal_moves:
-            return PlainTextResponse("end" if position.is_over else "pass")
+            return PlainTextResponse(_without_a_move(position))
         return PlainTextResponse(await self._ask("move", position))
 
     async def analyze(self, request: Request) -> Response:
         position = self._position(request)
         moves = [scored.to_dict() for scored in await self._ask("analyze", position)]
-        best = moves[0]["move"] if moves else "end" if position.is_over else "pass"
+        best = moves[0]["move"] if moves else _without_a_move(position)
         return JSONResponse({"position": str(position), "best": best, "moves": moves})
 
     def _position(self, request: Request) -> Position:
@@ -50,7 +52,8 @@ class _Service:
             request.headers.get("sec-fetch-site") == "cross-site"
             and request.headers.get("sec-fetch-dest") != "document"
         )
-        if (origin or is_embedded) and not {"*", origin} & set(self._origins):
+        is_allowed = "*" in self._origins or origin in self._origins
+        if (origin or is_embedded) and not is_allowed:
             raise HTTPException(403, "this web origin is not allowed; see --allow-origin")
         if (board := request.query_params.get("board")) is None:
             raise HTTPException(400, "board is missing: give 64 squares of X, O or -, then the side to move")
@@ -71,6 +74,10 @@ class _Service:
             self._requests -= 1
 
 
+def _without_a_move(position: Position) -> str:
+    return "end" if position.is_over else "pass"
+
+
 def listen(host: str, port: int) -> socket.socket:
     numeric = address.resolve(host)
     try:
@@ -86,7 +93,8 @@ def listen(host: str, port: int) -> socket.socket:
 def serve(
     thinker: Thinker, listener: socket.socket, origins: Sequence[str], say: Callable[[str], None]
 ) -> None:
-    service, (host, port, *_) = _Service(thinker, origins), listener.getsockname()
+    service = _Service(thinker, origins)
+    host, port, *_ = listener.getsockname()
     middleware = [Middleware(CORSMiddleware, allow_origins=origins)]
     if address.is_loopback(host) and ":" not in host:  # or a site could point its own name at this machine
         middleware.append(Middleware(TrustedHostMiddleware, allowed_hosts=[host, "localhost"]))

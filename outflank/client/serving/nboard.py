@@ -22,10 +22,17 @@ _MOVE_TIME = re.compile(r"[^/]*/[^/]*/\s*(\d{1,9}(?:\.\d*)?(?:e-\d+)?)", re.IGNO
 
 
 class NBoardSession:
+    """One conversation with an NBoard GUI. Give `answer` each line that arrives, until `is_over`.
+
+    It holds the game and both clocks, and asks `host` for the agent's moves.
+    """
+
     def __init__(self, host: Host, set_depth: Callable[[int], None]) -> None:
         self.is_over = False
         self._host, self._set_depth = host, set_depth
-        self._game, self._owes_pass = Game(), False
+        self._game = Game()
+        self._owes_pass = False
+        """`Game` makes a forced pass at once, but the protocol has it as a move that is yet to come."""
         self._clocks: dict[Color, TimeControl] = {}
         """`base` is what is left."""
 
@@ -35,8 +42,11 @@ class NBoardSession:
         try:
             return "".join(f"{reply}\n" for reply in self._run(command, rest.strip()))
         except Exception as error:
-            # The host waits for a move, and an illegal pass ends the game where silence would hang it.
-            return f"status {plain(describe(error))}\n" + "=== PA\n" * (command == "go")
+            reply = f"status {plain(describe(error))}\n"
+            if command == "go":
+                # The host waits for a move, and an illegal pass ends the game where silence would hang it.
+                reply += "=== PA\n"
+            return reply
 
     def _run(self, command: str, rest: str) -> list[str]:
         setting, _, value = rest.partition(" ")
@@ -53,7 +63,8 @@ class NBoardSession:
                 return [*self._hints(int(rest or 1)), "status"]
             case "move":
                 mover = self._game.position.to_move
-                mover = mover.opponent if self._owes_pass else mover
+                if self._owes_pass:
+                    mover = mover.opponent
                 self._move(read_move(rest.partition("/")[0], len(self._game.moves) + 1))
                 self._charge(mover, rest)
             case "set" if setting == "game":
@@ -91,13 +102,16 @@ class NBoardSession:
 
     def _charge(self, color: Color, move: str) -> None:
         """A move without a time changes nothing, since some hosts send what is left in place of the times."""
-        if (clock := self._clocks.get(color)) and (taken := _MOVE_TIME.match(move)):
+        clock, taken = self._clocks.get(color), _MOVE_TIME.match(move)
+        if clock and taken:
             left = max(0.0, (clock.base or 0) - float(taken[1])) + clock.increment
             self._clocks[color] = replace(clock, base=left)
 
     def _time(self) -> TimeControl | None:
         clock = self._clocks.get(self._game.position.to_move)
-        return clock and replace(clock, base=max(LEAST_SECONDS, clock.base or 0))
+        if clock is None:
+            return None
+        return replace(clock, base=max(LEAST_SECONDS, clock.base or 0))
 
     def _go(self) -> str:
         if self._owes_pass or self._game.is_over:
@@ -128,7 +142,8 @@ class NBoardSession:
         if after.is_over:
             return Choice(move, after.position.margin(mover))
         reply = self._host.choose(after)
-        return Choice(move, (reply.score or 0) * (1 if after.position.to_move is mover else -1), reply.depth)
+        score = reply.score or 0
+        return Choice(move, score if after.position.to_move is mover else -score, reply.depth)
 
 
 def _read_clock(text: str) -> TimeControl | None:

@@ -24,28 +24,33 @@ _GRACE_SECONDS = 1.0
 
 
 class TooSlowError(OutflankError):
-    pass
+    """The agent did not answer in time, and its process was ended."""
 
 
 class Thinker:
-    """Use it from one thread at a time."""
+    """Runs an agent in a child process. `ask` it about positions, from one thread at a time, and `close` it.
+
+    After a timeout or a crash, the next question starts a new process.
+    """
 
     def __init__(self, spec: Spec, seconds: float, seed: int | None) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="outflank-agent-")
-        self._arguments, self._seconds = (spec, seconds, seed, Path(self._scratch.name)), seconds
-        self._line: Connection | None = None
+        self._spec = spec
+        self._seconds = seconds
+        self._seed = seed
+        self._connection: Connection | None = None
         self._start()
 
     def ask(self, question: Literal["move", "analyze"], position: Position) -> Any:
-        line = self._line or self._start()
+        connection = self._connection or self._start()
         with suppress(OSError):  # `_answer` reports it
-            line.send((question, position))
-        return self._answer(line, self._seconds + _GRACE_SECONDS)
+            connection.send((question, position))
+        return self._answer(connection, self._seconds + _GRACE_SECONDS)
 
     def close(self) -> None:
-        if self._line:
-            self._line.close()
-            self._line = None
+        if self._connection:
+            self._connection.close()
+            self._connection = None
             assert self._process.pid
             with suppress(ProcessLookupError):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -54,24 +59,25 @@ class Thinker:
 
     def _start(self) -> Connection:
         context = multiprocessing.get_context("spawn")
-        line, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, *self._arguments))
+        connection, theirs = context.Pipe()
+        arguments = (theirs, self._spec, self._seconds, self._seed, Path(self._scratch.name))
+        self._process = context.Process(target=_serve, args=arguments)
         with theirs:
             self._process.start()
-        self._line = line
+        self._connection = connection
         try:
-            self._answer(line, _START_SECONDS)
+            self._answer(connection, _START_SECONDS)
         except OutflankError as error:
             self.close()
-            raise OutflankError(f"{self._arguments[0].name} cannot start: {error}") from None
-        return line
+            raise OutflankError(f"{self._spec.name} cannot start: {error}") from None
+        return connection
 
-    def _answer(self, line: Connection, seconds: float) -> Any:
+    def _answer(self, connection: Connection, seconds: float) -> Any:
         try:
-            if not line.poll(seconds):
+            if not connection.poll(seconds):
                 self.close()
                 raise TooSlowError(f"the agent gave no answer in {seconds:g} s")
-            answer = line.recv()
+            answer = connection.recv()
         except (EOFError, OSError):
             self.close()
             raise OutflankError("the agent's process ended") from None
@@ -86,29 +92,30 @@ def _end_with_parent() -> None:
         os.killpg(0, signal.SIGKILL)
 
 
-def _serve(line: Connection, spec: Spec, seconds: float, seed: int | None, scratch: Path) -> None:
+def _serve(connection: Connection, spec: Spec, seconds: float, seed: int | None, scratch: Path) -> None:
     os.setsid()
     os.dup2(2, 1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         host = Host(spec.name, load(spec, set_up=True, scratch=scratch), seed)
     except (Exception, SystemExit) as error:
-        line.send(OutflankError(describe(error)))
+        connection.send(OutflankError(describe(error)))
         return
     from outflank.agents.reversi.champion.judge import ChampionJudge  # only this process needs Numba
 
     judge = ChampionJudge(depth=14, exact_empties=24, seconds=seconds)
     judge.score_all(Position.parse("XO" + "-" * 62 + "X"))  # loads the weights, off the clock
-    line.send(None)
+    connection.send(None)
     with suppress(EOFError):
         while True:
-            question, position = line.recv()
+            question, position = connection.recv()
             try:
-                line.send(
-                    judge.score_all(position) if question == "analyze" else _move(host, position, seconds)
-                )
+                if question == "analyze":
+                    connection.send(judge.score_all(position))
+                else:
+                    connection.send(_move(host, position, seconds))
             except Exception as error:
-                line.send(OutflankError(describe(error)))
+                connection.send(OutflankError(describe(error)))
 
 
 def _move(host: Host, position: Position, seconds: float) -> str:
