@@ -44,7 +44,8 @@ def main_tiers(
     for group in groups(samples):
         tiers = defaultdict(list)
         for agent in sorted(group):
-            tiers[int(np.argmax(reach[agent] & reach[:, agent]))].append(agent)
+            first_of_tier = int(np.argmax(reach[agent] & reach[:, agent]))
+            tiers[first_of_tier].append(agent)
         members += max(tiers.values(), key=merit)
     return members
 

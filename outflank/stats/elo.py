@@ -11,7 +11,10 @@ ELO_PER_LOGIT = 400 / math.log(10)
 
 @dataclass(frozen=True)
 class MatchFigures:
-    """From the first agent's side. Errors are half the width of the 95% interval."""
+    """A match from the first agent's side. Errors are half the width of the 95% interval.
+
+    `score` is its share of the points, `nelo` is normalized Elo, and `los` is the likelihood of superiority.
+    """
 
     score: float
     elo: float

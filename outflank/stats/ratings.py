@@ -22,6 +22,8 @@ _PRIOR_PRECISION = (ELO_PER_LOGIT / PRIOR_ELO_DEVIATION) ** 2
 
 @dataclass(frozen=True)
 class Rating:
+    """One agent's Elo rating. `error` is half the width of its 95% interval."""
+
     elo: float
     error: float
     bound: Bound | None = None
@@ -81,7 +83,13 @@ def fit_ratings(
     if not is_anchored and rated.sum() == 2 and len(main) == 1:
         main = []  # after a clean sweep in a match, neither is a better yardstick than the other
     origin = np.zeros(agents)
-    origin[anchor if is_anchored else main or rated] = 1
+    if is_anchored:
+        origin[anchor] = 1
+    elif main:
+        origin[main] = 1
+    else:
+        origin[rated] = 1
+    # It subtracts the mean strength of the agents that mark the origin.
     contrast = np.eye(agents) - origin / origin.sum()
     elos = ELO_PER_LOGIT * contrast @ strengths
     errors = Z95 * ELO_PER_LOGIT * np.sqrt(np.abs(((contrast @ covariance) * contrast).sum(axis=1)))

@@ -16,6 +16,11 @@ _MOST_REFITS = 100
 
 @dataclass(frozen=True)
 class Sprt:
+    """A test of whether the first agent leads by `elo0` (H0) or by `elo1` (H1), with the error rates it allows.
+
+    `llr` gives the log-likelihood ratio of some counts, and `verdict` says whether that ends the test.
+    """
+
     elo0: float
     elo1: float
     model: Model = "normalized"
@@ -28,7 +33,11 @@ class Sprt:
 
     def verdict(self, llr: float) -> Verdict:
         lower, upper = self.bounds
-        return "passed" if llr >= upper else "failed" if llr <= lower else "undecided"
+        if llr >= upper:
+            return "passed"
+        if llr <= lower:
+            return "failed"
+        return "undecided"
 
     def llr(self, counts: Sequence[int]) -> float:
         if not any(counts):
@@ -50,9 +59,11 @@ def _most_likely(seen: list[float], gaps: list[float]) -> list[float] | None:
     # No probability exceeds 1, which brackets theta safely inside the poles.
     low = max((share / 2 - 1) / gap for share, gap in bins if gap > 0)
     high = min((share / 2 - 1) / gap for share, gap in bins if gap < 0)
-    theta = brentq(
-        lambda at: sum([q * g / (1 + at * g) for q, g in bins]), low, high, xtol=1e-15, maxiter=500
-    )
+
+    def mean_gap(theta: float) -> float:
+        return sum([share * gap / (1 + theta * gap) for share, gap in bins])
+
+    theta = brentq(mean_gap, low, high, xtol=1e-15, maxiter=500)
     return [share / (1 + theta * gap) for share, gap in bins]
 
 
@@ -113,6 +124,8 @@ class SequentialTest:
 
     def _count_next_pair(self) -> bool:
         odd = 2 * self.pairs + 1
-        if complete := odd in self._waiting and odd + 1 in self._waiting:
-            self.counts[self._waiting.pop(odd) + self._waiting.pop(odd + 1)] += 1
-        return complete
+        if odd not in self._waiting or odd + 1 not in self._waiting:
+            return False
+        half_points = self._waiting.pop(odd) + self._waiting.pop(odd + 1)
+        self.counts[half_points] += 1
+        return True

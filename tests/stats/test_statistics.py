@@ -157,9 +157,10 @@ def test_a_bound_neither_moves_nor_blurs_the_others():
         )
 
 
-@pytest.mark.parametrize(("agents", "anchor", "bounds"), [
-    (2, None, ["lower", "upper"]), (3, None, ["lower", None, "upper"]), (3, 2, ["lower", "lower", None]),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("agents", "anchor", "bounds"),
+    [(2, None, ["lower", "upper"]), (3, None, ["lower", None, "upper"]), (3, 2, ["lower", "lower", None])],
+)
 def test_the_bounds_in_a_field_of_clean_sweeps(agents, anchor, bounds):
     samples = [Samples(*pair, 2, 2, 10) for pair in combinations(range(agents), 2)]
     assert [rating.bound for rating in fit_ratings(agents, samples, anchor)] == bounds

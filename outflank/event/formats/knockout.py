@@ -6,7 +6,7 @@ from outflank.event.formats.history import History, Meeting, Played
 
 
 def _has_won(met: Played) -> bool:
-    """Whether its first agent has."""
+    """Whether the pairing's first agent has won it."""
     if met.second is not None and met.points == 0.5:
         return met.discs > 0 or (met.discs == 0 and met.first < met.second)
     return met.points == 1
@@ -25,7 +25,12 @@ def _first_round(players: list[int]) -> list[Meeting]:
     """The best seeds get the byes, and meet each other last."""
     seeds = [0]
     while len(seeds) < len(players):
-        seeds = [placed for seed in seeds for placed in (seed, 2 * len(seeds) - 1 - seed)]
+        # The bracket doubles: each seed gets an opponent from the other end of the new list.
+        worst = 2 * len(seeds) - 1
+        doubled = []
+        for seed in seeds:
+            doubled += [seed, worst - seed]
+        seeds = doubled
     return [
         (players[better], players[worse] if worse < len(players) else None)
         for better, worse in zip(seeds[::2], seeds[1::2], strict=True)
@@ -34,26 +39,29 @@ def _first_round(players: list[int]) -> list[Meeting]:
 
 def next_round(history: History, players: list[int]) -> list[Meeting]:
     """Everyone keeps their place in the bracket. Whoever finds the neighbouring branch empty has a bye."""
-    if len(left := unbeaten(history, players)) < 2:
+    left = unbeaten(history, players)
+    if len(left) < 2:
         return []
     if not history.rounds:
         return _first_round(left)
     first_round = [met for met in history.meetings if met.round == 1]
     place = {player: at for at, met in enumerate(first_round) for player in (met.first, met.second)}
     meetings: list[Meeting] = []
-    for _, branch in groupby(
-        sorted(left, key=place.__getitem__), lambda player: place[player] >> history.rounds
-    ):
+    in_order = sorted(left, key=lambda player: place[player])
+    # With each round, a branch spans twice as many of the first round's pairings.
+    for _, branch in groupby(in_order, lambda player: place[player] // 2**history.rounds):
         # A branch holds more than two only in an event whose earlier rounds passed someone over.
         seeded = sorted(branch)
-        meetings += [(seeded.pop(0), None)] if len(seeded) % 2 else []
+        if len(seeded) % 2:
+            meetings.append((seeded.pop(0), None))
         meetings += zip(seeded[::2], seeded[1::2], strict=True)
     return meetings
 
 
 def pairings_to_come(history: History, players: list[int]) -> int:
-    """After the rounds so far. Each puts one agent out."""
-    return max(0, len(unbeaten(history, players)) - 1 - sum(met.is_open for met in history.meetings))
+    """How many pairings later rounds will hold. Each puts one agent out."""
+    still_open = sum(met.is_open for met in history.meetings)
+    return max(0, len(unbeaten(history, players)) - 1 - still_open)
 
 
 def rounds_won(history: History, players: list[int]) -> dict[int, int]:

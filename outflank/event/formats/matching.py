@@ -10,7 +10,7 @@ _MOST_TRIES = 300
 
 
 def cheapest(costs: dict[Pair, int]) -> list[Pair]:
-    """Of the matchings with the most pairs."""
+    """The cheapest of the matchings that have the most pairs."""
     import networkx  # slow to import, and only Swiss needs it
 
     graph = networkx.Graph([(*pair, {"weight": cost}) for pair, cost in costs.items()])
@@ -29,9 +29,11 @@ def cheapest_leaving_more(costs: dict[Pair, int], field: int, more: int) -> list
     tries = 0
 
     def choices(unused: dict[Pair, int]) -> Iterator[list[Pair]]:
+        """The cheapest perfect matching, and then the cheapest that avoids each one of its pairs."""
         nonlocal tries
         tries += 1
-        if 2 * len(best := cheapest(unused)) == field:
+        best = cheapest(unused)
+        if 2 * len(best) == field:
             yield best
             tries += len(best)
             others = {tuple(cheapest(_without(unused, [pair]))) for pair in best}

@@ -12,7 +12,10 @@ _ROUNDS_AHEAD = 4
 
 
 class Place(NamedTuple):
-    """Compares by points and then by the tie-breaks, in order."""
+    """An agent's standing. It compares by points and then by the tie-breaks, in the order of the fields.
+
+    `buchholz` is the sum of its opponents' points, `lead` its wins minus its losses, and `discs` its total margin.
+    """
 
     points: float
     buchholz: float
@@ -22,7 +25,11 @@ class Place(NamedTuple):
 
 def rounds_for(players: int, given: int | None) -> int:
     """By default, enough to single out a winner and two more, but no more than a round robin."""
-    return given or min((players - 1).bit_length() + 2, players - 1 + players % 2)
+    if given:
+        return given
+    knockout_rounds = (players - 1).bit_length()
+    round_robin_rounds = players if players % 2 else players - 1
+    return min(knockout_rounds + 2, round_robin_rounds)
 
 
 def places(history: History, players: list[int]) -> dict[int, Place]:
@@ -50,7 +57,9 @@ def next_round(history: History, players: list[int], rounds: int | None) -> list
     if rounds_after < 0 or len(players) < 2:
         return []
     standing = places(history, players)
-    order = [*standing, *[_BYE] * (len(players) % 2)]
+    order = list(standing)
+    if len(players) % 2:
+        order.append(_BYE)
     half_points = {_BYE: -1} | {player: int(2 * place.points) for player, place in standing.items()}
     met = Counter((m.first, _BYE if m.second is None else m.second) for m in history.seen_by_each())
     per_gap = len(order) ** 2
@@ -67,5 +76,7 @@ def next_round(history: History, players: list[int], rounds: int | None) -> list
     # While each has yet to meet half the field, a round without a rematch exists (Dirac's theorem).
     ahead = min(rounds_after, _ROUNDS_AHEAD, len(order) - 2 - history.rounds)
     may_get_stuck = ahead > 0 and history.rounds + ahead >= len(order) // 2
-    ranks = (may_get_stuck and cheapest_leaving_more(unmet, len(order), ahead)) or cheapest(costs)
+    ranks = cheapest_leaving_more(unmet, len(order), ahead) if may_get_stuck else None
+    if not ranks:
+        ranks = cheapest(costs)
     return [(order[upper], None if order[lower] == _BYE else order[lower]) for upper, lower in ranks]
