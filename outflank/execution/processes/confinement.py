@@ -80,8 +80,7 @@ def _rule(architecture: int, call: int, error: int, first_argument: int | None =
     code = _INSTRUCTION.pack(_RETURN, 0, 0, _SKIP_WITH_ERRNO | error)
     for offset, value in reversed(conditions.items()):
         rest_of_rule = len(code) // _INSTRUCTION.size
-        test = _INSTRUCTION.pack(_LOAD, 0, 0, offset) + _INSTRUCTION.pack(
-            _JUMP_IF_EQUAL, 0, rest_of_rule, value
-        )
-        code = test + code
+        load = _INSTRUCTION.pack(_LOAD, 0, 0, offset)
+        skip_unless_equal = _INSTRUCTION.pack(_JUMP_IF_EQUAL, 0, rest_of_rule, value)
+        code = load + skip_unless_equal + code
     return code

@@ -31,7 +31,8 @@ class CpuShare:
 
     def set(self, *, running: bool, cores: list[int] | None) -> bool:
         """Returns whether anything had to be done."""
-        if running == (not self._suspended) and cores == self._cores:
+        is_running = not self._suspended
+        if running == is_running and cores == self._cores:
             return False
         if cores and cores != self._cores:
             process_tree.keep_to_cores(self._root, cores)

@@ -11,7 +11,8 @@ _SET_CHILD_SUBREAPER = 36
 
 def prctl(option: int, *values: int) -> None:
     if sys.platform == "linux":
-        arguments = map(ctypes.c_ulong, (*values, 0, 0, 0, 0)[:4])
+        padded = (*values, 0, 0, 0, 0)[:4]  # the call always takes four
+        arguments = map(ctypes.c_ulong, padded)
         if ctypes.CDLL(None, use_errno=True).prctl(option, *arguments):
             raise OSError(ctypes.get_errno(), f"the system refused prctl({option})")
 

@@ -16,8 +16,9 @@ def log_folder(database: Path, event_key: str) -> Path:
 
 
 def log_file(folder: Path, number: int, name: str) -> Path:
-    safe = re.sub(r"[^\w.=-]", "_", for_the_system(name)).encode()[:120].decode(errors="ignore")
-    return folder / f"{number + 1}-{safe}.log"
+    safe = re.sub(r"[^\w.=-]", "_", for_the_system(name))
+    short = safe.encode()[:120].decode(errors="ignore")  # file systems limit a name's bytes
+    return folder / f"{number + 1}-{short}.log"
 
 
 def append(path: Path, output: bytes) -> bool:

@@ -7,6 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 
 class Launch(NamedTuple):
+    """An order to start an agent's process. Every later message about it carries the same `key`."""
+
     key: int
     command: list[str]
     environment: dict[str, str]
@@ -14,23 +16,31 @@ class Launch(NamedTuple):
     stdin: bytes
     log: Path
     memory: int | None
+    """The limit in megabytes."""
     most_processes: int | None
     private_folders: list[str]
     """The folders of its sandbox that live in memory."""
 
 
 class Kill(NamedTuple):
+    """An order to end a process and all its descendants."""
+
     key: int
 
 
 class Descendants(NamedTuple):
-    """The process and its descendants, sent whenever they change."""
+    """A report of the ids of a process and its descendants, sent whenever they change."""
 
     key: int
     pids: list[int]
 
 
 class Ended(NamedTuple):
+    """A report that a process has ended or could not start, with the end of what it printed.
+
+    `is_our_fault` means that the machine failed, so the agent is not to blame.
+    """
+
     key: int
     reason: str
     output: str = ""
@@ -38,7 +48,7 @@ class Ended(NamedTuple):
 
 
 Order: TypeAlias = Launch | Kill
-News: TypeAlias = Descendants | Ended
+Report: TypeAlias = Descendants | Ended
 
 
 def python_module(module: str, *arguments: str) -> list[str]:

@@ -21,11 +21,11 @@ from multiprocessing.connection import Connection
 import psutil
 
 from outflank.execution.processes import lineage, logs, memory, process_limit, process_tree
-from outflank.execution.processes.orders import Descendants, Ended, Launch, News, Order
+from outflank.execution.processes.orders import Descendants, Ended, Launch, Order, Report
 from outflank.support.text import exit_reason
 
-_ROUND_SECONDS = 0.02
-_CENSUS_SECONDS = 0.25
+_POLL_SECONDS = 0.02
+_SCAN_SECONDS = 0.25
 # Checks that take long are repeated less often, to keep each within this share of a core.
 _CHECK_SHARE = 0.05
 # How long the machine may stay short of processes after the agent to blame was ended.
@@ -40,81 +40,99 @@ _NO_MORE_PROCESSES = "the limit on processes is reached. Raise `ulimit -u`, or l
 
 @dataclass(eq=False)
 class _Child:
+    """One agent's process, from its launch until its end is reported."""
+
     launch: Launch
     process: "subprocess.Popen[bytes]"
     output: int
-    family: list[int] = field(default_factory=list)
+    """The pipe that its standard output and error go to."""
+    pids: list[int] = field(default_factory=list)
+    """Its own and its descendants', as last sent to the runner."""
     processes: int = 0
     """With threads, at the last check."""
     check_due: float = 0.0
     is_second_try: bool = False
     tail: bytes = b""
+    """The end of its output."""
     is_logged: bool = True
-    verdict: str = ""
+    """False once its log is full."""
+    end_reason: str = ""
+    """Set once it has exited or been killed."""
     report_at: float | None = None
+    """When to tell the runner, once it has exited."""
 
 
 class Supervisor:
+    """The supervisor's loop. `run` carries out the runner's orders until the runner is gone, then ends every agent.
+
+    Between orders it copies the agents' output to their logs, reports those that have ended, and ends those that
+    pass their limits.
+    """
+
     def __init__(self, runner: Connection) -> None:
         self._runner = runner
         self._children: dict[int, _Child] = {}
         self._selector = selectors.DefaultSelector()
         self._selector.register(runner, selectors.EVENT_READ)
-        self._put_off: dict[int, tuple[Launch, float]] = {}
+        self._deferred: dict[int, tuple[Launch, float]] = {}
         """Launches for which the machine had no process, and when each is given up."""
-        self._census_due = self._shortage_ends = 0.0
+        self._scan_due = self._shortage_ends = 0.0
         self._stopping = False
 
     def run(self) -> None:
         lineage.adopt_orphans()
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            signal.signal(number, lambda *_: setattr(self, "_stopping", True))
+            signal.signal(number, self._stop)
         try:
-            round_due = 0.0
+            poll_due = 0.0
             while not self._stopping:
-                for key, _ in self._selector.select(_ROUND_SECONDS):
+                for key, _ in self._selector.select(_POLL_SECONDS):
                     if key.data:
                         self._drain(key.data)
                     else:
-                        self._obey(self._runner.recv())
-                if time.monotonic() >= round_due:
-                    self._make_round()
-                    round_due = time.monotonic() + _ROUND_SECONDS / 2
+                        self._handle(self._runner.recv())
+                if time.monotonic() >= poll_due:
+                    self._poll_children()
+                    poll_due = time.monotonic() + _POLL_SECONDS / 2
         except (EOFError, ConnectionError):
             pass
         finally:
             self._end_everything()
 
-    def _tell(self, news: News) -> None:
-        self._runner.send(news)
+    def _stop(self, *_: object) -> None:
+        self._stopping = True
 
-    def _obey(self, order: Order) -> None:
+    def _send(self, report: Report) -> None:
+        self._runner.send(report)
+
+    def _handle(self, order: Order) -> None:
         if isinstance(order, Launch):
             self._launch(order, time.monotonic() + _SHORTAGE_SECONDS)
         elif child := self._children.get(order.key):
             self._kill(child, "was stopped")
         else:
-            self._put_off.pop(order.key, None)
+            self._deferred.pop(order.key, None)
 
     def _launch(self, launch: Launch, give_up_at: float, *, is_second_try: bool = False) -> None:
         try:
-            self._children[launch.key] = child = _start(launch)
+            child = _start(launch)
         except BlockingIOError:  # the limit on processes
-            self._relieve_shortage()
+            self._free_processes()
             if time.monotonic() < give_up_at:
-                self._put_off[launch.key] = launch, give_up_at
+                self._deferred[launch.key] = launch, give_up_at
             else:
-                self._tell(Ended(launch.key, _NO_MORE_PROCESSES, is_our_fault=True))
+                self._send(Ended(launch.key, _NO_MORE_PROCESSES, is_our_fault=True))
         except OSError as error:
             reason = f"{error.strerror}: {error.filename}" if error.filename else str(error.strerror)
-            self._tell(Ended(launch.key, reason, is_our_fault=error.errno not in _AGENTS_OWN_ERRORS))
+            self._send(Ended(launch.key, reason, is_our_fault=error.errno not in _AGENTS_OWN_ERRORS))
         else:
+            self._children[launch.key] = child
             child.is_second_try = is_second_try
             self._selector.register(child.output, selectors.EVENT_READ, child)
-            self._census_due = 0.0
+            self._scan_due = 0.0
 
     def _drain(self, child: _Child) -> bool:
-        """Whether there may be more."""
+        """Copies one chunk of the child's output to its log. Returns whether more may be waiting."""
         try:
             output = os.read(child.output, 1 << 16)
         except BlockingIOError:
@@ -123,44 +141,48 @@ class Supervisor:
             self._stop_listening(child)
             return False
         child.tail = (child.tail + output)[-_TAIL_BYTES:]
-        child.is_logged = child.is_logged and logs.append(child.launch.log, output)
+        if child.is_logged:
+            child.is_logged = logs.append(child.launch.log, output)
         return True
 
     def _stop_listening(self, child: _Child) -> None:
         with suppress(KeyError):
             self._selector.unregister(child.output)
 
-    def _make_round(self) -> None:
+    def _poll_children(self) -> None:
         now = time.monotonic()
         for child in list(self._children.values()):
             if child.report_at is not None:
                 if now >= child.report_at:
-                    self._bury(child)
+                    self._report_end(child)
             elif (code := child.process.poll()) is not None:
                 self._note_exit(child, code)
-            elif now >= child.check_due and not child.verdict:
+            elif now >= child.check_due and not child.end_reason:
                 self._check_limits(child)
-        if now >= self._census_due:
-            has_orphans = self._take_census()
-            self._census_due = (
-                now if has_orphans else now + max(_CENSUS_SECONDS, 50 * (time.monotonic() - now))
-            )
-        for key in list(self._put_off):
-            self._launch(*self._put_off.pop(key))
+        if now >= self._scan_due:
+            has_orphans = self._scan_process_trees()
+            if has_orphans:
+                self._scan_due = now
+            else:
+                scan_seconds = time.monotonic() - now
+                self._scan_due = now + max(_SCAN_SECONDS, 50 * scan_seconds)
+        for key in list(self._deferred):
+            launch, give_up_at = self._deferred.pop(key)
+            self._launch(launch, give_up_at)
 
     def _note_exit(self, child: _Child, code: int) -> None:
         child.report_at = time.monotonic()
-        self._census_due = 0.0
-        if child.verdict:
+        self._scan_due = 0.0
+        if child.end_reason:
             return
         if -code in _SHUTDOWN_SIGNALS:
             child.report_at += _SHUTDOWN_GRACE_SECONDS
         self._kill(child, exit_reason(code))
-        self._relieve_shortage()
+        self._free_processes()
         if time.monotonic() < self._shortage_ends and not child.is_second_try:
             # Another agent's processes may have kept it from starting one, so it gets another chance.
             self._forget(child)
-            self._take_census()
+            self._scan_process_trees()
             self._launch(child.launch, self._shortage_ends, is_second_try=True)
 
     def _check_limits(self, child: _Child) -> None:
@@ -176,15 +198,15 @@ class Supervisor:
             if used > launch.memory:
                 self._kill(child, f"used {used:.0f} MB of memory, over its limit of {launch.memory} MB")
         if child.processes > max(before, process_limit.MANY):
-            self._relieve_shortage()
+            self._free_processes()
         pause = (time.thread_time() - began) / _CHECK_SHARE
         if not (launch.memory or launch.most_processes):
-            pause = max(pause, _CENSUS_SECONDS / 2)
+            pause = max(pause, _SCAN_SECONDS / 2)
         child.check_due = time.monotonic() + pause
 
-    def _relieve_shortage(self) -> None:
+    def _free_processes(self) -> None:
         """If the machine is running out of processes, end the agent that has taken them."""
-        living = [child for child in self._children.values() if not child.verdict]
+        living = [child for child in self._children.values() if not child.end_reason]
         counts = {child: _count_with_threads(process_tree.walk(child.process.pid)) for child in living}
         culprit = process_limit.to_blame(counts)
         if culprit and process_limit.is_machine_short():
@@ -193,9 +215,9 @@ class Supervisor:
             )
             self._shortage_ends = time.monotonic() + _SHORTAGE_SECONDS
 
-    def _kill(self, child: _Child, verdict: str) -> None:
-        if not child.verdict:
-            child.verdict = verdict
+    def _kill(self, child: _Child, end_reason: str) -> None:
+        if not child.end_reason:
+            child.end_reason = end_reason
             if child.process.returncode is None:  # or else its descendants are our orphans now
                 process_tree.kill(child.process.pid)
             with suppress(ProcessLookupError, PermissionError):
@@ -209,26 +231,29 @@ class Supervisor:
         os.close(child.output)
         del self._children[child.launch.key]
 
-    def _bury(self, child: _Child) -> None:
+    def _report_end(self, child: _Child) -> None:
         self._forget(child)
-        self._tell(Ended(child.launch.key, child.verdict, child.tail.decode(errors="replace")))
+        self._send(Ended(child.launch.key, child.end_reason, child.tail.decode(errors="replace")))
 
-    def _take_census(self) -> bool:
-        """Tells the runner of changed families, and ends orphans. Returns whether there were any.
+    def _scan_process_trees(self) -> bool:
+        """Tells the runner of changed trees, and ends orphans. Returns whether there were any.
 
         Workers adopt their own orphans, so any other child of ours belongs to an agent that has ended.
         """
         by_pid = {child.process.pid: child for child in self._children.values()}
         has_orphans = False
         for root in psutil.Process().children():
-            if (child := by_pid.get(root.pid)) is None:
+            child = by_pid.get(root.pid)
+            if child is None:
                 has_orphans = True
                 process_tree.kill(root.pid)
                 with suppress(ChildProcessError):
                     os.waitpid(root.pid, os.WNOHANG)
-            elif (family := list(process_tree.walk(root.pid))) != child.family:
-                child.family = family
-                self._tell(Descendants(child.launch.key, family))
+                continue
+            pids = list(process_tree.walk(root.pid))
+            if pids != child.pids:
+                child.pids = pids
+                self._send(Descendants(child.launch.key, pids))
         return has_orphans
 
     def _end_everything(self) -> None:
@@ -253,9 +278,14 @@ def _start(launch: Launch) -> _Child:
             stdin.write(launch.stdin)
             stdin.seek(0)
             process = subprocess.Popen(
-                launch.command, stdin=stdin, stdout=theirs, stderr=theirs,
-                cwd=launch.folder, env=launch.environment, start_new_session=True,
-            )  # fmt: skip
+                launch.command,
+                stdin=stdin,
+                stdout=theirs,
+                stderr=theirs,
+                cwd=launch.folder,
+                env=launch.environment,
+                start_new_session=True,
+            )
     except OSError:
         os.close(ours)
         raise

@@ -1,4 +1,4 @@
-"""The runner's end of its line to the supervisor."""
+"""The runner's end of its connection to the supervisor."""
 
 import os
 import signal
@@ -13,8 +13,8 @@ from pathlib import Path
 from outflank.execution.processes.orders import (
     Descendants,
     Ended,
-    News,
     Order,
+    Report,
     child_environment,
     python_module,
 )
@@ -22,7 +22,10 @@ from outflank.support.errors import OutflankError
 
 
 class SupervisorConnection:
-    """The supervisor ends every agent as soon as this line closes, however the runner ends."""
+    """Starts the supervisor. The runner can then `send` it orders, and collect its reports with `take_news`.
+
+    The supervisor ends every agent as soon as this connection closes, however the runner ends.
+    """
 
     def __init__(self, scratch: Path) -> None:
         """`scratch` is a folder for the supervisor to remove at the end."""
@@ -30,11 +33,14 @@ class SupervisorConnection:
         with theirs:
             self._process = subprocess.Popen(
                 python_module("outflank.execution.processes.supervisor", str(theirs.fileno()), str(scratch)),
-                env=child_environment(), pass_fds=[theirs.fileno()], start_new_session=True,
-                stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-            )  # fmt: skip
+                env=child_environment(),
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+            )
         self._connection = Connection(os.dup(self._socket.fileno()))
-        self._news: deque[News] = deque()
+        self._reports: deque[Report] = deque()
         self._groups: dict[int, int] = {}
         # A thread, so that neither end can block the other by writing.
         self._listener = threading.Thread(target=self._listen, name="outflank-supervisor", daemon=True)
@@ -43,27 +49,27 @@ class SupervisorConnection:
     def _listen(self) -> None:
         with suppress(EOFError, OSError):
             while True:
-                news = self._connection.recv()
-                if isinstance(news, Descendants):
-                    self._groups[news.key] = news.pids[0]
-                elif isinstance(news, Ended):
-                    self._groups.pop(news.key, None)
-                self._news.append(news)
+                report = self._connection.recv()
+                if isinstance(report, Descendants):
+                    self._groups[report.key] = report.pids[0]
+                elif isinstance(report, Ended):
+                    self._groups.pop(report.key, None)
+                self._reports.append(report)
 
     def send(self, order: Order) -> None:
         with suppress(OSError):  # `take_news` reports it
             self._connection.send(order)
 
-    def take_news(self) -> list[News]:
+    def take_news(self) -> list[Report]:
         if not self._listener.is_alive():
             raise OutflankError("the process that supervises the agents was killed")
-        return [self._news.popleft() for _ in range(len(self._news))]
+        return [self._reports.popleft() for _ in range(len(self._reports))]
 
     def close(self) -> None:
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_WR)
         if self._process.wait():
-            for group in list(self._groups.values()):  # it had no chance to
+            for group in list(self._groups.values()):  # the supervisor died before it could end them
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(group, signal.SIGKILL)
         self._listener.join()
