@@ -10,10 +10,10 @@ HEADER_BYTES = 64 * 1024
 
 
 class HeaderTooLongError(Exception):
-    pass
+    """A member's name and attributes take more than `HEADER_BYTES`."""
 
 
-class _Rationed(io.RawIOBase):
+class _LimitedReader(io.RawIOBase):
     """The unpacked bytes of an archive, of which only `allowance` more may be read."""
 
     def __init__(self, stream: IO[bytes]) -> None:
@@ -36,18 +36,18 @@ class _Archive(tarfile.TarFile):
     @classmethod
     def taropen(cls, name: Any, mode: Any = "r", fileobj: Any = None, **options: Any) -> Any:
         """tarfile calls this with the unpacked stream, whichever compression it has found."""
-        return super().taropen(name, mode, _Rationed(fileobj), **options)
+        return super().taropen(name, mode, _LimitedReader(fileobj), **options)
 
 
 def files_in(stream: IO[bytes], most_bytes: int) -> Iterator[tuple[str, bytes]]:
     """Each plain file's name, and the start of its content."""
     with _Archive.open(fileobj=stream) as archive:
-        rationed = archive.fileobj
-        assert isinstance(rationed, _Rationed)
+        reader = archive.fileobj
+        assert isinstance(reader, _LimitedReader)
         while member := archive.next():
-            rationed.allowance = most_bytes + 2**20  # the reader's buffer looks ahead
+            reader.allowance = most_bytes + 2**20  # tarfile's buffer looks ahead
             if member.isfile() and (content := archive.extractfile(member)):
                 yield member.name, content.read(most_bytes)
             # It would keep every header that it has seen.
             vars(archive).update(members=[], pax_headers={})
-            rationed.allowance = HEADER_BYTES
+            reader.allowance = HEADER_BYTES

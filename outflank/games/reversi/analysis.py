@@ -13,19 +13,24 @@ def certainty(is_exact: bool) -> str:
 
 
 class Scored(NamedTuple):
+    """A move, and the score that a judge expects it to lead to."""
+
     move: Square
     score: float
     """The mover's final margin, in discs."""
     is_exact: bool
 
     def __str__(self) -> str:
-        return f"{self.move} {self.score:+z.{0 if self.is_exact else 1}f}"
+        decimals = 0 if self.is_exact else 1
+        return f"{self.move} {self.score:+z.{decimals}f}"
 
     def to_dict(self) -> dict[str, Any]:
         return {"move": str(self.move), "score": self.score, "exact": self.is_exact}
 
 
 class Judge(Protocol):
+    """What scores moves for an analysis, such as the champion's search."""
+
     def score_all(self, position: Position) -> list[Scored]:
         """Best first."""
 
@@ -35,6 +40,8 @@ class Judge(Protocol):
 
 @dataclass(frozen=True)
 class Review:
+    """One move of a game beside the best one there. `loss` is the discs that it gave away."""
+
     number: int
     """Counting the game's moves from 1, without passes."""
     color: Color
@@ -50,13 +57,20 @@ class Review:
         return self.best.is_exact and self.played.is_exact
 
     def __str__(self) -> str:
-        return f"{self.played.move} loses {'' if self.is_exact else 'about '}{self.loss:g}; {self.best.move} is better"
+        loss = f"{self.loss:g}" if self.is_exact else f"about {self.loss:g}"
+        return f"{self.played.move} loses {loss}; {self.best.move} is better"
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "number": self.number, "color": self.color, "move": str(self.played.move), "score": self.played.score,
-            "best": str(self.best.move), "best_score": self.best.score, "loss": self.loss, "exact": self.is_exact,
-        }  # fmt: skip
+            "number": self.number,
+            "color": self.color,
+            "move": str(self.played.move),
+            "score": self.played.score,
+            "best": str(self.best.move),
+            "best_score": self.best.score,
+            "loss": self.loss,
+            "exact": self.is_exact,
+        }
 
 
 def review(start: Position, moves: bytes, judge: Judge, opening: int = 0) -> Iterator[Review]:

@@ -11,10 +11,10 @@ def annotated_sgf(
     record: GameRecord, reviews: list[Review], mistakes: list[Review], options: list[Scored]
 ) -> str:
     """V is the score for Black, and BM marks a bad move."""
-    marks: dict[int, dict[str, str]] = {
-        entry.number: {"V": f"{entry.played.score * (1 if entry.color is Color.BLACK else -1):zg}"}
-        for entry in reviews
-    }
+    marks: dict[int, dict[str, str]] = {}
+    for entry in reviews:
+        for_black = entry.played.score if entry.color is Color.BLACK else -entry.played.score
+        marks[entry.number] = {"V": f"{for_black:zg}"}
     for entry in mistakes:
         marks[entry.number] |= {"BM": "1", "C": f"{entry} ({certainty(entry.is_exact)})."}
     if options:

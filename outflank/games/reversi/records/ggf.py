@@ -64,8 +64,10 @@ def parse(text: str, notes: Notes) -> GameRecord:
     record = replay(moves, _board(values.get("BO")), [color for color, _ in played])
     details = {detail: values[name] for name, detail in _DETAILS.items() if name in values}
     for comment in (value for name, value in pairs if name == "CO"):
-        named = _IN_A_COMMENT.fullmatch(comment)
-        details.setdefault(*(named.groups() if named else ("comment", comment)))
+        if named := _IN_A_COMMENT.fullmatch(comment):
+            details.setdefault(named[1], named[2])
+        else:
+            details.setdefault("comment", comment)
     properties.take_details(record, details)
     # Edax writes -127 for an unfinished game.
     if (result := _RESULT.fullmatch(values.get("RE", ""))) and float(result[1]) != -127:
@@ -88,7 +90,8 @@ def _moves_among(pairs: list[tuple[str, str]]) -> list[tuple[Color, str]]:
 
 
 def _check_kind(values: dict[str, str]) -> None:
-    if (game := values.get("GM", "othello").strip()).lower() not in ("othello", "reversi"):
+    game = values.get("GM", "othello").strip()
+    if game.lower() not in ("othello", "reversi"):
         raise BadGameError(f"it is a game of {shorten(game, 30)}, not of Othello")
     kind = values.get("TY", "").lower()
     for stated in (values.get("BO", ""), kind):
@@ -121,9 +124,10 @@ def _header(record: GameRecord, notes: Notes) -> str:
     pairs, held = [("GM", "Othello")], ["names"]
     for detail, value in properties.details_of(record).items():
         name, form = _TAGS.get(detail, ("", None))
+        comment = f"{detail}: {value}"
         if form and form.fullmatch(value):
             pairs.append((name, value))
-        elif _IN_A_COMMENT.fullmatch(comment := f"{detail}: {value}"):
+        elif _IN_A_COMMENT.fullmatch(comment):
             pairs.append(("CO", comment))
         else:
             continue
@@ -155,10 +159,10 @@ def as_text(
     record: GameRecord, notes: Notes, turns: Sequence[tuple[Color, int]], seconds: Mapping[int, float]
 ) -> str:
     """`seconds` has the times of some of the turns, by their index."""
-    moves = (
-        _MOVES[color][move] + (f"//{seconds[at]:g}]" if at in seconds else "]")
-        for at, (color, move) in enumerate(turns)
-    )
+    moves = []
+    for at, (color, move) in enumerate(turns):
+        time = f"//{seconds[at]:g}" if at in seconds else ""
+        moves.append(f"{_MOVES[color][move]}{time}]")
     return f"{_header(record, notes)}{''.join(moves)};)"
 
 

@@ -51,9 +51,9 @@ def parse(value: Any, notes: Notes) -> GameRecord:
         if "moves" in value:
             return _record(value, notes)
         if "transcript" in value:
-            return _record(
-                {("moves" if key == "transcript" else key): item for key, item in value.items()}, notes
-            )
+            fields = dict(value)
+            fields["moves"] = fields.pop("transcript")
+            return _record(fields, notes)
         if quest.is_game(value):
             return quest.parse(value, notes)
         if egaroucid.is_game(value):
@@ -64,11 +64,8 @@ def parse(value: Any, notes: Notes) -> GameRecord:
 
 
 def _unexpected(value: Any) -> BadGameError:
-    found = (
-        f"an object with the keys {', '.join(value)}"
-        if value and isinstance(value, dict)
-        else json.dumps(value)
-    )
+    is_object = isinstance(value, dict) and bool(value)
+    found = f"an object with the keys {', '.join(value)}" if is_object else json.dumps(value)
     return BadGameError(f"it has {shorten(found, 100)}, but {_EXPECTED}")
 
 

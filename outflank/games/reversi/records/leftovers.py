@@ -27,7 +27,9 @@ def check_tags(record: GameRecord, tags: dict[str, str]) -> None:
     if record.termination is not Termination.UNFINISHED:
         return
     for name, value in tags.items():
-        moves = moves_in(value) if is_transcript(value) and not _NO_MOVES.search(name.lower()) else b""
+        if _NO_MOVES.search(name.lower()) or not is_transcript(value):
+            continue
+        moves = moves_in(value)
         if has_squares(moves) and is_legal(record.moves + moves, record.start):
             raise BadGameError(
                 f"{shorten(value, 30)!r} under {name!r} could be more moves of the game. "

@@ -30,6 +30,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _SIGN = re.compile(r"([+-])[a-h][1-8]")
+_SIGN_COLORS = {"+": Color.BLACK, "-": Color.WHITE}
 _FIRST_NUMBER = re.compile(r"\s*(\d{1,3})(?!\d|-\d)")
 _LIKE_A_MOVE = re.compile(r"(?<![a-z\d])(?:[a-h][1-8])++(?![a-z\d])")
 _RUN_AND_ONE_SQUARE = re.compile(r"(?:[a-h][1-8]){2,}+[\s,]++([a-h][1-8])\s+")
@@ -82,9 +83,10 @@ def read_line(text: str) -> Written:
     begin, end = _span_of_moves(plain)
     moves, signs = _moves(plain[begin:end]), _SIGN.findall(plain, begin, end)
     is_signed = len(signs) == len(moves) and "+" in signs and "-" in signs
-    colors = tuple(Color.BLACK if sign == "+" else Color.WHITE for sign in signs) if is_signed else ()
+    colors = tuple(_SIGN_COLORS[sign] for sign in signs) if is_signed else ()
     number = _FIRST_NUMBER.match(plain)
-    name = " ".join(filter(None, (part.strip(" \t\u3000,;:|-") for part in (text[:begin], text[end:]))))
+    around_the_moves = [part.strip(" \t\u3000,;:|-") for part in (text[:begin], text[end:])]
+    name = " ".join(filter(None, around_the_moves))
     return Written(moves, name, colors, int(number[1]) if number else None)
 
 
@@ -106,7 +108,8 @@ def _span_of_moves(plain: str) -> tuple[int, int]:
             "belongs to the game. Put # before a remark"
         )
     moves = plain[begin : word.start()]
-    if (bracket := moves.rfind("(")) > max(0, moves.rfind(")")):
+    bracket = moves.rfind("(")
+    if bracket > max(0, moves.rfind(")")):  # it is still open, so it belongs to the name
         return begin, begin + bracket
     if apart := _RUN_AND_ONE_SQUARE.fullmatch(moves):
         raise BadGameError(

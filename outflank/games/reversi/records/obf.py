@@ -29,7 +29,8 @@ def read_position(text: str) -> Position:
 
 def parse(line: str, notes: Notes) -> GameRecord:
     line = line.partition("%")[0]
-    board = found[0] if (found := _POSITION.match(line)) else ""
+    found = _POSITION.match(line)
+    board = found[0] if found else ""
     start, rest = read_position(board), line.removeprefix(board)
     if ":" not in rest and is_transcript(rest):
         return replay(moves_in(rest), start)
@@ -38,9 +39,12 @@ def parse(line: str, notes: Notes) -> GameRecord:
     for entry in filter(None, map(str.strip, rest.split(";"))):
         if not (match := _SCORE.fullmatch(entry)):
             raise BadGameError(f"{shorten(entry, 30)!r} is neither moves nor a scored move, such as G8:+18")
-        if match[1]:
-            replay([read_move(match[1], 1)], record.start)
-        scores.append(f"{match[1].lower() + ':' if match[1] else ''}{int(match[2]):+d}")
+        move, score = match[1], int(match[2])
+        if move:
+            replay([read_move(move, 1)], record.start)  # refuses an illegal move
+            scores.append(f"{move.lower()}:{score:+d}")
+        else:
+            scores.append(f"{score:+d}")
     if scores:
         record.tags["scores"] = " ".join(scores)
     return record

@@ -57,10 +57,11 @@ def split(text: str) -> Iterator[list[str]]:
             seen |= {tag[1].lower()} - {"date"}
         else:
             has_moves = True
-            opened, closed = line.rfind("{"), line.rfind("}")
-            in_comment = in_comment if opened == closed else opened > closed
+            if "{" in line or "}" in line:
+                in_comment = line.rfind("{") > line.rfind("}")
         game.append(line)
-        if (length := length + len(line)) > RECORD_LENGTH:
+        length += len(line)
+        if length > RECORD_LENGTH:
             raise too_long()
     if game:
         yield game
@@ -80,7 +81,8 @@ def parse(lines: list[str], notes: Notes) -> GameRecord:
         if tag[2].strip() not in (*properties.UNKNOWN, _NO_DATE):
             tags.setdefault(_snake_case(tag[1]), re.sub(r'\\(["\\])', r"\1", tag[2]))
         count += 1
-    if (variant := tags.get("variant", "othello")).lower() not in ("othello", "reversi", "standard", "xot"):
+    variant = tags.get("variant", "othello")
+    if variant.lower() not in ("othello", "reversi", "standard", "xot"):
         raise BadGameError(f"it is the variant {shorten(variant, 30)!r}, which is not supported")
     text = _without_remarks("".join(lines[count:]), notes).rstrip()
     closing = _RESULT.search(text, max(0, len(text) - 20))
@@ -90,7 +92,9 @@ def parse(lines: list[str], notes: Notes) -> GameRecord:
     record.tags = {name: value for name, value in tags.items() if name not in _OURS}
     stated = tags.get("result") or (closing[0].strip() if closing else "*")
     result = _RESULT.fullmatch(stated.strip())
-    lead = None if not result or "*" in stated else int(result[1] or 0) - int(result[2] or 0)
+    lead = None
+    if result and "*" not in stated:
+        lead = int(result[1] or 0) - int(result[2] or 0)
     apply_result(record, stated, lead, _CAUSES.get(tags.get("termination", "").lower()), notes)
     return record
 
@@ -100,7 +104,11 @@ def _without_remarks(text: str, notes: Notes) -> str:
     for remark in _REMARK.finditer(text):
         if not depth:
             kept.append(text[at : remark.start()])
-        at, depth = remark.end(), max(0, depth + (remark[0] == "(") - (remark[0] == ")"))
+        at = remark.end()
+        if remark[0] == "(":
+            depth += 1
+        elif remark[0] == ")" and depth:
+            depth -= 1
         if depth > NESTING:
             raise too_deep()
         if remark[0].startswith("{") and not remark[0].endswith("}"):
@@ -135,18 +143,19 @@ def _result(record: GameRecord) -> str:
     return {Color.BLACK: "1-0", Color.WHITE: "0-1", None: "*"}[record.winner]
 
 
+def _pgn_names(tags: Iterable[str]) -> dict[str, str]:
+    """The name in PGN of each tag that would be read back as the same tag."""
+    names = {}
+    for tag in tags:
+        name = _TAG_NAMES.get(tag) or tag.title().replace("_", "")
+        if tag not in _OURS and re.fullmatch(r"\w+", name) and _snake_case(name) == tag:
+            names[tag] = name
+    return names
+
+
 def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None:
     for record in records:
-        names = {
-            tag: _TAG_NAMES.get(tag) or tag.title().replace("_", "")
-            for tag in record.tags
-            if tag not in _OURS
-        }
-        names = {
-            tag: name
-            for tag, name in names.items()
-            if re.fullmatch(r"\w+", name) and _snake_case(name) == tag
-        }
+        names = _pgn_names(record.tags)
         notes.lacks("PGN", record, held=("names", "id", *names))
         tags = {
             "Event": "?",

@@ -67,8 +67,8 @@ def parse(value: dict[str, Any], notes: Notes) -> GameRecord:
         record.tags["date"] = game.created
     # A last entry without a move is the turn of the side that gave up.
     if entries and entries[-1].move is None and entries[-1].status in _LOSSES:
+        status = entries[-1].status
         is_blacks_turn = len(words) % 2 == 0
-        apply_result(
-            record, entries[-1].status, -1 if is_blacks_turn else 1, _LOSSES[entries[-1].status], notes
-        )
+        lead = -1 if is_blacks_turn else 1
+        apply_result(record, status, lead, _LOSSES[status], notes)
     return record

@@ -36,13 +36,14 @@ def replay(moves: Sequence[int], start: Position = START, colors: Sequence[Color
     for index, move in enumerate(moves):
         placed = 1 << move
         flipped = 0 if move == PASS or placed & (mine | theirs) else flips(mine, theirs, move)
-        if not flipped:
+        if not flipped:  # a written pass, or the other side's move after a pass that was left out
             if legal_moves(mine, theirs):
                 raise _illegal(index, move, mine | theirs, is_black)
             mine, theirs, is_black = theirs, mine, not is_black
             if move == PASS:
                 continue
-            if placed & (mine | theirs) or not (flipped := flips(mine, theirs, move)):
+            flipped = 0 if placed & (mine | theirs) else flips(mine, theirs, move)
+            if not flipped:
                 if not legal_moves(mine, theirs):
                     raise BadGameError(f"move {index + 1}: {NAMES[move]} comes after the end of the game")
                 raise _illegal(index, move, mine | theirs, is_black)
@@ -81,11 +82,15 @@ def apply_result(
 
     The board decides a game that was played out. Any other needs a winner and a cause, or it stays unfinished.
     """
-    winner = None if lead is None else winner_by((lead > 0) - (lead < 0))
+    if lead is None:
+        return
+    winner = None
+    if lead > 0:
+        winner = Color.BLACK
+    elif lead < 0:
+        winner = Color.WHITE
     if winner and how not in (None, Termination.NORMAL, Termination.UNFINISHED):
         record.termination, record.winner, record.margin = Termination(how), winner, None
-    elif lead is None:
-        return
     elif record.termination is Termination.UNFINISHED:
         record.tags.setdefault("stated_result", stated)
     elif winner is not record.winner and "komi" not in record.tags:

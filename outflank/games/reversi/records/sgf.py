@@ -18,10 +18,21 @@ from outflank.support.text import shorten
 
 # Edax loses the moves after a property of more than two letters. XR and XC are our own.
 _PROPERTIES = {
-    "black": "PB", "white": "PW", "id": "GN", "event": "EV", "site": "PC", "date": "DT", "round": "RO",
-    "black_rating": "BR", "white_rating": "WR", "time_control": "TM", "komi": "KM", "comment": "GC",
-    "reason": "XR", properties.CAUSE: "XC",
-}  # fmt: skip
+    "black": "PB",
+    "white": "PW",
+    "id": "GN",
+    "event": "EV",
+    "site": "PC",
+    "date": "DT",
+    "round": "RO",
+    "black_rating": "BR",
+    "white_rating": "WR",
+    "time_control": "TM",
+    "komi": "KM",
+    "comment": "GC",
+    "reason": "XR",
+    properties.CAUSE: "XC",
+}
 _DETAILS = {name: detail for detail, name in _PROPERTIES.items()} | properties.OLD_NAMES
 _COLORS = {"B": Color.BLACK, "W": Color.WHITE}
 _SET_UP = ("AB", "AW", "AE")
@@ -75,16 +86,16 @@ def parse(text: str, notes: Notes) -> GameRecord:
             if name in node and moves:
                 raise BadGameError(f"move {len(moves) + 1}: discs are set up in the middle of the game")
             discs |= {square: name for value in node.get(name, ()) for square in _points(value)}
-        for name, color in ((name, _COLORS[name]) for name in node if name in _COLORS):
-            for value in node[name]:
-                moves.append(_move(value, len(moves) + 1))
-                colors.append(color)
-    first = _COLORS.get(values.get("PL", "").strip().upper()) or (
-        colors[0] if colors and discs else Color.BLACK
-    )
-    black, white = (
-        sum(1 << square for square, name in discs.items() if name == kind) for kind in ("AB", "AW")
-    )
+        for name in node:
+            if name in _COLORS:
+                for value in node[name]:
+                    moves.append(_move(value, len(moves) + 1))
+                    colors.append(_COLORS[name])
+    first = _COLORS.get(values.get("PL", "").strip().upper())
+    if first is None:
+        first = colors[0] if colors and discs else Color.BLACK
+    black = sum(1 << square for square, name in discs.items() if name == "AB")
+    white = sum(1 << square for square, name in discs.items() if name == "AW")
     start = Position(black, white, first) if discs else Position(to_move=first)
     record = replay(moves, start, colors)
     details = {detail: values[name] for name, detail in _DETAILS.items() if name in values}
@@ -106,17 +117,19 @@ def _move(value: str, number: int) -> int:
 
 def _points(value: str) -> list[int]:
     """One square, or a rectangle such as `aa:bc`."""
+    if not value.strip():
+        return []
     try:
-        corners = [_move(part, 0) for part in value.split(":", 1)] if value.strip() else []
+        corners = [_move(part, 0) for part in value.split(":", 1)]
     except BadGameError:
         corners = [PASS]
     if PASS in corners:
         raise BadGameError(f"its set-up names {shorten(value, 20)!r}, which is not a square")
     rows, columns = sorted(square // 8 for square in corners), sorted(square % 8 for square in corners)
     return [
-        n
-        for n in range(64)
-        if corners and rows[0] <= n // 8 <= rows[-1] and columns[0] <= n % 8 <= columns[-1]
+        8 * row + column
+        for row in range(rows[0], rows[-1] + 1)
+        for column in range(columns[0], columns[-1] + 1)
     ]
 
 
@@ -146,8 +159,11 @@ def as_text(record: GameRecord, notes: Notes, marks: Mapping[int, Mapping[str, s
     parts = ["(;GM[2]FF[4]CA[UTF-8]SZ[8]", _written({**details, **marks.get(0, {})}, notes)]
     if record.start != START:
         for name, discs in (("AB", record.start.black), ("AW", record.start.white)):
-            parts.append(name * bool(discs) + "".join(f"[{square}]" for square in squares_in(discs)))
-        parts.append(f"{'AE[d4]' * (record.start.empties == 64)}PL[{record.start.to_move[0].upper()}]")
+            if discs:
+                parts.append(name + "".join(f"[{square}]" for square in squares_in(discs)))
+        if record.start.empties == 64:
+            parts.append("AE[d4]")  # without any set-up, it would be read as the usual start
+        parts.append(f"PL[{record.start.to_move[0].upper()}]")
     nodes = [_NODES[color][move] for color, move in with_passes(record) if move != PASS]
     for number in marks.keys() - {0}:
         nodes[number - 1] += _written(marks[number], notes)

@@ -38,6 +38,8 @@ _FIELDS = {"id": r"(.*_)?id", "black": r"black(_player|_name)?", "white": r"whit
 
 
 class _Layout(NamedTuple):
+    """A table's delimiter, and the column where its games begin."""
+
     delimiter: str
     column: int
 
@@ -55,7 +57,8 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
-            if any(cells := [cell.strip() for cell in row]) and not cells[0].startswith("# "):
+            cells = [cell.strip() for cell in row]
+            if any(cells) and not cells[0].startswith("# "):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise OutflankError(f"it is not valid CSV: {error}") from None
@@ -76,7 +79,8 @@ def find_layout(text: str) -> _Layout | None:
                     legal[layout] += legal_length(moves)
                     written[layout] += len(moves)
                     widths[layout] += len(cells)
-                    splitting.update([layout] if cells[1:] else [])
+                    if len(cells) > 1:
+                        splitting.add(layout)
 
     def merit(layout: _Layout) -> tuple[bool, int, int, int]:
         # A whole row can pass for a transcript under a delimiter that the file does not use.
@@ -123,11 +127,11 @@ def _game_rows(text: str, layout: _Layout) -> Iterator[tuple[int, Row | BadGameE
         looks_like_moves = is_transcript(cell) or (
             _LIKE_MOVES.match(cell) and not leftovers.holds_more_moves(cell.lower())
         )
-        has_begun = has_begun or bool(
-            (is_under_heading or looks_like_moves) and not _is_numbered_heading(cells[column:])
-        )
+        if not has_begun and (is_under_heading or looks_like_moves):
+            has_begun = not _is_numbered_heading(cells[column:])
         if not has_begun:
-            headings = _names(cells) if cell else headings
+            if cell:
+                headings = _names(cells)
         elif _names(cells) != headings:  # files that were joined repeat it
             try:
                 yield place, _row(cells, column, headings)
@@ -152,7 +156,8 @@ def _row(cells: list[str], first: int, headings: list[str]) -> Row:
         raise BadGameError(f"column {first + 1} holds no moves")
     headings = headings + [""] * (len(cells) - len(headings))
     series = _numbered_alike(tuple(headings[: len(cells)]), first)
-    parts, others = [cells[column] for column in series if cells[column].lower() not in _PADDING], {}
+    parts = [cells[column] for column in series if cells[column].lower() not in _PADDING]
+    others = {}
     for column, cell in enumerate(cells):
         if not cell or column in series or (not headings[column] and cell.lower() in _PADDING):
             continue
@@ -160,26 +165,31 @@ def _row(cells: list[str], first: int, headings: list[str]) -> Row:
             parts.append(cell)
         else:
             others[headings[column] or f"column_{column + 1}"] = cell
-    if not (written := read_line(" ".join(parts))).moves:
+    written = read_line(" ".join(parts))
+    if not written.moves:
         raise BadGameError(f"column {first + 1} holds no moves")
-    if len(parts) > 1 and (word := written.name) and any(headings):
-        raise BadGameError(f"move {len(written.moves) + 1}: {word!r} is not a square")
-    return Row(written, others | ({"name": written.name} if written.name else {}))
+    if written.name:
+        if len(parts) > 1 and any(headings):
+            raise BadGameError(f"move {len(written.moves) + 1}: {written.name!r} is not a square")
+        others["name"] = written.name
+    return Row(written, others)
 
 
 @lru_cache(maxsize=16)
 def _numbered_alike(headings: tuple[str, ...], first: int) -> list[int]:
     """The columns of a series such as move1, move2, by their numbers; or else `first` alone."""
-    before, number, after = [*re.split(r"(\d+)", headings[first], maxsplit=1), "", ""][:3]
+    around_the_number = re.split(r"\d+", headings[first], maxsplit=1)
+    if len(around_the_number) < 2:
+        return [first]
+    before, after = around_the_number
     pattern = re.compile(rf"{before}(\d{{1,3}}){after}")
-    numbers = {
-        column: int(found[1])
-        for column, heading in enumerate(headings)
-        if (found := pattern.fullmatch(heading))
-    }
+    numbers = {}
+    for column, heading in enumerate(headings):
+        if found := pattern.fullmatch(heading):
+            numbers[column] = int(found[1])
     # With a column for each colour, as in black1, white1, black2, the table's own order is the game's.
     others = (heading for column, heading in enumerate(headings) if column not in numbers)
-    if not number or first not in numbers or any(map(leftovers.holds_more_moves, others)):
+    if first not in numbers or any(map(leftovers.holds_more_moves, others)):
         return [first]
     return sorted(numbers, key=numbers.__getitem__)
 
@@ -223,21 +233,22 @@ def _details(row: Row) -> dict[str, str]:
 
 def _joined(group: Sequence[Row | BadGameError]) -> Row | BadGameError:
     """The rows of one game, with the cells that are the same in all."""
-    if not (rows := [row for row in group if isinstance(row, Row)]):
+    rows = [row for row in group if isinstance(row, Row)]
+    if not rows:
         return group[0]
     for heading in _MOVE_NUMBER_HEADINGS:
-        numbers = [
-            int(cell) for row in rows if (cell := row.others.get(heading, "")).isdecimal() and len(cell) < 4
-        ]
+        cells = [row.others.get(heading, "") for row in rows]
+        numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 4]
         if numbers and len(rows[0].written.moves) == 1 and (numbers[0] > 1 or numbers != sorted(numbers)):
             return BadGameError(
                 f"its rows are not in the order of {heading!r}, from the first move; sort them"
             )
     if len(rows) == 1:
         return rows[0]
-    shared = {
-        name: cell for name, cell in rows[0].others.items() if all(r.others.get(name) == cell for r in rows)
-    }
+    shared = {}
+    for heading, cell in rows[0].others.items():
+        if all(row.others.get(heading) == cell for row in rows):
+            shared[heading] = cell
     return Row(Written(b"".join(row.written.moves for row in rows)), shared)
 
 

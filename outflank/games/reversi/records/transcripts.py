@@ -36,7 +36,8 @@ def _filled_lines(text: str) -> list[_Text]:
             continue
         if filled and line[0] in "12345678" and _CUT_IN_A_SQUARE.search(filled[-1].text[-8:]):
             before = filled[-1]
-            filled[-1], line = before._replace(text=before.text[:-1]), before.text[-1] + line
+            filled[-1] = before._replace(text=before.text[:-1])
+            line = before.text[-1] + line
         if not (filled and _NUMBER_OR_RESULT.fullmatch(line)):
             filled.append(_Text(place, line, follows_a_blank))
         follows_a_blank = False
@@ -69,7 +70,8 @@ def split(text: str) -> Iterator[str | BadGameError]:
 def parse(text: str, notes: Notes) -> GameRecord:
     if obf.begins_with_a_position(text):
         return obf.parse(text, notes)
-    if not (written := read_line(text)).moves:
+    written = read_line(text)
+    if not written.moves:
         raise BadGameError("it has no moves")
     record = written.replayed()
     if written.name:

@@ -32,6 +32,8 @@ class Line(NamedTuple):
 
 
 class _Fit(Enum):
+    """Whether a line begins a new game, goes on with the one before it, or could do either."""
+
     BEGINS = auto()
     GOES_ON = auto()
     EITHER = auto()
@@ -67,7 +69,10 @@ def _fit(line: Line, moves: bytes, start: Position, *, is_wrapped: bool) -> _Fit
 
 
 class Grouping:
-    """Iterating gives each game as the range of its lines, or an error in place of one that is ambiguous."""
+    """Divides a file's lines into games.
+
+    Iterating gives each game as the range of its lines, or an error in place of one that is ambiguous.
+    """
 
     def __init__(self, lines: Sequence[Line]) -> None:
         self._lines = lines
@@ -101,7 +106,9 @@ class Grouping:
                     return _Fit.GOES_ON
                 break
             moves += line.moves
-        return _Fit.BEGINS if self._lines[at].stands_apart or self._lists_unfinished_games else _Fit.EITHER
+        if self._lines[at].stands_apart or self._lists_unfinished_games:
+            return _Fit.BEGINS
+        return _Fit.EITHER
 
     @cached_property
     def _numbers_count_games(self) -> bool:

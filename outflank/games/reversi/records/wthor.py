@@ -27,6 +27,8 @@ _UNSOLVED = 1
 
 
 class Entry(NamedTuple):
+    """One game's bytes, with the file's header and the tables of names that `parse` needs to read them."""
+
     data: bytes
     header: Header
     players: NameTable
@@ -34,13 +36,17 @@ class Entry(NamedTuple):
 
 
 def looks_like(head: bytes) -> bool:
-    return (
-        len(head) >= HEADER.size and head[0] in (19, 20) and head[2] <= 12 and head[3] <= 31 and not head[7]
-    )
+    """WTHOR has no magic number, but it begins with the date on which it was written."""
+    if len(head) < HEADER.size:
+        return False
+    century, _, month, day = head[:4]
+    games = int.from_bytes(head[4:8], "little")
+    return century in (19, 20) and month <= 12 and day <= 31 and games < 2**24
 
 
 def split(stream: BinaryIO, path: Path) -> Iterator[Entry]:
-    if len(data := stream.read(HEADER.size)) < HEADER.size:
+    data = stream.read(HEADER.size)
+    if len(data) < HEADER.size:
         raise OutflankError("it is too short to be a WTHOR file")
     header = Header.unpack(data)
     if header.size == 10:
@@ -113,7 +119,8 @@ def write(records: Iterable[GameRecord], stream: BinaryIO, path: Path, notes: No
     stream.write(header.pack())
     count = 0
     for count, record in enumerate(records, 1):
-        date, perfect = record.tags.get("date", ""), _PERFECT.fullmatch(record.tags.get("perfect_score", ""))
+        date = record.tags.get("date", "")
+        perfect = _PERFECT.fullmatch(record.tags.get("perfect_score", ""))
         if count == 1:
             year = re.match(r"(19|20)\d\d", date)
             header = header._replace(

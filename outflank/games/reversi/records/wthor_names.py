@@ -14,6 +14,12 @@ _MOST_NAMES = 0xFFFF
 
 
 class Header(NamedTuple):
+    """The first 16 bytes of every WTHOR file, without the date of writing.
+
+    A file counts either `games` or `names`. `size` is the board's, where 0 means 8. `solved_at` is the number of
+    empty squares from which the games' perfect scores were worked out.
+    """
+
     games: int = 0
     names: int = 0
     year: int = 0
@@ -31,11 +37,15 @@ class Header(NamedTuple):
 
 
 class NameTable:
-    """Entry 0 stands for no name. New names only go at the end, so other files' numbers stay right."""
+    """The names of players or of tournaments, which games refer to by number. `save` writes any that were added.
+
+    Entry 0 stands for no name. New names only go at the end, so other files' numbers stay right.
+    """
 
     def __init__(self, folder: Path, file_name: str, width: int) -> None:
         found = sorted(path for path in folder.glob("[Ww]*") if path.name.upper() == file_name)
-        self.path, self._width = found[0] if found else folder / file_name, width
+        self.path = found[0] if found else folder / file_name
+        self._width = width
         self._entries = [b"???".ljust(width, b"\0")]
         if found:
             with open_binary(self.path) as stream:
@@ -45,7 +55,9 @@ class NameTable:
             self._entries = [data[at : at + width] for at in range(0, len(data), width)]
         self.exists, self._stored = bool(found), len(self._entries)
         self.names = ["", *(entry.partition(b"\0")[0].decode("latin-1") for entry in self._entries[1:])]
-        self._numbers = {name: number for number, name in reversed(list(enumerate(self.names)))}
+        self._numbers: dict[str, int] = {}
+        for number, name in enumerate(self.names):
+            self._numbers.setdefault(name, number)
 
     def number_for(self, name: str, notes: Notes) -> int:
         entry = name.replace("\0", " ").encode("latin-1", "replace")[: self._width - 1]
