@@ -13,7 +13,7 @@ from outflank.agents.spec import Spec
 from outflank.event.entrants import enter
 from outflank.event.formats import numbered
 from outflank.event.settings import Settings
-from outflank.games.reversi import START
+from outflank.games.registry import default_rules
 from outflank.games.terms import Termination
 from outflank.stats.elo import expected_score
 from outflank.store.database import Database
@@ -31,14 +31,14 @@ def random_games(rng):
             game.play(rng.choice(moves))
         result = (Termination.NORMAL, game.winner, game.position.margin(Color.BLACK))
         by_winner[game.winner].append(
-            PlayedGame(START, bytes(game.moves), *result, 30, 30, 1, 1, [0.03] * 52)
+            PlayedGame(None, bytes(game.moves), *result, 30, 30, 1, 1, times=[0.03] * 52)
         )
     return by_winner
 
 
 def fill(database, rng):
     settings = msgspec.to_builtins(Settings(games=GAMES_A_PAIRING))
-    event = StoredEvent(database, database.add_event("benchmark", settings, [(None, "")]))
+    event = StoredEvent(database, database.add_event("benchmark", settings, [(None, "")], default_rules()))
     event.save_entrants([enter(n, Spec(f"agent-{n}", "named", "random")) for n in range(AGENTS)])
     pairings = numbered(combinations(range(AGENTS), 2), [], GAMES_A_PAIRING)
     event.add_pairings(pairings)

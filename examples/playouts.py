@@ -6,6 +6,8 @@ from outflank import Agent, Choice, Game
 
 
 class Playouts(Agent):
+    """Plays `rounds` random games after each legal move, and takes the move that did best."""
+
     def __init__(self, rounds: int = 4):
         self.rounds = rounds
 

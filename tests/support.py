@@ -64,6 +64,15 @@ needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to try bo
 needs_data = _needs(DATA.is_dir(), "the public data in ../shared/data")
 
 
+def game_file(name, *changes):
+    """A copy of one of the test games in the working folder, with each pair of `changes` replaced."""
+    source = (ROOT / "tests" / "games" / name).read_text()
+    for old, new in zip(changes[::2], changes[1::2], strict=True):
+        assert old in source
+        source = source.replace(old, new)
+    return write(name, source)
+
+
 def outflank(*arguments, code=0, command=COMMAND, **options):
     done = subprocess.run(
         [*command, *map(str, arguments)], capture_output=True, text=True, check=False, **options

@@ -10,7 +10,9 @@ from outflank.agents.loading import load
 from outflank.agents.spec import parse
 from outflank.client.answers import choice_of
 from outflank.games.reversi.records.reading import read_games
-from tests.support import by_name, ladder, outflank, outflank_json
+from outflank.store.database import Database
+from outflank.store.event import StoredEvent
+from tests.support import by_name, ladder, outflank, outflank_json, stored_games
 
 STORED = Path(__file__).parent / "stored" / "1"
 
@@ -65,3 +67,15 @@ def test_a_transformer():
         "".join(str(choice.move) for choice in choices("transformer:weights=model")[:12])
         == "f5f4g3d6c5h2f3f2c7b6d3h4"
     )
+
+
+def test_an_unfinished_event_of_a_game_in_a_file():
+    """It has the optional tables of rules, chance moves and successors."""
+    shutil.copy(STORED / "other_game.db", "outflank.db")
+    assert outflank_json("report")["games_left"] == 2
+    outflank("resume", "--port", 0)
+    outflank("export", "-o", "games.jsonl")
+    assert Path("games.jsonl").read_text() == (STORED / "other_game.jsonl").read_text()
+    assert {game.played.opening for game in stored_games()} == {0}
+    with Database(Path("outflank.db")) as database:
+        assert [entrant.successor for entrant in StoredEvent(database).entrants()] == [None, 2, None, None]

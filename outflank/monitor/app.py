@@ -291,7 +291,7 @@ class Monitor(TerminalApp, inherit_bindings=False):
         shape, boards = self._shape, self.query_one("#boards")
         if self._pane == "enlarged" and self.query_one("#enlarged").region.contains(*event.screen_offset):
             self.action_show_grid()
-        elif event.widget is boards:
+        elif self._pane == "grid" and boards.region.contains(*event.screen_offset):
             x, y = event.screen_offset - boards.region.offset
             row, column = y // shape.tile_height, x // shape.tile_width
             clicked = self._chosen - self._chosen % shape.per_page + row * shape.columns + column

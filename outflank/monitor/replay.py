@@ -241,6 +241,6 @@ class Replay(TerminalApp):
         row = event.screen_y - rows.region.y - 1  # the first line is the heading
         if self._states and self.query_one("#game").region.contains(*event.screen_offset):
             self.action_step(1)
-        elif event.widget is rows and 0 <= row < len(self._rows):
+        elif not self._states and 0 <= row < len(self._rows):
             self._chosen = self._rows[row]
             self.action_open()

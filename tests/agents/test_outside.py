@@ -33,8 +33,7 @@ def plays_cleanly(*arguments):
 
 def games_with_passes():
     return sum(
-        any(move == PASS for _, move in with_passes(GameRecord(g.played.moves, g.played.start)))
-        for g in stored_games()
+        any(move == PASS for _, move in with_passes(GameRecord(g.played.moves))) for g in stored_games()
     )
 
 

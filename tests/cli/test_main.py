@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -89,3 +90,10 @@ def test_ctrl_c_during_an_import_gives_no_traceback(module):
 
 def test_the_command_imports_little_before_it_can_answer_ctrl_c():
     assert not {"typer", "dataclasses", "outflank.games.reversi"} & modules_after("import outflank.cli.main")
+
+
+def test_the_log_shows_every_message_only_when_asked():
+    match = ("match", "random", "greedy", "--games", 2, "--port", 0)
+    assert "outflank.server" not in outflank(*match).stderr
+    logged = outflank(*match, env=os.environ | {"OUTFLANK_LOG": "debug"}).stderr
+    assert "welcomed the agent 'greedy'" in logged and "from 'random': Moves(" in logged

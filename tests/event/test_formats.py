@@ -13,7 +13,7 @@ from outflank.event import formats
 from outflank.event.entrants import active, enter
 from outflank.event.progress import games_left
 from outflank.event.settings import Settings
-from outflank.games.reversi import START
+from outflank.games.registry import default_rules
 from outflank.games.terms import Color, Termination
 from outflank.ladder import roster
 from outflank.reports.standings import results_of
@@ -34,7 +34,8 @@ class Event:
     def __init__(self, database, format, agents, **settings):
         self.settings = Settings(format=format, games=2, **settings)
         self.stored = StoredEvent(
-            database, database.add_event("key", msgspec.to_builtins(self.settings), [(None, "")])
+            database,
+            database.add_event("key", msgspec.to_builtins(self.settings), [(None, "")], default_rules()),
         )
         self.stored.save_entrants(enter(number, parse_one(f"{number}=random")) for number in range(agents))
 
@@ -42,25 +43,25 @@ class Event:
     def players(self):
         return {entrant.number for entrant in active(self.stored.entrants())}
 
-    def works(self):
-        return formats.next_works(self.stored, self.settings)
+    def unfinished(self):
+        return formats.next_pending(self.stored, self.settings)
 
-    def play(self, work, winner):
-        number = work.take_fresh()
-        black, white = work.players if number % 2 else work.players[::-1]
+    def play(self, pending, winner):
+        number = pending.take_fresh()
+        black, white = pending.pairing.seating(number)
         color = {black: Color.BLACK, white: Color.WHITE}.get(winner)
         margin = {Color.BLACK: 2, Color.WHITE: -2, None: 0}[color]
         self.stored.games.add(
-            [StoredGame(number, black, white, PlayedGame(START, b"", Termination.NORMAL, color, margin))]
+            [StoredGame(number, black, white, PlayedGame(None, b"", Termination.NORMAL, color, margin))]
         )
 
     def play_round(self):
         """The lower number wins."""
-        works = self.works()
-        for work in works:
-            while work:
-                self.play(work, min(work.players))
-        return [work.players for work in works]
+        unfinished = self.unfinished()
+        for pending in unfinished:
+            while pending:
+                self.play(pending, min(pending.players))
+        return [pending.players for pending in unfinished]
 
     def withdraw(self, *numbers):
         roster.withdraw(entrants := self.stored.entrants(), list(map(str, numbers)))
@@ -77,7 +78,7 @@ class Event:
 
 def test_a_swiss_walkover_is_a_win_and_an_unplayed_pairing_is_nothing(database):
     event = Event(database, "swiss", 4, rounds=1)
-    assert [work.players for work in event.works()] == [(0, 1), (2, 3)]
+    assert [pending.players for pending in event.unfinished()] == [(0, 1), (2, 3)]
     assert event.points() == {0: 0, 1: 0, 2: 0, 3: 0}
     event.withdraw(0)
     event.play_round()
@@ -86,10 +87,10 @@ def test_a_swiss_walkover_is_a_win_and_an_unplayed_pairing_is_nothing(database):
 
 def test_a_walkover_stays_when_its_winner_withdraws_later(database):
     event = Event(database, "swiss", 6, rounds=3)
-    event.works()
+    event.unfinished()
     event.withdraw(0)
     event.play_round()
-    event.works()
+    event.unfinished()
     event.withdraw(1)
     assert (event.points()[0], event.points()[1]) == (0, 1)
 
@@ -97,7 +98,7 @@ def test_a_walkover_stays_when_its_winner_withdraws_later(database):
 def test_a_knockout_keeps_its_bracket_when_both_agents_of_a_pairing_withdraw(database):
     event = Event(database, "knockout", 9)
     assert event.play_round() == [(7, 8)]
-    event.works()
+    event.unfinished()
     event.withdraw(3, 4)
     assert list(iter(event.play_round, [])) == [[(0, 7), (1, 6), (2, 5)], [(1, 2)], [(0, 1)]]
     assert next(iter(event.points().items())) == (0, 4)
@@ -172,11 +173,11 @@ def test_agents_may_be_added_and_withdrawn_at_any_moment(database, format):
                 promised = None
             left = games_left(event.stored, event.settings)
             assert promised in (None, left), seed
-            if not (works := event.works()):
+            if not (unfinished := event.unfinished()):
                 break
-            work = rng.choice(works)
-            assert set(work.players) <= event.players, seed
-            event.play(work, rng.choice([*work.players, None]))
+            pending = rng.choice(unfinished)
+            assert set(pending.players) <= event.players, seed
+            event.play(pending, rng.choice([*pending.players, None]))
             promised = left - 1
         assert left == 0, seed
         games = Counter(tuple(sorted((game.black, game.white))) for game in event.stored.games.read())

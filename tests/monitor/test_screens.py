@@ -3,15 +3,17 @@
 import asyncio
 import time
 from pathlib import Path
+from random import Random
 
 import pytest
 
-from outflank import Color, Game, Square
+from outflank import Cell, Color, Game, Look, Square
+from outflank.agents.random_agent import RandomAgent
 from outflank.agents.reversi.champion.judge import ChampionJudge
 from outflank.agents.reversi.greedy import Greedy
 from outflank.client.serving.host import Host
 from outflank.games.records.selection import Selection
-from outflank.games.registry import default_rules
+from outflank.games.registry import default_rules, open_rules
 from outflank.games.reversi.records.replay import replay
 from outflank.games.terms import Termination
 from outflank.monitor.app import Monitor
@@ -22,8 +24,17 @@ from outflank.monitor.play import Play
 from outflank.monitor.replay import Replay
 from outflank.monitor.terminal import Terminal
 from outflank.protocol import messages
-from outflank.protocol.messages import Board, Forfeited, SideView, StandingRow, Status, Thinking, Update
-from tests.support import BLACK_MUST_PASS, SHORTEST_GAME, random_game
+from outflank.protocol.messages import (
+    Board,
+    Forfeited,
+    Scene,
+    SideView,
+    StandingRow,
+    Status,
+    Thinking,
+    Update,
+)
+from tests.support import BLACK_MUST_PASS, EXAMPLES, SHORTEST_GAME, game_file, random_game
 
 PLAIN = Terminal(ascii=True, color=False)
 REVERSI = default_rules()
@@ -212,3 +223,67 @@ def test_an_opponent_that_fails_loses():
     table.play(Square("f5"))
     settle(table)
     assert (table.record.winner, "ZeroDivisionError" in table.message) == (Color.BLACK, True)
+
+
+def other_game(text, saved, opponent=RandomAgent):
+    def write(record):
+        saved.append(record)
+        return Path("game.jsonl")
+
+    rules = open_rules(text)
+    host = Host("rival", opponent, seed=1) if rules.player_count == 2 else None
+    return HumanGame(rules, Color.BLACK, host, write, chance=Random(1))
+
+
+def test_play_and_replay_a_game_with_a_look():
+    saved = []
+    game = other_game(str(EXAMPLES / "connect_four.py"), saved)
+
+    async def play(pilot, until):
+        await until("9 is not a legal move", "9")
+        assert "hint" not in text_of(pilot.app)
+        await until("rival played", "4")
+        await pilot.click(offset=(4 * 6 + 1, 3))
+        await until("Your move")
+        await until("Your move", "right", "enter")
+        await until("Saved to game.jsonl", "s")
+
+    async def step(pilot, until):
+        await until("Move 1 of 6: 4", "right")
+        assert "[R]" in text_of(pilot.app)
+
+    drive(Play(game, PLAIN), play)
+    assert saved[0].moves[::2] == (3, 6, 0)
+    drive(Replay([(1, saved[0])], Selection(), PLAIN), step)
+
+
+def test_play_alone_from_a_list_of_moves():
+    game = other_game(f"{game_file('pig.py')}:solo=true,turns=1", [])
+
+    async def script(pilot, until):
+        await until("at_stake=0")
+        await until("Your move: ro", "r", "o")
+        await until("roll rolls_", "escape", "enter")
+        await until("at_stake=0", "u")
+        await until("The game is over: score 0", "down", "enter")
+
+    drive(Play(game, PLAIN), script)
+
+
+def test_the_monitor_draws_any_scene():
+    cells = [Cell("2048", background="#ffcc00"), Cell("\x1b[2J"), Cell()]
+    side = SideView(name="solo", seconds=1, counts_down=False, thinking=Thinking(line=[7]))
+    scenes = [Scene(3, Look([cells]), last_move="up", lines=("left",)), Scene(0, None, f"as text\n{NASTY}")]
+    boards = [
+        Board(number=at, black=side, white=None, to_move=None, scene=scene) for at, scene in enumerate(scenes)
+    ]
+    status = Status("Alone", 1, 2, "", [StandingRow("solo", 0, 0, 0, (4, 1234.5))])
+
+    async def script(pilot, until):
+        await until("1,234.5")
+        await until("move 3 (up)", "enter")
+        assert "2048" in text_of(pilot.app) and "line left" in text_of(pilot.app)
+        await until("as text", "right")
+        await until("Mean score", "2")
+
+    drive(Monitor(feed([Update(status, 2, boards, [])]), PLAIN), script)

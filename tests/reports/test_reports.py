@@ -4,7 +4,18 @@ from pathlib import Path
 import pytest
 
 from outflank import Game
-from tests.support import ladder, needs_module, needs_program, outflank, program, stored_games, write
+from outflank.games.registry import open_rules
+from tests.support import (
+    EXAMPLES,
+    game_file,
+    ladder,
+    needs_module,
+    needs_program,
+    outflank,
+    program,
+    stored_games,
+    write,
+)
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 FORMULA = "=1+1"
@@ -61,3 +72,33 @@ def test_the_page_in_a_browser(results):
         page.locator("#crosstable td[class]").first.click()
         assert page.locator("#game option").count() == 4
     assert (trouble, len(requests)) == ([], 1)
+
+
+@needs_module("playwright")
+@needs_program("chromium")
+@pytest.mark.parametrize(
+    "rules", [str(EXAMPLES / "connect_four.py"), "pig.py:solo=true"], ids=["look", "text"]
+)
+def test_the_page_draws_another_game(rules):
+    from playwright.sync_api import sync_playwright
+
+    game_file(
+        "pig.py",
+        "    def play(",
+        f"    def __str__(self):\n        return {HOSTILE!r} + repr(self)\n\n    def play(",
+    )
+    ladder("random", "b=random", "--rules", rules, "--games", 2)
+    outflank("report", "--html", "out.html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        trouble = []
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.goto(Path("out.html").absolute().as_uri())
+        for index, game in enumerate(stored_games()):
+            page.select_option("#game", index=index)
+            page.click("#last")
+            page.click("#back")
+            titles = page.eval_on_selector_all("#board div", "cells => cells.map(cell => cell.title || '.')")
+            shown = "".join(titles) or page.locator("#board").inner_text()
+            assert shown == str(open_rules(rules).state_after(None, game.played.moves[:-1])).replace("\n", "")
+        assert (trouble, page.locator("img").count()) == ([], 0)

@@ -8,6 +8,7 @@ import zmq
 
 from outflank.execution.console import Console
 from outflank.execution.executor import server_for
+from outflank.games.registry import default_rules
 from outflank.ladder.open_event import _OpenEvent, open_settings
 from outflank.server.tcp_transport import AddressInUseError, TcpTransport
 from outflank.store.database import Database
@@ -34,8 +35,11 @@ def test_a_taken_port_is_known_as_such_whatever_errno_says(monkeypatch):
 
 def test_a_game_that_ends_in_a_tick_while_someone_joins_leaves_each_seat_one_game(monkeypatch):
     settings = open_settings({"port": 0, "move_time": 1}, None)
-    with server_for(settings) as server, Database(Path("outflank.db"), create=True) as database:
-        event = StoredEvent(database, database.add_event("key", {}, [(None, "")]))
+    with (
+        server_for(settings, default_rules()) as server,
+        Database(Path("outflank.db"), create=True) as database,
+    ):
+        event = StoredEvent(database, database.add_event("key", {}, [(None, "")], default_rules()))
         open_event = _OpenEvent(server, event, settings, None, Console(quiet=True))
         monkeypatch.setattr(server.lobby, "is_present", lambda seat: True)
         seats = [server.lobby.seat_newcomer(name) for name in "ab"]
@@ -52,5 +56,5 @@ def test_a_game_that_ends_in_a_tick_while_someone_joins_leaves_each_seat_one_gam
             patch.setattr(server, "tick", tick)
             open_event.step()
         open_event.step()
-        open_event.book.writer.close()
+        open_event.recorder.writer.close()
         assert [len(seat.sides) for seat in seats] == [1, 1, 0]

@@ -46,11 +46,11 @@ def run(
         _serve_lines(agent, protocol, seed)
         return
     require("web", "--protocol http")
-    from outflank.client.serving import http, thinker
+    from outflank.client.serving import agent_process, http
 
     with http.listen(host, port) as listener:
         compile_kernels([agent, parse_one("champion")], say)
-        with closing(thinker.Thinker(agent, move_time, seed)) as thinking:
+        with closing(agent_process.AgentProcess(agent, move_time, seed)) as thinking:
             http.serve(thinking, listener, [origin.rstrip("/") for origin in allow_origin or []], say)
 
 

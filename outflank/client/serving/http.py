@@ -17,7 +17,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from outflank.client.serving.thinker import Thinker, TooSlowError
+from outflank.client.serving.agent_process import AgentProcess, TooSlowError
 from outflank.games.reversi import Position
 from outflank.protocol import address
 from outflank.support.errors import OutflankError
@@ -29,7 +29,7 @@ _MOST_CONNECTIONS = 128
 class _Service:
     """The request handlers. One thread asks the agent, and further requests wait for it."""
 
-    def __init__(self, thinker: Thinker, origins: Sequence[str]) -> None:
+    def __init__(self, thinker: AgentProcess, origins: Sequence[str]) -> None:
         self._thinker, self._origins, self._requests = thinker, origins, 0
         self.worker = ThreadPoolExecutor(1)
 
@@ -91,7 +91,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def serve(
-    thinker: Thinker, listener: socket.socket, origins: Sequence[str], say: Callable[[str], None]
+    thinker: AgentProcess, listener: socket.socket, origins: Sequence[str], say: Callable[[str], None]
 ) -> None:
     service = _Service(thinker, origins)
     host, port, *_ = listener.getsockname()

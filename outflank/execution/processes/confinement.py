@@ -9,7 +9,7 @@ import resource
 import struct
 from typing import NamedTuple
 
-from outflank.execution.processes import lineage
+from outflank.execution.processes import orphans
 from outflank.execution.processes.process_limit import SANDBOX_LIMIT
 
 _SET_DUMPABLE, _SET_SECCOMP, _SECCOMP_FILTER = 4, 22, 2
@@ -59,7 +59,7 @@ def confine(cores: list[int] | None, *, is_timed: bool, limits_memory: bool) -> 
     if rules:
         code = b"".join(rules) + _INSTRUCTION.pack(_RETURN, 0, 0, _ALLOW)
         program = _Program(len(code) // _INSTRUCTION.size, code)
-        lineage.prctl(_SET_SECCOMP, _SECCOMP_FILTER, ctypes.addressof(program))
+        orphans.prctl(_SET_SECCOMP, _SECCOMP_FILTER, ctypes.addressof(program))
 
 
 def _limit_processes() -> None:

@@ -154,7 +154,7 @@ class Pool:
         failures = {
             process: failure for process in self.local.values() if (failure := self._overdue(process, now))
         }
-        for news in self._supervisor.take_news():
+        for news in self._supervisor.take_reports():
             if subject := self.local.get(news.key):
                 if isinstance(news, Descendants):
                     _note_descendants(subject, news.pids, is_sandboxed=self._settings.sandbox)

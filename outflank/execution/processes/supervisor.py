@@ -20,7 +20,7 @@ from multiprocessing.connection import Connection
 
 import psutil
 
-from outflank.execution.processes import lineage, logs, memory, process_limit, process_tree
+from outflank.execution.processes import logs, memory, orphans, process_limit, process_tree
 from outflank.execution.processes.orders import Descendants, Ended, Launch, Order, Report
 from outflank.support.text import exit_reason
 
@@ -80,7 +80,7 @@ class Supervisor:
         self._stopping = False
 
     def run(self) -> None:
-        lineage.adopt_orphans()
+        orphans.adopt_orphans()
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, self._stop)
         try:

@@ -22,7 +22,7 @@ from outflank.support.errors import OutflankError
 
 
 class SupervisorConnection:
-    """Starts the supervisor. The runner can then `send` it orders, and collect its reports with `take_news`.
+    """Starts the supervisor. The runner can then `send` it orders, and collect its reports with `take_reports`.
 
     The supervisor ends every agent as soon as this connection closes, however the runner ends.
     """
@@ -57,10 +57,10 @@ class SupervisorConnection:
                 self._reports.append(report)
 
     def send(self, order: Order) -> None:
-        with suppress(OSError):  # `take_news` reports it
+        with suppress(OSError):  # `take_reports` reports it
             self._connection.send(order)
 
-    def take_news(self) -> list[Report]:
+    def take_reports(self) -> list[Report]:
         if not self._listener.is_alive():
             raise OutflankError("the process that supervises the agents was killed")
         return [self._reports.popleft() for _ in range(len(self._reports))]

@@ -12,7 +12,7 @@ from outflank.agents.loading import has_end_hook, load
 from outflank.agents.spec import Spec
 from outflank.client.player import Player
 from outflank.client.session import greeting, play
-from outflank.execution.processes import lineage
+from outflank.execution.processes import orphans
 from outflank.execution.processes.confinement import confine
 from outflank.games.loading import module_name
 from outflank.games.registry import rules_for
@@ -52,7 +52,7 @@ def _prepare(assignment: Assignment) -> None:
     if assignment.is_sandboxed:
         confine(assignment.cores, is_timed=assignment.is_timed, limits_memory=assignment.limits_memory)
     else:  # a sandbox adopts orphans itself
-        lineage.adopt_orphans()
+        orphans.adopt_orphans()
     for original, copy in assignment.copies.items():
         shutil.copytree(original, copy)
 
@@ -68,7 +68,7 @@ def _loaded_rules(assignment: Assignment) -> Rules:
 
 
 def main() -> int:
-    lineage.die_with_parent()
+    orphans.die_with_parent()
     faulthandler.enable()
     assignment = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Assignment)
     with Path(os.devnull).open("rb") as nothing:

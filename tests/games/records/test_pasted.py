@@ -11,7 +11,6 @@ import pytest
 from outflank import Color, Game, OutflankError
 from outflank.games.records.notes import Notes
 from outflank.games.reversi import SQUARES, transcript
-from outflank.games.reversi.records import reading
 from outflank.games.reversi.records.reading import read_games
 from outflank.games.reversi.records.replay import PASS, replay, with_passes
 from outflank.games.terms import Termination
@@ -254,7 +253,7 @@ def test_any_other_encoding_can_be_named():
 
 
 def test_a_text_file_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(reading, "TEXT_FILE_BYTES", 1 << 20)
+    monkeypatch.setattr("outflank.games.records.reading.TEXT_FILE_BYTES", 1 << 20)
     with pytest.raises(OutflankError, match="limit of 1 MB"):
         list(read_games(Path("/dev/zero")))
 

@@ -27,7 +27,7 @@ class TooSlowError(OutflankError):
     """The agent did not answer in time, and its process was ended."""
 
 
-class Thinker:
+class AgentProcess:
     """Runs an agent in a child process. `ask` it about positions, from one thread at a time, and `close` it.
 
     After a timeout or a crash, the next question starts a new process.

@@ -1,0 +1,83 @@
+"""A fault in the rules is never charged to an agent, and an agent cannot pass its own off as one."""
+
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support import (
+    bot,
+    by_name,
+    eventually,
+    game_file,
+    ladder,
+    needs_module,
+    outflank_json,
+    refusal,
+    started,
+)
+
+PLAY = "return Nim(self.stones - move, 1 - self.player)"
+# Further from the start than the brief check before an event plays.
+LONG_GAME = ("--rules", "nim.py:stones=900", "--games", 2, "--port", 0, "--openings", "none")
+LOOKS_AHEAD = "for move in turn.legal_moves:\n    turn.position.play(move)"
+
+
+def faulty(statement):
+    return game_file("nim.py", PLAY, f"{statement}\n        {PLAY}")
+
+
+@pytest.mark.parametrize(
+    ("statement", "agent", "flags"),
+    [
+        ("assert self.stones > 9", "random", []),
+        ("assert self.stones > 9", "random", ["--batch", 2]),
+        pytest.param(
+            "assert self.stones > 9", "random", ["--cluster", "local:1"], marks=needs_module("distributed")
+        ),
+        ("if self.stones < 9: return None", "random", []),
+        ("assert self.stones > 9", "mcts", []),
+        ("assert (self.stones, move) != (9, 3)", "ahead.py", []),
+    ],
+    ids=["referee", "batch", "cluster", "contract", "built-in search", "a user's search"],
+)
+def test_the_event_stops_and_nobody_forfeits(statement, agent, flags):
+    faulty(statement)
+    bot(LOOKS_AHEAD, "ahead.py")
+    error = refusal("match", agent, bot(""), *LONG_GAME, *flags)
+    assert "the rules of nim.py failed" in error and "No agent is charged" in error
+    results = outflank_json("report")
+    assert (results["forfeits"], results["warnings"]) == ([], [])
+
+
+def test_rules_that_are_plainly_broken_start_no_event():
+    faulty("1 / 0")
+    assert "outflank check --rules nim.py" in refusal("match", "random", "mcts", "--rules", "nim.py")
+    assert not Path("outflank.db").exists()
+
+
+def test_rules_that_draw_their_own_random_numbers_are_blamed():
+    faulty("if self.stones < 9: return Nim(__import__('random').randrange(4), 1 - self.player)")
+    error = refusal("match", "random", "b=random", *LONG_GAME, "--games", 40)
+    assert "No agent is charged" in error and outflank_json("report")["forfeits"] == []
+
+
+def test_an_agent_that_misuses_the_rules_is_charged():
+    faulty("assert move in self.legal_moves")
+    results = ladder("random", bot("turn.position.play(99)"), "--rules", "nim.py", "--games", 4)
+    assert by_name(results)["bot"]["forfeits"] == 4
+
+
+def test_ctrl_c_twice_ends_rules_that_loop_for_ever():
+    faulty("while self.stones < 9: open('stuck', 'w').close()")
+    with started("match", "random", "b=random", *LONG_GAME) as runner:
+        eventually(Path("stuck").exists)
+
+        def has_ended():
+            runner.send_signal(signal.SIGINT)
+            time.sleep(0.6)
+            return runner.poll() is not None
+
+        eventually(has_ended)
+    assert outflank_json("report")["forfeits"] == []

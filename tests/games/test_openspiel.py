@@ -1,0 +1,90 @@
+"""Our rules beside OpenSpiel's, and its games under our referee."""
+
+from random import Random
+
+import pytest
+
+from outflank import OutflankError
+from outflank.games.registry import open_rules
+from tests.support import EXAMPLES, by_name, ladder, needs_module, outflank_json, stored_games
+
+pytestmark = needs_module("pyspiel")
+
+THEIR_PASS = 64
+
+
+def marks(text):
+    return [mark for mark in text if mark in "xo-."]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "board"),
+    [
+        ("reversi", "othello", lambda state: str(state)[:64].lower()),
+        (
+            f"{EXAMPLES}/connect_four.py",
+            "connect_four",
+            lambda state: str(state).translate({82: "x", 89: "o"}),
+        ),
+    ],
+    ids=["reversi", "connect_four"],
+)
+def test_the_rules_agree_move_for_move(ours, theirs, board):
+    import pyspiel
+
+    rng, passes, results = Random(1), 0, set()
+    for _ in range(150):
+        state, spiel = open_rules(ours).start, pyspiel.load_game(theirs).new_initial_state()
+        while not spiel.is_terminal():
+            if theirs == "othello" and spiel.legal_actions() == [THEIR_PASS]:
+                spiel.apply_action(THEIR_PASS)
+                passes += 1
+            assert (state.player, list(state.legal_moves)) == (spiel.current_player(), spiel.legal_actions())
+            move = rng.choice(spiel.legal_actions())
+            state = state.play(move)
+            spiel.apply_action(move)
+            rows = str(spiel).splitlines()[2:10] if theirs == "othello" else [str(spiel)]
+            assert marks(board(state)) == marks("".join(rows))
+        assert state.is_over and (state.score > 0) - (state.score < 0) == spiel.returns()[0]
+        results.add(spiel.returns()[0])
+    assert {-1, 1} <= results and (passes or theirs != "othello")
+
+
+@pytest.mark.parametrize("game", ["hex", "amazons"])
+def test_a_ladder_runs(game):
+    results = ladder("random", "mcts:playouts=2", "b=random", "--rules", f"openspiel:{game}", "--games", 2)
+    assert (results["games"], results["distinct_games"], results["forfeits"]) == (6, 6, [])
+    assert outflank_json("report", "--game", 1)["rules"] == f"openspiel:{game}"
+    if game == "amazons":  # a turn is three moves
+        states = list(open_rules("openspiel:amazons").states_along(None, stored_games()[0].played.moves))
+        assert [state.player for state in states[:7]] == [0, 0, 0, 1, 1, 1, 0]
+
+
+def test_a_game_for_one_player_with_chance():
+    standing = by_name(ladder("random", "--rules", "openspiel:2048", "--games", 3))["random"]
+    assert standing["games"] == 3 and standing["mean_score"] > 100
+
+
+def test_whoever_moves_first_is_the_first_player():
+    start = open_rules("openspiel:chess").start
+    mate = start
+    for name in ("f3", "e5", "g4", "Qh4#"):
+        mate = mate.play(mate.move_named(name))
+    assert (start.player, mate.is_over, mate.score) == (0, True, -1)
+
+
+@pytest.mark.parametrize(
+    ("game", "words"),
+    [
+        ("kuhn_poker", "kuhn_poker: it has hidden information"),
+        ("matrix_rps", "matrix_rps: it has players who do not take turns"),
+        ("pig:players=3", "pig: it has 3 players"),
+        ("stones_and_gems", "draws its own random numbers"),
+        ("hexx", "Did you mean 'hex'"),
+        ("hex:size=5", "unknown option 'size'"),
+        ("hex:board_size=big", "must be a whole number"),
+    ],
+)
+def test_others_are_refused_by_name(game, words):
+    with pytest.raises(OutflankError, match=words):
+        open_rules(f"openspiel:{game}")
