@@ -16,6 +16,7 @@ from typing import Any
 import distributed
 
 from outflank.execution.processes.orders import child_environment, python_module
+from outflank.games.checked_state import RulesError
 from outflank.protocol.address import DEFAULT_HOST
 from outflank.support.errors import OutflankError
 from outflank.support.text import exit_reason, shorten
@@ -72,6 +73,8 @@ class Cluster:
             with suppress(TimeoutError, CancelledError):
                 return future.result(timeout=_CONNECT_SECONDS)
         if future.status == "error" and not isinstance(error := future.exception(), _dask.KilledWorker):
+            if isinstance(error, RulesError):
+                raise RulesError(str(error))
             raise OutflankError(f"the worker {worker} failed: {shorten(str(error), 500)}")
         if future.status in ("error", "cancelled") or worker not in self.workers():
             raise WorkerGoneError

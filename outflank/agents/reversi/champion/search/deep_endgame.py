@@ -3,7 +3,7 @@
 from numba import int64, uint64
 
 from outflank.agents.reversi.board import bit, final_margin, first, legal_moves, play, without_first
-from outflank.agents.reversi.champion.search import table, team
+from outflank.agents.reversi.champion.search import parallel, table
 from outflank.agents.reversi.champion.search.evaluation import INFINITY
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL
 from outflank.agents.reversi.champion.search.leaves import static_score
@@ -106,7 +106,7 @@ def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
     key = table.key_of(mine, theirs)
     prefetch(table.bucket_of(search, key))
     if search.threads > 1:
-        team.check_for_abort(search, empties)
+        parallel.check_for_abort(search, empties)
     if must_stop(search):
         return 0
     nodes_before, probcuts_before = search.nodes, search.probcuts
@@ -135,7 +135,7 @@ def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
 
     is_shared = search.threads > 1 and empties >= _SHARED_EMPTIES - 1
     if is_shared:
-        team.post(search, team.ENDGAME + empties, key)
+        parallel.post(search, parallel.ENDGAME + empties, key)
     # A midgame search's move is the best one, which is often not the quickest to prove.
     is_proven = table.lower_draft(entry) >= table.SOLVED or is_root
     hint = as_bit(table.move_of(entry) if is_proven else NO_MOVE)
@@ -155,14 +155,14 @@ def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
             is_shared
             and best_move != NO_MOVE
             and ranks[square] > -DEFERRED // 2
-            and team.is_busy(search, team.ENDGAME + empties - 1, table.key_of(next_mine, next_theirs))
+            and parallel.is_busy(search, parallel.ENDGAME + empties - 1, table.key_of(next_mine, next_theirs))
         ):
             ranks[square] -= DEFERRED
             continue
         score = -solve_deep(search, next_mine, next_theirs, -threshold)
         if search.unwinding_to:
             if search.unwinding_to > empties:
-                team.post(search, team.ENDGAME + empties, 0)
+                parallel.post(search, parallel.ENDGAME + empties, 0)
                 return 0
             search.unwinding_to = 0
             return solve_deep(search, mine, theirs, threshold)
@@ -176,6 +176,6 @@ def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
     nodes = search.nodes - nodes_before
     table.remember(search, key, draft, DISC * threshold, DISC * threshold, DISC * best, best_move, nodes)
     if is_shared:
-        team.post(search, team.ENDGAME + empties, 0)
-        team.abort_others(search, empties, key)
+        parallel.post(search, parallel.ENDGAME + empties, 0)
+        parallel.abort_others(search, empties, key)
     return best

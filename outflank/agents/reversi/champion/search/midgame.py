@@ -3,7 +3,7 @@
 from numba import int64, uint64
 
 from outflank.agents.reversi.board import bit, final_margin, first, legal_moves, play, without_first
-from outflank.agents.reversi.champion.search import table, team
+from outflank.agents.reversi.champion.search import parallel, table
 from outflank.agents.reversi.champion.search.evaluation import INFINITY
 from outflank.agents.reversi.champion.search.leaves import LEAF_DEPTH, search_leaves, static_score
 from outflank.agents.reversi.champion.search.margins import margins, probe_depth
@@ -85,7 +85,7 @@ def search_midgame(search: Search, mine: int, theirs: int, depth: int, alpha: in
 
     is_shared = search.threads > 1 and depth >= _SHARED_DEPTH
     if is_shared:
-        team.post(search, team.MIDGAME + empties, key)
+        parallel.post(search, parallel.MIDGAME + empties, key)
     hint, ranks, is_ranked = as_bit(table.move_of(entry)), number_for_each_square(), False
     best, best_move = -INFINITY, NO_MOVE
     while moves and best < beta:
@@ -103,7 +103,7 @@ def search_midgame(search: Search, mine: int, theirs: int, depth: int, alpha: in
         elif (
             is_shared
             and ranks[square] > -DEFERRED // 2
-            and team.is_busy(search, team.MIDGAME + empties - 1, table.key_of(next_mine, next_theirs))
+            and parallel.is_busy(search, parallel.MIDGAME + empties - 1, table.key_of(next_mine, next_theirs))
         ):
             ranks[square] -= DEFERRED
             continue
@@ -120,5 +120,5 @@ def search_midgame(search: Search, mine: int, theirs: int, depth: int, alpha: in
                 search.best_move, search.best_score = square, score
     table.remember(search, key, depth, alpha, beta, best, best_move, search.nodes - nodes_before)
     if is_shared:
-        team.post(search, team.MIDGAME + empties, 0)
+        parallel.post(search, parallel.MIDGAME + empties, 0)
     return best
