@@ -15,6 +15,7 @@ from outflank.agents.spec import Spec
 from outflank.games.registry import default_rules
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES
+from outflank.games.state import State
 from outflank.support.errors import OutflankError
 from outflank.support.file_module import make_importable, most_derived_classes, run_module
 from outflank.support.files import open_binary
@@ -138,6 +139,8 @@ def _agent_in(module: ModuleType) -> Any:
     if len(leaves) > 1:
         names = ", ".join(sorted(cls.__name__ for cls in leaves))
         raise OutflankError(f"it defines several agents ({names}); keep one to a file")
+    if not leaves and most_derived_classes(module, State):
+        raise OutflankError("it defines a game, not an agent; name it with --rules")
     if not leaves:
         raise OutflankError("it defines neither a function choose(turn) nor a subclass of outflank.Agent")
     if leaves[0].choose is Agent.choose and not hasattr(leaves[0], "choose_many"):

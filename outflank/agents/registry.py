@@ -1,5 +1,6 @@
 """The agents that have a name: built in, or installed under the entry-point group `outflank.agents`."""
 
+from functools import cache
 from typing import NamedTuple
 
 ENTRY_POINT_GROUP = "outflank.agents"
@@ -67,6 +68,10 @@ BUILT_IN = {
 }
 
 
+# The first release left these names free, so a user's own agent or folder of that name keeps it.
+LATER_NAMES = ("mcts",)
+
+
 def installed() -> dict[str, Registered]:
     from importlib.metadata import entry_points  # slow, and built-in agents do without it
 
@@ -75,9 +80,14 @@ def installed() -> dict[str, Registered]:
             point.module, point.attr or "", f"from {point.dist.name if point.dist else point.module}"
         )
         for point in entry_points(group=ENTRY_POINT_GROUP)
-        if point.name not in BUILT_IN
+        if point.name not in BUILT_IN or point.name in LATER_NAMES
     }
 
 
+@cache
+def built_in(name: str) -> Registered | None:
+    return None if name in LATER_NAMES and name in installed() else BUILT_IN.get(name)
+
+
 def find(name: str) -> Registered | None:
-    return BUILT_IN.get(name) or installed().get(name)
+    return built_in(name) or installed().get(name)

@@ -45,7 +45,7 @@ class Spec(Struct, frozen=True, omit_defaults=True):
 
     @property
     def built_in(self) -> registry.Registered | None:
-        return registry.BUILT_IN.get(self.target) if self.kind == "named" else None
+        return registry.built_in(self.target) if self.kind == "named" else None
 
     @property
     def folder(self) -> Path:
@@ -118,7 +118,8 @@ def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[
         target, options = match[1], {**parse_options(match[2], what), **options}
     path = base / os.path.expanduser(target)  # noqa: PTH111 - leaves an unknown user alone
     looks_like_path = target.endswith(".py") or os.sep in target
-    if not looks_like_path and registry.find(target):
+    is_users_folder = target in registry.LATER_NAMES and any(path.glob("*.py"))
+    if not (looks_like_path or is_users_folder) and registry.find(target):
         spec = Spec("", "named", target, options)
         return [structs.replace(spec, name=as_name(str(spec)))]
     if target and _exists(path):

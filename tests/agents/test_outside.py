@@ -51,7 +51,10 @@ def test_the_javascript_example_plays():
 
 def test_the_python_examples_play():
     results = plays_cleanly(EXAMPLES, "--games", 2, "--format", "gauntlet")
-    assert set(by_name(results)) == {path.stem for path in EXAMPLES.glob("*.py")}
+    assert set(by_name(results)) == {path.stem for path in EXAMPLES.glob("*.py")} - {"connect_four"}
+    assert [agent["error"] for agent in results["left_out"]] == [
+        "it defines a game, not an agent; name it with --rules"
+    ]
 
 
 @needs_program("gtp-rhino")
