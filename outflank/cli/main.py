@@ -1,10 +1,13 @@
 """The `outflank` command. It imports little at the top, so that it can answer Ctrl-C from the first moment."""
 
+import gc
 import os
 import signal
 import sys
 
 INTERRUPTED = 130
+# Python's default of 700 slows imports and batched games with collections that find almost nothing.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main() -> None:
@@ -12,6 +15,7 @@ def main() -> None:
     usual = signal.getsignal(signal.SIGINT)
     if usual is signal.default_int_handler:
         signal.signal(signal.SIGINT, _stop_at_once)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from outflank.cli.app import prepare
 
     run = prepare(sys.argv[1:])

@@ -74,10 +74,11 @@ class Rules:
         state = self.set_up(set_up) if set_up else self.start
         yield state
         for number, move in enumerate(moves, 1):
-            if move not in state.legal_moves:
+            (after,) = self.advance([(state, move)])
+            if after is None:
                 cause = "the game is already over" if state.is_over else f"{move} is not a legal move"
                 raise IllegalMoveError(f"move {number}: {cause}")
-            state = state.play(move)
+            state = after
             yield state
 
     def state_after(self, set_up: str | None, moves: Moves) -> CheckedState:

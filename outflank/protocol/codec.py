@@ -57,14 +57,15 @@ def decode_to_server(data: Any) -> ToServer:
 
 
 @cache
-def _from_server(row_type: Any) -> msgspec.msgpack.Decoder[Any]:
+def decoder_from_server(row_type: Any) -> msgspec.msgpack.Decoder[Any]:
+    """It checks only the fields' types, which is enough for the messages of one's own runner."""
     others = Welcome | Refused | Complaint | Bye | Start | End | Update | Ping
     return msgspec.msgpack.Decoder(others | Turns[row_type])
 
 
 def decode_from_server(data: Any, wire: Wire = _ANY_GAME) -> FromServer:
     """Also checks what annotations cannot say. `wire` is that of the game that an agent plays."""
-    message: FromServer = _decode(_from_server(wire.row_type), data)
+    message: FromServer = _decode(decoder_from_server(wire.row_type), data)
     problem = None
     if isinstance(message, Turns):
         problem = wire.problem_with(message.turns)

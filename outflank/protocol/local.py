@@ -5,7 +5,7 @@ from collections import deque
 
 from outflank.games.wire import Wire
 from outflank.protocol import zmtp
-from outflank.protocol.codec import decode_from_server, encode
+from outflank.protocol.codec import decoder_from_server, encode
 from outflank.protocol.messages import FromServer, Hello, Refused, ToServer
 from outflank.support.errors import OutflankError
 
@@ -14,7 +14,7 @@ class LocalConnection:
     """Has the methods of `Connection`, and greets the server again if it is hung up on."""
 
     def __init__(self, endpoint: str, hello: Hello, wire: Wire) -> None:
-        self._wire = wire
+        self._decode = decoder_from_server(wire.row_type).decode
         self._path, self._hello = endpoint.removeprefix("ipc://"), hello
         self._messages: deque[bytes] = deque()
         self._connect()
@@ -46,7 +46,7 @@ class LocalConnection:
             if not self._read(0):
                 self._socket.close()
                 self._connect()
-        message = decode_from_server(self._messages.popleft(), self._wire)
+        message: FromServer = self._decode(self._messages.popleft())
         if type(message) is Refused:
             raise OutflankError(f"the server refused us: {message.reason}")
         return message

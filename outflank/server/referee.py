@@ -66,6 +66,7 @@ class Referee:
             sides[0].opponent, sides[1].opponent = sides[1], sides[0]
         moves = self.rules.new_history(scheduled.opening)
         game = LiveGame(next(self._ids), scheduled, sides, scheduled.state, moves)
+        game.is_timed = any(seat.time_control.is_timed for seat in seats)
         self.games[game.id] = game
         for side in sides:
             side.game = game
@@ -101,17 +102,19 @@ class Referee:
         seconds = max(0.0, now - seat.since) / min(len(replies), seat.moves_owed or 1)
         # All are taken in before any game goes on, so that a side which moves twice running cannot answer its
         # second turn before it has been told of it.
-        answered, plays = [], []
+        sides, accepted, plays = [], [], []
         for reply in replies:
             side = seat.sides.get(reply.game)
             if side and side.phase is THINKING and side.told == reply.ply:
                 side.phase = WAITING
                 seat.moves_owed -= 1
-                answered.append((side, reply))
+                sides.append(side)
+                accepted.append(reply)
                 plays.append((side.game.state, reply.move))
-        if not answered:
+        if not plays:
             return False
-        for (side, reply), play, state in zip(answered, plays, self.rules.advance(plays), strict=False):
+        for at, state in enumerate(self.rules.advance(plays)):
+            side, reply = sides[at], accepted[at]
             if state is None:
                 name = self.rules.illegal_move_name(reply.move)
                 self._forfeit(side, Termination.ILLEGAL, f"played {name}, which is not a legal move", name)
@@ -120,7 +123,7 @@ class Referee:
             game.state, game.last_mover = state, side
             game.moves.append(reply.move)
             game.times.append(seconds)
-            side.last_play = play
+            side.last_play = plays[at]
             side.moves += 1
             side.seconds += seconds
             if side.clock is not None:
@@ -259,9 +262,9 @@ class Referee:
         side = game.sides[game.state.player]
         seat = side.seat
         turn = self._turn_row(game.id, game.state, game.moves, side.told)
-        turn.time_allowed, turn.clock = side.time_allowed, side.clock
-        if side.opponent:
-            turn.opponent_clock = side.opponent.clock
+        if game.is_timed:
+            turn.time_allowed, turn.clock = side.time_allowed, side.clock
+            turn.opponent_clock = side.opponent.clock if side.opponent else None
         side.phase, side.told = THINKING, turn.ply
         seat.turns.append(turn)
         seat.moves_owed += 1

@@ -114,6 +114,8 @@ class LiveGame:
     sides: tuple[Side, ...]
     state: CheckedState
     moves: MutableSequence[int]
+    is_timed: bool = False
+    """Whether either side has a clock or a move time."""
     last_mover: Side | None = None
     chance: Random | None = None
     """Made at the first draw."""

@@ -39,16 +39,23 @@ class Square(int):
 
 SQUARES = tuple(Square(number) for number in range(64))
 
-_IN_ROW = tuple(
-    tuple([SQUARES[8 * row + column] for column in range(8) if bits >> column & 1] for bits in range(256))
+# For each row, the squares that each value of its byte stands for.
+_ROW_1, _ROW_2, _ROW_3, _ROW_4, _ROW_5, _ROW_6, _ROW_7, _ROW_8 = (
+    [[SQUARES[8 * row + column] for column in range(8) if byte >> column & 1] for byte in range(256)]
     for row in range(8)
 )
 
 
 def squares_in(bits: int) -> list[Square]:
-    """The squares of a bitboard, from a1 to h8."""
-    found: list[Square] = []
-    for row, byte in zip(_IN_ROW, bits.to_bytes(8, "little"), strict=False):
-        if byte:
-            found += row[byte]
-    return found
+    """The squares of a bitboard, from a1 to h8. It is written out, since a loop takes twice as long."""
+    b1, b2, b3, b4, b5, b6, b7, b8 = bits.to_bytes(8, "little")
+    return [
+        *_ROW_1[b1],
+        *_ROW_2[b2],
+        *_ROW_3[b3],
+        *_ROW_4[b4],
+        *_ROW_5[b5],
+        *_ROW_6[b6],
+        *_ROW_7[b7],
+        *_ROW_8[b8],
+    ]

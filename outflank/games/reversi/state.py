@@ -1,9 +1,10 @@
 """Reversi as a `State`: bitboards, with forced passes already made."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, Self
+
+from msgspec import Struct
 
 from outflank.games.checked_state import CheckedState
 from outflank.games.look import Cell, Look
@@ -12,13 +13,13 @@ from outflank.games.reversi.position import Position
 from outflank.games.reversi.square import NAMES, Square, squares_in
 from outflank.games.terms import COLORS, IllegalMoveError
 
+_BITS = tuple(1 << square for square in range(64))
 _DISC_COLORS = {"X": "#000000", "O": "#ffffff"}
 _PIECES = tuple(Cell(letter, color, disc=True) for letter, color in _DISC_COLORS.items())
 
 
-# Not frozen, because the referee makes one for each move, and a frozen one takes three times as long to make.
-@dataclass(slots=True, unsafe_hash=True)
-class ReversiState(CheckedState):
+# A Struct, because the referee makes one for each move, and a dataclass takes four times as long to make.
+class ReversiState(CheckedState, Struct, gc=False):
     """Two bitboards and the side to move, which has a legal move unless the game is over."""
 
     black: int
@@ -26,24 +27,37 @@ class ReversiState(CheckedState):
     player: int
     legal: int
     """The bitboard of the legal moves."""
-    last: int | None = field(default=None, compare=False)
-    flipped: int = field(default=0, compare=False)
+    last: int | None = None
+    flipped: int = 0
+    is_over: bool = False
 
     @classmethod
     def of(cls, position: Position) -> Self:
-        player = COLORS.index(position.to_move)
-        legal = legal_moves(position.mine, position.theirs)
-        if not legal and (legal := legal_moves(position.theirs, position.mine)):
-            player = 1 - player
-        return cls(position.black, position.white, player, legal)
+        state = cls(position.black, position.white, COLORS.index(position.to_move), 0)
+        state.legal = legal_moves(position.mine, position.theirs)
+        if not state.legal:
+            state.pass_or_end()
+        return state
+
+    def pass_or_end(self) -> None:
+        """Completes a new state whose side to move has turned out to have no legal move."""
+        waiting, blocked = (self.black, self.white) if self.player else (self.white, self.black)
+        self.legal = legal_moves(waiting, blocked)
+        if self.legal:
+            self.player = 1 - self.player
+        else:
+            self.is_over = True
+
+    def __eq__(self, other: object) -> bool:
+        """The last move is only for the look, so it does not count."""
+        return isinstance(other, ReversiState) and self.position == other.position
+
+    def __hash__(self) -> int:
+        return hash(self.position)
 
     @property
     def position(self) -> Position:
         return Position(self.black, self.white, COLORS[self.player])
-
-    @property
-    def is_over(self) -> bool:
-        return not self.legal
 
     @property
     def legal_moves(self) -> list[Square]:
@@ -101,24 +115,23 @@ def advance(plays: Sequence[tuple[ReversiState, int]]) -> list[ReversiState | No
     states: list[ReversiState | None] = []
     boards = []
     for state, square in plays:
-        if not (0 <= square < 64 and state.legal >> square & 1):
+        if not (0 <= square < 64 and state.legal & _BITS[square]):
             states.append(None)
             boards.append((0, 0))
             continue
-        black, white = state.black, state.white
+        black, white, placed = state.black, state.white, _BITS[square]
         if state.player:
             flipped = flips(white, black, square)
-            black, white = black ^ flipped, white | flipped | 1 << square
+            black, white = black ^ flipped, white | flipped | placed
             boards.append((black, white))
         else:
             flipped = flips(black, white, square)
-            black, white = black | flipped | 1 << square, white ^ flipped
+            black, white = black | flipped | placed, white ^ flipped
             boards.append((white, black))
         states.append(ReversiState(black, white, 1 - state.player, 0, square, flipped))
-    for after, board, legal in zip(states, boards, legal_moves_of_each(boards), strict=False):
-        if after is None:
-            continue
-        if not legal and (legal := legal_moves(board[1], board[0])):
-            after.player = 1 - after.player
-        after.legal = legal
+    for at, legal in enumerate(legal_moves_of_each(boards)):
+        if (after := states[at]) is not None:
+            after.legal = legal
+            if not legal:
+                after.pass_or_end()
     return states
