@@ -8,6 +8,7 @@ from operator import index
 from typing import Any
 
 from outflank.agents.interface import Agent, AnyTurn, Choice, Resignation, rules_of_turn
+from outflank.games.checked_state import RulesError
 from outflank.games.rules import Rules
 from outflank.protocol import limits
 from outflank.protocol.messages import Thinking
@@ -62,7 +63,7 @@ def _thinking(choice: Choice, rules: Rules, position: Any) -> Thinking:
     with suppress(TypeError, ValueError, OverflowError):
         if choice.score is not None and math.fabs(choice.score) <= 1e300:
             thinking.score = float(choice.score)
-    with suppress(TypeError, ValueError):
+    with suppress(TypeError, ValueError, RulesError):
         thinking.line = rules.read_line(islice(choice.line, limits.LINE_LENGTH), position)
     return thinking
 

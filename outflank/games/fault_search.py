@@ -18,6 +18,7 @@ _MOST_STATES, _FEWEST_STATES = 100_000, 2000
 # Well below the silence after which remote agents take the server for gone.
 _MOST_SECONDS = 3.0
 _LONGEST_LINE = 2000
+_REPLAYS = 20
 
 
 class FaultSearch:
@@ -29,9 +30,11 @@ class FaultSearch:
 
     def search(self, state: CheckedState, moves: Moves, agent: str) -> None:
         """Raises `RulesError` if the rules fail on the way to `state`, or beyond it."""
-        self._check_repeatable(state, moves)
         budget = max(_FEWEST_STATES, _MOST_STATES >> self._false_alarms[agent])
         deadline = time.monotonic() + _MOST_SECONDS * budget / _MOST_STATES
+        for _ in range(_REPLAYS):  # rules that draw random numbers may agree with themselves by luck
+            if time.monotonic() < deadline:
+                self._check_repeatable(state, moves)
         both = zip(_breadth_first(state), _random_lines(state, Random(len(moves))), strict=False)
         for states in islice(both, budget // 2):
             for reached in states:

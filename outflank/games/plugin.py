@@ -106,7 +106,8 @@ def _look_of(state: State) -> Look | None:
     listed = msgspec.structs.replace(
         found, column_labels=list(found.column_labels), row_labels=list(found.row_labels)
     )
-    look = msgspec.convert(msgspec.to_builtins(listed), Look)  # a constructor checks no types
+    # A constructor checks nothing, and this also shows that monitors can be sent it.
+    look = msgspec.msgpack.decode(msgspec.msgpack.encode(listed), type=Look)
     if problem := shape_problem(look):
         raise ValueError(problem)
     return look

@@ -1,5 +1,6 @@
 """Every game passes the one suite, and the suite finds each kind of fault."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,14 @@ def test_each_game_conforms(game):
     findings = list(conformance.check_rules(open_rules(game), games=3))
     assert [finding for finding in findings if not finding.passed] == []
     assert findings[-1].trial == "records"
+
+
+def test_the_example_game_needs_nothing_of_its_own_in_the_package():
+    sources = [
+        path for path in (EXAMPLES.parent / "outflank").rglob("*") if path.suffix in (".py", ".js", ".html")
+    ]
+    assert len(sources) > 100
+    assert [path for path in sources if re.search("connect.?four", path.read_text(), re.IGNORECASE)] == []
 
 
 PLAY = "return Nim(self.stones - move, 1 - self.player)"

@@ -257,6 +257,12 @@ def test_json_lines_are_converted_without_running_the_file_that_they_name():
     assert not Path("ran").exists()
     assert "Note" not in outflank("convert", "a.jsonl", "-o", "c.jsonl", "--rules", "nim.py").stderr
     assert Path("a.jsonl").read_text() == Path("b.jsonl").read_text() == Path("c.jsonl").read_text()
+    write("chat.txt", '```json\n{"moves": [3, "2"], "winner": " White", "termination": "TIME"}\n```\n')
+    outflank("convert", "chat.txt", "-o", "c.jsonl", "--rules", "nim.py")
+    assert (
+        '"moves": [3, 2], "winner": "white", "margin": null, "termination": "time"'
+        in Path("c.jsonl").read_text()
+    )
     write("bad.jsonl", '{"rules": "nim.py", "moves": [1, 7]}')
     assert "move 2: 7 is not among" in refusal("convert", "bad.jsonl", "-o", "c.jsonl", "--rules", "nim.py")
     write("tagged.jsonl", '{"rules": "standard", "moves": "f5d6"}')

@@ -37,9 +37,9 @@ class Table:
     def asked(self, now):
         return [
             (seat, turn)
-            for seat, mail in self.referee.take_messages(now)
-            if isinstance(mail, Turns)
-            for turn in mail.turns
+            for seat, message in self.referee.take_messages(now)
+            if isinstance(message, Turns)
+            for turn in message.turns
         ]
 
     def endings(self):

@@ -12,7 +12,7 @@ from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.records.record import Record
 from outflank.games.registry import rules_for
 from outflank.games.rules import Rules
-from outflank.games.spec import DEFAULT_RULES, parse_rules
+from outflank.games.spec import DEFAULT_RULES, OPENSPIEL, parse_rules
 from outflank.games.terms import Color, Termination, winner_by
 from outflank.support.errors import OutflankError
 from outflank.support.text import shorten
@@ -34,21 +34,36 @@ def names_another_game(value: Any) -> bool:
     """Whether a decoded value is a record that is not Reversi's. Any other `rules` key is an ordinary tag."""
     if not (isinstance(value, dict) and isinstance(value.get("rules"), str)):
         return False
-    moves = value.get("moves")
-    has_numbers = isinstance(moves, list) and all(type(move) is int for move in moves)
-    return has_numbers and value["rules"].lower() not in (DEFAULT_RULES, "othello")
+    moves, name = value.get("moves"), value["rules"].lower()
+    if not isinstance(moves, list) or name in (DEFAULT_RULES, "othello"):
+        return False
+    return ".py" in name or name.startswith(OPENSPIEL) or all(type(move) is int for move in moves)
+
+
+def with_plain_words(fields: dict[str, Any]) -> dict[str, Any]:
+    """The winner and the termination may be written in any case."""
+    words = {key: fields[key] for key in ("winner", "termination") if isinstance(fields.get(key), str)}
+    return fields | {key: word.strip().lower() for key, word in words.items()}
+
+
+def tags_among(fields: dict[str, Any], known: Sequence[str]) -> dict[str, str]:
+    """Keys that the format does not know are kept, as text."""
+    others = {key: value for key, value in fields.items() if key not in known}
+    return {key: value if isinstance(value, str) else json.dumps(value) for key, value in others.items()}
 
 
 def parse(value: Any, notes: Notes, given: Rules | None = None) -> Record:
     """From a decoded value. `given` is the game that the user named, if any."""
     try:
         json.dumps(value, ensure_ascii=False).encode()  # an escape can spell half a character
-        fields = value if isinstance(value, dict) else {"moves": value}
+        fields = with_plain_words(value) if isinstance(value, dict) else {"moves": value}
         line = msgspec.convert(fields, _Line)
         rules = _rules_of(line, given)
     except (msgspec.MsgspecError, ValueError, RecursionError, OutflankError) as error:
         raise BadGameError(str(error)) from None
     if rules.spec.is_file and rules.spec.source is None:
+        if not all(isinstance(move, int) for move in line.moves):
+            raise BadGameError(f"its moves are names, which cannot be read without --rules {rules.spec.name}")
         notes.add(f"the moves were not checked, for want of --rules {rules.spec.name}")
         record = Record(tuple(map(int, line.moves)), rules=rules, winner=line.winner, margin=line.margin)
         record.termination = line.termination or Termination.UNFINISHED
@@ -56,9 +71,7 @@ def parse(value: Any, notes: Notes, given: Rules | None = None) -> Record:
         record = _with_result(line, rules, notes)
     record.id = "" if line.id is None else str(line.id)
     record.black, record.white = line.black or "", line.white or ""
-    others = {key: item for key, item in fields.items() if key not in _Line.__struct_fields__}
-    record.tags = {key: item if isinstance(item, str) else json.dumps(item) for key, item in others.items()}
-    record.tags |= line.tags
+    record.tags = tags_among(fields, _Line.__struct_fields__) | line.tags
     return record
 
 

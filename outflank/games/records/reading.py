@@ -14,7 +14,7 @@ from outflank.games.records.file_text import text_of
 from outflank.games.records.limits import TEXT_FILE_BYTES
 from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.records.record import Record
-from outflank.games.records.splitting import lines_of
+from outflank.games.records.splitting import lines_of, without_fences
 from outflank.games.rules import Rules
 from outflank.support.errors import OutflankError
 from outflank.support.files import open_binary
@@ -22,7 +22,7 @@ from outflank.support.files import open_binary
 Parser: TypeAlias = Callable[[Any, Notes], Record]
 OnBad: TypeAlias = Callable[[str], None]
 
-_JSON = re.compile(r"(\s*#.*\n)*+[\s\ufeff]*[\[{]")
+_JSON = re.compile(r'^[ \t\ufeff]*(\{\s*"|\[[\s\[]*[\d"{])', re.MULTILINE)
 
 
 class UnknownFormatError(OutflankError):
@@ -56,7 +56,8 @@ def records_in_text(
 ) -> Iterator[tuple[int, Record]]:
     """Each with its number. The text is JSON, or has a game on each line as the names of its moves."""
     pieces: Iterable[Any]
-    if _JSON.match(text):
+    text = without_fences(text)
+    if _JSON.search(text):
         pieces = json_documents.split(text, is_move=lambda word: len(word.split()) == 1)
     else:
         lines = (line.strip() for line in lines_of(text))

@@ -7,6 +7,7 @@ from outflank.games.records.limits import NESTING, RECORD_LENGTH
 from outflank.support.errors import OutflankError
 
 _LINE = re.compile(r"[^\n]*+\n|[^\n]++")
+_MARKDOWN_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _TREE_START = re.compile(r"\(\s*;")
 # A value that never closes matches to the end of the text, so nothing is scanned twice.
 _SGF_TOKEN = re.compile(r"\[(?:[^\\\]]++|\\.?)*+\]?|[()]", re.DOTALL)
@@ -56,3 +57,8 @@ def _end_of_tree(text: str, start: int, *, is_sgf: bool) -> int:
     if len(text) - start > RECORD_LENGTH:
         raise too_long()
     return len(text)
+
+
+def without_fences(text: str) -> str:
+    """Games that were copied out of a chat or a page come inside Markdown's fences."""
+    return _MARKDOWN_FENCE.sub("", text) if "```" in text else text

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from outflank.games.records.jsonl import tags_among, with_plain_words
 from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.reversi import START, Position
 from outflank.games.reversi.records import egaroucid, leftovers, quest
@@ -15,7 +16,6 @@ from outflank.games.reversi.square import NAMES
 from outflank.games.terms import Color, Termination
 from outflank.support.text import shorten
 
-_WORDS = ("winner", "termination")
 _EXPECTED = (
     'a game in JSON is a transcript such as "f5d6", a list such as ["f5", "d6"], an object with one of those as '
     '"moves", or a game of Othello Quest or Egaroucid'
@@ -93,10 +93,8 @@ def _as_text(move: Any) -> str:
 
 
 def _record(fields: dict[str, Any], notes: Notes) -> GameRecord:
-    fields |= {key: fields[key].strip().lower() for key in _WORDS if isinstance(fields.get(key), str)}
-    line = msgspec.convert(fields, _Line)
-    others = {key: value for key, value in fields.items() if key not in _Line.__struct_fields__}
-    tags = {key: value if isinstance(value, str) else json.dumps(value) for key, value in others.items()}
+    line = msgspec.convert(with_plain_words(fields), _Line)
+    tags = tags_among(fields, _Line.__struct_fields__)
     record = _written(line.moves).replayed(Position.parse(line.start) if line.start else START)
     leftovers.check_tags(record, tags)
     record.id = "" if line.id is None else str(line.id)

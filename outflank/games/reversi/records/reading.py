@@ -14,7 +14,7 @@ from outflank.games.records.file_text import text_of
 from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.records.reading import OnBad, Parser, UnknownFormatError, errors_in, parsed, whole
 from outflank.games.records.record import Record
-from outflank.games.records.splitting import lines_of
+from outflank.games.records.splitting import lines_of, without_fences
 from outflank.games.reversi.records import ggf, jsonl, obf, pgn, sgf, spreadsheet, transcripts, wthor
 from outflank.games.reversi.records.notation import is_move, is_transcript, read_line
 from outflank.games.reversi.records.record import GameRecord
@@ -46,7 +46,6 @@ _SIGNATURES = {
     ".pgn": r'(\s*%.*\n)*+\s*(\[\s*\w+\s+"|1\.[^#{]*\{)',
     ".obf": r"(\s*[%#].*\n)*+\s*[XO*.-]{64}\s*[XO*]",
 }
-_MARKDOWN_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _HEAD_LENGTH = 4096
 _LINES_SAMPLED = 200
 
@@ -119,7 +118,7 @@ def games_in_stream(
 def games_in_text(
     text: str, source: str, notes: Notes, on_bad: OnBad | None = None, suffix: str = ""
 ) -> Iterator[tuple[int, Record]]:
-    text = _MARKDOWN_FENCE.sub("", text) if "```" in text else text
+    text = without_fences(text)
     with errors_in(source):
         split, parse = _TEXT_FORMATS[_text_format(text, suffix)]
     if not (yield from parsed(split(text), parse, source, notes, on_bad)):
