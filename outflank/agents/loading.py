@@ -12,6 +12,7 @@ from typing import Any, TypeAlias, cast
 from outflank.agents import registry
 from outflank.agents.interface import Agent
 from outflank.agents.spec import Spec
+from outflank.games.loading import let_an_agent_import
 from outflank.games.registry import default_rules
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES
@@ -63,6 +64,7 @@ def load(
         return lambda: engine
     found: Any
     if spec.file:
+        let_an_agent_import(rules.spec, spec.file.parent)
         found = _run_file(spec.file, read_source(spec.file) if source is None else source, scratch)
     else:
         found = _import_registered(spec.target, announce)

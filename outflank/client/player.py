@@ -30,7 +30,7 @@ from outflank.protocol.messages import (
     Welcome,
 )
 from outflank.support.errors import OutflankError
-from outflank.support.failures import describe, traceback_of
+from outflank.support.failures import describe, last_place, traceback_of
 from outflank.support.text import plain, shorten
 
 # A long batch is answered in parts, so that the server can tell slow from hung.
@@ -197,11 +197,11 @@ class Player:
             fault = Fault(game, ply, "resign", "resigned")
             _log("resigned")
         else:
-            traceback = traceback_of(error)
-            fault = Fault(
-                game, ply, "crash", _for_the_wire(describe(error)), traceback=_for_the_wire(traceback)
-            )
-            fault.in_rules = self._rules.is_raised_by_the_rules(error)
+            reason, traceback = describe(error), traceback_of(error)
+            in_rules = self._rules.is_raised_by_the_rules(error)
+            if in_rules and (place := last_place(error)) and place not in reason:
+                reason += f", raised in {place}"
+            fault = Fault(game, ply, "crash", _for_the_wire(reason), "", _for_the_wire(traceback), in_rules)
             _log(traceback)
         return fault
 

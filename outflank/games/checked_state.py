@@ -33,8 +33,8 @@ class CheckedState(State):
         return str(self)
 
     def move_named(self, name: str) -> int | None:
-        """The legal move that has this name, in any case, or failing that this number."""
+        """The legal move that has this name, in any case, and with spaces or underscores."""
+        word = "_".join(name.split())
         names = {self.move_name(move): move for move in self.legal_moves}
-        numbers = {str(move): move for move in self.legal_moves}
         lower_case = {known.lower(): move for known, move in names.items()}
-        return names.get(name, lower_case.get(name.lower(), numbers.get(name)))
+        return names.get(word, lower_case.get(word.lower()))

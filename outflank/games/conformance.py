@@ -20,7 +20,6 @@ from outflank.games.records import jsonl
 from outflank.games.records.notes import Notes
 from outflank.games.records.record import new_record
 from outflank.games.rules import Rules
-from outflank.games.spec import rules_flag
 from outflank.games.state import State
 from outflank.games.terms import COLORS
 from outflank.support.text import counted, shorten
@@ -185,7 +184,7 @@ _TRIALS = (
         "Make the class a dataclass, or give it a __str__.",
         False,
     ),
-    _Trial("look", _check_look, "each position can be shown", stops_an_event=False),
+    _Trial("look", _check_look, "each position can be shown"),
     _Trial("messages", _check_messages, "agents see what the referee sees"),
     _Trial("records", _check_records, "games can be written and read back"),
 )
@@ -244,13 +243,8 @@ def _failure(trial: str, error: RulesError, advice: str) -> Finding:
 def check_briefly(rules: Rules) -> None:
     """Before an event: raises `RulesError` for the faults that a moment is enough to find."""
     rng, deadline = Random(0), time.monotonic() + _BRIEF_SECONDS
-    try:
-        for _ in range(_BRIEF_GAMES):
-            game = _random_game(rules, rng, _BRIEF_MOVES)
-            for trial in _TRIALS:
-                if trial.stops_an_event and time.monotonic() < deadline:
-                    trial.check(rules, game)
-    except RulesError as error:
-        raise RulesError(
-            f"{error}\nNo game was played. To test the rules: outflank check{rules_flag(rules.spec)}"
-        ) from None
+    for _ in range(_BRIEF_GAMES):
+        game = _random_game(rules, rng, _BRIEF_MOVES)
+        for trial in _TRIALS:
+            if trial.stops_an_event and time.monotonic() < deadline:
+                trial.check(rules, game)

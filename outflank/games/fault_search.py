@@ -17,6 +17,7 @@ from outflank.games.rules import Moves, Rules
 _MOST_STATES, _FEWEST_STATES = 100_000, 2000
 # Well below the silence after which remote agents take the server for gone.
 _MOST_SECONDS = 3.0
+_FEWEST_SECONDS = 0.5
 _LONGEST_LINE = 2000
 _REPLAYS = 20
 
@@ -28,10 +29,14 @@ class FaultSearch:
         self._rules = rules
         self._false_alarms: Counter[str] = Counter()
 
-    def search(self, state: CheckedState, moves: Moves, agent: str) -> None:
-        """Raises `RulesError` if the rules fail on the way to `state`, or beyond it."""
-        budget = max(_FEWEST_STATES, _MOST_STATES >> self._false_alarms[agent])
-        deadline = time.monotonic() + _MOST_SECONDS * budget / _MOST_STATES
+    def search(self, state: CheckedState, moves: Moves, agent: str, *, is_suspected: bool) -> None:
+        """Raises `RulesError` if the rules fail on the way to `state`, or beyond it.
+
+        `is_suspected` says that the agent's exception came out of the rules. Any other gets only a short search,
+        for the sake of rules that returned something invalid to it.
+        """
+        budget = max(_FEWEST_STATES, _MOST_STATES >> self._false_alarms[agent] if is_suspected else 0)
+        deadline = time.monotonic() + max(_FEWEST_SECONDS, _MOST_SECONDS * budget / _MOST_STATES)
         for _ in range(_REPLAYS):  # rules that draw random numbers may agree with themselves by luck
             if time.monotonic() < deadline:
                 self._check_repeatable(state, moves)
@@ -42,7 +47,8 @@ class FaultSearch:
                     _ = reached.score
             if time.monotonic() > deadline:
                 break
-        self._false_alarms[agent] += 1
+        if is_suspected:
+            self._false_alarms[agent] += 1
 
     def _check_repeatable(self, state: CheckedState, moves: Moves) -> None:
         again = self._rules.new_start()

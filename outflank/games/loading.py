@@ -2,7 +2,9 @@
 
 import inspect
 import linecache
+import sys
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -50,3 +52,15 @@ def state_class(found: object) -> type[State]:
         names = ", ".join(sorted(kind.__name__ for kind in classes))
         raise OutflankError(f"it defines several games ({names}); keep one to a file")
     return classes[0]
+
+
+def let_an_agent_import(spec: RulesSpec, folder: Path) -> None:
+    """Makes `import nim` give the very module of the game nim.py, to an agent in `folder`.
+
+    A library of that name keeps it, and so does a different file beside the agent.
+    """
+    name, beside = Path(spec.target).stem, folder / spec.name
+    if spec.source is None or not name.isidentifier() or name in sys.modules or find_spec(name):
+        return
+    if not beside.is_file() or beside.read_bytes().splitlines() == spec.source.splitlines():
+        sys.modules[name] = _module_of(module_name(spec), spec.target, spec.source)

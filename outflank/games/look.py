@@ -9,7 +9,9 @@ LONGEST_SIDE = 32
 LONGEST_TEXT = 4000
 """Characters shown of a position that has no look."""
 
-HexColor: TypeAlias = Annotated[str, Meta(pattern=r"^(#[0-9a-fA-F]{6})?\Z")]
+HEX_COLOR = r"^(#[0-9a-fA-F]{6})?\Z"
+
+HexColor: TypeAlias = Annotated[str, Meta(pattern=HEX_COLOR)]
 Label: TypeAlias = Annotated[str, Meta(max_length=8)]
 
 

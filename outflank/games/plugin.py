@@ -1,6 +1,7 @@
 """Games that someone else wrote. Every call into their code is guarded, and every answer is checked."""
 
 import math
+import re
 import reprlib
 import sys
 import traceback
@@ -12,7 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from outflank.games.checked_state import MOVE_RANGE, CheckedState, RulesError
-from outflank.games.look import LONGEST_TEXT, Look, shape_problem
+from outflank.games.look import HEX_COLOR, LONGEST_TEXT, Cell, Look, shape_problem
 from outflank.games.rules import Rules
 from outflank.games.spec import RulesSpec
 from outflank.games.state import State
@@ -103,6 +104,13 @@ def _look_of(state: State) -> Look | None:
         return None
     if not isinstance(found, Look):
         raise _BrokenContractError(found, "an outflank.Look")
+    cells = [*(cell for row in found.rows for cell in row), *found.pieces]
+    for cell in cells:
+        if not isinstance(cell, Cell):
+            raise _BrokenContractError(cell, "an outflank.Cell for each square, in a list for each row")
+    for color in {found.background, *(cell.color for cell in cells), *(cell.background for cell in cells)}:
+        if not (isinstance(color, str) and re.match(HEX_COLOR, color)):
+            raise _BrokenContractError(color, 'each colour as in "#ff0000"')
     listed = msgspec.structs.replace(
         found, column_labels=list(found.column_labels), row_labels=list(found.row_labels)
     )
@@ -139,7 +147,8 @@ class PluginState(CheckedState):
 
     def _described(self) -> str:
         try:
-            return plain(shorten(_call(repr, self.inner), 300))
+            has_own_repr = type(self.inner).__repr__ is not object.__repr__
+            return plain(shorten(_call(repr if has_own_repr else str, self.inner), 300))
         except Exception:
             return "a position that cannot be printed"
 
@@ -175,6 +184,8 @@ class PluginState(CheckedState):
 
 class PluginRules(Rules):
     """A game from a file, an installed package or OpenSpiel. `first_state` is called when a position is needed."""
+
+    is_plugin = True
 
     def __init__(self, spec: RulesSpec, first_state: Callable[[RulesSpec], State]) -> None:
         super().__init__(spec)

@@ -10,7 +10,7 @@ from operator import index
 from random import Random
 from typing import Any, ClassVar, TypeAlias
 
-from outflank.games.checked_state import MOVE_RANGE, CheckedState
+from outflank.games.checked_state import MOVE_RANGE, CheckedState, RulesError
 from outflank.games.random_play import random_openings
 from outflank.games.spec import RulesSpec
 from outflank.games.terms import COLORS, Color, IllegalMoveError
@@ -32,6 +32,8 @@ class Rules:
     move_noun: ClassVar[str] = "a legal move"
     margin_unit: ClassVar[str] = ""
     """As in "won by 12 discs"."""
+    is_plugin: ClassVar[bool] = False
+    """Whether someone else wrote it, so that it is checked before an event and after an agent's crash."""
     has_forced_passes: ClassVar[bool] = False
     """Whether a side moves twice running only because the other must pass."""
     forfeit_margin: ClassVar[int | None] = None
@@ -77,6 +79,10 @@ class Rules:
             (after,) = self.advance([(state, move)])
             if after is None:
                 cause = "the game is already over" if state.is_over else f"{move} is not a legal move"
+                if self.is_plugin:  # an installed game may have changed since
+                    raise RulesError(
+                        f"{self.spec.name} does not allow move {number} of a recorded game: {cause}"
+                    )
                 raise IllegalMoveError(f"move {number}: {cause}")
             state = after
             yield state

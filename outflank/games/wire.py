@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.terms import COLORS, Color
+from outflank.support.errors import OutflankError
 
 if TYPE_CHECKING:
     from outflank.games.rules import Rules
@@ -53,6 +54,16 @@ class Bitboards(NamedTuple):
     flipped: int
 
 
+def _checked_replay(state: CheckedState, moves: Sequence[int], legal: Sequence[int]) -> CheckedState | None:
+    """The state after the moves, or None unless it has the legal moves that the referee says."""
+    try:
+        for move in moves:
+            state = state.play(move)
+    except RulesError:
+        return None
+    return state if set(state.legal_moves) == set(legal) else None
+
+
 class GameCopy:
     """An agent's own copy of one game in play, which it keeps up from the rows of its turns."""
 
@@ -64,13 +75,14 @@ class GameCopy:
     def follow(self, row: Any) -> tuple[Any, list[Any], Sequence[int]]:
         """The position, its legal moves, and a sequence that begins with the `row.ply` moves so far."""
         already_known = len(self._moves) - (row.ply - len(row.news))
-        for move in row.news[already_known:]:
-            self._state = self._state.play(move)
-            self._moves.append(move)
-        if already_known < 0 or set(self._state.legal_moves) != set(row.legal):
-            raise RulesError(
-                "its copy of the position differs from the referee's; was a state changed in place?"
-            )
+        news = row.news[already_known:]
+        self._moves += news
+        state = _checked_replay(self._state, news, row.legal)
+        if state is None:
+            if _checked_replay(self._rules.new_start(), self._moves, row.legal):
+                raise OutflankError("it changed turn.position in place, which it must leave as it is")
+            raise RulesError("its copy of the rules and the referee's disagree about the position")
+        self._state = state
         return self._rules.position_of(self._state), list(self._state.legal_moves), self._moves
 
 

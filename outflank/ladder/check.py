@@ -42,9 +42,12 @@ def check_agent(spec: Spec, given: Mapping[str, Any]) -> Iterator[Finding]:
     rules = open_rules(usual.rules)
     check_plays(spec, rules.spec.name)
     trials = {trial: (usual, openings) for trial, openings in rules.trial_openings().items()}
+    whole_games = "both colours" if rules.player_count == 2 else "whole games"
+    if not trials:  # an ordinary fault should not first show under the name of the clock
+        trials[whole_games] = (usual, [])
     late_start = rules.timed_trial_opening()
     trials[f"clock ({timed.time_control})"] = (timed, [late_start] if late_start else [])
-    trials["both colours" if rules.player_count == 2 else "whole games"] = (usual, [])
+    trials.setdefault(whole_games, (usual, []))
     for number, (trial, (settings, openings)) in enumerate(trials.items()):
         try:
             games, incidents = _play(spec, settings, rules, openings)

@@ -24,7 +24,7 @@ from outflank.execution.interrupts import EventInterrupted
 from outflank.execution.local import open_local_executor
 from outflank.execution.processes.logs import log_folder
 from outflank.games.checked_state import RulesError
-from outflank.games.registry import BUILT_IN, open_rules
+from outflank.games.registry import open_rules
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, RulesSpec
 from outflank.ladder import roster
@@ -50,10 +50,12 @@ def rules_for_new_event(settings: Settings) -> Rules:
     rules = open_rules(settings.rules)
     if rules.player_count == 1:
         check_for_one_player(settings)
-    if rules.spec.target not in BUILT_IN:
-        from outflank.games.conformance import check_briefly  # a built-in game needs none of its imports
+    if rules.is_plugin:
+        from outflank.ladder.rules_check import (
+            check_before_an_event,
+        )  # a built-in game needs none of its imports
 
-        check_briefly(rules)
+        check_before_an_event(rules)
     return rules
 
 

@@ -113,7 +113,7 @@ class HumanGame:
             return
         before = self.step
         if move not in before.state.legal_moves:
-            self.message = f"{self.rules.illegal_move_name(move)} is not a legal move."
+            self.message = "That is not a legal move."
             return
         self._go_to(Step(before.state.play(move), move, before))
         self._unreviewed = (before.state, move) if self.warns else None

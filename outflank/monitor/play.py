@@ -196,7 +196,10 @@ class Play(TerminalApp):
             return "Thinking..."
         if self._typed:
             return f"Your move: {self._typed}"
-        return f"Your move: click, or type it, as in {game.state.move_name(game.state.legal_moves[0])}."
+        example = game.state.move_name(game.state.legal_moves[0])
+        if example[0] in _COMMAND_KEYS:
+            example = example[0].upper() + example[1:]
+        return f"Your move: click, or type it, as in {example}."
 
     # Keys and the mouse
 

@@ -1,7 +1,8 @@
 """Stored games as records, and one game explained."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -9,7 +10,8 @@ import msgspec
 from outflank.event.progress import title_of
 from outflank.event.settings import stored_settings
 from outflank.execution.processes.logs import log_file, log_folder
-from outflank.games.checked_state import CheckedState
+from outflank.games.checked_state import CheckedState, RulesError
+from outflank.games.look import Cell
 from outflank.games.records.record import Record, new_record
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES
@@ -53,7 +55,10 @@ def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant]) -> Re
 
 def piece_of(state: CheckedState, color: Color) -> str:
     """Such as " (X)", to follow a colour's name; empty if the game's look has no pieces."""
-    pieces = state.look.pieces if state.look else ()
+    pieces: Sequence[Cell] = ()
+    with suppress(RulesError):  # a faulty look should not hide the rest of a game
+        if look := state.look:
+            pieces = look.pieces
     player = COLORS.index(color)
     return f" ({pieces[player].text})" if player < len(pieces) and pieces[player].text else ""
 

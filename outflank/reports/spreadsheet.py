@@ -33,22 +33,46 @@ def _as_number(value: float | None) -> str:
 
 
 def as_csv(results: EventFigures) -> str:
-    """One row an agent, with its figures and its score against each opponent."""
     text = io.StringIO()
     # Quoted, because a spreadsheet that splits at semicolons could otherwise find a formula inside a name.
-    rows = csv.writer(text, quoting=csv.QUOTE_ALL)
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+    headings, *rows = _rows_for_one_player(results) if results.players == 1 else _rows_for_two(results)
+    for agent in results.left_out:
+        cells = {"name": _as_text(agent.name), "status": "left out", "error": _as_text(agent.error)}
+        rows.append([cells.get(heading, "") for heading in headings])
+    writer.writerows([headings, *rows])
+    return text.getvalue()
+
+
+def _rows_for_two(results: EventFigures) -> list[list[str]]:
+    """The headings, and one row an agent, with its figures and its score against each opponent."""
     opponents = [f"vs {standing.name}" for standing in results.standings]
     # Later columns come after the opponents', so that those of the first release keep their places.
-    headings = ["rank", "name", *_FIGURES, "score_low", "score_high", "status", "error", *opponents]
-    scores_alone = ["mean_score", "mean_score_error"] if results.players == 1 else []
-    rows.writerow([*headings, "elo_bound", "los", *scores_alone])
+    rows = [
+        [
+            "rank",
+            "name",
+            *_FIGURES,
+            "score_low",
+            "score_high",
+            "status",
+            "error",
+            *opponents,
+            "elo_bound",
+            "los",
+        ]
+    ]
     for rank, (standing, scores) in enumerate(zip(results.standings, results.score_matrix(), strict=True), 1):
         figures = [*(getattr(standing, name) for name in _FIGURES), *standing.score_interval]
-        cells = [rank, _as_text(standing.name), *map(_as_number, figures), standing.status, ""]
-        cells += [*map(_as_number, scores), standing.elo_bound or "", _as_number(standing.los)]
-        rows.writerow([*cells, *(_as_number(getattr(standing, name)) for name in scores_alone)])
-    for agent in results.left_out:
-        blanks = [""] * (len(_FIGURES) + 2)
-        cells = ["", _as_text(agent.name), *blanks, "left out", _as_text(agent.error)]
-        rows.writerow([*cells, *[""] * (len(opponents) + 2 + len(scores_alone))])
-    return text.getvalue()
+        cells = [str(rank), _as_text(standing.name), *map(_as_number, figures), standing.status, ""]
+        rows.append([*cells, *map(_as_number, scores), standing.elo_bound or "", _as_number(standing.los)])
+    return rows
+
+
+def _rows_for_one_player(results: EventFigures) -> list[list[str]]:
+    names = ["games", "mean_score", "mean_score_error", "seconds_per_move", "forfeits"]
+    rows = [["rank", "name", *names, "status", "error"]]
+    for rank, standing in enumerate(results.standings, 1):
+        figures = [_as_number(getattr(standing, name)) for name in names]
+        rows.append([str(rank), _as_text(standing.name), *figures, standing.status, ""])
+    return rows

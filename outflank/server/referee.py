@@ -144,7 +144,7 @@ class Referee:
         answers_turn = side.phase is THINKING and fault.ply == side.told
         if not (answers_start or answers_turn):
             return False
-        if fault.in_rules:
+        if fault.termination == "crash" and self.rules.is_plugin:
             self._check_the_rules(side, fault)
         reason = fault.reason or "gave up without a reason"
         self._forfeit(side, Termination(fault.termination), reason, fault.reply, fault.traceback)
@@ -276,7 +276,9 @@ class Referee:
             raise RulesError(
                 f"the rules of {self.rules.spec.name} failed while {side.seat.name} searched: {fault.reason}"
             )
-        self._fault_search.search(side.game.state, side.game.moves, side.seat.name)
+        self._fault_search.search(
+            side.game.state, side.game.moves, side.seat.name, is_suspected=fault.in_rules
+        )
 
     def _forfeit(
         self, side: Side, termination: Termination, reason: str, reply: str, traceback: str = ""

@@ -60,7 +60,7 @@ class Seat:
     name: str
     time_control: TimeControl
     is_built_in: bool = False
-    """A built-in agent uses the rules correctly, so an exception in them is theirs."""
+    """A built-in agent uses the rules correctly, so in a user's game its exception is theirs."""
     sides: dict[int, "Side"] = field(default_factory=dict)
     """By the id of the game."""
     starts_owed: int = 0

@@ -24,7 +24,17 @@ def describe(error: BaseException) -> str:
     if not (frames := _their_frames(error)):
         return summary
     last = [frame for frame in frames if frame.filename == frames[0].filename][-1]
-    return f"{summary} ({Path(last.filename).name}, line {last.lineno})"
+    return f"{summary} ({_place_of(last)})"
+
+
+def last_place(error: BaseException) -> str | None:
+    """The file and line that raised it, leaving out Outflank's own code."""
+    frames = _their_frames(error)
+    return _place_of(frames[-1]) if frames else None
+
+
+def _place_of(frame: traceback.FrameSummary) -> str:
+    return f"{Path(frame.filename).name}, line {frame.lineno}"
 
 
 def traceback_of(error: BaseException) -> str:

@@ -1,5 +1,6 @@
 """A fault in the rules is never charged to an agent, and an agent cannot pass its own off as one."""
 
+import os
 import signal
 import time
 from pathlib import Path
@@ -13,15 +14,17 @@ from tests.support import (
     game_file,
     ladder,
     needs_module,
+    outflank,
     outflank_json,
     refusal,
     started,
+    write,
 )
 
 PLAY = "return Nim(self.stones - move, 1 - self.player)"
 # Further from the start than the brief check before an event plays.
 LONG_GAME = ("--rules", "nim.py:stones=900", "--games", 2, "--port", 0, "--openings", "none")
-LOOKS_AHEAD = "for move in turn.legal_moves:\n    turn.position.play(move)"
+LOOKS_AHEAD = "for move in turn.legal_moves:\n    turn.position.play(move).legal_moves"
 
 
 def faulty(statement):
@@ -39,8 +42,17 @@ def faulty(statement):
         ("if self.stones < 9: return None", "random", []),
         ("assert self.stones > 9", "mcts", []),
         ("assert (self.stones, move) != (9, 3)", "ahead.py", []),
+        ("if (self.stones, move) == (9, 3): return None", "ahead.py", []),
     ],
-    ids=["referee", "batch", "cluster", "contract", "built-in search", "a user's search"],
+    ids=[
+        "referee",
+        "batch",
+        "cluster",
+        "contract",
+        "built-in search",
+        "a user's search",
+        "None to a user's search",
+    ],
 )
 def test_the_event_stops_and_nobody_forfeits(statement, agent, flags):
     faulty(statement)
@@ -67,6 +79,32 @@ def test_an_agent_that_misuses_the_rules_is_charged():
     faulty("assert move in self.legal_moves")
     results = ladder("random", bot("turn.position.play(99)"), "--rules", "nim.py", "--games", 4)
     assert by_name(results)["bot"]["forfeits"] == 4
+    assert "(bot.py, line 4), raised in nim.py, line 16" in results["forfeits"][0]["reason"]
+
+
+def test_an_agent_that_changes_its_position_is_told_so():
+    results = ladder(
+        "random", bot("vars(turn.position)['stones'] = 0"), "--rules", game_file("nim.py"), "--games", 2
+    )
+    assert [forfeit["reason"][:33] for forfeit in results["forfeits"]] == [
+        "it changed turn.position in place"
+    ] * 2
+
+
+@pytest.mark.parametrize(
+    ("stones", "words"),
+    [
+        ("__import__('random').choice([20, 21])", "a different game each time"),
+        ("21 + hash('order') % 150", "a different game each time"),
+        ("int(open(__file__[:-2] + 'txt').read())", "the game's own file and no other"),
+    ],
+)
+def test_rules_that_differ_between_processes_start_no_event(stones, words):
+    game_file("nim.py", "= 21", f"= {stones}")
+    write("nim.txt", "21")
+    environment = os.environ | {"PYTHONHASHSEED": "1"}
+    assert words in refusal("match", "random", "b=random", "--rules", "nim.py", env=environment)
+    assert words in outflank("check", "--rules", "nim.py", code=1, env=environment).stdout
 
 
 def test_ctrl_c_twice_ends_rules_that_loop_for_ever():

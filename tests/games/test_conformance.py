@@ -77,7 +77,8 @@ def with_look(look):
         (with_member("    def move_name(self, move): return 'take'"), "move names", "share a name"),
         (with_member("    __repr__ = object.__repr__"), "text", "does not print"),
         (with_look("[[outflank.Cell()], []]"), "look", "same length"),
-        (with_look("[[outflank.Cell(color='red;x')]]"), "look", "color"),
+        (with_look("[[outflank.Cell(color='red')]]"), "look", 'as in "#ff0000"'),
+        (with_look("[['X']]"), "look", "an outflank.Cell for each square"),
     ],
 )
 def test_a_fault_is_found_and_named(monkeypatch, changes, trial, words):

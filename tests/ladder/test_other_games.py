@@ -154,7 +154,7 @@ def test_an_agent_sees_the_whole_game_and_may_answer_by_name():
                     for move in seen.moves:
                         state = state.play(move)
                     assert state == seen.position == seen.state and seen.color == ("black", "white")[state.player]
-                return Choice("HOLD" if turn.position.at_stake > 8 else "roll", line=["roll", 3, "nonsense"])
+                return Choice("HOLD" if turn.position.at_stake > 8 else "roll", line=["roll", "rolls 3", "nonsense"])
 
             def end_game(self, game):
                 print(game.margin, *game.moves, file=open(f"{game.color}.txt", "w"))
@@ -164,6 +164,17 @@ def test_an_agent_sees_the_whole_game_and_may_answer_by_name():
     second = stored_games()[1].played
     assert Path("white.txt").read_text().split() == [str(value) for value in (-second.margin, *second.moves)]
     assert second.thinking[0][1].line == [0, 3]
+
+
+@pytest.mark.parametrize(
+    "flags", [[], pytest.param(["--sandbox"], marks=needs_sandbox)], ids=["plain", "sandbox"]
+)
+def test_an_agent_may_import_the_game(flags):
+    agents = [
+        bot("assert type(turn.position) is Nim", name, top="from nim import Nim")
+        for name in ("a.py", "far/b.py")
+    ]
+    assert ladder(*agents, "--rules", game_file("nim.py"), "--games", 2, *flags)["forfeits"] == []
 
 
 def test_a_program_in_another_language():

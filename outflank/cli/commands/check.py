@@ -2,7 +2,7 @@
 your event's time control and limits to be tested under them. With --rules and no agent, it tests the game itself.
 The exit code is 1 if something needs fixing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from textwrap import indent
 from typing import Annotated, Any
 
@@ -12,12 +12,10 @@ from msgspec import to_builtins
 from outflank.agents.spec import parse_one
 from outflank.cli.options import CLOCKS, Json, with_settings
 from outflank.cli.output import print_json, reader_may_leave
-from outflank.games.checked_state import RulesError
-from outflank.games.conformance import check_rules
 from outflank.games.finding import Finding
-from outflank.games.registry import open_rules
 from outflank.games.spec import parse_rules
 from outflank.ladder.check import check_agent
+from outflank.ladder.rules_check import check_game
 from outflank.support.errors import OutflankError
 from outflank.support.text import plain
 
@@ -34,18 +32,9 @@ def run(
         agent = parse_one(spec)
         _show("agent", agent.name, check_agent(agent, settings), as_json=json)
     elif settings["rules"] is not None:
-        _show("rules", parse_rules(settings["rules"]).title, _check_game(settings["rules"]), as_json=json)
+        _show("rules", parse_rules(settings["rules"]).title, check_game(settings["rules"]), as_json=json)
     else:
         raise OutflankError("name an agent to check, as in `outflank check bot.py`, or a game with --rules")
-
-
-def _check_game(text: str) -> Iterator[Finding]:
-    try:
-        rules = open_rules(text)
-    except RulesError as error:
-        yield Finding("start-up", False, str(error))
-    else:
-        yield from check_rules(rules)
 
 
 def _show(kind: str, name: str, findings: Iterable[Finding], *, as_json: bool) -> None:
