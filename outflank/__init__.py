@@ -5,7 +5,10 @@ The names in `__all__` are the public Python interface. Everything else may chan
 
 from importlib import import_module
 
+from outflank import moved
 from outflank.version import __version__
+
+moved.keep_former_modules()
 
 TYPE_CHECKING = False  # importing `typing` would double the time before the command can answer Ctrl-C
 if TYPE_CHECKING:

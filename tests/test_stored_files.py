@@ -1,6 +1,9 @@
 """Files that a release wrote. Every later version must open them, and find in them what that release did."""
 
+import pickle
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -79,3 +82,17 @@ def test_an_unfinished_event_of_a_game_in_a_file():
     assert {game.played.opening for game in stored_games()} == {0}
     with Database(Path("outflank.db")) as database:
         assert [entrant.successor for entrant in StoredEvent(database).entrants()] == [None, 2, None, None]
+
+
+def test_an_agents_pickle_of_positions():
+    """In a new process, where only the pickle imports Outflank."""
+    code = f"import pickle; print(pickle.load(open({str(STORED / 'learned.pickle')!r}, 'rb')))"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert loaded.startswith(
+        f"[{{({Game(moves='f5').position!r}, d6): <Color.WHITE: 'white'>}}, <outflank.games"
+    )
+
+
+def test_a_turn_can_still_be_pickled():
+    turn = pickle.loads(pickle.dumps(Turn.of(Game(moves="f5"))))
+    assert (str(turn.moves), turn.color, len(turn.state.legal_moves)) == ("[f5]", "white", 3)

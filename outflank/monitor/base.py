@@ -41,6 +41,7 @@ class TerminalApp(App[None], inherit_bindings=False):
 
     def __init__(self, terminal: Terminal) -> None:
         super().__init__(ansi_color=True)
+        self.animation_level = "none"
         self.terminal = terminal
         self.was_interrupted = False
 
