@@ -101,6 +101,12 @@ def number_option(lowest: float, highest: float, description: str, *flags: str) 
     return Option(*flags, metavar="X", help=description, callback=checked)
 
 
+def _declare(command: Callable[..., None], parameters: list[inspect.Parameter]) -> None:
+    """Typer finds a command's flags in its signature and its annotations."""
+    vars(command)["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+
+
 def with_settings(*names: str) -> Callable[[Command], Command]:
     """Give a command's `**settings` these flags. One that is not given arrives as None."""
 
@@ -114,8 +120,7 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
             parameters.append(
                 inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
             )
-        vars(command)["__signature__"] = signature.replace(parameters=parameters)
-        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        _declare(command, parameters)
         return command
 
     return add_flags
@@ -134,8 +139,6 @@ def explaining_rules(command: Callable[..., None], why_not: str) -> Callable[...
 
     hint: Any = Annotated[str | None, Option("--rules", hidden=True)]
     flag = inspect.Parameter("rules", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
-    parameters = [*signature.parameters.values(), flag]
-    vars(run)["__signature__"] = signature.replace(parameters=parameters)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    _declare(run, [*signature.parameters.values(), flag])
     run.__doc__ = command.__doc__
     return run

@@ -37,9 +37,6 @@ class _Game:
     moves: list[int]
     states: list[CheckedState]
 
-    def steps(self) -> Iterator[tuple[CheckedState, int, CheckedState]]:
-        return zip(self.states, self.moves, self.states[1:], strict=False)
-
 
 def _require(condition: object, problem: str, state: CheckedState) -> None:
     if not condition:
@@ -105,7 +102,7 @@ def _check_other_moves(rules: Rules, game: _Game) -> None:
 
 
 def _check_names(rules: Rules, game: _Game) -> None:
-    for state, move, _ in game.steps():
+    for state, move in zip(game.states, game.moves, strict=False):
         names = [state.move_name(legal) for legal in state.legal_moves]
         if state.player != State.CHANCE:
             _require(

@@ -45,13 +45,15 @@ def random_openings(
     longest = max(1, median_length // 3)
     wanted = min(wanted, MOST_OPENINGS)
     found: dict[Hashable, list[int]] = {}
+    lines: set[tuple[int, ...]] = set()  # a state that compares by identity has a new key each time
     for length in range(min(2, longest), longest + 1):
         repeats = 0
         while len(found) < wanted and repeats < _MOST_REPEATS:
             moves, states = random_line(start, length, rng)
             last = states[-1]
-            if last.is_over or key(last) in found or moves in found.values():
+            if last.is_over or key(last) in found or tuple(moves) in lines:
                 repeats += 1
             else:
                 found[key(last)], repeats = moves, 0
+                lines.add(tuple(moves))
     return list(found.values()) or [[]]

@@ -26,7 +26,7 @@ from outflank.execution.processes.logs import log_folder
 from outflank.games.checked_state import RulesError
 from outflank.games.registry import open_rules
 from outflank.games.rules import Rules
-from outflank.games.spec import DEFAULT_RULES, RulesSpec
+from outflank.games.spec import RulesSpec, rules_flag
 from outflank.ladder import roster
 from outflank.ladder.recorder import held_by_another
 from outflank.ladder.relocation import follow_move
@@ -51,9 +51,8 @@ def rules_for_new_event(settings: Settings) -> Rules:
     if rules.player_count == 1:
         check_for_one_player(settings)
     if rules.is_plugin:
-        from outflank.ladder.rules_check import (
-            check_before_an_event,
-        )  # a built-in game needs none of its imports
+        # A built-in game needs none of its imports.
+        from outflank.ladder.rules_check import check_before_an_event
 
         check_before_an_event(rules)
     return rules
@@ -141,9 +140,8 @@ def _check_field(entrants: list[Entrant], settings: Settings, rules: Rules) -> N
     if len(names) < rules.player_count:
         failures = "".join(f"\n  {e.name} cannot start: {e.note}" for e in entrants if e.status == "left_out")
         needed = "one agent" if rules.player_count == 1 else "two agents"
-        example = "greedy alphabeta"
-        if settings.rules != DEFAULT_RULES:
-            example = f"random mcts --rules {shlex.quote(rules.spec.title)}"
+        flag = rules_flag(rules.spec)
+        example = f"random mcts{flag}" if flag else "greedy alphabeta"
         raise OutflankError(f"an event needs at least {needed}, as in: outflank ladder {example}{failures}")
     if settings.format == "gauntlet" and entrants[0].status != "active":
         raise OutflankError(
@@ -193,7 +191,7 @@ def _ready(
     key: str,
     console: Console,
 ) -> Iterator[Executor]:
-    """A executor at which every active entrant has shown that it can start."""
+    """An executor at which every active entrant has shown that it can start."""
     specs = {entrant.number: spec_of(entrant) for entrant in active(entrants)}
     for spec in specs.values():
         check_plays(spec, rules.spec.name)

@@ -13,7 +13,7 @@ from outflank.games.records.record import Record, new_record
 from outflank.games.reversi.analysis import Judge, Review, Scored
 from outflank.games.rules import Rules
 from outflank.games.state import State
-from outflank.games.terms import COLORS, Color, Termination, winner_by
+from outflank.games.terms import COLORS, Color, Termination
 from outflank.support.errors import OutflankError
 
 Job: TypeAlias = Callable[[], Callable[[], None]]
@@ -103,9 +103,8 @@ class HumanGame:
         record.black, record.white = names[Color.BLACK], names[Color.WHITE]
         if self._given_up:
             record.termination, record.winner = self._given_up, self.color
-        elif self.state.is_over:
-            record.termination, record.margin = Termination.NORMAL, self.state.score
-            record.winner = winner_by(self.state.score) if self.opponent else None
+        else:
+            record.take_result(self.state)
         return record
 
     def play(self, move: int) -> None:

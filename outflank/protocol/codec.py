@@ -87,11 +87,13 @@ def _problem_with(board: Board) -> str | None:
     return None
 
 
-def encoded_in_parts(message: Turns[Any] | End) -> list[bytes]:
+def encoded_in_parts(message: FromServer) -> list[bytes]:
     """As one message if that is within the limit, and otherwise as several."""
     data = encode(message)
+    if len(data) <= limits.MESSAGE_BYTES or not isinstance(message, Turns | End):  # no other can be so long
+        return [data]
     items = message.turns if isinstance(message, Turns) else message.games
-    if len(data) <= limits.MESSAGE_BYTES or len(items) == 1:
+    if len(items) == 1:
         return [data]
     half = len(items) // 2
     return [*encoded_in_parts(type(message)(items[:half])), *encoded_in_parts(type(message)(items[half:]))]

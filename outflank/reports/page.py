@@ -25,7 +25,8 @@ def as_page(results: EventFigures, event: StoredEvent) -> str:
     environment = Environment(
         loader=templates, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    data = _viewer_data(event, results.games)
+    game_script = event.rules.page_script()
+    data = _viewer_data(event, results.games, replays_itself=game_script is not None)
     cells = [
         [None if score is None else round(100 * score) for score in row] for row in results.score_matrix()
     ]
@@ -42,14 +43,14 @@ def as_page(results: EventFigures, event: StoredEvent) -> str:
         rows_in_a_block=_ROWS_IN_A_BLOCK,
         forfeits=results.forfeits[:_FORFEITS_SHOWN],
         games_shown=len(data["games"]),
-        game_script=event.rules.page_script(),
+        game_script=game_script,
         data=data,
     )
 
 
-def _viewer_data(event: StoredEvent, played: int) -> dict[str, Any]:
+def _viewer_data(event: StoredEvent, played: int, *, replays_itself: bool) -> dict[str, Any]:
     rules, share = event.rules, played / MOST_GAMES
-    if not rules.page_script():
+    if not replays_itself:
         share = max(share, event.games.total_moves() / MOST_FRAMES)
     games = event.games.outlines(every=max(1, math.ceil(share)))
     data = {
@@ -57,7 +58,7 @@ def _viewer_data(event: StoredEvent, played: int) -> dict[str, Any]:
         "players": event.player_count,
         "games": games,
     }
-    if rules.page_script():
+    if replays_itself:
         return data | {"start": str(rules.start), "look": msgspec.to_builtins(rules.start.look)}
     frames = Frames(rules)
     data["frames"] = [frames.of(game.start, rules.moves_of(game.moves)) for game in games]

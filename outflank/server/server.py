@@ -19,7 +19,6 @@ from outflank.protocol.messages import (
     Bye,
     Complaint,
     Done,
-    End,
     Ending,
     Fault,
     Hello,
@@ -30,7 +29,6 @@ from outflank.protocol.messages import (
     Result,
     Status,
     ToServer,
-    Turns,
     Update,
 )
 from outflank.protocol.sockets import Context
@@ -203,12 +201,8 @@ class Server:
                 continue
             if self._logs_messages:
                 log.debug("to %r: %r", seat.name, message)
-            data = encode(message)
-            if len(data) <= limits.MESSAGE_BYTES:
-                lobby.send(peer, data)
-            elif isinstance(message, Turns | End):  # only these can be so long
-                for part in encoded_in_parts(message):
-                    lobby.send(peer, part)
+            for part in encoded_in_parts(message):
+                lobby.send(peer, part)
 
     def _ping(self, now: float) -> None:
         for peer in list(self.lobby.peers.values()):

@@ -227,7 +227,7 @@ def _stored_game(rules: Rules, row: Any, chance_moves: int) -> StoredGame:
             chance_moves=index(chance_moves),
             termination=Termination(termination),
             winner=winner_by(result),
-            margin=msgspec.convert(margin, int | float | None),
+            margin=margin if margin is None or isinstance(margin, float) else index(margin),
             black_moves=index(black_moves),
             white_moves=index(white_moves),
             black_seconds=float(black_seconds),

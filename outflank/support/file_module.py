@@ -50,10 +50,9 @@ def make_importable(name: str, path: Path, source: bytes, scratch: Path | None) 
 
     `scratch` is a folder that the caller removes later. Without one, a temporary folder serves until exit.
     """
+    digest = hashlib.sha256(os.fsencode(path) + source).hexdigest()
     with suppress(OSError, OutflankError):  # a full disk should stop only the agents that need this
-        folder = (scratch or _temporary_folder()) / hashlib.sha256(os.fsencode(path) + source).hexdigest()[
-            :16
-        ]
+        folder = (scratch or _temporary_folder()) / digest[:16]
         folder.mkdir(exist_ok=True)
         if not (file := folder / f"{name}.py").exists():
             write_text(file, f"import {__name__}\n{__name__}.execute(globals(), {str(path)!r}, {source!r})\n")

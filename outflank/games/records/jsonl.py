@@ -13,7 +13,7 @@ from outflank.games.records.record import Record
 from outflank.games.registry import rules_for
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, OPENSPIEL, parse_rules
-from outflank.games.terms import Color, Termination, winner_by
+from outflank.games.terms import Color, Termination
 from outflank.support.errors import OutflankError
 from outflank.support.text import shorten
 
@@ -116,9 +116,7 @@ def replayed(rules: Rules, written: Sequence[int | str]) -> Record:
         moves.append(move)
         state = state.play(move)
     record = Record(tuple(moves), rules=rules)
-    if state.is_over:
-        record.termination, record.margin = Termination.NORMAL, state.score
-        record.winner = winner_by(state.score) if rules.player_count == 2 else None
+    record.take_result(state)
     return record
 
 

@@ -3,10 +3,12 @@
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cache
 from typing import Any
 
+from outflank.games.checked_state import CheckedState
 from outflank.games.rules import Moves, Rules
-from outflank.games.terms import Color, Termination
+from outflank.games.terms import Color, Termination, winner_by
 
 
 @dataclass(slots=True)
@@ -44,6 +46,12 @@ class Record:
         """Lost by resignation or forfeit, not on the board."""
         return self.termination not in (Termination.NORMAL, Termination.UNFINISHED)
 
+    def take_result(self, last: CheckedState) -> None:
+        """From the state after its last move. A game that is not over stays unfinished."""
+        if last.is_over:
+            self.termination, self.margin = Termination.NORMAL, last.score
+            self.winner = winner_by(self.margin) if self.rules.player_count == 2 else None
+
     def game_fields(self) -> dict[str, object]:
         """The keys of its JSON that depend on the game."""
         return {"moves": list(self.moves), "rules": self.rules.spec.title}
@@ -51,5 +59,10 @@ class Record:
 
 def new_record(rules: Rules, set_up: str | None, moves: Moves) -> Record:
     """Of the class that the game's file formats expect, without players or a result."""
-    kind: type[Record] = pkgutil.resolve_name(rules.record_class)
-    return kind.of(rules, set_up, rules.pack_moves(moves))
+    return _class_named(rules.record_class).of(rules, set_up, rules.pack_moves(moves))
+
+
+@cache
+def _class_named(name: str) -> type[Record]:
+    kind: type[Record] = pkgutil.resolve_name(name)
+    return kind

@@ -47,7 +47,7 @@ _ROW_1, _ROW_2, _ROW_3, _ROW_4, _ROW_5, _ROW_6, _ROW_7, _ROW_8 = (
 
 
 def squares_in(bits: int) -> list[Square]:
-    """The squares of a bitboard, from a1 to h8. It is written out, since a loop takes twice as long."""
+    """The squares of a bitboard, from a1 to h8. It is written out, since a loop is slower."""
     b1, b2, b3, b4, b5, b6, b7, b8 = bits.to_bytes(8, "little")
     return [
         *_ROW_1[b1],

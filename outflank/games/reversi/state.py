@@ -18,7 +18,7 @@ _DISC_COLORS = {"X": "#000000", "O": "#ffffff"}
 _PIECES = tuple(Cell(letter, color, disc=True) for letter, color in _DISC_COLORS.items())
 
 
-# A Struct, because the referee makes one for each move, and a dataclass takes four times as long to make.
+# A Struct, because the referee makes one for each move, and a dataclass is slower to make.
 class ReversiState(CheckedState, Struct, gc=False):
     """Two bitboards and the side to move, which has a legal move unless the game is over."""
 
