@@ -67,7 +67,7 @@ def load(
         let_an_agent_import(rules.spec, spec.file.parent)
         found = _run_file(spec.file, read_source(spec.file) if source is None else source, scratch)
     else:
-        found = _import_registered(spec.target, announce)
+        found = _import_registered(spec.target, rules.spec.name, announce)
     if isinstance(found, ModuleType):
         found = _agent_in(found)
     new_agent: NewAgent
@@ -85,10 +85,11 @@ def check_plays(spec: Spec, game: str) -> None:
     """Refuse an agent that is known to play only another game."""
     if spec.kind in ("gtp", "nboard") and game != DEFAULT_RULES:
         raise OutflankError(f"{spec.kind}: engines play only Reversi; for {game}, a program can use exec:")
-    if spec.built_in and not spec.built_in.plays(game):
-        others = " and ".join(name for name, entry in registry.BUILT_IN.items() if entry.plays(game))
+    if (built_in := spec.built_in(game)) and not built_in.plays(game):
+        *others, last = (name for name, entry in registry.names_in(game).items() if entry.plays(game))
         raise OutflankError(
-            f"{spec.target} plays only {spec.built_in.game}; the agents built in for {game} are {others}"
+            f"{spec.target} plays only {built_in.game}; "
+            f"the agents built in for {game} are {', '.join(others)} and {last}"
         )
 
 
@@ -121,8 +122,8 @@ class _FunctionAgent(Agent):
         vars(self).update(functions)
 
 
-def _import_registered(name: str, announce: Callable[[str], None] | None) -> Any:
-    entry = registry.find(name)
+def _import_registered(name: str, game: str, announce: Callable[[str], None] | None) -> Any:
+    entry = registry.find(name, game)
     if entry is None:
         raise OutflankError(f"the agent {name!r} is no longer installed")
     if entry.has_kernels:

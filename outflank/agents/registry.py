@@ -3,6 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
+from outflank.games.spec import DEFAULT_RULES, TWENTY48
+
 ENTRY_POINT_GROUP = "outflank.agents"
 
 
@@ -16,6 +18,8 @@ class Registered(NamedTuple):
     has_kernels: bool = False
     game: str | None = None
     """The one game that it plays, or None if it may play any."""
+    cached_files: str | None = None
+    """The folder within the cache that it reads, which a sandbox must let it see."""
 
     def plays(self, game: str) -> bool:
         return self.game in (None, game)
@@ -66,7 +70,31 @@ BUILT_IN = {
         game="reversi",
     ),
 }
+"""Those of Reversi, and those that play any game."""
 
+TABLES_OF_2048 = "tables-2048"
+_FOR_2048 = {
+    "greedy": Registered(
+        "outflank.agents.twenty48.greedy", "Greedy", "the slide that scores the most", game=TWENTY48
+    ),
+    "expectimax": Registered(
+        "outflank.agents.twenty48.expectimax",
+        "Expectimax",
+        "searches slides and new tiles",
+        "depth, time",
+        has_kernels=True,
+        game=TWENTY48,
+    ),
+    "champion": Registered(
+        "outflank.agents.twenty48.champion",
+        "Champion",
+        "exactly solved tables, and expectimax between them",
+        "depth, time, tables",
+        has_kernels=True,
+        game=TWENTY48,
+        cached_files=TABLES_OF_2048,
+    ),
+}
 
 # The first release left these names free, so a user's own agent or folder of that name keeps it.
 LATER_NAMES = ("mcts",)
@@ -84,10 +112,15 @@ def installed() -> dict[str, Registered]:
     }
 
 
+def names_in(game: str) -> dict[str, Registered]:
+    """What each built-in name means in a game. Some of these agents may play only another game."""
+    return BUILT_IN | _FOR_2048 if game == TWENTY48 else BUILT_IN
+
+
 @cache
-def built_in(name: str) -> Registered | None:
-    return None if name in LATER_NAMES and name in installed() else BUILT_IN.get(name)
+def built_in(name: str, game: str = DEFAULT_RULES) -> Registered | None:
+    return None if name in LATER_NAMES and name in installed() else names_in(game).get(name)
 
 
-def find(name: str) -> Registered | None:
-    return built_in(name) or installed().get(name)
+def find(name: str, game: str = DEFAULT_RULES) -> Registered | None:
+    return built_in(name, game) or installed().get(name)

@@ -43,9 +43,8 @@ class Spec(Struct, frozen=True, omit_defaults=True):
     def file(self) -> Path | None:
         return Path(self.target) if self.kind == "file" else None
 
-    @property
-    def built_in(self) -> registry.Registered | None:
-        return registry.built_in(self.target) if self.kind == "named" else None
+    def built_in(self, game: str) -> registry.Registered | None:
+        return registry.built_in(self.target, game) if self.kind == "named" else None
 
     @property
     def folder(self) -> Path:

@@ -68,12 +68,18 @@ class Schedule:
             self._replayed[index] = replayed(rules_for(self.rules), self.openings[index])
         # Agents that play alone all get the same draws. In a pair they differ, or the first game would reveal them.
         draws = number if pairing.second is not None else number - pairing.first_game
-        chance_seed, _ = self._seeds(draws, purpose=b"chance")
-        return ScheduledGame(number, *self._replayed[index], self._seeds(number), chance_seed)
+        seeds = _seeds(self.seed, number)
+        return ScheduledGame(number, *self._replayed[index], seeds, chance_seed(self.seed, draws))
 
-    def _seeds(self, number: int, purpose: bytes = b"") -> tuple[int, ...]:
-        digest = hashlib.blake2b(struct.pack("<qq", self.seed, number), digest_size=16, person=purpose)
-        return struct.unpack("<QQ", digest.digest())
+
+def chance_seed(seed: int, draws: int) -> int:
+    """In a game for one player, `draws` is the game's place among an agent's games, from 0."""
+    return _seeds(seed, draws, purpose=b"chance")[0]
+
+
+def _seeds(seed: int, number: int, purpose: bytes = b"") -> tuple[int, ...]:
+    digest = hashlib.blake2b(struct.pack("<qq", seed, number), digest_size=16, person=purpose)
+    return struct.unpack("<QQ", digest.digest())
 
 
 @dataclass(slots=True, eq=False)

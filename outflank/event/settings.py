@@ -131,7 +131,7 @@ def _read(key: str, value: Any) -> Any:
         value = str(Path(value).absolute()) if isinstance(value, str | Path) else value
         if isinstance(value, str) and (problem := encoding_problem(value)):
             raise OutflankError(f"{value} {problem}")
-    elif key == "rules" and isinstance(value, str | Path):
+    elif key == "rules" and isinstance(value, str | Path | int):  # 2048 is easily left unquoted
         value = absolute(str(value))
     elif key == "clock" and isinstance(value, int | float):
         value = str(value)

@@ -141,7 +141,7 @@ def open_local_executor(
         if launcher.sandbox:
             secrets = [*hidden, Path(settings.key)] if settings.key else hidden
             launcher.sandbox.check_hidden(list(specs.values()), secrets)
-        compile_kernels(list(specs.values()), console.say)
+        compile_kernels(list(specs.values()), rules.spec.name, console.say)
         interrupts = stack.enter_context(Interrupts())
         supervisor = stack.enter_context(closing(SupervisorConnection(server.local.folder)))
         executor = LocalExecutor(

@@ -1,5 +1,7 @@
 """The positions that the platform works with, and the error for rules that fail."""
 
+from random import Random
+
 from outflank.games.state import State
 from outflank.support.errors import OutflankError
 
@@ -27,6 +29,15 @@ class CheckedState(State):
     def play(self, move: int) -> "CheckedState":
         """The caller makes sure that the move is legal."""
         raise NotImplementedError
+
+    def drawn(self, rng: Random) -> int:
+        """When chance moves: one of the outcomes, by its probability."""
+        return rng.choices(list(self.legal_moves), self.chances)[0]
+
+    @property
+    def largest_tile(self) -> int | None:
+        """In a game that has `Rules.tiles`."""
+        return None
 
     def diagram(self) -> str:
         """The position as lines of text."""

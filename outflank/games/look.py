@@ -42,6 +42,8 @@ class Look(Struct, frozen=True, omit_defaults=True):
     """Shown before each player's name."""
     counts: Sequence[int] = ()
     """Shown after each player's name, such as its number of discs."""
+    text_width: Annotated[int, Meta(ge=0, le=8)] = 0
+    """Room for this many characters in each cell, so that the board keeps its size as the texts grow."""
 
 
 def shape_problem(look: Look) -> str | None:

@@ -38,6 +38,10 @@ class Rules:
     """Whether a side moves twice running only because the other must pass."""
     forfeit_margin: ClassVar[int | None] = None
     """What a game that was given up counts in tie-breaks. None takes the widest margin of its pairing."""
+    has_set_ups: ClassVar[bool] = False
+    """Whether a game can start from a given position, which `set_up` reads."""
+    tiles: ClassVar[Sequence[int]] = ()
+    """Reports say how often each agent reached each of these, as `largest_tile` tells."""
     new_history: ClassVar[type[Any]] = list
     """Holds the moves of a game in play."""
     pack_moves: ClassVar[type[Any]] = tuple
@@ -70,6 +74,10 @@ class Rules:
 
     def set_up(self, text: str) -> CheckedState:
         raise ValueError(f"{self.spec.name} has no set-up positions")
+
+    def plain_set_up(self, text: str) -> str:
+        """The one way in which records write a position that `set_up` has read."""
+        return text
 
     def states_along(self, set_up: str | None, moves: Moves) -> Iterator[CheckedState]:
         """The first state, and the one after each move."""

@@ -10,6 +10,7 @@ from msgspec import Struct
 from outflank.support.options import parse_options
 
 DEFAULT_RULES = "reversi"
+TWENTY48 = "2048"
 OPENSPIEL = "openspiel:"
 
 _FILE_AND_OPTIONS = re.compile(r"(.*?\.py)(?::(.*))?", re.DOTALL | re.IGNORECASE)

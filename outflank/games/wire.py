@@ -68,8 +68,9 @@ class GameCopy:
     """An agent's own copy of one game in play, which it keeps up from the rows of its turns."""
 
     def __init__(self, rules: "Rules", start: str, color: Color) -> None:
-        self.start: Any = rules.position_of(rules.start)
-        self._rules, self._state = rules, rules.start
+        self._rules, self._set_up = rules, start
+        self._state = rules.set_up(start) if start else rules.start
+        self.start: Any = rules.position_of(self._state)
         self._moves: list[int] = []
 
     def follow(self, row: Any) -> tuple[Any, list[Any], Sequence[int]]:
@@ -79,7 +80,8 @@ class GameCopy:
         self._moves += news
         state = _checked_replay(self._state, news, row.legal)
         if state is None:
-            if _checked_replay(self._rules.new_start(), self._moves, row.legal):
+            first = self._rules.set_up(self._set_up) if self._set_up else self._rules.new_start()
+            if _checked_replay(first, self._moves, row.legal):
                 raise OutflankError("it changed turn.position in place, which it must leave as it is")
             raise RulesError("its copy of the rules and the referee's disagree about the position")
         self._state = state
@@ -93,8 +95,8 @@ class Wire:
     copy_type: ClassVar[type[GameCopy]] = GameCopy
 
     def start_text(self, set_up: str | None) -> str:
-        """The first position, for the message that starts a game."""
-        return ""
+        """The first position, for the message that starts a game. It is empty for the usual one."""
+        return set_up or ""
 
     def turn_row(self, game: int, state: Any, moves: Sequence[int], told: int) -> AnyTurnRow:
         """`told` is how many of the moves the agent has been sent already."""

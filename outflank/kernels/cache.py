@@ -35,7 +35,7 @@ def _digest(data: bytes) -> str:
 
 
 @cache
-def _root() -> Path:
+def root() -> Path:
     try:
         path = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("outflank"))
         path.mkdir(parents=True, exist_ok=True)
@@ -52,7 +52,7 @@ def _root() -> Path:
 def folder(module: str) -> Path:
     """Named after all the module's sources, because Numba misses edits to functions in other files."""
     sources = b"".join(path.read_bytes() for _, path in sorted(sources_of(module).items()))
-    return _root() / f"{module}-{_digest(sources)}"
+    return root() / f"{module}-{_digest(sources)}"
 
 
 def folders(module: str) -> list[Path]:
@@ -104,7 +104,7 @@ def explaining_failures() -> Iterator[None]:
         if not isinstance(cause, OSError):
             raise
         raise OutflankError(
-            f"cannot keep compiled kernels in {_root()}: {cause.strerror or cause}. "
+            f"cannot keep compiled kernels in {root()}: {cause.strerror or cause}. "
             f"Make room there, or set {CACHE_VARIABLE} to another folder"
         ) from None
 

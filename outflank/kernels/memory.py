@@ -72,6 +72,22 @@ def _stack_words(element: Any) -> Any:
     return intrinsic(by_square)
 
 
+def _array_of(element: Any) -> Any:
+    def at_address(typing: Any, address: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+        return types.CPointer(element)(types.int64), emit
+
+    return intrinsic(at_address)
+
+
+uint8s: Callable[[int], list[int]] = _array_of(types.uint8)
+"""The array that starts at an address. The next four are the same for other types."""
+uint16s: Callable[[int], list[int]] = _array_of(types.uint16)
+int32s: Callable[[int], list[int]] = _array_of(types.int32)
+int64s: Callable[[int], list[int]] = _array_of(types.int64)
+float32s: Callable[[int], list[float]] = _array_of(types.float32)
 load: Callable[[int, int], int] = intrinsic(_load)
 """The 64-bit word at an index from an address, read atomically."""
 store: Callable[[int, int, int], int] = intrinsic(_store)

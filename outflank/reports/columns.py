@@ -1,9 +1,11 @@
 """The standings as text, the same for the terminal and the page."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from outflank.reports.figures import EventFigures, Standing
+from outflank.reports.one_player import tiles_worth_showing
 from outflank.support.text import counted, duration
 
 _BOUND_MARKS = {None: "", "lower": ">", "upper": "<"}
@@ -16,10 +18,8 @@ class Column(NamedTuple):
     cell: Callable[[Standing], str]
 
 
-_COSTS = (
-    Column("Per move", lambda s: "-" if s.seconds_per_move is None else duration(s.seconds_per_move)),
-    Column("Forfeits", lambda s: str(s.forfeits)),
-)
+_TIME = Column("Per move", lambda s: "-" if s.seconds_per_move is None else duration(s.seconds_per_move))
+_FORFEITS = Column("Forfeits", lambda s: str(s.forfeits))
 
 
 def _shown(value: float | None, form: str) -> str:
@@ -45,7 +45,9 @@ def main_columns(results: EventFigures) -> list[Column]:
             Column("Games", lambda s: str(s.games)),
             Column("Mean score", lambda s: _shown(s.mean_score, "z,.1f")),
             Column("+/-", lambda s: _shown(s.mean_score_error, ",.1f")),
-            *_COSTS,
+            _TIME,
+            Column("Moves/s", lambda s: _shown(s.moves_per_second, ",.0f")),
+            _FORFEITS,
         ]
     by_format = {
         "swiss": [Column("Points", lambda s: _shown(s.points, "g"))],
@@ -64,14 +66,20 @@ def main_columns(results: EventFigures) -> list[Column]:
     ]
 
 
+def _tile_column(tile: str) -> Column:
+    return Column(tile, lambda s: format(s.tile_rates[tile], ".1%") if s.tile_rates and s.games else "-")
+
+
 def detail_columns(results: EventFigures) -> list[Column]:
     if results.players == 1:
-        return []
+        rates = [standing.tile_rates for standing in results.standings if standing.tile_rates and standing.games]
+        return [_tile_column(tile) for tile in tiles_worth_showing(rates)]
     columns = [
         Column("As Black", lambda s: _shown(s.score_as_black, ".1%")),
         Column("As White", lambda s: _shown(s.score_as_white, ".1%")),
         Column("Margin", lambda s: _shown(s.mean_margin, "+z.1f")),
-        *_COSTS,
+        _TIME,
+        _FORFEITS,
     ]
     if results.settings["format"] == "swiss":
         columns.append(Column("Buchholz", lambda s: _shown(s.buchholz, "g")))
@@ -97,6 +105,8 @@ def legend(results: EventFigures) -> list[str]:
     lines = []
     if any(standing.los is not None for standing in results.standings):
         lines.append("LOS is the likelihood that an agent is stronger than the next.")
+    if results.players == 1 and detail_columns(results):
+        lines.append("Under each tile is the share of games that reached it.")
     if any(standing.elo_bound for standing in results.standings):
         lines.append("An Elo with > or < is only a bound: clean sweeps do not show how wide a gap is.")
     return lines
@@ -110,6 +120,14 @@ def match_lines(results: EventFigures) -> list[str]:
             f"nElo {match.nelo:+z.1f} +/- {match.nelo_error:.1f}, LOS {match.los:.1%}",
             f"Pairs that scored 0, 0.5, 1, 1.5 and 2 points: {match.pentanomial}",
         ]
+    neighbours = set(pairwise(standing.name for standing in results.standings))
+    for lead in results.differences:
+        if (lead.agent, lead.other) in neighbours:
+            error = "" if lead.error is None else f" +/- {lead.error:,.1f}"
+            lines.append(
+                f"{lead.agent} against {lead.other}: {lead.mean:+z,.1f}{error} a game, "
+                f"on the same {counted(lead.games, 'seed')}"
+            )
     if test := results.sprt:
         lines.append(
             f"SPRT {test.result} after {counted(sum(test.pentanomial), 'pair')}: LLR {test.llr:.2f} "

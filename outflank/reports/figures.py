@@ -42,6 +42,20 @@ class Standing:
     mean_score: float | None = None
     """In a game for one player, where the figures that compare two agents are None."""
     mean_score_error: float | None = None
+    moves_per_second: float | None = None
+    tile_rates: dict[str, float] | None = None
+    """In 2048: for each tile, the share of its games that reached at least that."""
+
+
+@dataclass(slots=True)
+class Difference:
+    """In a game for one player: by how much `agent` outscores `other`, in the `games` whose seeds both played."""
+
+    agent: str
+    other: str
+    games: int
+    mean: float
+    error: float | None
 
 
 @dataclass(slots=True)
@@ -127,6 +141,7 @@ class EventFigures:
     warnings: list[str] = field(default_factory=list)
     players: int = 2
     """How many the game has."""
+    differences: list[Difference] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -21,6 +21,9 @@ from outflank.store.rows import Entrant, StoredGame
 from outflank.support.errors import OutflankError
 from outflank.support.text import duration, plain
 
+_MOVES_SHOWN = 2000
+"""In characters."""
+
 
 def records_of(
     event: StoredEvent, only: int | None = None, *, names_event: bool = False
@@ -104,7 +107,7 @@ def explained(details: dict[str, Any], rules: Rules) -> str:
         *players,
         f"Result: {_result(details, rules)}",
         *([f"Start: {details['start']}"] if details["start"] else []),
-        f"Moves: {details['moves'] or 'none'}",
+        f"Moves: {_end_of(details['moves']) or 'none'}",
         f"\n{details['diagram']}\n",
     ]
     for name, value in (details["evidence"] or {}).items():
@@ -113,6 +116,12 @@ def explained(details: dict[str, Any], rules: Rules) -> str:
             lines.append(f"{label}:\n{value}" if "\n" in value else f"{label}: {value}")
     lines += [f"Log of {name}: {log}" for name, log in details["logs"].items()]
     return plain("\n".join(lines).rstrip(), multiline=True)
+
+
+def _end_of(moves: str) -> str:
+    if len(moves) <= _MOVES_SHOWN:
+        return moves
+    return f"(--json has the earlier ones) ... {moves[-_MOVES_SHOWN:].partition(' ')[2]}"
 
 
 def _result(details: dict[str, Any], rules: Rules) -> str:

@@ -15,6 +15,8 @@ from outflank.store.event import StoredEvent
 MOST_GAMES = 20_000
 MOST_FRAMES = 50_000
 """For a game that the page cannot replay by itself, and so holds move by move."""
+MOST_MOVES = 3_000_000
+"""For a game that the page replays by itself."""
 _FORFEITS_SHOWN = 500
 # A browser lays out only the open blocks of the crosstable, which keeps one of 90,000 cells quick.
 _ROWS_IN_A_BLOCK = 40
@@ -49,9 +51,8 @@ def as_page(results: EventFigures, event: StoredEvent) -> str:
 
 
 def _viewer_data(event: StoredEvent, played: int, *, replays_itself: bool) -> dict[str, Any]:
-    rules, share = event.rules, played / MOST_GAMES
-    if not replays_itself:
-        share = max(share, event.games.total_moves() / MOST_FRAMES)
+    rules, most_moves = event.rules, MOST_MOVES if replays_itself else MOST_FRAMES
+    share = max(played / MOST_GAMES, event.games.total_moves() / most_moves)
     games = event.games.outlines(every=max(1, math.ceil(share)))
     data = {
         "names": [entrant.name for entrant in event.entrants()],

@@ -70,9 +70,11 @@ def _rows_for_two(results: EventFigures) -> list[list[str]]:
 
 
 def _rows_for_one_player(results: EventFigures) -> list[list[str]]:
-    names = ["games", "mean_score", "mean_score_error", "seconds_per_move", "forfeits"]
-    rows = [["rank", "name", *names, "status", "error"]]
+    names = ["games", "mean_score", "mean_score_error", "seconds_per_move", "moves_per_second", "forfeits"]
+    tiles = [tile for standing in results.standings[:1] for tile in standing.tile_rates or ()]
+    rows = [["rank", "name", *names, "status", "error", *(f"reached {tile}" for tile in tiles)]]
     for rank, standing in enumerate(results.standings, 1):
         figures = [_as_number(getattr(standing, name)) for name in names]
-        rows.append([str(rank), _as_text(standing.name), *figures, standing.status, ""])
+        rates = map(_as_number, (standing.tile_rates or {}).values())
+        rows.append([str(rank), _as_text(standing.name), *figures, standing.status, "", *rates])
     return rows

@@ -1,6 +1,5 @@
 """From an event's stored games to its results."""
 
-import math
 from collections import defaultdict
 from dataclasses import asdict
 from itertools import pairwise
@@ -12,7 +11,7 @@ from outflank.event.formats.history import History
 from outflank.event.progress import games_left, sequential_test, title_of
 from outflank.event.settings import OPENING_SETS, Settings, stored_settings
 from outflank.event.transpositions import Transpositions
-from outflank.reports import warnings
+from outflank.reports import one_player, warnings
 from outflank.reports.figures import Encounter, Forfeit, LeftOut, Match, Standing, Verdict
 from outflank.reports.results import Results
 from outflank.stats.elo import match_figures
@@ -21,7 +20,7 @@ from outflank.stats.ratings import Ratings, fit_ratings
 from outflank.stats.samples import Samples
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Scores, Totals, head_to_head
+from outflank.store.rows import Entrant, Totals, head_to_head
 from outflank.support.errors import OutflankError, unknown
 
 # The system counts CPU time in hundredths of a second, so a shorter watch says nothing.
@@ -49,7 +48,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         if anchor is not None:
             raise OutflankError(f"--anchor needs two players, and {event.rules.spec.name} has one")
         samples, match, crosstable = [], None, []
-        ranked = _ranked_by_mean_score(standings, event.games.scores(), totals)
+        ranked = one_player.ranked_by_mean_score(standings, event, totals)
     else:
         samples = event.games.samples()
         _add_totals(standings, totals)
@@ -73,6 +72,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         match=match,
         sprt=_verdict(event, settings),
         players=event.player_count,
+        differences=list(one_player.differences(ranked, event)) if event.player_count == 1 else [],
     )
     may_be_many = warnings.are_many(results.games - results.distinct_games, results)
     repeats = event.games.repeats(reshape) if may_be_many else 0  # counting them is slow
@@ -94,24 +94,6 @@ def _standing(entrant: Entrant) -> Standing:
     if entrant.idle_time >= _LEAST_IDLE_SECONDS:
         standing.cpu_off_turn = entrant.idle_cpu / entrant.idle_time
     return standing
-
-
-def _ranked_by_mean_score(
-    standings: dict[int, Standing], scores: list[Scores], totals: list[Totals]
-) -> dict[int, Standing]:
-    from scipy.special import stdtrit  # slow to import
-
-    for entrant, games, mean, squares in scores:
-        standing = standings[entrant]
-        standing.games, standing.mean_score = games, mean
-        if games > 1:  # Student's interval, since a few games say little of the spread
-            standing.mean_score_error = float(stdtrit(games - 1, 0.975)) * math.sqrt(
-                squares / (games - 1) / games
-            )
-    for own in totals:
-        standings[own.black].seconds_per_move = _ratio(own.black_seconds, own.black_moves)
-    order = sorted(standings, key=lambda n: (not standings[n].games, -(standings[n].mean_score or 0)))
-    return {number: standings[number] for number in order}
 
 
 def _ratio(total: float, count: float) -> float | None:

@@ -24,11 +24,10 @@ Any other message is dropped. If the rules fail, `RulesError` is raised, and no 
 from collections import deque
 from collections.abc import Iterable, Sequence
 from itertools import count
-from random import Random
 
+from outflank.games.chance import Chance
 from outflank.games.checked_state import MOST_MOVES, CheckedState, RulesError
 from outflank.games.fault_search import FaultSearch
-from outflank.games.random_play import random_move
 from outflank.games.rules import Rules
 from outflank.games.state import State
 from outflank.games.terms import COLORS, Color, Termination, winner_by
@@ -250,9 +249,9 @@ class Referee:
             self._ask(game)
 
     def _draw_chance(self, game: LiveGame) -> CheckedState:
-        game.chance = game.chance or Random(game.scheduled.chance_seed)
+        game.chance = game.chance or Chance(game.scheduled.chance_seed)
         while game.state.player == CHANCE and not game.state.is_over and len(game.moves) < MOST_MOVES:
-            outcome = random_move(game.state, game.chance)
+            outcome = game.state.drawn(game.chance)
             game.state = game.state.play(outcome)
             game.moves.append(outcome)
             game.chance_moves += 1
@@ -309,7 +308,7 @@ class Referee:
         if len(game.sides) == 2:
             played.white_moves, played.white_seconds = game.sides[1].moves, game.sides[1].seconds
         played.times, played.thinking, played.evidence = game.times, game.thinking, evidence
-        played.chance_moves = game.chance_moves
+        played.chance_moves, played.largest_tile = game.chance_moves, game.state.largest_tile
         if culprit:
             self._outcomes.append(
                 Outcome(game, played, culprit.seat, was_ready=culprit.phase is not STARTING)

@@ -1,21 +1,18 @@
 """An event's games: storing them, reading them back, and the sums that standings are computed from."""
 
 import hashlib
-import struct
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple
 from operator import index
 from typing import Any, TypeAlias
 
-import msgspec
-
 from outflank.games.rules import Moves, Rules
 from outflank.games.terms import Color, Termination, winner_by
-from outflank.protocol.messages import Thinking
 from outflank.stats.samples import Samples
 from outflank.store.damage import damaged, decoding
 from outflank.store.database import Database
+from outflank.store.move_details import packed_thinking, packed_times, thinking_in, times_in
 from outflank.store.rows import Evidence, Forfeit, Outline, Pairing, PlayedGame, Scores, StoredGame, Totals
 
 _RESULTS = {Color.BLACK: 1, None: 0, Color.WHITE: -1}
@@ -56,12 +53,13 @@ class Games:
             self._database.write_many(
                 f"INSERT INTO forfeits VALUES (?{', ?' * 6}) ON CONFLICT DO NOTHING", evidence
             )
-            if drawn := [
-                (self._event, g.number, g.played.chance_moves) for g in games if g.played.chance_moves
-            ]:
-                self._database.write_many(
-                    "INSERT INTO chance_moves VALUES (?, ?, ?) ON CONFLICT DO NOTHING", drawn
-                )
+            self._add_to("chance_moves", {game.number: game.played.chance_moves for game in games})
+            self._add_to("largest_tiles", {game.number: game.played.largest_tile for game in games})
+
+    def _add_to(self, table: str, values: Mapping[int, int | None]) -> None:
+        """A table of one number for a game. A database that holds only Reversi has none of these tables."""
+        if rows := [(self._event, game, value) for game, value in values.items() if value]:
+            self._database.write_many(f"INSERT INTO {table} VALUES (?, ?, ?) ON CONFLICT DO NOTHING", rows)
 
     def _row(self, game: StoredGame) -> tuple[Any, ...]:
         played = game.played
@@ -73,8 +71,8 @@ class Games:
             time.time(),
             played.set_up,
             self._rules.transcript(played.moves),
-            struct.pack(f"<{len(played.times)}f", *played.times),
-            msgspec.msgpack.encode(played.thinking) if played.thinking else None,
+            packed_times(played.times),
+            packed_thinking(played.thinking),
         )
 
     def read(self, first: int = 1, last: int = _LAST) -> Iterator[StoredGame]:
@@ -87,15 +85,16 @@ class Games:
             *(first, last, _PAGE),
         ):
             self.check_entrants(player for row in rows for player in row[1:3])
-            drawn = self._chance_moves(rows[0][0], rows[-1][0])
-            yield from (_stored_game(self._rules, row, drawn.get(row[0], 0)) for row in rows)
+            drawn = self._values_in("chance_moves", rows[0][0], rows[-1][0])
+            tiles = self._values_in("largest_tiles", rows[0][0], rows[-1][0])
+            yield from (_stored_game(self._rules, row, drawn.get(row[0], 0), tiles.get(row[0])) for row in rows)
             first = rows[-1][0] + 1
 
-    def _chance_moves(self, first: int, last: int) -> dict[int, int]:
-        if not self._database.has_table("chance_moves"):
+    def _values_in(self, table: str, first: int, last: int) -> dict[int, int]:
+        if not self._database.has_table(table):
             return {}
-        sql = "SELECT game, count FROM chance_moves WHERE event = ?1 AND game BETWEEN ?2 AND ?3"
-        return dict(self._query(sql, first, last))
+        rows = self._query(f"SELECT * FROM {table} WHERE event = ?1 AND game BETWEEN ?2 AND ?3", first, last)
+        return {game: value for _, game, value in rows}
 
     def results(self) -> Iterator[tuple[int, int]]:
         """Each game's number and result (1 if Black won), in order."""
@@ -145,6 +144,20 @@ class Games:
             "GROUP BY black"
         )
         return [Scores(*row) for row in rows]
+
+    def scores_by_seed(self) -> list[tuple[int, int, float]]:
+        """For a game of one player: the agent, the game's place among that agent's, and its score."""
+        return self._query(
+            "SELECT black, number - first_game, margin FROM pairings CROSS JOIN games ON games.event = ?1 "
+            "AND number >= first_game AND number < first_game + pairings.games WHERE pairings.event = ?1"
+        )
+
+    def largest_tiles(self) -> list[tuple[int, int, int]]:
+        """An agent, a tile, and in how many of its games that was the largest."""
+        return self._query(
+            "SELECT black, tile, COUNT(*) FROM largest_tiles CROSS JOIN games ON games.event = ?1 AND number = game "
+            "WHERE largest_tiles.event = ?1 GROUP BY black, tile"
+        )
 
     def total_moves(self) -> int:
         """Those that the agents chose."""
@@ -216,7 +229,7 @@ def _checked_moves(rules: Rules, number: int, set_up: str | None, transcript: st
     return moves
 
 
-def _stored_game(rules: Rules, row: Any, chance_moves: int) -> StoredGame:
+def _stored_game(rules: Rules, row: Any, chance_moves: int, largest_tile: int | None) -> StoredGame:
     number, black, white, set_up, transcript, shape, termination, result, margin, times, thinking, *rest = row
     black_moves, white_moves, black_seconds, white_seconds, ended, *evidence = rest
     moves = _checked_moves(rules, number, set_up, transcript, shape)
@@ -225,6 +238,7 @@ def _stored_game(rules: Rules, row: Any, chance_moves: int) -> StoredGame:
             set_up=set_up,
             moves=moves,
             chance_moves=index(chance_moves),
+            largest_tile=largest_tile,
             termination=Termination(termination),
             winner=winner_by(result),
             margin=margin if margin is None or isinstance(margin, float) else index(margin),
@@ -232,8 +246,8 @@ def _stored_game(rules: Rules, row: Any, chance_moves: int) -> StoredGame:
             white_moves=index(white_moves),
             black_seconds=float(black_seconds),
             white_seconds=float(white_seconds),
-            times=list(struct.unpack(f"<{len(times) // 4}f", times)),
-            thinking=msgspec.msgpack.decode(thinking, type=list[tuple[int, Thinking]]) if thinking else [],
+            times=times_in(times, black_moves + white_moves),
+            thinking=thinking_in(thinking),
             evidence=None if evidence[0] is None else Evidence(*evidence),
             ended=float(ended),
         )

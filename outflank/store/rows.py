@@ -92,6 +92,7 @@ class PlayedGame:
     white_seconds: float = 0.0
     chance_moves: int = 0
     """How many of the moves the referee drew."""
+    largest_tile: int | None = None
     times: list[float] = field(default_factory=list)
     thinking: list[tuple[int, Thinking]] = field(default_factory=list)
     evidence: Evidence | None = None

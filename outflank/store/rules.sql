@@ -13,3 +13,11 @@ CREATE TABLE IF NOT EXISTS chance_moves (
     PRIMARY KEY (event, game),
     FOREIGN KEY (event, game) REFERENCES games
 );
+
+CREATE TABLE IF NOT EXISTS largest_tiles (
+    event INTEGER NOT NULL,
+    game  INTEGER NOT NULL,
+    tile  INTEGER NOT NULL,    -- on the last board of a game of 2048
+    PRIMARY KEY (event, game),
+    FOREIGN KEY (event, game) REFERENCES games
+);

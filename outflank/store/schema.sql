@@ -51,8 +51,8 @@ CREATE TABLE games (
     white_seconds REAL NOT NULL,
     ended         REAL NOT NULL,     -- Unix time
     start         TEXT,              -- null for the usual position
-    moves         TEXT NOT NULL,     -- with the opening: 'f5d6' in Reversi, and numbers such as '3 1' in other games
-    times         BLOB NOT NULL,     -- little-endian float32 seconds for each chosen move
+    moves         TEXT NOT NULL,     -- with the opening: 'f5d6' in Reversi, Base64 in 2048, and '3 1' in other games
+    times         BLOB NOT NULL,     -- little-endian float32 seconds for each chosen move; but see move_details.py
     thinking      BLOB,              -- msgpack: [ply, [score, depth, nodes, line]] for moves that had any
     PRIMARY KEY (event, number),
     FOREIGN KEY (event, black) REFERENCES entrants,

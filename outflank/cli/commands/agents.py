@@ -8,7 +8,8 @@ from outflank.support.tables import table
 
 
 def run(rules: RulesOption = None, json: Json = False) -> None:
-    game, known = open_rules(rules).spec.name, registry.BUILT_IN | registry.installed()
+    game = open_rules(rules).spec.name
+    known = registry.names_in(game) | registry.installed()
     agents = {name: agent for name, agent in known.items() if agent.plays(game)}
     if json:
         print_json([{"name": name, "summary": a.summary, "options": a.options} for name, a in agents.items()])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,8 @@ from typer import Argument, Option
 from outflank.cli.findings import TERMINAL, Plot, present
 from outflank.cli.options import Json, Output, Seed, Threads, number_option
 from outflank.cli.output import say
+from outflank.event.settings import cores
+from outflank.games.spec import TWENTY48
 from outflank.kernels import cache
 from outflank.learning.findings import Chart, Column, Findings, Table
 from outflank.support.errors import OutflankError
@@ -22,13 +25,26 @@ Exploration = Annotated[float, number_option(0, 1, "The share of random moves.")
 Lambda = Annotated[float, number_option(0, 1, "How far back an error reaches.", "--lambda")]
 
 
+class Size(StrEnum):
+    """What `--size` may name."""
+
+    SMALL = "small"
+    LARGE = "large"
+
+
 @contextmanager
-def _training(output: Path, use: str) -> Iterator[None]:
+def _resumable() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
         say("Stopped. The same command goes on from the last checkpoint.")
         raise
+
+
+@contextmanager
+def _training(output: Path, use: str) -> Iterator[None]:
+    with _resumable():
+        yield
     say(f"Wrote {output}. Use it with {use}{output}")
 
 
@@ -183,4 +199,17 @@ def transformer(
     )
 
 
-KINDS = (td, ntuple, patterns, book, transformer)
+def tables(
+    rules: Annotated[str, Option(metavar="NAME", help="Only 2048 has tables.")] = TWENTY48,
+    size: Annotated[Size, Option(help="The large set holds the small one, and plays better.")] = Size.SMALL,
+    threads: Annotated[int | None, Option(min=1, max=1024, metavar="N", help="Cores to use. [all]")] = None,
+) -> None:
+    """Solve the tables of the 2048 champion, into the cache folder."""
+    if rules != TWENTY48:
+        raise OutflankError("only 2048 has tables: write --rules 2048")
+    module = cache.load("outflank.learning.tables", say)
+    with _resumable():
+        module.train(size.value, threads or cores(), TERMINAL)
+
+
+KINDS = (td, ntuple, patterns, book, transformer, tables)

@@ -19,14 +19,14 @@ from outflank.support.errors import OutflankError
 from outflank.support.text import exit_reason, for_the_system
 
 
-def _kernel_module(spec: Spec) -> str | None:
-    entry = spec.built_in
+def _kernel_module(spec: Spec, game: str) -> str | None:
+    entry = spec.built_in(game)
     return entry.module if entry and entry.has_kernels else None
 
 
-def compile_kernels(specs: list[Spec], announce: Callable[[str], None]) -> None:
+def compile_kernels(specs: list[Spec], game: str, announce: Callable[[str], None]) -> None:
     """Once, before any agent starts, and in a child so that the runner stays small."""
-    if not (modules := {module for spec in specs if (module := _kernel_module(spec))}):
+    if not (modules := {module for spec in specs if (module := _kernel_module(spec, game))}):
         return
     from outflank.kernels import cache
 
@@ -57,7 +57,7 @@ class Launcher:
         self.sandbox = Sandbox() if settings.sandbox else None
         self.is_timed = is_timed
         """Whether any agent of the event has a clock."""
-        self._settings, self._rules, self._endpoint = settings, rules, endpoint
+        self._settings, self.rules, self._endpoint = settings, rules, endpoint
         self._socket = Path(endpoint.removeprefix("ipc://"))
         self._log_folder, self._set_up = log_folder, set_up
         self._sources: dict[Path, bytes] = {}
@@ -70,7 +70,7 @@ class Launcher:
             self._sources[spec.file] = read_source(spec.file)
         assignment = Assignment(
             spec=spec,
-            rules=self._rules,
+            rules=self.rules,
             source=self._sources[spec.file] if spec.file else None,
             endpoint=self._endpoint,
             token=token,
@@ -85,16 +85,19 @@ class Launcher:
         # The name is only there to be seen in a list of processes.
         command = python_module("outflank.execution.processes.worker", for_the_system(spec.name))
         environment = self._environment()
-        private_folders = []
+        entry, private_folders = spec.built_in(self.rules.name), []
         if self.sandbox:
             visible = [self._socket]
-            if module := _kernel_module(spec):
+            if entry and entry.has_kernels:
                 from outflank.kernels import cache
 
                 environment[cache.CACHE_VARIABLE] = str(PRIVATE_FOLDER)
-                for kernels in cache.folders(module):
+                for kernels in cache.folders(entry.module):
                     visible.append(kernels)
                     assignment.copies[str(kernels)] = str(PRIVATE_FOLDER / kernels.name)
+                if entry.cached_files and (files := cache.root() / entry.cached_files).is_dir():
+                    visible.append(files)
+                    assignment.links[str(files)] = str(PRIVATE_FOLDER / files.name)
             command = self.sandbox.prefix(spec, visible) + command
             private_folders = [str(folder) for folder in self.sandbox.writable_folders(spec)]
         return Launch(
@@ -104,7 +107,8 @@ class Launcher:
             folder=str(spec.folder if spec.cwd or spec.folder.is_dir() else Path.cwd()),
             stdin=msgspec.msgpack.encode(assignment),
             log=logs.log_file(self._log_folder, entrant, spec.name),
-            memory=self._settings.memory,
+            # Mapped tables are shared, and the system drops them when memory is short, but they count as resident.
+            memory=None if entry and entry.cached_files else self._settings.memory,
             most_processes=SANDBOX_LIMIT if self.sandbox else None,
             private_folders=private_folders,
         )

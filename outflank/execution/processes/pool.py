@@ -200,7 +200,8 @@ class Pool:
         for idle in [process for process in self.local.values() if not process.is_busy][: max(0, surplus)]:
             self.retire(idle)
         spec, key = self._specs[entrant], next(self._keys)
-        seat = Seat(spec.name, time_control_of(spec, self._settings), is_built_in=spec.built_in is not None)
+        is_built_in = spec.built_in(self._launcher.rules.name) is not None
+        seat = Seat(spec.name, time_control_of(spec, self._settings), is_built_in=is_built_in)
         log.info("starting process %d for %r", key, spec.name)
         token = self._server.lobby.reserve(seat)
         self.local[key] = process = AgentSlot(entrant, seat, key, self._server.clock.now, is_busy=True)

@@ -46,6 +46,8 @@ class Assignment(msgspec.Struct, kw_only=True):
     cores: list[int] | None
     copies: dict[str, str] = {}
     """Read-only folders, and where it needs a copy that it can write to."""
+    links: dict[str, str] = {}
+    """Read-only folders, and where it expects to find them."""
 
 
 def _prepare(assignment: Assignment) -> None:
@@ -55,6 +57,8 @@ def _prepare(assignment: Assignment) -> None:
         orphans.adopt_orphans()
     for original, copy in assignment.copies.items():
         shutil.copytree(original, copy)
+    for original, link in assignment.links.items():
+        Path(link).symlink_to(original)
 
 
 def _loaded_rules(assignment: Assignment) -> Rules:

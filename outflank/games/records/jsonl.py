@@ -68,7 +68,8 @@ def parse(value: Any, notes: Notes, given: Rules | None = None) -> Record:
         record = Record(tuple(map(int, line.moves)), rules=rules, winner=line.winner, margin=line.margin)
         record.termination = line.termination or Termination.UNFINISHED
     else:
-        record = _with_result(line, rules, notes)
+        set_up = fields.pop("start", None) if rules.has_set_ups else None
+        record = _with_result(line, rules, None if set_up is None else str(set_up), notes)
     record.id = "" if line.id is None else str(line.id)
     record.black, record.white = line.black or "", line.white or ""
     record.tags = tags_among(fields, _Line.__struct_fields__) | line.tags
@@ -88,9 +89,9 @@ def _rules_of(line: _Line, given: Rules | None) -> Rules:
     return rules_for(structs.replace(given.spec, options=named.options))
 
 
-def _with_result(line: _Line, rules: Rules, notes: Notes) -> Record:
+def _with_result(line: _Line, rules: Rules, set_up: str | None, notes: Notes) -> Record:
     """The board decides a game that was played out. Any other needs a cause, or it stays unfinished."""
-    record = replayed(rules, line.moves.split() if isinstance(line.moves, str) else line.moves)
+    record = replayed(rules, line.moves.split() if isinstance(line.moves, str) else line.moves, set_up)
     if line.termination not in (None, Termination.NORMAL, Termination.UNFINISHED):
         if line.winner is None and rules.player_count == 2:
             raise BadGameError(f"its termination is {line.termination}, but it names no winner")
@@ -106,16 +107,19 @@ def _with_result(line: _Line, rules: Rules, notes: Notes) -> Record:
     return record
 
 
-def replayed(rules: Rules, written: Sequence[int | str]) -> Record:
+def replayed(rules: Rules, written: Sequence[int | str], set_up: str | None = None) -> Record:
     """From moves as numbers or as names."""
-    state, moves = rules.start, []
+    try:
+        state, moves = rules.state_after(set_up, ()), []
+    except ValueError as error:
+        raise BadGameError(f"its start: {error}") from None
     for number, word in enumerate(written, 1):
         move = state.move_named(word) if isinstance(word, str) else word
         if move is None or move not in state.legal_moves:
             raise BadGameError(f"move {number}: {_why_illegal(word, state)}")
         moves.append(move)
         state = state.play(move)
-    record = Record(tuple(moves), rules=rules)
+    record = Record.of(rules, rules.plain_set_up(set_up) if set_up else None, rules.pack_moves(moves))
     record.take_result(state)
     return record
 

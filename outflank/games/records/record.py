@@ -31,15 +31,17 @@ class Record:
     """For a game from the database: an agent's score, depth, nodes and line, by the moves made before."""
     opening: int = field(default=0, compare=False)
     """For a game from the database: how many of the moves were given, and not chosen by the players."""
+    first_position: str | None = None
+    """Read it as `set_up`, which a subclass may keep in another form."""
 
     @classmethod
     def of(cls, rules: Rules, set_up: str | None, moves: Moves) -> "Record":
-        return cls(moves, rules=rules)
+        return cls(moves, rules=rules, first_position=set_up)
 
     @property
     def set_up(self) -> str | None:
         """The position that it starts from, or None for the usual one."""
-        return None
+        return self.first_position
 
     @property
     def was_given_up(self) -> bool:
@@ -54,7 +56,8 @@ class Record:
 
     def game_fields(self) -> dict[str, object]:
         """The keys of its JSON that depend on the game."""
-        return {"moves": list(self.moves), "rules": self.rules.spec.title}
+        fields: dict[str, object] = {"moves": list(self.moves), "rules": self.rules.spec.title}
+        return fields | {"start": self.set_up} if self.set_up else fields
 
 
 def new_record(rules: Rules, set_up: str | None, moves: Moves) -> Record:

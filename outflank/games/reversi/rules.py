@@ -27,6 +27,7 @@ class Reversi(Rules):
     move_noun = "a square"
     margin_unit = "discs"
     has_forced_passes = True
+    has_set_ups = True
     forfeit_margin = 64
     new_history = bytearray
     pack_moves = bytes

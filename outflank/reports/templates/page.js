@@ -43,6 +43,7 @@ function drawBoard({ whole, cells }) {
     if (at % whole.columns === 0) children.push(made("span", whole.row_labels?.[at / whole.columns] ?? ""));
     children.push(drawnCell(cells[at], whole.background));
   }
+  board.style.setProperty("--text", Math.max(3, whole.text_width ?? 0));
   board.style.setProperty("--rows", whole.rows);
   board.style.setProperty("--columns", whole.columns);
   board.replaceChildren(...children);

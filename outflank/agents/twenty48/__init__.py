@@ -1,0 +1,1 @@
+"""Agents for 2048, and their kernels."""

@@ -1,0 +1,73 @@
+"""Whole games inside the kernels. A chance seed gives the game that the same agent plays under the referee."""
+
+import time
+from collections.abc import Callable
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from outflank.agents.twenty48.rules import Ranks, add_tile, slide
+from outflank.agents.twenty48.search import NO_MOVE, SEARCH, Search, search_moves
+from outflank.agents.twenty48.searcher import Searcher
+from outflank.agents.twenty48.tables.lookup import NO_TABLE, TABLES, Tables, look_up
+from outflank.games.chance import block_of
+from outflank.kernels.jit import kernel
+
+_BLOCKS_AT_ONCE = 4
+
+
+class Played(NamedTuple):
+    """One game: its score, its largest tile, how many slides it had, and the seconds that its thread worked."""
+
+    score: int
+    largest_tile: int
+    moves: int
+    seconds: float
+
+
+@kernel(
+    types.UniTuple(types.int64, 2)(SEARCH, TABLES, types.int64, types.uint8[::1], types.float64[::1]),
+    allocates=True,
+)
+def _play_on(
+    search: Search, tables: NDArray[Any], depth: int, ranks: Ranks, draws: NDArray[np.float64]
+) -> tuple[int, int]:
+    """Makes a move for each draw, unless the game ends first. Gives the moves made and the points scored."""
+    values, after, points = np.empty(4), np.empty(16, np.uint8), 0
+    for made in range(len(draws)):
+        is_covered = look_up(tables, ranks, False, values) != NO_TABLE
+        move = values.argmax() if is_covered else search_moves(search, ranks, depth, values)
+        if move == NO_MOVE:
+            return made, points
+        points += slide(ranks, move, after)
+        for cell in range(16):
+            ranks[cell] = after[cell]
+        add_tile(ranks, draws[made])
+    return len(draws), points
+
+
+def _draws(chance_seed: int, first_block: int) -> NDArray[np.float64]:
+    blocks = (block_of(chance_seed, first_block + at) for at in range(_BLOCKS_AT_ONCE))
+    return (np.frombuffer(b"".join(blocks), "<u8") >> np.uint64(11)) / 2**53
+
+
+def play_game(
+    searcher: Searcher, tables: Tables, depth: int, chance_seed: int, is_stopped: Callable[[], bool] = bool
+) -> Played:
+    """It gives up early once `is_stopped`, and its figures then mean nothing."""
+    began, ranks = time.perf_counter(), np.zeros(16, np.uint8)
+    moves = score = 0
+    for first_block in count(0, _BLOCKS_AT_ONCE):
+        draws = _draws(chance_seed, first_block)
+        if first_block == 0:
+            add_tile(ranks, draws[0])
+            add_tile(ranks, draws[1])
+            draws = draws[2:]
+        made, points = _play_on(searcher.record, tables.records, depth, ranks, draws)
+        moves, score = moves + made, score + points
+        if made < len(draws) or is_stopped():
+            break
+    return Played(score, 1 << int(ranks.max()), moves, time.perf_counter() - began)

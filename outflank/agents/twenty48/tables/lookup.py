@@ -1,0 +1,151 @@
+"""Reading tables: which one covers a board, in which symmetry, and what it says of each move."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numba
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from outflank.agents.twenty48.packed import LARGE, SYMMETRIES, cell_before, empty_cells, move_after, slid
+from outflank.agents.twenty48.rules import Ranks
+from outflank.agents.twenty48.tables import index
+from outflank.agents.twenty48.tables.catalog import Use
+from outflank.agents.twenty48.tables.index import GOAL, OUTSIDE, slot_of
+from outflank.agents.twenty48.tables.precision import decoded
+from outflank.agents.twenty48.tables.table_file import MappedTable
+from outflank.games.twenty48.board import CHANCE_OF_A_TWO
+from outflank.kernels.jit import helper, kernel
+from outflank.kernels.memory import int32s, int64s, uint16s
+from outflank.kernels.vector import count, first
+
+Table: TypeAlias = Any
+"""One record of `Tables.records`."""
+
+NO_TABLE = -1
+NOT_COVERED = -1.0
+"""In place of a chance: the move is illegal, or leaves the table's boards."""
+
+_NUMBERS = ("address", "layer_offsets", "layers", "goal", "large_cells", "anchor_cells")
+_FLAGS = ("takes_larger", "must_descend", "must_differ")
+_RECORD = np.dtype(
+    [
+        ("index", index.RECORD),
+        *((name, np.int64) for name in (*_NUMBERS, *_FLAGS)),
+        ("least_chance", np.float64),
+    ],
+    align=True,
+)
+TABLES = numba.from_dtype(_RECORD)[::1]
+
+
+class Tables(NamedTuple):
+    """Tables in the order in which they are asked: their `records` for the kernels, and the `files` behind those."""
+
+    records: NDArray[Any]
+    files: Sequence[MappedTable]
+
+    @classmethod
+    def of(cls, uses: Sequence[Use], files: Sequence[MappedTable]) -> "Tables":
+        records = np.zeros(len(uses), _RECORD)
+        for record, use, file in zip(records, uses, files, strict=True):
+            record["index"], record["address"] = index.index_record(file.arrays), file.address
+            record["layer_offsets"] = file.arrays["layer_offsets"].ctypes.data
+            record["layers"], record["goal"] = file.formation.layers, file.formation.goal
+            record["large_cells"] = sum(1 << cell for cell in file.formation.layouts[use.layout].large_cells)
+            record["anchor_cells"] = sum(1 << cell for cell in use.anchor_cells)
+            for name in (*_FLAGS, "least_chance"):
+                record[name] = getattr(use, name)
+        return cls(records, files)
+
+
+@helper
+def _large_tiles_suit(table: Table, ranks: Ranks, symmetry: int) -> bool:
+    seen, is_anchored, cells = 0, False, table.large_cells
+    while cells:
+        cell = first(cells)
+        cells &= cells - 1
+        rank = np.int64(ranks[cell_before(symmetry, cell)])
+        if rank < table.goal or (table.must_differ and seen >> rank & 1):
+            return False
+        for step, has_neighbour in ((1, cell & 3 > 0), (4, cell > 3)):
+            if has_neighbour and table.large_cells >> cell - step & 1:
+                before = ranks[cell_before(symmetry, cell - step)]
+                if before == rank or (table.must_descend and before < rank):
+                    return False
+        seen |= 1 << rank
+        is_anchored |= rank == table.goal and table.anchor_cells >> cell & 1 == 1
+    return bool(is_anchored or (table.takes_larger and not seen >> table.goal & 1))
+
+
+@helper
+def _as_in_table(table: Table, ranks: Ranks, symmetry: int) -> tuple[int, int]:
+    """The turned board with its large tiles masked, and its layer. That is `OUTSIDE` if the table has none."""
+    board, layer = 0, 0
+    for cell in range(16):
+        rank = np.int64(ranks[cell_before(symmetry, cell)])
+        if table.large_cells >> cell & 1:
+            board = board << 4 | LARGE
+        elif rank <= table.goal:
+            board, layer = board << 4 | rank, layer + (1 << rank >> 1)
+        else:
+            return 0, OUTSIDE
+    return board, layer if layer < table.layers else OUTSIDE
+
+
+@helper
+def _stored_chance(table: Table, layer: int, board: int, move: int) -> float:
+    """0 for a move that is no board's best, since those are not stored."""
+    after = slid(table.index.slides, board, move)
+    slot = slot_of(table.index, layer, after) if after != board and layer < table.layers else OUTSIDE
+    if slot < 0:
+        return 1.0 if slot == GOAL else NOT_COVERED
+    offsets = int64s(table.layer_offsets + 32 * layer)
+    word = int64s(table.address + offsets[0])[slot >> 6]
+    if not word >> (slot & 63) & 1:
+        return 0.0
+    number = int32s(table.address + offsets[1])[slot >> 6] + count(word & (1 << (slot & 63)) - 1)
+    # Only the index has checksums, so a damaged count must not lead outside the file.
+    return decoded(uint16s(table.address + offsets[2])[max(0, min(number, offsets[3] - 1))])
+
+
+@helper
+def _chance_from_replies(table: Table, layer: int, afterstate: int) -> float:
+    """Every board's best move is stored, so looking one tile ahead gives the chance of any move."""
+    cells, total = empty_cells(afterstate), 0.0
+    while cells:
+        for rank, likelihood in ((1, CHANCE_OF_A_TWO), (2, 1 - CHANCE_OF_A_TWO)):
+            board, best = afterstate | rank << first(cells), 0.0
+            for move in range(4):
+                best = max(best, _stored_chance(table, layer + rank, board, move))
+            total += likelihood * best
+        cells &= cells - 1
+    return total / count(empty_cells(afterstate))
+
+
+@kernel(types.int64(TABLES, types.uint8[::1], types.boolean, types.float64[::1]))
+def look_up(tables: NDArray[Any], ranks: Ranks, is_for_all_moves: bool, chances: NDArray[np.float64]) -> int:
+    """Gives the number of the first table that covers the board, or `NO_TABLE`, and writes each move's chance.
+
+    Unless `is_for_all_moves`, only the highest chance is sure to be right, and the others may be 0.
+    """
+    for number in range(len(tables)):
+        table, best = tables[number], 0.0
+        for symmetry in range(SYMMETRIES):
+            if not _large_tiles_suit(table, ranks, symmetry):
+                continue
+            board, layer = _as_in_table(table, ranks, symmetry)
+            if layer == OUTSIDE or slot_of(table.index, layer, board) == GOAL:
+                continue
+            is_first = best == 0
+            for move in range(4):
+                turned = move_after(symmetry, move)
+                chance = _stored_chance(table, layer, board, turned)
+                if is_for_all_moves and chance == 0:
+                    chance = _chance_from_replies(table, layer, slid(table.index.slides, board, turned))
+                chances[move] = chance if is_first else max(chance, chances[move])
+                best = max(best, chance)
+        if best > table.least_chance:
+            return number
+    return NO_TABLE

@@ -1,0 +1,1 @@
+"""2048: its rules, its look and its game logs."""

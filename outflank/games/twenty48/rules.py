@@ -1,0 +1,76 @@
+"""2048 behind the game interface."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from outflank.games.rules import Moves, Rules
+from outflank.games.twenty48.board import DIRECTIONS, TILES, Direction, as_digits, read_board
+from outflank.games.twenty48.look import CELLS
+from outflank.games.twenty48.position import FIRST_NEW_TILE, MOVE_NAMES, START, Position, move_called
+from outflank.games.twenty48.transcript import moves_in, transcript_of
+from outflank.games.wire import Wire
+
+_AS_GIVEN = (*DIRECTIONS, *range(FIRST_NEW_TILE, len(MOVE_NAMES)))
+
+
+class _Wire(Wire):
+    def are_moves(self, numbers: Sequence[int]) -> bool:
+        return not numbers or 0 <= min(numbers) <= max(numbers) < len(MOVE_NAMES)
+
+    def exec_move(self, rules: Rules, position: Any, line: str) -> str | None:
+        """A slide that moves nothing is an answer too, and so is refused at once."""
+        word = next(iter(line.split()), "")
+        return word if move_called(word) in DIRECTIONS else None
+
+
+class Twenty48(Rules):
+    """Agents get a `Position` and `Direction`s. A game may start from a given board, with a score of 0."""
+
+    move_type = Direction
+    move_noun = "up, left, right or down"
+    has_set_ups = True
+    tiles = TILES
+    new_history = bytearray
+    pack_moves = bytes
+    wire = _Wire()
+    file_reader = "outflank.games.twenty48.reading:read_games"
+
+    def new_start(self) -> Position:
+        return START
+
+    def set_up(self, text: str) -> Position:
+        return Position(read_board(text))
+
+    def plain_set_up(self, text: str) -> str:
+        return as_digits(read_board(text))
+
+    def listed(self, moves: Moves) -> list[Any]:
+        return [_AS_GIVEN[move] for move in moves]
+
+    def read_move(self, answer: Any, position: Position) -> int:
+        number = move_called(answer) if isinstance(answer, str) else super().read_move(answer, position)
+        if number not in DIRECTIONS:
+            raise ValueError(f"{answer!r} is not a slide")
+        return int(number)
+
+    def illegal_move_name(self, move: int) -> str:
+        return MOVE_NAMES[move] if move in DIRECTIONS else str(move)
+
+    def transcript(self, moves: Moves) -> str:
+        return transcript_of(moves)
+
+    def moves_of(self, transcript: str) -> bytes:
+        return moves_in(transcript)
+
+    def written(self, set_up: str | None, moves: Moves) -> str:
+        return " ".join(MOVE_NAMES[move] for move in moves)
+
+    def game_key(self, set_up: str | None, moves: Moves) -> bytes:
+        return (set_up or "").encode() + bytes(moves)
+
+    def page_script(self) -> str:
+        data = msgspec.json.encode({"cells": CELLS, "moveNames": MOVE_NAMES}).decode()
+        return f"const TWENTY48 = {data};\n{Path(__file__).with_name('page.js').read_text(encoding='utf-8')}"

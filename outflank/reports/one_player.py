@@ -1,0 +1,62 @@
+"""The standings of a game for one player: mean scores, tiles, and paired differences."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from outflank.reports.figures import Difference, Standing
+from outflank.stats.means import error_of_mean
+from outflank.store.event import StoredEvent
+from outflank.store.rows import Totals
+
+
+def ranked_by_mean_score(
+    standings: dict[int, Standing], event: StoredEvent, totals: list[Totals]
+) -> dict[int, Standing]:
+    for entrant, games, mean, squares in event.games.scores():
+        standing = standings[entrant]
+        standing.games, standing.mean_score = games, mean
+        standing.mean_score_error = error_of_mean(games, squares)
+    for own in totals:
+        if own.black_moves and own.black_seconds:
+            standings[own.black].seconds_per_move = own.black_seconds / own.black_moves
+            standings[own.black].moves_per_second = own.black_moves / own.black_seconds
+    if event.rules.tiles:
+        largest: dict[int, Counter[int]] = defaultdict(Counter)
+        for entrant, tile, games in event.games.largest_tiles():
+            largest[entrant][tile] = games
+        for entrant, standing in standings.items():
+            standing.tile_rates = tile_rates(event.rules.tiles, largest[entrant])
+    order = sorted(standings, key=lambda n: (not standings[n].games, -(standings[n].mean_score or 0)))
+    return {number: standings[number] for number in order}
+
+
+def tile_rates(tiles: Sequence[int], largest: Counter[int]) -> dict[str, float]:
+    """`largest` counts the games by their largest tile."""
+    games = max(1, largest.total())
+    return {str(tile): sum(largest[own] for own in largest if own >= tile) / games for tile in tiles}
+
+
+def tiles_worth_showing(rates: Sequence[Mapping[str, float]]) -> list[str]:
+    """From the largest tile that every game reached, to the largest that any did."""
+    reached = [tile for tile in (rates[0] if rates else ()) if any(own[tile] for own in rates)]
+    always = sum(all(own[tile] == 1 for own in rates) for tile in reached)
+    return reached[max(0, always - 1) :]
+
+
+def differences(ranked: dict[int, Standing], event: StoredEvent) -> Iterator[Difference]:
+    """Each agent against each one below it."""
+    rows = event.games.scores_by_seed()
+    rank_of, names = {entrant: at for at, entrant in enumerate(ranked)}, [s.name for s in ranked.values()]
+    scores = np.full((len(ranked), 1 + max((place for _, place, _ in rows), default=0)), np.nan)
+    for entrant, place, score in rows:
+        scores[rank_of[entrant], place] = score
+    for rank, name in enumerate(names):
+        leads = scores[rank] - scores[rank + 1 :]
+        counts = (~np.isnan(leads)).sum(axis=1)
+        means = np.nansum(leads, axis=1) / np.maximum(counts, 1)
+        squares = np.nansum((leads - means[:, None]) ** 2, axis=1)
+        for other, games, mean, spread in zip(names[rank + 1 :], counts.tolist(), means, squares, strict=True):
+            if games:
+                yield Difference(name, other, games, float(mean), error_of_mean(games, spread))
