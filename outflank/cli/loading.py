@@ -1,10 +1,13 @@
 """An agent or a judge in the command's own process."""
 
+from collections.abc import Callable
+
 from outflank.agents.loading import NewAgent, load
 from outflank.agents.spec import Spec
 from outflank.cli.output import say
 from outflank.games.reversi.analysis import Judge
 from outflank.games.rules import Rules
+from outflank.games.twenty48.advice import Adviser
 from outflank.kernels import cache
 from outflank.support.errors import OutflankError
 from outflank.support.failures import describe
@@ -15,6 +18,15 @@ def load_here(spec: Spec, rules: Rules | None = None) -> NewAgent:
         return load(spec, announce=say, rules=rules)
     except (Exception, SystemExit) as error:
         raise OutflankError(f"{spec.name} cannot start: {describe(error)}") from None
+
+
+def champion_adviser(depth: int, note: Callable[[str], None] = say, tables: object = None) -> Adviser:
+    """For 2048. `tables` stand in for the champion's own, and `note` is told if there are none."""
+    module = cache.load("outflank.agents.twenty48.adviser", say)
+    adviser: Adviser = (
+        module.ChampionAdviser(tables, depth) if tables else module.with_built_tables(depth, note)
+    )
+    return adviser
 
 
 def champion_judge(depth: int, exact_empties: int, threads: int = 1) -> Judge:

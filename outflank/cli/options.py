@@ -7,6 +7,8 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 from typer import Argument, BadParameter, Option
 
+from outflank.games.rules import Rules
+from outflank.games.spec import TWENTY48
 from outflank.support.errors import OutflankError
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -16,7 +18,10 @@ Db: TypeAlias = Annotated[Path, Option("--db", metavar="FILE", help="The databas
 Event: TypeAlias = Annotated[int | None, Option("--event", metavar="N", help="The newest by default.")]
 Json: TypeAlias = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Watch: TypeAlias = Annotated[bool, Option("--watch", help="Show the boards live.")]
-_RULES = ("NAME|FILE.py", "The game, with any options after a colon, as in nim.py:stones=9. [reversi]")
+_RULES = (
+    "NAME|FILE.py",
+    "The game: 2048, or one with options after a colon, as in nim.py:stones=9. [reversi]",
+)
 RulesOption: TypeAlias = Annotated[str | None, Option("--rules", metavar=_RULES[0], help=_RULES[1])]
 Ascii: TypeAlias = Annotated[bool, Option("--ascii", help="Draw with ASCII only.")]
 OneSpec: TypeAlias = Annotated[
@@ -50,7 +55,11 @@ Wait: TypeAlias = Annotated[
 # Each is a field of Settings, which holds the defaults and checks the values.
 _SETTINGS: dict[str, tuple[type, str, str]] = {
     "rules": (str, *_RULES),
-    "games": (int, "N", "Games for each pairing, as colour-swapped pairs. [ladder: 20, match: 100]"),
+    "games": (
+        int,
+        "N",
+        "Games for each pairing, or for each agent if it plays alone. [ladder: 20, match: 100]",
+    ),
     "format": (str, "NAME", "round-robin, gauntlet (the first agent against the rest), swiss or knockout."),
     "rounds": (int, "N", "Rounds of a Swiss event."),
     "openings": (
@@ -99,6 +108,17 @@ def number_option(lowest: float, highest: float, description: str, *flags: str) 
         return value
 
     return Option(*flags, metavar="X", help=description, callback=checked)
+
+
+def checked_threshold(given: float | None, rules: Rules) -> float:
+    """For a poor move: the discs that it loses, or in 2048 its worth as a share of the best move's."""
+    if rules.spec.name != TWENTY48:
+        return 4 if given is None else given
+    from outflank.games.twenty48.advice import THRESHOLD  # most commands need none of 2048
+
+    if given is not None and given > 1:
+        raise OutflankError(f"in 2048 --threshold is a share of the best move, from 0 to 1, not {given:g}")
+    return THRESHOLD if given is None else given
 
 
 def _declare(command: Callable[..., None], parameters: list[inspect.Parameter]) -> None:

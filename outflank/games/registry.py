@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 ENTRY_POINT_GROUP = "outflank.games"
 LARGEST_FILE_BYTES = 1 << 20
 
-BUILT_IN = {"reversi": "outflank.games.reversi.rules:Reversi", "2048": "outflank.games.twenty48.rules:Twenty48"}
+BUILT_IN = {
+    "reversi": "outflank.games.reversi.rules:Reversi",
+    "2048": "outflank.games.twenty48.rules:Twenty48",
+}
 """Subclasses of `Rules`. An installed game or a user's file gives a subclass of `State` instead."""
 
 

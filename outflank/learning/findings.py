@@ -14,6 +14,11 @@ class Column(NamedTuple):
     heading: str
     form: str = ""
     """A format spec. A column without one is text."""
+    within: str | None = None
+    """For a value that is a mapping: the key within it."""
+
+    def value_in(self, row: Mapping[str, Any]) -> Any:
+        return row.get(self.key) if self.within is None else row[self.key][self.within]
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Table:
         def cell(value: Any, form: str) -> str:
             return "-" if value is None else format(value, form)
 
-        rows = [[cell(row.get(column.key), column.form) for column in self.columns] for row in self.rows]
+        rows = [[cell(column.value_in(row), column.form) for column in self.columns] for row in self.rows]
         left = [at for at, column in enumerate(self.columns) if not column.form]
         return f"{self.title}\n{table([column.heading for column in self.columns], rows, left)}"
 

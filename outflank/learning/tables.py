@@ -48,7 +48,7 @@ def _build_missing(uses: Sequence[Use], cores: int, reporter: Reporter) -> bool:
         seconds = max(1, round(cost.slots / _SLOTS_A_SECOND_ON_A_CORE / cores))
         reporter.say(
             f"Building {counted(len(formations), 'table')} will take about {duration(seconds)} on "
-            f"{counted(cores, 'core')}, {as_gigabytes(cost.memory)} of memory, and at most "
+            f"{counted(cores, 'core')}, {as_gigabytes(cost.memory)} of memory, and about "
             f"{as_gigabytes(cost.disk)} of disk in {folder.folder()}."
         )
         folder.check_room(formations)

@@ -62,7 +62,8 @@ class Geometry(NamedTuple):
         width = max(4, text + 2)
         if left + width * len(look.rows[0]) > columns:
             return cls(text + 1, 1, left, top)
-        return cls(width, 2 if top + 2 * len(look.rows) <= lines else 1, left, top)
+        tallest = 3 if look.text_width > 3 else 2  # so that wide cells stay about square
+        return cls(width, max(1, min(tallest, (lines - top) // len(look.rows))), left, top)
 
     def place_at(self, look: Look, x: int, y: int) -> Place | None:
         row, column = (y - self.top) // self.height, (x - self.left) // self.width
@@ -71,7 +72,7 @@ class Geometry(NamedTuple):
 
 def _widest_text(look: Look) -> int:
     texts = {cell.text for row in look.rows for cell in row}
-    return max(1, *(cell_len(plain(text)) for text in texts))
+    return max(1, look.text_width, *(cell_len(plain(text)) for text in texts))
 
 
 def _shifted(color: str, step: int) -> str:
@@ -149,7 +150,7 @@ def large_board(picture: Picture, geometry: Geometry | None, terminal: Terminal)
         lines.append(Text(" " * geometry.left + "".join(labels)))
     for row, cells in enumerate(look.rows):
         label = look.row_labels[row] if look.row_labels else ""
-        parts = [Text(fit(text, geometry.left)) for text in (label, "")[: geometry.height]]
+        parts = [Text(fit(text, geometry.left)) for text in _lines_of_cell(label, "", geometry)]
         for column in range(len(cells)):
             texts, style = _large_cell(picture, look, (row, column), geometry, terminal)
             for part, text in zip(parts, texts, strict=False):
@@ -158,14 +159,18 @@ def large_board(picture: Picture, geometry: Geometry | None, terminal: Terminal)
     return lines
 
 
+def _lines_of_cell(upper: str, lower: str, geometry: Geometry) -> list[str]:
+    return ["", upper, lower] if geometry.height == 3 else [upper, lower][: geometry.height]
+
+
 def _centred(text: str, width: int) -> str:
     return fit(" " * ((width - cell_len(plain(text))) // 2) + text, width)
 
 
 def _large_cell(
     picture: Picture, look: Look, place: Place, geometry: Geometry, terminal: Terminal
-) -> tuple[tuple[str, str], Style]:
-    """Its upper and its lower line, and their style."""
+) -> tuple[list[str], Style]:
+    """Its lines, and their style."""
     row, column = place
     cell, width = look.rows[row][column], geometry.width
     note = picture.notes.get(place, "") if _is_empty(cell) else ""
@@ -185,4 +190,4 @@ def _large_cell(
         shown, lower = "▄▄", "▀▀"
     elif _is_empty(cell) and not note and background:
         shown = ""
-    return (_centred(shown, width), _centred(lower, width)), style
+    return [_centred(line, width) for line in _lines_of_cell(shown, lower, geometry)], style

@@ -61,6 +61,8 @@ def _player(board: Board, scene: Scene, player: int, width: int, terminal: Termi
 
 def _notes(tile: Tile, scene: Scene) -> list[str]:
     last = [f"move {scene.ply}", scene.last_move] if scene.ply else []
+    if last and len(last[0]) > _NOTES_WIDTH - 2:
+        last = ["move", str(scene.ply), scene.last_move]
     if tile.result:
         return [*last, "", *wording.outcome(tile.result).split()][:_NOTES_HEIGHT]
     return last if tile.free_at is None else [*last, "", "stopped"]
@@ -110,7 +112,7 @@ def details(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
         lines += [safe(f"  {said}") for said in wording.thoughts(side.thinking, expected)]
     if tile.result and tile.result.reason:
         lines.append(safe(tile.result.reason))
-    if any(tile.scores.values()):
+    if any(tile.scores.values()) and board.white:
         series = {"x": _scaled(tile.scores[Color.BLACK]), "o": _scaled(tile.scores[Color.WHITE])}
         lines.append(Text("Scores by move, each on its own scale.", "dim"))
         lines.append(Text("x is Black's, o White's; up favours Black.", "dim"))

@@ -65,6 +65,7 @@ class HumanGame:
     threshold: float = 0
     warns: bool = False
     chance: Random = field(default_factory=Random)
+    set_up: str | None = None
 
     step: Step = field(init=False)
     hints: list[Scored] = field(default_factory=list)
@@ -81,7 +82,7 @@ class HumanGame:
     _has_told_opponent: bool = True
 
     def __post_init__(self) -> None:
-        self._go_to(Step(self.rules.start))
+        self._go_to(Step(self.rules.state_after(self.set_up, ())))
 
     @property
     def state(self) -> CheckedState:
@@ -97,7 +98,7 @@ class HumanGame:
 
     @property
     def record(self) -> Record:
-        record = new_record(self.rules, None, self.step.moves)
+        record = new_record(self.rules, self.set_up, self.step.moves)
         record.id = str(self._number)
         names = {self.color: "You", self.color.opponent: self.opponent.name if self.opponent else ""}
         record.black, record.white = names[Color.BLACK], names[Color.WHITE]
@@ -133,7 +134,7 @@ class HumanGame:
             self.message = "There is no move to take back."
 
     def restart(self) -> None:
-        self._go_back_to(Step(self.rules.start))
+        self._go_back_to(Step(self.rules.state_after(self.set_up, ())))
         self._number += 1
 
     def ask_for_hints(self, *, plays_best: bool = False) -> None:

@@ -25,7 +25,7 @@ from outflank.support.text import counted, shorten
 Item = TypeVar("Item")
 
 _AUTOPLAY_SECONDS = 0.5
-_FAR = 10**9
+_LEAP, _FAR = 100, 10**9
 _LIST_ACTIONS = ("choose", "open", "next_agent", "next_result")
 _GAME_ACTIONS = ("step", "autoplay", "other_game", "show_list")
 
@@ -57,6 +57,8 @@ class Replay(TerminalApp):
         Binding("r", "next_result", "result"),
         Binding("right,down", "step(1)", "step", key_display="arrows"),
         Binding("left,up", "step(-1)", show=False),
+        Binding("right_square_bracket", f"step({_LEAP})", "leap", key_display="[ ]"),
+        Binding("left_square_bracket", f"step(-{_LEAP})", show=False),
         Binding("end", f"step({_FAR})", "ends", key_display="home/end"),
         Binding("home", f"step(-{_FAR})", show=False),
         Binding("space", "autoplay", "play"),
@@ -73,7 +75,9 @@ class Replay(TerminalApp):
         self._select(selection)
         self._states: list[CheckedState] = []
         """Along the open game. Empty while the list is shown."""
-        self._ply, self._is_playing, self._rows = 0, False, range(0)
+        self._stops: list[int] = []
+        """The plies that are shown: the first and the one after each player's move, with any chance that follows."""
+        self._move, self._is_playing, self._rows = 0, False, range(0)
 
     def compose(self) -> ComposeResult:
         with ContentSwitcher(initial="list"):
@@ -95,8 +99,12 @@ class Replay(TerminalApp):
 
     def _autoplay(self) -> None:
         if self._is_playing:
-            self._is_playing = self._ply + 1 < len(self._record.moves)
-            self._go_to(self._ply + 1)
+            self._is_playing = self._move + 1 < self._length
+            self._go_to(self._move + 1)
+
+    @property
+    def _length(self) -> int:
+        return len(self._stops) - 1
 
     @property
     def _record(self) -> Record:
@@ -108,8 +116,8 @@ class Replay(TerminalApp):
         self._selection, self._listed = selection, [game for game in self._games if selection.admits(game[1])]
         self._chosen = next((at for at, game in enumerate(self._listed) if game[0] == number), 0)
 
-    def _go_to(self, ply: int) -> None:
-        self._ply = max(0, min(ply, len(self._record.moves)))
+    def _go_to(self, move: int) -> None:
+        self._move = max(0, min(move, self._length))
         self._redraw()
 
     # Drawing
@@ -120,7 +128,7 @@ class Replay(TerminalApp):
             switcher.current = pane
             self.refresh_bindings()
         if self._states:
-            self.query_one(BoardView).show(Picture.of(self._states[self._ply]))
+            self.query_one(BoardView).show(Picture.of(self._states[self._stops[self._move]]))
             self.query_one("#details", Static).update(joined(self._details()))
             self.query_one("#moves", LinesView).redraw()
         else:
@@ -139,21 +147,22 @@ class Replay(TerminalApp):
             lines.append(Text(f"> {row}", "reverse") if at == self._chosen else Text(f"  {row}"))
         return lines
 
-    def _name_of(self, ply: int) -> str:
-        """Of the move that led to this ply."""
-        return self._states[ply - 1].move_name(self._record.moves[ply - 1])
+    def _names_of(self, move: int) -> list[str]:
+        """Of the player's move with this number, and of the chance that followed it."""
+        plies = range(self._stops[move - 1], self._stops[move])
+        return [self._states[ply].move_name(self._record.moves[ply]) for ply in plies]
 
     def _details(self) -> Lines:
-        (number, record), ply = self._listed[self._chosen], self._ply
-        state, rules = self._states[ply], record.rules
+        (number, record), move = self._listed[self._chosen], self._move
+        state, rules = self._states[self._stops[move]], record.rules
         names = [record.black, record.white][: rules.player_count]
-        moved = f"Move {ply} of {len(record.moves)}: {self._name_of(ply)}" if ply else "Start"
+        moved = f"Move {move} of {self._length}: {' '.join(self._names_of(move))}" if move else "Start"
         said = [f"{moved}, playing" if self._is_playing else moved]
-        if ply:
-            before = self._states[ply - 1]
+        if move:
+            before = self._states[self._stops[move - 1]]
             if rules.has_forced_passes and before.player == state.player and not state.is_over:
                 said.append(f"{COLORS[state.player].opponent.title()} must pass.")
-            if thinking := record.thinking.get(ply - 1):
+            if thinking := record.thinking.get(self._stops[move - 1]):
                 said += wording.thoughts(thinking, " ".join(rules.move_names(before, thinking.line)))
         said += [shorten(f"{tag}: {text}", 160) for tag, text in record.tags.items()]
         return [
@@ -165,22 +174,26 @@ class Replay(TerminalApp):
 
     def _moves(self, width: int, height: int) -> Lines:
         """The rows of the game's moves around the current one."""
-        if not self._states or not (length := len(self._record.moves)):
+        if not self._states or not (length := self._length):
             return []
         sample = range(1, min(length, 100) + 1)
-        room = max(len(self._name_of(ply)) for ply in sample) + 1
+        room = max(len(self._names_of(move)[0]) for move in sample) + 1
         in_a_row = max(1, min(20, width // room))
         lines = [Text()]
-        for row in window((length - 1) // in_a_row + 1, max(0, self._ply - 1) // in_a_row, height - 1):
-            plies = range(row * in_a_row + 1, min(length, (row + 1) * in_a_row) + 1)
+        for row in window((length - 1) // in_a_row + 1, max(0, self._move - 1) // in_a_row, height - 1):
+            moves = range(row * in_a_row + 1, min(length, (row + 1) * in_a_row) + 1)
             lines.append(
-                Text(" ").join(safe(self._name_of(p), "reverse" if p == self._ply else "") for p in plies)
+                Text(" ").join(
+                    safe(self._names_of(m)[0], "reverse" if m == self._move else "") for m in moves
+                )
             )
         return lines
 
     # Keys and the mouse
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "step" and parameters == (_LEAP,) and self._length <= _LEAP:
+            return False
         return action not in (_LIST_ACTIONS if self._states else _GAME_ACTIONS)
 
     def action_choose(self, rows: int, pages: int) -> None:
@@ -198,7 +211,11 @@ class Replay(TerminalApp):
             self.failure = error
             self.exit()
         else:
-            self._states = states
+            self._states, last = states, len(states) - 1
+            self._stops = [
+                ply for ply, state in enumerate(states) if state.player != state.CHANCE or ply == last
+            ]
+            self.refresh_bindings()
             self._go_to(0)
 
     def action_next_agent(self) -> None:
@@ -215,12 +232,12 @@ class Replay(TerminalApp):
 
     def action_step(self, moves: int) -> None:
         self._is_playing = False
-        self._go_to(self._ply + moves)
+        self._go_to(self._move + moves)
 
     def action_autoplay(self) -> None:
         self._is_playing = not self._is_playing
-        is_at_the_end = self._ply == len(self._record.moves)
-        self._go_to(0 if self._is_playing and is_at_the_end else self._ply)
+        is_at_the_end = self._move == self._length
+        self._go_to(0 if self._is_playing and is_at_the_end else self._move)
 
     def action_other_game(self, step: int) -> None:
         self._chosen = max(0, min(self._chosen + step, len(self._listed) - 1))

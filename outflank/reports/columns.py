@@ -72,7 +72,9 @@ def _tile_column(tile: str) -> Column:
 
 def detail_columns(results: EventFigures) -> list[Column]:
     if results.players == 1:
-        rates = [standing.tile_rates for standing in results.standings if standing.tile_rates and standing.games]
+        rates = [
+            standing.tile_rates for standing in results.standings if standing.tile_rates and standing.games
+        ]
         return [_tile_column(tile) for tile in tiles_worth_showing(rates)]
     columns = [
         Column("As Black", lambda s: _shown(s.score_as_black, ".1%")),

@@ -57,6 +57,8 @@ def differences(ranked: dict[int, Standing], event: StoredEvent) -> Iterator[Dif
         counts = (~np.isnan(leads)).sum(axis=1)
         means = np.nansum(leads, axis=1) / np.maximum(counts, 1)
         squares = np.nansum((leads - means[:, None]) ** 2, axis=1)
-        for other, games, mean, spread in zip(names[rank + 1 :], counts.tolist(), means, squares, strict=True):
+        for other, games, mean, spread in zip(
+            names[rank + 1 :], counts.tolist(), means, squares, strict=True
+        ):
             if games:
                 yield Difference(name, other, games, float(mean), error_of_mean(games, spread))

@@ -87,7 +87,9 @@ class Games:
             self.check_entrants(player for row in rows for player in row[1:3])
             drawn = self._values_in("chance_moves", rows[0][0], rows[-1][0])
             tiles = self._values_in("largest_tiles", rows[0][0], rows[-1][0])
-            yield from (_stored_game(self._rules, row, drawn.get(row[0], 0), tiles.get(row[0])) for row in rows)
+            yield from (
+                _stored_game(self._rules, row, drawn.get(row[0], 0), tiles.get(row[0])) for row in rows
+            )
             first = rows[-1][0] + 1
 
     def _values_in(self, table: str, first: int, last: int) -> dict[int, int]:

@@ -1,15 +1,19 @@
 """The champion as a person's adviser."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from outflank.agents.twenty48.expectimax import ranks_in
+from outflank.agents.twenty48.search import MOST_DEPTH
 from outflank.agents.twenty48.searcher import Searcher
-from outflank.agents.twenty48.tables.lookup import NO_TABLE, NOT_COVERED, Tables, look_up
+from outflank.agents.twenty48.tables import folder
+from outflank.agents.twenty48.tables.lookup import NO_TABLE, NO_TABLES, NOT_COVERED, Tables, look_up
 from outflank.games.twenty48.advice import Advice
 from outflank.games.twenty48.board import DIRECTIONS, Direction
 from outflank.games.twenty48.position import Position
+from outflank.support.options import in_range
 
 
 class ChampionAdviser:
@@ -20,7 +24,11 @@ class ChampionAdviser:
     """
 
     def __init__(self, tables: Tables, depth: int) -> None:
-        self._tables, self._depth, self._searcher = tables, depth, Searcher()
+        self._tables, self._depth, self._searcher = (
+            tables,
+            in_range("depth", depth, 1, MOST_DEPTH),
+            Searcher(),
+        )
 
     @cached_property
     def _survival_searcher(self) -> Searcher:
@@ -52,6 +60,13 @@ class ChampionAdviser:
         gains = searcher.search(ranks_in(position), self._depth).gains
         loss_at_the_end = searcher.record["root"] - searcher.record["dead_end"]
         return {DIRECTIONS[move]: float(1 + gains[move] / loss_at_the_end) for move in position.legal_moves}
+
+
+def with_built_tables(depth: int, say: Callable[[str], None]) -> ChampionAdviser:
+    if folder.built_size():
+        return ChampionAdviser(folder.open_set(None), depth)
+    say(f"The advice comes from the search alone. It is better after `{folder.COMMAND}`.")
+    return ChampionAdviser(NO_TABLES, depth)
 
 
 def _best_first(worth: dict[Direction, float], best: Direction) -> dict[Direction, float]:

@@ -22,7 +22,9 @@ class Champion(Expectimax):
 
     default_depth = 5
 
-    def __init__(self, depth: int | None = None, time: float | None = None, tables: str | None = None) -> None:
+    def __init__(
+        self, depth: int | None = None, time: float | None = None, tables: str | None = None
+    ) -> None:
         super().__init__(depth, time)
         if tables not in (None, *SETS):
             raise OutflankError(f"tables must be small or large, not {tables!r}")

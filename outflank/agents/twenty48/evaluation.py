@@ -35,7 +35,9 @@ def _merge_bonuses() -> NDArray[np.float64]:
 def line_values() -> NDArray[np.int32]:
     tiles = weights()[LINE_RANKS]
     before, after = tiles[:, :-1], tiles[:, 1:]
-    pairs = np.select([before > after, before == after], [before + after, _EQUAL * before], _RISE * (before - after))
+    pairs = np.select(
+        [before > after, before == after], [before + after, _EQUAL * before], _RISE * (before - after)
+    )
     trapped = np.maximum(0, np.minimum(tiles[:, :-2], tiles[:, 2:]) - tiles[:, 1:-1])
     cells = _merge_bonuses()[LINE_RANKS] + _EMPTY * (LINE_RANKS == 0)
     values = tiles[:, 0] + pairs.sum(axis=1) - _TRAPPED * trapped.sum(axis=1) + cells.sum(axis=1)

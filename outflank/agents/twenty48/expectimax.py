@@ -20,7 +20,7 @@ def ranks_in(position: Position) -> Ranks:
 
 
 class Expectimax(Agent):
-    """Searches to `depth`, or for `time` seconds a move, and with both stops at the first. It never overruns a clock."""
+    """Searches to `depth`, or for `time` seconds a move. With both, or under a clock, it stops at the first limit."""
 
     default_depth = 3
 

@@ -89,8 +89,13 @@ def rows_slid(slides: int, board: int, toward_last: int) -> int:
 
 
 @helper
+def _is_horizontal(move: int) -> bool:
+    return LEFT <= move <= RIGHT
+
+
+@helper
 def slid(slides: int, board: int, move: int) -> int:
-    if move == LEFT or move == RIGHT:
+    if _is_horizontal(move):
         return rows_slid(slides, board, move == RIGHT)
     return transposed(rows_slid(slides, transposed(board), move == DOWN))
 
@@ -107,8 +112,8 @@ def cell_before(symmetry: int, cell: int) -> int:
 @helper
 def move_after(symmetry: int, move: int) -> int:
     """What a move becomes on the board that a symmetry has turned."""
-    is_horizontal = move == LEFT or move == RIGHT
-    toward_last = (move == RIGHT or move == DOWN) != bool(symmetry & (1 if is_horizontal else 2))
+    is_horizontal = _is_horizontal(move)
+    toward_last = (move >= RIGHT) != bool(symmetry & (1 if is_horizontal else 2))
     if is_horizontal != bool(symmetry & 4):
         return RIGHT if toward_last else LEFT
     return DOWN if toward_last else UP

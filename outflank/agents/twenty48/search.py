@@ -193,7 +193,9 @@ def search_moves(search: Search, ranks: Ranks, depth: int, values: NDArray[np.fl
     search.cut = search.root - search.p[0] * unit
     search.worst_board, search.dead_end = search.root - search.p[1] * unit, search.root - search.p[2] * unit
     search.least_chance = search.p[3] / (1 << depth + 4)
-    search.cache_shift = 64 - min(2 * depth + 7, _MOST_CACHE_BITS)  # a small one stays in the processor's cache
+    search.cache_shift = 64 - min(
+        2 * depth + 7, _MOST_CACHE_BITS
+    )  # a small one stays in the processor's cache
     _forget(search)
     best = NO_MOVE
     for attempt in range(2):

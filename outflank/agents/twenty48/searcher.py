@@ -1,7 +1,7 @@
 """The search from Python: to a depth, or for a time."""
 
+import threading
 import time
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from outflank.agents.twenty48.search import RECORD, search_moves
 _NO_LIMIT = 2**62
 # Each depth costs about three times the one before, so a later start would seldom finish.
 _LAST_START = 0.4
+_of_thread = threading.local()
 
 
 class Found(NamedTuple):
@@ -56,10 +57,13 @@ class Searcher:
         values = np.empty(4)
         self.record["node_limit"] = node_limit
         move = search_moves(self.record, ranks, depth, values)
+        self.record["node_limit"] = _NO_LIMIT
         return Found(move, values - self.record["root"], depth, int(self.record["nodes"]))
 
 
-@cache
 def shared_searcher() -> Searcher:
-    """The games of a batch take turns, so they need only one."""
-    return Searcher()
+    """One for each thread, since the games of a batch take turns."""
+    if not hasattr(_of_thread, "searcher"):
+        _of_thread.searcher = Searcher()
+    searcher: Searcher = _of_thread.searcher
+    return searcher

@@ -1,18 +1,20 @@
 """Whole games inside the kernels. A chance seed gives the game that the same agent plays under the referee."""
 
 import time
-from collections.abc import Callable
 from itertools import count
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
+from outflank.agents.twenty48.champion import Champion
+from outflank.agents.twenty48.expectimax import Expectimax
 from outflank.agents.twenty48.rules import Ranks, add_tile, slide
 from outflank.agents.twenty48.search import NO_MOVE, SEARCH, Search, search_moves
-from outflank.agents.twenty48.searcher import Searcher
-from outflank.agents.twenty48.tables.lookup import NO_TABLE, TABLES, Tables, look_up
+from outflank.agents.twenty48.searcher import shared_searcher
+from outflank.agents.twenty48.tables.lookup import NO_TABLE, NO_TABLES, TABLES, look_up
 from outflank.games.chance import block_of
 from outflank.kernels.jit import kernel
 
@@ -54,20 +56,25 @@ def _draws(chance_seed: int, first_block: int) -> NDArray[np.float64]:
     return (np.frombuffer(b"".join(blocks), "<u8") >> np.uint64(11)) / 2**53
 
 
-def play_game(
-    searcher: Searcher, tables: Tables, depth: int, chance_seed: int, is_stopped: Callable[[], bool] = bool
-) -> Played:
-    """It gives up early once `is_stopped`, and its figures then mean nothing."""
-    began, ranks = time.perf_counter(), np.zeros(16, np.uint8)
-    moves = score = 0
-    for first_block in count(0, _BLOCKS_AT_ONCE):
-        draws = _draws(chance_seed, first_block)
-        if first_block == 0:
-            add_tile(ranks, draws[0])
-            add_tile(ranks, draws[1])
-            draws = draws[2:]
-        made, points = _play_on(searcher.record, tables.records, depth, ranks, draws)
-        moves, score = moves + made, score + points
-        if made < len(draws) or is_stopped():
-            break
-    return Played(score, 1 << int(ranks.max()), moves, time.perf_counter() - began)
+class Player:
+    """Plays games with the depth and the tables of one agent. Any number of threads may call `play` at once."""
+
+    def __init__(self, agent: Expectimax, stop: Event) -> None:
+        self._depth, self._stop = agent.depth, stop
+        self._tables = agent.tables if isinstance(agent, Champion) else NO_TABLES
+
+    def play(self, chance_seed: int) -> Played:
+        """It gives up early once `stop` is set, and its figures then mean nothing."""
+        searcher, ranks = shared_searcher(), np.zeros(16, np.uint8)
+        began, moves, score = time.perf_counter(), 0, 0
+        for first_block in count(0, _BLOCKS_AT_ONCE):
+            draws = _draws(chance_seed, first_block)
+            if first_block == 0:
+                add_tile(ranks, draws[0])
+                add_tile(ranks, draws[1])
+                draws = draws[2:]
+            made, points = _play_on(searcher.record, self._tables.records, self._depth, ranks, draws)
+            moves, score = moves + made, score + points
+            if made < len(draws) or self._stop.is_set():
+                break
+        return Played(score, 1 << int(ranks.max()), moves, time.perf_counter() - began)

@@ -1,20 +1,32 @@
 """The champion is the judge. Scores are final margins in discs for the side to move. For a position, or a game
-that is not over, it scores every move that may come next."""
+that is not over, it scores every move that may come next. In 2048 a move's worth is a share of the best one's."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
+from outflank.cli.analysis_2048 import analysis_of
 from outflank.cli.games import ByAgent, ByResult, GameNumber, Source, chosen_games, file_among
-from outflank.cli.loading import champion_judge
-from outflank.cli.options import Db, Encoding, Event, Json, Threads, number_option
+from outflank.cli.loading import champion_adviser, champion_judge
+from outflank.cli.options import (
+    Db,
+    Encoding,
+    Event,
+    Json,
+    RulesOption,
+    Threads,
+    checked_threshold,
+    number_option,
+)
 from outflank.cli.output import print_json, progress_bar, say
+from outflank.games.records.record import Record
 from outflank.games.reversi import Game, Position
 from outflank.games.reversi.analysis import Review, Scored, certainty, mean_loss, review
 from outflank.games.reversi.records.annotation import annotated_sgf
 from outflank.games.reversi.records.reading import as_reversi
 from outflank.games.reversi.records.record import GameRecord
+from outflank.games.spec import TWENTY48
 from outflank.games.terms import Color
 from outflank.store.database import DEFAULT_DATABASE
 from outflank.support.errors import OutflankError
@@ -23,6 +35,7 @@ from outflank.support.tables import table
 from outflank.support.text import counted, plain
 
 _EXACT_IN_A_GAME, _EXACT_IN_A_POSITION = 20, 26
+_DEPTH, _DEPTH_IN_2048 = 12, 3
 
 
 def run(
@@ -33,8 +46,16 @@ def run(
     agent: ByAgent = None,
     result: ByResult = None,
     encoding: Encoding = None,
-    threshold: Annotated[float, number_option(0, 128, "Name the moves that lose more discs than this.")] = 4,
-    depth: Annotated[int, Option(min=1, max=60, metavar="N", help="Of the search behind an estimate.")] = 12,
+    rules: RulesOption = None,
+    threshold: Annotated[
+        float | None,
+        number_option(
+            0, 128, "Name the moves that lose more discs, or in 2048 are worth less. [4; 2048: 0.9]"
+        ),
+    ] = None,
+    depth: Annotated[
+        int | None, Option(min=1, max=60, metavar="N", help="Of the search behind an estimate. [12; 2048: 3]")
+    ] = None,
     exact: Annotated[
         int | None,
         Option(min=0, max=60, metavar="N", help="Solve from so many empty squares. [game: 20, position: 26]"),
@@ -50,11 +71,42 @@ def run(
             raise OutflankError(f"annotated games are written as SGF, so {output.name} must end in .sgf")
         check_writable(output)
         check_distinct(output, db, file_among(source) or db)
-    games, selection = chosen_games(source, db, event, game, agent, result, encoding)
+    games, selection = chosen_games(source, db, event, game, agent, result, encoding, rules)
+    chosen = [(number, record) for number, record in games if selection.admits(record)]
+    threshold = checked_threshold(threshold, chosen[0][1].rules)
+    if all(record.rules.spec.name == TWENTY48 for _, record in chosen):
+        if output or exact is not None:
+            raise OutflankError(f"{'--output' if output else '--exact'} works only for Reversi")
+        _analyze_2048(chosen, threshold, depth or _DEPTH_IN_2048, as_json=json)
+    else:
+        of_reversi = [
+            (number, as_reversi(record, f"game {number}", "and for 2048")) for number, record in chosen
+        ]
+        _analyze_reversi(of_reversi, threshold, depth or _DEPTH, exact, threads, output, as_json=json)
+
+
+def _analyze_2048(chosen: list[tuple[int, Record]], threshold: float, depth: int, *, as_json: bool) -> None:
+    adviser, documents = champion_adviser(depth), []
+    for number, record in chosen:
+        document, text = analysis_of(number, record, adviser, threshold)
+        if not as_json:
+            print(f"\n{text}" if documents else text, flush=True)
+        documents.append(document)
+    if as_json:
+        print_json({"threshold": threshold, "games": documents})
+
+
+def _analyze_reversi(
+    chosen: list[tuple[int, GameRecord]],
+    threshold: float,
+    depth: int,
+    exact: int | None,
+    threads: int,
+    output: Path | None,
+    *,
+    as_json: bool,
+) -> None:
     documents, annotated = [], []
-    chosen = [
-        (number, as_reversi(record, f"game {number}")) for number, record in games if selection.admits(record)
-    ]
     for number, record in chosen:
         solved = _EXACT_IN_A_GAME if record.moves else _EXACT_IN_A_POSITION
         judge, reviews = champion_judge(depth, solved if exact is None else exact, threads), []
@@ -67,7 +119,7 @@ def run(
         mistakes = [entry for entry in reviews if entry.loss > threshold]
         documents.append(_document(number, record, reviews, mistakes, position, options))
         annotated.append(annotated_sgf(record, reviews, mistakes, options))
-        if not json:
+        if not as_json:
             blocks = [
                 _game_text(number, record, reviews, mistakes, threshold),
                 _position_text(position, options),
@@ -75,7 +127,7 @@ def run(
             if len(documents) > 1:
                 print()
             print("\n\n".join(filter(None, blocks)), flush=True)
-    if json:
+    if as_json:
         print_json({"threshold": threshold, "games": documents})
     if output:
         write_text(output, "".join(annotated))

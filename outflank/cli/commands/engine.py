@@ -1,5 +1,6 @@
 """Over GTP or the NBoard protocol on standard input and output, or over HTTP: GET /move?board=... and
-/analyze?board=..., where the board is 64 squares of X, O or -, then the side to move."""
+/analyze?board=..., where the board is 64 squares of X, O or -, then the side to move. An agent of 2048 is
+served over HTTP only, where the board is 16 ranks."""
 
 import os
 import sys
@@ -12,14 +13,21 @@ from typer import Option
 
 from outflank.agents.spec import Spec, parse_one
 from outflank.cli.loading import load_here
-from outflank.cli.options import OneSpec, number_option
+from outflank.cli.options import OneSpec, RulesOption, number_option
 from outflank.cli.output import reserve_stdout, say
+from outflank.client.serving.answerers import Answerer, Answerer2048, ReversiAnswerer
 from outflank.client.serving.gtp import GtpSession
 from outflank.client.serving.host import Host
 from outflank.client.serving.nboard import NBoardSession
 from outflank.execution.processes.launcher import compile_kernels
+from outflank.games.registry import open_rules
+from outflank.games.spec import DEFAULT_RULES, TWENTY48
 from outflank.protocol.address import DEFAULT_HOST
+from outflank.support.errors import OutflankError
 from outflank.support.extras import require
+
+_PORT = 8577
+_PORT_OF_THE_2048_CLIENT = 8080
 
 
 class Protocol(StrEnum):
@@ -32,26 +40,47 @@ class Protocol(StrEnum):
 
 def run(
     spec: OneSpec,
-    protocol: Annotated[Protocol, Option(help="What the other program speaks.")] = Protocol.GTP,
+    rules: RulesOption = None,
+    protocol: Annotated[
+        Protocol | None, Option(help="What the other program speaks. [gtp; 2048: http]")
+    ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="For the agent's turn.rng.")] = None,
-    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="For http.")] = 8577,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, metavar="N", help="For http. [8577; 2048: 8080]")
+    ] = None,
     host: Annotated[str, Option(metavar="ADDRESS", help="For http.")] = DEFAULT_HOST,
     move_time: Annotated[float, number_option(0.01, 3600, "For http: the most seconds for a request.")] = 1,
     allow_origin: Annotated[
         list[str] | None, Option(metavar="URL", help="For http: a web origin whose pages may call it.")
     ] = None,
 ) -> None:
-    agent = parse_one(spec)
+    agent, game = parse_one(spec), open_rules(rules).spec.name
+    if game not in (DEFAULT_RULES, TWENTY48):
+        raise OutflankError("engine works only for Reversi and 2048")
+    is_2048 = game == TWENTY48
+    protocol = protocol or (Protocol.HTTP if is_2048 else Protocol.GTP)
     if protocol is not Protocol.HTTP:
+        if is_2048:
+            raise OutflankError(f"--protocol {protocol} is for Reversi; 2048 is served with --protocol http")
         _serve_lines(agent, protocol, seed)
         return
     require("web", "--protocol http")
-    from outflank.client.serving import agent_process, http
+    from outflank.client.serving import agent_process, http, http_2048
 
+    answerer: type[Answerer] = Answerer2048 if is_2048 else ReversiAnswerer
+    service = http_2048.Service2048 if is_2048 else http.ReversiService
+    origins = [_origin_of(address) for address in allow_origin or []]
+    if port is None:
+        port = _PORT_OF_THE_2048_CLIENT if is_2048 else _PORT
     with http.listen(host, port) as listener:
-        compile_kernels([agent, parse_one("champion")], say)
-        with closing(agent_process.AgentProcess(agent, move_time, seed)) as thinking:
-            http.serve(thinking, listener, [origin.rstrip("/") for origin in allow_origin or []], say)
+        compile_kernels([agent], game, say, answerer.kernels)
+        with closing(agent_process.AgentProcess(agent, answerer, move_time, seed)) as thinking:
+            http.serve(service(thinking, origins, say), listener)
+
+
+def _origin_of(address: str) -> str:
+    """People paste a page's whole address, and a browser sends only its scheme, host and port."""
+    return "/".join(address.split("/")[:3]).rstrip("/")
 
 
 def _serve_lines(agent: Spec, protocol: Protocol, seed: int | None) -> None:
@@ -74,7 +103,7 @@ def _serve_lines(agent: Spec, protocol: Protocol, seed: int | None) -> None:
 
 def _set_depth(host: Host, spec: Spec, depth: int) -> None:
     """The spec's own depth or time outranks the host's."""
-    entry = spec.built_in
+    entry = spec.built_in(DEFAULT_RULES)
     if entry and "depth" in entry.options and not {"depth", "time"} & set(spec.options):
         host.new_agent = load_here(
             structs.replace(spec, options={**spec.options, "depth": max(1, min(depth, 60))})

@@ -8,7 +8,7 @@ from typer import Argument
 
 from outflank.cli.options import RulesOption
 from outflank.games.registry import open_rules
-from outflank.games.spec import DEFAULT_RULES
+from outflank.games.spec import DEFAULT_RULES, TWENTY48
 from outflank.support.errors import OutflankError
 from outflank.support.files import write_text
 from outflank.support.text import plain
@@ -33,6 +33,29 @@ def choose(turn):
     def value(move):
         replies = turn.position.play(move).legal_moves
         return 100 * (str(move) in CORNERS) - len(replies) + turn.rng.random()
+
+    return max(turn.legal_moves, key=value)
+'''
+
+
+_TEMPLATE_FOR_2048 = '''\
+"""A 2048 agent for Outflank."""
+
+
+def choose(turn):
+    """Return one of turn.legal_moves, or its name: "up", "left", "right" or "down".
+
+    turn.position.tiles        16 values, row by row from the top left; 0 is an empty cell
+    turn.position.score        the points so far
+    turn.position.play(move)   the position after a slide, before its new tile appears
+    turn.rng                   a seeded random.Random; use it, and your games can be repeated
+
+    What you print goes to a log.
+    """
+
+    def value(move):
+        tiles = turn.position.play(move).tiles
+        return sum(tile * 0.5 ** (cell % 4 + cell // 4) for cell, tile in enumerate(tiles)) + 4 * tiles.count(0)
 
     return max(turn.legal_moves, key=value)
 '''
@@ -73,6 +96,8 @@ def run(
     quoted = shlex.quote(str(path))
     if game.spec.name == DEFAULT_RULES:
         template, flag, event = _TEMPLATE, "", f"match {quoted} greedy"
+    elif game.spec.name == TWENTY48:
+        template, flag, event = _TEMPLATE_FOR_2048, " --rules 2048", f"ladder {quoted} greedy"
     else:
         template, flag = _TEMPLATE_FOR_ANY_GAME, f" --rules {shlex.quote(str(rules))}"
         event = f"{'match' if game.player_count == 2 else 'ladder'} {quoted} random"

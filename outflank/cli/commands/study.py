@@ -13,6 +13,8 @@ from outflank.cli.findings import TERMINAL, Plot, present
 from outflank.cli.loading import load_here
 from outflank.cli.options import Json, OneSpec, Seed, number_option, with_settings
 from outflank.cli.output import progress_bar, say, stdout_to_stderr
+from outflank.games.registry import open_rules
+from outflank.games.spec import DEFAULT_RULES, TWENTY48
 from outflank.kernels import cache
 from outflank.learning.findings import Column, Findings, Table
 from outflank.stats.intervals import score_interval
@@ -49,7 +51,7 @@ def tabular(
     present(findings, as_json=json, picture=plot)
 
 
-@with_settings("games", "jobs", "openings")
+@with_settings("rules", "games", "jobs", "openings")
 def depth(
     spec: OneSpec,
     depths: Annotated[str, Option(metavar="LIST", help="Such as 1-6 or 2,4,8.")] = "1-5",
@@ -59,17 +61,23 @@ def depth(
     plot: Plot = None,
     **settings: Any,
 ) -> None:
-    """An agent's strength and speed by depth, from a ladder."""
-    from outflank.learning.studies.depth import study
+    """An agent's strength and speed by depth, in Reversi or 2048."""
+    from outflank.learning.studies import depth, depth_2048
 
+    game, given = open_rules(settings["rules"]).spec.name, {**settings, "seed": seed}
+    if game not in (DEFAULT_RULES, TWENTY48):
+        raise OutflankError("study depth works only for Reversi and 2048")
     with tempfile.TemporaryDirectory(prefix="outflank-study-") as folder:
-        findings = study(
-            parse_one(spec), _numbers(depths), {**settings, "seed": seed}, db or Path(folder) / "study.db"
-        )
+        agent, database = parse_one(spec), db or Path(folder) / "study.db"
+        if game == TWENTY48:
+            numbers = _numbers(depths, fewest=1)
+            findings = depth_2048.study(agent, numbers, given, database, TERMINAL, keeps_games=db is not None)
+        else:
+            findings = depth.study(agent, _numbers(depths, fewest=2), given, database)
     present(findings, as_json=json, picture=plot)
 
 
-def _numbers(text: str) -> list[int]:
+def _numbers(text: str, fewest: int) -> list[int]:
     spans = [
         re.fullmatch(r"\s*(?P<first>\d{1,2})(?:-(?P<last>\d{1,2}))?\s*", part) for part in text.split(",")
     ]
@@ -77,8 +85,10 @@ def _numbers(text: str) -> list[int]:
     for span in filter(None, spans):
         first, last = int(span["first"]), int(span["last"] or span["first"])
         numbers.update(range(first, last + 1))
-    if not all(spans) or len(numbers) < 2:
-        raise OutflankError(f"--depths needs two depths or more, as in 1-6 or 2,4,8, not {text!r}")
+    if not all(spans) or len(numbers) < fewest:
+        raise OutflankError(
+            f"--depths needs {'two depths' if fewest == 2 else 'one depth'} or more, as in 1-6 or 2,4,8, not {text!r}"
+        )
     return sorted(numbers)
 
 

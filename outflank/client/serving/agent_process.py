@@ -13,9 +13,9 @@ from typing import Any, Literal
 from outflank.agents.interface import Resignation
 from outflank.agents.loading import load
 from outflank.agents.spec import Spec
+from outflank.client.serving.answerers import Answerer
 from outflank.client.serving.host import Host
-from outflank.games.clock import TimeControl
-from outflank.games.reversi import Game, Position
+from outflank.games.registry import open_rules
 from outflank.support.errors import OutflankError
 from outflank.support.failures import describe
 
@@ -33,15 +33,15 @@ class AgentProcess:
     After a timeout or a crash, the next question starts a new process.
     """
 
-    def __init__(self, spec: Spec, seconds: float, seed: int | None) -> None:
+    def __init__(self, spec: Spec, kind: type[Answerer], seconds: float, seed: int | None) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="outflank-agent-")
-        self._spec = spec
+        self._spec, self._kind = spec, kind
         self._seconds = seconds
         self._seed = seed
         self._connection: Connection | None = None
         self._start()
 
-    def ask(self, question: Literal["move", "analyze"], position: Position) -> Any:
+    def ask(self, question: Literal["move", "analyze"], position: object) -> Any:
         connection = self._connection or self._start()
         with suppress(OSError):  # `_answer` reports it
             connection.send((question, position))
@@ -60,7 +60,7 @@ class AgentProcess:
     def _start(self) -> Connection:
         context = multiprocessing.get_context("spawn")
         connection, theirs = context.Pipe()
-        arguments = (theirs, self._spec, self._seconds, self._seed, Path(self._scratch.name))
+        arguments = (theirs, self._spec, self._kind, self._seconds, self._seed, Path(self._scratch.name))
         self._process = context.Process(target=_serve, args=arguments)
         with theirs:
             self._process.start()
@@ -92,35 +92,26 @@ def _end_with_parent() -> None:
         os.killpg(0, signal.SIGKILL)
 
 
-def _serve(connection: Connection, spec: Spec, seconds: float, seed: int | None, scratch: Path) -> None:
+def _serve(
+    connection: Connection, spec: Spec, kind: type[Answerer], seconds: float, seed: int | None, scratch: Path
+) -> None:
     os.setsid()
     os.dup2(2, 1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        host = Host(spec.name, load(spec, set_up=True, scratch=scratch), seed)
+        host = Host(spec.name, load(spec, rules=open_rules(kind.rules), set_up=True, scratch=scratch), seed)
+        answerer = kind(host, seconds)
     except (Exception, SystemExit) as error:
         connection.send(OutflankError(describe(error)))
         return
-    from outflank.agents.reversi.champion.judge import ChampionJudge  # only this process needs Numba
-
-    judge = ChampionJudge(depth=14, exact_empties=24, seconds=seconds)
-    judge.score_all(Position.parse("XO" + "-" * 62 + "X"))  # loads the weights, off the clock
     connection.send(None)
     with suppress(EOFError):
         while True:
             question, position = connection.recv()
+            host.new_game()
             try:
-                if question == "analyze":
-                    connection.send(judge.score_all(position))
-                else:
-                    connection.send(_move(host, position, seconds))
+                connection.send(getattr(answerer, question)(position))
+            except Resignation:
+                connection.send(OutflankError("the agent resigned"))
             except Exception as error:
                 connection.send(OutflankError(describe(error)))
-
-
-def _move(host: Host, position: Position, seconds: float) -> str:
-    host.new_game()
-    try:
-        return str(host.choose(Game(position), TimeControl(move_time=seconds)).move)
-    except Resignation:
-        raise OutflankError("the agent resigned") from None

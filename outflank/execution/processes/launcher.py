@@ -24,9 +24,9 @@ def _kernel_module(spec: Spec, game: str) -> str | None:
     return entry.module if entry and entry.has_kernels else None
 
 
-def compile_kernels(specs: list[Spec], game: str, announce: Callable[[str], None]) -> None:
-    """Once, before any agent starts, and in a child so that the runner stays small."""
-    if not (modules := {module for spec in specs if (module := _kernel_module(spec, game))}):
+def compile_kernels(specs: list[Spec], game: str, announce: Callable[[str], None], *others: str) -> None:
+    """Once, before any agent starts, and in a child so that the runner stays small. `others` are more modules."""
+    if not (modules := {*others, *(module for spec in specs if (module := _kernel_module(spec, game)))}):
         return
     from outflank.kernels import cache
 

@@ -89,7 +89,9 @@ def read_board(text: str) -> Tiles:
     if len(words) == 16:
         values = {str(tile): tile for tile in (0, *TILES)} | {".": 0, "-": 0}
         if unknown := [word for word in words if word not in values]:
-            raise ValueError(f"{shorten(unknown[0], 20)!r} is not a tile: write 0, or 2, 4, 8 and so on to 131072")
+            raise ValueError(
+                f"{shorten(unknown[0], 20)!r} is not a tile: write 0, or 2, 4, 8 and so on to 131072"
+            )
         tiles = tuple(values[word] for word in words)
     elif len(words) in (1, 4) and len(digits) == 16:
         if unknown := [digit for digit in digits if digit not in RANK_DIGITS]:

@@ -30,9 +30,9 @@ class _Entry(NamedTuple):
     is_four: bool
 
 
-def begins_with_a_log(text: str) -> bool:
-    """An old log without its prefix cannot be told from other text."""
-    return _BEFORE_A_LOG.match(text.lstrip()) is not None
+def begins_a_log(head: bytes) -> bool:
+    """The prefixes are ASCII, so no encoding need be known. An old log without one cannot be told from other text."""
+    return re.match(rf"\W*(?:{_PREFIX})", head.decode("ascii", "ignore").replace("\0", "")) is not None
 
 
 def split(text: str) -> list[str]:

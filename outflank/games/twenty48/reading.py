@@ -1,5 +1,6 @@
 """Games of 2048 from text: logs, boards, and the formats that any game has."""
 
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,9 +24,20 @@ _COMMENT = re.compile(r"#(\s|$)")
 
 
 def read_games(path: Path) -> Iterator[Record]:
-    with open_binary(path) as stream, errors_in(str(path)):
-        text = text_of(whole(stream, path), None, Notes())
-    return (record for _, record in games_in_text(text, str(path), Notes()))
+    with open_binary(path) as stream:
+        return (record for _, record in games_in_stream(stream, path, Notes()))
+
+
+def games_in_stream(
+    stream: io.BufferedReader,
+    path: Path,
+    notes: Notes,
+    on_bad: OnBad | None = None,
+    encoding: str | None = None,
+) -> Iterator[tuple[int, Record]]:
+    with errors_in(str(path)):
+        text = text_of(whole(stream, path), encoding, notes)
+    return games_in_text(text, str(path), notes, on_bad)
 
 
 def games_in_text(

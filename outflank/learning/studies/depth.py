@@ -26,14 +26,23 @@ _COLUMNS = (
 )
 
 
-def study(spec: Spec, depths: list[int], given: dict[str, Any], database: Path) -> Findings:
+def at_each_depth(spec: Spec, depths: list[int]) -> dict[int, Spec]:
     if "depth" in spec.options:
         raise OutflankError("leave the depth out of the spec, and list the depths with --depths")
-    names = {f"{spec.name[:50]} depth {depth}": depth for depth in depths}
-    specs = [
-        structs.replace(spec, name=name, labelled=True, options={**spec.options, "depth": depth})
-        for name, depth in names.items()
-    ]
+    return {
+        depth: structs.replace(
+            spec,
+            name=f"{spec.name[:50]} depth {depth}",
+            labelled=True,
+            options={**spec.options, "depth": depth},
+        )
+        for depth in depths
+    }
+
+
+def study(spec: Spec, depths: list[int], given: dict[str, Any], database: Path) -> Findings:
+    specs = list(at_each_depth(spec, depths).values())
+    names = {own.name: depth for own, depth in zip(specs, depths, strict=True)}
     settings = new_settings({**given, "anchor": specs[0].name})
     results = results_in(database, start_event(specs, settings, database, Console()))
     rows = []

@@ -19,15 +19,14 @@ from outflank.support.errors import OutflankError
 from outflank.support.files import replacing
 
 CHECKPOINT_SECONDS = 30.0
-# The first is an upper bound on what was measured, since how many moves are kept is known only afterwards.
-_DISK_BYTES_FOR_A_SLOT = 0.43
+_DISK_BYTES_FOR_A_SLOT = 0.39  # as measured; how many moves are kept is known only afterwards
 _MEMORY_BYTES_FOR_A_SLOT = 4 * 4 + 1 + 2
 _MEMORY_BYTES_FOR_AN_UPPER_PART = 120
 _CHECKPOINT_BYTES_FOR_A_SLOT = 2 * 2 * 4  # two layers, in the old checkpoint and in the new
 
 
 class Cost(NamedTuple):
-    """What building takes: `slots` to solve, and bytes of `disk` for good, of `scratch` for a while, and of `memory`."""
+    """What building takes: `slots` to solve, and bytes of `disk`, of `scratch` disk for a while, and of `memory`."""
 
     slots: int
     disk: int

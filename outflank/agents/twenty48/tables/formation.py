@@ -26,7 +26,9 @@ class Layout(Struct, frozen=True):
         """From a sign for each cell: `#` is large, `*` is for the goal, and a digit caps it that far below the goal."""
         signs = drawing.replace(" ", "")
         caps = {"#": LARGE, "*": goal} | {str(below): max(_LOWEST_CAP, goal - below) for below in range(10)}
-        return cls(tuple(caps[sign] for sign in signs), tuple(i for i, sign in enumerate(signs) if sign == "*"))
+        return cls(
+            tuple(caps[sign] for sign in signs), tuple(i for i, sign in enumerate(signs) if sign == "*")
+        )
 
     @property
     def large_cells(self) -> list[int]:

@@ -127,7 +127,9 @@ def _are_goals(boards: NDArray[np.int64], layout: Layout, formation: Formation) 
 
 def _upper_arrays(formation: Formation) -> Arrays:
     """An upper part's *code* is the sum of a code for each column, and indexes `upper_numbers`. None has code 0."""
-    columns = [[_lines((*layout.caps[x:12:4], 0), formation) for x in range(4)] for layout in formation.layouts]
+    columns = [
+        [_lines((*layout.caps[x:12:4], 0), formation) for x in range(4)] for layout in formation.layouts
+    ]
     column_codes = np.full((4, _COLUMN_TOPS), _NOT_ALLOWED, np.int32)
     code_count = 1
     for x in (3, 2, 1, 0):
@@ -148,7 +150,12 @@ def _upper_arrays(formation: Formation) -> Arrays:
     parts = np.concatenate(found)
     parts, upper_starts, numbers = _by_sum(parts, parts[:, 2], formation.layers)
     upper_numbers[parts[:, 1]] = numbers
-    return {"column_codes": column_codes.ravel(), "upper_numbers": upper_numbers, "uppers": parts[:, 0].copy(), "upper_starts": upper_starts}
+    return {
+        "column_codes": column_codes.ravel(),
+        "upper_numbers": upper_numbers,
+        "uppers": parts[:, 0].copy(),
+        "upper_starts": upper_starts,
+    }
 
 
 def _as_column(lines: NDArray[np.int64], x: int) -> NDArray[np.int64]:

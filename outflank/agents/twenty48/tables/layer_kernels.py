@@ -8,10 +8,17 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from outflank.agents.twenty48.packed import LINE, LINES, line_of, empty_cells, rank_at, rows_slid, transposed
+from outflank.agents.twenty48.packed import LINE, LINES, empty_cells, line_of, rank_at, rows_slid, transposed
 from outflank.agents.twenty48.tables.formation import WALL
 from outflank.agents.twenty48.tables.index import (
-    OUTSIDE, slot_in, INDEX, Index, block_start, bottom_count, slot_of_parts, upper_number)
+    INDEX,
+    Index,
+    block_start,
+    bottom_count,
+    slot_in,
+    slot_of_parts,
+    upper_number,
+)
 from outflank.agents.twenty48.tables.precision import encoded
 from outflank.kernels.jit import helper, kernel
 from outflank.kernels.memory import float32s, int32s, int64s, uint8s, uint16s
@@ -34,7 +41,14 @@ def _share(index: Index, layer: int, block: int, part: int, parts: int) -> tuple
 
 @kernel(types.void(INDEX, *[_WORD] * 7))
 def average_tiles(
-    index: Index, layer: int, layers: int, afterstates: int, with_two: int, with_four: int, part: int, parts: int
+    index: Index,
+    layer: int,
+    layers: int,
+    afterstates: int,
+    with_two: int,
+    with_four: int,
+    part: int,
+    parts: int,
 ) -> None:
     """Fills `afterstates` from the state values of the next two layers. All three are addresses."""
     for block in range(min(layer + 1, index.blocks)):
@@ -56,11 +70,15 @@ def average_tiles(
                     with_tile = upper_number(index, upper | rank << first(left))
                     left &= left - 1
                     if with_tile >= 0:
-                        source = float32s(states + 4 * (block_start(index, layer + rank, block) + with_tile * width))
+                        source = float32s(
+                            states + 4 * (block_start(index, layer + rank, block) + with_tile * width)
+                        )
                         for i in range(width):
                             row[i] += chance * source[i]
                 if block + rank < index.blocks:
-                    row_start = block_start(index, layer + rank, block + rank) + number * bottom_count(index, block + rank)
+                    row_start = block_start(index, layer + rank, block + rank) + number * bottom_count(
+                        index, block + rank
+                    )
                     source = float32s(states + 4 * row_start)
                     for i in range(width):
                         left = empty_cells(bottoms[i]) & LINE
@@ -98,14 +116,21 @@ def _slot_after_columns_slide(index: Index, layer: int, upper_columns: int, bott
 
 @helper
 def _candidate(afterstates: int, slot: int, own_slot: int) -> int:
-    """A move's value above its slot. Floats that are not negative compare as their bits do, so the best is the greatest."""
+    """A move's value above its slot. Floats that are not negative compare as their bits do, so `max` finds the best."""
     slot |= -np.int64(slot == own_slot)  # a move that changes nothing is OUTSIDE
     return np.int64(int32s(afterstates)[slot]) << 32 | slot & 0xFFFFFFFF
 
 
 @kernel(types.void(INDEX, _WORD, types.boolean, *[_WORD] * 5), allocates=True)
 def choose_moves(
-    index: Index, layer: int, is_for_score: bool, afterstates: int, states: int, chosen: int, part: int, parts: int
+    index: Index,
+    layer: int,
+    is_for_score: bool,
+    afterstates: int,
+    states: int,
+    chosen: int,
+    part: int,
+    parts: int,
 ) -> None:
     """Fills `states` from `afterstates`, and sets the byte in `chosen` of each afterstate that is a best move.
 
@@ -144,7 +169,11 @@ def choose_moves(
 
 @kernel(_WORD(types.float32[::1], types.uint8[::1], types.float32, types.uint64[::1], types.uint16[::1]))
 def pack(
-    afterstates: NDArray[np.float32], chosen: NDArray[np.uint8], floor: float, kept: NDArray[np.uint64], codes: NDArray[np.uint16]
+    afterstates: NDArray[np.float32],
+    chosen: NDArray[np.uint8],
+    floor: float,
+    kept: NDArray[np.uint64],
+    codes: NDArray[np.uint16],
 ) -> int:
     """Sets a bit in `kept` for each chosen afterstate, lists their values in `codes`, and says how many there are."""
     total = 0

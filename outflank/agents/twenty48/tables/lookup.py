@@ -60,6 +60,9 @@ class Tables(NamedTuple):
         return cls(records, files)
 
 
+NO_TABLES = Tables.of([], [])
+
+
 @helper
 def _large_tiles_suit(table: Table, ranks: Ranks, symmetry: int) -> bool:
     seen, is_anchored, cells = 0, False, table.large_cells

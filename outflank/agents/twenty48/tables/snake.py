@@ -31,7 +31,9 @@ def _is_a_snake(ranks: list[int]) -> bool:
     may_be_large = {*_FROZEN, *_OUTER_COLUMNS[0], *_OUTER_COLUMNS[1]}
     has_twins = any(ranks[one] == ranks[other] for one, other in ((1, 2), (1, 5), (2, 6), (5, 6)))
     is_frozen = large.issuperset({0, *_FROZEN}) and large <= may_be_large
-    return goal in _GOALS and is_frozen and not has_twins and goal not in (ranks[cell] for cell in _GOAL_CELLS)
+    return (
+        goal in _GOALS and is_frozen and not has_twins and goal not in (ranks[cell] for cell in _GOAL_CELLS)
+    )
 
 
 def uses_for(tiles: Tiles) -> list[Use]:
@@ -46,7 +48,10 @@ def uses_for(tiles: Tiles) -> list[Use]:
     goal = ranks[_HEAD]
     counts = [sum(ranks[cell] >= goal for cell in column) for column in _OUTER_COLUMNS]
     places = product(*(combinations(column, n) for column, n in zip(_OUTER_COLUMNS, counts, strict=True)))
-    layouts = [_layout({*_FROZEN, *left, *right}, goal, is_in_order=at == 0) for at, (left, right) in enumerate(places)]
+    layouts = [
+        _layout({*_FROZEN, *left, *right}, goal, is_in_order=at == 0)
+        for at, (left, right) in enumerate(places)
+    ]
     name = f"snake-{counts[0]}-{counts[1]}-{1 << goal}"
     formation = Formation(name, tuple(layouts), goal, (1 << goal) + _SPARE, FLOOR)
     return [Use(formation, (_HEAD,), layout=at) for at in range(len(layouts))]

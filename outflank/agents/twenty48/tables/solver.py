@@ -62,7 +62,11 @@ class Solver:
         def pack(words: tuple[int, int]) -> NDArray[np.uint16]:
             slots = slice(64 * words[0], 64 * words[1])
             codes, floor = self._codes[slots], self.formation.floor
-            return codes[: layer_kernels.pack(self.afterstates[slots], self._chosen[slots], floor, kept[slice(*words)], codes)]
+            return codes[
+                : layer_kernels.pack(
+                    self.afterstates[slots], self._chosen[slots], floor, kept[slice(*words)], codes
+                )
+            ]
 
         edges = [len(kept) * part // self._parts for part in range(self._parts + 1)]
         codes = list(self._threads.map(pack, pairwise(edges)))

@@ -59,9 +59,14 @@ def append_layer(stream: BinaryIO, layer: PackedLayer) -> tuple[int, int, int, i
     return *offsets, sum(map(len, layer.codes))
 
 
-def append_directory(stream: BinaryIO, formation: Formation, index: Arrays, layer_offsets: NDArray[np.int64]) -> None:
+def append_directory(
+    stream: BinaryIO, formation: Formation, index: Arrays, layer_offsets: NDArray[np.int64]
+) -> None:
     arrays = {name: index[name] for name in LOOKUP_ARRAYS} | {"layer_offsets": layer_offsets.ravel()}
-    entries = {name: (_append(stream, array), array.dtype.str, len(array), zlib.crc32(array.data)) for name, array in arrays.items()}
+    entries = {
+        name: (_append(stream, array), array.dtype.str, len(array), zlib.crc32(array.data))
+        for name, array in arrays.items()
+    }
     directory = msgspec.json.encode(Directory(VERSION, formation, entries))
     stream.write(directory + len(directory).to_bytes(_LENGTH_BYTES, "little") + MAGIC)
 

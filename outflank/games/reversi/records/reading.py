@@ -92,10 +92,10 @@ def numbered_games(
             yield number, as_reversi(record, f"{path}: game {number}")
 
 
-def as_reversi(record: Record, place: str) -> GameRecord:
+def as_reversi(record: Record, place: str, also: str = "") -> GameRecord:
     if not isinstance(record, GameRecord):
         raise OutflankError(
-            f"{place} is a game of {record.rules.spec.name}, and this command works only for Reversi"
+            f"{place} is a game of {record.rules.spec.name}, and this command works only for Reversi {also}".strip()
         )
     return record
 
