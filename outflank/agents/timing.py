@@ -1,6 +1,6 @@
 """How long a searching agent thinks."""
 
-from outflank.agents.interface import Turn
+from outflank.agents.interface import AnyTurn
 from outflank.games.clock import checked_seconds
 from outflank.support.errors import OutflankError
 
@@ -15,7 +15,7 @@ def checked_time(time: float | None) -> float | None:
         raise OutflankError(str(error)) from None
 
 
-def hard_limit(turn: Turn) -> float | None:
+def hard_limit(turn: AnyTurn) -> float | None:
     """The longest that a move can take without risking the game."""
     if turn.time_allowed is None:
         return None
@@ -23,7 +23,7 @@ def hard_limit(turn: Turn) -> float | None:
     return max(0.0, min(share * turn.time_allowed, turn.time_allowed - _RESERVE_SECONDS))
 
 
-def fair_share(turn: Turn, moves_left: int) -> float | None:
+def fair_share(turn: AnyTurn, moves_left: int) -> float | None:
     """This move's part of the time that is left, if the agent expects to make `moves_left` moves, this one included."""
     limit = hard_limit(turn)
     if limit is None or turn.clock is None:

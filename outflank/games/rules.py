@@ -42,6 +42,8 @@ class Rules:
     """Whether a game can start from a given position, which `set_up` reads."""
     tiles: ClassVar[Sequence[int]] = ()
     """Reports say how often each agent reached each of these, as `largest_tile` tells."""
+    chance_type: ClassVar[type[Random]] = Random
+    """Made from a game's secret seed, for the referee's draws."""
     new_history: ClassVar[type[Any]] = list
     """Holds the moves of a game in play."""
     pack_moves: ClassVar[type[Any]] = tuple

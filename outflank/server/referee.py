@@ -25,7 +25,6 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from itertools import count
 
-from outflank.games.chance import Chance
 from outflank.games.checked_state import MOST_MOVES, CheckedState, RulesError
 from outflank.games.fault_search import FaultSearch
 from outflank.games.rules import Rules
@@ -249,7 +248,7 @@ class Referee:
             self._ask(game)
 
     def _draw_chance(self, game: LiveGame) -> CheckedState:
-        game.chance = game.chance or Chance(game.scheduled.chance_seed)
+        game.chance = game.chance or self.rules.chance_type(game.scheduled.chance_seed)
         while game.state.player == CHANCE and not game.state.is_over and len(game.moves) < MOST_MOVES:
             outcome = game.state.drawn(game.chance)
             game.state = game.state.play(outcome)

@@ -15,12 +15,15 @@ from outflank.games.twenty48.board import DIRECTIONS, Direction
 from outflank.games.twenty48.position import Position
 from outflank.support.options import in_range
 
+# A small tile that takes the largest one's corner costs about 14 of the search's units, and so leaves a worth of 0.3.
+_UNITS_TO_NOTHING = 20
+
 
 class ChampionAdviser:
     """Holds the tables and the depth behind its advice.
 
-    Where a table covers a move, the move's worth is its share of the best chance. Elsewhere the search gives the
-    worth, on a scale from 0 for the end of the game to 1 for the best move.
+    Where a table covers a move, the move's worth is its share of the best chance. Elsewhere the search
+    estimates it, from how far the move's value falls below the best one's.
     """
 
     def __init__(self, tables: Tables, depth: int) -> None:
@@ -41,25 +44,31 @@ class ChampionAdviser:
         legal, stored = [DIRECTIONS[move] for move in position.legal_moves], np.empty(4)
         table = look_up(self._tables.records, ranks_in(position), True, stored)
         if table == NO_TABLE:
-            worth = self._values(self._searcher, position)
-            best = max(legal, key=worth.__getitem__)
-            worth = {move: max(0.0, worth[move]) / worth[best] if worth[best] > 0 else 1.0 for move in legal}
-            chances = self._values(self._survival_searcher, position) if all_chances else {}
+            best, worth = self._searched(position)
+            chances = self._chances_to_last(position) if all_chances else {}
             return Advice(_best_first(worth, best), chances, horizon=self._depth + 1)
         chances = {move: float(stored[move]) for move in legal if stored[move] != NOT_COVERED}
         best = max(chances, key=chances.__getitem__)
-        worth = {move: chance / chances[best] for move, chance in chances.items()}
-        if len(chances) < len(legal):
-            values = self._values(self._searcher, position)
-            for move in set(legal) - set(chances):
-                worth[move] = float(np.clip(values[move] / values[best], 0, 1)) if values[best] > 0 else 1.0
+        worth = self._searched(position, best)[1] if len(chances) < len(legal) else {}
+        worth |= {move: chance / chances[best] for move, chance in chances.items()}
         return Advice(_best_first(worth, best), chances, goal=1 << int(self._tables.records[table]["goal"]))
 
-    def _values(self, searcher: Searcher, position: Position) -> dict[Direction, float]:
-        """0 is the end of the game, and 1 is the board as it stands."""
+    def _searched(
+        self, position: Position, best: Direction | None = None
+    ) -> tuple[Direction, dict[Direction, float]]:
+        """The best move, which is the search's unless one is given, and the worth of each."""
+        found = self._searcher.search(ranks_in(position), self._depth)
+        best = DIRECTIONS[found.move] if best is None else best
+        losses = (found.gains[best] - found.gains) / (_UNITS_TO_NOTHING * self._searcher.record["unit"])
+        return best, {
+            DIRECTIONS[move]: float(np.clip(1 - losses[move], 0, 1)) for move in position.legal_moves
+        }
+
+    def _chances_to_last(self, position: Position) -> dict[Direction, float]:
+        searcher = self._survival_searcher
         gains = searcher.search(ranks_in(position), self._depth).gains
-        loss_at_the_end = searcher.record["root"] - searcher.record["dead_end"]
-        return {DIRECTIONS[move]: float(1 + gains[move] / loss_at_the_end) for move in position.legal_moves}
+        risks = gains / searcher.record["dead_end"]
+        return {DIRECTIONS[move]: float(np.clip(1 - risks[move], 0, 1)) for move in position.legal_moves}
 
 
 def with_built_tables(depth: int, say: Callable[[str], None]) -> ChampionAdviser:

@@ -1,12 +1,10 @@
 """The strongest built-in agent for 2048."""
 
-from typing import cast
-
 import numpy as np
 
 from outflank.agents.interface import Choice, Turn
 from outflank.agents.twenty48.expectimax import Expectimax, ranks_in
-from outflank.agents.twenty48.tables.catalog import SETS, Size
+from outflank.agents.twenty48.tables.catalog import SETS
 from outflank.agents.twenty48.tables.folder import open_set
 from outflank.agents.twenty48.tables.lookup import NO_TABLE, look_up
 from outflank.games.twenty48.board import DIRECTIONS, Direction
@@ -28,7 +26,7 @@ class Champion(Expectimax):
         super().__init__(depth, time)
         if tables not in (None, *SETS):
             raise OutflankError(f"tables must be small or large, not {tables!r}")
-        self.tables = open_set(cast(Size | None, tables))
+        self.tables = open_set(tables)
 
     def choose(self, turn: Turn[Position, Direction]) -> Choice:
         chances = np.empty(4)

@@ -6,6 +6,9 @@ table. A *line* is the 16 bits of one row or column, and slides by such a look-u
 merge, so callers pack boards with larger tiles in a way that suits them.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,6 +23,9 @@ LINE_RANKS = np.arange(LINES)[:, None] >> np.array([12, 8, 4, 0]) & 15
 """For each line, the ranks of its four cells."""
 NO_WALL = -1
 SYMMETRIES = 8
+
+wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""In a kernel, `int` would keep a small unsigned type, whose shifts lose bits."""
 
 
 @helper
@@ -84,8 +90,8 @@ def transposed(board: int) -> int:
 def rows_slid(slides: int, board: int, toward_last: int) -> int:
     """`slides` is the address of a `slide_table`, and `toward_last` is 0 or 1."""
     table = uint16s(slides + 2 * LINES * toward_last)
-    top = np.int64(table[line_of(board, 0)]) << 48 | np.int64(table[line_of(board, 1)]) << 32
-    return top | np.int64(table[line_of(board, 2)]) << 16 | np.int64(table[line_of(board, 3)])
+    top = wide(table[line_of(board, 0)]) << 48 | wide(table[line_of(board, 1)]) << 32
+    return top | wide(table[line_of(board, 2)]) << 16 | wide(table[line_of(board, 3)])
 
 
 @helper

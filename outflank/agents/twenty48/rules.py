@@ -5,6 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from outflank.agents.twenty48.packed import wide
 from outflank.games.twenty48.board import CHANCE_OF_A_TWO, LINES_OF_MOVE
 from outflank.kernels.jit import helper, kernel
 
@@ -23,7 +24,7 @@ def slide(ranks: Ranks, move: int, after: Ranks) -> int:
         for i in range(4):
             after[_LINES_OF_MOVE[move, line, i]] = 0
         for i in range(4):
-            rank = np.int64(ranks[_LINES_OF_MOVE[move, line, i]])
+            rank = wide(ranks[_LINES_OF_MOVE[move, line, i]])
             if rank and rank == waiting:
                 after[_LINES_OF_MOVE[move, line, free - 1]] = rank + 1
                 points, waiting, has_moved = points + (2 << rank), 0, True

@@ -27,6 +27,7 @@ from outflank.agents.twenty48.packed import (
     rows_slid,
     slid,
     transposed,
+    wide,
 )
 from outflank.agents.twenty48.rules import Ranks, can_slide
 from outflank.games.twenty48.board import CHANCE_OF_A_TWO
@@ -51,7 +52,18 @@ _CORNERS = 4
 # An entry's stamp is its search's plus its depth, so one comparison rules out both old and shallow entries.
 _ENTRY = np.dtype([("board", np.int64), ("value", np.float32), ("stamp", np.int32)], align=True)
 _LAST_STAMP = 2**31 - 2 * (MOST_DEPTH + 1)
-_NUMBERS = ("slides", "nodes", "node_limit", "stamp", "cache_shift", "root", "cut", "worst_board", "dead_end")
+_NUMBERS = (
+    "slides",
+    "nodes",
+    "node_limit",
+    "stamp",
+    "cache_shift",
+    "root",
+    "unit",
+    "cut",
+    "worst_board",
+    "dead_end",
+)
 RECORD = np.dtype(
     [
         *((name, np.int64) for name in _NUMBERS),
@@ -69,7 +81,7 @@ SEARCH = numba.from_dtype(RECORD)
 @helper
 def _rows_value(search: Search, board: int) -> int:
     values = search.line_values
-    top = np.int64(values[line_of(board, 0)]) + values[line_of(board, 1)]
+    top = wide(values[line_of(board, 0)]) + values[line_of(board, 1)]
     return int(top + values[line_of(board, 2)] + values[line_of(board, 3)])
 
 
@@ -84,8 +96,8 @@ def _best_row_slide(search: Search, board: int, shift: int, rank: int, left: int
     slides, row = uint16s(search.slides), shift & 48
     board |= rank << shift
     line, other_rows = board >> row & LINE, ~(LINE << row)
-    left = left & other_rows | np.int64(slides[line]) << row
-    right = right & other_rows | np.int64(slides[LINES + line]) << row
+    left = left & other_rows | wide(slides[line]) << row
+    right = right & other_rows | wide(slides[LINES + line]) << row
     return max(
         _evaluate(search, left) if left != board else NO_VALUE,
         _evaluate(search, right) if right != board else NO_VALUE,
@@ -146,7 +158,7 @@ def _packed_ranks(ranks: Ranks) -> list[int]:
     for rank in ranks:
         twins |= present & 1 << rank
         present |= 1 << rank
-        largest = max(largest, np.int64(rank))
+        largest = max(largest, wide(rank))
     excess = largest + (twins >> largest & 1) - LARGE
     for rank in range(largest + 1):
         packed[rank] = rank
@@ -190,6 +202,7 @@ def search_moves(search: Search, ranks: Ranks, depth: int, values: NDArray[np.fl
     """Gives the best move or `NO_MOVE`, and writes each move's value. They mean nothing once `node_limit` is passed."""
     board, symmetry, weight = _in_best_corner(search, ranks)
     search.root, unit = _evaluate(search, board), max(weight, _LEAST_UNIT)
+    search.unit = unit
     search.cut = search.root - search.p[0] * unit
     search.worst_board, search.dead_end = search.root - search.p[1] * unit, search.root - search.p[2] * unit
     search.least_chance = search.p[3] / (1 << depth + 4)

@@ -48,9 +48,7 @@ class Searcher:
             # A kernel cannot read the clock, so it gets the nodes that fit the time at the speed seen so far.
             limit = int(found.nodes * seconds / max(used, 1e-9))
             deeper = self._to_depth(ranks, found.depth + 1, min(limit, _NO_LIMIT))
-            if deeper.nodes > limit:
-                return found._replace(nodes=deeper.nodes)
-            found = deeper
+            found = deeper if deeper.nodes <= limit else found._replace(nodes=deeper.nodes)
         return found
 
     def _to_depth(self, ranks: Ranks, depth: int, node_limit: int) -> Found:

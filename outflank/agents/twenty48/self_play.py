@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from outflank.agents.twenty48.champion import Champion
 from outflank.agents.twenty48.expectimax import Expectimax
+from outflank.agents.twenty48.packed import wide
 from outflank.agents.twenty48.rules import Ranks, add_tile, slide
 from outflank.agents.twenty48.search import NO_MOVE, SEARCH, Search, search_moves
 from outflank.agents.twenty48.searcher import shared_searcher
 from outflank.agents.twenty48.tables.lookup import NO_TABLE, NO_TABLES, TABLES, look_up
-from outflank.games.chance import block_of
+from outflank.games.twenty48.chance import block_of
 from outflank.kernels.jit import kernel
 
 _BLOCKS_AT_ONCE = 4
@@ -41,7 +42,7 @@ def _play_on(
     values, after, points = np.empty(4), np.empty(16, np.uint8), 0
     for made in range(len(draws)):
         is_covered = look_up(tables, ranks, False, values) != NO_TABLE
-        move = values.argmax() if is_covered else search_moves(search, ranks, depth, values)
+        move = wide(values.argmax()) if is_covered else search_moves(search, ranks, depth, values)
         if move == NO_MOVE:
             return made, points
         points += slide(ranks, move, after)
@@ -53,7 +54,7 @@ def _play_on(
 
 def _draws(chance_seed: int, first_block: int) -> NDArray[np.float64]:
     blocks = (block_of(chance_seed, first_block + at) for at in range(_BLOCKS_AT_ONCE))
-    return (np.frombuffer(b"".join(blocks), "<u8") >> np.uint64(11)) / 2**53
+    return np.asarray((np.frombuffer(b"".join(blocks), "<u8") >> np.uint64(11)) / 2**53)
 
 
 class Player:

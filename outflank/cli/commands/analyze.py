@@ -86,7 +86,8 @@ def run(
 
 
 def _analyze_2048(chosen: list[tuple[int, Record]], threshold: float, depth: int, *, as_json: bool) -> None:
-    adviser, documents = champion_adviser(depth), []
+    adviser = champion_adviser(depth)
+    documents: list[dict[str, Any]] = []
     for number, record in chosen:
         document, text = analysis_of(number, record, adviser, threshold)
         if not as_json:

@@ -121,7 +121,7 @@ def _saver(output: Path | None, game: Rules) -> Callable[[Record], Path]:
 def _set_up(game: Rules, start: str | None, is_snake: bool) -> str | None:
     if start is None:
         if is_snake:
-            raise OutflankError("--snake needs a first board, as in --start EDCBA98012000000")
+            raise OutflankError("--snake needs a first board, as in --start EDCBA98121100000")
         return None
     try:
         return game.plain_set_up(start)

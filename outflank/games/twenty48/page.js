@@ -18,11 +18,12 @@ function slide(tiles, move) {
 // The look before the first slide, and after each slide and its new tile. transcript.py describes the bytes.
 function replayTranscript(setUp, transcript) {
   const tiles = [...(setUp ?? "0".repeat(16))].map((rank) => (1 << parseInt(rank, 36)) & ~1);
+  const { cells, moveNames } = twenty48();
   let score = 0;
   const frame = (move) => ({
     move,
     whole: { rows: 4, columns: 4, counts: [score], text_width: 5 },
-    cells: tiles.map((tile) => TWENTY48.cells[tile] ?? { text: String(tile) }),
+    cells: tiles.map((tile) => cells[tile] ?? { text: String(tile) }),
   });
   const frames = [frame("")];
   for (const character of atob(transcript)) {
@@ -32,7 +33,7 @@ function replayTranscript(setUp, transcript) {
       if (move < 4) score += slide(tiles, move);
       else tiles[(move - 4) >> 1] = move & 1 ? 4 : 2;
     }
-    if (moves[0] < 4) frames.push(frame(moves.map((move) => TWENTY48.moveNames[move]).join(" ")));
+    if (moves[0] < 4) frames.push(frame(moves.map((move) => moveNames[move]).join(" ")));
     else frames[0] = frame("");
   }
   return frames;

@@ -8,6 +8,7 @@ import msgspec
 
 from outflank.games.rules import Moves, Rules
 from outflank.games.twenty48.board import DIRECTIONS, TILES, Direction, as_digits, read_board
+from outflank.games.twenty48.chance import Chance
 from outflank.games.twenty48.look import CELLS
 from outflank.games.twenty48.position import FIRST_NEW_TILE, MOVE_NAMES, START, Position, move_called
 from outflank.games.twenty48.transcript import moves_in, transcript_of
@@ -33,7 +34,7 @@ class Twenty48(Rules):
     move_noun = "up, left, right or down"
     has_set_ups = True
     tiles = TILES
-    new_history = bytearray
+    chance_type = Chance
     pack_moves = bytes
     wire = _Wire()
     file_reader = "outflank.games.twenty48.reading:read_games"
@@ -73,4 +74,5 @@ class Twenty48(Rules):
 
     def page_script(self) -> str:
         data = msgspec.json.encode({"cells": CELLS, "moveNames": MOVE_NAMES}).decode()
-        return f"const TWENTY48 = {data};\n{Path(__file__).with_name('page.js').read_text(encoding='utf-8')}"
+        script = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
+        return f"function twenty48() {{ return {data}; }}\n{script}"

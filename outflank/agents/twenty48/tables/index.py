@@ -48,7 +48,8 @@ def upper_number(index: Index, board: int) -> int:
 
 @helper
 def block_start(index: Index, layer: int, block: int) -> int:
-    return int64s(index.block_starts)[layer * (index.blocks + 1) + block]
+    blocks: int = index.blocks
+    return int64s(index.block_starts)[layer * (blocks + 1) + block]
 
 
 @helper

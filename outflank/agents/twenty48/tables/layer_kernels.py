@@ -4,11 +4,22 @@ A board has two values. Its *afterstate value* holds just after a slide, and is 
 next. Its *state value* holds when the player is to move, and is that of the best move's afterstate.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from outflank.agents.twenty48.packed import LINE, LINES, empty_cells, line_of, rank_at, rows_slid, transposed
+from outflank.agents.twenty48.packed import (
+    LINE,
+    LINES,
+    empty_cells,
+    line_of,
+    rank_at,
+    rows_slid,
+    transposed,
+    wide,
+)
 from outflank.agents.twenty48.tables.formation import WALL
 from outflank.agents.twenty48.tables.index import (
     INDEX,
@@ -20,11 +31,13 @@ from outflank.agents.twenty48.tables.index import (
     upper_number,
 )
 from outflank.agents.twenty48.tables.precision import encoded
+from outflank.games.twenty48.board import CHANCE_OF_A_TWO
 from outflank.kernels.jit import helper, kernel
 from outflank.kernels.memory import float32s, int32s, int64s, uint8s, uint16s
 from outflank.kernels.vector import count, first
 
-_TWO, _FOUR = np.float32(0.9), np.float32(0.1)
+_single: Any = np.float32
+_TWO, _FOUR = _single(CHANCE_OF_A_TWO), _single(1 - CHANCE_OF_A_TWO)
 _WORD = types.int64
 
 SCORE_OFFSET = 8.0
@@ -89,7 +102,7 @@ def average_tiles(
                                 row[i] += chance * source[with_tile & 0xFFFF]
             upper_empties = count(empties)
             for i in range(width):
-                row[i] /= np.float32(max(1, upper_empties + count(empty_cells(bottoms[i]) & LINE)))
+                row[i] /= _single(max(1, upper_empties + count(empty_cells(bottoms[i]) & LINE)))
 
 
 @helper
@@ -117,8 +130,8 @@ def _slot_after_columns_slide(index: Index, layer: int, upper_columns: int, bott
 @helper
 def _candidate(afterstates: int, slot: int, own_slot: int) -> int:
     """A move's value above its slot. Floats that are not negative compare as their bits do, so `max` finds the best."""
-    slot |= -np.int64(slot == own_slot)  # a move that changes nothing is OUTSIDE
-    return np.int64(int32s(afterstates)[slot]) << 32 | slot & 0xFFFFFFFF
+    slot |= -wide(slot == own_slot)  # a move that changes nothing is OUTSIDE
+    return wide(int32s(afterstates)[slot]) << 32 | slot & 0xFFFFFFFF
 
 
 @kernel(types.void(INDEX, _WORD, types.boolean, *[_WORD] * 5), allocates=True)
@@ -178,7 +191,7 @@ def pack(
     """Sets a bit in `kept` for each chosen afterstate, lists their values in `codes`, and says how many there are."""
     total = 0
     for word in range(len(kept)):
-        bits = np.uint64(0)
+        bits: Any = np.uint64(0)
         for bit in range(64):
             is_kept = (chosen[64 * word + bit] != 0) & (afterstates[64 * word + bit] >= floor)
             bits |= np.uint64(is_kept) << np.uint64(bit)

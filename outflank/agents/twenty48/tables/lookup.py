@@ -8,7 +8,15 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from outflank.agents.twenty48.packed import LARGE, SYMMETRIES, cell_before, empty_cells, move_after, slid
+from outflank.agents.twenty48.packed import (
+    LARGE,
+    SYMMETRIES,
+    cell_before,
+    empty_cells,
+    move_after,
+    slid,
+    wide,
+)
 from outflank.agents.twenty48.rules import Ranks
 from outflank.agents.twenty48.tables import index
 from outflank.agents.twenty48.tables.catalog import Use
@@ -69,7 +77,7 @@ def _large_tiles_suit(table: Table, ranks: Ranks, symmetry: int) -> bool:
     while cells:
         cell = first(cells)
         cells &= cells - 1
-        rank = np.int64(ranks[cell_before(symmetry, cell)])
+        rank = wide(ranks[cell_before(symmetry, cell)])
         if rank < table.goal or (table.must_differ and seen >> rank & 1):
             return False
         for step, has_neighbour in ((1, cell & 3 > 0), (4, cell > 3)):
@@ -87,7 +95,7 @@ def _as_in_table(table: Table, ranks: Ranks, symmetry: int) -> tuple[int, int]:
     """The turned board with its large tiles masked, and its layer. That is `OUTSIDE` if the table has none."""
     board, layer = 0, 0
     for cell in range(16):
-        rank = np.int64(ranks[cell_before(symmetry, cell)])
+        rank = wide(ranks[cell_before(symmetry, cell)])
         if table.large_cells >> cell & 1:
             board = board << 4 | LARGE
         elif rank <= table.goal:

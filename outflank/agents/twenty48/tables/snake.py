@@ -11,7 +11,7 @@ from outflank.agents.twenty48.tables.formation import Formation, Layout
 from outflank.games.twenty48.board import Tiles, ranks_of
 from outflank.support.errors import OutflankError
 
-EXAMPLE = "EDCBA98012000000"
+EXAMPLE = "EDCBA98121100000"
 _FROZEN, _HEAD, _GOAL_CELLS = (1, 2, 5, 6), 6, (7, 10)
 _OUTER_COLUMNS = ((0, 4, 8), (3, 7, 11))
 _GOALS = range(4, 11)

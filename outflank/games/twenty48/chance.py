@@ -1,4 +1,4 @@
-"""The numbers from which the referee draws a game's chance.
+"""The numbers from which the referee draws the new tiles.
 
 Python's usual generator would not do: its later numbers can be worked out from the outcomes of one long game.
 """

@@ -1,0 +1,50 @@
+"""A game of 2048 with over 30,000 moves under the referee: the time for each part of it, and its size when stored."""
+
+import sqlite3
+from contextlib import closing
+from itertools import count, pairwise
+from pathlib import Path
+
+from benchmarks.measure import arguments, outflank, run, scratch
+
+PART = 5000
+# The game's moves are found once and then played back, so that only the platform's work is timed.
+PLAYBACK = """\
+import json, time, outflank
+
+MOVES = iter([move for move in json.load(open("game.jsonl"))["moves"] if move < 4])
+made = 0
+
+def choose(turn):
+    global made
+    if made % {part} == 0:
+        print(time.perf_counter(), file=open("times.txt", "a"))
+    made += 1
+    return next(MOVES)
+"""
+
+options = arguments(__doc__, seed=1)
+agent, game = "champion:depth=3,tables=small", ("--rules", 2048, "--games", 1)
+with scratch():
+    for seed in count(options.seed):
+        study = run(
+            outflank(
+                "study", "depth", "champion:tables=small", *game, "--depths", 3, "--seed", seed, "--json"
+            )
+        )
+        if study.json["depths"][0]["tile_rates"]["65536"]:
+            break
+    run(outflank("ladder", agent, *game, "--seed", seed, "--port", 0))
+    run(outflank("export", "-o", "game.jsonl"))
+    with closing(sqlite3.connect("outflank.db")) as database:
+        sizes = "length(moves) + length(times) + length(thinking)"
+        moves, stored = database.execute(f"SELECT black_moves, {sizes} FROM games").fetchone()
+    Path("playback.py").write_text(PLAYBACK.format(part=PART))
+    run(outflank("ladder", "playback.py", *game, "--seed", seed, "--port", 0, "--db", "playback.db"))
+    times = [float(line) for line in Path("times.txt").read_text().split()]
+print(
+    f"Seed {seed}: {moves:,} moves in {stored / 1000:.0f} KB, which is {stored / moves * 30:.0f} KB for 30,000"
+)
+print(
+    f"Microseconds a move, for each {PART:,}:", *(f"{(b - a) / PART * 1e6:.0f}" for a, b in pairwise(times))
+)
