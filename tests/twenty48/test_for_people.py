@@ -54,7 +54,7 @@ def read(data):
 def test_a_log_is_read_as_its_format_says():
     """In the old one a space is a 2 at the top left. In the new one, the bits above the tenth are a time."""
     assert RULES.written(None, read(b"replay_ 5D")[0].moves) == "2@a1 4@b2 right 2@b1"
-    assert RULES.written(None, read("4x4-1_¾û00Ñk0ai".encode())[0].moves) == "2@a1 4@b4 left 2@b3"
+    assert RULES.written(None, read("4x4-1_¾û00bk0ai".encode())[0].moves) == "2@a2 4@b4 left 2@b3"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 A line is good if its tiles fall from its first cell, so the large tiles gather at the top left. A tile of rank r
 weighs r 2^r up to 1024. Larger ones weigh little more, since a game is lost as surely by a misplaced 512 as by a
-misplaced 16384. A bonus makes up for that when they merge. The numbers were tuned by playing at depth 2.
+misplaced 16384. A bonus makes up for that when they merge. The numbers were tuned by playing at depths 2 and 3.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from outflank.agents.twenty48.packed import LARGE, LINE_RANKS
 
 _LAST_FULL_WEIGHT, _LATER_GROWTH = 10, 0.5
-_EQUAL, _RISE, _TRAPPED = 3, 12, 8
+_EQUAL, _RISE, _TRAPPED = 3, 10, 8
 _EMPTY = 10
 _MERGE_BONUS, _FULL_GROWTH = 3, 2.15
 

@@ -6,7 +6,8 @@ Values are measured from the root's evaluation, in units of the weight of its la
     -`_WORST_BOARD`    the least that any board with a move is worth, since order can often be restored
     -`_DEAD_END`       the end of the game
 
-The evaluation is the same for a board and its transpose, so a board whose columns have slid stays transposed.
+A path whose chance is under 2^-(depth + 4) ends with its next slide. The evaluation is the same for a board and its
+transpose, so a board whose columns have slid stays transposed.
 """
 
 from typing import Any, TypeAlias
@@ -68,7 +69,6 @@ RECORD = np.dtype(
     [
         *((name, np.int64) for name in _NUMBERS),
         ("least_chance", np.float64),
-        ("p", np.float64, 8),
         ("weights", np.int64, LARGE + 1),
         ("line_values", np.int32, LINES),
         ("cache", _ENTRY, 1 << _MOST_CACHE_BITS),
@@ -203,9 +203,9 @@ def search_moves(search: Search, ranks: Ranks, depth: int, values: NDArray[np.fl
     board, symmetry, weight = _in_best_corner(search, ranks)
     search.root, unit = _evaluate(search, board), max(weight, _LEAST_UNIT)
     search.unit = unit
-    search.cut = search.root - search.p[0] * unit
-    search.worst_board, search.dead_end = search.root - search.p[1] * unit, search.root - search.p[2] * unit
-    search.least_chance = search.p[3] / (1 << depth + 4)
+    search.cut = search.root - _CUT * unit
+    search.worst_board, search.dead_end = search.root - _WORST_BOARD * unit, search.root - _DEAD_END * unit
+    search.least_chance = 1.0 / (1 << depth + 4)
     search.cache_shift = 64 - min(
         2 * depth + 7, _MOST_CACHE_BITS
     )  # a small one stays in the processor's cache
@@ -227,7 +227,7 @@ def search_moves(search: Search, ranks: Ranks, depth: int, values: NDArray[np.fl
         if attempt or best == NO_MOVE or values[best] >= search.cut:
             break
         # Every move loses the order or the game, so the way out lies among the boards that were cut.
-        search.dead_end -= search.p[2] * unit
-        search.cut, search.worst_board, best = NO_VALUE, search.dead_end + search.p[2] * unit // 2, NO_MOVE
+        search.dead_end -= _DEAD_END * unit
+        search.cut, search.worst_board, best = NO_VALUE, search.dead_end + _DEAD_END * unit // 2, NO_MOVE
         _forget(search)
     return best

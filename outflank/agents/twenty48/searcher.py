@@ -35,7 +35,6 @@ class Searcher:
         self.record = record = np.zeros(1, RECORD)[0]
         record["slides"], record["node_limit"] = self._slides.ctypes.data, _NO_LIMIT
         record["weights"], record["line_values"] = weights(), line_values()
-        record["p"][:4] = 30, 40, 70, 1
 
     def search(self, ranks: Ranks, depth: int, seconds: float | None = None) -> Found:
         """With `seconds`, it gives the deepest search that ends in time."""

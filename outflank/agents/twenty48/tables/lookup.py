@@ -35,6 +35,7 @@ NO_TABLE = -1
 NOT_COVERED = -1.0
 """In place of a chance: the move is illegal, or leaves the table's boards."""
 
+_REACHED = 2.0
 _NUMBERS = ("address", "layer_offsets", "layers", "goal", "large_cells", "anchor_cells")
 _FLAGS = ("takes_larger", "must_descend", "must_differ")
 _RECORD = np.dtype(
@@ -111,7 +112,7 @@ def _stored_chance(table: Table, layer: int, board: int, move: int) -> float:
     after = slid(table.index.slides, board, move)
     slot = slot_of(table.index, layer, after) if after != board and layer < table.layers else OUTSIDE
     if slot < 0:
-        return 1.0 if slot == GOAL else NOT_COVERED
+        return _REACHED if slot == GOAL else NOT_COVERED
     offsets = int64s(table.layer_offsets + 32 * layer)
     word = int64s(table.address + offsets[0])[slot >> 6]
     if not word >> (slot & 63) & 1:
@@ -130,16 +131,17 @@ def _chance_from_replies(table: Table, layer: int, afterstate: int) -> float:
             board, best = afterstate | rank << first(cells), 0.0
             for move in range(4):
                 best = max(best, _stored_chance(table, layer + rank, board, move))
-            total += likelihood * best
+            total += likelihood * min(best, 1.0)
         cells &= cells - 1
     return total / count(empty_cells(afterstate))
 
 
 @kernel(types.int64(TABLES, types.uint8[::1], types.boolean, types.float64[::1]))
-def look_up(tables: NDArray[Any], ranks: Ranks, is_for_all_moves: bool, chances: NDArray[np.float64]) -> int:
+def look_up(tables: NDArray[Any], ranks: Ranks, is_for_advice: bool, chances: NDArray[np.float64]) -> int:
     """Gives the number of the first table that covers the board, or `NO_TABLE`, and writes each move's chance.
 
-    Unless `is_for_all_moves`, only the highest chance is sure to be right, and the others may be 0.
+    Without `is_for_advice`, only the highest chance is sure to be right, and a board that is one move from the goal
+    is not covered. A table sees nothing beyond its goal, where the only slide may be one that breaks the order.
     """
     for number in range(len(tables)):
         table, best = tables[number], 0.0
@@ -153,7 +155,11 @@ def look_up(tables: NDArray[Any], ranks: Ranks, is_for_all_moves: bool, chances:
             for move in range(4):
                 turned = move_after(symmetry, move)
                 chance = _stored_chance(table, layer, board, turned)
-                if is_for_all_moves and chance == 0:
+                if chance == _REACHED:
+                    if not is_for_advice:
+                        return NO_TABLE
+                    chance = 1.0
+                elif is_for_advice and chance == 0:
                     chance = _chance_from_replies(table, layer, slid(table.index.slides, board, turned))
                 chances[move] = chance if is_first else max(chance, chances[move])
                 best = max(best, chance)
