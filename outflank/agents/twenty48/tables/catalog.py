@@ -5,7 +5,7 @@ the two and puts the large tiles back in order, and then another table takes ove
 than one for the largest goal alone, and the smaller ones cost little.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from outflank.agents.twenty48.tables.formation import Formation, Layout
@@ -37,49 +37,32 @@ class Use(NamedTuple):
 class _Family(NamedTuple):
     """Tables that differ only in their goals.
 
-    `top` draws the first two rows, as for `Layout.drawn`. `bottoms` has the other two for each goal from 32 up, and
+    `top` draws the first two rows, as for `Layout.drawn`. `bottoms` draws the other two for each goal from 32 up, and
     the small set takes the first `small` of them. `spare` is the room for other tiles beside the goal, as their sum.
     """
 
     name: str
     top: str
-    bottoms: tuple[str, ...]
+    bottoms: Sequence[str]
     small: int
-    spare: int
     anchor_cells: tuple[int, ...]
-    is_roomy: bool = True
-    """With 11 free cells or more, failure is rare, and a board with a poor chance is better left to the search."""
-    is_for_repair: bool = False
+    spare: int = 48
+    takes_larger: bool = True
 
 
-_FOR_TWELVE = ("1111 2222", "2222 3333", "2222 4444", "2233 5555")
+def _rows(third: str, *fourths: int) -> list[str]:
+    return [f"{third} {str(below) * 4}" for below in fourths]
+
+
+_FOR_TWELVE_CELLS = ("1111 2222", "2222 3333", "2222 4444", "2233 5555")
 _FAMILIES = (
-    _Family(
-        "five", "###1 ##*1", ("1111 2222", "1111 2222", "1111 3333", "1111 3333", "1111 4444"), 4, 48, (5, 2)
-    ),
+    _Family("five", "###1 ##*1", _rows("1111", 2, 2, 3, 3, 4), 4, (5, 2)),
     # The second row's first tile has fallen behind its neighbours, so it is doubled from below.
-    _Family(
-        "repair",
-        "###1 ###1",
-        ("*111 2222", "*111 2222", "*111 3333", "*111 3333", "*111 3333"),
-        4,
-        48,
-        (4,),
-        False,
-        True,
-    ),
-    _Family(
-        "six",
-        "###1 ###*",
-        ("11*1 2222", "11*1 2222", "11*1 3333", "11*1 3333", "11*1 2222", "11*1 3333"),
-        5,
-        48,
-        (6,),
-        False,
-    ),
-    _Family("four", "###1 #*11", _FOR_TWELVE, 3, 32, (4,)),
-    _Family("square", "##*1 ##11", _FOR_TWELVE, 3, 32, (1,)),
-    _Family("three", "###1 *111", ("1111 2222",), 1, 24, (2,)),
+    _Family("repair", "###1 ###1", _rows("*111", 2, 2, 3, 3, 3), 4, (4,), takes_larger=False),
+    _Family("six", "###1 ###*", _rows("11*1", 2, 2, 3, 3, 2, 3), 5, (6,)),
+    _Family("four", "###1 #*11", _FOR_TWELVE_CELLS, 3, (4,), spare=32),
+    _Family("square", "##*1 ##11", _FOR_TWELVE_CELLS, 3, (1,), spare=32),
+    _Family("three", "###1 *111", _rows("1111", 2), 1, (2,), spare=24),
 )
 _LARGEST_GOAL_WITH_TWINS = 6
 _LEAST_CHANCE_WITH_ROOM = 0.9
@@ -88,15 +71,17 @@ _LEAST_CHANCE_WITH_ROOM = 0.9
 def _uses_of(family: _Family, size: Size) -> Iterator[Use]:
     """The largest goal first."""
     bottoms = family.bottoms[: family.small] if size == "small" else family.bottoms
+    # With 11 free cells or more, a board in disorder or with a poor chance is better left to the search.
+    has_room = family.top.count("#") < 6
     for goal, bottom in reversed(list(enumerate(bottoms, _LOWEST_GOAL))):
         layout = Layout.drawn(f"{family.top} {bottom}", goal)
         yield Use(
             Formation(f"{family.name}-{1 << goal}", (layout,), goal, (1 << goal) + family.spare, FLOOR),
             family.anchor_cells,
-            takes_larger=goal == _LOWEST_GOAL + len(bottoms) - 1 and not family.is_for_repair,
-            must_descend=family.is_roomy,
-            must_differ=family.is_roomy and goal > _LARGEST_GOAL_WITH_TWINS,
-            least_chance=_LEAST_CHANCE_WITH_ROOM if family.is_roomy else 0.0,
+            takes_larger=goal == _LOWEST_GOAL + len(bottoms) - 1 and family.takes_larger,
+            must_descend=has_room,
+            must_differ=has_room and goal > _LARGEST_GOAL_WITH_TWINS,
+            least_chance=_LEAST_CHANCE_WITH_ROOM if has_room else 0.0,
         )
 
 

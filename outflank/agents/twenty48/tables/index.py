@@ -137,6 +137,7 @@ def _upper_arrays(formation: Formation) -> Arrays:
         allowed = np.unique(np.concatenate([of_layout[x] for of_layout in columns]))
         column_codes[x, allowed >> 4] = np.arange(len(allowed)) * code_count + (x == 3)
         code_count *= len(allowed)
+    assert code_count < -_NOT_ALLOWED, "too many layouts"
     upper_numbers = np.full(code_count + 1, OUTSIDE, np.int32)
     found = []
     for layout, of_layout in zip(formation.layouts, columns, strict=True):
