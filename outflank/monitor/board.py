@@ -115,6 +115,8 @@ def count_of(look: Look | None, player: int) -> str:
 
 def player_line(state: CheckedState, player: int, name: str, terminal: Terminal) -> Text:
     look = Picture.of(state).look
+    if state.player_count == 1:
+        return Text(fit(name or "Score", 29) + count_of(look, player))
     label = fit(name or COLORS[player].title(), 29) + count_of(look, player)
     if state.player == player and not state.is_over:
         return Text.assemble(piece(look, player, terminal), (f"{label} <", "bold"))

@@ -56,7 +56,7 @@ def _player(board: Board, scene: Scene, player: int, width: int, terminal: Termi
     figures = f"{count_of(scene.look, player)} {clock:>5}"
     style = "bold" if board.to_move is COLORS[player] else ""
     label = fit(side.name, width - 2 - len(figures)) + figures
-    return Text.assemble(piece(scene.look, player, terminal), (label, style))
+    return Text.assemble(piece(scene.look, player, terminal) if board.white else "", (label, style))
 
 
 def _notes(tile: Tile, scene: Scene) -> list[str]:
@@ -64,7 +64,7 @@ def _notes(tile: Tile, scene: Scene) -> list[str]:
     if last and len(last[0]) > _NOTES_WIDTH - 2:
         last = ["move", str(scene.ply), scene.last_move]
     if tile.result:
-        return [*last, "", *wording.outcome(tile.result).split()][:_NOTES_HEIGHT]
+        return [*last[:2], "", *wording.outcome(tile.result).split()][:_NOTES_HEIGHT]
     return last if tile.free_at is None else [*last, "", "stopped"]
 
 

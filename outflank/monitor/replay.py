@@ -139,7 +139,8 @@ class Replay(TerminalApp):
     def _list(self, width: int, height: int) -> Lines:
         """Only the rows in sight are made, since a file may hold 100,000 games."""
         names = min(30, max(5, (width - 34) // 2))
-        lines = [Text(f"  {'Game':>7}  {fit('Black', names)} {fit('White', names)} Result", "dim")]
+        first, second = ("Black", "White") if self._games[0][1].rules.player_count == 2 else ("Player", "")
+        lines = [Text(f"  {'Game':>7}  {fit(first, names)} {fit(second, names)} Result", "dim")]
         self._rows = window(len(self._listed), self._chosen, height - 1)
         for at in self._rows:
             number, record = self._listed[at]

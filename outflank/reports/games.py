@@ -98,7 +98,7 @@ def details_of(event: StoredEvent, number: int) -> dict[str, Any]:
 
 def explained(details: dict[str, Any], rules: Rules) -> str:
     players = [
-        f"{color.title()}{piece_of(rules.start, color)}: {details[color]}, "
+        f"{color.title() if rules.player_count == 2 else 'Player'}{piece_of(rules.start, color)}: {details[color]}, "
         f"{duration(details[f'{color}_seconds'])} on the moves that it made"
         for color in COLORS[: rules.player_count]
     ]

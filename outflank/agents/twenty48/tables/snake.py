@@ -48,18 +48,12 @@ def uses_for(tiles: Tiles) -> list[Use]:
     goal = ranks[_HEAD]
     counts = [sum(ranks[cell] >= goal for cell in column) for column in _OUTER_COLUMNS]
     places = product(*(combinations(column, n) for column, n in zip(_OUTER_COLUMNS, counts, strict=True)))
-    layouts = [
-        _layout({*_FROZEN, *left, *right}, goal, is_in_order=at == 0)
-        for at, (left, right) in enumerate(places)
-    ]
+    layouts = [_layout({*_FROZEN, *left, *right}, goal) for left, right in places]
     name = f"snake-{counts[0]}-{counts[1]}-{1 << goal}"
     formation = Formation(name, tuple(layouts), goal, (1 << goal) + _SPARE, FLOOR)
     return [Use(formation, (_HEAD,), layout=at) for at in range(len(layouts))]
 
 
-def _layout(large: set[int], goal: int, *, is_in_order: bool) -> Layout:
-    """The goal counts only while the outer tiles are at the top, since otherwise the snake cannot merge."""
-    signs = ["#" if cell in large else "2" if cell >= 12 else "1" for cell in range(16)]
-    for cell in set(_GOAL_CELLS) - large:
-        signs[cell] = "*" if is_in_order else "0"
+def _layout(large: set[int], goal: int) -> Layout:
+    signs = ("#" if cell in large else "*" if cell in _GOAL_CELLS else "2" if cell >= 12 else "1" for cell in range(16))
     return Layout.drawn("".join(signs), goal)
