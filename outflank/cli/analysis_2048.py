@@ -4,7 +4,7 @@ from typing import Any
 
 from outflank.cli.output import progress_bar
 from outflank.games.records.record import Record
-from outflank.games.twenty48.advice import Advice, Adviser, Review, as_percent, review
+from outflank.games.twenty48.advice import Advice, Adviser, Review, as_share, review
 from outflank.games.twenty48.board import DIRECTIONS, as_digits
 from outflank.games.twenty48.position import Position
 from outflank.support.tables import table
@@ -38,7 +38,7 @@ def analysis_of(
     }
     blocks = [_game_text(document, mistakes, threshold)] if record.moves else []
     if advice:
-        blocks.append(f"{last.diagram()}\n{_options_text(advice)}")
+        blocks.append(f"{last.diagram()}\n{advice.as_table()}")
     return document, "\n\n".join(blocks) or f"{last.diagram()}\nNo tile can move, so the game is over."
 
 
@@ -74,17 +74,9 @@ def _game_text(document: dict[str, Any], mistakes: list[Review], threshold: floa
             as_digits(entry.position.tiles),
             str(entry.played),
             str(entry.advice.best),
-            f"{entry.worth:.2f}",
+            as_share(entry.worth),
             f"table for {entry.advice.goal}" if entry.played in entry.advice.chances else "search",
         ]
         for entry in mistakes
     ]
     return f"{heading}\n{table(['Move', 'Board', 'Played', 'Better', 'Worth', 'Judged by'], rows, left={1, 2, 3, 5})}"
-
-
-def _options_text(advice: Advice) -> str:
-    rows = [
-        [str(move), f"{worth:.2f}", as_percent(advice.chances[move]) if move in advice.chances else "-"]
-        for move, worth in advice.worth.items()
-    ]
-    return table(["Move", "Worth", f"Chance {advice.aim}"], rows, left={0})

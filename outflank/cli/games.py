@@ -73,8 +73,9 @@ def _pasted(words: Sequence[str], rules: Rules) -> Iterator[tuple[int, Record]]:
     try:
         yield from games_in_text(text, name, Notes())
     except UnknownFormatError:
+        hint = ". For a board of 2048, add --rules 2048" if twenty48.is_a_board(text) else ""
         raise OutflankError(
-            f"there is no file {shorten(text, 200)}, and it is not a game or a position either"
+            f"there is no file {shorten(text, 200)}, and it is not a game or a position either{hint}"
         ) from None
 
 
@@ -125,5 +126,9 @@ def chosen_games(
     selection = selection_of(agent, result)
     if not (games := list(_numbered_games(source, db, event, game, encoding, rules))):
         raise OutflankError("there are no games yet" if game is None else f"there is no game {game}")
+    if game is not None and not Selection(agent).admits(games[0][1]):
+        raise OutflankError(
+            f"{agent} did not play game {game}; games are numbered through the whole event or file"
+        )
     selection.check([record for _, record in games])
     return games, selection

@@ -90,7 +90,9 @@ def _judged(
             state = rules.state_after(game.set_up, game.moves)
             details = [
                 evidence.traceback,
-                f"It had {color}{piece_of(state, color)} in this position:",
+                f"It had {color}{piece_of(state, color)} in this position:"
+                if rules.player_count == 2
+                else "Position:",
                 state.diagram(),
                 f"Legal moves: {evidence.legal_moves}",
                 _ADVICE[game.termination],

@@ -9,7 +9,6 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from outflank.games.twenty48.advice import as_percent
 from outflank.games.twenty48.board import DIRECTIONS_BY_NAME
 from outflank.monitor.base import BoardView, TerminalApp, footer
 from outflank.monitor.board import Picture
@@ -58,10 +57,7 @@ class Play2048(TerminalApp):
         if (advice := self.coached.advice) is None:
             lines.append(Text("The game is over. Press u to take a move back, or n for a new game."))
         elif self.coached.suggests:
-            lines += [Text(f"Suggested: {advice.best}", "bold"), Text(f"Chance {advice.aim}:")]
-            for move in advice.worth:
-                chance = as_percent(advice.chances[move]) if move in advice.chances else "not in the table"
-                lines.append(Text(f"  {move:<6}{chance:>7}"))
+            lines += [Text(f"Suggested: {advice.best}", "bold"), Text(), Text(advice.as_table())]
         message = "Press n again to drop this game." if self._asks_to_restart else self._game.message
         return [*lines, Text(), safe(message, "bold")]
 

@@ -10,6 +10,8 @@ from outflank.stats.means import error_of_mean
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Totals
 
+_MOST_TILES_SHOWN = 8
+
 
 def ranked_by_mean_score(
     standings: dict[int, Standing], event: StoredEvent, totals: list[Totals]
@@ -39,10 +41,10 @@ def tile_rates(tiles: Sequence[int], largest: Counter[int]) -> dict[str, float]:
 
 
 def tiles_worth_showing(rates: Sequence[Mapping[str, float]]) -> list[str]:
-    """From the largest tile that every game reached, to the largest that any did."""
+    """From the largest tile that every game reached, to the largest that any did, but no more than fit a line."""
     reached = [tile for tile in (rates[0] if rates else ()) if any(own[tile] for own in rates)]
     always = sum(all(own[tile] == 1 for own in rates) for tile in reached)
-    return reached[max(0, always - 1) :]
+    return reached[max(0, always - 1, len(reached) - _MOST_TILES_SHOWN) :]
 
 
 def differences(ranked: dict[int, Standing], event: StoredEvent) -> Iterator[Difference]:

@@ -77,6 +77,10 @@ def test_a_log_gives_the_same_game_however_it_was_saved(log, saved):
     assert (record.moves, record.margin) == (MOVES, END.score)
 
 
+def test_spaces_after_an_unfinished_old_log_count_only_if_they_can_be_played():
+    assert RULES.written(None, read(b"replay_%&   ")[0].moves) == "2@b2 2@b3 up 2@a1"
+
+
 def test_a_file_may_hold_several_logs():
     other = random_game(5, most_moves=20)[0]
     records = read(f"{new_log(MOVES)}\nreplay_{old_log(other)}\n".encode())
@@ -92,7 +96,7 @@ def test_a_file_may_hold_several_logs():
         ("3x4-1_000", "a 3x4 board"),
         (new_log(MOVES)[:-1], "cut short in entry"),
         (new_log(MOVES) + "000", "comes after the end of the game"),
-        ("replay_  ", "entry 2 has the new tile 2@a1, but that cell is not empty"),
+        ("replay_!!", "entry 2 has the new tile 2@a2, but that cell is not empty"),
         ("replay_ $%", "entry 3 slides up, which moves no tile"),
         ("replay_ 5\u0416", "entry 3 has the character"),
         ("4x4-1_070", "outside the board"),
@@ -116,6 +120,9 @@ def test_analyze_finds_the_poor_move_in_a_stored_game_and_scores_a_board(no_tabl
     board = outflank("analyze", IN_A_CORNER, "--rules", 2048)
     assert re.search(r"Chance to last 4 more moves\nup +1.00 +100.00%", board.stdout)
     assert "train tables" in board.stderr
+    assert "add --rules 2048" in refusal("analyze", IN_A_CORNER)
+    assert "other did not play game 1" in refusal("analyze", "--agent", "other", "--game", 1)
+    assert "a new 16" in outflank("analyze", "A987654121100000", "--rules", 2048, "--snake").stdout
     assert "from 0 to 1" in refusal("analyze", "--threshold", 4)
     assert "there is no file lost.vrs" in refusal("analyze", "lost.vrs", "--rules", 2048)
 
@@ -137,7 +144,9 @@ def test_play_suggests_warns_and_takes_back(tiny_tables):
 
     async def play(pilot, until):
         await until(f"Suggested: {best}")
-        assert re.search(rf"Chance to build 64:.*{best} +\d+\.\d\d%", text_of(pilot.app), re.DOTALL)
+        assert re.search(
+            rf"Chance to build a new 64.*{best} +1.00 +\d+\.\d\d%", text_of(pilot.app), re.DOTALL
+        )
         await until("Careful: right is worth 0.", "right")
         await pilot.press("u")
         assert (game.state, "Careful" in text_of(pilot.app)) == (start, False)

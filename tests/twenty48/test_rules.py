@@ -91,6 +91,11 @@ def test_one_new_tile_in_ten_is_a_four_and_every_cell_is_as_likely():
 def test_moves_print_as_words_and_an_illegal_one_is_refused():
     position = Position(read_board("1000000000000000"))
     assert f"{position.legal_moves} {position.legal_moves[0]:>6}" == "[right, down]  right"
+    assert (
+        "down" in position.legal_moves,
+        "up" in position.legal_moves,
+        position.legal_moves[0] != "right",
+    ) == (True, False, False)
     assert position.play("Right") == position.play(position.legal_moves[0])
     for move, cause in {
         "left": "not a slide that moves a tile",

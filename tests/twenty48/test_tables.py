@@ -141,6 +141,15 @@ def test_the_estimate_counts_the_slots_and_the_sets_keep_within_their_budgets():
     assert Cost.of(*large).disk < 18e9
 
 
+def test_each_table_is_asked_where_its_least_tile_can_stand():
+    """A tile with a large neighbour after it cannot be the least of tiles that descend."""
+    for use in SETS["large"]:
+        large = use.formation.layouts[0].large_cells
+        assert set(use.anchor_cells) <= set(large)
+        if use.must_descend:
+            assert not {cell + step for cell in use.anchor_cells for step in (1, 4)} & set(large)
+
+
 def test_train_tables_says_the_cost_first_and_builds_only_what_is_missing(no_tables):
     def train():
         return outflank("train", "tables", "--rules", 2048, command=WITH_TINY_TABLES).stderr

@@ -1,6 +1,7 @@
 """The champion is the judge. Scores are final margins in discs for the side to move. For a position, or a game
 that is not over, it scores every move that may come next. In 2048 a move's worth is a share of the best one's."""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -60,6 +61,9 @@ def run(
         int | None,
         Option(min=0, max=60, metavar="N", help="Solve from so many empty squares. [game: 20, position: 26]"),
     ] = None,
+    snake: Annotated[
+        bool, Option("--snake", help="For 2048: judge by the table for the snake on each game's first board.")
+    ] = False,
     threads: Threads = 1,
     output: Annotated[
         Path | None, Option("-o", "--output", metavar="FILE.sgf", help="Write annotated SGF.")
@@ -77,7 +81,9 @@ def run(
     if all(record.rules.spec.name == TWENTY48 for _, record in chosen):
         if output or exact is not None:
             raise OutflankError(f"{'--output' if output else '--exact'} works only for Reversi")
-        _analyze_2048(chosen, threshold, depth or _DEPTH_IN_2048, as_json=json)
+        _analyze_2048(chosen, threshold, depth or _DEPTH_IN_2048, is_snake=snake, as_json=json)
+    elif snake:
+        raise OutflankError("--snake works only for 2048")
     else:
         of_reversi = [
             (number, as_reversi(record, f"game {number}", "and for 2048")) for number, record in chosen
@@ -85,11 +91,17 @@ def run(
         _analyze_reversi(of_reversi, threshold, depth or _DEPTH, exact, threads, output, as_json=json)
 
 
-def _analyze_2048(chosen: list[tuple[int, Record]], threshold: float, depth: int, *, as_json: bool) -> None:
-    adviser = champion_adviser(depth)
+def _analyze_2048(
+    chosen: list[tuple[int, Record]], threshold: float, depth: int, *, is_snake: bool, as_json: bool
+) -> None:
+    if is_snake and not all(record.set_up for _, record in chosen):
+        raise OutflankError("--snake needs a board, or a game that starts from a given board")
+    adviser_for = cache(lambda snake: champion_adviser(depth, snake=snake))
     documents: list[dict[str, Any]] = []
     for number, record in chosen:
-        document, text = analysis_of(number, record, adviser, threshold)
+        document, text = analysis_of(
+            number, record, adviser_for(record.set_up if is_snake else None), threshold
+        )
         if not as_json:
             print(f"\n{text}" if documents else text, flush=True)
         documents.append(document)

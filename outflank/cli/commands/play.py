@@ -10,12 +10,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from outflank.agents.spec import parse_one
-from outflank.cli.findings import TERMINAL
 from outflank.cli.loading import champion_adviser, champion_judge, load_here
 from outflank.cli.options import Ascii, RulesOption, checked_threshold, number_option
 from outflank.cli.output import say
 from outflank.client.serving.host import Host
-from outflank.event.settings import cores
 from outflank.games.records.notes import Notes
 from outflank.games.records.record import Record
 from outflank.games.registry import open_rules
@@ -23,8 +21,6 @@ from outflank.games.reversi.records.writing import format_of, write_games
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, TWENTY48
 from outflank.games.terms import Color
-from outflank.games.twenty48.board import read_board
-from outflank.kernels import cache
 from outflank.monitor.coached_game import CoachedGame
 from outflank.monitor.human_game import HumanGame
 from outflank.monitor.terminal import Terminal, require_screen
@@ -55,7 +51,7 @@ def run(
         bool, Option("--snake", help="For 2048: solve the snake on the --start board, and advise from that.")
     ] = False,
     output: Annotated[
-        Path | None, Option("-o", "--output", metavar="FILE", help="Where s saves. [game-1.sgf]")
+        Path | None, Option("-o", "--output", metavar="FILE", help="Where s saves. [game-1.sgf or .jsonl]")
     ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="For the agent's turn.rng, and for chance.")] = None,
     ascii: Ascii = False,
@@ -131,13 +127,10 @@ def _set_up(game: Rules, start: str | None, is_snake: bool) -> str | None:
 
 def _play_2048(game: HumanGame, threshold: float, terminal: Terminal, *, is_snake: bool) -> None:
     require_screen("play", "`outflank analyze BOARD --rules 2048` advises on one board")
-    snake = None
-    if is_snake and game.set_up:
-        snake = cache.load("outflank.learning.tables", say).snake_tables(
-            read_board(game.set_up), cores(), TERMINAL
-        )
     notes: list[str] = []
-    coached = CoachedGame(game, champion_adviser(_ADVICE_DEPTH, notes.append, snake), threshold)
+    coached = CoachedGame(
+        game, champion_adviser(_ADVICE_DEPTH, notes.append, game.set_up if is_snake else None), threshold
+    )
     game.message = " ".join(notes)
 
     from outflank.monitor.play_2048 import Play2048  # Textual is slow to import

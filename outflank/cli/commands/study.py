@@ -70,7 +70,7 @@ def depth(
     with tempfile.TemporaryDirectory(prefix="outflank-study-") as folder:
         agent, database = parse_one(spec), db or Path(folder) / "study.db"
         if game == TWENTY48:
-            numbers = _numbers(depths, fewest=1)
+            numbers = _numbers(depths, fewest=2 if plot else 1)
             findings = depth_2048.study(agent, numbers, given, database, TERMINAL, keeps_games=db is not None)
         else:
             findings = depth.study(agent, _numbers(depths, fewest=2), given, database)

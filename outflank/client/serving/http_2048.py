@@ -46,5 +46,5 @@ def _move_in(request: Request) -> Direction:
     words = (value.lower() for name, value in request.query_params.multi_items() if name != "board")
     move = next((DIRECTIONS_BY_NAME[word] for word in words if word in DIRECTIONS_BY_NAME), None)
     if move is None:
-        raise HTTPException(400, "the move is missing: add &move= with u, l, r or d")
+        raise HTTPException(400, "it needs the move that was played: &move= with u, l, r or d")
     return move

@@ -1,5 +1,6 @@
 """What the champion tells a person about a position, and about the move that they made."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -7,6 +8,7 @@ from typing import NamedTuple, Protocol
 from outflank.games.records.record import Record
 from outflank.games.twenty48.board import Direction
 from outflank.games.twenty48.position import Position
+from outflank.support.tables import table
 
 THRESHOLD = 0.9
 """A move that is worth less than this share of the best is pointed out."""
@@ -32,11 +34,22 @@ class Advice:
     @property
     def aim(self) -> str:
         """What the chances are chances of."""
-        return f"to build {self.goal}" if self.goal else f"to last {self.horizon} more moves"
+        return f"to build a new {self.goal}" if self.goal else f"to last {self.horizon} more moves"
+
+    def as_table(self) -> str:
+        rows = [
+            [
+                str(move),
+                as_share(worth),
+                as_percent(self.chances[move]) if move in self.chances else "not in the table",
+            ]
+            for move, worth in self.worth.items()
+        ]
+        return table(["Move", "Worth", f"Chance {self.aim}"], rows, left={0})
 
     def verdict_on(self, move: int) -> str:
         played = Direction(move)
-        return f"{played} is worth {self.worth[played]:.2f} of {self.best}"
+        return f"{played} is worth {as_share(self.worth[played])} of {self.best}"
 
 
 class Adviser(Protocol):
@@ -68,6 +81,11 @@ def review(record: Record, adviser: Adviser) -> Iterator[Review]:
             number += 1
             if ply >= record.opening:
                 yield Review(number, position, Direction(move), adviser.advise(position, all_chances=False))
+
+
+def as_share(worth: float) -> str:
+    """Rounded down, so that a worth under a threshold never shows as that threshold."""
+    return f"{math.floor(worth * 100 + 1e-4) / 100:.2f}"
 
 
 def as_percent(chance: float) -> str:

@@ -29,12 +29,20 @@ _BACK_INTO_ROWS = [itemgetter(*map(order.index, range(16))) for order in _ORDERS
 
 
 class Direction(IntEnum):
-    """A slide. It is an int that prints as its name."""
+    """A slide. It is an int that prints as its name, and equals it, so `"up" in turn.legal_moves` works."""
 
     UP = UP
     LEFT = LEFT
     RIGHT = RIGHT
     DOWN = DOWN
+
+    def __eq__(self, other: object) -> bool:
+        return repr(self) == other if isinstance(other, str) else int.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = int.__hash__
 
     def __repr__(self) -> str:
         return self.name.lower()
@@ -99,7 +107,8 @@ def read_board(text: str) -> Tiles:
         tiles = tuple((1 << RANK_DIGITS.index(digit)) & ~1 for digit in digits)
     else:
         raise ValueError(
-            "a board is 16 values, as in 2 0 0 4 ..., or 16 ranks, as in EDC1BA9187611111, row by row"
+            "a board is 16 values, as in 2 0 0 4 ..., or 16 ranks, as in EDC1BA9187611111, row by row; "
+            f"this has {len(digits) if len(words) in (1, 4) else len(words)}"
         )
     if not any(tiles):
         raise ValueError("a board needs at least one tile")

@@ -50,10 +50,10 @@ def moves_in_log(log: str) -> tuple[bytes, Position]:
     if size not in (None, "4x4"):
         raise BadGameError(f"it was played on a {size} board, and only 4x4 is supported")
     entries = _new_entries("".join(body.split())) if size else _old_entries(body)
-    position, moves = START, bytearray()
+    position, moves, last_that_is_no_space = START, bytearray(), len(body.rstrip())
     for number, entry in enumerate(entries, 1):
-        if position.is_over and not size and body[number - 1 :].isspace():
-            break  # a space is an entry, but after the end it can only be an editor's
+        if number > last_that_is_no_space and not _allows_a_space(position):
+            break
         if number > _OPENING_TILES:
             position = _played(position, entry.slide, number)
             moves.append(entry.slide)
@@ -67,6 +67,13 @@ def moves_in_log(log: str) -> tuple[bytes, Position]:
     if position.tiles_due:
         raise BadGameError("it ends before its two opening tiles")
     return bytes(moves), position
+
+
+def _allows_a_space(position: Position) -> bool:
+    """It slides up and puts a 2 at the top left. Where that cannot be, spaces at the end are an editor's."""
+    if position.tiles_due:
+        return not position.tiles[0]
+    return UP in position.legal_moves and not position.play(UP).tiles[0]
 
 
 def _played(position: Position, move: int, number: int) -> Position:

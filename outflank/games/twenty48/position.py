@@ -88,7 +88,7 @@ class Position(CheckedState):
     def play(self, move: int | str) -> "Position":
         """After a slide, the new tile has yet to appear."""
         number = move_called(move) if isinstance(move, str) else move
-        if not self.tiles_due and number in self._slides:
+        if not self.tiles_due and number is not None and number in self._slides:
             tiles, points = self._slides[DIRECTIONS[number]]
             return Position(tiles, self.score + points, 1)
         if self.tiles_due and number is not None:

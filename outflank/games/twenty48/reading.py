@@ -49,9 +49,9 @@ def games_in_text(
     lines = [line for line in lines if line and not _COMMENT.match(line)]
     if not lines:
         raise OutflankError(f"{source} holds no games")
-    if _is_a_board(" ".join(lines)):
+    if is_a_board(" ".join(lines)):
         yield from parsed([" ".join(lines)], _board, source, notes, on_bad)
-    elif _is_a_board(lines[0]):
+    elif is_a_board(lines[0]):
         yield from parsed(lines, _board, source, notes, on_bad)
     elif _JSON_OR_NAMES.match(" ".join(lines[:3])):
         yield from records_in_text(text, source, open_rules(TWENTY48), notes, on_bad)
@@ -61,7 +61,7 @@ def games_in_text(
         yield from parsed(logs.split(text), _log, source, notes, on_bad)
 
 
-def _is_a_board(text: str) -> bool:
+def is_a_board(text: str) -> bool:
     try:
         return len(text) < 1000 and bool(read_board(text))
     except ValueError:

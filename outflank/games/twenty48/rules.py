@@ -53,7 +53,7 @@ class Twenty48(Rules):
 
     def read_move(self, answer: Any, position: Position) -> int:
         number = move_called(answer) if isinstance(answer, str) else super().read_move(answer, position)
-        if number not in DIRECTIONS:
+        if number is None or number not in DIRECTIONS:
             raise ValueError(f"{answer!r} is not a slide")
         return int(number)
 

@@ -61,7 +61,8 @@ _FAMILIES = (
     _Family("repair", "###1 ###1", _rows("*111", 2, 2, 3, 3, 3), 4, (4,), takes_larger=False),
     _Family("six", "###1 ###*", _rows("11*1", 2, 2, 3, 3, 2, 3), 5, (6,)),
     _Family("four", "###1 #*11", _FOR_TWELVE_CELLS, 3, (4,), spare=32),
-    _Family("square", "##*1 ##11", _FOR_TWELVE_CELLS, 3, (1,), spare=32),
+    # Its goal is not beside its least tile. That measured better, since it leads to the shape of "five".
+    _Family("square", "##*1 ##11", _FOR_TWELVE_CELLS, 3, (5,), spare=32),
     _Family("three", "###1 *111", _rows("1111", 2), 1, (2,), spare=24),
 )
 _LARGEST_GOAL_WITH_TWINS = 6

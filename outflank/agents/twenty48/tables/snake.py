@@ -55,5 +55,8 @@ def uses_for(tiles: Tiles) -> list[Use]:
 
 
 def _layout(large: set[int], goal: int) -> Layout:
-    signs = ("#" if cell in large else "*" if cell in _GOAL_CELLS else "2" if cell >= 12 else "1" for cell in range(16))
+    signs = (
+        "#" if cell in large else "*" if cell in _GOAL_CELLS else "2" if cell >= 12 else "1"
+        for cell in range(16)
+    )
     return Layout.drawn("".join(signs), goal)
