@@ -60,9 +60,10 @@ def _player(board: Board, scene: Scene, player: int, width: int, terminal: Termi
 
 
 def _notes(tile: Tile, scene: Scene) -> list[str]:
-    last = [f"move {scene.ply}", scene.last_move] if scene.ply else []
+    moves = scene.ply - scene.chance_moves
+    last = [f"move {moves}", scene.last_move] if moves else []
     if last and len(last[0]) > _NOTES_WIDTH - 2:
-        last = ["move", str(scene.ply), scene.last_move]
+        last = ["move", str(moves), scene.last_move]
     if tile.result:
         return [*last[:2], "", *wording.outcome(tile.result).split()][:_NOTES_HEIGHT]
     return last if tile.free_at is None else [*last, "", "stopped"]
@@ -100,7 +101,7 @@ def grid(tiles: list[Tile], chosen: int, shape: GridShape, terminal: Terminal) -
 def details(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
     """What stands beside an enlarged board."""
     board, scene = tile.board, scene_of(tile.board)
-    title = f"Game {board.number}: move {scene.ply}"
+    title = f"Game {board.number}: move {scene.ply - scene.chance_moves}"
     if scene.last_move:
         title += f" ({scene.last_move})"
     if tile.free_at is not None:

@@ -213,6 +213,8 @@ class Scene(Struct, omit_defaults=True):
     last_mover: Color | None = None
     lines: tuple[Text, ...] = ()
     """The line in each player's thinking, by the names of its moves."""
+    chance_moves: Count = 0
+    """How many of the `ply` moves the referee drew. People count only the others."""
 
 
 class Board(Struct, kw_only=True):
