@@ -84,6 +84,19 @@ def test_an_unfinished_event_of_a_game_in_a_file():
         assert [entrant.successor for entrant in StoredEvent(database).entrants()] == [None, 2, None, None]
 
 
+def test_an_unfinished_event_of_2048():
+    """It has packed moves, the largest tiles, and the shorter details of a long game."""
+    shutil.copy(STORED / "2048.db", "outflank.db")
+    long_game = stored_games()[0].played
+    assert (len(long_game.times), len(long_game.thinking)) == (long_game.black_moves, 200)
+    assert by_name(outflank_json("report"))["expectimax:depth=1"]["tile_rates"]["1024"] == 1
+    outflank("resume", "--port", 0)
+    outflank("export", "-o", "games.jsonl")
+    outflank("convert", STORED / "2048.jsonl", "-o", "again.jsonl")
+    stored = (STORED / "2048.jsonl").read_text()
+    assert Path("games.jsonl").read_text() == Path("again.jsonl").read_text() == stored
+
+
 def test_an_agents_pickle_of_positions():
     """In a new process, where only the pickle imports Outflank."""
     code = f"import pickle; print(pickle.load(open({str(STORED / 'learned.pickle')!r}, 'rb')))"

@@ -28,7 +28,7 @@ def packed_times(times: list[float]) -> bytes:
 
 
 def times_in(packed: bytes, moves: int) -> list[float]:
-    if moves <= LONG_GAME:
+    if moves <= LONG_GAME or len(packed) == 4 * moves:
         return list(struct.unpack(f"<{len(packed) // 4}f", packed))
     try:
         return [_SECONDS_OF_BYTE[byte] for byte in zlib.decompressobj().decompress(packed, moves)]
