@@ -14,7 +14,7 @@ from outflank.support.errors import OutflankError
 from outflank.support.text import counted, duration
 
 _SLOTS_A_SECOND_ON_A_CORE = 20e6
-"""Measured on a server of 2024. It serves only for the estimate."""
+"""As in the benchmarks. It serves only for the estimate."""
 _MILLION = 10**6
 _LARGEST_SNAKE_SLOTS = 10**10
 
