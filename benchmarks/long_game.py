@@ -4,8 +4,12 @@ import sqlite3
 from contextlib import closing
 from itertools import count, pairwise
 from pathlib import Path
+from threading import Event
 
 from benchmarks.measure import arguments, outflank, run, scratch
+from outflank.agents.twenty48.champion import Champion
+from outflank.agents.twenty48.self_play import Player
+from outflank.event.schedule import chance_seed
 
 PART = 5000
 # The game's moves are found once and then played back, so that only the platform's work is timed.
@@ -24,16 +28,10 @@ def choose(turn):
 """
 
 options = arguments(__doc__, seed=1)
-agent, game = "champion:depth=3,tables=small", ("--rules", 2048, "--games", 1)
+agent, game = "champion:depth=3,tables=large", ("--rules", 2048, "--games", 1)
+player = Player(Champion(depth=3, tables="large"), Event())
+seed = next(seed for seed in count(options.seed) if player.play(chance_seed(seed, 0)).moves > 30_000)
 with scratch():
-    for seed in count(options.seed):
-        study = run(
-            outflank(
-                "study", "depth", "champion:tables=small", *game, "--depths", 3, "--seed", seed, "--json"
-            )
-        )
-        if study.json["depths"][0]["tile_rates"]["65536"]:
-            break
     run(outflank("ladder", agent, *game, "--seed", seed, "--port", 0))
     run(outflank("export", "-o", "game.jsonl"))
     with closing(sqlite3.connect("outflank.db")) as database:
