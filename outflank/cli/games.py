@@ -20,8 +20,7 @@ from outflank.games.registry import open_rules
 from outflank.games.reversi.records.notation import is_transcript
 from outflank.games.reversi.records.reading import games_in_text
 from outflank.games.rules import Rules
-from outflank.games.spec import DEFAULT_RULES, TWENTY48
-from outflank.games.twenty48 import logs
+from outflank.games.spec import DEFAULT_RULES
 from outflank.games.twenty48 import reading as twenty48
 from outflank.reports.games import records_of
 from outflank.store.database import Database, is_sqlite
@@ -60,9 +59,7 @@ def _pasted(words: Sequence[str], rules: Rules) -> Iterator[tuple[int, Record]]:
     if (files := list(filter(os.path.isfile, words))) and not is_transcript(text):
         raise OutflankError(f"give one file at a time, and nothing beside it; {files[0]} is a file")
     name = shorten(" ".join(text.split()), 70) or "the empty text"
-    if rules.spec.name == TWENTY48 or (
-        rules.spec.name == DEFAULT_RULES and logs.begins_a_log(os.fsencode(text))
-    ):
+    if twenty48.is_for_this_reader(rules, os.fsencode(text)):
         if re.fullmatch(r"[\w/\\. -]+\.[a-z]{2,5}", text):
             raise OutflankError(f"there is no file {shorten(text, 200)}")
         yield from twenty48.games_in_text(" ".join(words), name, Notes())

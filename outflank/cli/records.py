@@ -11,8 +11,7 @@ from outflank.games.records.record import Record
 from outflank.games.reversi.records.reading import games_in_stream
 from outflank.games.reversi.records.writing import write_games
 from outflank.games.rules import Rules
-from outflank.games.spec import DEFAULT_RULES, TWENTY48
-from outflank.games.twenty48 import logs
+from outflank.games.spec import DEFAULT_RULES
 from outflank.games.twenty48 import reading as twenty48
 from outflank.support.files import open_binary
 from outflank.support.text import counted
@@ -27,7 +26,7 @@ def games_of(
     encoding: str | None,
 ) -> Iterator[tuple[int, Record]]:
     """Each with its number. Without `--rules`, a record or a log that names another game is read as that."""
-    if rules.spec.name == TWENTY48 or (rules.spec.name == DEFAULT_RULES and logs.begins_a_log(stream.peek())):
+    if twenty48.is_for_this_reader(rules, stream.peek()):
         return twenty48.games_in_stream(stream, path, notes, on_bad, encoding)
     if rules.spec.name == DEFAULT_RULES:
         return games_in_stream(stream, path, notes, on_bad, encoding)

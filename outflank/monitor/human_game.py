@@ -93,6 +93,10 @@ class HumanGame:
         return self.state.is_over or self._given_up is not None
 
     @property
+    def is_under_way(self) -> bool:
+        return self.step.before is not None and not self.is_over
+
+    @property
     def is_my_turn(self) -> bool:
         return not self.is_over and COLORS[self.state.player] is self.color
 

@@ -277,8 +277,7 @@ class Play(TerminalApp):
         self._do(self.game.save)
 
     def action_new_game(self) -> None:
-        is_under_way = self.game.step.before is not None and not self.game.is_over
-        self._asks_to_restart = is_under_way and not self._asks_to_restart
+        self._asks_to_restart = self.game.is_under_way and not self._asks_to_restart
         self._do((lambda: None) if self._asks_to_restart else self.game.restart)
 
     def on_board_view_clicked(self, event: BoardView.Clicked) -> None:

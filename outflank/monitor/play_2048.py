@@ -94,8 +94,7 @@ class Play2048(TerminalApp):
         self._redraw()
 
     def action_new_game(self) -> None:
-        is_under_way = self._game.step.before is not None and not self._game.is_over
-        self._asks_to_restart = is_under_way and not self._asks_to_restart
+        self._asks_to_restart = self._game.is_under_way and not self._asks_to_restart
         if not self._asks_to_restart:
             self._game.restart()
         self._redraw()

@@ -17,9 +17,9 @@ def encoding_of(data: bytes) -> str:
     """Python's name for it: a Unicode encoding, or `WESTERN` for anything else."""
     from charset_normalizer import from_bytes  # most commands read no text
 
-    # Moves look like no language, so no reading is rejected for that.
     # All our formats hold ASCII, which has zero bytes in the wider encodings.
     candidates = _USUAL_ENCODINGS if b"\0" in data else ["utf_8", WESTERN]
+    # Moves look like no language, so no reading is rejected for that.
     readings = [match.encoding for match in from_bytes(data, cp_isolation=candidates, threshold=math.inf)]
     best = readings[0] if readings else WESTERN
     # It can rank Western text above valid UTF-8 that mixes scripts, as a list of names does.

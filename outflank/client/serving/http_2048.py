@@ -25,7 +25,7 @@ class Service2048(Service):
 
     async def analyze(self, request: Request) -> Response:
         position, played = self._position(request), _move_in(request)
-        if played in position.legal_moves:  # the client also sends the keys that move nothing
+        if played in position.legal_moves:  # a key that moves nothing is no mistake
             advice: Advice = await self.ask("analyze", position)
             if advice.worth[played] < THRESHOLD:
                 chance = f", which has {as_percent(advice.chances[advice.best])} {advice.aim}"

@@ -46,9 +46,12 @@ def records_in_stream(
     on_bad: OnBad | None = None,
     encoding: str | None = None,
 ) -> Iterator[tuple[int, Record]]:
+    return records_in_text(text_in(stream, path, encoding, notes), str(path), rules, notes, on_bad)
+
+
+def text_in(stream: io.BufferedReader, path: Path, encoding: str | None, notes: Notes) -> str:
     with errors_in(str(path)):
-        text = text_of(whole(stream, path), encoding, notes)
-    return records_in_text(text, str(path), rules, notes, on_bad)
+        return text_of(whole(stream, path), encoding, notes)
 
 
 def records_in_text(

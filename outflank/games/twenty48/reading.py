@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from outflank.games.records.file_text import text_of
 from outflank.games.records.notes import BadGameError, Notes
-from outflank.games.records.reading import OnBad, errors_in, parsed, records_in_text, whole
+from outflank.games.records.reading import OnBad, parsed, records_in_text, text_in
 from outflank.games.records.record import Record
 from outflank.games.records.splitting import lines_of, without_fences
 from outflank.games.registry import open_rules
-from outflank.games.spec import TWENTY48
+from outflank.games.rules import Rules
+from outflank.games.spec import DEFAULT_RULES, TWENTY48
 from outflank.games.twenty48 import logs
 from outflank.games.twenty48.board import as_digits, read_board
 from outflank.games.twenty48.position import Position
@@ -21,6 +21,11 @@ from outflank.support.files import open_binary
 _JSON_OR_NAMES = re.compile(r'[\[{][\s\[{]*("|\d+\s*,)|[24]@[a-d][1-4](\s|$)', re.IGNORECASE)
 _LIKE_A_BOARD = re.compile(r"[\dA-Z.,;/|()\[\]\s-]+", re.IGNORECASE)
 _COMMENT = re.compile(r"#(\s|$)")
+
+
+def is_for_this_reader(rules: Rules, head: bytes) -> bool:
+    """`head` is how the text begins. A log with a prefix needs no `--rules`."""
+    return rules.spec.name == TWENTY48 or (rules.spec.name == DEFAULT_RULES and logs.begins_a_log(head))
 
 
 def read_games(path: Path) -> Iterator[Record]:
@@ -35,9 +40,7 @@ def games_in_stream(
     on_bad: OnBad | None = None,
     encoding: str | None = None,
 ) -> Iterator[tuple[int, Record]]:
-    with errors_in(str(path)):
-        text = text_of(whole(stream, path), encoding, notes)
-    return games_in_text(text, str(path), notes, on_bad)
+    return games_in_text(text_in(stream, path, encoding, notes), str(path), notes, on_bad)
 
 
 def games_in_text(

@@ -30,9 +30,13 @@ def path_of(formation: Formation) -> Path:
     return folder() / f"{formation.name}.table"
 
 
+def _has_all_files(size: Size) -> bool:
+    return all(path_of(use.formation).exists() for use in SETS[size])
+
+
 def built_size() -> Size | None:
     """The largest set whose files are all there."""
-    whole = [size for size, uses in SETS.items() if all(path_of(use.formation).exists() for use in uses)]
+    whole = list(filter(_has_all_files, SETS))
     return whole[-1] if whole else None
 
 
@@ -41,7 +45,7 @@ def open_set(size: Size | None) -> Tables:
     """None stands for the largest that is built. A process maps each set once."""
     chosen = size or built_size() or "small"
     command = f"`{COMMAND}{' --size large' if chosen == 'large' else ''}`"
-    if not all(path_of(use.formation).exists() for use in SETS[chosen]):
+    if not _has_all_files(chosen):
         raise OutflankError(
             f"its {chosen} tables have not been built on this machine. Run {command} once, "
             "or use expectimax, which needs none"
@@ -53,7 +57,9 @@ def open_set(size: Size | None) -> Tables:
 
 
 def opened(uses: Sequence[Use]) -> Tables:
-    return Tables.of(uses, [_mapped(use.formation) for use in uses])
+    """Uses that differ only in their layouts share one file."""
+    files = {formation: _mapped(formation) for formation in dict.fromkeys(use.formation for use in uses)}
+    return Tables.of(uses, [files[use.formation] for use in uses])
 
 
 def _mapped(formation: Formation) -> MappedTable:
@@ -65,7 +71,7 @@ def _mapped(formation: Formation) -> MappedTable:
 
 def missing(uses: Sequence[Use]) -> list[Formation]:
     """Those that have no sound file, the smallest first."""
-    formations = {use.formation for use in uses if not _is_built(use.formation)}
+    formations = [formation for formation in {use.formation for use in uses} if not _is_built(formation)]
     return sorted(formations, key=lambda formation: (Cost.of(formation).slots, formation.name))
 
 
