@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from outflank.event.config import specs_of
+from outflank.event.config import all_specs
 from outflank.event.settings import new_settings
 from outflank.execution.console import Console
+from outflank.ladder.copies import submissions_in
 from outflank.ladder.events import start_event
 from outflank.reports.figures import Standing
 from outflank.reports.results import Results
@@ -26,18 +27,26 @@ def _as_in_a_config(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
+def _as_a_list(agents: Iterable[Any]) -> list[Any]:
+    return [_as_in_a_config(agent) for agent in ([agents] if isinstance(agents, str | Path) else agents)]
+
+
 def run_ladder(
-    agents: Iterable[str | Path | Mapping[str, Any]],
+    agents: Iterable[str | Path | Mapping[str, Any]] = (),
     *,
     db: str | Path = DEFAULT_DATABASE,
     progress: bool = False,
+    submissions: str | Path | None = None,
+    baselines: Iterable[str | Path | Mapping[str, Any]] = (),
     **settings: Any,
 ) -> Results:
-    """Play an event and return its results. `agents` and `settings` are as in a config file."""
-    if isinstance(agents, str | Path):
-        agents = [agents]
-    specs = [spec for agent in agents for spec in specs_of(_as_in_a_config(agent), Path())]
-    event = start_event(specs, new_settings(_as_in_a_config(settings)), Path(db), Console(quiet=not progress))
+    """Play an event and return its results. The other arguments than `progress` are as in a config file."""
+    console, values = Console(quiet=not progress), _as_in_a_config(settings)
+    keeps_broken = values.get("leave_out_broken") is True
+    specs = all_specs(_as_a_list(agents), _as_a_list(baselines), Path(), keeps_broken=keeps_broken)
+    chosen = new_settings(values)
+    with submissions_in(Path(submissions) if submissions else None, console) as (students, store):
+        event = start_event([*specs, *students], chosen, Path(db), console, store)
     return load_results(db, event)
 
 

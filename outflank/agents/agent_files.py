@@ -31,6 +31,8 @@ _CODE_AND_WEIGHTS = (
 
 def named_files(spec: Spec) -> list[Path]:
     """The agent's own file first, then the files that its command or its options name."""
+    if spec.submission:  # the event has its own copy
+        return []
     words = [*spec.command, *map(str, spec.options.values())]
     found = [spec.folder / word for word in words if os.path.isfile(spec.folder / word)]  # noqa: PTH113
     return [spec.file, *found] if spec.file else found
@@ -43,7 +45,7 @@ def main_file(spec: Spec) -> Path | None:
 
 def _program(spec: Spec) -> Path | None:
     """An interpreter does not count, or a system update would change the agent."""
-    if not spec.command or is_interpreter(spec.command[0]):
+    if spec.submission or not spec.command or is_interpreter(spec.command[0]):
         return None
     program = find_program(spec.command[0], spec.folder)
     return Path(program) if program else None

@@ -63,7 +63,12 @@ def load(
         engine = adapter(*arguments, **bind(adapter, spec.options, skip=len(arguments)))
         return lambda: engine
     found: Any
-    if spec.file:
+    if spec.file and spec.submission:
+        from outflank.agents.submission_loading import import_agent  # other agents start sooner without it
+
+        let_an_agent_import(rules.spec, spec.file.parent)
+        found = import_agent(Path(spec.base), spec.file, read_source(spec.file))
+    elif spec.file:
         let_an_agent_import(rules.spec, spec.file.parent)
         found = _run_file(spec.file, read_source(spec.file) if source is None else source, scratch)
     else:

@@ -10,6 +10,7 @@ from outflank.agents.agent_files import main_file
 from outflank.agents.spec import Spec, as_name
 from outflank.protocol.limits import NAME_LENGTH
 from outflank.support.errors import OutflankError
+from outflank.support.text import shorten
 
 
 def free_name(name: str, taken: Collection[str], separator: str = "-") -> str:
@@ -20,8 +21,13 @@ def free_name(name: str, taken: Collection[str], separator: str = "-") -> str:
 
 
 def with_unique_names(specs: Iterable[Spec]) -> list[Spec]:
-    """Labels must differ. Other clashes are settled by folder, then by options, then by number."""
+    """Labels must differ. Other clashes are settled by folder, then by options, then by number.
+
+    Students come last, and give way to any other agent of their name.
+    """
     specs = list(specs)
+    students = [spec for spec in specs if spec.submission]
+    specs = [spec for spec in specs if not spec.submission]
     labels = Counter(spec.name for spec in specs if spec.labelled)
     if repeated := [label for label, times in labels.items() if times > 1]:
         raise OutflankError(f"two agents are named {repeated[0]!r}; give each its own label")
@@ -32,7 +38,18 @@ def with_unique_names(specs: Iterable[Spec]) -> list[Spec]:
             taken.add(name)
             spec = structs.replace(spec, name=name)
         named.append(spec)
+    for spec in students:
+        named.append(structs.replace(spec, name=free_name(spec.name, taken)))
+        taken.add(named[-1].name)
     return named
+
+
+def with_id_in_name(spec: Spec) -> Spec:
+    """For a student who has a namesake."""
+    if not (spec.submission and spec.submission.id):
+        return spec
+    suffix = f" ({spec.submission.id[-20:]})"
+    return structs.replace(spec, name=shorten(spec.submission.student, NAME_LENGTH - len(suffix)) + suffix)
 
 
 def telling_name(spec: Spec, others: Iterable[Spec]) -> str:

@@ -23,6 +23,34 @@ _LABELLED = re.compile(r"([^=:/]*)=(.*)", re.DOTALL)
 _WITH_OPTIONS = re.compile(r"(.*?\.py|[^:]*):(.*)", re.DOTALL)
 
 
+class Submission(Struct, frozen=True, omit_defaults=True):
+    """Whose work a spec is, and how it is built. The spec's paths are then relative to the submission."""
+
+    student: str
+    id: str = ""
+    """The course system's."""
+    is_late: bool = False
+    digest: str = ""
+    """Of the listing of its files, which the event keeps. It is empty if no agent was found in them."""
+    code: str = ""
+    """A digest of its source files alone, for noticing copies."""
+    folder: str = "."
+    """Where it is built, and where it runs."""
+    build: str | None = None
+    finds_program: bool = False
+    """Set if its program is whichever one the build makes."""
+    previous: int | None = None
+    """The entrant that holds this student's version before."""
+
+
+class Baseline(Struct, frozen=True, omit_defaults=True):
+    """Marks an agent that all the others meet. A score of `needs` against it earns `points`."""
+
+    games: int | None = None
+    needs: float | None = None
+    points: float | None = None
+
+
 class Spec(Struct, frozen=True, omit_defaults=True):
     """One agent as a user named it: what it is, its options, and where it runs. `parse` makes them."""
 
@@ -38,6 +66,10 @@ class Spec(Struct, frozen=True, omit_defaults=True):
     cwd: str | None = None
     move_time: float | None = None
     clock: str | None = None
+    submission: Submission | None = None
+    baseline: Baseline | None = None
+    problem: str | None = None
+    """Why it cannot play, if that is known without starting it."""
 
     @property
     def file(self) -> Path | None:
@@ -134,7 +166,8 @@ def _specs_at(path: Path, options: dict[str, OptionValue]) -> list[Spec]:
     if not path.is_dir():
         if path.suffix.lower() != ".py":
             raise OutflankError(
-                f"{path} is not a Python file. To run a program, write exec:{path.absolute()}"
+                f"{path} is not a Python file. To run a program, write exec:{path.absolute()}. "
+                "For a class's work, use --submissions"
             )
         return [Spec(as_name(path.stem), "file", str(path.absolute()), options)]
     files = [
@@ -144,7 +177,10 @@ def _specs_at(path: Path, options: dict[str, OptionValue]) -> list[Spec]:
     ]
     if not files:
         hint = f". To enter those in its subfolders, write {path}/*/" if any(path.glob("*/*.py")) else ""
-        raise OutflankError(f"the folder {path} holds no .py file{hint}")
+        raise OutflankError(
+            f"the folder {path} holds no .py file{hint}. For students' folders, archives and programs in other "
+            "languages, give the class's folder to --submissions"
+        )
     return [
         Spec(as_name(file.stem), "file", str(file.absolute()), options, from_folder=True) for file in files
     ]

@@ -20,12 +20,14 @@ COMMANDS = {
     "demo": "Watch four classic agents play a round robin.",
     "ladder": "Play a tournament.",
     "match": "Play two agents against each other, perhaps as an SPRT.",
+    "grade": "Grade a class against a rubric's baselines.",
     "resume": "Finish an event that was stopped.",
     "add": "Add agents to an event, and play only their games.",
     "withdraw": "Take agents out of an event, keeping their games.",
-    "report": "Show an event's results, or explain one game.",
+    "report": "Show an event's results, or explain one agent or one game.",
+    "events": "List a database's events, or delete one.",
     "new": "Write a small agent to start from.",
-    "check": "Test an agent or a game, and say what to fix.",
+    "check": "Test an agent, a submission or a game, and say what to fix.",
     "agents": "List the agents that have a name.",
     "export": "Write an event's games to a file.",
     "convert": "Turn game files into another format.",
@@ -45,7 +47,7 @@ COMMANDS = {
     "generate": "Write new games with a language model.",
 }
 _NEED_NO_RULES = {
-    **dict.fromkeys(["resume", "add", "withdraw", "report", "export"], "an event stores its rules"),
+    **dict.fromkeys(["resume", "add", "withdraw", "report", "events", "export"], "an event stores its rules"),
     "monitor": "the server says which game it plays",
     "keys": "keys are the same for every game",
 }

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 from typer import Argument, BadParameter, Option
 
+from outflank.event.settings import RUNNING
 from outflank.games.rules import Rules
 from outflank.games.spec import TWENTY48
 from outflank.support.errors import OutflankError
@@ -23,6 +24,19 @@ _RULES = (
     "The game: 2048, or one with options after a colon, as in nim.py:stones=9. [reversi]",
 )
 RulesOption: TypeAlias = Annotated[str | None, Option("--rules", metavar=_RULES[0], help=_RULES[1])]
+Config: TypeAlias = Annotated[
+    Path | None, Option("--config", metavar="FILE.toml", help="Agents and settings. Flags outrank it.")
+]
+Submissions: TypeAlias = Annotated[
+    Path | None, Option("--submissions", metavar="PATH", help="A folder or an archive of a class's work.")
+]
+Baselines: TypeAlias = Annotated[
+    list[str] | None,
+    Option("--baseline", metavar="SPEC", help="In a gauntlet, an agent that all the others meet. Repeat it."),
+]
+Feedback: TypeAlias = Annotated[
+    Path | None, Option("--feedback", metavar="FOLDER", help="Write a page for each student here.")
+]
 Ascii: TypeAlias = Annotated[bool, Option("--ascii", help="Draw with ASCII only.")]
 OneSpec: TypeAlias = Annotated[
     str, Argument(metavar="SPEC", help="An agent, such as bot.py or alphabeta:depth=4.")
@@ -54,14 +68,16 @@ Wait: TypeAlias = Annotated[
 
 # Each is a field of Settings, which holds the defaults and checks the values.
 _SETTINGS: dict[str, tuple[type, str, str]] = {
+    "title": (str, "TEXT", "A name for the event, in reports and in `outflank events`."),
     "rules": (str, *_RULES),
     "games": (
         int,
         "N",
         "Games for each pairing, or for each agent if it plays alone. [ladder: 20, match: 100]",
     ),
-    "format": (str, "NAME", "round-robin, gauntlet (the first agent against the rest), swiss or knockout."),
+    "format": (str, "NAME", "round-robin, gauntlet, swiss, knockout or adaptive."),
     "rounds": (int, "N", "Rounds of a Swiss event."),
+    "total_games": (int, "N", "Games in all of an adaptive event. [100 for each agent]"),
     "openings": (
         str,
         "FILE|balanced|none",
@@ -77,9 +93,11 @@ _SETTINGS: dict[str, tuple[type, str, str]] = {
     "hang_timeout": (float, "SECONDS", "The deadline for a move in an untimed game. [60]"),
     "start_timeout": (float, "SECONDS", "The allowance for loading an agent. [60]"),
     "join_timeout": (float, "SECONDS", "How long a remote agent may be away. [300]"),
+    "build_timeout": (float, "SECONDS", "The allowance for building a submission. [60]"),
     "pace": (float, "SECONDS", "A pause before each move, off the clock, for people watching."),
     "memory": (str, "MB", "The most that one agent may use, as in 500 or 2G."),
     "sandbox": (bool, "", "Run local agents under bubblewrap. Without it they are trusted code."),
+    "leave_out_broken": (bool, "", "Go on without an agent that cannot start, as for those of a folder."),
     "anchor": (str, "NAME", "The agent whose Elo is 0."),
     "sprt": (str, "ELO0,ELO1", "Stop at a verdict; --games is then the cap. [200,000]"),
     "sprt_model": (str, "NAME", "normalized or logistic. [normalized]"),
@@ -91,11 +109,10 @@ _SETTINGS: dict[str, tuple[type, str, str]] = {
     "allow": (str, "FILE", "Who may connect, and under which name."),
     "insecure": (bool, "", "Listen beyond this machine without keys."),
 }
+_FLAGS = {"jobs": ["-j", "--jobs"], "sandbox": ["--sandbox/--no-sandbox"]}
 NETWORK = ("host", "port", "key", "allow", "insecure")
 CLOCKS = ("move_time", "clock", "margin", "hang_timeout", "start_timeout")
-RUNNING = ("jobs", "batch", "cluster", "pace", "join_timeout", *NETWORK)
-"""These do not change the games, so they may differ when an event is taken up again."""
-PLAYING = ("rules", "games", "openings", "seed", *CLOCKS, "memory", "sandbox", "anchor", *RUNNING)
+PLAYING = ("title", "rules", "games", "openings", "seed", *CLOCKS, "memory", "sandbox", "anchor", *RUNNING)
 TESTING = ("sprt", "sprt_model", "alpha", "beta")
 
 
@@ -135,7 +152,7 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
         parameters = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
         for name in sorted(names, key=list(_SETTINGS).index):
             kind, metavar, description = _SETTINGS[name]
-            flags = ["-j", "--jobs"] if name == "jobs" else [f"--{name.replace('_', '-')}"]
+            flags = _FLAGS.get(name, [f"--{name.replace('_', '-')}"])
             hint: Any = Annotated[kind | None, Option(*flags, metavar=metavar or None, help=description)]
             parameters.append(
                 inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)

@@ -1,20 +1,23 @@
 """Config files: an event's settings and agents, in TOML. Paths in one are relative to it."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct, structs
 
-from outflank.agents.spec import OptionValue, Spec, parse, with_label
+from outflank.agents.spec import Baseline, OptionValue, Spec, as_name, parse, with_label
 from outflank.event.settings import OPENING_SETS, Settings, changed
 from outflank.games.clock import TimeControl
 from outflank.games.registry import absolute
 from outflank.support.decoding import read_toml
 from outflank.support.errors import OutflankError, unknown
+from outflank.support.text import plain
 
-_RUN_KEYS = {"db": str, "watch": bool, "json": bool}
+_RUN_KEYS = {"db": str, "submissions": str, "watch": bool, "json": bool}
+_MOST_BASELINE_GAMES = 10**6
 
 
 class _Agent(Struct):
@@ -26,26 +29,71 @@ class _Agent(Struct):
     clock: str | float | None = None
 
 
-def read_config(path: Path) -> tuple[list[Spec], dict[str, Any]]:
-    """The agents, and the other keys."""
+def read_config(
+    path: Path, wanted: Collection[str] = ("agents", "baselines")
+) -> tuple[list[Spec], dict[str, Any]]:
+    """The baselines and the agents, and the other keys. The files of those that are not `wanted` need not be there."""
     document = read_toml(path)
     try:
-        values = _spelt(document, [*Settings.__struct_fields__, *_RUN_KEYS, "agents"])
-        agents = values.pop("agents", [])
-        if not isinstance(agents, list):
-            raise OutflankError('agents must be a list of specs, or [[agents]] tables with spec = "..."')
+        values = _spelt(document, [*Settings.__struct_fields__, *_RUN_KEYS, "agents", "baselines"])
         for key, kind in _RUN_KEYS.items():
             if not isinstance(values.get(key, kind()), kind):
                 raise OutflankError(f"{key} must be {'true or false' if kind is bool else 'text'}")
-        for key in ("db", "key", "allow", "openings"):
-            if isinstance(values.get(key), str) and values[key] not in OPENING_SETS:
+        for key in ("db", "submissions", "key", "allow", "openings"):
+            if isinstance(values.get(key), str) and (key != "openings" or values[key] not in OPENING_SETS):
                 values[key] = path.parent / Path(values[key]).expanduser()
         if isinstance(values.get("rules"), str):
             values["rules"] = absolute(values["rules"], path.parent)
-        changed(Settings(), {key: value for key, value in values.items() if key not in _RUN_KEYS})
-        return [spec for agent in agents for spec in specs_of(agent, path.parent)], values
+        agents, baselines = values.pop("agents", []), values.pop("baselines", [])
+        agents, baselines = agents if "agents" in wanted else [], baselines if "baselines" in wanted else []
+        settings = changed(Settings(), {key: value for key, value in values.items() if key not in _RUN_KEYS})
+        return all_specs(agents, baselines, path.parent, keeps_broken=settings.leave_out_broken), values
     except OutflankError as error:
         raise OutflankError(f"{path}: {error}") from None
+
+
+def all_specs(agents: object, baselines: object, base: Path, *, keeps_broken: bool = False) -> list[Spec]:
+    """Baselines first. Every entry that is wrong is in the one error, unless it is kept, with a `problem`."""
+    specs, errors = [], []
+    for key, entries, read in (("baselines", baselines, _baselines_of), ("agents", agents, specs_of)):
+        if not isinstance(entries, list):
+            raise OutflankError(f'{key} must be a list of specs, or [[{key}]] tables with spec = "..."')
+        for entry in entries:
+            try:
+                specs += read(entry, base)
+            except OutflankError as error:
+                if keeps_broken and key == "agents":
+                    specs.append(_broken(entry, error))
+                else:
+                    errors.append(str(error))
+    if errors:
+        raise OutflankError("\n".join(errors))
+    return specs
+
+
+def _broken(entry: object, error: OutflankError) -> Spec:
+    name = str(entry.get("name") or entry.get("spec") if isinstance(entry, Mapping) else entry)
+    return Spec(as_name(name.removesuffix(".py")), "named", "", problem=plain(str(error)))
+
+
+def _baselines_of(entry: object, base: Path) -> list[Spec]:
+    terms = {}
+    if isinstance(entry, Mapping):
+        table = _spelt(entry, [*_Agent.__struct_fields__, *Baseline.__struct_fields__])
+        terms = {key: table.pop(key) for key in Baseline.__struct_fields__ if key in table}
+        entry = table
+    specs = specs_of(entry, base)
+    try:
+        mark = msgspec.convert(terms, Baseline)
+        if mark.games is not None and not 1 <= mark.games <= _MOST_BASELINE_GAMES:
+            raise ValueError(f"games must be from 1 to {_MOST_BASELINE_GAMES:,}, not {mark.games:,}")
+        if not 0 <= (mark.needs or 0) <= 1:
+            raise ValueError(f"needs is a score from 0 to 1, as in 0.9 for 90%, not {mark.needs:g}")
+        if not 0 <= (mark.points or 0) < math.inf:
+            raise ValueError(f"points cannot be {mark.points:g}")
+    except (msgspec.ValidationError, ValueError) as error:
+        raise OutflankError(f"in the baseline {specs[0].name!r}: {error}") from None
+    return [structs.replace(spec, baseline=mark) for spec in specs]
 
 
 def _spelt(table: Mapping[str, Any], known: list[str]) -> dict[str, Any]:

@@ -2,19 +2,18 @@
 
 import hashlib
 from collections.abc import Iterable
-from pathlib import Path
 
 import msgspec
 
 from outflank.agents.agent_files import version_files
-from outflank.agents.spec import Spec
+from outflank.agents.spec import Baseline, Spec, Submission
 from outflank.event.settings import Settings
 from outflank.games.clock import TimeControl
-from outflank.store.damage import decoding
+from outflank.store.damage import damaged, decoding
 from outflank.store.event import REPLACED_BY
-from outflank.store.rows import Entrant
+from outflank.store.rows import Entrant, EntrantStatus
 from outflank.support.errors import OutflankError
-from outflank.support.files import open_binary
+from outflank.support.files import digest_of
 
 CHANGED = "its files changed during the event"
 
@@ -25,7 +24,38 @@ def spec_of(entrant: Entrant) -> Spec:
 
 
 def enter(number: int, spec: Spec) -> Entrant:
-    return Entrant(number, spec.name, msgspec.to_builtins(spec), file_hash(spec))
+    status: EntrantStatus = "left_out" if spec.problem else "active"
+    return Entrant(number, spec.name, msgspec.to_builtins(spec), file_hash(spec), status, spec.problem or "")
+
+
+def baselines_among(entrants: list[Entrant]) -> dict[int, Baseline]:
+    return {entrant.number: mark for entrant in entrants if (mark := spec_of(entrant).baseline)}
+
+
+def latest_submissions(entrants: list[Entrant]) -> dict[int, Submission]:
+    """What each student handed in last, by entrant, whether or not it could play."""
+    submissions = {entrant.number: found for entrant in entrants if (found := spec_of(entrant).submission)}
+    earlier = {submission.previous for submission in submissions.values()}
+    return {number: submission for number, submission in submissions.items() if number not in earlier}
+
+
+def identical_submissions(entrants: list[Entrant]) -> list[list[str]]:
+    """The names in each group of students whose latest submissions have the same code."""
+    groups: dict[str, list[str]] = {}
+    for number, submission in latest_submissions(entrants).items():
+        if key := submission.code or submission.digest:
+            groups.setdefault(key, []).append(entrants[number].name)
+    return [names for names in groups.values() if len(names) > 1]
+
+
+def versions_of(entrant: Entrant, entrants: list[Entrant]) -> list[Entrant]:
+    """A student's submissions up to this one, oldest first."""
+    versions = [entrant]
+    while (submission := spec_of(versions[0]).submission) and submission.previous is not None:
+        if not 0 <= submission.previous < versions[0].number:
+            raise damaged(f"the stored spec of {versions[0].name}", "its earlier version is not there")
+        versions.insert(0, entrants[submission.previous])
+    return versions
 
 
 def active(entrants: list[Entrant]) -> list[Entrant]:
@@ -51,15 +81,12 @@ def is_any_timed(specs: Iterable[Spec], settings: Settings) -> bool:
     return any(time_control_of(spec, settings).is_timed for spec in specs)
 
 
-def _digest(path: Path) -> str:
-    with open_binary(path) as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
 def file_hash(spec: Spec) -> str | None:
     """Of its only file, or else of its files' hashes."""
+    if spec.submission:
+        return spec.submission.digest or None
     try:
-        digests = [_digest(path) for path in version_files(spec)]
+        digests = [digest_of(path) for path in version_files(spec)]
     except OutflankError:
         return None
     if len(digests) > 1:

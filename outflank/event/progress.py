@@ -13,6 +13,8 @@ from outflank.support.text import counted
 
 
 def title_of(settings: Settings, agents: int, player_count: int) -> str:
+    if settings.title:
+        return settings.title
     kind = settings.format.replace("-", " ")
     if settings.format == "open":
         kind = "open event"
@@ -22,6 +24,8 @@ def title_of(settings: Settings, agents: int, player_count: int) -> str:
         kind = f"SPRT [{settings.sprt[0]:g}, {settings.sprt[1]:g}]"
     elif agents == 2 and settings.format == "round-robin":
         kind = "match"
+    elif settings.format == "adaptive":
+        kind = "adaptive ladder"
     if settings.rules != DEFAULT_RULES:
         kind += f" of {parse_rules(settings.rules).title}"
     return f"{kind[0].upper()}{kind[1:]}, {counted(agents, 'agent')}, {settings.time_control}"

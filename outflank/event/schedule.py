@@ -4,9 +4,11 @@ import hashlib
 import struct
 from collections import deque
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
+from outflank.event.entrants import baselines_among
+from outflank.event.settings import Settings
 from outflank.games.checked_state import CheckedState
 from outflank.games.registry import rules_for
 from outflank.games.rules import Moves, Rules
@@ -45,17 +47,21 @@ class Schedule:
     """By their place in the playing order. A `part` has only some."""
     opening_count: int
     seed: int
+    is_against_baselines: bool = False
+    """Every agent then gets the same seeds, so that its results do not depend on who else has entered."""
     _replayed: dict[int, ReplayedOpening] = field(default_factory=dict)
 
     @classmethod
-    def of_event(cls, event: StoredEvent, seed: int) -> Self:
+    def of_event(cls, event: StoredEvent, settings: Settings) -> Self:
         openings = event.openings()
-        return cls(event.rules.spec, dict(enumerate(openings)), len(openings), seed)
+        may_have_baselines = settings.format == "gauntlet" or event.player_count == 1
+        has_baselines = may_have_baselines and bool(baselines_among(event.entrants()))
+        return cls(event.rules.spec, dict(enumerate(openings)), len(openings), settings.seed, has_baselines)
 
     def part(self, pairing: Pairing, numbers: range) -> "Schedule":
         """For sending to a worker: the same games, with only the openings that they need."""
         needed = {self._opening_index(pairing, number) for number in numbers}
-        return Schedule(self.rules, {at: self.openings[at] for at in needed}, self.opening_count, self.seed)
+        return replace(self, openings={at: self.openings[at] for at in needed}, _replayed={})
 
     def _opening_index(self, pairing: Pairing, number: int) -> int:
         """Each player has an opening once with each colour."""
@@ -67,8 +73,10 @@ class Schedule:
         if index not in self._replayed:
             self._replayed[index] = replayed(rules_for(self.rules), self.openings[index])
         # Agents that play alone all get the same draws. In a pair they differ, or the first game would reveal them.
-        draws = number if pairing.second is not None else number - pairing.first_game
-        seeds = _seeds(self.seed, number)
+        place = number - pairing.first_game
+        key = ((pairing.second or 0) << 32) + place if self.is_against_baselines else number
+        draws = key if pairing.second is not None else place
+        seeds = _seeds(self.seed, key)
         return ScheduledGame(number, *self._replayed[index], seeds, chance_seed(self.seed, draws))
 
 

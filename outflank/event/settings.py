@@ -20,12 +20,15 @@ from outflank.store.damage import decoding
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.text import encoding_problem
 
-Format: TypeAlias = Literal["round-robin", "gauntlet", "swiss", "knockout"]
+Format: TypeAlias = Literal["round-robin", "gauntlet", "swiss", "knockout", "adaptive"]
 
 LADDER_GAMES = 20
 MATCH_GAMES = 100
 SPRT_GAMES = 200_000
 OPENING_SETS = ("balanced", "none")
+TITLE_LENGTH = 100
+RUNNING = ("jobs", "batch", "cluster", "pace", "join_timeout", "host", "port", "key", "allow", "insecure")
+"""These do not change the games, so they may differ when an event is taken up again."""
 
 _RANGES = {
     "games": (1, 10**8),
@@ -33,6 +36,7 @@ _RANGES = {
     "jobs": (1, limits.CONNECTIONS // 2 - 2),
     "batch": (1, limits.BATCH),
     "rounds": (1, 1000),
+    "total_games": (2, 10**8),
     "port": (0, 65535),
     "memory": (1, 2**30),
 }
@@ -43,10 +47,13 @@ _MEGABYTES = {"": 1, "k": 1 / 1024, "m": 1, "g": 1024}
 class Settings(Struct, frozen=True, kw_only=True):
     """All that is set for an event, with the defaults. `new_settings` and `changed` check what users give."""
 
+    title: str | None = None
     rules: str = DEFAULT_RULES
     format: Format | Literal["open"] = "round-robin"
     games: int = LADDER_GAMES
     rounds: int | None = None
+    total_games: int | None = None
+    """Of an adaptive event."""
     seed: int = 0
     openings: str = "balanced"
     jobs: int | None = None
@@ -60,9 +67,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     hang_timeout: float = 60.0
     start_timeout: float = 60.0
     join_timeout: float = 300.0
+    build_timeout: float = 60.0
     memory: int | None = None
     """Megabytes."""
     sandbox: bool = False
+    leave_out_broken: bool = False
 
     sprt: tuple[float, float] | None = None
     sprt_model: Model = "normalized"
@@ -103,6 +112,8 @@ def stored_settings(stored: Mapping[str, Any]) -> Settings:
 def new_settings(given: Mapping[str, Any], default_games: int = LADDER_GAMES) -> Settings:
     """None stands for a setting that was not given."""
     games = SPRT_GAMES if given.get("sprt") is not None else default_games
+    if given.get("format") == "adaptive":
+        games = 2
     # A short seed is easy to copy, but an agent could find it by trial and so foresee a game's chance.
     seeds = 10**9 if given.get("rules") in (None, DEFAULT_RULES) else 2**53
     settings = changed(Settings(games=games, seed=secrets.randbelow(seeds)), given)
@@ -177,12 +188,16 @@ def check_for_one_player(settings: Settings) -> None:
 
 
 def _check_together(settings: Settings) -> None:
-    for key in ("hang_timeout", "start_timeout", "join_timeout", "margin", "pace"):
+    for key in ("hang_timeout", "start_timeout", "join_timeout", "build_timeout", "margin", "pace"):
         checked_seconds(getattr(settings, key), key.replace("_", "-"), zero_allowed=key in ("margin", "pace"))
     if settings.time_control.is_timed and settings.batch > 1:
         raise ValueError("--batch is for untimed games: games that share a process cannot have fair clocks")
     if settings.rounds and settings.format != "swiss":
         raise ValueError("--rounds is for --format swiss")
+    if settings.total_games and settings.format != "adaptive":
+        raise ValueError("--total-games is for --format adaptive")
+    if (title := settings.title) and not (title.isprintable() and len(title) <= TITLE_LENGTH):
+        raise ValueError(f"a title is one line of at most {TITLE_LENGTH} printable characters")
     if not (0 < settings.alpha < 0.5 and 0 < settings.beta < 0.5):
         raise ValueError("alpha and beta must lie between 0 and 0.5")
     if settings.sprt and not -2000 <= settings.sprt[0] < settings.sprt[1] <= 2000:

@@ -29,7 +29,7 @@ class Console:
         self._held: list[str] = []
         self._warned: set[str] = set()
         self._began = self._progress_due = time.monotonic()
-        self._tried: int | None = None
+        self._step: tuple[str, int] | None = None
         self._first_count: int | None = None
         self._has_open_line = False
 
@@ -58,14 +58,14 @@ class Console:
             parts.append(f"{rate:,.0f} a second" if rate >= 2 else f"{60 * rate:.3g} a minute")
         self._show_progress(plain(", ".join(filter(None, [*parts, remark()]))))
 
-    def starting(self, tried: int, agents: int) -> None:
-        """Progress before the first game. A field that starts within two seconds gets none."""
-        if self._tried is None:
+    def preparing(self, work: str, done: int, total: int) -> None:
+        """Progress before the first game. A field that is ready within two seconds gets none."""
+        if self._step is None:
             self._began = time.monotonic()
-            self._progress_due, self._tried = self._began + 2, 0
-        if time.monotonic() >= self._progress_due and tried != self._tried:
-            self._tried = tried
-            self._show_progress(f"Starting the agents: {tried:,}/{agents:,}")
+            self._progress_due, self._step = self._began + 2, (work, 0)
+        if time.monotonic() >= self._progress_due and (work, done) != self._step:
+            self._step = work, done
+            self._show_progress(f"{work}: {done:,}/{total:,}")
 
     def _show_progress(self, line: str) -> None:
         now = time.monotonic()

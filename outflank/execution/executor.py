@@ -8,12 +8,13 @@ from outflank.event.schedule import PendingPairing, Schedule
 from outflank.event.settings import Settings
 from outflank.execution.console import Console
 from outflank.execution.interrupts import Interrupts
+from outflank.execution.processes.pool import Failure
 from outflank.games.rules import Rules
 from outflank.protocol.messages import Status
 from outflank.server.access import Access
 from outflank.server.server import Server
 from outflank.server.state import Allowances
-from outflank.store.rows import Entrant, Incident, StoredGame
+from outflank.store.rows import Incident, StoredGame
 
 
 def server_for(settings: Settings, rules: Rules, local_processes: int = 0) -> Server:
@@ -56,6 +57,8 @@ class Executor:
 
     def __init__(self, server: Server, console: Console, interrupts: Interrupts) -> None:
         self.server, self.console, self.interrupts = server, console, interrupts
+        self.absent: set[int] = set()
+        """The entrants that cannot start this time, and whose games wait."""
 
     def wait(self, status: Callable[[], Status] = starting_status) -> None:
         """Let a moment pass while no game is on here."""
@@ -64,8 +67,8 @@ class Executor:
         if self.server.tick_is_due:
             self.server.tick(status)
 
-    def try_agents(self, entrants: list[Entrant], newcomers: set[int]) -> None:
-        """Marks the newcomers from folders that cannot start as left out. Any other failure is an error."""
+    def try_agents(self) -> dict[int, Failure]:
+        """Starts each agent once, and returns why those failed that did. None of them is started again."""
         raise NotImplementedError
 
     def play(self, unfinished: list[PendingPairing], sink: ResultSink) -> None:

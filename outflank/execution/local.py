@@ -9,12 +9,14 @@ from outflank.agents.spec import Spec
 from outflank.event.entrants import is_any_timed
 from outflank.event.schedule import PendingPairing
 from outflank.event.settings import Settings
+from outflank.event.submissions.file_store import FileStore
 from outflank.execution.console import Console
 from outflank.execution.dispatcher import Dispatcher
 from outflank.execution.executor import Executor, ResultSink, server_for, starting_status
 from outflank.execution.incidents import between_games
 from outflank.execution.interrupts import Interrupts
-from outflank.execution.preflight import leave_out_or_refuse, start_failures
+from outflank.execution.preflight import start_failures
+from outflank.execution.processes.builds import Builder
 from outflank.execution.processes.launcher import Launcher, compile_kernels
 from outflank.execution.processes.meter import IdleMeter
 from outflank.execution.processes.pool import Failure, Pool, most_processes
@@ -23,7 +25,6 @@ from outflank.games.rules import Rules
 from outflank.protocol.messages import Status
 from outflank.server.server import Server
 from outflank.server.state import Outcome
-from outflank.store.rows import Entrant
 
 # A wait that is shorter than this needs no explanation.
 _QUIET_SECONDS = 1.0
@@ -43,18 +44,16 @@ class LocalExecutor(Executor):
         super().wait(status)
         self.pool.tick()
 
-    def start_failures(self, entrants: list[int]) -> Iterator[tuple[int, Failure]]:
+    def try_agents(self) -> dict[int, Failure]:
+        entrants = list(self.pool.specs)
+
         def wait(tried: int) -> None:
             self.wait()
-            self.console.starting(tried, len(entrants))
+            self.console.preparing("Starting the agents", tried, len(entrants))
 
-        return start_failures(entrants, self.pool, 2 * self._settings.tables, wait)
-
-    def try_agents(self, entrants: list[Entrant], newcomers: set[int]) -> None:
         if remotes := [slot.seat.name for slot in self.pool.remote.values()]:
             self.console.say(f"Waiting at {self.server.address} for {', '.join(remotes)} to connect.")
-        for number, failure in self.start_failures([e.number for e in entrants if e.status == "active"]):
-            leave_out_or_refuse(entrants[number], failure, is_new=number in newcomers)
+        return dict(start_failures(entrants, self.pool, 2 * self._settings.tables, wait))
 
     def play(self, unfinished: list[PendingPairing], sink: ResultSink) -> None:
         dispatcher = Dispatcher(self.server.referee, self.pool, sink.schedule, self._settings, sink.note)
@@ -130,8 +129,12 @@ def open_local_executor(
     *,
     set_up: bool,
     hidden: list[Path],
+    store: FileStore | None = None,
 ) -> Iterator[LocalExecutor]:
-    """`set_up` says whether any game starts from a set-up position. A sandbox must keep `hidden` out of sight."""
+    """`set_up` says whether any game starts from a set-up position. A sandbox must keep `hidden` out of sight.
+
+    `store` has the files of the submissions among `specs`.
+    """
     with ExitStack() as stack:
         server = stack.enter_context(server_for(settings, rules, most_processes(settings)))
         is_timed = is_any_timed(specs.values(), settings)
@@ -139,11 +142,22 @@ def open_local_executor(
             settings, rules.spec, server.local.endpoint, logs, set_up=set_up, is_timed=is_timed
         )
         if launcher.sandbox:
-            secrets = [*hidden, Path(settings.key)] if settings.key else hidden
+            secrets = [*hidden, Path(settings.key)] if settings.key else list(hidden)
+            if store and any(spec.submission for spec in specs.values()):
+                secrets += [store.folder, *store.sources]
             launcher.sandbox.check_hidden(list(specs.values()), secrets)
         compile_kernels(list(specs.values()), rules.spec.name, console.say)
         interrupts = stack.enter_context(Interrupts())
         supervisor = stack.enter_context(closing(SupervisorConnection(server.local.folder)))
+        if store:
+
+            def tell(built: int, submissions: int) -> None:
+                interrupts.check()
+                console.preparing("Building the submissions", built, submissions)
+
+            launcher.builds = Builder(store, supervisor, launcher.sandbox, settings).build_all(
+                specs, logs, tell
+            )
         executor = LocalExecutor(
             server, console, interrupts, Pool(server, supervisor, launcher, specs, settings), settings
         )

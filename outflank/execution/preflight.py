@@ -1,22 +1,29 @@
 """Before any game: every agent must show that it can start."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
+from outflank.agents.outside.error_output import java_cause
 from outflank.event.entrants import spec_of
+from outflank.event.settings import Settings
 from outflank.execution.processes.pool import AgentSlot, Failure, Pool
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError
+from outflank.support.text import shorten
 
 _OUTPUT_LINES = 5
 
 
 class CannotStartError(OutflankError):
-    """An agent failed before its first game. `cause` says why, without the agent's name."""
+    """Some agents failed before their first games. `cause` says why the first did, without its name."""
 
-    def __init__(self, name: str, failure: Failure, place: str = "") -> None:
-        self.cause = _explained(failure)
-        super().__init__(f"{name} cannot start{place}: {self.cause}")
+    def __init__(self, failures: Mapping[str, Failure]) -> None:
+        """`failures` are by name."""
+        self.cause = _explained(next(iter(failures.values())))
+        lines = (
+            f"{name} cannot start{failure.place}: {_explained(failure)}" for name, failure in failures.items()
+        )
+        super().__init__("\n".join(lines))
 
 
 def start_failures(
@@ -36,13 +43,39 @@ def start_failures(
             pool.release(slot)
 
 
-def leave_out_or_refuse(entrant: Entrant, failure: Failure, *, is_new: bool, place: str = "") -> None:
-    if not (is_new and spec_of(entrant).from_folder):
-        raise CannotStartError(entrant.name, failure, place)
-    entrant.status, entrant.note = "left_out", failure.reason
+def sort_out(
+    entrants: list[Entrant], failures: Mapping[int, Failure], newcomers: set[int], settings: Settings
+) -> dict[int, Failure]:
+    """Leaves out the newcomers that may be left out, and returns the earlier submissions, whose games must wait.
+
+    Any other failure stops the event, with one error for them all.
+    """
+    absent, fatal = {}, {}
+    for number, failure in sorted(failures.items()):
+        entrant, spec = entrants[number], spec_of(entrants[number])
+        may_be_left_out = (spec.from_folder or settings.leave_out_broken) and not spec.baseline
+        if may_be_left_out and failure.is_everywhere and number in newcomers:
+            entrant.status, entrant.note = "left_out", _in_one_line(failure)
+        elif may_be_left_out and failure.is_everywhere and (spec.submission or settings.leave_out_broken):
+            absent[number] = failure
+        else:
+            fatal[entrant.name] = failure
+    if fatal:
+        raise CannotStartError(fatal)
+    return absent
+
+
+def _last_lines(failure: Failure) -> list[str]:
+    """What it printed, unless the reason already tells that."""
+    is_told = "Traceback (most recent" in failure.output or "SyntaxError" in failure.reason
+    return [] if is_told or java_cause(failure.output) else failure.output.splitlines()[-_OUTPUT_LINES:]
 
 
 def _explained(failure: Failure) -> str:
-    if not failure.output or "Traceback (most recent" in failure.output or "SyntaxError" in failure.reason:
-        return failure.reason
-    return "\n  ".join([f"{failure.reason}. It printed:", *failure.output.splitlines()[-_OUTPUT_LINES:]])
+    lines = _last_lines(failure)
+    return "\n  ".join([f"{failure.reason}. It printed:", *lines]) if lines else failure.reason
+
+
+def _in_one_line(failure: Failure) -> str:
+    printed = " | ".join(filter(None, map(str.strip, _last_lines(failure))))
+    return f"{failure.reason}. It printed: {shorten(printed, 400)}" if printed else failure.reason

@@ -10,6 +10,7 @@ from msgspec import structs
 from outflank.agents.loading import check_plays
 from outflank.agents.spec import Spec
 from outflank.event.settings import Settings, changed
+from outflank.event.submissions.file_store import FileStore
 from outflank.execution.console import Console
 from outflank.execution.preflight import CannotStartError
 from outflank.games.finding import Finding
@@ -22,7 +23,7 @@ from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Incident, PlayedGame
 from outflank.support.errors import OutflankError
-from outflank.support.text import counted, duration
+from outflank.support.text import counted, duration, shorten
 
 _MOVE_TIME = 1.0
 _HANG_SECONDS = 10.0
@@ -33,7 +34,21 @@ _ADVICE = {
 }
 
 
-def check_agent(spec: Spec, given: Mapping[str, Any]) -> Iterator[Finding]:
+def check_submission(spec: Spec, given: Mapping[str, Any], store: FileStore) -> Iterator[Finding]:
+    """`store` has its files."""
+    assert spec.submission
+    if spec.problem:
+        yield Finding("files", False, spec.problem, "Fix this first: without an agent it plays no games.")
+        return
+    how = f"it is built with `{shorten(spec.submission.build, 200)}`" if spec.submission.build else ""
+    if not spec.submission.finds_program:
+        runs = f"the agent is {spec.target}" if spec.file else f"it runs as `{spec.target}`"
+        how = f"{how}, and {runs}" if how else runs
+    yield Finding("files", True, how)
+    yield from check_agent(structs.replace(spec, from_folder=False), given, store)
+
+
+def check_agent(spec: Spec, given: Mapping[str, Any], store: FileStore | None = None) -> Iterator[Finding]:
     """Stops at the first failure, which the later trials would mostly repeat."""
     if spec.kind == "remote":
         raise OutflankError(f"{spec} is started by someone else, so it cannot be checked here")
@@ -50,7 +65,7 @@ def check_agent(spec: Spec, given: Mapping[str, Any]) -> Iterator[Finding]:
     trials.setdefault(whole_games, (usual, []))
     for number, (trial, (settings, openings)) in enumerate(trials.items()):
         try:
-            games, incidents = _play(spec, settings, rules, openings)
+            games, incidents = _play(spec, settings, rules, openings, store)
         except CannotStartError as error:
             yield Finding(
                 "start-up", False, error.cause, "Fix this first: an agent that cannot start plays no games."
@@ -64,7 +79,7 @@ def check_agent(spec: Spec, given: Mapping[str, Any]) -> Iterator[Finding]:
 
 
 def _play(
-    spec: Spec, settings: Settings, rules: Rules, openings: list[str]
+    spec: Spec, settings: Settings, rules: Rules, openings: list[str], store: FileStore | None
 ) -> tuple[list[tuple[Color, PlayedGame]], list[Incident]]:
     """Each game against `random` with the agent's colour, and its failures between games."""
     with tempfile.TemporaryDirectory(prefix="outflank-check-") as folder:
@@ -73,13 +88,15 @@ def _play(
         games = 2 * max(1, len(openings))
         settings = structs.replace(settings, openings=str(file) if openings else "none", games=games)
         opponents = [Spec("sparring partner", "named", "random")] if rules.player_count == 2 else []
-        start_event([spec, *opponents], settings, path, Console(quiet=True))
+        start_event([spec, *opponents], settings, path, Console(quiet=True), store)
         with Database(path) as database:
             event = StoredEvent(database)
+            own = len(opponents) if spec.submission else 0  # students are entered last
             played = [
-                (Color.WHITE if game.black else Color.BLACK, game.played) for game in event.games.read()
+                (Color.BLACK if game.black == own else Color.WHITE, game.played)
+                for game in event.games.read()
             ]
-            return played, [incident for incident in event.incidents() if incident.entrant == 0]
+            return played, [incident for incident in event.incidents() if incident.entrant == own]
 
 
 def _judged(

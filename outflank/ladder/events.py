@@ -1,5 +1,6 @@
 """Starting an event, and taking it up again: to finish it, or with agents added or withdrawn."""
 
+import math
 import secrets
 import shlex
 import shutil
@@ -14,20 +15,24 @@ import msgspec
 from outflank.agents.loading import check_plays
 from outflank.agents.names import with_unique_names
 from outflank.agents.spec import Spec, check_encodable
-from outflank.event.entrants import active, enter, is_any_timed, spec_of
+from outflank.event.entrants import active, baselines_among, enter, is_any_timed, spec_of
+from outflank.event.formats import adaptive
 from outflank.event.openings import choose_openings
 from outflank.event.progress import games_left, title_of
 from outflank.event.settings import Settings, changed, check_for_one_player, cores, stored_settings
+from outflank.event.submissions.file_store import FileStore, temporary_store
 from outflank.execution.console import Console
 from outflank.execution.executor import Executor
 from outflank.execution.interrupts import EventInterrupted
 from outflank.execution.local import open_local_executor
+from outflank.execution.preflight import sort_out
 from outflank.execution.processes.logs import log_folder
 from outflank.games.checked_state import RulesError
 from outflank.games.registry import open_rules
 from outflank.games.rules import Rules
 from outflank.games.spec import RulesSpec, rules_flag
-from outflank.ladder import roster
+from outflank.ladder import resubmissions, roster
+from outflank.ladder.copies import fetch_copies, keep_copies
 from outflank.ladder.recorder import held_by_another
 from outflank.ladder.relocation import follow_move
 from outflank.ladder.runner import Runner
@@ -68,27 +73,39 @@ def _note_changed_rules(rules: RulesSpec, console: Console) -> None:
             )
 
 
-def start_event(specs: Sequence[Spec], settings: Settings, path: Path, console: Console) -> int:
-    """Returns the event's number in the database. Nothing is stored unless the agents can start."""
-    entrants = [enter(number, spec) for number, spec in enumerate(with_unique_names(specs))]
+def start_event(
+    specs: Sequence[Spec], settings: Settings, path: Path, console: Console, store: FileStore | None = None
+) -> int:
+    """Returns the event's number in the database. Nothing is stored unless the agents can start.
+
+    `store` has the files of the submissions among `specs`.
+    """
+    specs = with_unique_names(roster.with_implied_baselines(specs, settings))
+    entrants = [enter(number, spec) for number, spec in enumerate(specs)]
     rules = rules_for_new_event(settings)
     _check_field(entrants, settings, rules)
-    openings = choose_openings(settings, rules, console.warn)
+    most_games = max((mark.games or 0 for mark in baselines_among(entrants).values()), default=0)
+    openings = choose_openings(settings, rules, console.warn, most_games)
     check_usable(path)
     key = new_event_key()
     with (
         _sole_runner(path, key),
         _ready(
-            entrants, set(range(len(entrants))), settings, rules, openings, path, key, console
+            entrants, set(range(len(entrants))), settings, rules, openings, path, key, console, store
         ) as executor,
     ):
         _check_field(entrants, settings, rules)
+        if settings.format == "adaptive" and not settings.total_games:
+            settings = msgspec.structs.replace(
+                settings, total_games=adaptive.default_total(len(active(entrants)))
+            )
         with Database(path, create=True, on_busy=_waiting(path, executor)) as database:
             with database.transaction():
                 event = StoredEvent(
                     database, database.add_event(key, msgspec.to_builtins(settings), openings, rules)
                 )
                 event.save_entrants(entrants)
+                keep_copies(event, entrants, store)
             _play(event, settings, executor)
             return event.id
 
@@ -100,9 +117,11 @@ def resume_event(
     overrides: Mapping[str, Any],
     *,
     added: Sequence[Spec] = (),
+    store: FileStore | None = None,
     allow_changed: bool = False,
 ) -> int:
-    with Database(path) as database:
+    """`store` has the files of the submissions among `added`."""
+    with Database(path) as database, ExitStack() as stack:
         event = StoredEvent(database, number)
         settings = changed(msgspec.structs.replace(stored_settings(event.settings), cluster=None), overrides)
         with _sole_runner(path, event.key):
@@ -110,19 +129,52 @@ def resume_event(
             for entrant in active(entrants):
                 check_encodable(spec_of(entrant))
             settings = follow_move(entrants, settings, path, console.say)
+            field = len(active(entrants))
             newcomers = roster.add(entrants, added, settings, console.say) if added else set()
-            if not newcomers and not games_left(event, settings):
+            if not any(entrants[n].status == "active" for n in newcomers) and not games_left(event, settings):
+                _name_left_out(entrants, newcomers, console)
+                resubmissions.retire_replaced(entrants, newcomers, console.say)
+                if added:
+                    event.save_entrants(entrants)
                 console.say(f"Event {event.id} has no games left to play.")
                 return event.id
             _note_changed_rules(event.rules.spec, console)
             roster.check_unchanged(entrants, settings, path, allow_changed=allow_changed)
+            if any(spec_of(entrant).submission for entrant in active(entrants)):
+                store = store or stack.enter_context(temporary_store())
+                fetch_copies(event, entrants, store)
             with _ready(
-                entrants, newcomers, settings, event.rules, event.openings(), path, event.key, console
+                entrants, newcomers, settings, event.rules, event.openings(), path, event.key, console, store
             ) as executor:
                 database.on_busy = _waiting(path, executor)
-                event.save_entrants(entrants)
+                resubmissions.retire_replaced(entrants, newcomers, console.say)
+                with database.transaction():
+                    event.save_entrants(entrants)
+                    keep_copies(event, [entrants[number] for number in newcomers], store)
+                    if settings.format == "adaptive":
+                        entered = sum(entrants[number].status == "active" for number in newcomers)
+                        share = 0 if overrides.get("total_games") else entered / max(1, field)
+                        settings = _with_more_games(event, settings, share)
                 _play(event, settings, executor)
         return event.id
+
+
+def _with_more_games(event: StoredEvent, settings: Settings, share: float) -> Settings:
+    """An adaptive event grows with its field, so that a newcomer has as many games as the others."""
+    total = settings.total_games or 0
+    total += 2 * math.ceil(total * share / 2)
+    event.change_settings({"total_games": total})
+    return msgspec.structs.replace(settings, total_games=total)
+
+
+def delete_event(path: Path, number: int) -> None:
+    """With its games, its submissions and its logs."""
+    with Database(path) as database:
+        event = StoredEvent(database, number)
+        with _sole_runner(path, event.key):
+            database.delete_event(event.id)
+            for log in log_folder(path, event.key).glob("*.log"):
+                log.unlink()
 
 
 def withdraw_from_event(path: Path, number: int | None, names: Sequence[str]) -> int:
@@ -137,7 +189,10 @@ def withdraw_from_event(path: Path, number: int | None, names: Sequence[str]) ->
 
 def _check_field(entrants: list[Entrant], settings: Settings, rules: Rules) -> None:
     names = [entrant.name for entrant in active(entrants)]
-    if len(names) < rules.player_count:
+    baselines = baselines_among(entrants) if settings.format == "gauntlet" else {}
+    if len(baselines) == len(entrants) > 0:
+        raise OutflankError("a gauntlet needs an agent to play against its baselines")
+    if len(names) < rules.player_count and not baselines:  # students who cannot play still get their grades
         failures = "".join(f"\n  {e.name} cannot start: {e.note}" for e in entrants if e.status == "left_out")
         needed = "one agent" if rules.player_count == 1 else "two agents"
         flag = rules_flag(rules.spec)
@@ -190,6 +245,7 @@ def _ready(
     path: Path,
     key: str,
     console: Console,
+    store: FileStore | None,
 ) -> Iterator[Executor]:
     """An executor at which every active entrant has shown that it can start."""
     specs = {entrant.number: spec_of(entrant) for entrant in active(entrants)}
@@ -209,15 +265,27 @@ def _ready(
         require("cluster", "--cluster")
         from outflank.execution.cluster.coordinator import open_cluster_executor
 
-        opened = open_cluster_executor(settings, rules, specs, logs, console, set_up=set_up)
+        opened = open_cluster_executor(settings, rules, specs, logs, console, set_up=set_up, store=store)
     else:
-        opened = open_local_executor(settings, rules, specs, logs, console, set_up=set_up, hidden=[path])
+        opened = open_local_executor(
+            settings, rules, specs, logs, console, set_up=set_up, hidden=[path], store=store
+        )
     with opened as executor:
-        executor.try_agents(entrants, newcomers)
-        for entrant in entrants:
-            if entrant.number in newcomers and entrant.status == "left_out":
-                console.warn(f"{entrant.name} is left out, because it cannot start: {entrant.note}")
+        absent = sort_out(entrants, executor.try_agents(), newcomers, settings)
+        executor.absent = set(absent)
+        for number, failure in absent.items():
+            console.warn(
+                f"{entrants[number].name} cannot start now, so its games wait for `outflank resume` or "
+                f"`outflank withdraw`: {failure.reason}"
+            )
+        _name_left_out(entrants, newcomers, console)
         yield executor
+
+
+def _name_left_out(entrants: list[Entrant], newcomers: set[int], console: Console) -> None:
+    for entrant in entrants:
+        if entrant.number in newcomers and entrant.status == "left_out":
+            console.warn(f"{entrant.name} is left out, because it cannot start: {entrant.note}")
 
 
 def _waiting(path: Path, executor: Executor) -> OnBusy:

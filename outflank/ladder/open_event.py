@@ -79,7 +79,7 @@ class _OpenEvent:
         self, server: Server, event: StoredEvent, settings: Settings, total: int | None, console: Console
     ) -> None:
         self._server, self._settings, self._total, self._console = server, settings, total, console
-        self._schedule = Schedule.of_event(event, settings.seed)
+        self._schedule = Schedule.of_event(event, settings)
         self._entrants: list[Entrant] = []
         self._numbers: dict[Seat, int] = {}
         self._pairs_played: Counter[tuple[Seat, Seat]] = Counter()

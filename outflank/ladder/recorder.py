@@ -3,6 +3,7 @@
 from collections import deque
 from pathlib import Path
 
+from outflank.event.entrants import active
 from outflank.event.progress import sequential_test, title_of
 from outflank.event.settings import Settings
 from outflank.execution.console import Console
@@ -23,7 +24,7 @@ class Recorder:
     """
 
     def __init__(self, event: StoredEvent, settings: Settings, entrants: list[Entrant]) -> None:
-        self.played = self.scheduled = sum(totals.games for totals in event.games.totals())
+        self.played = self.scheduled = event.games.count()
         self.note = ""
         self._test = sequential_test(event, settings)
         self._settings, self._entrants, self._player_count = settings, entrants, event.player_count
@@ -102,8 +103,10 @@ def held_by_another(path: Path) -> str:
 
 def _by_mean_score(entrants: list[Entrant], totals: list[Totals]) -> list[StandingRow]:
     scores = {own.black: (own.games, own.margin / own.games) for own in totals}
-    playing = [entrant for entrant in entrants if entrant.status != "left_out"]
-    rows = [StandingRow(entrant.name, 0, 0, 0, scores.get(entrant.number, (0, 0.0))) for entrant in playing]
+    rows = [
+        StandingRow(entrant.name, 0, 0, 0, scores.get(entrant.number, (0, 0.0)))
+        for entrant in active(entrants)
+    ]
     rows.sort(key=lambda row: -row.scores[1] if row.scores else 0)
     return rows[: limits.STANDINGS_SHOWN]
 
@@ -113,10 +116,10 @@ def _tables(
 ) -> tuple[list[StandingRow], list[list[float | None]]]:
     """Standings by score, and the crosstable of their top."""
     met = head_to_head(totals)
-    rows = {e.number: StandingRow(e.name, 0, 0, 0) for e in entrants if e.status != "left_out"}
+    rows = {e.number: StandingRow(e.name, 0, 0, 0) for e in active(entrants)}
     for (agent, _), (wins, draws, losses) in met.items():
-        row = rows[agent]
-        row.wins, row.draws, row.losses = row.wins + wins, row.draws + draws, row.losses + losses
+        if row := rows.get(agent):
+            row.wins, row.draws, row.losses = row.wins + wins, row.draws + draws, row.losses + losses
 
     order = sorted(rows, key=lambda n: -win_rate(rows[n].wins, rows[n].draws, rows[n].losses))
     top = order[: limits.CROSSTABLE_SHOWN]

@@ -49,7 +49,7 @@ def follow_move(
     """Points the entrants whose folder has gone at its new place, and returns settings that do the same."""
     moves: dict[_Move, None] = {}
     for entrant in active(entrants):
-        if entrant.file_hash and (move := _move_of(entrant, database)):
+        if entrant.file_hash and not spec_of(entrant).submission and (move := _move_of(entrant, database)):
             entrant.spec = msgspec.to_builtins(move.of_spec(spec_of(entrant)))
             moves[move] = None
     for move in moves:

@@ -9,16 +9,42 @@ from msgspec import structs
 
 from outflank.agents.agent_files import main_file, version_files
 from outflank.agents.names import free_name, telling_name, with_unique_names
-from outflank.agents.spec import Spec
-from outflank.event.entrants import CHANGED, active, enter, file_hash, has_changed, retire, spec_of
+from outflank.agents.spec import Baseline, Spec
+from outflank.event.entrants import (
+    CHANGED,
+    active,
+    baselines_among,
+    enter,
+    file_hash,
+    has_changed,
+    newest_version,
+    retire,
+    spec_of,
+)
 from outflank.event.settings import Settings
+from outflank.ladder import resubmissions
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.text import shorten
 
 
 def _can_grow(settings: Settings) -> bool:
-    return settings.format in ("round-robin", "gauntlet") and not settings.sprt
+    return settings.format in ("round-robin", "gauntlet", "adaptive") and not settings.sprt
+
+
+def with_implied_baselines(specs: Sequence[Spec], settings: Settings) -> Sequence[Spec]:
+    """In a gauntlet of submissions that names no baseline, the other agents are the baselines."""
+    if (
+        settings.format != "gauntlet"
+        or any(s.baseline for s in specs)
+        or not any(s.submission for s in specs)
+    ):
+        return specs
+    if all(spec.submission for spec in specs):
+        raise OutflankError(
+            "a gauntlet of submissions needs an agent for them to meet, as in --baseline random"
+        )
+    return [spec if spec.submission else structs.replace(spec, baseline=Baseline()) for spec in specs]
 
 
 def add(
@@ -27,14 +53,28 @@ def add(
     """Appends the agents that are new or changed, and returns their numbers."""
     if not _can_grow(settings):
         kind = "an SPRT" if settings.sprt else f"a {settings.format} event"
-        raise OutflankError(f"agents can be added to a round robin or a gauntlet, not to {kind}")
-    first_new, playing = len(entrants), active(entrants)
+        raise OutflankError(
+            f"agents can be added to a round robin, a gauntlet or an adaptive event, not to {kind}"
+        )
+    first_new = len(entrants)
+    playing = [entrant for entrant in active(entrants) if not spec_of(entrant).submission]
     outdated = [entrant for entrant in playing if has_changed(entrant)]
-    for spec in with_unique_names(specs):
+    wanted: list[Spec] = []
+    for new in specs:
+        if not new.submission:
+            renewed = _as_entered(new, outdated)
+            wanted += [spec for spec in renewed if spec not in wanted] if renewed else [new]
+    for spec in with_unique_names(wanted):
         versions = [entrant for entrant in playing if _is_same_agent(spec_of(entrant), spec)]
         if twin := next((entrant for entrant in versions if entrant not in outdated), None):
             say(f"{twin.name} is already in the event, and has not changed.")
             continue
+        if spec.problem and any(e.status == "left_out" and e.note == spec.problem for e in entrants):
+            continue
+        if spec.baseline and not (versions or baselines_among(entrants)) and settings.format == "gauntlet":
+            raise OutflankError(
+                f"this gauntlet began without baselines, so add {spec.name} as an ordinary agent"
+            )
         if versions:
             name = _without_version(versions[0].name)
         else:
@@ -47,7 +87,42 @@ def add(
         if successor := _successor(spec_of(old), entrants[first_new:]):
             retire(old, successor)
             say(f"{successor.name} replaces {old.name}, whose games are kept.")
-    return set(range(first_new, len(entrants)))
+    newcomers = set(range(first_new, len(entrants)))
+    return newcomers | resubmissions.add(entrants, specs, say)
+
+
+def _as_entered(new: Spec, outdated: list[Entrant]) -> list[Spec]:
+    """The changed agents that `new` names. Each keeps its folder, options and clock, unless it is given others."""
+    kept = []
+    for old in map(spec_of, outdated):
+        if _has_label_of(old, new) and _names_same_file(old, new) and new.options in ({}, old.options):
+            has_own_clock = new.move_time is not None or new.clock is not None
+            clocks = {"move_time": new.move_time, "clock": new.clock} if has_own_clock else {}
+            kept.append(
+                structs.replace(
+                    old,
+                    name=_without_version(old.name),
+                    cwd=new.cwd or old.cwd,
+                    baseline=new.baseline or old.baseline,
+                    from_folder=new.from_folder,
+                    **clocks,
+                )
+            )
+    return kept
+
+
+def _names_same_file(old: Spec, new: Spec) -> bool:
+    """A command that ran in a `cwd` may now be written from outside that folder."""
+    if old.kind != new.kind or (new.kind == "named" and not new.options):
+        return False
+    old_file, new_file = (file and file.resolve() for file in (main_file(old), main_file(new)))
+    if old.target == new.target:
+        return new_file in (None, old_file)
+    return len(new.command) <= 1 and new_file is not None and new_file == old_file
+
+
+def _has_label_of(old: Spec, new: Spec) -> bool:
+    return not new.labelled or _without_version(new.name) == _without_version(old.name)
 
 
 def _without_version(name: str) -> str:
@@ -55,8 +130,7 @@ def _without_version(name: str) -> str:
 
 
 def _is_same_agent(old: Spec, new: Spec) -> bool:
-    same_label = not new.labelled or _without_version(new.name) == _without_version(old.name)
-    return same_label and str(old) == str(new) and main_file(old) == main_file(new)
+    return _has_label_of(old, new) and str(old) == str(new) and main_file(old) == main_file(new)
 
 
 def _successor(old: Spec, newcomers: list[Entrant]) -> Entrant | None:
@@ -69,7 +143,9 @@ def withdraw(entrants: list[Entrant], names: Sequence[str]) -> None:
     for name in names:
         if name not in by_name:
             raise unknown("agent", name, by_name)
-        by_name[name].status = "withdrawn"
+        entrant = by_name[name]
+        # A student's name stands for whichever of their versions is playing.
+        (newest_version(entrant, entrants) if spec_of(entrant).submission else entrant).status = "withdrawn"
 
 
 def check_unchanged(

@@ -23,7 +23,7 @@ class Runner:
 
     def __init__(self, event: StoredEvent, settings: Settings, executor: Executor) -> None:
         self._settings, self._executor, self._server = settings, executor, executor.server
-        self.entrants, self.schedule = event.entrants(), Schedule.of_event(event, settings.seed)
+        self.entrants, self.schedule = event.entrants(), Schedule.of_event(event, settings)
         self._files, self._save_due = FileWatch(self.entrants), _SAVE_SECONDS
         self._recorder = Recorder(event, settings, self.entrants)
 
@@ -56,11 +56,13 @@ class Runner:
         return [] if self._recorder.is_decided else self._recorder.writer.call(self._pair, self._wait)
 
     def _pair(self, event: StoredEvent) -> list[PendingPairing]:
-        unfinished = formats.next_pending(event, self._settings)
+        unfinished = formats.next_pending(event, self._settings, self._executor.absent)
         later = formats.games_to_come(event, self._settings)
         self._recorder.scheduled = self._recorder.played + sum(map(len, unfinished)) + later
         if self._settings.format in formats.BY_ROUNDS and unfinished:
             self._recorder.note = f"round {unfinished[-1].pairing.round}"
+        if self._settings.format == "adaptive":
+            self._recorder.note += " (win rates do not rank)"
         return unfinished
 
     @property

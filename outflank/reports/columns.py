@@ -1,7 +1,7 @@
 """The standings as text, the same for the terminal and the page."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from outflank.reports.figures import EventFigures, Standing
@@ -36,7 +36,19 @@ def elo_of(standing: Standing) -> str:
 
 
 def name_of(standing: Standing) -> str:
-    return standing.name if standing.status == "active" else f"{standing.name} ({standing.status})"
+    if standing.status == "active":
+        return standing.name
+    return f"{standing.name} ({'replaced' if standing.replaced_by else standing.status})"
+
+
+def rank_of(standing: Standing) -> str:
+    return str(standing.rank or "-")
+
+
+def crosstable_labels(results: EventFigures) -> list[str]:
+    """Ranks, and then w1, w2 and so on for the withdrawn and the replaced."""
+    unranked = count(1)
+    return [str(standing.rank or f"w{next(unranked)}") for standing in results.standings]
 
 
 def main_columns(results: EventFigures) -> list[Column]:

@@ -45,6 +45,9 @@ class Standing:
     moves_per_second: float | None = None
     tile_rates: dict[str, float] | None = None
     """In 2048: for each tile, the share of its games that reached at least that."""
+    rank: int | None = None
+    """From 1; None for an agent that was withdrawn or replaced."""
+    replaced_by: str | None = None
 
 
 @dataclass(slots=True)
@@ -116,7 +119,7 @@ class Forfeit:
 
 @dataclass(slots=True)
 class LeftOut:
-    """An agent of a folder that could not start, and so played no games."""
+    """An agent that could not start, and so played no games."""
 
     name: str
     error: str
@@ -142,6 +145,8 @@ class EventFigures:
     players: int = 2
     """How many the game has."""
     differences: list[Difference] = field(default_factory=list)
+    identical: list[list[str]] = field(default_factory=list)
+    """Groups of students whose submissions have the same code."""
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

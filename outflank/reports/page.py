@@ -11,6 +11,7 @@ from outflank.reports import columns
 from outflank.reports.figures import EventFigures
 from outflank.reports.frames import Frames
 from outflank.store.event import StoredEvent
+from outflank.store.rows import Entrant, Outline
 
 MOST_GAMES = 20_000
 MOST_FRAMES = 50_000
@@ -22,40 +23,57 @@ _FORFEITS_SHOWN = 500
 _ROWS_IN_A_BLOCK = 40
 
 
-def as_page(results: EventFigures, event: StoredEvent) -> str:
-    templates = FileSystemLoader(Path(__file__).with_name("templates"))
-    environment = Environment(
-        loader=templates, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+def templates() -> Environment:
+    loader = FileSystemLoader(Path(__file__).with_name("templates"))
+    return Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+
+
+def as_page(results: EventFigures, event: StoredEvent) -> str:
     game_script = event.rules.page_script()
-    data = _viewer_data(event, results.games, replays_itself=game_script is not None)
+    share = max(
+        results.games / MOST_GAMES, event.games.total_moves() / (MOST_MOVES if game_script else MOST_FRAMES)
+    )
+    games = event.games.outlines(every=max(1, math.ceil(share)))
+    data = viewer_data(event, games, event.entrants(), replays_itself=game_script is not None)
     cells = [
         [None if score is None else round(100 * score) for score in row] for row in results.score_matrix()
     ]
-    return environment.get_template("page.html").render(
-        results=results,
-        summary=columns.summary(results),
-        match_lines=columns.match_lines(results),
-        columns=[*columns.main_columns(results), *columns.detail_columns(results)],
-        legend=columns.legend(results),
-        elo_of=columns.elo_of,
-        name_of=columns.name_of,
-        axis=_axis(results),
-        rows=list(zip(range(1, len(cells) + 1), results.standings, cells, strict=True)),
-        rows_in_a_block=_ROWS_IN_A_BLOCK,
-        forfeits=results.forfeits[:_FORFEITS_SHOWN],
-        games_shown=len(data["games"]),
-        game_script=game_script,
-        data=data,
+    return (
+        templates()
+        .get_template("page.html")
+        .render(
+            results=results,
+            summary=columns.summary(results),
+            match_lines=columns.match_lines(results),
+            columns=[*columns.main_columns(results), *columns.detail_columns(results)],
+            legend=columns.legend(results),
+            elo_of=columns.elo_of,
+            name_of=columns.name_of,
+            rank_of=columns.rank_of,
+            players=results.players,
+            axis=_axis(results),
+            rows=list(zip(columns.crosstable_labels(results), results.standings, cells, strict=True)),
+            rows_in_a_block=_ROWS_IN_A_BLOCK,
+            forfeits=results.forfeits[:_FORFEITS_SHOWN],
+            games_shown=len(data["games"]),
+            game_script=game_script,
+            data=data,
+        )
     )
 
 
-def _viewer_data(event: StoredEvent, played: int, *, replays_itself: bool) -> dict[str, Any]:
-    rules, most_moves = event.rules, MOST_MOVES if replays_itself else MOST_FRAMES
-    share = max(played / MOST_GAMES, event.games.total_moves() / most_moves)
-    games = event.games.outlines(every=max(1, math.ceil(share)))
+def viewer_data(
+    event: StoredEvent, games: list[Outline], entrants: list[Entrant], *, replays_itself: bool
+) -> dict[str, Any]:
+    """It names only the agents that play in `games`."""
+    rules = event.rules
+    playing = sorted({side for game in games for side in (game.black, game.white)})
+    place = {number: at for at, number in enumerate(playing)}
+    games = [game._replace(black=place[game.black], white=place[game.white]) for game in games]
     data = {
-        "names": [entrant.name for entrant in event.entrants()],
+        "names": [entrants[number].name for number in playing],
         "players": event.player_count,
         "games": games,
     }

@@ -1,9 +1,12 @@
-"""Standings and crosstable as CSV."""
+"""Standings, crosstable and grades as CSV."""
 
 import csv
 import io
+from pathlib import Path
 
 from outflank.reports.figures import EventFigures
+from outflank.reports.grades import Grades
+from outflank.support.files import write_text
 
 _FIGURES = (
     "games",
@@ -33,15 +36,43 @@ def _as_number(value: float | None) -> str:
 
 
 def as_csv(results: EventFigures) -> str:
-    text = io.StringIO()
-    # Quoted, because a spreadsheet that splits at semicolons could otherwise find a formula inside a name.
-    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     headings, *rows = _rows_for_one_player(results) if results.players == 1 else _rows_for_two(results)
     for agent in results.left_out:
         cells = {"name": _as_text(agent.name), "status": "left out", "error": _as_text(agent.error)}
         rows.append([cells.get(heading, "") for heading in headings])
-    writer.writerows([headings, *rows])
+    return _written([headings, *rows])
+
+
+def grades_as_csv(grades: Grades) -> str:
+    """A row for each student."""
+    headings = ["id", "name", "points", "problem", "late", "too_close", "identical_to", "forfeits"]
+    headings += [_as_text(f"{line.name} {part}") for line in grades.baselines for part in ("score", "passed")]
+    rows = [headings]
+    for student in grades.students:
+        close = [result.name for result in student.baselines if result.too_close]
+        texts = [
+            student.problem or "",
+            "yes" if student.late else "",
+            "; ".join(close),
+            "; ".join(student.identical_to),
+        ]
+        row = [student.id, _as_text(student.name), _as_number(student.points), *map(_as_text, texts)]
+        row.append(str(student.forfeits))
+        for result in student.baselines:
+            row += [_as_number(result.score), "yes" if result.passed else "no"]
+        rows.append(row)
+    return _written(rows)
+
+
+def _written(rows: list[list[str]]) -> str:
+    text = io.StringIO()
+    # Quoted, because a spreadsheet that splits at semicolons could otherwise find a formula inside a name.
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
     return text.getvalue()
+
+
+def write_csv(path: Path, text: str) -> None:
+    write_text(path, text if text.isascii() else f"\ufeff{text}")  # Excel needs the mark to read UTF-8
 
 
 def _rows_for_two(results: EventFigures) -> list[list[str]]:
@@ -62,9 +93,15 @@ def _rows_for_two(results: EventFigures) -> list[list[str]]:
             "los",
         ]
     ]
-    for rank, (standing, scores) in enumerate(zip(results.standings, results.score_matrix(), strict=True), 1):
+    for standing, scores in zip(results.standings, results.score_matrix(), strict=True):
         figures = [*(getattr(standing, name) for name in _FIGURES), *standing.score_interval]
-        cells = [str(rank), _as_text(standing.name), *map(_as_number, figures), standing.status, ""]
+        cells = [
+            str(standing.rank or ""),
+            _as_text(standing.name),
+            *map(_as_number, figures),
+            standing.status,
+            "",
+        ]
         rows.append([*cells, *map(_as_number, scores), standing.elo_bound or "", _as_number(standing.los)])
     return rows
 
@@ -73,8 +110,10 @@ def _rows_for_one_player(results: EventFigures) -> list[list[str]]:
     names = ["games", "mean_score", "mean_score_error", "seconds_per_move", "moves_per_second", "forfeits"]
     tiles = [tile for standing in results.standings[:1] for tile in standing.tile_rates or ()]
     rows = [["rank", "name", *names, "status", "error", *(f"reached {tile}" for tile in tiles)]]
-    for rank, standing in enumerate(results.standings, 1):
+    for standing in results.standings:
         figures = [_as_number(getattr(standing, name)) for name in names]
         rates = map(_as_number, (standing.tile_rates or {}).values())
-        rows.append([str(rank), _as_text(standing.name), *figures, standing.status, "", *rates])
+        rows.append(
+            [str(standing.rank or ""), _as_text(standing.name), *figures, standing.status, "", *rates]
+        )
     return rows

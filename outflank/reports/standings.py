@@ -5,7 +5,7 @@ from dataclasses import asdict
 from itertools import pairwise
 from pathlib import Path
 
-from outflank.event.entrants import spec_of
+from outflank.event.entrants import active, identical_submissions, spec_of
 from outflank.event.formats import knockout, swiss
 from outflank.event.formats.history import History
 from outflank.event.progress import games_left, sequential_test, title_of
@@ -39,7 +39,9 @@ def results_of(event: StoredEvent, anchor: str | None = None) -> Results:
 
 def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Results:
     entrants, totals = event.entrants(), event.games.totals()
-    standings = {entrant.number: _standing(entrant) for entrant in entrants if entrant.status != "left_out"}
+    standings = {
+        entrant.number: _standing(entrant, entrants) for entrant in entrants if entrant.status != "left_out"
+    }
     losses = event.games.forfeits()
     forfeits = [forfeit for forfeit in losses if forfeit.termination.is_forfeit]
     for forfeit in forfeits:
@@ -48,19 +50,19 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         if anchor is not None:
             raise OutflankError(f"--anchor needs two players, and {event.rules.spec.name} has one")
         samples, match, crosstable = [], None, []
-        ranked = one_player.ranked_by_mean_score(standings, event, totals)
+        ranked = _with_ranks(one_player.ranked_by_mean_score(standings, event, totals))
     else:
         samples = event.games.samples()
         _add_totals(standings, totals)
         ratings = _add_estimates(standings, samples, anchor or settings.anchor)
-        ranked, match = _ranked(standings, event, settings), _match(standings, samples)
+        ranked, match = _with_ranks(_ranked(standings, event, settings)), _match(standings, samples)
         _add_superiority(ranked, ratings, match)
         crosstable = _crosstable(ranked, totals)
     transpositions = _transpositions(event, settings)
     reshape = transpositions.reshape if transpositions else None
     results = Results(
         event=event.id,
-        title=title_of(settings, len(standings), event.player_count),
+        title=title_of(settings, len(active(entrants)), event.player_count),
         settings=event.settings,
         games=sum(pairing.games for pairing in totals),
         distinct_games=event.games.distinct(reshape),
@@ -73,6 +75,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         sprt=_verdict(event, settings),
         players=event.player_count,
         differences=list(one_player.differences(ranked, event)) if event.player_count == 1 else [],
+        identical=identical_submissions(entrants),
     )
     may_be_many = warnings.are_many(results.games - results.distinct_games, results)
     repeats = event.games.repeats(reshape) if may_be_many else 0  # counting them is slow
@@ -89,8 +92,18 @@ def _transpositions(event: StoredEvent, settings: Settings) -> Transpositions:
     return Transpositions(event.rules, openings)
 
 
-def _standing(entrant: Entrant) -> Standing:
+def _with_ranks(ordered: dict[int, Standing]) -> dict[int, Standing]:
+    """Those that play no more come last, and take no rank."""
+    ranked = dict(sorted(ordered.items(), key=lambda item: item[1].status != "active"))
+    for rank, standing in enumerate(ranked.values(), 1):
+        standing.rank = rank if standing.status == "active" else None
+    return ranked
+
+
+def _standing(entrant: Entrant, entrants: list[Entrant]) -> Standing:
     standing = Standing(entrant.name, str(spec_of(entrant)), entrant.file_hash, entrant.status)
+    if entrant.successor is not None:
+        standing.replaced_by = entrants[entrant.successor].name
     if entrant.idle_time >= _LEAST_IDLE_SECONDS:
         standing.cpu_off_turn = entrant.idle_cpu / entrant.idle_time
     return standing
@@ -150,7 +163,7 @@ def _add_superiority(ranked: dict[int, Standing], ratings: Ratings, match: Match
         standing = ranked[number]
         if match:  # it has a figure of its own, and the report should not give two
             standing.los = match.los if match.agent == standing.name else 1 - match.los
-        else:
+        elif ranked[following].rank:
             standing.los = ratings.superiority(number, following)
 
 

@@ -4,14 +4,17 @@ from collections import Counter
 
 from outflank.reports.columns import (
     Column,
+    crosstable_labels,
     detail_columns,
     legend,
     main_columns,
     match_lines,
     name_of,
+    rank_of,
     summary,
 )
 from outflank.reports.figures import EventFigures
+from outflank.reports.grades import BaselineResult, Grades
 from outflank.support.tables import table
 from outflank.support.text import counted, plain, shorten
 
@@ -33,10 +36,40 @@ def as_text(results: EventFigures, *, crosstable: bool = False) -> str:
     return plain("\n\n".join(filter(None, blocks)), multiline=True)
 
 
+def grades_as_text(grades: Grades) -> str:
+    def cell(result: BaselineResult) -> str:
+        if result.score is None:
+            return "-"
+        return f"{result.score:.1%} {'pass' if result.passed else 'fail'}{'?' if result.too_close else ' '}"
+
+    most = sum(line.points for line in grades.baselines)
+    rubric = [
+        f"{line.name}: {line.points:g} points for a score of {100 * line.needs:g}% in {counted(line.games, 'game')}."
+        for line in grades.baselines
+    ]
+    rows = [
+        [student.name, f"{student.points:g}", *map(cell, student.baselines), str(student.forfeits or "")]
+        for student in grades.students
+    ]
+    notes = []
+    if any(result.too_close for student in grades.students for result in student.baselines):
+        notes.append("? marks a score too close to its threshold to be sure: other openings might turn it.")
+    if any(student.forfeits for student in grades.students):
+        notes.append("`outflank report --agent NAME` explains a student's forfeits.")
+    headings = ["Student", f"Points of {most:g}", *(f"{line.name} " for line in grades.baselines), "Forfeits"]
+    blocks = [
+        "\n".join([f"Event {grades.event}: {grades.title}, seed {grades.seed}", *rubric]),
+        "\n".join([table(headings, rows), *notes]),
+        "\n".join(f"{student.name}: {student.problem}" for student in grades.students if student.problem),
+        "\n".join(f"Warning: {warning}" for warning in grades.warnings),
+    ]
+    return plain("\n\n".join(filter(None, blocks)), multiline=True)
+
+
 def _standings(results: EventFigures, columns: list[Column]) -> str:
     rows = [
-        [str(rank), name_of(standing), *(column.cell(standing) for column in columns)]
-        for rank, standing in enumerate(results.standings, 1)
+        [rank_of(standing), name_of(standing), *(column.cell(standing) for column in columns)]
+        for standing in results.standings
     ]
     if not (rows and columns):
         return ""
@@ -47,8 +80,10 @@ def _crosstable(results: EventFigures) -> str:
     """Each row's score in percent against the agent of each rank."""
     top = results.standings[:_WIDEST_CROSSTABLE]
     rows = [
-        [str(rank), standing.name, *("." if s is None else f"{100 * s:.0f}" for s in scores[: len(top)])]
-        for rank, (standing, scores) in enumerate(zip(top, results.score_matrix(), strict=False), 1)
+        [label, standing.name, *("." if s is None else f"{100 * s:.0f}" for s in scores[: len(top)])]
+        for label, standing, scores in zip(
+            crosstable_labels(results), top, results.score_matrix(), strict=False
+        )
     ]
     text = table(["#", "Score % against", *(row[0] for row in rows)], rows, left={1}) if rows else ""
     if len(top) < len(results.standings):

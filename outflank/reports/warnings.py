@@ -7,7 +7,7 @@ from outflank.execution.incidents import described
 from outflank.reports.figures import EventFigures
 from outflank.stats.samples import Samples, groups
 from outflank.store.rows import Entrant, Forfeit, Incident, IncidentKind
-from outflank.support.text import counted, shorten
+from outflank.support.text import counted, listed, shorten
 
 _MANY_REPEATS = 0.1
 _BUSY_CORES = 0.25
@@ -17,8 +17,16 @@ def are_many(repeats: int, results: EventFigures) -> bool:
     return repeats > _MANY_REPEATS * results.games
 
 
+def about_identical(names: list[str]) -> str:
+    return f"The submissions of {listed(names, 30)} are identical."
+
+
 def about(results: EventFigures, entrants: list[Entrant], samples: list[Samples], repeats: int) -> list[str]:
-    warnings = []
+    warnings = list(map(about_identical, results.identical))
+    if results.settings["format"] == "adaptive":
+        warnings.append(
+            "Adaptive pairing matches agents of similar strength, so win rates do not rank them. Use the Elo ratings."
+        )
     if are_many(repeats, results):
         factor = math.sqrt(results.games / (results.games - repeats))
         warnings.append(

@@ -50,31 +50,46 @@ class Ratings(list[Rating | None]):
         return NormalDist().cdf((one.elo - two.elo) / (ELO_PER_LOGIT * math.sqrt(variance)))
 
 
+class _Counts:
+    """The samples as columns, and the games that each agent has `played` and `won` against each other."""
+
+    def __init__(self, agents: int, samples: Sequence[Samples]) -> None:
+        columns = np.array(samples, np.float64).reshape(-1, len(Samples._fields)).T
+        self.first, self.second = columns[:2].astype(np.intp)
+        self.games, self.points, self._times = columns[2:]
+        self._agents = agents
+        self.played = _both_ways(self.by_pairing(self.games))
+        self.won = self.by_pairing(self.points) + self.by_pairing(self.games - self.points).T
+
+    def by_pairing(self, values: Array | int) -> Array:
+        """Sums in a matrix whose entry (i, j) is for the samples with i first and j second."""
+        agents = self._agents
+        sums = np.bincount(self.first * agents + self.second, self._times * values, agents * agents)
+        return sums.reshape(agents, agents).astype(float)
+
+
+def posterior(agents: int, samples: Sequence[Samples]) -> tuple[Array, Array]:
+    """The most probable strengths in logits, and their covariance. An agent without games has the prior's."""
+    counts = _Counts(agents, samples)
+    strengths = _most_probable(counts.played, counts.won)
+    chances = _chances(strengths)
+    return strengths, np.asarray(np.linalg.inv(_precision(counts.played * chances * chances.T)))
+
+
 def fit_ratings(
     agents: int, samples: Sequence[Samples], anchor: int | None = None, broken: Collection[int] = ()
 ) -> Ratings:
     """The ratings that are not bounds average zero, or `anchor` is at zero. `broken` agents never finished a game."""
     if not samples:
         return Ratings([None] * agents, np.zeros((0, 0)), samples)
-    columns = np.array(samples, np.float64).T
-    first, second = columns[:2].astype(np.intp)
-    games, points, times = columns[2:]
-
-    def by_pairing(values: Array) -> Array:
-        """Sums in a matrix whose entry (i, j) is for the samples with i first and j second."""
-        return (
-            np.bincount(first * agents + second, values, agents * agents)
-            .reshape(agents, agents)
-            .astype(float)
-        )
-
-    played = _both_ways(by_pairing(times * games))
-    won = by_pairing(times * points) + by_pairing(times * (games - points)).T
+    counts = _Counts(agents, samples)
+    played, won = counts.played, counts.won
     strengths = _most_probable(played, won)
 
     chances = _chances(strengths)
-    squared_misses = _both_ways(by_pairing(times * (points - games * chances[first, second]) ** 2))
-    covariance = _covariance(played * chances * chances.T, squared_misses, _both_ways(by_pairing(times)))
+    misses = counts.points - counts.games * chances[counts.first, counts.second]
+    squared_misses = _both_ways(counts.by_pairing(misses**2))
+    covariance = _covariance(played * chances * chances.T, squared_misses, _both_ways(counts.by_pairing(1)))
 
     rated = played.sum(axis=1) > 0
     reach = reachable(won)

@@ -15,11 +15,16 @@ from outflank.games.spec import DEFAULT_RULES
 from outflank.store.damage import DatabaseLostError
 from outflank.store.rows import Opening
 from outflank.support.errors import OutflankError
+from outflank.support.text import listed
 from outflank.version import __version__
 
 DEFAULT_DATABASE = Path("outflank.db")
 SCHEMA_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"OFLK")
+TABLES_OF_AN_EVENT = (
+    *("forfeits", "chance_moves", "largest_tiles", "games", "pairings"),
+    *("incidents", "successors", "entrants", "files", "rules"),
+)
 _LONGEST_WAIT_SECONDS = 120
 # SQLite's own wait for a lock cannot be interrupted, so it is kept short and repeated.
 _BUSY_SECONDS = 0.25
@@ -172,6 +177,10 @@ class Database:
                 self.on_busy(time.monotonic() - began)
                 time.sleep(_BUSY_SECONDS / 2)  # lets other readers in
 
+    def blob(self, table: str, column: str, row: int, *, writing: bool = False) -> sqlite3.Blob:
+        """For use inside a transaction."""
+        return self._connection.blobopen(table, column, row, readonly=not writing)
+
     def has_table(self, name: str) -> bool:
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", name))
 
@@ -218,13 +227,27 @@ class Database:
                 )
             return event
 
+    def event_numbers(self) -> list[int]:
+        return [row[0] for row in self.query("SELECT id FROM events ORDER BY id")]
+
+    def delete_event(self, event: int) -> None:
+        """The file shrinks, and keeps no trace of it."""
+        # With the check, each entrant that is deleted would have all the games of the file searched.
+        self.query("PRAGMA foreign_keys = OFF")
+        with self.transaction():
+            for table in filter(self.has_table, TABLES_OF_AN_EVENT):
+                self.query(f"DELETE FROM {table} WHERE event = ?", event)
+            self.query("DELETE FROM events WHERE id = ?", event)
+        self.query("PRAGMA foreign_keys = ON")
+        self.query("VACUUM")
+
     def find_event(self, event: int | None) -> int:
         """`event` if the file has it; the newest for None."""
-        events: list[int] = [row[0] for row in self.query("SELECT id FROM events ORDER BY id")]
+        events = self.event_numbers()
         if not events:
             raise OutflankError(f"{self.path} holds no events")
         if event is not None and event not in events:
-            raise OutflankError(
-                f"{self.path} has no event {event}; its events are {events[0]} to {events[-1]}"
-            )
+            has_gaps = len(events) <= events[-1] - events[0]
+            known = listed(events, 20) if has_gaps else f"{events[0]} to {events[-1]}"
+            raise OutflankError(f"{self.path} has no event {event}; its events are {known}")
         return events[-1] if event is None else event

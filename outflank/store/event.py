@@ -11,6 +11,7 @@ from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, parse_rules
 from outflank.store.damage import decoding
 from outflank.store.database import Database
+from outflank.store.files import Files
 from outflank.store.games import Games
 from outflank.store.rows import Entrant, Incident, IncidentKind, Opening, Pairing
 
@@ -21,7 +22,7 @@ _Openings = Annotated[list[Opening], msgspec.Meta(min_length=1)]
 
 
 class StoredEvent:
-    """Reads and writes one event; the newest if none is named. Its games are in `games`."""
+    """Reads and writes one event; the newest if none is named. Its games are in `games`, its submissions in `files`."""
 
     def __init__(self, database: Database, event: int | None = None) -> None:
         self.database = database
@@ -29,6 +30,7 @@ class StoredEvent:
         self.rules, self.player_count = self._game()
         """A game's own code is run only when its positions are needed."""
         self.games = Games(database, self.id, self.rules)
+        self.files = Files(database, self.id)
         self.key: str = self._column("key")
         self.created: str = self._column("created")
         with decoding(f"the settings of event {self.id}"):
@@ -52,6 +54,12 @@ class StoredEvent:
             database.has_table("events") and database.query("SELECT 1 FROM events WHERE key = ?", self.key)
         ):
             raise database.replaced()
+
+    def change_settings(self, changes: dict[str, Any]) -> None:
+        self.settings |= changes
+        self.database.write_many(
+            "UPDATE events SET settings = ? WHERE id = ?", [(json.dumps(self.settings), self.id)]
+        )
 
     def openings(self) -> list[Opening]:
         with decoding(f"the openings of event {self.id}"):

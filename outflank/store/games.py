@@ -118,13 +118,21 @@ class Games:
         forfeit_margin = self._rules.forfeit_margin or widest or 1
         return games, int(lead), margins + lead_by_forfeit * forfeit_margin
 
-    def outlines(self, every: int) -> list[Outline]:
-        """One pair of games in `every`."""
-        rows = self._query(
-            "SELECT number, black, white, result, margin, termination, start, moves, shape FROM games "
-            "WHERE event = ?1 AND (number - 1) / 2 % ?2 = 0 ORDER BY number",
-            every,
-        )
+    def outlines(self, every: int, entrant: int | None = None) -> list[Outline]:
+        """One pair of games in `every`, of the event or of one entrant."""
+        columns = "number, black, white, result, margin, termination, start, moves, shape"
+        if entrant is None:
+            sql = (
+                f"SELECT {columns} FROM games WHERE event = ?1 AND (number - 1) / 2 % ?2 = 0 ORDER BY number"
+            )
+            rows = self._query(sql, every)
+        else:
+            rows = self._query(
+                f"SELECT {columns} FROM pairings CROSS JOIN games ON games.event = ?1 AND number >= first_game "
+                "AND number < first_game + pairings.games WHERE pairings.event = ?1 AND ?3 IN (first, second) "
+                "AND (number - 1) / 2 % ?2 = 0 ORDER BY number",
+                *(every, entrant),
+            )
         for number, *_, start, moves, shape in rows:
             _checked_moves(self._rules, number, start, moves, shape)
         return [Outline(*row[:-1]) for row in rows]
@@ -160,6 +168,9 @@ class Games:
             "SELECT black, tile, COUNT(*) FROM largest_tiles CROSS JOIN games ON games.event = ?1 AND number = game "
             "WHERE largest_tiles.event = ?1 GROUP BY black, tile"
         )
+
+    def count(self) -> int:
+        return int(self._query("SELECT COUNT(*) FROM games WHERE event = ?1")[0][0])
 
     def total_moves(self) -> int:
         """Those that the agents chose."""

@@ -1,10 +1,12 @@
 """Opening files with clear errors, and writing ones that are whole or absent."""
 
 import fcntl
+import hashlib
 import io
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,9 +25,24 @@ def open_binary(path: Path) -> Iterator[io.BufferedReader]:
         yield stream
 
 
+def digest_of(path: Path) -> str:
+    with open_binary(path) as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def remove_tree(root: Path) -> None:
+    """Also folders that someone's program has made read-only."""
+    for folder, inner, _ in os.walk(root):
+        for path in (Path(folder, name) for name in inner):
+            with suppress(OSError):
+                if not path.is_symlink():
+                    path.chmod(0o700)
+    shutil.rmtree(root, ignore_errors=True)
+
+
 @contextmanager
-def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
-    """Write beside `path`, and take its place only if the block succeeds."""
+def replacing(path: Path, mode: int = 0o666, *, sync: bool = True) -> Iterator[BinaryIO]:
+    """Write beside `path`, and take its place only if the block succeeds. A temporary file needs no `sync`."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
@@ -37,7 +54,8 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
             with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as stream:
                 yield stream
                 stream.flush()
-                os.fsync(stream.fileno())
+                if sync:
+                    os.fsync(stream.fileno())
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -45,8 +63,8 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
         raise OutflankError(f"cannot write {path}: {error.strerror}") from error
 
 
-def write_text(path: Path, text: str, mode: int = 0o666) -> None:
-    with replacing(path, mode) as stream:
+def write_text(path: Path, text: str, mode: int = 0o666, *, sync: bool = True) -> None:
+    with replacing(path, mode, sync=sync) as stream:
         stream.write(text.encode())
 
 

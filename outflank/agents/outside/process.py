@@ -1,4 +1,4 @@
-"""An engine's process, spoken to a line at a time. Its standard error is ours, and so reaches the log."""
+"""An engine's process, spoken to a line at a time. Its standard error is passed on to ours, and so to the log."""
 
 import atexit
 import os
@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from outflank.agents.outside.command import find_program
+from outflank.agents.outside.error_output import ErrorOutput, java_cause
 from outflank.support.errors import OutflankError
 from outflank.support.text import exit_reason
 
@@ -31,13 +32,16 @@ class EngineProcess:
             raise OutflankError(f"the program {words[0]!r} {_why_not_found(words[0])}")
         engines_end, self.input = os.pipe()
         try:
-            self._process = subprocess.Popen([program, *words[1:]], stdin=engines_end, stdout=subprocess.PIPE)
+            self._process = subprocess.Popen(
+                [program, *words[1:]], stdin=engines_end, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+            )
         except OSError as error:
             os.close(self.input)
             raise OutflankError(f"the program {words[0]!r} cannot be run: {error.strerror}") from None
         finally:
             os.close(engines_end)
-        assert self._process.stdout
+        assert self._process.stdout and self._process.stderr
+        self._errors = ErrorOutput(self._process.stderr)
         self.pid = self._process.pid
         self._output = self._process.stdout.fileno()
         self._unread = b""
@@ -54,6 +58,7 @@ class EngineProcess:
             self._process.wait(0.2)
         self._process.kill()
         self._process.wait()
+        self._errors.last_words()
         assert self._process.stdout
         self._process.stdout.close()
 
@@ -84,10 +89,12 @@ class EngineProcess:
 
     def gone(self) -> EngineGoneError:
         try:
-            return EngineGoneError(f"the engine {exit_reason(self._process.wait(1))}")
+            reason = f"the engine {exit_reason(self._process.wait(1))}"
         except subprocess.TimeoutExpired:
             self._process.kill()
             return EngineGoneError("the engine closed its input or output")
+        cause = java_cause(self._errors.last_words())
+        return EngineGoneError(f"{reason}: {cause}" if cause else reason)
 
 
 def _why_not_found(program: str) -> str:

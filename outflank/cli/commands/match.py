@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from outflank.cli.events import Config, NewDb, play_event
-from outflank.cli.options import PLAYING, TESTING, Json, Watch, with_settings
+from outflank.cli.events import NewDb, play_event
+from outflank.cli.options import PLAYING, TESTING, Config, Json, Watch, with_settings
 from outflank.event.settings import MATCH_GAMES
 
 

@@ -5,9 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from outflank.cli.options import Db, Event, Json
+from outflank.cli.events import write_pages
+from outflank.cli.options import Db, Event, Feedback, Json
 from outflank.cli.output import print_json, say
-from outflank.reports import games, spreadsheet, terminal
+from outflank.reports import agent_text, games, spreadsheet, terminal
+from outflank.reports.agent import AgentReports
 from outflank.reports.standings import results_of
 from outflank.store.database import DEFAULT_DATABASE, Database
 from outflank.store.event import StoredEvent
@@ -19,15 +21,22 @@ def run(
     db: Db = DEFAULT_DATABASE,
     event: Event = None,
     game: Annotated[int | None, Option(metavar="N", help="Explain this game instead.")] = None,
+    agent: Annotated[
+        str | None, Option(metavar="NAME", help="Show this agent's results, forfeits and log instead.")
+    ] = None,
     anchor: Annotated[str | None, Option(metavar="NAME", help="The agent whose Elo is 0.")] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write standings and crosstable here.")] = None,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Write a page with plots and games here.")
     ] = None,
+    feedback: Feedback = None,
     json: Json = False,
 ) -> None:
-    if game is not None and (csv or html):
-        raise OutflankError("--csv and --html are for a whole event, not for one --game")
+    if game is not None and agent is not None:
+        raise OutflankError("give either --game or --agent")
+    if (game is not None or agent is not None) and (csv or html or feedback):
+        one = "--game" if agent is None else "--agent"
+        raise OutflankError(f"--csv, --html and --feedback are for a whole event, not for one {one}")
     for output in filter(None, (csv, html)):
         check_distinct(output, db)
     with Database(db) as database:
@@ -39,16 +48,25 @@ def run(
             else:
                 print(games.explained(details, stored.rules))
             return
+        if agent is not None:
+            reports = AgentReports(stored)
+            entrant = reports.find(agent)
+            if json:
+                print_json(reports.of(entrant).to_dict())
+            else:
+                print(agent_text.as_text(reports, entrant))
+            return
         results = results_of(stored, anchor)
         if csv:
-            text = spreadsheet.as_csv(results)
-            write_text(csv, text if text.isascii() else f"\ufeff{text}")  # Excel needs the mark to read UTF-8
+            spreadsheet.write_csv(csv, spreadsheet.as_csv(results))
             say(f"Wrote {csv}.")
         if html:
             from outflank.reports.page import as_page
 
             write_text(html, as_page(results, stored))
             say(f"Wrote {html}.")
+        if feedback:
+            write_pages(stored, feedback)
     if json:
         print_json(results.to_dict())
     else:

@@ -3,13 +3,14 @@
 from typing import Any
 
 from outflank.cli.events import explaining_interrupts, finish
-from outflank.cli.options import RUNNING, AllowChanged, Db, Event, Json, Watch, with_settings
+from outflank.cli.options import AllowChanged, Db, Event, Json, Watch, with_settings
+from outflank.event.settings import RUNNING
 from outflank.execution.console import Console
 from outflank.ladder.events import resume_event
 from outflank.store.database import DEFAULT_DATABASE
 
 
-@with_settings(*RUNNING)
+@with_settings(*RUNNING, "total_games")
 def run(
     db: Db = DEFAULT_DATABASE,
     event: Event = None,

@@ -11,7 +11,7 @@ from outflank.ladder.open_event import open_settings, serve
 from outflank.store.database import DEFAULT_DATABASE
 
 
-@with_settings("rules", "openings", "seed", "pace", *CLOCKS, *NETWORK)
+@with_settings("title", "rules", "openings", "seed", "pace", *CLOCKS, *NETWORK)
 def run(
     games: Annotated[
         int | None,

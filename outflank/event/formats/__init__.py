@@ -1,20 +1,20 @@
 """Who meets whom. Each format is a function of the stored event, which is why all of them resume."""
 
-from collections.abc import Iterable
-from itertools import combinations
+from collections.abc import Collection, Iterable, Mapping
+from itertools import combinations, product
 
-from outflank.event.entrants import active, newest_version
-from outflank.event.formats import knockout, swiss
+from outflank.event.entrants import active, baselines_among, newest_version
+from outflank.event.formats import adaptive, knockout, swiss
 from outflank.event.formats.history import History, Meeting
 from outflank.event.schedule import PendingPairing, still_pending
 from outflank.event.settings import Settings
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Pairing
 
-BY_ROUNDS = ("swiss", "knockout")
+BY_ROUNDS = ("swiss", "knockout", "adaptive")
 
 
-def next_pairings(event: StoredEvent, settings: Settings) -> list[Pairing]:
+def next_pairings(event: StoredEvent, settings: Settings, absent: Collection[int] = ()) -> list[Pairing]:
     """What to schedule once everything so far is played. Nothing means that the event is over."""
     pairings, entrants = event.pairings(), event.entrants()
     players = [entrant.number for entrant in active(entrants)]
@@ -25,6 +25,19 @@ def next_pairings(event: StoredEvent, settings: Settings) -> list[Pairing]:
         meetings = swiss.next_round(History.of(event), players, settings.rounds)
     elif settings.format == "knockout":
         meetings = knockout.next_round(History.of(event), players)
+    elif settings.format == "adaptive":
+        present = [player for player in players if player not in absent]
+        meetings, games = adaptive.next_round(
+            event.games.samples(), present, _total(event, settings), settings.games
+        )
+        # Two agents meet too seldom to get far through the openings, so every pair of games takes the next one.
+        return [p._replace(first_opening=p.first_game // 2) for p in numbered(meetings, pairings, games)]
+    elif settings.format == "gauntlet" and (baselines := baselines_among(entrants)):
+        met = {(pairing.first, pairing.second) for pairing in pairings}
+        others = [player for player in players if player not in baselines]
+        meetings = [m for m in product(others, sorted(baselines.keys() & players)) if m not in met]
+        own_games = {number: mark.games + mark.games % 2 for number, mark in baselines.items() if mark.games}
+        return numbered(meetings, pairings, settings.games, own_games)
     elif settings.format != "open":
         met = {(pairing.first, pairing.second) for pairing in pairings}
         meetings = [meeting for meeting in combinations(players, 2) if meeting not in met]
@@ -32,6 +45,10 @@ def next_pairings(event: StoredEvent, settings: Settings) -> list[Pairing]:
             runner = newest_version(entrants[0], entrants).number
             meetings = [meeting for meeting in meetings if runner in meeting]
     return numbered(meetings, pairings, settings.games)
+
+
+def _total(event: StoredEvent, settings: Settings) -> int:
+    return settings.total_games or adaptive.default_total(len(_players(event)))
 
 
 def _alone(players: list[int], earlier: list[Pairing], games: int) -> list[Pairing]:
@@ -44,14 +61,22 @@ def _alone(players: list[int], earlier: list[Pairing], games: int) -> list[Pairi
     ]
 
 
-def numbered(meetings: Iterable[Meeting], earlier: list[Pairing], games: int) -> list[Pairing]:
-    """Every pairing starts from the first opening, and a rematch goes on where the last one stopped."""
+def numbered(
+    meetings: Iterable[Meeting],
+    earlier: list[Pairing],
+    games: int,
+    games_against: Mapping[int, int] | None = None,
+) -> list[Pairing]:
+    """Every pairing starts from the first opening, and a rematch goes on where the last one stopped.
+
+    `games_against` gives another number of games for some of the second agents.
+    """
     round_number = earlier[-1].round + 1 if earlier else 1
     first_game = earlier[-1].first_game + earlier[-1].games if earlier else 1
     openings_used = {frozenset((p.first, p.second)): p.first_opening + p.games // 2 for p in earlier}
     pairings = []
     for first, second in meetings:
-        count = 0 if second is None else games
+        count = 0 if second is None else (games_against or {}).get(second, games)
         first_opening = openings_used.get(frozenset((first, second)), 0)
         pairings.append(Pairing(round_number, first, second, first_game, count, first_opening))
         first_game += count
@@ -65,11 +90,21 @@ def unplayed(event: StoredEvent) -> list[PendingPairing]:
     )
 
 
-def next_pending(event: StoredEvent, settings: Settings) -> list[PendingPairing]:
-    """The games to play now, after storing any new pairings that are due. Nothing means that the event is over."""
-    while not (unfinished := unplayed(event)) and (upcoming := next_pairings(event, settings)):
+def next_pending(
+    event: StoredEvent, settings: Settings, absent: Collection[int] = ()
+) -> list[PendingPairing]:
+    """The games to play now, after storing any new pairings that are due. Nothing means that the event is over.
+
+    The games of `absent` entrants wait for a later run, and so does a round that depends on them.
+    """
+    while True:
+        unfinished = unplayed(event)
+        playable = [pending for pending in unfinished if not any(p in absent for p in pending.players)]
+        if playable or (unfinished and settings.format in ("swiss", "knockout")):
+            return playable
+        if not (upcoming := next_pairings(event, settings, absent)):
+            return []
         event.add_pairings(upcoming)
-    return unfinished
 
 
 def games_to_come(event: StoredEvent, settings: Settings) -> int:
@@ -81,6 +116,9 @@ def games_to_come(event: StoredEvent, settings: Settings) -> int:
         return max(0, rounds_left) * (len(players) // 2) * settings.games
     if settings.format == "knockout":
         return knockout.pairings_to_come(History.of(event), players) * settings.games
+    if settings.format == "adaptive":
+        promised = event.games.count() + sum(map(len, unplayed(event)))
+        return max(0, _total(event, settings) - promised) // 2 * 2 if len(players) > 1 else 0
     return sum(pairing.games for pairing in next_pairings(event, settings))
 
 

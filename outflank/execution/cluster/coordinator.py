@@ -14,6 +14,7 @@ from msgspec import structs
 from outflank.agents.spec import Spec
 from outflank.event.schedule import PendingPairing
 from outflank.event.settings import Settings
+from outflank.event.submissions.file_store import FileStore
 from outflank.execution.cluster import tasks
 from outflank.execution.cluster.connection import Cluster, WorkerGoneError, connect
 from outflank.execution.cluster.file_transfer import Manifest
@@ -21,14 +22,15 @@ from outflank.execution.cluster.worker_checks import Verdict, WorkerChecks
 from outflank.execution.console import Console
 from outflank.execution.executor import Executor, ResultSink, server_for
 from outflank.execution.interrupts import Interrupts
-from outflank.execution.preflight import CannotStartError, leave_out_or_refuse
+from outflank.execution.preflight import CannotStartError
 from outflank.execution.processes import logs
+from outflank.execution.processes.pool import Failure
 from outflank.games.rules import Rules
 from outflank.protocol.address import DEFAULT_HOST
 from outflank.protocol.codec import decode_from_server
 from outflank.protocol.messages import Update
 from outflank.server.server import Server
-from outflank.store.rows import Entrant, IncidentKind
+from outflank.store.rows import IncidentKind
 from outflank.support.errors import OutflankError
 
 # Long enough that starting the agents costs little, and short enough that a lost batch does.
@@ -68,7 +70,7 @@ class ClusterExecutor(Executor):
         self._topic = f"outflank-{secrets.token_hex(8)}"
         cluster.client.subscribe_topic(self._topic, lambda event: self._news.append(event[1]))
 
-    def try_agents(self, entrants: list[Entrant], newcomers: set[int]) -> None:
+    def try_agents(self) -> dict[int, Failure]:
         if not self._cluster.workers():
             self.console.say(f"Waiting for a worker to join {self._cluster.name}.")
         verdicts: dict[str, Verdict] = {}
@@ -77,13 +79,17 @@ class ClusterExecutor(Executor):
             self.wait()
         if problems := [verdict.problem for verdict in verdicts.values() if verdict.problem]:
             raise OutflankError("\n".join(problems))
+        failures = {}
         for number in sorted({number for verdict in verdicts.values() for number in verdict.failures}):
             workers = [worker for worker, verdict in verdicts.items() if number in verdict.failures]
-            may_leave_out = number in newcomers and len(workers) == len(verdicts)
-            failure, place = verdicts[workers[0]].failures[number], f" on the worker {', '.join(workers)}"
-            leave_out_or_refuse(entrants[number], failure, is_new=may_leave_out, place=place)
+            failures[number] = replace(
+                verdicts[workers[0]].failures[number],
+                place=f" on the worker {', '.join(workers)}",
+                is_everywhere=len(workers) == len(verdicts),
+            )
             self._checks.leave_out(number)
         self._ready = set(verdicts)
+        return failures
 
     def play(self, unfinished: list[PendingPairing], sink: ResultSink) -> None:
         waiting = deque(unfinished)
@@ -102,11 +108,8 @@ class ClusterExecutor(Executor):
     def _admit_late_workers(self) -> None:
         for worker, (problem, failures) in self._checks.verdicts().items():
             for number, failure in failures.items():
-                problem = str(
-                    CannotStartError(
-                        self._checks.setup.specs[number].name, failure, f" on the worker {worker}"
-                    )
-                )
+                name = self._checks.setup.specs[number].name
+                problem = str(CannotStartError({name: replace(failure, place=f" on the worker {worker}")}))
             if problem:
                 self.console.warn(f"a worker is not used, because {problem}")
             else:
@@ -196,6 +199,7 @@ def open_cluster_executor(
     console: Console,
     *,
     set_up: bool,
+    store: FileStore | None,
 ) -> Iterator[ClusterExecutor]:
     if remote := next((spec for spec in specs.values() if spec.kind == "remote"), None):
         raise OutflankError(f"{remote} connects to one server, so it cannot play on a cluster")
@@ -203,7 +207,11 @@ def open_cluster_executor(
     on_worker = structs.replace(
         settings, jobs=1, host=DEFAULT_HOST, port=0, key=None, allow=None, cluster=None
     )
-    manifest, contents = Manifest.pack(specs)
+    manifest, packed = Manifest.pack(specs)
+    contents: dict[str, bytes | Path] = {**packed}
+    for spec in specs.values():
+        if spec.submission and store:
+            contents |= {digest: store.path(digest) for digest in store.digests_in(spec.submission.digest)}
     with ExitStack() as stack:
         server = stack.enter_context(server_for(settings, rules))
         cluster = stack.enter_context(connect(settings.cluster))

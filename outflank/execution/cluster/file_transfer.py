@@ -29,9 +29,6 @@ class Manifest:
         digests = {path: hashlib.sha256(content).hexdigest() for path, content in contents.items()}
         return cls(digests), {digests[path]: content for path, content in contents.items()}
 
-    def missing(self, store: Path) -> set[str]:
-        return {digest for digest in self.digests.values() if not (store / digest).exists()}
-
     def unpack(self, store: Path, root: Path, specs: dict[int, Spec]) -> dict[int, Spec]:
         """Lays the files out under `root` as they lay on the coordinator, and points the specs at them."""
 
@@ -43,7 +40,7 @@ class Manifest:
             moved(path).write_bytes((store / digest).read_bytes())
 
         def moved_spec(spec: Spec) -> Spec:
-            if spec.kind in ENGINE_KINDS:
+            if spec.kind in ENGINE_KINDS or spec.submission:
                 return spec
             folder = moved(str(spec.folder))
             folder.mkdir(parents=True, exist_ok=True)

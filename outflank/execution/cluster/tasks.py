@@ -14,6 +14,7 @@ import distributed
 from outflank.agents.spec import Spec
 from outflank.event.schedule import PendingPairing, Schedule
 from outflank.event.settings import Settings
+from outflank.event.submissions.file_store import FileStore
 from outflank.execution.cluster.file_transfer import Manifest
 from outflank.execution.console import Console
 from outflank.execution.local import LocalExecutor, open_local_executor
@@ -23,7 +24,6 @@ from outflank.games.spec import RulesSpec
 from outflank.protocol.codec import encode
 from outflank.protocol.messages import Status
 from outflank.store.rows import Incident, Pairing, StoredGame
-from outflank.support.files import replacing
 
 _NEWS_SECONDS = 0.25
 _dask: Any = distributed
@@ -77,23 +77,32 @@ def _executor(setup: Setup, report: Report) -> Iterator[LocalExecutor]:
         root, console = Path(name), Console(quiet=True)
         specs = setup.manifest.unpack(_store(), root / "files", setup.specs)
         with open_local_executor(
-            setup.settings, rules_for(setup.rules), specs, root, console, set_up=setup.set_up, hidden=[]
+            setup.settings,
+            rules_for(setup.rules),
+            specs,
+            root,
+            console,
+            set_up=setup.set_up,
+            hidden=[],
+            store=FileStore(_store()),
         ) as executor:
             executor.pool.without_end_hook.update(setup.without_end_hook)
             yield executor
         report.logs = {log.name: log.read_bytes() for log in root.glob("*.log")}
 
 
-def missing_files(manifest: Manifest) -> set[str]:
-    return manifest.missing(_store())
+def missing_files(digests: list[str]) -> list[str]:
+    store = FileStore(_store())
+    return [digest for digest in digests if not store.path(digest).exists()]
 
 
-def try_agents(setup: Setup, contents: dict[str, bytes]) -> dict[int, Failure]:
-    for digest, content in contents.items():
-        with replacing(_store() / digest) as stream:
-            stream.write(content)
+def add_files(contents: list[bytes]) -> list[str]:
+    return list(map(FileStore(_store()).add_bytes, contents))
+
+
+def try_agents(setup: Setup) -> dict[int, Failure]:
     with _executor(setup, Report()) as executor:
-        return dict(executor.start_failures(list(setup.specs)))
+        return executor.try_agents()
 
 
 class _BatchSink:
@@ -132,7 +141,7 @@ class _BatchSink:
 def play_batch(setup: Setup, batch: Batch) -> Report:
     report, pairing = Report(), batch.pairing
     with _executor(setup, report) as executor:
-        list(executor.start_failures(list(setup.specs)))  # loads them; one that fails now forfeits its games
+        executor.try_agents()  # loads them; one that fails now forfeits its games
         sink, began = _BatchSink(batch, executor, report), time.monotonic()
         executor.play([PendingPairing(pairing, deque([batch.numbers]))], sink)
         report.seconds = time.monotonic() - began

@@ -2,12 +2,15 @@
 
 from collections.abc import Generator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from outflank.execution.cluster import tasks
 from outflank.execution.cluster.connection import Cluster, WorkerGoneError
 from outflank.execution.processes.pool import Failure
 from outflank.support.errors import OutflankError
+
+_BYTES_AT_A_TIME = 16 << 20
 
 
 class Verdict(NamedTuple):
@@ -24,7 +27,8 @@ _Steps: TypeAlias = Generator[None, None, Verdict]
 class WorkerChecks:
     """Holds the check that is under way on each new worker. Call `verdicts` often to move them on."""
 
-    def __init__(self, cluster: Cluster, setup: tasks.Setup, contents: dict[str, bytes]) -> None:
+    def __init__(self, cluster: Cluster, setup: tasks.Setup, contents: dict[str, bytes | Path]) -> None:
+        """`contents` are the files to send, by digest. A submission's are read only as they are sent."""
         self.setup = setup
         self._cluster, self._contents = cluster, contents
         self._under_way: dict[str, _Steps] = {}
@@ -64,9 +68,16 @@ class WorkerChecks:
         if problem := self._cluster.version_problem(worker):
             return Verdict(f"the worker {worker} {problem}", {})
         try:
-            missing = yield from self._call(worker, tasks.missing_files, self.setup.manifest)
-            contents = {digest: self._contents[digest] for digest in missing}
-            return Verdict(None, (yield from self._call(worker, tasks.try_agents, self.setup, contents)))
+            missing = yield from self._call(worker, tasks.missing_files, list(self._contents))
+            while missing:
+                contents: list[bytes] = []
+                size = 0
+                while missing and size < _BYTES_AT_A_TIME:
+                    content = self._contents[missing.pop()]
+                    contents.append(content if isinstance(content, bytes) else content.read_bytes())
+                    size += len(contents[-1])
+                yield from self._call(worker, tasks.add_files, contents)
+            return Verdict(None, (yield from self._call(worker, tasks.try_agents, self.setup)))
         except OutflankError as error:
             return Verdict(str(error), {})
 

@@ -10,9 +10,10 @@ from outflank.agents.loading import read_source
 from outflank.agents.spec import Spec, check_encodable
 from outflank.event.settings import Settings, cores
 from outflank.execution.processes import logs
+from outflank.execution.processes.builds import Build
 from outflank.execution.processes.orders import Launch, child_environment, python_module
 from outflank.execution.processes.process_limit import SANDBOX_LIMIT
-from outflank.execution.processes.sandbox import PRIVATE_FOLDER, Sandbox
+from outflank.execution.processes.sandbox import BUILT_SUBMISSION, PRIVATE_FOLDER, SUBMISSION_FOLDER, Sandbox
 from outflank.execution.processes.worker import Assignment
 from outflank.games.spec import RulesSpec
 from outflank.support.errors import OutflankError
@@ -60,18 +61,24 @@ class Launcher:
         self._settings, self.rules, self._endpoint = settings, rules, endpoint
         self._socket = Path(endpoint.removeprefix("ipc://"))
         self._log_folder, self._set_up = log_folder, set_up
+        self.builds: dict[int, Build] = {}
+        """For the entrants that are submissions."""
         self._sources: dict[Path, bytes] = {}
 
     def launch(
         self, key: int, entrant: int, spec: Spec, token: str, cores: list[int] | None, *, calls_end_hook: bool
     ) -> Launch:
         check_encodable(spec)
-        if spec.file and spec.file not in self._sources:
+        if build := self.builds.get(entrant):
+            if build.problem:
+                raise OutflankError(build.problem)
+            spec = msgspec.structs.replace(spec, target=build.target, base=str(build.folder))
+        elif spec.file and spec.file not in self._sources:
             self._sources[spec.file] = read_source(spec.file)
         assignment = Assignment(
             spec=spec,
             rules=self.rules,
-            source=self._sources[spec.file] if spec.file else None,
+            source=self._sources[spec.file] if spec.file and not build else None,
             endpoint=self._endpoint,
             token=token,
             scratch=str(PRIVATE_FOLDER if self.sandbox else self._socket.parent),
@@ -79,7 +86,7 @@ class Launcher:
             calls_end_hook=calls_end_hook,
             is_sandboxed=self.sandbox is not None,
             is_timed=self.is_timed,
-            limits_memory=self._settings.memory is not None,
+            memory=self._settings.memory,
             cores=cores,
         )
         # The name is only there to be seen in a list of processes.
@@ -98,7 +105,10 @@ class Launcher:
                 if entry.cached_files and (files := cache.root() / entry.cached_files).is_dir():
                     visible.append(files)
                     assignment.links[str(files)] = str(PRIVATE_FOLDER / files.name)
-            command = self.sandbox.prefix(spec, visible) + command
+            if build:
+                assignment.spec = msgspec.structs.replace(spec, base=str(SUBMISSION_FOLDER))
+                assignment.submission_original = str(BUILT_SUBMISSION)
+            command = self.sandbox.prefix(spec, visible, build.folder if build else None) + command
             private_folders = [str(folder) for folder in self.sandbox.writable_folders(spec)]
         return Launch(
             key=key,

@@ -45,6 +45,8 @@ class Ended(NamedTuple):
     reason: str
     output: str = ""
     is_our_fault: bool = False
+    exit_code: int | None = None
+    """Set if it ended by itself."""
 
 
 Order: TypeAlias = Launch | Kill

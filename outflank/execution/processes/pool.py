@@ -1,6 +1,7 @@
 """The agents that tables can use: local processes, started on demand and kept few, and remote seats."""
 
 import logging
+import os
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -11,13 +12,14 @@ from outflank.execution.processes.cpu_share import CpuShare, cores_of_table, has
 from outflank.execution.processes.launcher import Launcher
 from outflank.execution.processes.orders import Descendants, Ended, Kill
 from outflank.execution.processes.supervisor_connection import SupervisorConnection
-from outflank.execution.processes.worker import START_FAILURE
+from outflank.execution.processes.worker import NOT_FOUND, START_FAILURE
 from outflank.server.server import Server
 from outflank.server.state import Seat
 from outflank.support.errors import OutflankError
 from outflank.support.text import plain
 
 _SPARE_PROCESSES = 2
+_SANDBOX_HINT = ". The sandbox hides the files beside an agent, unless a config gives it a folder as cwd"
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +35,10 @@ class Failure:
     reason: str
     output: str = ""
     hung_in_end_hook: bool = False
+    place: str = ""
+    """Words that name a cluster's workers, to follow `cannot start`."""
+    is_everywhere: bool = True
+    """False if some of a cluster's workers can start it."""
 
 
 @dataclass(eq=False)
@@ -81,7 +87,7 @@ class Pool:
         self.without_end_hook: set[int] = set()
         """The entrants whose `end_game` has hung, and is not called again."""
         self._server, self._supervisor, self._launcher = server, supervisor, launcher
-        self._specs, self._settings = specs, settings
+        self.specs, self._settings = specs, settings
         self._keys = count()
         for entrant, spec in specs.items():
             if spec.kind == "remote":
@@ -159,7 +165,7 @@ class Pool:
                 if isinstance(news, Descendants):
                     _note_descendants(subject, news.pids, is_sandboxed=self._settings.sandbox)
                 else:
-                    failures[subject] = _failure(news)
+                    failures[subject] = _failure(news, self.specs[subject.entrant])
         failed = [process for process in failures if not process.failure]
         for process in failed:
             process.failure = failures[process]
@@ -199,7 +205,7 @@ class Pool:
         surplus = len(self.local) + 1 - most_processes(self._settings)
         for idle in [process for process in self.local.values() if not process.is_busy][: max(0, surplus)]:
             self.retire(idle)
-        spec, key = self._specs[entrant], next(self._keys)
+        spec, key = self.specs[entrant], next(self._keys)
         is_built_in = spec.built_in(self._launcher.rules.name) is not None
         seat = Seat(spec.name, time_control_of(spec, self._settings), is_built_in=is_built_in)
         log.info("starting process %d for %r", key, spec.name)
@@ -223,10 +229,20 @@ def _note_descendants(process: AgentSlot, pids: list[int], *, is_sandboxed: bool
     process.pids = pids
 
 
-def _failure(ended: Ended) -> Failure:
+def _failure(ended: Ended, spec: Spec) -> Failure:
     if ended.is_our_fault:
         raise OutflankError(f"this machine could not start another process: {ended.reason}")
     output, marker, reason = plain(ended.output, multiline=True).rpartition(START_FAILURE)
     if marker:
-        return Failure(" ".join(reason.split()), output.strip())
+        reason, _, missing = reason.partition(NOT_FOUND)
+        hint = _SANDBOX_HINT if _is_there_outside(missing.strip(), spec) else ""
+        return Failure(" ".join(reason.split()) + hint, output.strip())
     return Failure(ended.reason, reason.strip())
+
+
+def _is_there_outside(missing: str, spec: Spec) -> bool:
+    kind, _, name = missing.partition(" ")
+    paths = [spec.folder / name] if kind == "file" else []
+    if kind == "module" and spec.file:
+        paths = [spec.file.parent / name, spec.file.parent / f"{name}.py"]
+    return any(map(os.path.exists, paths))

@@ -15,6 +15,10 @@ from outflank.support.errors import OutflankError
 from outflank.support.text import exit_reason
 
 PRIVATE_FOLDER = Path("/tmp/outflank-agent")
+SUBMISSION_FOLDER = Path("/tmp/submission")
+"""Where a submission is built and where it runs, so that paths that a build writes down stay right."""
+BUILT_SUBMISSION = Path("/outflank-submission")
+"""The read-only original of what it runs from."""
 _PRIVATE_BYTES = 256 << 20
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
 # Distributions keep parts of these runtimes in /etc, and link to them from /usr.
@@ -25,6 +29,7 @@ _KEPT_VARIABLES = (
 )
 # Without them an agent could make a sandbox of its own, with folders in memory that nobody counts.
 _NO_INNER_SANDBOX = ["--unshare-user", "--disable-userns"]
+_NOBODY = Spec("", "named", "", base="/")
 
 
 def _shared_paths() -> list[Path]:
@@ -66,7 +71,10 @@ class Sandbox:
     def __init__(self) -> None:
         program = shutil.which("bwrap") if sys.platform == "linux" else None
         if program is None:
-            raise OutflankError("--sandbox needs Linux and bubblewrap (on Debian: apt install bubblewrap)")
+            raise OutflankError(
+                "--sandbox needs Linux and bubblewrap (on Debian: apt install bubblewrap). "
+                "For code that you trust, --no-sandbox overrides a config file"
+            )
         self._program, self._shared = program, _shared_paths()
         usage = subprocess.run([program, "--help"], capture_output=True, text=True, check=False).stdout
         self._size = ["--size", str(_PRIVATE_BYTES)] if "--size" in usage else []
@@ -77,22 +85,20 @@ class Sandbox:
                 raise OutflankError(f"--sandbox cannot work on this machine: {problem}")
 
     def _problem(self) -> str | None:
-        trial = [*self.prefix(Spec("", "named", "", base="/"), []), sys.executable, "-c", "import outflank"]
+        trial = [*self.prefix(_NOBODY, []), sys.executable, "-c", "import outflank"]
         tried = subprocess.run(trial, env=self.environment(), capture_output=True, text=True, check=False)
         return (tried.stderr.strip() or exit_reason(tried.returncode)) if tried.returncode else None
 
     def check_hidden(self, specs: list[Spec], secrets: list[Path]) -> None:
         """Refuse an event in which an agent would see a rival's file, or one of `secrets`."""
+        specs = [spec for spec in specs if spec.kind != "remote"]
+        files = [spec.file for spec in specs if spec.file and not spec.submission]
+        own_files = [spec.file for spec in specs if spec.file and not (spec.cwd or spec.submission)]
+        _check_outside([*secrets, *own_files] if specs else [], self._shared)
         for spec in specs:
-            if spec.kind == "remote":
-                continue
-            rivals = [other.file for other in specs if other.file and other.file != spec.file]
-            visible = [*self._shared, *([Path(spec.cwd)] if spec.cwd else [])]
-            for path in secrets + rivals if spec.cwd else [*secrets, *filter(None, [spec.file])]:
-                if folder := _is_within(path, visible):
-                    raise OutflankError(
-                        f"--sandbox cannot hide {path}, because {folder} must be visible to agents; move it elsewhere"
-                    )
+            if spec.cwd:
+                rivals = [file for file in files if file != spec.file]
+                _check_outside(secrets + rivals, [*self._shared, Path(spec.cwd)])
 
     def environment(self) -> dict[str, str]:
         kept = {name: value for name, value in child_environment().items() if name in _KEPT_VARIABLES}
@@ -105,8 +111,17 @@ class Sandbox:
         stand_in = [] if _is_within(folder, [*self._shared, *_own_paths(spec)]) else [folder]
         return sorted({Path("/tmp"), Path("/dev/shm"), *stand_in})
 
-    def prefix(self, spec: Spec, extra: list[Path]) -> list[str]:
-        """The command that the agent's own command follows."""
+    def prefix_for_a_build(self, submission: Path, folder: str) -> list[str]:
+        """It may write in `submission`, and starts in the `folder` of that."""
+        last = ["--bind", str(submission), str(SUBMISSION_FOLDER)]
+        return self._command(_NOBODY, [], last, SUBMISSION_FOLDER / folder)
+
+    def prefix(self, spec: Spec, extra: list[Path], submission: Path | None = None) -> list[str]:
+        """The command that the agent's own command follows. `submission` is the folder that it was built in."""
+        last = ["--ro-bind", str(submission), str(BUILT_SUBMISSION)] if submission else []
+        return self._command(spec, extra, last, _working_folder(spec))
+
+    def _command(self, spec: Spec, extra: list[Path], last_mount: list[str], folder: Path) -> list[str]:
         visible = list(dict.fromkeys([*self._shared, *_own_paths(spec), *extra]))
         mounts = [(path, [*self._size, "--tmpfs", str(path)]) for path in self.writable_folders(spec)]
         mounts += [
@@ -121,12 +136,23 @@ class Sandbox:
             *(self._program, "--unshare-all", *self._flags, "--die-with-parent", "--cap-drop", "ALL"),
             *("--proc", "/proc", "--dev", "/dev"),
             *(word for _, words in sorted(mounts, key=lambda mount: len(mount[0].parts)) for word in words),
+            *last_mount,
             *("--dir", str(PRIVATE_FOLDER), "--remount-ro", "/dev", "--remount-ro", "/"),
-            *("--chdir", str(_working_folder(spec)), "--"),
+            *("--chdir", str(folder), "--"),
         ]
 
 
+def _check_outside(paths: list[Path], visible: list[Path]) -> None:
+    for path in paths:
+        if folder := _is_within(path, visible):
+            raise OutflankError(
+                f"--sandbox cannot hide {path}, because {folder} must be visible to agents; move it elsewhere"
+            )
+
+
 def _working_folder(spec: Spec) -> Path:
+    if spec.submission:
+        return PRIVATE_FOLDER
     return spec.folder.absolute() if spec.cwd or spec.folder != Path("/") else PRIVATE_FOLDER
 
 

@@ -58,6 +58,7 @@ class _Child:
     """False once its log is full."""
     end_reason: str = ""
     """Set once it has exited or been killed."""
+    exit_code: int | None = None
     report_at: float | None = None
     """When to tell the runner, once it has exited."""
 
@@ -177,6 +178,7 @@ class Supervisor:
             return
         if -code in _SHUTDOWN_SIGNALS:
             child.report_at += _SHUTDOWN_GRACE_SECONDS
+        child.exit_code = code
         self._kill(child, exit_reason(code))
         self._free_processes()
         if time.monotonic() < self._shortage_ends and not child.is_second_try:
@@ -233,7 +235,8 @@ class Supervisor:
 
     def _report_end(self, child: _Child) -> None:
         self._forget(child)
-        self._send(Ended(child.launch.key, child.end_reason, child.tail.decode(errors="replace")))
+        output = child.tail.decode(errors="replace")
+        self._send(Ended(child.launch.key, child.end_reason, output, exit_code=child.exit_code))
 
     def _scan_process_trees(self) -> bool:
         """Tells the runner of changed trees, and ends orphans. Returns whether there were any.

@@ -14,6 +14,7 @@ from outflank.client.player import Player
 from outflank.client.session import greeting, play
 from outflank.execution.processes import orphans
 from outflank.execution.processes.confinement import confine
+from outflank.execution.processes.working_copy import make_working_copy, placed
 from outflank.games.loading import module_name
 from outflank.games.registry import rules_for
 from outflank.games.rules import Rules
@@ -24,7 +25,8 @@ from outflank.support.failures import describe, traceback_of
 from outflank.support.file_module import make_importable
 
 START_FAILURE = "Outflank could not start this agent: "
-_SANDBOX_HINT = ". The sandbox hides the files beside an agent, unless a config gives it a folder as cwd"
+NOT_FOUND = "\nIt did not find: "
+"""Follows a start failure in the sandbox. Only the runner can tell whether the file is there outside."""
 
 
 class Assignment(msgspec.Struct, kw_only=True):
@@ -42,23 +44,37 @@ class Assignment(msgspec.Struct, kw_only=True):
     calls_end_hook: bool
     is_sandboxed: bool
     is_timed: bool
-    limits_memory: bool
+    memory: int | None
     cores: list[int] | None
     copies: dict[str, str] = {}
     """Read-only folders, and where it needs a copy that it can write to."""
     links: dict[str, str] = {}
     """Read-only folders, and where it expects to find them."""
+    submission_original: str | None = None
+    """The read-only folder of which a submission in the sandbox gets a copy, at its spec's `base`."""
 
 
 def _prepare(assignment: Assignment) -> None:
     if assignment.is_sandboxed:
-        confine(assignment.cores, is_timed=assignment.is_timed, limits_memory=assignment.limits_memory)
+        confine(assignment.cores, is_timed=assignment.is_timed, limits_memory=assignment.memory is not None)
     else:  # a sandbox adopts orphans itself
         orphans.adopt_orphans()
     for original, copy in assignment.copies.items():
         shutil.copytree(original, copy)
     for original, link in assignment.links.items():
         Path(link).symlink_to(original)
+    if assignment.submission_original:
+        make_working_copy(Path(assignment.submission_original), Path(assignment.spec.base))
+
+
+def _not_found(error: BaseException) -> str | None:
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return f"module {error.name.partition('.')[0]}"
+    if isinstance(error, FileNotFoundError) and isinstance(error.filename, str | Path):
+        return f"file {error.filename}"
+    if isinstance(error, FileNotFoundError):  # NumPy names the file only in its message
+        return f"file {str(error).removesuffix(' not found.')}"
+    return None
 
 
 def _loaded_rules(assignment: Assignment) -> Rules:
@@ -82,6 +98,8 @@ def main() -> int:
     try:
         _prepare(assignment)
         rules = _loaded_rules(assignment)
+        if spec.submission:
+            spec = placed(spec, assignment.memory)
         new_agent = load(
             spec,
             assignment.source,
@@ -92,9 +110,9 @@ def main() -> int:
     except (Exception, SystemExit) as error:
         if not isinstance(error, OutflankError):
             print(traceback_of(error), file=sys.__stderr__)
-        is_hidden = assignment.is_sandboxed and isinstance(error, ImportError | FileNotFoundError)
-        hint = _SANDBOX_HINT if is_hidden else ""
-        print(f"\n{START_FAILURE}{describe(error)}{hint}", file=sys.__stderr__, flush=True)
+        missing = _not_found(error) if assignment.is_sandboxed and not spec.submission else None
+        last_line = f"{NOT_FOUND}{missing}" if missing else ""
+        print(f"\n{START_FAILURE}{describe(error)}{last_line}", file=sys.__stderr__, flush=True)
         return 1
     hello = greeting(spec.name, rules.spec, assignment.token)
     hello.confirms_ends = assignment.calls_end_hook and has_end_hook(new_agent)

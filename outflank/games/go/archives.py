@@ -7,8 +7,8 @@ from lzma import LZMAError
 from pathlib import Path
 from zlib import error as ZlibError  # noqa: N812
 
-from outflank.games.go.bounded_tar import HEADER_BYTES, HeaderTooLongError, files_in
 from outflank.games.records.limits import RECORD_LENGTH
+from outflank.support.bounded_tar import HEADER_BYTES, HeaderTooLongError, members_in
 from outflank.support.decoding import read_text
 from outflank.support.errors import OutflankError
 from outflank.support.files import open_binary
@@ -51,7 +51,9 @@ def sgf_texts(path: Path) -> Iterator[bytes]:
                     for name in filter(is_sgf, zipped.namelist()):
                         yield zipped.open(name).read(RECORD_LENGTH)
             else:
-                yield from (text for name, text in files_in(stream, RECORD_LENGTH) if is_sgf(name))
+                for member, content in members_in(stream, RECORD_LENGTH):
+                    if content and is_sgf(member.name):
+                        yield content.read(RECORD_LENGTH)
         except HeaderTooLongError:
             raise OutflankError(
                 f"{path} has a member whose name and attributes take more than the limit of {HEADER_BYTES:,} bytes"

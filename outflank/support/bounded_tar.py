@@ -39,15 +39,14 @@ class _Archive(tarfile.TarFile):
         return super().taropen(name, mode, _LimitedReader(fileobj), **options)
 
 
-def files_in(stream: IO[bytes], most_bytes: int) -> Iterator[tuple[str, bytes]]:
-    """Each plain file's name, and the start of its content."""
+def members_in(stream: IO[bytes], most_bytes: int) -> Iterator[tuple[tarfile.TarInfo, IO[bytes] | None]]:
+    """Each with its content if it is a plain file. Up to `most_bytes` of that may be read, before the next."""
     with _Archive.open(fileobj=stream) as archive:
         reader = archive.fileobj
         assert isinstance(reader, _LimitedReader)
         while member := archive.next():
             reader.allowance = most_bytes + 2**20  # tarfile's buffer looks ahead
-            if member.isfile() and (content := archive.extractfile(member)):
-                yield member.name, content.read(most_bytes)
+            yield member, archive.extractfile(member) if member.isfile() else None
             # It would keep every header that it has seen.
             vars(archive).update(members=[], pax_headers={})
             reader.allowance = HEADER_BYTES

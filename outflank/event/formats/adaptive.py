@@ -1,0 +1,56 @@
+"""Adaptive: each round pairs the agents whose order is least certain. docs/statistics.md gives the method."""
+
+import math
+from collections.abc import Sequence
+
+from outflank.event.formats.history import Meeting
+from outflank.event.settings import LADDER_GAMES
+from outflank.stats.samples import Samples
+
+_GAMES_FOR_EACH_AGENT = 100
+# Pairings grow with the event, so that the fits and the starting of agents stay a small share of its time.
+_LEAST_SHARE_OF_A_ROUND = 0.01
+# In logits squared. It keeps near neighbours worth pairing when their ratings are already well known.
+_NEARNESS = 0.3
+
+
+def default_total(agents: int) -> int:
+    """Never more than a round robin has by default."""
+    return max(2, min(_GAMES_FOR_EACH_AGENT * agents, LADDER_GAMES * math.comb(agents, 2)))
+
+
+def next_round(
+    samples: Sequence[Samples], players: list[int], total: int, least_games: int
+) -> tuple[list[Meeting], int]:
+    """The meetings, and the games that each has. `total` is the most that the event may have in all."""
+    played = sum(sample.games * sample.times for sample in samples)
+    pairs_left = (total - played) // 2
+    if len(players) < 2 or pairs_left < 1:
+        return [], 0
+    count = math.ceil(len(players) / 4)
+    pairs = min(pairs_left, max(least_games // 2, math.ceil(_LEAST_SHARE_OF_A_ROUND * played / (2 * count))))
+    return _least_certain(samples, players, min(count, pairs_left // pairs)), 2 * pairs
+
+
+def _least_certain(samples: Sequence[Samples], players: list[int], count: int) -> list[Meeting]:
+    import numpy as np  # the other formats start sooner without it
+
+    from outflank.stats.ratings import posterior
+
+    agents = 1 + max([*players, *(max(sample.first, sample.second) for sample in samples)])
+    strengths, covariance = posterior(agents, samples)
+    first, second = (np.array(players)[places] for places in np.triu_indices(len(players), 1))
+    gap = strengths[first] - strengths[second]
+    variance = covariance[first, first] + covariance[second, second] - 2 * covariance[first, second]
+    information = 0.25 * (1 - np.tanh(gap / 2) ** 2)
+    worth = variance * information * np.exp(-(gap**2) / (2 * (variance + _NEARNESS)))
+    meetings: list[Meeting] = []
+    busy: set[int] = set()
+    # Rounded, so that the last bits of a machine's arithmetic do not decide between equals.
+    for at in np.argsort(-worth.astype(np.float32), kind="stable"):
+        if busy.isdisjoint(meeting := (int(first[at]), int(second[at]))):
+            meetings.append(meeting)
+            busy.update(meeting)
+            if len(meetings) == count:
+                break
+    return meetings

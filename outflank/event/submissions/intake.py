@@ -1,0 +1,125 @@
+"""From what one student handed in to a spec, with its files in a store."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from msgspec import structs
+
+from outflank.agents.spec import Spec, Submission, as_name
+from outflank.event.submissions import programs
+from outflank.event.submissions.file_store import FileStore
+from outflank.event.submissions.finding import NoAgentError, files_under, find_recipe, python_files
+from outflank.event.submissions.owners import HandIn, plain_name
+from outflank.event.submissions.programs import Recipe
+from outflank.event.submissions.python_agents import USUAL_NAMES
+from outflank.event.submissions.unpacking import SubmissionError, Unpacker, is_archive, without_archive_suffix
+from outflank.support.text import encoding_problem, listed, plain
+
+MOST_ARCHIVE_LEVELS = 3
+_CODE_SUFFIXES = (".py", ".java", ".h", ".hpp", ".js", ".rs", ".go", ".sh", *programs.C_SUFFIXES)
+
+
+def take_in(student: HandIn, store: FileStore) -> Spec:
+    """The spec has a `problem` if it cannot play."""
+    name, unpacker = as_name(student.name), Unpacker()
+    submission = Submission(name, student.id, student.is_late)
+    spec = Spec(name, "file", "", labelled=True, from_folder=True, submission=submission)
+    with store.scratch() as scratch:
+        try:
+            for file_name, source in student.files.items():
+                unpacker.copy(source, scratch / file_name)
+            root, recipe = _look_through(scratch, unpacker)
+            if problem := encoding_problem(f"{recipe.agent} {recipe.folder} {recipe.run} {recipe.build}"):
+                raise SubmissionError(f"the name of one of its files {problem}")
+        except SubmissionError as error:
+            links = (
+                f". Links are not followed: {listed(unpacker.passed_over)}" if unpacker.passed_over else ""
+            )
+            return structs.replace(spec, problem=plain(f"{error}{links}"))
+        paths = files_under(root)
+        submission = structs.replace(
+            submission,
+            code=_digest_of_code(root, paths),
+            folder=recipe.folder.as_posix(),
+            build=recipe.build,
+            finds_program=recipe.finds_program,
+        )
+        submission = structs.replace(submission, digest=store.take(root, paths))
+    if recipe.agent:
+        return structs.replace(spec, target=recipe.agent.as_posix(), submission=submission)
+    return structs.replace(spec, kind="exec", target=recipe.run, submission=submission)
+
+
+def _look_through(top: Path, unpacker: Unpacker) -> tuple[Path, Recipe]:
+    """An archive beside an agent stays as it is, because it may be the agent's data."""
+    for _ in range(MOST_ARCHIVE_LEVELS + 1):
+        root = _inside_wrappers(top)
+        _name_java_files(root)
+        try:
+            return root, find_recipe(root)
+        except NoAgentError:
+            archives = [root / path for path in files_under(root) if is_archive(root / path)]
+            if not archives:
+                raise
+        for archive in archives:
+            # Moved aside, since it may hold a file of its own name.
+            (aside := top / ".unpacking").mkdir(exist_ok=True)
+            moved = archive.replace(aside / archive.name)
+            folder = "" if len(archives) == 1 else without_archive_suffix(archive.name)
+            unpacker.unpack(moved, archive.parent / folder.strip("."))
+            moved.unlink()
+            aside.rmdir()
+    raise SubmissionError(f"its archives are nested more than {MOST_ARCHIVE_LEVELS} deep, which is the limit")
+
+
+def _inside_wrappers(root: Path) -> Path:
+    """A lone folder only wraps the work, unless the code names it, as a package or in a path."""
+    named: set[str] | None = None
+    while len(entries := list(root.iterdir())) == 1 and (inner := entries[0]).is_dir():
+        if named is None:
+            python = python_files(root, files_under(root))
+            named = {package for file in python for package in file.packages}
+            named |= {
+                text.removeprefix("./").partition("/")[0] for f in python for text in f.texts if "/" in text
+            }
+        if inner.name in named and not any(entry.stem == inner.name for entry in inner.iterdir()):
+            break
+        root = inner
+    return root
+
+
+def _name_java_files(root: Path) -> None:
+    """A lone file is often renamed after its student, and would then not compile."""
+    sources = [root / path for path in files_under(root) if path.suffix == ".java"]
+    name = programs.public_class(sources[0]) if len(sources) == 1 else None
+    if name and not (renamed := sources[0].with_name(f"{name[:200]}.java")).exists():
+        sources[0].rename(renamed)
+
+
+def _digest_of_code(root: Path, paths: list[Path]) -> str:
+    """Equal for submissions whose source files differ only in their names and line endings."""
+    sources = (programs.start_of(root / path) for path in paths if path.suffix.lower() in _CODE_SUFFIXES)
+    digests = sorted(
+        hashlib.sha256(b"\n".join(code.splitlines())).digest() for code in sources if code.strip()
+    )
+    return hashlib.sha256(b"".join(digests)).hexdigest() if digests else ""
+
+
+def is_one_project(folder: Path, store: FileStore) -> bool:
+    """Whether it holds one agent, and its outermost entries are plainly no students."""
+    with store.scratch() as root:
+        try:
+            Unpacker().copy(folder, root)
+            recipe = find_recipe(root)
+        except SubmissionError:
+            return False
+        own = root / recipe.source.parts[0]
+        if plain_name(own).lower() in {*USUAL_NAMES, "makefile", "outflank"}:
+            return True
+        if recipe.agent:
+            (agent,) = python_files(root, [recipe.agent])
+            words = agent.imports | {Path(part).stem for text in agent.texts for part in text.split("/")}
+        else:
+            words = set(re.findall(r"\w+", programs.code_in(root / recipe.source).decode(errors="replace")))
+        return any(entry != own and plain_name(entry) in words for entry in root.iterdir())

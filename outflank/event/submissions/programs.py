@@ -1,0 +1,116 @@
+"""Finding a program in C, C++ or Java among a submission's files, and the commands that build and run it."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from outflank.event.submissions.python_agents import is_test_or_script
+from outflank.support.decoding import WESTERN, encoding_of
+
+C_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
+MAKE_RUN = "make -s run"
+_MAKEFILES = ("makefile", "gnumakefile")
+_MOST_READ_BYTES = 5 << 20
+_COMMENT = re.compile(rb"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_C_MAIN = re.compile(rb"\bmain\s*\(")
+_JAVA_MAIN = re.compile(rb"\bvoid\s+main\s*\(")
+_JAVA_PACKAGE = re.compile(rb"\bpackage\s+([\w.]+)\s*;")
+_C_INCLUDE = re.compile(rb'#\s*include\s*"(?:[^"\n]*/)?([^"/\n]+)"')
+_PROGRAM, _CLASSES = "outflank-program", "outflank-classes"
+# These halve the time that javac takes for a few small files.
+_QUICK_START = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC")
+
+
+class Recipe(NamedTuple):
+    """How a submission runs: as a Python `agent`, or else by the command `run`. Paths are relative to it."""
+
+    source: Path
+    """The file that this was read from: the agent, a main file, a Makefile or outflank.toml."""
+    folder: Path
+    """Where it is built, and where it runs."""
+    agent: Path | None = None
+    run: str = MAKE_RUN
+    build: str | None = None
+    finds_program: bool = False
+    """Set if the program is whichever one the build makes, and `run` serves only if it makes none."""
+
+
+def start_of(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(_MOST_READ_BYTES)
+
+
+def code_in(path: Path) -> bytes:
+    return _COMMENT.sub(b" ", start_of(path))
+
+
+def _word(path: Path) -> str:
+    """With `./` in front, so that no file's name is taken for a flag."""
+    return f"./{path.as_posix()}"
+
+
+def makefiles(paths: list[Path]) -> list[Path]:
+    """The outermost ones."""
+    found = [path for path in paths if path.name.lower() in _MAKEFILES and not is_test_or_script(path)]
+    return [path for path in found if len(path.parts) == min(len(other.parts) for other in found)]
+
+
+def make_recipe(makefile: Path) -> Recipe:
+    build = "make" if makefile.name in ("Makefile", "makefile") else shlex.join(["make", "-f", makefile.name])
+    return Recipe(makefile, makefile.parent, build=build, finds_program=True)
+
+
+def c_recipes(root: Path, paths: list[Path]) -> list[Recipe]:
+    """One for each file with a `main`, compiled with the files that have none."""
+    sources = [path for path in paths if path.suffix.lower() in C_SUFFIXES and not is_test_or_script(path)]
+    mains, included = [], set()
+    for path in sources:
+        code = code_in(root / path)
+        included |= {os.fsdecode(name) for name in _C_INCLUDE.findall(code)}
+        mains += [path] if _C_MAIN.search(code) else []
+    others = [path for path in sources if path not in mains and path.name not in included]
+    headers = dict.fromkeys(path.parent for path in paths if path.suffix.lower() in (".h", ".hpp"))
+    recipes = []
+    for main in mains:
+        compiler = "cc" if all(path.suffix == ".c" for path in (main, *others)) else "c++"
+        standard = ["-std=gnu++20"] if compiler == "c++" else []
+        files = [_word(path) for path in (main, *others)]
+        includes = [f"-I{_word(folder)}" for folder in headers]
+        build = [compiler, "-O2", *standard, *includes, "-o", _PROGRAM, *files, "-lm", "-pthread"]
+        recipes.append(Recipe(main, Path(), run=f"./{_PROGRAM}", build=shlex.join(build)))
+    return recipes
+
+
+def java_recipes(root: Path, paths: list[Path]) -> list[Recipe]:
+    """One for each file with a `main`; or, without any source, for each jar."""
+    sources = [path for path in paths if path.suffix == ".java" and not is_test_or_script(path)]
+    jars = [path for path in paths if path.suffix == ".jar" and "wrapper" not in path.stem]
+    if not sources:
+        return [Recipe(jar, Path(), run=shlex.join(["java", "-jar", _word(jar)])) for jar in jars]
+    is_western = any(encoding_of(start_of(root / path)) == WESTERN for path in sources)
+    class_path = os.pathsep.join([_CLASSES, *(_word(jar) for jar in jars)])
+    build = ["javac", *_QUICK_START, "-encoding", "Cp1252" if is_western else "UTF-8", "-proc:none"]
+    build += ["-cp", class_path, "-d", _CLASSES, *(_word(path) for path in sources)]
+    recipes = []
+    for path in sources:
+        if _JAVA_MAIN.search(code := code_in(root / path)):
+            package = _JAVA_PACKAGE.search(code)
+            name = f"{package[1].decode()}." if package else ""
+            run = shlex.join(["java", "-cp", class_path, name + _main_class(code, path.stem)])
+            recipes.append(Recipe(path, Path(), run=run, build=shlex.join(build)))
+    return recipes
+
+
+def _main_class(code: bytes, stem: str) -> str:
+    """The class that is named after its file, or else the last one that begins before `main`."""
+    before_main = _JAVA_MAIN.split(code, maxsplit=1)[0]
+    names = [name.decode() for name in re.findall(rb"\bclass\s+(\w+)", before_main)]
+    return names[-1] if names and stem not in names else stem
+
+
+def public_class(path: Path) -> str | None:
+    """Java requires its file to have this name."""
+    found = re.search(rb"^public\s+(?:final\s+)?class\s+(\w+)", code_in(path), re.MULTILINE)
+    return found[1].decode() if found else None

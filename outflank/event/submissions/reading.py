@@ -1,0 +1,137 @@
+"""From a class's folder or archive to one spec for each student."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from outflank.agents.names import with_id_in_name
+from outflank.agents.spec import Spec
+from outflank.event.submissions.file_store import FileStore
+from outflank.event.submissions.intake import is_one_project, take_in
+from outflank.event.submissions.owners import hand_ins, has_course_name
+from outflank.event.submissions.unpacking import (
+    FOR_A_CLASS,
+    SubmissionError,
+    Unpacker,
+    is_archive,
+    is_clutter,
+)
+from outflank.support.errors import OutflankError
+from outflank.support.text import did_you_mean, listed
+
+_NOT_A_STUDENT = re.compile(r"readme.*|index\.html?|.*\.(csv|xlsx?|ods|toml|db|db-journal)", re.IGNORECASE)
+# A folder with more entries than this is not tried as one submission.
+_MOST_ENTRIES_OF_ONE = 20
+
+
+class Listener(NamedTuple):
+    """Who is told of notes, and of how many submissions out of how many have been read."""
+
+    say: Callable[[str], None]
+    progress: Callable[[int, int], None]
+
+
+def read_one(path: Path, store: FileStore) -> Spec:
+    """One student's folder, archive or file."""
+    (hand_in,) = hand_ins([_existing(path)])
+    return take_in(hand_in, store)
+
+
+def read_class(path: Path, store: FileStore, listener: Listener) -> list[Spec]:
+    """Every student is in it. One who cannot play has a `problem`."""
+    given, path = path, _existing(path)
+    store.sources.append(path)
+    if not (path.is_dir() or is_archive(path)):
+        raise OutflankError(f"{given} is neither a folder nor a .zip or .tar archive of submissions")
+    with _opened(path, store, listener) as folder:
+        if _is_one_submission(folder, store):
+            listener.say(f"Note: {given} is read as one submission, because its files belong together.")
+            return [read_one(path, store)]
+        specs = _read_entries(folder, store, listener, is_archived=not path.is_dir())
+    if not specs:
+        raise OutflankError(f"{given} holds no submissions")
+    counts = Counter(spec.name for spec in specs)
+    return [with_id_in_name(spec) if counts[spec.name] > 1 else spec for spec in specs]
+
+
+def _existing(path: Path) -> Path:
+    """In full, so that `.` has a name."""
+    if not os.path.exists(path):  # noqa: PTH110 - unlike Path.exists, it survives a name that is too long
+        nearby = [entry.name for entry in path.parent.iterdir()] if os.path.isdir(path.parent) else []  # noqa: PTH112
+        hint = did_you_mean(path.name, nearby) or ""
+        raise OutflankError(f"there is no folder or archive {path}. {hint}".strip())
+    return Path(os.path.normpath(path.absolute()))
+
+
+@contextmanager
+def _opened(path: Path, store: FileStore, listener: Listener) -> Iterator[Path]:
+    if path.is_dir():
+        yield path
+        return
+    with store.scratch() as folder:
+        unpacker = Unpacker(FOR_A_CLASS)
+        try:
+            unpacker.unpack(path, folder)
+        except SubmissionError as error:
+            raise OutflankError(f"cannot read {path}: {error}") from None
+        if unpacker.passed_over:
+            listener.say(
+                f"Warning: in {path.name}, links and names that lead outside are passed over: "
+                f"{listed(unpacker.passed_over)}"
+            )
+        yield folder
+
+
+def _entries(folder: Path) -> list[Path]:
+    entries = [entry for entry in sorted(folder.iterdir()) if not entry.name.startswith(".")]
+    return [entry for entry in entries if not is_clutter(entry.name, is_folder=entry.is_dir())]
+
+
+def _is_one_submission(folder: Path, store: FileStore) -> bool:
+    entries = _entries(folder)
+    if len(entries) > _MOST_ENTRIES_OF_ONE or any(map(has_course_name, entries)):
+        return False
+    return has_course_name(folder) or is_one_project(folder, store)
+
+
+def _is_no_students(entry: Path) -> bool:
+    if entry.is_dir():
+        return entry.name.endswith("-logs") and entry.with_name(f"{entry.name[:-5]}.db").exists()
+    return bool(_NOT_A_STUDENT.fullmatch(entry.name)) and not has_course_name(entry)
+
+
+def _read_entries(folder: Path, store: FileStore, listener: Listener, *, is_archived: bool) -> list[Spec]:
+    entries = _entries(folder)
+    if others := [entry.name for entry in entries if _is_no_students(entry)]:
+        listener.say(f"Note: passed over, as no student's work: {listed(others)}.")
+    entries = [entry for entry in entries if entry.name not in others]
+    if len(entries) == 1 and (wrapped := _class_inside(entries[0], store, listener, is_archived=is_archived)):
+        return wrapped
+    students, specs = hand_ins(entries), []
+    for done, student in enumerate(students):
+        listener.progress(done, len(students))
+        specs.append(take_in(student, store))
+    return specs
+
+
+def _class_inside(entry: Path, store: FileStore, listener: Listener, *, is_archived: bool) -> list[Spec]:
+    """A lone folder is either one student's, or it wraps the class, as it does after zipping a folder."""
+    if not (entry.is_dir() and os.access(entry, os.R_OK)) or entry.is_symlink():
+        return []
+    inner, notes = _entries(entry), list[str]()
+    has_course_names = any(map(has_course_name, inner))
+    may_be_a_class = (
+        has_course_names or is_archived or all(path.is_dir() or is_archive(path) for path in inner)
+    )
+    if not may_be_a_class or _is_one_submission(entry, store):
+        return []
+    specs = _read_entries(entry, store, listener._replace(say=notes.append), is_archived=is_archived)
+    if not has_course_names and sum(not spec.problem for spec in specs) < 2:
+        return []
+    for note in notes:
+        listener.say(note)
+    return specs

@@ -1,0 +1,164 @@
+"""One agent's own part of an event: its results, games, forfeits and log. It holds nothing private of another's."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import msgspec
+
+from outflank.event.entrants import latest_submissions, spec_of, versions_of
+from outflank.execution import incidents
+from outflank.execution.processes.logs import log_file, log_folder
+from outflank.reports.figures import Encounter, Standing
+from outflank.reports.grades import BaselineResult, RubricLine, grades_of, has_grades
+from outflank.reports.standings import results_of
+from outflank.store.event import StoredEvent
+from outflank.store.rows import Entrant, Evidence, Forfeit
+from outflank.support.errors import unknown
+from outflank.support.text import counted, plain, shorten
+
+_LOG_CHARACTERS = 50_000
+_CAUSES_SHOWN = 10
+
+
+@dataclass(slots=True)
+class ForfeitCause:
+    """The games that an agent forfeited for one reason, with the evidence and the last position of the first."""
+
+    termination: str
+    games: list[int]
+    evidence: Evidence
+    diagram: str
+
+
+@dataclass(slots=True)
+class Grade:
+    """A student's points, and their result for each line of the rubric."""
+
+    points: float
+    rubric: list[RubricLine]
+    baselines: list[BaselineResult]
+
+
+@dataclass(slots=True)
+class AgentReport:
+    """What `report --agent` shows. `problem` says why it could not play, and `standing` is then None."""
+
+    event: int
+    title: str
+    seed: int
+    name: str
+    problem: str | None
+    standing: Standing | None
+    agents_ranked: int
+    grade: Grade | None
+    opponents: list[Encounter]
+    forfeits: list[ForfeitCause] = field(default_factory=list)
+    more_forfeits: int = 0
+    """Games that were forfeited for other reasons than those listed."""
+    notes: list[str] = field(default_factory=list)
+    log: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        document: dict[str, Any] = msgspec.to_builtins(self)
+        return document
+
+
+class AgentReports:
+    """Holds what the reports of all an event's agents share. `of` makes one of them."""
+
+    def __init__(self, event: StoredEvent) -> None:
+        self.event, self.results, self.entrants = event, results_of(event), event.entrants()
+        self._standings = {standing.name: standing for standing in self.results.standings}
+        self._grades = grades_of(event) if has_grades(event) else None
+        self._forfeits: dict[int, list[Forfeit]] = defaultdict(list)
+        for forfeit in event.games.forfeits():
+            if forfeit.termination.is_forfeit:
+                self._forfeits[forfeit.loser].append(forfeit)
+        self._encounters: dict[str, list[Encounter]] = defaultdict(list)
+        for met in self.results.crosstable:
+            self._encounters[met.agent].append(met)
+            self._encounters[met.opponent].append(
+                Encounter(met.opponent, met.agent, met.losses, met.draws, met.wins)
+            )
+        self._incidents = event.incidents()
+
+    def owners(self) -> Iterator[tuple[str, Entrant]]:
+        """Each student's name and latest submission; or, in an event without any, each agent that was not replaced."""
+        if latest := latest_submissions(self.entrants):
+            for number in latest:
+                yield versions_of(self.entrants[number], self.entrants)[0].name, self.entrants[number]
+        else:
+            yield from ((entrant.name, entrant) for entrant in self.entrants if entrant.successor is None)
+
+    def find(self, name: str) -> Entrant:
+        """A student's name stands for their latest submission."""
+        known = {entrant.name: entrant for entrant in self.entrants} | dict(self.owners())
+        if name not in known:
+            raise unknown("agent", name, known)
+        return known[name]
+
+    def shown_version(self, entrant: Entrant) -> Entrant:
+        """In a ladder, the version before one that cannot start plays on. A grade is for the latest alone."""
+        *earlier, _ = versions_of(entrant, self.entrants)
+        return earlier[-1] if earlier and entrant.status == "left_out" and not self._grades else entrant
+
+    def of(self, latest: Entrant) -> AgentReport:
+        results, entrant = self.results, self.shown_version(latest)
+        report = AgentReport(
+            event=results.event,
+            title=results.title,
+            seed=results.settings["seed"],
+            name=entrant.name,
+            problem=entrant.note if entrant.status == "left_out" else None,
+            standing=self._standings.get(entrant.name),
+            agents_ranked=sum(standing.rank is not None for standing in results.standings),
+            grade=self._grade(entrant),
+            opponents=self._encounters[entrant.name],
+            notes=list(self._notes(entrant, latest)),
+        )
+        if (
+            report.grade and report.standing
+        ):  # a grade is no contest, and a rank would tell of the others' marks
+            report.standing = replace(
+                report.standing, rank=None, los=None, elo=None, elo_error=None, elo_bound=None
+            )
+        self._add_forfeits(report, entrant)
+        log = log_file(log_folder(self.event.database.path, self.event.key), latest.number, latest.name)
+        if log.is_file():
+            report.log = shorten(
+                plain(log.read_text("utf-8", "replace"), multiline=True).strip(), _LOG_CHARACTERS
+            )
+        return report
+
+    def _grade(self, entrant: Entrant) -> Grade | None:
+        for student in self._grades.students if self._grades else ():
+            if self._grades and student.entrant == entrant.name:
+                return Grade(student.points, self._grades.baselines, student.baselines)
+        return None
+
+    def _notes(self, entrant: Entrant, latest: Entrant) -> Iterator[str]:
+        if latest is not entrant:
+            yield f"The newest submission cannot play, so this is the one before it. The cause: {latest.note}"
+        if spec_of(entrant).submission and (earlier := versions_of(entrant, self.entrants)[:-1]):
+            yield f"It follows {counted(len(earlier), 'earlier version')}, whose games are not shown here."
+        own = [incident for incident in self._incidents if incident.entrant == entrant.number]
+        for kind, count in Counter(incident.kind for incident in own).items():
+            yield incidents.described(entrant.name, next(i for i in own if i.kind is kind), count)
+
+    def _add_forfeits(self, report: AgentReport, entrant: Entrant) -> None:
+        causes: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for forfeit in self._forfeits[entrant.number]:
+            # The same fault has other squares and times in its reason from game to game.
+            causes[forfeit.termination.value, re.sub(r"\b[a-z]?\d[\d.]*", "", forfeit.reason)].append(
+                forfeit.game
+            )
+        ordered = sorted(causes.items(), key=lambda cause: -len(cause[1]))
+        for (termination, _), games in ordered[:_CAUSES_SHOWN]:
+            played = next(self.event.games.read(games[0], games[0])).played
+            assert played.evidence
+            diagram = self.event.rules.state_after(played.set_up, played.moves).diagram()
+            report.forfeits.append(ForfeitCause(termination, games, played.evidence, diagram))
+        report.more_forfeits = sum(len(games) for _, games in ordered[_CAUSES_SHOWN:])

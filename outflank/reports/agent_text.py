@@ -1,0 +1,96 @@
+"""One agent's report in words and tables, for the terminal and for its page."""
+
+from textwrap import indent
+from typing import TypeAlias
+
+from outflank.reports import columns
+from outflank.reports.agent import AgentReport, AgentReports, ForfeitCause, Grade
+from outflank.store.rows import Entrant
+from outflank.support.tables import table
+from outflank.support.text import counted, listed, plain, shorten
+
+_LOG_CHARACTERS_IN_A_TERMINAL = 2_000
+_GAMES_LISTED = 40
+
+Table: TypeAlias = tuple[list[str], list[list[str]]]
+
+
+def headline(report: AgentReport) -> str:
+    if report.problem:
+        return f"It could not play: {report.problem}"
+    if report.grade:
+        return f"{report.grade.points:g} of {sum(line.points for line in report.grade.rubric):g} points."
+    if report.standing and report.standing.rank:
+        return f"Rank {report.standing.rank} of {report.agents_ranked}."
+    return "It plays no more, and takes no rank."
+
+
+def tables(report: AgentReport, reports: AgentReports) -> list[Table]:
+    """Headings and rows, the same for the terminal and the page."""
+    if report.standing is None:
+        return []
+    found = [_grade_table(report.grade)] if report.grade else []
+    for shown in (columns.main_columns(reports.results), columns.detail_columns(reports.results)):
+        cells = {column.heading: column.cell(report.standing) for column in shown if column.heading != "LOS"}
+        if cells := {heading: cell for heading, cell in cells.items() if cell != "-"}:
+            found.append((list(cells), [list(cells.values())]))
+    if report.opponents:
+        rows = [
+            [m.opponent, str(m.wins), str(m.draws), str(m.losses), f"{m.score:.1%}"] for m in report.opponents
+        ]
+        found.append((["Opponent", "Wins", "Draws", "Losses", "Win rate"], rows))
+    return found
+
+
+def _grade_table(grade: Grade) -> Table:
+    rows = []
+    for line, result in zip(grade.rubric, grade.baselines, strict=True):
+        low, high = result.score_interval
+        score = (
+            ["-", "-"]
+            if result.score is None
+            else [f"{result.score:.1%}", f"{100 * low:.0f}-{100 * high:.0f}%"]
+        )
+        verdict = ("pass" if result.passed else "fail") + (
+            ", too close to be sure" if result.too_close else ""
+        )
+        points = f"{line.points if result.passed else 0:g} of {line.points:g}"
+        rows.append([line.name, str(result.games), *score, f"{100 * line.needs:g}%", points, verdict])
+    return ["Baseline", "Games", "Score", "95%", "Needs", "Points", "Result"], rows
+
+
+def forfeit_heading(cause: ForfeitCause) -> str:
+    games = f"game{'s' if len(cause.games) > 1 else ''} {listed(cause.games, 8)}"
+    return f"Forfeited {games} ({cause.termination}): {cause.evidence.reason}"
+
+
+def forfeit_details(cause: ForfeitCause) -> str:
+    legal = cause.evidence.legal_moves and f"Legal moves: {cause.evidence.legal_moves}"
+    parts = [cause.evidence.traceback, f"The last position of game {cause.games[0]}:", cause.diagram, legal]
+    return plain("\n".join(filter(None, parts)), multiline=True)
+
+
+def as_text(reports: AgentReports, entrant: Entrant) -> str:
+    report = reports.of(entrant)
+    blocks = [
+        f"{report.name} in event {report.event}: {report.title}, seed {report.seed}\n{headline(report)}",
+        "\n".join(report.notes),
+        *(table(headings, rows) for headings, rows in tables(report, reports)),
+        _games(reports, reports.shown_version(entrant)),
+        *(f"{forfeit_heading(cause)}\n{indent(forfeit_details(cause), '  ')}" for cause in report.forfeits),
+        f"{counted(report.more_forfeits, 'more game')} were forfeited." if report.more_forfeits else "",
+        f"Log:\n{indent(shorten(report.log, _LOG_CHARACTERS_IN_A_TERMINAL), '  ')}" if report.log else "",
+    ]
+    return plain("\n\n".join(filter(None, blocks)), multiline=True)
+
+
+def _games(reports: AgentReports, entrant: Entrant) -> str:
+    """Their numbers by result, for `report --game` and `replay`."""
+    by_result: dict[str, list[int]] = {"Won": [], "Drew": [], "Lost": [], "Played": []}
+    for game in reports.event.games.outlines(1, entrant.number):
+        own = game.result if game.black == entrant.number else -game.result
+        by_result[("Drew", "Won", "Lost")[own] if reports.results.players == 2 else "Played"].append(
+            game.number
+        )
+    lines = [f"{result} {listed(games, _GAMES_LISTED)}." for result, games in by_result.items() if games]
+    return "\n".join(["Its games, which `outflank report --game N` shows:", *lines]) if lines else ""

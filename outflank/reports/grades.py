@@ -1,0 +1,181 @@
+"""From a grading event's games to each student's points. The fields are the keys of `grade --json`."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from outflank.event.entrants import (
+    active,
+    baselines_among,
+    identical_submissions,
+    latest_submissions,
+    versions_of,
+)
+from outflank.event.progress import games_left, title_of
+from outflank.event.settings import Settings, stored_settings
+from outflank.reports.warnings import about_identical
+from outflank.stats.intervals import score_interval
+from outflank.store.event import StoredEvent
+from outflank.store.rows import Entrant
+from outflank.support.errors import OutflankError
+
+
+@dataclass(slots=True)
+class RubricLine:
+    """A score of `needs` in `games` games against the baseline `name` earns `points`."""
+
+    name: str
+    games: int
+    needs: float
+    points: float
+
+
+@dataclass(slots=True)
+class BaselineResult:
+    """One student against one baseline. `too_close` is set if the score's 95% interval holds the threshold."""
+
+    name: str
+    score: float | None = None
+    passed: bool = False
+    too_close: bool = False
+    games: int = 0
+    score_interval: tuple[float, float] = (0.0, 1.0)
+
+
+@dataclass(slots=True)
+class StudentGrade:
+    """The grade of a student's latest submission. `problem` says why it did not play all its games."""
+
+    name: str
+    id: str
+    points: float
+    problem: str | None
+    baselines: list[BaselineResult]
+    late: bool
+    forfeits: int
+    identical_to: list[str]
+    entrant: str
+    """The name of this version in reports."""
+
+
+@dataclass(slots=True)
+class Grades:
+    """A class's grades, and the rubric that gave them."""
+
+    event: int
+    title: str
+    seed: int
+    games_left: int
+    baselines: list[RubricLine]
+    students: list[StudentGrade]
+    warnings: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        document: dict[str, Any] = msgspec.to_builtins(self)
+        return document
+
+
+@dataclass(slots=True)
+class _Tally:
+    """A student's games against one baseline, and how many of the pairs scored 0, 0.5, 1, 1.5 and 2."""
+
+    games: int = 0
+    points: float = 0.0
+    pairs: list[int] = field(default_factory=lambda: [0] * 5)
+
+
+def _whole(points: float) -> float:
+    return int(points) if points == int(points) else round(points, 6)
+
+
+def _rubric(event: StoredEvent, settings: Settings, entrants: list[Entrant]) -> dict[int, RubricLine]:
+    if settings.format != "gauntlet" and event.player_count == 2:
+        return {}
+    lines = {}
+    for number, mark in baselines_among(active(entrants)).items():
+        if mark.needs is not None and mark.points is not None:
+            games = mark.games or settings.games
+            games += games % event.player_count
+            lines[number] = RubricLine(entrants[number].name, games, mark.needs, _whole(mark.points))
+    return lines
+
+
+def has_grades(event: StoredEvent) -> bool:
+    entrants = event.entrants()
+    return bool(_rubric(event, stored_settings(event.settings), entrants) and latest_submissions(entrants))
+
+
+def grades_of(event: StoredEvent) -> Grades:
+    with event.database.transaction(writing=False):  # a runner may be adding games
+        if not has_grades(event):
+            raise OutflankError(f"event {event.id} has no rubric; start one with --submissions and --config")
+        settings, entrants = stored_settings(event.settings), event.entrants()
+        rubric = _rubric(event, settings, entrants)
+        tallies = _in_pairs(event) if event.player_count == 2 else _on_the_same_seeds(event, rubric)
+        forfeits = Counter(loss.loser for loss in event.games.forfeits() if loss.termination.is_forfeit)
+        title = title_of(settings, len(active(entrants)), event.player_count)
+        grades = Grades(
+            event.id, title, settings.seed, games_left(event, settings), list(rubric.values()), []
+        )
+    latest = latest_submissions(entrants)
+    students = {entrants[number].name: versions_of(entrants[number], entrants)[0].name for number in latest}
+    groups = [[students[name] for name in group] for group in identical_submissions(entrants)]
+    group_of = {name: group for group in groups for name in group}
+    for number, submission in latest.items():
+        entrant, name = entrants[number], students[entrants[number].name]
+        results = [_result(line, tallies[number, baseline]) for baseline, line in rubric.items()]
+        lines = list(zip(results, rubric.values(), strict=True))
+        problem = entrant.note if entrant.status == "left_out" else None
+        if problem is None and any(result.games < line.games for result, line in lines):
+            problem = "it has not played all its games" if entrant.status == "active" else "it was withdrawn"
+        grades.students.append(
+            StudentGrade(
+                name=name,
+                id=submission.id,
+                points=_whole(sum(line.points for result, line in lines if result.passed)),
+                problem=problem,
+                baselines=results,
+                late=submission.is_late,
+                forfeits=forfeits[number],
+                identical_to=[other for other in group_of.get(name, []) if other != name],
+                entrant=entrant.name,
+            )
+        )
+    grades.students.sort(key=lambda student: student.name.casefold())
+    grades.warnings = list(map(about_identical, groups))
+    return grades
+
+
+def _in_pairs(event: StoredEvent) -> dict[tuple[int, int], _Tally]:
+    """By student and baseline."""
+    tallies: dict[tuple[int, int], _Tally] = defaultdict(_Tally)
+    for student, baseline, games, points, times in event.games.samples():
+        tally = tallies[student, baseline]
+        tally.games, tally.points = tally.games + games * times, tally.points + points * times
+        if games == 2:
+            tally.pairs[int(2 * points)] += times
+    return tallies
+
+
+def _on_the_same_seeds(event: StoredEvent, rubric: dict[int, RubricLine]) -> dict[tuple[int, int], _Tally]:
+    """In a game for one player, outscoring the baseline on a seed is a win."""
+    tallies: dict[tuple[int, int], _Tally] = defaultdict(_Tally)
+    scores = {(entrant, place): score for entrant, place, score in event.games.scores_by_seed()}
+    for (student, place), score in scores.items():
+        for baseline, line in rubric.items():
+            if place < line.games and (to_beat := scores.get((baseline, place))) is not None:
+                tally = tallies[student, baseline]
+                tally.games += 1
+                tally.points += 0.5 if score == to_beat else score > to_beat
+    return tallies
+
+
+def _result(line: RubricLine, tally: _Tally) -> BaselineResult:
+    if not tally.games:
+        return BaselineResult(line.name)
+    score = tally.points / tally.games
+    low, high = score_interval(score, tally.games, tally.pairs)
+    passed = tally.games >= line.games and score >= line.needs
+    return BaselineResult(line.name, score, passed, low < line.needs <= high, tally.games, (low, high))
