@@ -68,7 +68,7 @@ def _with_error(values, form):
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__, seeds=300, first=1000, share=0.4)
+    options = arguments(__doc__, seeds=200, first=1000, share=0.4)
     seeds = range(options.first, options.first + options.seeds)
     outcomes = {
         "Round robin": [simulate(seed) for seed in seeds],

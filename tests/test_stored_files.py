@@ -97,6 +97,17 @@ def test_an_unfinished_event_of_2048():
     assert Path("games.jsonl").read_text() == Path("again.jsonl").read_text() == stored
 
 
+def test_an_unfinished_grading_with_its_submissions():
+    """One student has an outflank.toml and two versions, and one handed in a notebook."""
+    shutil.copy(STORED / "class.db", "outflank.db")
+    assert [(event["title"], event["games_left"]) for event in outflank_json("events")] == [("Week 1", 4)]
+    students = outflank_json("grade", "--port", 0)["students"]
+    assert [(s["id"], s["entrant"], s["points"], s["baselines"][0]["score"]) for s in students] == [
+        ("1001", "Ana-v2", 10, 0.6666666666666666),
+        ("1002", "Bo", 0, None),
+    ]
+
+
 def test_an_agents_pickle_of_positions():
     """In a new process, where only the pickle imports Outflank."""
     code = f"import pickle; print(pickle.load(open({str(STORED / 'learned.pickle')!r}, 'rb')))"

@@ -54,7 +54,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
     else:
         samples = event.games.samples()
         _add_totals(standings, totals)
-        ratings = _add_estimates(standings, samples, anchor or settings.anchor)
+        ratings = _add_estimates(standings, samples, anchor or settings.anchor, settings)
         ranked, match = _with_ranks(_ranked(standings, event, settings)), _match(standings, samples)
         _add_superiority(ranked, ratings, match)
         crosstable = _crosstable(ranked, totals)
@@ -144,12 +144,20 @@ def _pentanomials(samples: list[Samples]) -> dict[int, list[int]]:
     return counts
 
 
-def _add_estimates(standings: dict[int, Standing], samples: list[Samples], anchor: str | None) -> Ratings:
+def _add_estimates(
+    standings: dict[int, Standing], samples: list[Samples], anchor: str | None, settings: Settings
+) -> Ratings:
     numbers = {standing.name: number for number, standing in standings.items()}
     if anchor is not None and anchor not in numbers:
         raise unknown("anchor", anchor, numbers)
     broken = {number for number, standing in standings.items() if standing.mean_margin is None}
-    ratings = fit_ratings(max(standings, default=0) + 1, samples, numbers[anchor] if anchor else None, broken)
+    ratings = fit_ratings(
+        max(standings, default=0) + 1,
+        samples,
+        numbers[anchor] if anchor else None,
+        broken,
+        is_adaptive=settings.format == "adaptive",
+    )
     pairs = _pentanomials(samples)
     for number, standing in standings.items():
         standing.score_interval = score_interval(standing.score or 0, standing.games, pairs[number])

@@ -18,6 +18,7 @@ Array: TypeAlias = NDArray[np.float64]
 
 PRIOR_ELO_DEVIATION = 1000.0
 _PRIOR_PRECISION = (ELO_PER_LOGIT / PRIOR_ELO_DEVIATION) ** 2
+_SPREAD_STEPS = 20
 
 
 @dataclass(frozen=True)
@@ -71,25 +72,51 @@ class _Counts:
 def posterior(agents: int, samples: Sequence[Samples]) -> tuple[Array, Array]:
     """The most probable strengths in logits, and their covariance. An agent without games has the prior's."""
     counts = _Counts(agents, samples)
-    strengths = _most_probable(counts.played, counts.won)
+    return _posterior(counts, _PRIOR_PRECISION)
+
+
+def _posterior(counts: _Counts, prior: float) -> tuple[Array, Array]:
+    strengths = _most_probable(counts.played, counts.won, prior)
     chances = _chances(strengths)
-    return strengths, np.asarray(np.linalg.inv(_precision(counts.played * chances * chances.T)))
+    return strengths, np.asarray(np.linalg.inv(_precision(counts.played * chances * chances.T, prior)))
+
+
+def _prior_of_the_field(counts: _Counts) -> float:
+    """The precision of a prior that is as wide as the strengths are spread, by expectation-maximization."""
+    rated, prior = counts.played.sum(axis=1) > 0, _PRIOR_PRECISION
+    for _ in range(_SPREAD_STEPS):
+        strengths, covariance = _posterior(counts, prior)
+        # No game tells where the mean lies, so its variance is the prior's and is no part of the spread.
+        squares = strengths @ strengths + np.diag(covariance)[rated].sum() - 1 / prior
+        prior = max(_PRIOR_PRECISION, (rated.sum() - 3) / squares)
+    return float(prior)
 
 
 def fit_ratings(
-    agents: int, samples: Sequence[Samples], anchor: int | None = None, broken: Collection[int] = ()
+    agents: int,
+    samples: Sequence[Samples],
+    anchor: int | None = None,
+    broken: Collection[int] = (),
+    *,
+    is_adaptive: bool = False,
 ) -> Ratings:
-    """The ratings that are not bounds average zero, or `anchor` is at zero. `broken` agents never finished a game."""
+    """The ratings that are not bounds average zero, or `anchor` is at zero. `broken` agents never finished a game.
+
+    Pairing by results pushes ratings apart, unless the prior is the field's own; `is_adaptive` fits one.
+    """
     if not samples:
         return Ratings([None] * agents, np.zeros((0, 0)), samples)
     counts = _Counts(agents, samples)
     played, won = counts.played, counts.won
-    strengths = _most_probable(played, won)
+    prior = _prior_of_the_field(counts) if is_adaptive else _PRIOR_PRECISION
+    strengths = _most_probable(played, won, prior)
 
     chances = _chances(strengths)
     misses = counts.points - counts.games * chances[counts.first, counts.second]
     squared_misses = _both_ways(counts.by_pairing(misses**2))
-    covariance = _covariance(played * chances * chances.T, squared_misses, _both_ways(counts.by_pairing(1)))
+    covariance = _covariance(
+        played * chances * chances.T, squared_misses, _both_ways(counts.by_pairing(1)), prior
+    )
 
     rated = played.sum(axis=1) > 0
     reach = reachable(won)
@@ -123,17 +150,17 @@ def _chances(strengths: Array) -> Array:
     return np.asarray(0.5 + 0.5 * np.tanh((strengths[:, None] - strengths) / 2))
 
 
-def _precision(information: Array) -> Array:
-    return np.asarray(np.diag(information.sum(axis=1) + _PRIOR_PRECISION) - information)
+def _precision(information: Array, prior: float) -> Array:
+    return np.asarray(np.diag(information.sum(axis=1) + prior) - information)
 
 
-def _most_probable(played: Array, won: Array) -> Array:
+def _most_probable(played: Array, won: Array, prior: float) -> Array:
     """Newton's method. The log posterior is concave, and short steps keep lopsided results from overshooting."""
     strengths = np.zeros(len(played))
     for _ in range(500):
         chances = _chances(strengths)
-        slope = (won - played * chances).sum(axis=1) - _PRIOR_PRECISION * strengths
-        step = np.linalg.solve(_precision(played * chances * chances.T), slope)
+        slope = (won - played * chances).sum(axis=1) - prior * strengths
+        step = np.linalg.solve(_precision(played * chances * chances.T, prior), slope)
         longest = np.abs(step).max()
         strengths += step / max(1.0, longest)
         if longest < 1e-8:
@@ -141,12 +168,12 @@ def _most_probable(played: Array, won: Array) -> Array:
     return strengths
 
 
-def _covariance(information: Array, squared_misses: Array, samples: Array) -> Array:
+def _covariance(information: Array, squared_misses: Array, samples: Array, prior: float) -> Array:
     """A sandwich estimate: each pairing's variance is the one seen, drawn towards the event's when data is thin."""
-    inverse = np.linalg.inv(_precision(information))
+    inverse = np.linalg.inv(_precision(information, prior))
     variances = np.diag(inverse)
     leverage = information * (variances[:, None] + variances - 2 * inverse)
     expected_misses = information * (1 - leverage / np.maximum(samples, 1))  # the fit absorbs some
     pooled = (squared_misses.sum() / 2 + PRIOR_WEIGHT) / (expected_misses.sum() / 2 + PRIOR_WEIGHT)
     dispersion = (squared_misses + PRIOR_WEIGHT * pooled) / (expected_misses + PRIOR_WEIGHT)
-    return np.asarray(inverse @ _precision(information * dispersion) @ inverse)
+    return np.asarray(inverse @ _precision(information * dispersion, prior) @ inverse)

@@ -152,7 +152,8 @@ PYTHON = {
     },
     "a base class": {
         "base.py": "from outflank import Agent\nclass Base(Agent):\n    def pick(self, moves): return moves[-1]\n",
-        "smart.py": "from base import Base\nclass Smart(Base):\n    def choose(self, turn): return self.pick(turn.legal_moves)\n",
+        "smart.py": "from base import Base\nclass Smart(Base):\n"
+        "    def choose(self, turn): return self.pick(turn.legal_moves)\n",
     },
     "a zip from a Mac": {
         "final.zip": zipped(

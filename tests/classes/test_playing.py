@@ -45,6 +45,13 @@ from tests.support import (
 )
 
 AGAINST_RANDOM = ("--baseline", "random", "--games", 2)
+# It looks for anything of its classmates', wherever the platform might have put it.
+SPY = f"""
+from pathlib import Path
+tops = [Path("/tmp"), Path.home(), *Path("/").glob("outflank*")]
+seen = {{file.name for top in tops for file in top.rglob("*") if file.is_file()}}
+assert seen == {{"spy.py"}}, seen
+{RANDOM_BOT}"""
 
 
 def left_out(results):
@@ -64,11 +71,7 @@ def statuses(results):
 @pytest.mark.parametrize("user", [None, pytest.param(61010, marks=needs_root)])
 def test_a_whole_class_from_one_command_in_the_sandbox(user):
     broken = UNREADABLE | CANNOT_START
-    # It looks for anything of its classmates', wherever the platform might have put it.
-    spy = "import glob, os\nseen = [f for top in ('/tmp', '/outflank*', os.environ['HOME']) for f in glob.glob(top + '/**/*.*', recursive=True)]"
-    spying = {"spy.py": bot_that("{os.path.basename(f) for f in seen} == {'spy.py'}, seen", spy)}
-    spying["spy.py"] = spying["spy.py"].replace("for f in seen}", "for f in seen if os.path.isfile(f)}")
-    playing = PYTHON | COMPILED | {"a copy": {"mine.py": FIRST_BOT}, "a spy": spying}
+    playing = PYTHON | COMPILED | {"a copy": {"mine.py": FIRST_BOT}, "a spy": {"spy.py": SPY}}
     files = as_moodle_gives_it(playing | {name: own for name, (own, _) in broken.items()})
     Path("class.zip").write_bytes(zipped(files))
     command = [*(as_ordinary_user(user) if user else []), *COMMAND]

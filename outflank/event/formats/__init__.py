@@ -28,7 +28,11 @@ def next_pairings(event: StoredEvent, settings: Settings, absent: Collection[int
     elif settings.format == "adaptive":
         present = [player for player in players if player not in absent]
         meetings, games = adaptive.next_round(
-            event.games.samples(), present, _total(event, settings), settings.games
+            event.games.samples(),
+            present,
+            pairings[-1].round + 1 if pairings else 1,
+            _total(event, settings),
+            settings.games,
         )
         # Two agents meet too seldom to get far through the openings, so every pair of games takes the next one.
         return [p._replace(first_opening=p.first_game // 2) for p in numbered(meetings, pairings, games)]

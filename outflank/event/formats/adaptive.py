@@ -11,7 +11,9 @@ _GAMES_FOR_EACH_AGENT = 100
 # Pairings grow with the event, so that the fits and the starting of agents stay a small share of its time.
 _LEAST_SHARE_OF_A_ROUND = 0.01
 # In logits squared. It keeps near neighbours worth pairing when their ratings are already well known.
-_NEARNESS = 0.3
+_NEARNESS = 0.1
+# Games between neighbours alone would leave the gaps across the field, and so the ratings, poorly known.
+_ROUNDS_FOR_ONE_ON_GAPS = 4
 
 
 def default_total(agents: int) -> int:
@@ -20,7 +22,7 @@ def default_total(agents: int) -> int:
 
 
 def next_round(
-    samples: Sequence[Samples], players: list[int], total: int, least_games: int
+    samples: Sequence[Samples], players: list[int], round_number: int, total: int, least_games: int
 ) -> tuple[list[Meeting], int]:
     """The meetings, and the games that each has. `total` is the most that the event may have in all."""
     played = sum(sample.games * sample.times for sample in samples)
@@ -29,21 +31,30 @@ def next_round(
         return [], 0
     count = math.ceil(len(players) / 4)
     pairs = min(pairs_left, max(least_games // 2, math.ceil(_LEAST_SHARE_OF_A_ROUND * played / (2 * count))))
-    return _least_certain(samples, players, min(count, pairs_left // pairs)), 2 * pairs
+    is_on_gaps = round_number % _ROUNDS_FOR_ONE_ON_GAPS == 0
+    return _least_certain(samples, players, min(count, pairs_left // pairs), is_on_gaps=is_on_gaps), 2 * pairs
 
 
-def _least_certain(samples: Sequence[Samples], players: list[int], count: int) -> list[Meeting]:
+def _least_certain(
+    samples: Sequence[Samples], players: list[int], count: int, *, is_on_gaps: bool
+) -> list[Meeting]:
     import numpy as np  # the other formats start sooner without it
 
-    from outflank.stats.ratings import posterior
+    from outflank.stats.ratings import Array, posterior
 
     agents = 1 + max([*players, *(max(sample.first, sample.second) for sample in samples)])
     strengths, covariance = posterior(agents, samples)
     first, second = (np.array(players)[places] for places in np.triu_indices(len(players), 1))
-    gap = strengths[first] - strengths[second]
-    variance = covariance[first, first] + covariance[second, second] - 2 * covariance[first, second]
+
+    def of_difference(matrix: Array) -> Array:
+        return np.asarray(matrix[first, first] + matrix[second, second] - 2 * matrix[first, second])
+
+    gap, variance = strengths[first] - strengths[second], of_difference(covariance)
     information = 0.25 * (1 - np.tanh(gap / 2) ** 2)
-    worth = variance * information * np.exp(-(gap**2) / (2 * (variance + _NEARNESS)))
+    if is_on_gaps:  # by how much a pair of games would lower the sum of all the ratings' variances
+        worth = of_difference(covariance @ covariance) * information / (1 + 2 * variance * information)
+    else:
+        worth = variance * information * np.exp(-(gap**2) / (2 * (variance + _NEARNESS)))
     meetings: list[Meeting] = []
     busy: set[int] = set()
     # Rounded, so that the last bits of a machine's arithmetic do not decide between equals.
