@@ -39,6 +39,8 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     build: str | None = None
     finds_program: bool = False
     """Set if its program is whichever one the build makes."""
+    passed_over: tuple[str, ...] = ()
+    """Its other files that define an agent."""
     previous: int | None = None
     """The entrant that holds this student's version before."""
 

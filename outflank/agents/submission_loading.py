@@ -5,6 +5,7 @@ import builtins
 import importlib
 import re
 import sys
+from functools import partial
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
@@ -40,8 +41,16 @@ def import_agent(root: Path, file: Path, source: bytes) -> ModuleType:
     if name not in sys.modules:  # its package may have imported it
         spec = ModuleSpec(name, SourceFileLoader(name, str(file)), origin=str(file))
         sys.modules[name] = module_from_spec(spec)
+        # A pickle that was saved by running the file looks for its classes in `__main__`.
+        vars(sys.modules["__main__"])["__getattr__"] = partial(_saved_class, sys.modules[name])
         execute(vars(sys.modules[name]), str(file), source)
     return sys.modules[name]
+
+
+def _saved_class(agent: ModuleType, name: str) -> object:
+    if name.startswith("__") or not hasattr(agent, name):
+        raise AttributeError(name)
+    return getattr(agent, name)
 
 
 def _outermost_package(folders: list[Path], source: bytes) -> Path | None:

@@ -79,11 +79,18 @@ def _broken(entry: object, error: OutflankError) -> Spec:
 def _baselines_of(entry: object, base: Path) -> list[Spec]:
     terms = {}
     if isinstance(entry, Mapping):
-        table = _spelt(entry, [*_Agent.__struct_fields__, *Baseline.__struct_fields__])
+        known = [*_Agent.__struct_fields__, *Baseline.__struct_fields__]
+        for key in entry:
+            if key.replace("-", "_") in {*Settings.__struct_fields__, *_RUN_KEYS} - set(known):
+                raise OutflankError(f"{key} is for the whole event, so move it above the first [[baselines]]")
+        table = _spelt(entry, known)
         terms = {key: table.pop(key) for key in Baseline.__struct_fields__ if key in table}
         entry = table
     specs = specs_of(entry, base)
     try:
+        for key, value in terms.items():
+            if not isinstance(value, int | float):
+                raise ValueError(f"{key} must be a number without quotes, as in needs = 0.9, not {value!r}")
         mark = msgspec.convert(terms, Baseline)
         if mark.games is not None and not 1 <= mark.games <= _MOST_BASELINE_GAMES:
             raise ValueError(f"games must be from 1 to {_MOST_BASELINE_GAMES:,}, not {mark.games:,}")

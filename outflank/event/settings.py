@@ -196,8 +196,10 @@ def _check_together(settings: Settings) -> None:
         raise ValueError("--rounds is for --format swiss")
     if settings.total_games and settings.format != "adaptive":
         raise ValueError("--total-games is for --format adaptive")
-    if (title := settings.title) and not (title.isprintable() and len(title) <= TITLE_LENGTH):
-        raise ValueError(f"a title is one line of at most {TITLE_LENGTH} printable characters")
+    if (title := settings.title) and (
+        len(title) > TITLE_LENGTH or re.search("[\0-\x1f\ud800-\udfff]", title)
+    ):
+        raise ValueError(f"a title is one line of at most {TITLE_LENGTH} characters")
     if not (0 < settings.alpha < 0.5 and 0 < settings.beta < 0.5):
         raise ValueError("alpha and beta must lie between 0 and 0.5")
     if settings.sprt and not -2000 <= settings.sprt[0] < settings.sprt[1] <= 2000:

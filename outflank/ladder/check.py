@@ -23,7 +23,7 @@ from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Incident, PlayedGame
 from outflank.support.errors import OutflankError
-from outflank.support.text import counted, duration, shorten
+from outflank.support.text import counted, duration, listed, shorten
 
 _MOVE_TIME = 1.0
 _HANG_SECONDS = 10.0
@@ -44,6 +44,8 @@ def check_submission(spec: Spec, given: Mapping[str, Any], store: FileStore) -> 
     if not spec.submission.finds_program:
         runs = f"the agent is {spec.target}" if spec.file else f"it runs as `{spec.target}`"
         how = f"{how}, and {runs}" if how else runs
+    if others := spec.submission.passed_over:
+        how += f"; passed over as helpers, tests or training scripts: {listed(others)}"
     yield Finding("files", True, how)
     yield from check_agent(structs.replace(spec, from_folder=False), given, store)
 

@@ -322,7 +322,10 @@ def _how_to_resume(event: StoredEvent, settings: Settings, unsaved_games: int) -
     kept = "Finished games are kept."
     if unsaved_games:
         kept = f"{counted(unsaved_games, 'game')} could not be stored, and will be played again. The others are kept."
-    command = f"outflank resume --db {shlex.quote(str(event.database.path))} --event {event.id}"
+    from outflank.reports.grades import has_grades  # only an event that stops early needs it
+
+    verb = "grade" if has_grades(event) else "resume"
+    command = f"outflank {verb} --db {shlex.quote(str(event.database.path))} --event {event.id}"
     if settings.cluster:
         command += f" --cluster {shlex.quote(settings.cluster)}"
     return f"{kept} To go on: {command}"

@@ -37,6 +37,10 @@ def grade(
     with submissions_in(submissions, console, is_one=is_one) as (students, store):
         number = _earlier_event(path, baselines, students, settings, has_seed=given.get("seed") is not None)
         if number is None:
+            if path.exists():
+                console.say(
+                    f"No event in {path} has this rubric and only these students, so a new one begins."
+                )
             return start_event([*baselines, *students], settings, path, console, store)
         console.say(f"Event {number} in {path} has the same rubric and students, so its games are kept.")
         running = {key: value for key, value in given.items() if key in RUNNING}

@@ -69,6 +69,20 @@ def _owners(
         number = by_name.get(submission.student)
         if number is not None and (is_renumbered or not (submission.id and known[number].id)):
             return number
+        namesakes = old_by_name.get(submission.student, [])
+        if is_renumbered and namesakes:
+            same = [
+                number
+                for number in namesakes
+                if submission.digest and known[number].digest == submission.digest
+            ]
+            twins = [s for s in new if (s.student, s.digest) == (submission.student, submission.digest)]
+            if len(same) == len(twins) == 1:
+                return same[0]
+            say(
+                f"Warning: {submission.student} ({submission.id}) has a namesake, and so enters as a new student. "
+                "Withdraw the earlier entry that is theirs."
+            )
         return by_key.get((submission.student, submission.id))
 
     return list(map(owner, new))
@@ -80,7 +94,9 @@ def retire_replaced(entrants: list[Entrant], newcomers: set[int], say: Callable[
         if number in newcomers and submission.previous is not None:
             new, old = entrants[number], entrants[submission.previous]
             if new.status == "active":
+                if old.status == "withdrawn":
+                    say(f"{old.name} was withdrawn, but enters again because the submission has changed.")
                 retire(old, new)
                 say(f"{new.name} replaces {old.name}, whose games are kept.")
             elif old.status == "active":
-                say(f"{old.name} plays on, because {new.name} cannot.")
+                say(f"{new.name} cannot start, so it does not replace {old.name}.")

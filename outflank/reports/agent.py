@@ -17,10 +17,11 @@ from outflank.reports.standings import results_of
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Evidence, Forfeit
 from outflank.support.errors import unknown
-from outflank.support.text import counted, plain, shorten
+from outflank.support.text import counted, listed, plain, shorten
 
 _LOG_CHARACTERS = 50_000
 _CAUSES_SHOWN = 10
+_TEMPORARY_FOLDER = re.compile(r'"[^"\n]{0,300}?[/\\]submission[/\\]')
 
 
 @dataclass(slots=True)
@@ -55,6 +56,8 @@ class AgentReport:
     agents_ranked: int
     grade: Grade | None
     opponents: list[Encounter]
+    is_program: bool = False
+    """Whether it is an outside program, and not Python."""
     forfeits: list[ForfeitCause] = field(default_factory=list)
     more_forfeits: int = 0
     """Games that were forfeited for other reasons than those listed."""
@@ -117,6 +120,7 @@ class AgentReports:
             agents_ranked=sum(standing.rank is not None for standing in results.standings),
             grade=self._grade(entrant),
             opponents=self._encounters[entrant.name],
+            is_program=bool(spec_of(entrant).command),
             notes=list(self._notes(entrant, latest)),
         )
         if (
@@ -129,7 +133,8 @@ class AgentReports:
         log = log_file(log_folder(self.event.database.path, self.event.key), latest.number, latest.name)
         if log.is_file():
             report.log = shorten(
-                plain(log.read_text("utf-8", "replace"), multiline=True).strip(), _LOG_CHARACTERS
+                plain(_TEMPORARY_FOLDER.sub('"', log.read_text("utf-8", "replace")), multiline=True).strip(),
+                _LOG_CHARACTERS,
             )
         return report
 
@@ -142,7 +147,12 @@ class AgentReports:
     def _notes(self, entrant: Entrant, latest: Entrant) -> Iterator[str]:
         if latest is not entrant:
             yield f"The newest submission cannot play, so this is the one before it. The cause: {latest.note}"
-        if spec_of(entrant).submission and (earlier := versions_of(entrant, self.entrants)[:-1]):
+        if (spec := spec_of(entrant)).submission and spec.file and spec.submission.passed_over:
+            yield (
+                f"The agent is {spec.target}. Passed over, as helpers, tests or training scripts: "
+                f"{listed(spec.submission.passed_over)}."
+            )
+        if spec.submission and (earlier := versions_of(entrant, self.entrants)[:-1]):
             yield f"It follows {counted(len(earlier), 'earlier version')}, whose games are not shown here."
         own = [incident for incident in self._incidents if incident.entrant == entrant.number]
         for kind, count in Counter(incident.kind for incident in own).items():
@@ -160,5 +170,8 @@ class AgentReports:
             played = next(self.event.games.read(games[0], games[0])).played
             assert played.evidence
             diagram = self.event.rules.state_after(played.set_up, played.moves).diagram()
-            report.forfeits.append(ForfeitCause(termination, games, played.evidence, diagram))
+            evidence = replace(
+                played.evidence, traceback=_TEMPORARY_FOLDER.sub('"', played.evidence.traceback)
+            )
+            report.forfeits.append(ForfeitCause(termination, games, evidence, diagram))
         report.more_forfeits = sum(len(games) for _, games in ordered[_CAUSES_SHOWN:])

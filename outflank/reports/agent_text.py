@@ -3,8 +3,10 @@
 from textwrap import indent
 from typing import TypeAlias
 
+from outflank.games.terms import Termination
 from outflank.reports import columns
 from outflank.reports.agent import AgentReport, AgentReports, ForfeitCause, Grade
+from outflank.reports.grades import BaselineResult, RubricLine
 from outflank.store.rows import Entrant
 from outflank.support.tables import table
 from outflank.support.text import counted, listed, plain, shorten
@@ -18,11 +20,17 @@ Table: TypeAlias = tuple[list[str], list[list[str]]]
 def headline(report: AgentReport) -> str:
     if report.problem:
         return f"It could not play: {report.problem}"
+    if report.grade and (left := sum(map(_games_left, report.grade.rubric, report.grade.baselines))):
+        return f"There is no grade yet, because it has {counted(left, 'game')} still to play."
     if report.grade:
         return f"{report.grade.points:g} of {sum(line.points for line in report.grade.rubric):g} points."
     if report.standing and report.standing.rank:
         return f"Rank {report.standing.rank} of {report.agents_ranked}."
     return "It plays no more, and takes no rank."
+
+
+def _games_left(line: RubricLine, result: BaselineResult) -> int:
+    return max(0, line.games - result.games)
 
 
 def tables(report: AgentReport, reports: AgentReports) -> list[Table]:
@@ -55,6 +63,8 @@ def _grade_table(grade: Grade) -> Table:
             ", too close to be sure" if result.too_close else ""
         )
         points = f"{line.points if result.passed else 0:g} of {line.points:g}"
+        if _games_left(line, result):
+            points, verdict = "-", "not finished"
         rows.append([line.name, str(result.games), *score, f"{100 * line.needs:g}%", points, verdict])
     return ["Baseline", "Games", "Score", "95%", "Needs", "Points", "Result"], rows
 
@@ -64,9 +74,11 @@ def forfeit_heading(cause: ForfeitCause) -> str:
     return f"Forfeited {games} ({cause.termination}): {cause.evidence.reason}"
 
 
-def forfeit_details(cause: ForfeitCause) -> str:
+def forfeit_details(cause: ForfeitCause, report: AgentReport) -> str:
     legal = cause.evidence.legal_moves and f"Legal moves: {cause.evidence.legal_moves}"
     parts = [cause.evidence.traceback, f"The last position of game {cause.games[0]}:", cause.diagram, legal]
+    if report.is_program and cause.termination == Termination.TIME:
+        parts.insert(0, "A program must flush its output after each move, or the move never arrives.")
     return plain("\n".join(filter(None, parts)), multiline=True)
 
 
@@ -77,7 +89,10 @@ def as_text(reports: AgentReports, entrant: Entrant) -> str:
         "\n".join(report.notes),
         *(table(headings, rows) for headings, rows in tables(report, reports)),
         _games(reports, reports.shown_version(entrant)),
-        *(f"{forfeit_heading(cause)}\n{indent(forfeit_details(cause), '  ')}" for cause in report.forfeits),
+        *(
+            f"{forfeit_heading(cause)}\n{indent(forfeit_details(cause, report), '  ')}"
+            for cause in report.forfeits
+        ),
         f"{counted(report.more_forfeits, 'more game')} were forfeited." if report.more_forfeits else "",
         f"Log:\n{indent(shorten(report.log, _LOG_CHARACTERS_IN_A_TERMINAL), '  ')}" if report.log else "",
     ]

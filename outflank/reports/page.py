@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from outflank.reports import columns
 from outflank.reports.figures import EventFigures
 from outflank.reports.frames import Frames
+from outflank.reports.warnings import about_identical
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Outline
 
@@ -45,6 +46,10 @@ def as_page(results: EventFigures, event: StoredEvent) -> str:
         .get_template("page.html")
         .render(
             results=results,
+            # A page may be posted for the class, and who has the same code is for the teacher alone.
+            warnings=[
+                text for text in results.warnings if text not in map(about_identical, results.identical)
+            ],
             summary=columns.summary(results),
             match_lines=columns.match_lines(results),
             columns=[*columns.main_columns(results), *columns.detail_columns(results)],

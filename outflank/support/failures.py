@@ -1,6 +1,7 @@
 """An exception from an agent or a game, in words for its author."""
 
 import os
+import re
 import traceback
 from pathlib import Path
 
@@ -21,6 +22,10 @@ def describe(error: BaseException) -> str:
     if isinstance(error, SyntaxError) and error.filename:
         return f"{type(error).__name__}: {error.msg} ({Path(error.filename).name}, line {error.lineno})"
     summary = shorten(" ".join(traceback.format_exception_only(error)[0].split()), 300)
+    if pickled := re.match(
+        r"AttributeError: Can't get attribute '(\w+)' on <module '(__main__|outflank\.)", summary
+    ):
+        summary = f"a pickle needs the class {pickled[1]}; define it in the agent's file, or import it there"
     if not (frames := _their_frames(error)):
         return summary
     last = [frame for frame in frames if frame.filename == frames[0].filename][-1]

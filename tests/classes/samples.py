@@ -166,6 +166,10 @@ PYTHON = {
         "model.zip": zipped({"w": "1"}),
     },
     "saved on Windows": {"My Bot.PY": f"# Año\n{RANDOM_BOT}".replace("\n", "\r\n").encode("utf-16")},
+    "a pickle from its own main": {
+        "bot.py": bot_that("pickle.load(open('net.pkl', 'rb')) is Net", "import pickle\nclass Net: ..."),
+        "net.pkl": b"c__main__\nNet\n.",
+    },
     "named in outflank.toml": {
         "outflank.toml": 'agent = "v2/bot.py"',
         "v1/bot.py": TRAINER,
@@ -179,7 +183,7 @@ COMPILED = {
         "engine/player": b"\xcf\xfa\xed\xfe built on a Mac",
     },
     "C": {"bot.c": f"/* C */{C_BOT}", "test_bot.c": "int main() { return 1; }"},
-    "C++": {"bot.cpp": f"#include <vector>\n{C_BOT}"},
+    "C++": {"bot.cpp": f"#include <vector>\n{C_BOT}", "cmake-build-debug/id.cpp": "int main() {}"},
     "Java": {
         "src/course/Bot.java": f"package course;\n{JAVA_BOT}".encode("cp1252"),
         "test/BotTest.java": "import org.junit.Test;",
@@ -197,6 +201,8 @@ UNREADABLE = {
         {"bot.py": RANDOM_BOT, "bot_v2.py": FIRST_BOT},
         "2 candidate agents, bot.py and bot_v2.py",
     ),
+    "a later zip": ({"bot.py": RANDOM_BOT, "new.zip": zipped({"bot.py": FIRST_BOT})}, "bot.py and new.zip"),
+    "a script": ({"bot.py": "print(input())"}, 'run = "python bot.py"'),
     "only a trainer": ({"train.py": TRAINER, "notes.txt": ""}, "only train.py defines an agent"),
     "no choose": ({"bot.py": "def pick(turn): ..."}, "no function choose(turn)"),
     "a report": ({"report.pdf": "%PDF"}, "only report.pdf"),
@@ -213,6 +219,10 @@ CANNOT_START = {
     "a syntax error": (
         {"bot.py": "def choose(turn)\n    return 0\n"},
         "SyntaxError: expected ':' (bot.py, line 1)",
+    ),
+    "a trainer's pickle": (
+        {"bot.py": bot_that("pickle.loads(b'c__main__\\nNet\\n.')", "import pickle")},
+        "a pickle needs the class Net",
     ),
     "a missing package": (
         {"bot.py": f"import no_such_package\n{RANDOM_BOT}"},

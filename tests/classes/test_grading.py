@@ -87,6 +87,10 @@ def test_a_student_gets_the_teachers_result_at_home(way):
     assert [game.played.moves for game in stored_games()] == games
 
 
+def test_a_class_is_not_graded_as_one_student():
+    assert "give it to --submissions" in refusal("grade", "class", "--config", "rubric.toml")
+
+
 def test_check_tries_a_submission_under_the_teachers_rules():
     write("rubric.toml", f'move-time = 0.3\nagents = ["only/the/teacher/has.py"]\n{RUBRIC}')
     lay_out("mine", STUDENTS["Ana"])
@@ -103,6 +107,7 @@ def test_check_tries_a_submission_under_the_teachers_rules():
 def test_grading_goes_on_where_it_stopped_and_regrades_only_what_changed():
     whole = grades(*GRADE, "--db", "whole.db")
     stop_after(2, signal.SIGKILL, *GRADE)
+    assert "no grade yet" in outflank("report", "--agent", "Ed").stdout
     assert grades(*GRADE) == whole and outline() == outline("whole.db")
     write("class/Cy_1003_assignsubmission_file_/bot.py", RANDOM_BOT)
     write("class/Ana_1001_assignsubmission_file_/main.py", "def choose(turn) oops")
@@ -127,6 +132,8 @@ def test_feedback_holds_a_students_own_and_nobody_elses():
         'id="board"',
     ):
         assert part in own
+    assert "File &#34;bot.py&#34;" in own and "seed" not in own
+    assert "The agent is main.py. Passed over" in pages["Ana_1001.html"]
     assert "notebook" in pages["Di_1004.html"]
     assert not any(word in own for word in ("Ana", "=Bo", "private to Bo", "Rank"))
     assert not any("Cy" in page or "identical" in page for page in pages.values())
@@ -137,7 +144,8 @@ def test_feedback_holds_a_students_own_and_nobody_elses():
 
 def test_feedback_on_a_ladder_hides_why_an_opponent_forfeited():
     ladder("--submissions", "class", "--games", 2)
-    outflank("report", "--feedback", "pages")
+    outflank("report", "--feedback", "pages", "--html", "all.html")
+    assert "identical" not in Path("all.html").read_text()
     page = Path("pages/Ana_1001.html").read_text()
     assert (
         "Rank" in page and "Cy" in page and "private to" not in page and "Di" not in page.split("<body>")[1]
@@ -168,6 +176,7 @@ def test_every_student_gets_the_same_chance():
     ("needs = 0.5", "needs = 90", "as in 0.9 for 90%"), ("points = 30", "", "lacks the key 'points'"),
     ("games = 8", "game = 8", "Did you mean 'games'"), ('"random"', '"gone.py"', "there is no file"),
     (RUBRIC, "", "needs [[baselines]]"), ('"random"', '"broken.py"', "broken cannot start"),
+    ("points = 30", "sandbox = true", "move it above"), ("needs = 0.5", 'needs = "50%"', "without quotes"),
     ("points = 30", "points = nan", "points cannot be nan"),
 ])  # fmt: skip
 def test_a_mistake_in_the_rubric_is_named_and_nothing_is_stored(old, new, cause):

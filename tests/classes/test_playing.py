@@ -196,10 +196,16 @@ def test_add_enters_the_new_and_the_changed_and_leaves_the_rest():
 
 
 def test_students_are_recognised_when_a_new_assignment_gives_them_new_ids():
-    files = as_moodle_gives_it({"Ana": {"bot.py": RANDOM_BOT}, "Bo": {"bot.py": FIRST_BOT}})
+    files = as_moodle_gives_it({name: {"bot.py": f"# {name}\n{RANDOM_BOT}"} for name in ("Ana", "Bo", "Cy")})
+    files["Cy_1009_assignsubmission_file/bot.py"] = FIRST_BOT
     ladder("--submissions", lay_out("first", files), "--games", 2)
     renumbered = {name.replace("_100", "_700"): content for name, content in files.items()}
-    assert set(by_name(add("--submissions", lay_out("second", renumbered)))) == {"Ana", "Bo"}
+    assert set(by_name(add("--submissions", lay_out("second", renumbered)))) == {
+        "Ana",
+        "Bo",
+        "Cy (1003)",
+        "Cy (1009)",
+    }
 
 
 def test_a_student_who_cannot_start_any_more_waits_and_stops_nobody():

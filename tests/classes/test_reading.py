@@ -73,13 +73,13 @@ def test_canvass_names(store):
         "garciaana_51_902_helper-1.py": "",
         "garciaana_51_903_layer-1.txt": "",
         "leebo_LATE_52_904_Bot-3.java": JAVA_BOT,
-        "wu-li_53_905_work-2.tar.gz": tarred({"bot.c": C_BOT}),
+        "de_la_cruz_53_905_work-2.tar.gz": tarred({"bot.c": C_BOT}),
     }
     specs = read(lay_out("class", files), store)
     assert {name: (s.submission.id, s.submission.is_late, s.kind) for name, s in specs.items()} == {
         "garciaana": ("51", False, "file"),
         "leebo": ("52", True, "exec"),
-        "wu-li": ("53", False, "exec"),
+        "de_la_cruz": ("53", False, "exec"),
     }
     assert contents(specs["garciaana"], store) == {
         "agent.py": files["garciaana_51_1001_agent-2.py"],
@@ -146,6 +146,7 @@ def test_what_cannot_play_has_a_cause(shape, store):
     ({"a.py": "from outflank import Agent as A\nclass B(A): ...", "b.py": "class Board: ..."}, "a.py"),
     ({"big.py": f"W = [{'1,' * 500_000}]\n{RANDOM_BOT}", "b.py": ""}, "big.py"),
     ({"bot.py": RANDOM_BOT, "arena.py": "import bot\n" + FIRST_BOT}, ""),
+    ({"self_play_agent.py": RANDOM_BOT, "baseline.py": FIRST_BOT}, ""),
     ({"bot.py": RANDOM_BOT, "bot.c": C_BOT}, ""),
 ])  # fmt: skip
 def test_which_file_is_the_agent(files, agent, store):

@@ -82,7 +82,7 @@ def test_a_swiss_walkover_is_a_win_and_an_unplayed_pairing_is_nothing(database):
     assert event.points() == {0: 0, 1: 0, 2: 0, 3: 0}
     event.withdraw(0)
     event.play_round()
-    assert list(event.points().items()) == [(2, 1), (1, 1), (0, 0), (3, 0)]
+    assert list(event.points().items()) == [(2, 1), (1, 1), (3, 0), (0, 0)]
 
 
 def test_a_walkover_stays_when_its_winner_withdraws_later(database):

@@ -59,14 +59,25 @@ def find_recipe(root: Path) -> Recipe:
     recipes = [_python_recipe(root, file.path, python) for file in python_agents.without_helpers(serious)]
     recipes = _without_copies(root, _with_programs(recipes, root, paths))
     if len(recipes) > 1:
-        example = f'agent = "{recipes[0].agent.as_posix()}"' if recipes[0].agent else 'run = "COMMAND"'
-        raise SubmissionError(
-            f"it has {len(recipes)} candidate agents, {listed([recipe.source for recipe in recipes])}; "
-            f"hand in one, or name it in {INSTRUCTIONS} with {example}"
-        )
+        raise several_agents([recipe.source for recipe in recipes])
     if not recipes:
         raise NoAgentError(_why_none(paths, python, agents))
-    return recipes[0]
+    return recipes[0]._replace(
+        passed_over=tuple(file.path for file in agents if file.path != recipes[0].source)
+    )
+
+
+def several_agents(sources: list[Path]) -> SubmissionError:
+    is_python = all(source.suffix.lower() == ".py" for source in sources)
+    keys = (
+        'agent = "FILE.py"'
+        if is_python
+        else 'agent = "FILE.py", or with build = "COMMAND" and run = "COMMAND"'
+    )
+    return SubmissionError(
+        f"it has {len(sources)} candidate agents, {listed(sources)}; "
+        f"hand in one, or name it in {INSTRUCTIONS} with {keys}"
+    )
 
 
 def _python_recipe(root: Path, agent: Path, python: list[PythonFile]) -> Recipe:
@@ -113,9 +124,11 @@ def _why_none(paths: list[Path], python: list[PythonFile], passed_over: list[Pyt
             f'rename it, or name it in {INSTRUCTIONS} with agent = "{path.as_posix()}"'
         )
     if python:
+        script = next((file.path.as_posix() for file in python if file.reads_input), None)
+        hint = f'. If it reads positions as a program, add {INSTRUCTIONS} with run = "python {script}"'
         return (
             f"there is no function choose(turn) and no subclass of outflank.Agent in "
-            f"{listed([file.path for file in python])}"
+            f"{listed([file.path for file in python])}{hint if script else ''}"
         )
     if sources := [path for path in paths if path.suffix.lower() in (*programs.C_SUFFIXES, ".java")]:
         return f"there is no main function in {listed(sources)}"

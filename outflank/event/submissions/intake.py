@@ -1,7 +1,9 @@
 """From what one student handed in to a spec, with its files in a store."""
 
+import filecmp
 import hashlib
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import structs
@@ -9,19 +11,31 @@ from msgspec import structs
 from outflank.agents.spec import Spec, Submission, as_name
 from outflank.event.submissions import programs
 from outflank.event.submissions.file_store import FileStore
-from outflank.event.submissions.finding import NoAgentError, files_under, find_recipe, python_files
-from outflank.event.submissions.owners import HandIn, plain_name
+from outflank.event.submissions.finding import (
+    INSTRUCTIONS,
+    NoAgentError,
+    files_under,
+    find_recipe,
+    python_files,
+    several_agents,
+)
+from outflank.event.submissions.owners import HandIn, hand_ins, has_course_name, plain_name
 from outflank.event.submissions.programs import Recipe
 from outflank.event.submissions.python_agents import USUAL_NAMES
 from outflank.event.submissions.unpacking import SubmissionError, Unpacker, is_archive, without_archive_suffix
+from outflank.support.errors import OutflankError
 from outflank.support.text import encoding_problem, listed, plain
 
 MOST_ARCHIVE_LEVELS = 3
 _CODE_SUFFIXES = (".py", ".java", ".h", ".hpp", ".js", ".rs", ".go", ".sh", *programs.C_SUFFIXES)
 
 
-def take_in(student: HandIn, store: FileStore) -> Spec:
-    """The spec has a `problem` if it cannot play."""
+class WholeClassError(SubmissionError):
+    """What was given as one submission has a course system's names for several students."""
+
+
+def take_in(student: HandIn, store: FileStore, *, is_alone: bool = False) -> Spec:
+    """The spec has a `problem` if it cannot play. `is_alone` says that it was not found as part of a class."""
     name, unpacker = as_name(student.name), Unpacker()
     submission = Submission(name, student.id, student.is_late)
     spec = Spec(name, "file", "", labelled=True, from_folder=True, submission=submission)
@@ -30,9 +44,12 @@ def take_in(student: HandIn, store: FileStore) -> Spec:
             for file_name, source in student.files.items():
                 unpacker.copy(source, scratch / file_name)
             root, recipe = _look_through(scratch, unpacker)
+            _check_no_rival_archive(root, recipe, student, store)
             if problem := encoding_problem(f"{recipe.agent} {recipe.folder} {recipe.run} {recipe.build}"):
                 raise SubmissionError(f"the name of one of its files {problem}")
         except SubmissionError as error:
+            if is_alone and isinstance(error, WholeClassError):
+                raise OutflankError(f"{name} is a whole class; give it to --submissions") from None
             links = (
                 f". Links are not followed: {listed(unpacker.passed_over)}" if unpacker.passed_over else ""
             )
@@ -44,6 +61,7 @@ def take_in(student: HandIn, store: FileStore) -> Spec:
             folder=recipe.folder.as_posix(),
             build=recipe.build,
             finds_program=recipe.finds_program,
+            passed_over=tuple(plain(path.as_posix()) for path in recipe.passed_over[:20]),
         )
         submission = structs.replace(submission, digest=store.take(root, paths))
     if recipe.agent:
@@ -55,6 +73,8 @@ def _look_through(top: Path, unpacker: Unpacker) -> tuple[Path, Recipe]:
     """An archive beside an agent stays as it is, because it may be the agent's data."""
     for _ in range(MOST_ARCHIVE_LEVELS + 1):
         root = _inside_wrappers(top)
+        if len(hand_ins(filter(has_course_name, root.iterdir()))) > 1:
+            raise WholeClassError("it holds several students' work")
         _name_java_files(root)
         try:
             return root, find_recipe(root)
@@ -71,6 +91,28 @@ def _look_through(top: Path, unpacker: Unpacker) -> tuple[Path, Recipe]:
             moved.unlink()
             aside.rmdir()
     raise SubmissionError(f"its archives are nested more than {MOST_ARCHIVE_LEVELS} deep, which is the limit")
+
+
+def _check_no_rival_archive(root: Path, recipe: Recipe, student: HandIn, store: FileStore) -> None:
+    """An archive that was uploaded beside an agent may hold a later one."""
+    uploads = [
+        path
+        for source in student.files.values()
+        for path in (source.iterdir() if source.is_dir() else [source])
+    ]
+    archives = [path for path in uploads if is_archive(path)]
+    if not archives or len(uploads) == 1 or recipe.source.name.lower() == INSTRUCTIONS:
+        return
+    unpacker = Unpacker()
+    for archive in filter(is_archive, sorted(root.iterdir())):
+        with store.scratch() as inside, suppress(NoAgentError):
+            try:
+                unpacker.unpack(archive, inside)
+            except SubmissionError:
+                continue
+            rival = find_recipe(inside).source
+            if not filecmp.cmp(inside / rival, root / recipe.source, shallow=False):
+                raise several_agents([recipe.source, archive.name / rival])
 
 
 def _inside_wrappers(root: Path) -> Path:

@@ -10,7 +10,7 @@ from outflank.event.submissions.unpacking import without_archive_suffix
 
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)(?:_(?P<file>.*))?")
 _CANVAS = re.compile(
-    r"(?P<name>[^_\s]+)(?P<late>_(?:LATE|late))?_(?P<id>\d+)_(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
+    r"(?P<name>\S+?)(?P<late>_(?:LATE|late))?_(?P<id>\d+)_(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 )
 _RESUBMISSION_MARK = re.compile(r"(.+)-\d{1,2}((?:\.[A-Za-z]\w*)*)")
 _SEARCHED_BYTES = 1 << 20

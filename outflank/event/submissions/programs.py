@@ -35,6 +35,8 @@ class Recipe(NamedTuple):
     build: str | None = None
     finds_program: bool = False
     """Set if the program is whichever one the build makes, and `run` serves only if it makes none."""
+    passed_over: tuple[Path, ...] = ()
+    """Other files that define an agent, and were taken for helpers, tests or training scripts."""
 
 
 def start_of(path: Path) -> bytes:

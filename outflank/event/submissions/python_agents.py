@@ -28,6 +28,7 @@ class PythonFile:
     has_odd_choose: bool = False
     """Its `choose` needs other arguments than a turn, so it may be a helper of that name."""
     runs_events: bool = False
+    reads_input: bool = False
     bases: dict[str, set[str]] = field(default_factory=dict)
     """For each class, the last part of each base's name."""
     imports: set[str] = field(default_factory=set)
@@ -72,6 +73,8 @@ def _take_in(tree: ast.Module, file: PythonFile) -> None:
             file.texts.add(node.value)
         elif isinstance(node, ast.Call) and _last_name(node.func) == "run_ladder":
             file.runs_events = True
+        elif isinstance(node, ast.Name | ast.Attribute) and _last_name(node) in ("stdin", "input"):
+            file.reads_input = True
     statements = list(tree.body)
     for node in statements:
         if isinstance(node, ast.ClassDef):
@@ -106,7 +109,10 @@ def _words(name: str) -> set[str]:
 def is_test_or_script(path: Path) -> bool:
     """Going by its name and its folders', in any language."""
     is_in_their_folder = any(part.lower() in _TEST_WORDS | _SCRIPT_WORDS for part in path.parent.parts)
-    return is_in_their_folder or bool(_words(path.stem) & (_TEST_WORDS | _SCRIPT_WORDS))
+    words = _words(path.stem)
+    if words & USUAL_NAMES:  # an agent may be named after how it learned
+        words.discard("selfplay")
+    return is_in_their_folder or bool(words & (_TEST_WORDS | _SCRIPT_WORDS))
 
 
 def defining_agents(files: list[PythonFile]) -> list[PythonFile]:

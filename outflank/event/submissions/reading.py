@@ -38,7 +38,7 @@ class Listener(NamedTuple):
 def read_one(path: Path, store: FileStore) -> Spec:
     """One student's folder, archive or file."""
     (hand_in,) = hand_ins([_existing(path)])
-    return take_in(hand_in, store)
+    return take_in(hand_in, store, is_alone=True)
 
 
 def read_class(path: Path, store: FileStore, listener: Listener) -> list[Spec]:

@@ -20,7 +20,15 @@ from outflank.support.errors import OutflankError
 from outflank.support.text import shorten
 
 _ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
-_CLUTTER_FOLDERS = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "outflank-logs"}
+_CLUTTER_FOLDERS = {
+    "__MACOSX",
+    "__pycache__",
+    "node_modules",
+    "site-packages",
+    "venv",
+    "CMakeFiles",
+    "outflank-logs",
+}
 _CLUTTER_FILES = {".DS_Store", "Thumbs.db", "desktop.ini", "outflank.db"}
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, LZMAError, zlib.error, EOFError, ValueError, RuntimeError)
 _FAULTS_OF_THE_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
@@ -56,7 +64,7 @@ def without_archive_suffix(name: str) -> str:
 def is_clutter(name: str, *, is_folder: bool) -> bool:
     """What systems and tools leave among people's files."""
     if is_folder:
-        return name in _CLUTTER_FOLDERS or name.startswith(".")
+        return name in _CLUTTER_FOLDERS or name.startswith((".", "cmake-build-"))
     return name in _CLUTTER_FILES or name.startswith("._")
 
 

@@ -87,7 +87,7 @@ class Builder:
     ) -> dict[int, Build]:
         """`tell` is often told how many are done out of how many, and may raise."""
         jobs = {
-            spec.submission.digest: _Job(spec, spec.submission, self._root / spec.submission.digest)
+            spec.submission.digest: _Job(spec, spec.submission, self._root / spec.submission.digest[:16])
             for spec in specs.values()
             if spec.submission
         }
