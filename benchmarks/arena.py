@@ -1,13 +1,23 @@
-"""Games a second between two random Python bots, beside another referee."""
+"""Games a second between two random Python bots, beside another referee, in alternating rounds."""
 
-from benchmarks.measure import arguments, bots, peer, run, scratch
+from pathlib import Path
 
-options = arguments(__doc__, "a command that plays {games} games", games=20_000, single=4000)
+from benchmarks.measure import alternating, arguments, bots, peer, run, scratch
+
+options = arguments(__doc__, "a command that plays {games} games", rounds=5, games=20_000, single=2000)
+
+
+def theirs():
+    return options.single / run(peer(options.peer, games=options.single)).seconds
+
+
+def ours(games, *flags):
+    Path("outflank.db").unlink(missing_ok=True)
+    played = run(bots(games, *flags))
+    assert (played.json["games"], played.json["forfeits"]) == (games, [])
+    return games / played.seconds
+
+
 with scratch():
-    theirs = options.single / run(peer(options.peer, games=options.single)).seconds
-    print(f"peer: {theirs:,.0f} games a second")
-    for games, flags in ((options.games, ["--batch", 256]), (options.single, ["-j", 2])):
-        ours = run(bots(games, *flags))
-        assert (ours.json["games"], ours.json["forfeits"]) == (games, [])
-        rate = games / ours.seconds
-        print(f"{flags[0]} {flags[1]}: {rate:,.0f} games a second, {rate / theirs:.2f}x")
+    print("-j 2:", alternating(lambda: ours(options.single, "-j", 2), theirs, options.rounds))
+    print("--batch 256:", alternating(lambda: ours(options.games, "--batch", 256), theirs, options.rounds))

@@ -10,6 +10,7 @@ import time
 from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -43,6 +44,19 @@ def arguments(description, peer_help=None, **defaults):
         kind = Path if isinstance(default, Path) else type(default)
         parser.add_argument(f"--{name}", type=kind, default=default)
     return parser.parse_args()
+
+
+def alternating(ours, theirs, rounds):
+    """Compares two functions that each measure a rate. They take turns to go first, as the machine's speed drifts."""
+    rates = {ours: [], theirs: []}
+    for number in range(rounds):
+        for side in (ours, theirs) if number % 2 else (theirs, ours):
+            rates[side].append(side())
+    ratios = [own / other for own, other in zip(*rates.values(), strict=True)]
+    return (
+        f"{median(rates[ours]):,.0f} against {median(rates[theirs]):,.0f} a second, {median(ratios):.2f}x "
+        f"(each round: {', '.join(f'{ratio:.2f}' for ratio in ratios)})"
+    )
 
 
 @contextmanager
