@@ -22,7 +22,9 @@ def through_libzmq():
     commands = [outflank("agent", f"{name}={BOT}", "--connect", f"127.0.0.1:{port}") for name in "ab"]
     agents = [subprocess.Popen(command, stderr=subprocess.PIPE) for command in commands]
     try:
-        return rate(outflank("match", "remote:a", "remote:b", "--games", options.games, "--port", port, "--json"))
+        return rate(
+            outflank("match", "remote:a", "remote:b", "--games", options.games, "--port", port, "--json")
+        )
     finally:
         for agent in agents:
             agent.kill()

@@ -1,10 +1,10 @@
 """An agent's side of the protocol, without I/O: messages in, messages out."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
+from time import monotonic
 from typing import Any
 
 from outflank.agents.interface import Agent, AnyTurn, GameEnd, GameStart, Resignation, Turn
@@ -46,7 +46,9 @@ class _Game:
     rng: Random
     copy: GameCopy
     increment: float
-    last_reply: Reply | None = None
+    ply: int | None = None
+    """Of the last turn that it answered, with `reply`."""
+    reply: Reply = field(init=False)
 
 
 class Player:
@@ -64,9 +66,15 @@ class Player:
         self._new_agent, self._rules = new_agent, rules
         self._calls_end_hook, self._confirms_ends = calls_end_hook, confirms_ends
         self._token = ""
+        self._has_choose_many = False
 
     def handle(self, messages: list[FromServer]) -> Iterator[ToServer]:
         """Turns from all the messages are answered together."""
+        if len(messages) == 1 and type(only := messages[0]) is Turns:
+            return self._answer(only.turns)
+        return self._handle_any(messages)
+
+    def _handle_any(self, messages: list[FromServer]) -> Iterator[ToServer]:
         turns: list[AnyTurnRow] = []
         for message in messages:
             if isinstance(message, Turns):
@@ -85,28 +93,30 @@ class Player:
                 self.games = {number: game for number, game in self.games.items() if number in kept}
                 self._token = message.token
         if turns:
-            yield from self._answer(turns)
+            # After a lost connection, a turn may have come twice.
+            yield from self._answer(list({row.game: row for row in turns}.values()))
 
     def _start(self, games: list[NewGame]) -> Iterator[ToServer]:
         ready: list[int] = []
-        flush_at = time.monotonic() + _FLUSH_SECONDS
+        flush_at = monotonic() + _FLUSH_SECONDS
         for new in games:
             try:
                 if new.game not in self.games:
                     agent = self._new_agent()
                     agent.start_game(GameStart(new.color, new.opponent))
+                    self._has_choose_many = getattr(agent, "choose_many", None) is not None
                     copy = self._rules.wire.copy_type(self._rules, new.start, new.color)
                     self.games[new.game] = _Game(agent, new.color, Random(new.seed), copy, new.increment)
                 ready.append(new.game)
             except _AGENT_FAILURES as error:
                 yield self._fault(new.game, None, error)
-            if ready and (new is games[-1] or time.monotonic() > flush_at):
+            if ready and (new is games[-1] or monotonic() > flush_at):
                 yield Ready(ready)
-                ready, flush_at = [], time.monotonic() + _FLUSH_SECONDS
+                ready, flush_at = [], monotonic() + _FLUSH_SECONDS
 
     def _end(self, ended: EndedGame) -> str:
         """Returns what `end_game` raised, if anything. The result stands all the same."""
-        if (game := self.games.pop(ended.game, None)) and self._calls_end_hook:
+        if (game := self.games.pop(ended.game, None)) and self._calls_end_hook and _has_end_hook(game.agent):
             margin, moves = ended.margin, self._rules.listed(ended.moves)
             if margin and game.color is Color.WHITE:
                 margin = -margin
@@ -119,49 +129,50 @@ class Player:
 
     def _answer(self, rows: list[AnyTurnRow]) -> Iterator[ToServer]:
         replies: list[Reply] = []
-        asked: list[tuple[AnyTurnRow, _Game]] = []
-        for row in rows:
-            if game := self.games.get(row.game):
-                if game.last_reply and game.last_reply.ply == row.ply:  # lost with a connection
-                    replies.append(game.last_reply)
-                else:
-                    asked.append((row, game))
-        rules, flush_at = self._rules, time.monotonic() + _FLUSH_SECONDS
-        try:
-            together = self._choose_many(asked)
-        except _AGENT_FAILURES as error:
-            yield from (self._fault(row.game, row.ply, error) for row, _ in asked)
-            asked, together = [], None
-        for index, (row, game) in enumerate(asked):
+        games, rules, flush_at = self.games, self._rules, monotonic() + _FLUSH_SECONDS
+        together = None
+        if self._has_choose_many:
+            asked = [
+                (row, games[row.game]) for row in rows if row.game in games and games[row.game].ply != row.ply
+            ]
             try:
-                if together:
-                    turn, answer = together[index]
-                else:
-                    turn = self._turn(row, game)
-                    answer = game.agent.choose(turn)
-                if type(answer) is rules.move_type:
-                    reply = Reply(row.game, row.ply, int(answer))
-                else:
-                    reply = Reply(row.game, row.ply, *read_answer(answer, rules, turn.position))
+                together = iter(self._choose_many(asked))
             except _AGENT_FAILURES as error:
-                yield self._fault(row.game, row.ply, error)
+                yield from (self._fault(row.game, row.ply, error) for row, _ in asked)
+                rows = [row for row in rows if row.game in games and games[row.game].ply == row.ply]
+        for row in rows:
+            if (game := games.get(row.game)) is None:
                 continue
-            game.last_reply = reply
-            replies.append(reply)
-            if time.monotonic() > flush_at:
+            if game.ply != row.ply:  # or else its reply was lost with a connection
+                try:
+                    if together is None:
+                        turn = self._turn(row, game)
+                        answer = game.agent.choose(turn)
+                    else:
+                        turn, answer = next(together)
+                    if type(answer) is rules.move_type:
+                        game.reply = Reply(row.game, row.ply, int(answer))
+                    else:
+                        game.reply = Reply(row.game, row.ply, *read_answer(answer, rules, turn.position))
+                except _AGENT_FAILURES as error:
+                    yield self._fault(row.game, row.ply, error)
+                    continue
+                game.ply = row.ply
+            replies.append(game.reply)
+            if monotonic() > flush_at:
                 yield Moves(replies)
-                replies, flush_at = [], time.monotonic() + _FLUSH_SECONDS
+                replies, flush_at = [], monotonic() + _FLUSH_SECONDS
         if replies:
             yield Moves(replies)
 
-    def _choose_many(self, asked: list[tuple[AnyTurnRow, _Game]]) -> list[tuple[AnyTurn, Any]] | None:
-        """Each turn with its answer, or None if the agent has no `choose_many`."""
-        choose_many = getattr(asked[0][1].agent, "choose_many", None) if asked else None
-        if choose_many is None:
-            return None
+    def _choose_many(self, asked: list[tuple[AnyTurnRow, _Game]]) -> list[tuple[AnyTurn, Any]]:
+        """Each turn with its answer."""
+        if not asked:
+            return []
+        agent: Any = asked[0][1].agent
         turns = [self._turn(row, game) for row, game in asked]
         try:
-            answers = list(choose_many(list(turns)))
+            answers = list(agent.choose_many(list(turns)))
         except Resignation:
             if len(asked) == 1:
                 raise
@@ -204,6 +215,10 @@ class Player:
             fault = Fault(game, ply, "crash", _for_the_wire(reason), "", _for_the_wire(traceback), in_rules)
             _log(traceback)
         return fault
+
+
+def _has_end_hook(agent: Agent) -> bool:
+    return getattr(getattr(agent, "end_game", None), "__func__", None) is not Agent.end_game
 
 
 def _log(text: str) -> None:

@@ -68,8 +68,11 @@ class LocalExecutor(Executor):
         server, meter = self.server, IdleMeter(sink.add_idle_time)
         dispatcher.start_games()
         while not dispatcher.is_done:
-            self.pool.share_cpu()
-            outcomes = server.step()
+            if self.pool.is_timed:  # agents are suspended and resumed between moves
+                self.pool.share_cpu()
+                outcomes = server.step()
+            else:
+                outcomes = server.step_until_news()
             failed = []
             if is_tick := server.tick_is_due:
                 # The server first: an agent may have sent its last move just before it ended.

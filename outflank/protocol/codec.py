@@ -37,21 +37,18 @@ class ProtocolError(Exception):
     """The other end sent something that is not a valid message."""
 
 
-def _decode(decoder: msgspec.msgpack.Decoder[Any], data: Any) -> Any:
-    try:
-        return decoder.decode(data)
-    except DECODING_ERRORS as error:
-        raise ProtocolError(shorten(str(error), 200)) from None
+def _unreadable(error: Exception) -> ProtocolError:
+    return ProtocolError(shorten(str(error), 200))
 
 
 def decode_to_server(data: Any) -> ToServer:
     """An optional remark that is not valid is dropped, so that it cannot cost a move."""
     message: ToServer
     try:
-        message = _decode(_to_server, data)
-    except ProtocolError:
+        message = _to_server.decode(data)
+    except DECODING_ERRORS as error:
         if (rest := without_bad_remarks(data)) is None:
-            raise
+            raise _unreadable(error) from None
         message = rest
     return message
 
@@ -65,7 +62,10 @@ def decoder_from_server(row_type: Any) -> msgspec.msgpack.Decoder[Any]:
 
 def decode_from_server(data: Any, wire: Wire = _ANY_GAME) -> FromServer:
     """Also checks what annotations cannot say. `wire` is that of the game that an agent plays."""
-    message: FromServer = _decode(decoder_from_server(wire.row_type), data)
+    try:
+        message: FromServer = decoder_from_server(wire.row_type).decode(data)
+    except DECODING_ERRORS as error:
+        raise _unreadable(error) from None
     problem = None
     if isinstance(message, Turns):
         problem = wire.problem_with(message.turns)

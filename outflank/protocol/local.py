@@ -1,6 +1,5 @@
-"""A local agent's connection to the runner's private Unix socket."""
+"""A local agent's connection to the runner's private socket."""
 
-import socket
 from collections import deque
 
 from outflank.games.wire import Wire
@@ -8,6 +7,7 @@ from outflank.protocol import zmtp
 from outflank.protocol.codec import decoder_from_server, encode
 from outflank.protocol.messages import FromServer, Hello, Refused, ToServer
 from outflank.support.errors import OutflankError
+from outflank.support.system.sockets import READ, connect_locally, new_poller
 
 
 class LocalConnection:
@@ -15,20 +15,20 @@ class LocalConnection:
 
     def __init__(self, endpoint: str, hello: Hello, wire: Wire) -> None:
         self._decode = decoder_from_server(wire.row_type).decode
-        self._path, self._hello = endpoint.removeprefix("ipc://"), hello
+        self._endpoint, self._hello = endpoint, hello
         self._messages: deque[bytes] = deque()
         self._connect()
 
     def _connect(self) -> None:
-        self._socket, self._reader = socket.socket(socket.AF_UNIX), zmtp.Reader()
+        self._reader, self._poller = zmtp.Reader(), new_poller()
         try:
-            self._socket.connect(self._path)
+            self._socket = connect_locally(self._endpoint)
+            self._poller.register(self._socket.fileno(), READ)
             self._socket.sendall(zmtp.handshake(b"DEALER"))
             while not self._reader.is_ready:
-                if not self._read(0):
+                if not self._read(None):
                     raise ConnectionError
         except OSError:
-            self._socket.close()
             raise OutflankError("the server is gone") from None
         self.send(self._hello)
 
@@ -43,7 +43,7 @@ class LocalConnection:
 
     def receive(self) -> FromServer:
         while not self._messages:
-            if not self._read(0):
+            if not self._read(None):
                 self._socket.close()
                 self._connect()
         message: FromServer = self._decode(self._messages.popleft())
@@ -52,14 +52,17 @@ class LocalConnection:
         return message
 
     def waiting(self) -> list[FromServer]:
-        while self._read(socket.MSG_DONTWAIT):
+        while self._read(0):
             pass
         return [self.receive() for _ in range(len(self._messages))]
 
-    def _read(self, flags: int) -> bool:
+    def _read(self, milliseconds: int | None) -> bool:
+        # Linux would wake a process that waits in `recv` once more for each move, when the server reads its reply.
+        if not self._poller.poll(milliseconds):
+            return False
         try:
-            more = self._socket.recv(1 << 16, flags)
-        except (BlockingIOError, ConnectionError):
+            more = self._socket.recv(1 << 16)
+        except ConnectionError:
             return False
         self._messages += self._reader.feed(more)
         return bool(more)

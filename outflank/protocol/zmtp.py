@@ -1,4 +1,4 @@
-"""ZeroMQ's wire format (ZMTP 3.0, RFC 23, no security), for Unix sockets between a runner and its agents.
+"""ZeroMQ's wire format (ZMTP 3.0, RFC 23, no security), for the sockets between a runner and its agents.
 
 libzmq hands each message to a thread of its own, and waking those threads costs more than a quick agent's move.
 Either end can be a real ZeroMQ socket.
@@ -9,7 +9,7 @@ from outflank.protocol.codec import ProtocolError
 
 _MORE, _LONG, _COMMAND = 1, 2, 4
 _GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x00" + b"NULL".ljust(20, b"\0") + bytes(32)
-_SHORT_HEADERS = [bytes((0, length)) for length in range(256)]
+_SHORT_HEADERS = {length: bytes((0, length)) for length in range(256)}
 
 
 def frame(body: bytes) -> bytes:
@@ -32,6 +32,8 @@ class Reader:
         self._unread, self._has_greeted = b"", False
 
     def feed(self, more: bytes) -> list[bytes]:
+        if self.is_ready and not self._unread and more[:2] == _SHORT_HEADERS.get(len(more) - 2):
+            return [more[2:]]  # exactly one short message, as for nearly every move
         data, at, messages = self._unread + more, 0, []
         if not self._has_greeted and len(data) >= len(_GREETING):
             if data[0] != 0xFF or data[10] < 3 or data[12:32] != _GREETING[12:32]:

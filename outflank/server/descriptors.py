@@ -1,9 +1,9 @@
 """Sharing the process's limit on open files between connections and everything else."""
 
-import resource
 from typing import NamedTuple
 
 from outflank.protocol import limits
+from outflank.support import system
 from outflank.support.errors import OutflankError
 
 # For the database, ZeroMQ's own use and imports, and for connections that were accepted but not yet counted.
@@ -20,15 +20,10 @@ class Capacity(NamedTuple):
 
 def capacity_for(local_processes: int) -> Capacity:
     local = local_processes + _SPARE_LOCAL
-    allowed, highest = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if allowed == resource.RLIM_INFINITY:
-        return Capacity(local, limits.CONNECTIONS)
     needed = _RESERVED + local + _FEWEST_PUBLIC
+    if (allowed := system.most_open_files(needed)) is None:
+        return Capacity(local, limits.CONNECTIONS)
     if allowed < needed:
-        if highest != resource.RLIM_INFINITY and highest < needed:
-            raise OutflankError(
-                f"this needs {needed} open files, and the limit is {highest}. Raise `ulimit -n`, or lower -j"
-            )
-        resource.setrlimit(resource.RLIMIT_NOFILE, (needed, highest))
-        allowed = needed
+        advice = "Lower -j" if system.IS_WINDOWS else "Raise `ulimit -n`, or lower -j"
+        raise OutflankError(f"this needs {needed} open files, and the limit is {allowed}. {advice}")
     return Capacity(local, min(limits.CONNECTIONS, allowed - _RESERVED - local))

@@ -1,20 +1,17 @@
-"""The Unix socket for the runner's own processes. It is closed to other users, and can be put in a sandbox."""
+"""The socket for the runner's own processes. As a Unix socket it is closed to other users, and fits in a sandbox."""
 
-import select
 import shutil
 import socket
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
-from pathlib import Path
 
 from outflank.protocol import limits, zmtp
 from outflank.protocol.codec import ProtocolError, encode
 from outflank.protocol.messages import FromServer
 from outflank.server.transport import Arrival, Caller, Transport
+from outflank.support.system.sockets import READ, WRITE, Poller, listen_locally, private_folder
 
-_LONGEST_PATH = 100
 _MOST_UNSENT_BYTES = 8 * limits.MESSAGE_BYTES
 _FAREWELL_SECONDS = 0.5
 
@@ -28,21 +25,17 @@ class _Connection:
 
 
 class LocalTransport(Transport):
-    """A listening Unix socket and its connections. Their descriptors are in `poller`; pass each event to `arrivals`."""
+    """A listening socket and its connections. Their descriptors are in `poller`; pass each event to `arrivals`."""
 
-    def __init__(self, poller: "select.poll", most_connections: int) -> None:
+    def __init__(self, poller: Poller, most_connections: int) -> None:
         super().__init__(most_connections)
-        short_enough = len(tempfile.gettempdir().encode()) + 30 < _LONGEST_PATH
-        self.folder = Path(tempfile.mkdtemp(prefix="outflank-", dir=None if short_enough else "/tmp"))
-        self.endpoint = f"ipc://{self.folder / 'socket'}"
-        self._listener = socket.socket(socket.AF_UNIX)
-        self._listener.bind(str(self.folder / "socket"))
-        self._listener.listen(limits.CONNECTIONS)
+        self.folder = private_folder()
+        self._listener, self.endpoint = listen_locally(self.folder, limits.CONNECTIONS)
         self._listener.setblocking(False)
         self._poller, self._routes = poller, count()
         self._connections: dict[int, _Connection] = {}
         self._by_route: dict[bytes, _Connection] = {}
-        poller.register(self._listener, select.POLLIN)
+        poller.register(self._listener.fileno(), READ)
 
     def close(self) -> None:
         for descriptor, connection in list(self._connections.items()):
@@ -58,14 +51,17 @@ class LocalTransport(Transport):
             self._accept(now)
             return []
         try:
-            if events == select.POLLOUT:
+            if events == WRITE:
                 del connection.unsent[: connection.socket.send(connection.unsent)]
                 if not connection.unsent:
-                    self._poller.modify(descriptor, select.POLLIN)
+                    self._poller.modify(descriptor, READ)
                 return []
             if not (more := connection.socket.recv(1 << 16)):
                 raise ConnectionError
-            if not (messages := connection.reader.feed(more)) and len(more) < 4096:
+            messages = connection.reader.feed(more)
+            if len(messages) == 1:
+                return [(connection.caller, descriptor, messages[0])]
+            if not messages and len(more) < 4096:
                 self.strike(descriptor, 0)
             return [(connection.caller, descriptor, message) for message in messages]
         except BlockingIOError:
@@ -94,7 +90,7 @@ class LocalTransport(Transport):
         accepted.setblocking(False)
         connection = _Connection(accepted, Caller(next(self._routes).to_bytes(8), ""))
         self._connections[accepted.fileno()] = self._by_route[connection.caller.route] = connection
-        self._poller.register(accepted, select.POLLIN)
+        self._poller.register(accepted.fileno(), READ)
         self._opened(accepted.fileno(), now)
         self._write(connection, zmtp.handshake(b"ROUTER"))
         self._make_room()
@@ -108,7 +104,7 @@ class LocalTransport(Transport):
             return False
         if sent < len(data):
             connection.unsent += data[sent:]
-            self._poller.modify(connection.socket, select.POLLIN | select.POLLOUT)
+            self._poller.modify(connection.socket.fileno(), READ | WRITE)
             if len(connection.unsent) > _MOST_UNSENT_BYTES:
                 self.hang_up(connection.socket.fileno())
                 return False

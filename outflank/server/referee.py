@@ -39,6 +39,7 @@ from outflank.support.text import shorten
 # Looking a member up on its class takes longer than the rest of a comparison, and these are used for every move.
 STARTING, WAITING, THINKING = Phase.STARTING, Phase.WAITING, Phase.THINKING
 CHANCE = State.CHANCE
+_LAST_PLY = MOST_MOVES - 1
 
 
 class Referee:
@@ -50,7 +51,9 @@ class Referee:
         self.paused: deque[tuple[float, LiveGame]] = deque()
         """Paced games, and when each goes on."""
         self._ids = count(1)
-        self._outcomes: list[Outcome] = []
+        self.outcomes: list[Outcome] = []
+        """The games that have ended since `take_outcomes`."""
+        self._shortest_allowance, self._is_paced = min(allowances.hang, allowances.start), allowances.pace > 0
         self._with_messages: dict[Seat, None] = {}
         self._turn_row = rules.wire.turn_row
         self._fault_search = FaultSearch(rules)
@@ -95,43 +98,48 @@ class Referee:
 
     def moves(self, seat: Seat, replies: list[Reply], now: float) -> bool:
         """Replies to anything but an open turn of this seat are dropped."""
-        if seat.since is None or not replies or self._forfeit_if_late(seat, now):
+        if seat.since is None or not replies:
             return False
-        seconds = max(0.0, now - seat.since) / min(len(replies), seat.moves_owed or 1)
+        used = now - seat.since
+        if (used > self._shortest_allowance or seat.time_control.is_timed) and self._forfeit_if_late(
+            seat, now
+        ):
+            return False
+        seconds = max(0.0, used) / min(len(replies), seat.moves_owed or 1)
         # All are taken in before any game goes on, so that a side which moves twice running cannot answer its
         # second turn before it has been told of it.
-        sides, accepted, plays = [], [], []
+        sides, plays, side_in = [], [], seat.sides.get
         for reply in replies:
-            side = seat.sides.get(reply.game)
-            if side and side.phase is THINKING and side.told == reply.ply:
-                side.phase = WAITING
-                seat.moves_owed -= 1
+            side = side_in(reply.game)
+            if side is not None and side.phase is THINKING and side.told == reply.ply:
+                side.phase, side.reply = WAITING, reply
                 sides.append(side)
-                accepted.append(reply)
                 plays.append((side.game.state, reply.move))
         if not plays:
             return False
-        for at, state in enumerate(self.rules.advance(plays)):
-            side, reply = sides[at], accepted[at]
+        seat.moves_owed -= len(plays)
+        for side, play, state in zip(sides, plays, self.rules.advance(plays)):  # noqa: B905 - `strict` is slow
             if state is None:
-                name = self.rules.illegal_move_name(reply.move)
+                name = self.rules.illegal_move_name(play[1])
                 self._forfeit(side, Termination.ILLEGAL, f"played {name}, which is not a legal move", name)
                 continue
             game = side.game
-            game.state, game.last_mover = state, side
-            game.moves.append(reply.move)
+            game.state, game.last_mover, side.last_play = state, side, play
+            game.moves.append(play[1])
             game.times.append(seconds)
-            side.last_play = plays[at]
             side.moves += 1
             side.seconds += seconds
             if side.clock is not None:
                 side.clock = max(0.0, side.clock - seconds) + seat.time_control.increment
-            side.thinking = thinking = reply.thinking
+            side.thinking = thinking = side.reply.thinking
             if thinking is not None:
                 if not self.rules.wire.are_moves(thinking.line):
                     thinking.line = []
-                game.thinking.append((reply.ply, thinking))
-            self._go_on(game, now)
+                game.thinking.append((side.told, thinking))
+            if state.player == CHANCE or state.is_over or self._is_paced or side.told >= _LAST_PLY:
+                self._go_on(game, now)
+            else:
+                self._ask(game)
         self._restart_timer(seat, now)
         return True
 
@@ -215,7 +223,7 @@ class Referee:
         return messages
 
     def take_outcomes(self) -> list[Outcome]:
-        outcomes, self._outcomes = self._outcomes, []
+        outcomes, self.outcomes = self.outcomes, []
         return outcomes
 
     # The course of a game
@@ -309,11 +317,9 @@ class Referee:
         played.times, played.thinking, played.evidence = game.times, game.thinking, evidence
         played.chance_moves, played.largest_tile = game.chance_moves, game.state.largest_tile
         if culprit:
-            self._outcomes.append(
-                Outcome(game, played, culprit.seat, was_ready=culprit.phase is not STARTING)
-            )
+            self.outcomes.append(Outcome(game, played, culprit.seat, was_ready=culprit.phase is not STARTING))
         else:
-            self._outcomes.append(Outcome(game, played))
+            self.outcomes.append(Outcome(game, played))
 
     def _leave(self, side: Side, ended: EndedGame) -> None:
         """Take the side out of its seat, with whatever it owed."""

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import select
 import time
 from collections import deque
 from collections.abc import Callable
@@ -42,6 +41,8 @@ from outflank.server.referee import Referee
 from outflank.server.state import Allowances, Outcome
 from outflank.server.tcp_transport import AddressInUseError, TcpTransport
 from outflank.server.transport import Arrival, Transport
+from outflank.support import system
+from outflank.support.system.sockets import READ, new_poller
 
 TICK_SECONDS = 0.02
 _TICK_MILLISECONDS = int(1000 * TICK_SECONDS)
@@ -49,6 +50,8 @@ _TICK_MILLISECONDS = int(1000 * TICK_SECONDS)
 _UPDATE_SHARE = 0.01
 _UPDATE_SECONDS, _LONGEST_UPDATE_SECONDS = 0.1, 0.5
 _FAREWELL_SECONDS = 2.0
+# Waking from sleep takes about as long as a quick agent's move, so the server stays awake this long for one.
+_AWAKE_SECONDS = 0.0002
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +59,7 @@ log = logging.getLogger(__name__)
 class Server:
     """The referee, the lobby and two transports: `local` for the runner's own processes, and `tcp` for the rest.
 
-    Its owner calls `step` again and again, and `tick` whenever `tick_is_due`.
+    Its owner calls `step` or `step_until_news` again and again, and `tick` whenever `tick_is_due`.
     """
 
     def __init__(
@@ -65,9 +68,8 @@ class Server:
         capacity = capacity_for(local_processes)
         self.referee = Referee(rules, allowances)
         self.lobby = Lobby(rules.spec, access.members)
-        self._logs_messages = log.isEnabledFor(
-            logging.DEBUG
-        )  # asked once, because it is on every move's path
+        # Asked once, because it is on every move's path.
+        self._logs_messages = log.isEnabledFor(logging.DEBUG)
         self.clock = ServerClock()
         self.has_news = False
         """Set when an agent joins or has finished its `end_game`; the owner clears it."""
@@ -75,7 +77,8 @@ class Server:
         """Other servers' live boards, for monitors."""
         self._shown_results: deque[Outcome | Result] = deque(maxlen=limits.BOARDS_SHOWN)
         self._next_tick = self._next_ping = self._next_update = 0.0
-        self._poller = select.poll()
+        self._are_replies_quick = False
+        self._poller = new_poller()
         with ExitStack() as stack:
             context: Context = zmq.Context()
             stack.callback(context.term)
@@ -84,8 +87,8 @@ class Server:
             self.tcp = self._open_tcp_transport(context, access, capacity.public, stack)
             stack.callback(self.tcp.close)
             self._cleanup = stack.pop_all()
-        self._poller.register(self.tcp.descriptor, select.POLLIN)
-        self._poller.register(self.tcp.events_descriptor, select.POLLIN)
+        self._poller.register(self.tcp.descriptor, READ)
+        self._poller.register(self.tcp.events_descriptor, READ)
 
     @staticmethod
     def _open_tcp_transport(context: Context, access: Access, most: int, stack: ExitStack) -> TcpTransport:
@@ -125,23 +128,63 @@ class Server:
             self._listen(_TICK_MILLISECONDS)
         return self.referee.take_outcomes()
 
+    def step_until_news(self) -> list[Outcome]:
+        """Steps until a game ends, there is news or a tick is due. For an owner with nothing to do between moves."""
+        referee, clock, tcp = self.referee, self.clock, self.tcp
+        if referee.allowances.pace:
+            return self.step()
+        self.send_messages()
+        while not (referee.outcomes or self.has_news or clock.now >= self._next_tick):
+            ready = self._poller.poll(0)
+            if not (ready or tcp.may_have_messages):
+                ready = self._wait_for_replies()
+            now = clock.advance(TICK_SECONDS)
+            for descriptor, events in ready:
+                self._take_in(descriptor, events, now)
+                # At once, so that this table's next agent thinks while the other tables are served.
+                if not referee.outcomes:
+                    self.send_messages()
+            if tcp.may_have_messages:
+                self._take_in_from_tcp(now)
+                if not referee.outcomes:
+                    self.send_messages()
+        return referee.take_outcomes()
+
+    def _wait_for_replies(self) -> list[tuple[int, int]]:
+        """It stays awake only while replies come quickly, and even then gives way to any process that wants the core."""
+        poll, awake_until = self._poller.poll, time.perf_counter() + _AWAKE_SECONDS
+        if self._are_replies_quick and system.yield_core:
+            while time.perf_counter() < awake_until:
+                system.yield_core()
+                if ready := poll(0):
+                    return ready
+        ready = poll(_TICK_MILLISECONDS)
+        self._are_replies_quick = time.perf_counter() < awake_until
+        return ready
+
     def _listen(self, milliseconds: int) -> bool:
         """Whether anything happened."""
-        local, tcp = self.local, self.tcp
-        ready = self._poller.poll(0 if tcp.may_have_messages else milliseconds)
+        ready = self._poller.poll(0 if self.tcp.may_have_messages else milliseconds)
         now = self.clock.advance(milliseconds / 1000)
         for descriptor, events in ready:
-            if descriptor == tcp.descriptor:
-                tcp.may_have_messages = True
-            elif descriptor == tcp.events_descriptor:
-                tcp.follow_connections(now)
-            else:
-                for arrival in local.arrivals(descriptor, events, now):
-                    self._receive(local, arrival, now)
-        if tcp.may_have_messages:
-            for arrival in tcp.arrivals():
-                self._receive(tcp, arrival, now)
-        return bool(ready) or tcp.may_have_messages
+            self._take_in(descriptor, events, now)
+        if self.tcp.may_have_messages:
+            self._take_in_from_tcp(now)
+        return bool(ready) or self.tcp.may_have_messages
+
+    def _take_in(self, descriptor: int, events: int, now: float) -> None:
+        local, tcp = self.local, self.tcp
+        if descriptor == tcp.descriptor:
+            tcp.may_have_messages = True
+        elif descriptor == tcp.events_descriptor:
+            tcp.follow_connections(now)
+        else:
+            for arrival in local.arrivals(descriptor, events, now):
+                self._receive(local, arrival, now)
+
+    def _take_in_from_tcp(self, now: float) -> None:
+        for arrival in self.tcp.arrivals():
+            self._receive(self.tcp, arrival, now)
 
     @property
     def tick_is_due(self) -> bool:
@@ -201,8 +244,11 @@ class Server:
                 continue
             if self._logs_messages:
                 log.debug("to %r: %r", seat.name, message)
-            for part in encoded_in_parts(message):
-                lobby.send(peer, part)
+            if len(data := encode(message)) <= limits.MESSAGE_BYTES:
+                lobby.send(peer, data)
+            else:
+                for part in encoded_in_parts(message):
+                    lobby.send(peer, part)
 
     def _ping(self, now: float) -> None:
         for peer in list(self.lobby.peers.values()):

@@ -11,7 +11,7 @@ from outflank.games.clock import TimeControl
 from outflank.games.rules import Moves
 from outflank.games.terms import Color
 from outflank.games.wire import AnyTurnRow
-from outflank.protocol.messages import EndedGame, NewGame, Thinking
+from outflank.protocol.messages import EndedGame, NewGame, Reply, Thinking
 from outflank.store.rows import PlayedGame
 
 
@@ -98,6 +98,8 @@ class Side:
     thinking: Thinking | None = None
     opponent: "Side | None" = None
     game: "LiveGame" = field(init=False)
+    reply: Reply = field(init=False)
+    """Its answer to its last turn."""
 
     @property
     def time_allowed(self) -> float | None:

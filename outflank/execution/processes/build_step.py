@@ -3,16 +3,17 @@
 import subprocess
 import sys
 
-from outflank.execution.processes import orphans
-from outflank.execution.processes.confinement import confine
+from outflank.support import system
 
 SANDBOXED = "sandboxed"
 
 if __name__ == "__main__":
-    orphans.die_with_parent()
+    system.die_with_parent()
     if SANDBOXED in sys.argv:
+        from outflank.execution.processes.confinement import confine  # for Linux only
+
         confine(None, is_timed=False, limits_memory=True)
     else:
-        orphans.adopt_orphans()
+        system.adopt_orphans()
     command = sys.stdin.buffer.read().decode()
     sys.exit(bool(subprocess.run(command, shell=True, stdin=subprocess.DEVNULL, check=False).returncode))

@@ -1,5 +1,9 @@
 """Limits that a worker puts on itself inside the sandbox, before any of the agent's code runs."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import ctypes
 import errno
 import os
@@ -9,8 +13,8 @@ import resource
 import struct
 from typing import NamedTuple
 
-from outflank.execution.processes import orphans
 from outflank.execution.processes.process_limit import SANDBOX_LIMIT
+from outflank.support.system import linux
 
 _SET_DUMPABLE, _SET_SECCOMP, _SECCOMP_FILTER = 4, 22, 2
 _BEYOND_THE_LIMIT = 8
@@ -59,7 +63,7 @@ def confine(cores: list[int] | None, *, is_timed: bool, limits_memory: bool) -> 
     if rules:
         code = b"".join(rules) + _INSTRUCTION.pack(_RETURN, 0, 0, _ALLOW)
         program = _Program(len(code) // _INSTRUCTION.size, code)
-        orphans.prctl(_SET_SECCOMP, _SECCOMP_FILTER, ctypes.addressof(program))
+        linux.prctl(_SET_SECCOMP, _SECCOMP_FILTER, ctypes.addressof(program))
 
 
 def _limit_processes() -> None:

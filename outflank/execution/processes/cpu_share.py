@@ -1,13 +1,16 @@
 """Who may use the processor in a timed event, so that no agent can slow another."""
 
 import os
+import sys
+from contextlib import suppress
 
-from outflank.execution.processes import process_tree
 from outflank.server.state import Seat
+from outflank.support import system
 
 
 def cores_of_table(table: int, tables: int) -> list[int]:
     """An even share of the runner's cores, for tables that count from 0. With too few cores, tables share one."""
+    assert sys.platform == "linux"  # like the sandbox, which alone gives tables their own cores
     cores = sorted(os.sched_getaffinity(0))
     return cores[table % len(cores) :: tables]
 
@@ -22,8 +25,8 @@ def has_work(seat: Seat, *, may_think_off_turn: bool) -> bool:
 class CpuShare:
     """Keeps the processes of one agent running or suspended, and on the cores of its table."""
 
-    def __init__(self, root: int, *, is_sandboxed: bool) -> None:
-        self._root = root
+    def __init__(self, pids: list[int], *, is_sandboxed: bool) -> None:
+        self._pids = pids
         # Bubblewrap's own two processes only wait, and signalling them would slow every move.
         self._skip = 2 if is_sandboxed else 0
         self._suspended: list[int] = []
@@ -35,16 +38,26 @@ class CpuShare:
         if running == is_running and cores == self._cores:
             return False
         if cores and cores != self._cores:
-            process_tree.keep_to_cores(self._root, cores)
+            _keep_to_cores(self._pids[0], cores)
         self._cores = cores
         if running:
-            process_tree.resume(self._suspended)
+            system.resume(self._suspended)
             self._suspended = []
         elif not self._suspended:
-            self._suspended = process_tree.suspend(self._root, skip=self._skip)
+            self._suspended = system.suspend(self._pids, skip=self._skip)
         return True
 
-    def include_new_processes(self) -> None:
-        """A process that was being started at the moment of suspension may have been missed."""
+    def include(self, pids: list[int]) -> None:
+        """Its processes have changed. One that was being started at the moment of suspension may have been missed."""
+        self._pids = pids
         if self._suspended:
-            self._suspended = list({*self._suspended, *process_tree.suspend(self._root, skip=self._skip)})
+            self._suspended += system.suspend(pids, skip=self._skip, already=self._suspended)
+
+
+def _keep_to_cores(root: int, cores: list[int]) -> None:
+    """Threads and processes that they start later inherit the cores."""
+    assert sys.platform == "linux"
+    for pid in system.descendants(root):
+        for thread in system.threads_of(pid):
+            with suppress(OSError):
+                os.sched_setaffinity(thread, cores)

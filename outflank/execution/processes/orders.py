@@ -1,9 +1,12 @@
 """What the runner and its supervisor tell each other."""
 
 import os
+import pickle
 import sys
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+
+GREETING = b"\0supervisor\0"
 
 
 class Launch(NamedTuple):
@@ -49,8 +52,38 @@ class Ended(NamedTuple):
     """Set if it ended by itself."""
 
 
-Order: TypeAlias = Launch | Kill
+Order: TypeAlias = Launch | Kill | None
+"""None ends the supervisor, as the end of its input does."""
 Report: TypeAlias = Descendants | Ended
+
+
+def send(pipe: int, message: Order | Report) -> None:
+    """`multiprocessing`'s connections would do, but on Windows they cannot use a child's standard streams."""
+    body = pickle.dumps(message)
+    unsent = memoryview(len(body).to_bytes(8) + body)
+    while unsent:
+        unsent = unsent[os.write(pipe, unsent) :]
+
+
+def receive(pipe: int) -> Any:
+    """Raises EOFError once the other end is closed."""
+    return pickle.loads(_exactly(pipe, int.from_bytes(_exactly(pipe, 8))))
+
+
+def skip_to_greeting(pipe: int) -> None:
+    """Python may have printed something as it started, as from a sitecustomize module."""
+    seen = bytearray()
+    while not seen.endswith(GREETING):
+        seen += _exactly(pipe, 1)
+
+
+def _exactly(pipe: int, size: int) -> bytearray:
+    content = bytearray()
+    while len(content) < size:
+        if not (more := os.read(pipe, min(size - len(content), 1 << 20))):
+            raise EOFError
+        content += more
+    return content
 
 
 def python_module(module: str, *arguments: str) -> list[str]:

@@ -88,6 +88,7 @@ class Pool:
         """The entrants whose `end_game` has hung, and is not called again."""
         self._server, self._supervisor, self._launcher = server, supervisor, launcher
         self.specs, self._settings = specs, settings
+        self.is_timed = launcher.is_timed
         self._keys = count()
         for entrant, spec in specs.items():
             if spec.kind == "remote":
@@ -111,7 +112,7 @@ class Pool:
 
     def acquire(self, entrants: list[int], table: int | None = None) -> list[AgentSlot]:
         cores = None
-        if table is not None and self._launcher.is_timed and self._settings.sandbox:
+        if table is not None and self.is_timed and self._settings.sandbox:
             cores = cores_of_table(table, self._settings.tables)
         # The idle ones are claimed first, or making room for one agent could end the other's process.
         claimed = [self._claim(entrant) for entrant in entrants]
@@ -139,7 +140,7 @@ class Pool:
 
     def share_cpu(self) -> None:
         """In a timed event, let only those agents run that have work to do. Call it before messages are sent."""
-        if not self._launcher.is_timed:
+        if not self.is_timed:
             return
         may_think_off_turn, has_acted = not self._settings.sandbox, False
         for process in self.local.values():
@@ -223,9 +224,9 @@ class Pool:
 
 def _note_descendants(process: AgentSlot, pids: list[int], *, is_sandboxed: bool) -> None:
     if process.cpu_share and pids[0] == process.pids[0]:
-        process.cpu_share.include_new_processes()
+        process.cpu_share.include(pids)
     elif not process.failure:
-        process.cpu_share = CpuShare(pids[0], is_sandboxed=is_sandboxed)
+        process.cpu_share = CpuShare(pids, is_sandboxed=is_sandboxed)
     process.pids = pids
 
 

@@ -6,22 +6,16 @@ logging would take time from the referee.
 
 import errno
 import os
-import selectors
 import shutil
 import signal
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
-from multiprocessing.connection import Connection
 
-import psutil
-
-from outflank.execution.processes import logs, memory, orphans, process_limit, process_tree
+from outflank.execution.processes import logs, memory, orders, process_limit
 from outflank.execution.processes.orders import Descendants, Ended, Launch, Order, Report
+from outflank.support import system
 from outflank.support.text import exit_reason
 
 _POLL_SECONDS = 0.02
@@ -32,8 +26,8 @@ _CHECK_SHARE = 0.05
 _SHORTAGE_SECONDS = 3.0
 _TAIL_BYTES = 4000
 # A shutdown signals the agents and the runner one after the other. That must not look like a crash.
-_SHUTDOWN_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _SHUTDOWN_GRACE_SECONDS = 0.25
+_STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 _AGENTS_OWN_ERRORS = (errno.ENOENT, errno.EACCES, errno.ENOTDIR)
 _NO_MORE_PROCESSES = "the limit on processes is reached. Raise `ulimit -u`, or lower -j"
 
@@ -43,7 +37,7 @@ class _Child:
     """One agent's process, from its launch until its end is reported."""
 
     launch: Launch
-    process: "subprocess.Popen[bytes]"
+    group: system.ProcessGroup
     output: int
     """The pipe that its standard output and error go to."""
     pids: list[int] = field(default_factory=list)
@@ -64,38 +58,39 @@ class _Child:
 
 
 class Supervisor:
-    """The supervisor's loop. `run` carries out the runner's orders until the runner is gone, then ends every agent.
+    """The supervisor's loop. `run` carries out the runner's orders, from standard input, until the runner
+    is gone, then ends every agent.
 
     Between orders it copies the agents' output to their logs, reports those that have ended, and ends those that
     pass their limits.
     """
 
-    def __init__(self, runner: Connection) -> None:
-        self._runner = runner
+    def __init__(self) -> None:
         self._children: dict[int, _Child] = {}
-        self._selector = selectors.DefaultSelector()
-        self._selector.register(runner, selectors.EVENT_READ)
+        self._by_output: dict[int, _Child] = {}
+        """The children whose pipes are still open."""
         self._deferred: dict[int, tuple[Launch, float]] = {}
         """Launches for which the machine had no process, and when each is given up."""
         self._scan_due = self._shortage_ends = 0.0
         self._stopping = False
 
     def run(self) -> None:
-        orphans.adopt_orphans()
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        system.adopt_orphans()
+        for number in system.STOP_SIGNALS:
             signal.signal(number, self._stop)
         try:
+            os.write(_STANDARD_OUTPUT, orders.GREETING)
             poll_due = 0.0
             while not self._stopping:
-                for key, _ in self._selector.select(_POLL_SECONDS):
-                    if key.data:
-                        self._drain(key.data)
+                for pipe in system.readable([*self._by_output, _STANDARD_INPUT], _POLL_SECONDS):
+                    if pipe == _STANDARD_INPUT:
+                        self._handle(orders.receive(pipe))
                     else:
-                        self._handle(self._runner.recv())
+                        self._drain(self._by_output[pipe])
                 if time.monotonic() >= poll_due:
                     self._poll_children()
                     poll_due = time.monotonic() + _POLL_SECONDS / 2
-        except (EOFError, ConnectionError):
+        except (EOFError, BrokenPipeError):
             pass
         finally:
             self._end_everything()
@@ -104,10 +99,15 @@ class Supervisor:
         self._stopping = True
 
     def _send(self, report: Report) -> None:
-        self._runner.send(report)
+        try:
+            orders.send(_STANDARD_OUTPUT, report)
+        except OSError:  # the runner is gone
+            self._stop()
 
     def _handle(self, order: Order) -> None:
-        if isinstance(order, Launch):
+        if order is None:
+            self._stop()
+        elif isinstance(order, Launch):
             self._launch(order, time.monotonic() + _SHORTAGE_SECONDS)
         elif child := self._children.get(order.key):
             self._kill(child, "was stopped")
@@ -129,26 +129,22 @@ class Supervisor:
         else:
             self._children[launch.key] = child
             child.is_second_try = is_second_try
-            self._selector.register(child.output, selectors.EVENT_READ, child)
+            self._by_output[child.output] = child
             self._scan_due = 0.0
 
-    def _drain(self, child: _Child) -> bool:
-        """Copies one chunk of the child's output to its log. Returns whether more may be waiting."""
-        try:
-            output = os.read(child.output, 1 << 16)
-        except BlockingIOError:
-            return False
-        if not output:
-            self._stop_listening(child)
-            return False
+    def _drain(self, child: _Child) -> None:
+        """Copies one chunk of the child's output to its log. Its pipe must be readable."""
+        if not (output := os.read(child.output, 1 << 16)):
+            del self._by_output[child.output]
+            return
         child.tail = (child.tail + output)[-_TAIL_BYTES:]
         if child.is_logged:
             child.is_logged = logs.append(child.launch.log, output)
-        return True
 
-    def _stop_listening(self, child: _Child) -> None:
-        with suppress(KeyError):
-            self._selector.unregister(child.output)
+    def _drain_the_rest(self, child: _Child) -> None:
+        for _ in range(32):  # a descendant may still be writing
+            if child.output in self._by_output and system.readable([child.output], 0):
+                self._drain(child)
 
     def _poll_children(self) -> None:
         now = time.monotonic()
@@ -156,7 +152,7 @@ class Supervisor:
             if child.report_at is not None:
                 if now >= child.report_at:
                     self._report_end(child)
-            elif (code := child.process.poll()) is not None:
+            elif (code := child.group.process.poll()) is not None:
                 self._note_exit(child, code)
             elif now >= child.check_due and not child.end_reason:
                 self._check_limits(child)
@@ -176,7 +172,7 @@ class Supervisor:
         self._scan_due = 0.0
         if child.end_reason:
             return
-        if -code in _SHUTDOWN_SIGNALS:
+        if child.group.was_told_to_stop():
             child.report_at += _SHUTDOWN_GRACE_SECONDS
         child.exit_code = code
         self._kill(child, exit_reason(code))
@@ -189,7 +185,7 @@ class Supervisor:
 
     def _check_limits(self, child: _Child) -> None:
         began, launch = time.thread_time(), child.launch
-        pids = list(process_tree.walk(child.process.pid))
+        pids = child.group.pids()
         before, child.processes = child.processes, _count_with_threads(pids)
         if launch.most_processes and child.processes > launch.most_processes:
             self._kill(
@@ -209,7 +205,7 @@ class Supervisor:
     def _free_processes(self) -> None:
         """If the machine is running out of processes, end the agent that has taken them."""
         living = [child for child in self._children.values() if not child.end_reason]
-        counts = {child: _count_with_threads(process_tree.walk(child.process.pid)) for child in living}
+        counts = {child: _count_with_threads(child.group.pids()) for child in living}
         culprit = process_limit.to_blame(counts)
         if culprit and process_limit.is_machine_short():
             self._kill(
@@ -220,17 +216,13 @@ class Supervisor:
     def _kill(self, child: _Child, end_reason: str) -> None:
         if not child.end_reason:
             child.end_reason = end_reason
-            if child.process.returncode is None:  # or else its descendants are our orphans now
-                process_tree.kill(child.process.pid)
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.process.pid, signal.SIGKILL)
+            child.group.kill()
 
     def _forget(self, child: _Child) -> None:
-        for _ in range(32):
-            if not self._drain(child):
-                break
-        self._stop_listening(child)
+        self._drain_the_rest(child)
+        self._by_output.pop(child.output, None)
         os.close(child.output)
+        child.group.close()
         del self._children[child.launch.key]
 
     def _report_end(self, child: _Child) -> None:
@@ -243,65 +235,41 @@ class Supervisor:
 
         Workers adopt their own orphans, so any other child of ours belongs to an agent that has ended.
         """
-        by_pid = {child.process.pid: child for child in self._children.values()}
-        has_orphans = False
-        for root in psutil.Process().children():
-            child = by_pid.get(root.pid)
-            if child is None:
-                has_orphans = True
-                process_tree.kill(root.pid)
-                with suppress(ChildProcessError):
-                    os.waitpid(root.pid, os.WNOHANG)
-                continue
-            pids = list(process_tree.walk(root.pid))
-            if pids != child.pids:
+        for child in self._children.values():
+            if child.report_at is None and (pids := child.group.pids()) != child.pids:
                 child.pids = pids
                 self._send(Descendants(child.launch.key, pids))
-        return has_orphans
+        return system.end_orphans({child.group.process.pid for child in self._children.values()})
 
     def _end_everything(self) -> None:
         for child in self._children.values():
-            self._drain(child)
+            self._drain_the_rest(child)
             self._kill(child, "was stopped")
-        deadline = time.monotonic() + 10
-        while (left := psutil.Process().children()) and time.monotonic() < deadline:
-            for root in left:
-                process_tree.kill(root.pid)
-            with suppress(ChildProcessError):
-                while os.waitpid(-1, os.WNOHANG)[0]:
-                    pass
+        deadline, left = time.monotonic() + 10, [child.group.process for child in self._children.values()]
+        while time.monotonic() < deadline:
+            left = [process for process in left if process.poll() is None]
+            if not (system.end_orphans({process.pid for process in left}) or left):
+                break
             time.sleep(0.002)
 
 
 def _start(launch: Launch) -> _Child:
-    ours, theirs = os.pipe()
+    ours, theirs = system.new_pipe()
     try:
         # The assignment holds a secret, which arguments and the environment would show to other processes.
-        with tempfile.TemporaryFile() as stdin:
-            stdin.write(launch.stdin)
-            stdin.seek(0)
-            process = subprocess.Popen(
-                launch.command,
-                stdin=stdin,
-                stdout=theirs,
-                stderr=theirs,
-                cwd=launch.folder,
-                env=launch.environment,
-                start_new_session=True,
-            )
+        group = system.ProcessGroup(launch.command, launch.folder, launch.environment, launch.stdin, theirs)
     except OSError:
         os.close(ours)
         raise
     finally:
         os.close(theirs)
-    os.set_blocking(ours, False)
-    return _Child(launch, process, ours)
+    return _Child(launch, group, ours)
 
 
 def _count_with_threads(pids: Iterable[int]) -> int:
-    return sum(len(process_tree.threads_of(pid)) for pid in pids)
+    return sum(len(system.threads_of(pid)) for pid in pids)
 
 
 if __name__ == "__main__":
-    Supervisor(Connection(int(sys.argv[1]))).run()
-    shutil.rmtree(sys.argv[2], ignore_errors=True)
+    Supervisor().run()
+    shutil.rmtree(sys.argv[1], ignore_errors=True)

@@ -1,15 +1,13 @@
 """The runner's end of its connection to the supervisor."""
 
 import os
-import signal
-import socket
 import subprocess
 import threading
 from collections import deque
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from pathlib import Path
 
+from outflank.execution.processes import orders
 from outflank.execution.processes.orders import (
     Descendants,
     Ended,
@@ -18,6 +16,7 @@ from outflank.execution.processes.orders import (
     child_environment,
     python_module,
 )
+from outflank.support import system
 from outflank.support.errors import OutflankError
 
 
@@ -29,17 +28,19 @@ class SupervisorConnection:
 
     def __init__(self, scratch: Path) -> None:
         """`scratch` is a folder for the supervisor to remove at the end."""
-        self._socket, theirs = socket.socketpair()
-        with theirs:
+        their_input, self._orders = system.new_pipe()
+        self._reports_pipe, their_output = system.new_pipe()
+        try:
             self._process = subprocess.Popen(
-                python_module("outflank.execution.processes.supervisor", str(theirs.fileno()), str(scratch)),
+                python_module("outflank.execution.processes.supervisor", str(scratch)),
                 env=child_environment(),
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
+                stdin=their_input,
+                stdout=their_output,
+                **system.OWN_SESSION,
             )
-        self._connection = Connection(os.dup(self._socket.fileno()))
+        finally:
+            os.close(their_input)
+            os.close(their_output)
         self._reports: deque[Report] = deque()
         self._groups: dict[int, int] = {}
         # A thread, so that neither end can block the other by writing.
@@ -48,8 +49,9 @@ class SupervisorConnection:
 
     def _listen(self) -> None:
         with suppress(EOFError, OSError):
+            orders.skip_to_greeting(self._reports_pipe)
             while True:
-                report = self._connection.recv()
+                report = orders.receive(self._reports_pipe)
                 if isinstance(report, Descendants):
                     self._groups[report.key] = report.pids[0]
                 elif isinstance(report, Ended):
@@ -58,7 +60,7 @@ class SupervisorConnection:
 
     def send(self, order: Order) -> None:
         with suppress(OSError):  # `take_reports` reports it
-            self._connection.send(order)
+            orders.send(self._orders, order)
 
     def take_reports(self) -> list[Report]:
         if not self._listener.is_alive():
@@ -66,12 +68,11 @@ class SupervisorConnection:
         return [self._reports.popleft() for _ in range(len(self._reports))]
 
     def close(self) -> None:
-        with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_WR)
-        if self._process.wait():
-            for group in list(self._groups.values()):  # the supervisor died before it could end them
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(group, signal.SIGKILL)
+        self.send(None)  # a child that the runner has forked may hold the pipe open too
+        os.close(self._orders)
+        # If it died before it could end them, Windows has done that, and may have given their ids to others.
+        if self._process.wait() and not system.IS_WINDOWS:
+            for group in list(self._groups.values()):
+                system.kill_group(group)
         self._listener.join()
-        self._connection.close()
-        self._socket.close()
+        os.close(self._reports_pipe)

@@ -12,14 +12,13 @@ from outflank.agents.loading import has_end_hook, load
 from outflank.agents.spec import Spec
 from outflank.client.player import Player
 from outflank.client.session import greeting, play
-from outflank.execution.processes import orphans
-from outflank.execution.processes.confinement import confine
 from outflank.execution.processes.working_copy import make_working_copy, placed
 from outflank.games.loading import module_name
 from outflank.games.registry import rules_for
 from outflank.games.rules import Rules
 from outflank.games.spec import RulesSpec
 from outflank.protocol.local import LocalConnection
+from outflank.support import system
 from outflank.support.errors import OutflankError
 from outflank.support.failures import describe, traceback_of
 from outflank.support.file_module import make_importable
@@ -56,9 +55,15 @@ class Assignment(msgspec.Struct, kw_only=True):
 
 def _prepare(assignment: Assignment) -> None:
     if assignment.is_sandboxed:
+        from outflank.execution.processes.confinement import confine  # for Linux only
+
         confine(assignment.cores, is_timed=assignment.is_timed, limits_memory=assignment.memory is not None)
     else:  # a sandbox adopts orphans itself
-        orphans.adopt_orphans()
+        system.adopt_orphans()
+    if (
+        not assignment.is_timed
+    ):  # or each move would interrupt the referee, whose work then holds up every table
+        system.wait_for_a_free_core()
     for original, copy in assignment.copies.items():
         shutil.copytree(original, copy)
     for original, link in assignment.links.items():
@@ -88,7 +93,7 @@ def _loaded_rules(assignment: Assignment) -> Rules:
 
 
 def main() -> int:
-    orphans.die_with_parent()
+    system.die_with_parent()
     faulthandler.enable()
     assignment = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Assignment)
     with Path(os.devnull).open("rb") as nothing:

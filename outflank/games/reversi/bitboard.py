@@ -1,12 +1,7 @@
 """Moves and flips on bitboards: ints whose bit n stands for square n."""
 
-import struct
-from collections.abc import Sequence
-
 FULL = (1 << 64) - 1
 INNER_COLUMNS = 0x7E7E7E7E7E7E7E7E
-_LANE = struct.Struct("<Q2x")  # the gap is wider than any step, so no run reaches the next board
-_FEWEST_WORTH_JOINING = 4
 
 
 def ray(square: int, down: int, right: int) -> tuple[int, ...]:
@@ -24,9 +19,9 @@ _RAYS = [
 ]
 
 
-def legal_moves(mine: int, theirs: int, board: int = FULL, inner_columns: int = INNER_COLUMNS) -> int:
+def legal_moves(mine: int, theirs: int) -> int:
     """The empty squares from which a run of their discs ends in one of mine."""
-    inner = theirs & inner_columns  # a sideways run must not wrap round the edge
+    inner = theirs & INNER_COLUMNS  # a sideways run must not wrap round the edge
     beyond = 0
     for step, flippable in ((1, inner), (7, inner), (8, theirs), (9, inner)):
         run = mine << step & flippable
@@ -39,17 +34,7 @@ def legal_moves(mine: int, theirs: int, board: int = FULL, inner_columns: int = 
             run >>= step
             beyond |= run
             run &= flippable
-    return beyond & (board ^ mine ^ theirs)
-
-
-def legal_moves_of_each(boards: Sequence[tuple[int, int]]) -> list[int]:
-    """Python pays by the operation more than by the bit, so the boards go side by side in one long int."""
-    if len(boards) < _FEWEST_WORTH_JOINING:
-        return [legal_moves(mine, theirs) for mine, theirs in boards]
-    sides = (b"".join(map(_LANE.pack, side)) for side in zip(*boards, strict=True))
-    masks = (_LANE.pack(mask) * len(boards) for mask in (FULL, INNER_COLUMNS))
-    joined = legal_moves(*(int.from_bytes(lanes, "little") for lanes in (*sides, *masks)))
-    return [moves for (moves,) in _LANE.iter_unpack(joined.to_bytes(_LANE.size * len(boards), "little"))]
+    return beyond & (FULL ^ mine ^ theirs)
 
 
 def flips(mine: int, theirs: int, square: int) -> int:

@@ -8,13 +8,21 @@ from outflank.games.reversi.square import Square, squares_in
 from outflank.games.terms import Color, IllegalMoveError
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, slots=True, init=False, repr=False)
 class Position:
     """Immutable and hashable. `Position()` is the start; `black` and `white` are bitboards."""
 
-    black: int = 0x0000000810000000
-    white: int = 0x0000001008000000
-    to_move: Color = Color.BLACK
+    black: int
+    white: int
+    to_move: Color
+
+    def __init__(
+        self, black: int = 0x0000000810000000, white: int = 0x0000001008000000, to_move: Color = Color.BLACK
+    ) -> None:
+        # A frozen dataclass's own way takes twice as long, and one is made for every move.
+        _set_black(self, black)
+        _set_white(self, white)
+        _set_to_move(self, to_move)
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -94,4 +102,7 @@ class Position:
         return f"Position.parse({str(self)!r})"
 
 
+_set_black, _set_white, _set_to_move = (
+    vars(Position)[name].__set__ for name in ("black", "white", "to_move")
+)
 START = Position()

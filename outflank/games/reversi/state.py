@@ -8,12 +8,13 @@ from msgspec import Struct
 
 from outflank.games.checked_state import CheckedState
 from outflank.games.look import Cell, Look
-from outflank.games.reversi.bitboard import final_margin, flips, legal_moves, legal_moves_of_each
+from outflank.games.reversi.bitboard import final_margin, flips, legal_moves
 from outflank.games.reversi.position import Position
 from outflank.games.reversi.square import NAMES, Square, squares_in
 from outflank.games.terms import COLORS, IllegalMoveError
 
 _BITS = tuple(1 << square for square in range(64))
+_FEWEST_WORTH_ARRAYS = 24
 _DISC_COLORS = {"X": "#000000", "O": "#ffffff"}
 _PIECES = tuple(Cell(letter, color, disc=True) for letter, color in _DISC_COLORS.items())
 
@@ -68,7 +69,7 @@ class ReversiState(CheckedState, Struct, gc=False):
         return final_margin(self.black, self.white)
 
     def play(self, move: int) -> "ReversiState":
-        (after,) = advance([(self, move)])
+        after = _after(self, move)
         if after is None:
             raise IllegalMoveError(f"{move} is not a legal move")
         return after
@@ -111,27 +112,39 @@ def _shared_cell(square: int, letter: str, mark: Literal["", "last", "changed"])
 
 
 def advance(plays: Sequence[tuple[ReversiState, int]]) -> list[ReversiState | None]:
-    """The state after each move, or None if it is illegal. The replies in all the games are found together."""
-    states: list[ReversiState | None] = []
-    boards = []
-    for state, square in plays:
-        if not (0 <= square < 64 and state.legal & _BITS[square]):
-            states.append(None)
-            boards.append((0, 0))
-            continue
-        black, white, placed = state.black, state.white, _BITS[square]
-        if state.player:
-            flipped = flips(white, black, square)
-            black, white = black ^ flipped, white | flipped | placed
-            boards.append((black, white))
-        else:
-            flipped = flips(black, white, square)
-            black, white = black | flipped | placed, white ^ flipped
-            boards.append((white, black))
-        states.append(ReversiState(black, white, 1 - state.player, 0, square, flipped))
-    for at, legal in enumerate(legal_moves_of_each(boards)):
-        if (after := states[at]) is not None:
-            after.legal = legal
-            if not legal:
-                after.pass_or_end()
-    return states
+    """The state after each move, or None if it is illegal."""
+    if len(plays) >= _FEWEST_WORTH_ARRAYS and all(0 <= square < 64 for _, square in plays):
+        return _advance_as_arrays(plays)
+    return [_after(state, square) for state, square in plays]
+
+
+def _after(state: ReversiState, square: int) -> ReversiState | None:
+    if not (0 <= square < 64 and state.legal & _BITS[square]):
+        return None
+    if state.player:
+        flipped = flips(state.white, state.black, square)
+        black, white = state.black ^ flipped, state.white | flipped | _BITS[square]
+        after = ReversiState(black, white, 0, legal_moves(black, white), square, flipped)
+    else:
+        flipped = flips(state.black, state.white, square)
+        black, white = state.black | flipped | _BITS[square], state.white ^ flipped
+        after = ReversiState(black, white, 1, legal_moves(white, black), square, flipped)
+    if not after.legal:
+        after.pass_or_end()
+    return after
+
+
+def _advance_as_arrays(plays: Sequence[tuple[ReversiState, int]]) -> list[ReversiState | None]:
+    from outflank.games.reversi import arrays  # NumPy is slow to import, and single games do without it
+
+    states, squares = zip(*plays)  # noqa: B905 - `strict` is slow
+    columns = [state.black for state in states], [state.white for state in states], [s.player for s in states]
+    black, white, player, legal, flipped = arrays.after_moves(*columns, squares)
+    after: list[ReversiState | None] = list(map(ReversiState, black, white, player, legal, squares, flipped))
+    if not (all(legal) and all(flipped)):
+        for at, state in enumerate(after):
+            if not flipped[at]:
+                after[at] = None
+            elif not legal[at] and state is not None:
+                state.pass_or_end()
+    return after
