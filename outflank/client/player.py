@@ -70,11 +70,6 @@ class Player:
 
     def handle(self, messages: list[FromServer]) -> Iterator[ToServer]:
         """Turns from all the messages are answered together."""
-        if len(messages) == 1 and type(only := messages[0]) is Turns:
-            return self._answer(only.turns)
-        return self._handle_any(messages)
-
-    def _handle_any(self, messages: list[FromServer]) -> Iterator[ToServer]:
         turns: list[AnyTurnRow] = []
         for message in messages:
             if isinstance(message, Turns):
@@ -93,8 +88,9 @@ class Player:
                 self.games = {number: game for number, game in self.games.items() if number in kept}
                 self._token = message.token
         if turns:
-            # After a lost connection, a turn may have come twice.
-            yield from self._answer(list({row.game: row for row in turns}.values()))
+            if len(messages) > 1:  # after a lost connection, a turn may have come twice
+                turns = list({row.game: row for row in turns}.values())
+            yield from self.answer(turns)
 
     def _start(self, games: list[NewGame]) -> Iterator[ToServer]:
         ready: list[int] = []
@@ -127,7 +123,7 @@ class Player:
                 return describe(error)
         return ""
 
-    def _answer(self, rows: list[AnyTurnRow]) -> Iterator[ToServer]:
+    def answer(self, rows: list[AnyTurnRow]) -> Iterator[ToServer]:
         replies: list[Reply] = []
         games, rules, flush_at = self.games, self._rules, monotonic() + _FLUSH_SECONDS
         together = None

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from outflank.client.player import Player
 from outflank.games.spec import RulesSpec
-from outflank.protocol.messages import VERSION, Bye, FromServer, Hello, Leave, ToServer, game_name
+from outflank.protocol.messages import VERSION, Bye, FromServer, Hello, Leave, ToServer, Turns, game_name
 
 
 class Connection(Protocol):
@@ -28,6 +28,10 @@ def play(connection: Connection, player: Player, observe: Callable[[FromServer],
     try:
         while True:
             if (first := connection.receive()) is None:
+                continue
+            if type(first) is Turns and len(player.games) == 1 and not observe:  # nearly every message
+                for answer in player.answer(first.turns):
+                    connection.send(answer)
                 continue
             messages = [first, *connection.waiting()] if len(player.games) > 1 else [first]
             if observe:

@@ -105,7 +105,9 @@ class Referee:
             seat, now
         ):
             return False
-        seconds = max(0.0, used) / min(len(replies), seat.moves_owed or 1)
+        seconds = used if used > 0 else 0.0
+        if seat.moves_owed > 1:
+            seconds /= min(len(replies), seat.moves_owed)
         # All are taken in before any game goes on, so that a side which moves twice running cannot answer its
         # second turn before it has been told of it.
         sides, plays, side_in = [], [], seat.sides.get

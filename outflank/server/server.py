@@ -130,12 +130,12 @@ class Server:
 
     def step_until_news(self) -> list[Outcome]:
         """Steps until a game ends, there is news or a tick is due. For an owner with nothing to do between moves."""
-        referee, clock, tcp = self.referee, self.clock, self.tcp
+        referee, clock, tcp, poll = self.referee, self.clock, self.tcp, self._poller.poll
         if referee.allowances.pace:
             return self.step()
         self.send_messages()
         while not (referee.outcomes or self.has_news or clock.now >= self._next_tick):
-            ready = self._poller.poll(0)
+            ready = poll(0)
             if not (ready or tcp.may_have_messages):
                 ready = self._wait_for_replies()
             now = clock.advance(TICK_SECONDS)
@@ -270,7 +270,12 @@ class Server:
             transport.strike(descriptor, len(data or b""))
             return
         if peer := self.lobby.peers.get((transport, caller)):
-            if self._handle(peer, message, now):
+            if self._logs_messages and peer.seat:
+                log.debug("from %r: %r", peer.seat.name, message)
+            if peer.seat and type(message) is Moves:
+                if self.referee.moves(peer.seat, message.moves, now):
+                    return
+            elif self._handle(peer, message, now):
                 return
         elif isinstance(message, Hello):
             peer = self.lobby.greet(transport, caller, message, now, is_remote=transport is self.tcp)
@@ -284,10 +289,6 @@ class Server:
 
     def _handle(self, peer: Peer, message: ToServer, now: float) -> bool:
         seat = peer.seat
-        if self._logs_messages and seat:
-            log.debug("from %r: %r", seat.name, message)
-        if seat and isinstance(message, Moves):
-            return self.referee.moves(seat, message.moves, now)
         if seat and isinstance(message, Ready):
             return self.referee.ready(seat, message.games, now)
         if seat and isinstance(message, Fault):

@@ -1,5 +1,6 @@
 """Moves and flips on many boards at once, as NumPy arrays of bitboards."""
 
+import struct
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -50,7 +51,8 @@ def after_moves(
     black: Sequence[int], white: Sequence[int], player: Sequence[int], squares: Sequence[int]
 ) -> list[list[int]]:
     """Lists of Black's discs, White's discs, the next player, that player's legal moves, and the flipped discs."""
-    columns = np.array([black, white, player, squares], np.uint64)
+    # NumPy is slower than `struct` at reading Python's ints.
+    columns = np.frombuffer(struct.pack(f"{4 * len(black)}Q", *black, *white, *player, *squares), np.uint64).reshape(4, -1)
     is_whites, placed = columns[2].astype(bool), _ONE << columns[3]
     mine, theirs = np.where(is_whites, columns[1::-1], columns[:2])
     flipped = flips(mine, theirs, placed)

@@ -113,8 +113,12 @@ def _shared_cell(square: int, letter: str, mark: Literal["", "last", "changed"])
 
 def advance(plays: Sequence[tuple[ReversiState, int]]) -> list[ReversiState | None]:
     """The state after each move, or None if it is illegal."""
-    if len(plays) >= _FEWEST_WORTH_ARRAYS and all(0 <= square < 64 for _, square in plays):
-        return _advance_as_arrays(plays)
+    if len(plays) == 1:  # a comprehension would cost a call of its own
+        return [_after(*plays[0])]
+    if len(plays) >= _FEWEST_WORTH_ARRAYS:
+        states, squares = zip(*plays)  # noqa: B905 - `strict` is slow
+        if min(squares) >= 0 and max(squares) < 64:
+            return _advance_as_arrays(states, squares)
     return [_after(state, square) for state, square in plays]
 
 
@@ -134,10 +138,9 @@ def _after(state: ReversiState, square: int) -> ReversiState | None:
     return after
 
 
-def _advance_as_arrays(plays: Sequence[tuple[ReversiState, int]]) -> list[ReversiState | None]:
+def _advance_as_arrays(states: Sequence[ReversiState], squares: Sequence[int]) -> list[ReversiState | None]:
     from outflank.games.reversi import arrays  # NumPy is slow to import, and single games do without it
 
-    states, squares = zip(*plays)  # noqa: B905 - `strict` is slow
     columns = [state.black for state in states], [state.white for state in states], [s.player for s in states]
     black, white, player, legal, flipped = arrays.after_moves(*columns, squares)
     after: list[ReversiState | None] = list(map(ReversiState, black, white, player, legal, squares, flipped))
