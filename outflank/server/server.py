@@ -41,7 +41,7 @@ from outflank.server.referee import Referee
 from outflank.server.state import Allowances, Outcome
 from outflank.server.tcp_transport import AddressInUseError, TcpTransport
 from outflank.server.transport import Arrival, Transport
-from outflank.support import system
+from outflank.server.waiter import Waiter
 from outflank.support.system.sockets import READ, new_poller
 
 TICK_SECONDS = 0.02
@@ -50,8 +50,6 @@ _TICK_MILLISECONDS = int(1000 * TICK_SECONDS)
 _UPDATE_SHARE = 0.01
 _UPDATE_SECONDS, _LONGEST_UPDATE_SECONDS = 0.1, 0.5
 _FAREWELL_SECONDS = 2.0
-# Waking from sleep takes about as long as a quick agent's move, so the server stays awake this long for one.
-_AWAKE_SECONDS = 0.0002
 
 log = logging.getLogger(__name__)
 
@@ -77,8 +75,8 @@ class Server:
         """Other servers' live boards, for monitors."""
         self._shown_results: deque[Outcome | Result] = deque(maxlen=limits.BOARDS_SHOWN)
         self._next_tick = self._next_ping = self._next_update = 0.0
-        self._are_replies_quick = False
         self._poller = new_poller()
+        self._waiter = Waiter(self._poller)
         with ExitStack() as stack:
             context: Context = zmq.Context()
             stack.callback(context.term)
@@ -137,7 +135,7 @@ class Server:
         while not (referee.outcomes or self.has_news or clock.now >= self._next_tick):
             ready = poll(0)
             if not (ready or tcp.may_have_messages):
-                ready = self._wait_for_replies()
+                ready = self._waiter.wait(_TICK_MILLISECONDS)
             now = clock.advance(TICK_SECONDS)
             for descriptor, events in ready:
                 self._take_in(descriptor, events, now)
@@ -149,18 +147,6 @@ class Server:
                 if not referee.outcomes:
                     self.send_messages()
         return referee.take_outcomes()
-
-    def _wait_for_replies(self) -> list[tuple[int, int]]:
-        """It stays awake only while replies come quickly, and even then gives way to any process that wants the core."""
-        poll, awake_until = self._poller.poll, time.perf_counter() + _AWAKE_SECONDS
-        if self._are_replies_quick and system.yield_core:
-            while time.perf_counter() < awake_until:
-                system.yield_core()
-                if ready := poll(0):
-                    return ready
-        ready = poll(_TICK_MILLISECONDS)
-        self._are_replies_quick = time.perf_counter() < awake_until
-        return ready
 
     def _listen(self, milliseconds: int) -> bool:
         """Whether anything happened."""

@@ -19,6 +19,8 @@ BLOCKED_SECONDS = 2.0
 """Another program may hold the file for this long before anyone is told."""
 # Games that end within this time share one commit, and so one wait for the disk.
 _COMMIT_SECONDS = 0.05
+# While many end, commits would take a noticeable share of the time, and a kill loses little work.
+_BUSY_COMMIT_SECONDS, _MANY_GAMES = 0.25, 10
 _MOST_WAITING = 10_000
 _TRIES_TO_OPEN = 40
 
@@ -100,11 +102,12 @@ class Writer:
 
     def _run(self) -> None:
         try:
-            is_last_round = False
+            is_last_round, pause = False, _COMMIT_SECONDS
             while not is_last_round:
-                self._wake.wait(_COMMIT_SECONDS)
+                self._wake.wait(pause)
                 self._wake.clear()
                 is_last_round = self._is_closing
+                pause = _BUSY_COMMIT_SECONDS if len(self._games) >= _MANY_GAMES else _COMMIT_SECONDS
                 self._make_round()
                 self._read_totals(even_if_not_due=is_last_round)
         except Exception as error:

@@ -52,7 +52,9 @@ def after_moves(
 ) -> list[list[int]]:
     """Lists of Black's discs, White's discs, the next player, that player's legal moves, and the flipped discs."""
     # NumPy is slower than `struct` at reading Python's ints.
-    columns = np.frombuffer(struct.pack(f"{4 * len(black)}Q", *black, *white, *player, *squares), np.uint64).reshape(4, -1)
+    columns = np.frombuffer(
+        struct.pack(f"{4 * len(black)}Q", *black, *white, *player, *squares), np.uint64
+    ).reshape(4, -1)
     is_whites, placed = columns[2].astype(bool), _ONE << columns[3]
     mine, theirs = np.where(is_whites, columns[1::-1], columns[:2])
     flipped = flips(mine, theirs, placed)

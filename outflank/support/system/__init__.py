@@ -26,7 +26,6 @@ threads_of = _system.threads_of
 suspend = _system.suspend
 resume = _system.resume
 wait_for_a_free_core = _system.wait_for_a_free_core
-yield_core = _system.yield_core
 most_open_files = _system.most_open_files
 
 # Pipes and the terminal

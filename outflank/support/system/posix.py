@@ -14,7 +14,7 @@ import subprocess
 import tempfile
 import termios
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -141,11 +141,6 @@ def wait_for_a_free_core() -> None:
         with suppress(OSError):
             if os.sched_getscheduler(0) == os.SCHED_OTHER:
                 os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-
-
-# On macOS a thread that yields may be set back for a whole time slice.
-yield_core: Callable[[], None] | None = os.sched_yield if _IS_LINUX else None
-"""Lets another process have this core if it is waiting for one. None where that is not known to be cheap."""
 
 
 def most_open_files(needed: int) -> int | None:

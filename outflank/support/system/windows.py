@@ -13,7 +13,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from ctypes import wintypes
 from typing import Any
@@ -132,9 +132,6 @@ def resume(pids: Iterable[int]) -> None:
 
 def wait_for_a_free_core() -> None:
     """Windows has no such setting."""
-
-
-yield_core: Callable[[], None] | None = None
 
 
 def most_open_files(needed: int) -> int | None:
