@@ -274,9 +274,10 @@ class Referee:
             turn.time_allowed, turn.clock = side.time_allowed, side.clock
             turn.opponent_clock = side.opponent.clock if side.opponent else None
         side.phase, side.told = THINKING, turn.ply
+        if not seat.turns:
+            self._with_messages[seat] = None
         seat.turns.append(turn)
         seat.moves_owed += 1
-        self._with_messages[seat] = None
 
     def _check_the_rules(self, side: Side, fault: Fault) -> None:
         """Raises if the rules are at fault. Another agent's word is not enough, or anyone could stop the event."""

@@ -1,6 +1,7 @@
 """The process that holds one local agent. It loads the agent, then connects, so a greeting means ready."""
 
 import faulthandler
+import gc
 import os
 import shutil
 import sys
@@ -124,6 +125,7 @@ def main() -> int:
     player = Player(
         new_agent, rules, calls_end_hook=assignment.calls_end_hook, confirms_ends=hello.confirms_ends
     )
+    gc.freeze()  # what has been loaded stays, so no collection needs to look through it
     play(LocalConnection(assignment.endpoint, hello, rules.wire), player)
     return 0
 

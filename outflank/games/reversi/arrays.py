@@ -47,20 +47,10 @@ def flips(mine: Bitboards, theirs: Bitboards, placed: Bitboards) -> Bitboards:
     return _on_any_line(up * (up << _STEPS & mine != 0) | down * (down >> _STEPS & mine != 0))
 
 
-def after_moves(
-    black: Sequence[int], white: Sequence[int], player: Sequence[int], squares: Sequence[int]
-) -> list[list[int]]:
-    """Lists of Black's discs, White's discs, the next player, that player's legal moves, and the flipped discs."""
-    # NumPy is slower than `struct` at reading Python's ints.
-    columns = np.frombuffer(
-        struct.pack(f"{4 * len(black)}Q", *black, *white, *player, *squares), np.uint64
-    ).reshape(4, -1)
-    is_whites, placed = columns[2].astype(bool), _ONE << columns[3]
-    mine, theirs = np.where(is_whites, columns[1::-1], columns[:2])
-    flipped = flips(mine, theirs, placed)
+def after_moves(discs: Sequence[int], squares: Sequence[int]) -> list[list[int]]:
+    """`discs` has each mover's, and then each opponent's. Returns both anew, the opponents' moves and the flips."""
+    packed = struct.pack(f"{3 * len(squares)}Q", *discs, *squares)  # NumPy is slower at reading Python's ints
+    mine, theirs, moves = np.frombuffer(packed, np.uint64).reshape(3, -1)
+    flipped = flips(mine, theirs, placed := _ONE << moves)
     mine, theirs = mine | flipped | placed, theirs ^ flipped
-    discs = np.where(is_whites, (theirs, mine), (mine, theirs))
-    after: list[list[int]] = np.array(
-        [*discs, _ONE - columns[2], legal_moves(theirs, mine), flipped]
-    ).tolist()
-    return after
+    return [column.tolist() for column in (mine, theirs, legal_moves(theirs, mine), flipped)]

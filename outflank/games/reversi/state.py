@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from outflank.games.checked_state import CheckedState
 from outflank.games.look import Cell, Look
-from outflank.games.reversi.bitboard import final_margin, flips, legal_moves
+from outflank.games.reversi.bitboard import FULL, final_margin, flips, legal_moves
 from outflank.games.reversi.position import Position
 from outflank.games.reversi.square import NAMES, Square, squares_in
 from outflank.games.terms import COLORS, IllegalMoveError
@@ -43,7 +43,7 @@ class ReversiState(CheckedState, Struct, gc=False):
     def pass_or_end(self) -> None:
         """Completes a new state whose side to move has turned out to have no legal move."""
         waiting, blocked = (self.black, self.white) if self.player else (self.white, self.black)
-        self.legal = legal_moves(waiting, blocked)
+        self.legal = 0 if waiting | blocked == FULL else legal_moves(waiting, blocked)
         if self.legal:
             self.player = 1 - self.player
         else:
@@ -141,13 +141,17 @@ def _after(state: ReversiState, square: int) -> ReversiState | None:
 def _advance_as_arrays(states: Sequence[ReversiState], squares: Sequence[int]) -> list[ReversiState | None]:
     from outflank.games.reversi import arrays  # NumPy is slow to import, and single games do without it
 
-    columns = [state.black for state in states], [state.white for state in states], [s.player for s in states]
-    black, white, player, legal, flipped = arrays.after_moves(*columns, squares)
-    after: list[ReversiState | None] = list(map(ReversiState, black, white, player, legal, squares, flipped))
-    if not (all(legal) and all(flipped)):
-        for at, state in enumerate(after):
-            if not flipped[at]:
-                after[at] = None
-            elif not legal[at] and state is not None:
-                state.pass_or_end()
-    return after
+    discs = [state.white if state.player else state.black for state in states]
+    discs += [state.black if state.player else state.white for state in states]
+    advanced: list[ReversiState | None] = []
+    for state, square, mine, theirs, legal, flipped in zip(
+        states, squares, *arrays.after_moves(discs, squares)
+    ):  # noqa: B905
+        if state.player:
+            after = ReversiState(theirs, mine, 0, legal, square, flipped)
+        else:
+            after = ReversiState(mine, theirs, 1, legal, square, flipped)
+        if not legal:
+            after.pass_or_end()
+        advanced.append(after if flipped else None)
+    return advanced
