@@ -7,7 +7,7 @@ of the game with random moves, and *backs up* the result along the path. The mov
 import math
 from dataclasses import dataclass, field
 from random import Random
-from time import monotonic
+from time import perf_counter
 
 from outflank.agents.interface import Agent, AnyTurn, Choice
 from outflank.agents.timing import checked_time, fair_share, hard_limit
@@ -81,7 +81,7 @@ class Search:
         """With two players: 1 if the first wins, -1 if it loses, and 0 for a draw or a game that was cut short."""
         for _ in range(_LONGEST_SIMULATION):
             moves = list(state.legal_moves)
-            if not moves or monotonic() > self._deadline:
+            if not moves or perf_counter() > self._deadline:
                 break
             is_chance = state.player == State.CHANCE
             state = state.play(random_move(state, self._rng) if is_chance else self._rng.choice(moves))
@@ -118,10 +118,10 @@ class MCTS(Agent):
 
     def choose(self, turn: AnyTurn) -> Choice:
         playouts, seconds = self._budget(turn)
-        deadline = monotonic() + seconds
+        deadline = perf_counter() + seconds
         search = Search(turn.state, turn.rng, self._exploration, deadline)
         search.playout()
-        while len(turn.legal_moves) > 1 and search.root.visits < playouts and monotonic() < deadline:
+        while len(turn.legal_moves) > 1 and search.root.visits < playouts and perf_counter() < deadline:
             search.playout()
         line = search.best_line()
         score = mean_for(search.root.state.player, search.root.children[line[0]])

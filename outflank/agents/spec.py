@@ -8,10 +8,11 @@ from typing import Literal, TypeAlias, cast
 from msgspec import Struct, structs
 
 from outflank.agents import registry
-from outflank.agents.outside.command import command_words, engine_name
+from outflank.agents.outside.command import command_words, engine_name, is_path
 from outflank.protocol.limits import NAME_LENGTH, name_problem
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.options import parse_options
+from outflank.support.system import IS_WINDOWS
 from outflank.support.text import did_you_mean, encoding_problem, plain, shorten
 
 OptionValue: TypeAlias = str | int | float | bool
@@ -19,8 +20,9 @@ Kind: TypeAlias = Literal["named", "file", "remote", "exec", "gtp", "nboard"]
 ENGINE_KINDS: tuple[Kind, ...] = ("exec", "gtp", "nboard")
 
 _ENGINE = re.compile(rf"({'|'.join(ENGINE_KINDS)})(,[^:]*)?:(.*)", re.DOTALL)
-_LABELLED = re.compile(r"([^=:/]*)=(.*)", re.DOTALL)
-_WITH_OPTIONS = re.compile(r"(.*?\.py|[^:]*):(.*)", re.DOTALL)
+_LABELLED = re.compile(rf"([^=:/{re.escape(os.sep)}]*)=(.*)", re.DOTALL)
+_DRIVE = r"(?:[A-Za-z]:(?=[\\/]))?+" if IS_WINDOWS else ""
+_WITH_OPTIONS = re.compile(rf"({_DRIVE}(?:.*?\.py|[^:]*)):(.*)", re.DOTALL)
 
 
 class Submission(Struct, frozen=True, omit_defaults=True):
@@ -150,7 +152,7 @@ def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[
     if not _exists(base / what) and (match := _WITH_OPTIONS.fullmatch(what)):
         target, options = match[1], {**parse_options(match[2], what), **options}
     path = base / os.path.expanduser(target)  # noqa: PTH111 - leaves an unknown user alone
-    looks_like_path = target.endswith(".py") or os.sep in target
+    looks_like_path = target.endswith(".py") or is_path(target)
     is_users_folder = target in registry.LATER_NAMES and any(path.glob("*.py"))
     if not (looks_like_path or is_users_folder) and registry.find(target):
         spec = Spec("", "named", target, options)

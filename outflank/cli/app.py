@@ -1,5 +1,6 @@
 """Finds the command, runs it, and turns failures into messages and exit codes."""
 
+import glob
 import importlib
 import logging
 import os
@@ -14,6 +15,7 @@ import typer
 from outflank.cli.options import explaining_rules
 from outflank.cli.output import flush_output, say
 from outflank.support.errors import OutflankError
+from outflank.support.system import IS_WINDOWS
 from outflank.version import __version__
 
 COMMANDS = {
@@ -123,8 +125,15 @@ def _is_part_of_a_game(word: str, before: str) -> bool:
     return _POSITION_OR_SIGNED_MOVE.match(word) is not None
 
 
+def _expanded(word: str) -> list[str]:
+    """Windows' shells leave `*.pgn` for the program to expand."""
+    return sorted(glob.glob(word)) or [word] if "*" in word else [word]  # noqa: PTH207 - it may be absolute
+
+
 def prepare(words: list[str]) -> Callable[[], None]:
     """Imports the command that the words of a command line name, and returns a function that runs it."""
+    if IS_WINDOWS:
+        words = [path for word in words for path in _expanded(word)]
     # A position, a signed move or a pass may begin with a dash. A space before it keeps it from being taken for a flag.
     arguments = [
         f" {word}" if _is_part_of_a_game(word, before) else word for before, word in pairwise(["", *words])

@@ -37,7 +37,7 @@ def print_json(document: object) -> None:
 def reserve_stdout() -> TextIO:
     """The real standard output. Whatever an agent in this process prints goes to standard error instead."""
     sys.stdout.flush()
-    reserved = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace")
+    reserved = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace", newline="\n")
     os.dup2(2, 1)
     return reserved
 

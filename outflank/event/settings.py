@@ -1,7 +1,6 @@
 """An event's settings. Each key is also a flag, a key in a config file and an argument of `run_ladder`."""
 
 import math
-import os
 import re
 import secrets
 from collections.abc import Mapping
@@ -17,6 +16,7 @@ from outflank.games.spec import DEFAULT_RULES, parse_rules
 from outflank.protocol import address, limits
 from outflank.stats.sprt import Model, Sprt
 from outflank.store.damage import decoding
+from outflank.support import system
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.text import encoding_problem
 
@@ -99,7 +99,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return len(system.own_cores())
 
 
 def stored_settings(stored: Mapping[str, Any]) -> Settings:

@@ -9,6 +9,8 @@ from contextlib import suppress
 
 from outflank.execution.processes.orders import child_environment, python_module
 from outflank.server.server import Server
+from outflank.support import system
+from outflank.support.errors import INTERRUPTED
 from outflank.support.text import plain
 
 _MONITOR_SECONDS = 10.0
@@ -24,7 +26,7 @@ class Console:
 
     def __init__(self, *, watch: bool = False, quiet: bool = False) -> None:
         self._wants_monitor, self._quiet = watch, quiet
-        self._is_terminal = sys.stderr.isatty()
+        self._is_terminal = system.prepare_terminal()
         self._monitor: subprocess.Popen[bytes] | None = None
         self._held: list[str] = []
         self._warned: set[str] = set()
@@ -80,11 +82,17 @@ class Console:
             command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=child_environment()
         )
         assert self._monitor.stdin
-        with suppress(BrokenPipeError), self._monitor.stdin as pipe:
+        with suppress(OSError), self._monitor.stdin as pipe:
             pipe.write(server.lobby.reserve(None).encode())
         deadline = time.monotonic() + _MONITOR_SECONDS
         while self._is_watching and not server.lobby.monitors and time.monotonic() < deadline:
             wait()
+
+    def check_monitor(self) -> None:
+        """Ctrl-C is a key to a monitor that has the screen. This raises it, once."""
+        if self._monitor and self._monitor.poll() == INTERRUPTED:
+            self._monitor = None
+            raise KeyboardInterrupt
 
     def close(self, server: Server, farewell: str) -> None:
         """Send everyone away, and take the terminal back."""

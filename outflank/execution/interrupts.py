@@ -6,6 +6,8 @@ import time
 from types import FrameType
 from typing import Any, Self
 
+from outflank.support.system import STOP_SIGNALS
+
 _STUCK_SECONDS = 1.0
 
 
@@ -22,9 +24,9 @@ class Interrupts:
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            for number in STOP_SIGNALS:
                 # nohup ignores hang-ups on purpose, but a shell ignores Ctrl-C for any background job.
-                if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:
+                if number.name != "SIGHUP" or signal.getsignal(number) is not signal.SIG_IGN:
                     self._previous[number] = signal.signal(number, self._note)
         return self
 

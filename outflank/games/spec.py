@@ -2,11 +2,11 @@
 
 import hashlib
 import re
-import shlex
 from pathlib import PurePath
 
 from msgspec import Struct
 
+from outflank.support import system
 from outflank.support.options import parse_options
 
 DEFAULT_RULES = "reversi"
@@ -68,4 +68,4 @@ def parse_rules(text: str, source: bytes | None = None) -> RulesSpec:
 
 def rules_flag(spec: RulesSpec) -> str:
     """To end a suggested command with. It is empty for the default game."""
-    return "" if spec.target == DEFAULT_RULES else f" --rules {shlex.quote(spec.title)}"
+    return "" if spec.target == DEFAULT_RULES else f" --rules {system.quoted(spec.title)}"

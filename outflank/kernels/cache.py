@@ -37,7 +37,7 @@ def _digest(data: bytes) -> str:
 @cache
 def root() -> Path:
     try:
-        path = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("outflank"))
+        path = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("outflank", appauthor=False))
         path.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path).close()
     except OSError:
@@ -52,7 +52,9 @@ def root() -> Path:
 def folder(module: str) -> Path:
     """Named after all the module's sources, because Numba misses edits to functions in other files."""
     sources = b"".join(path.read_bytes() for _, path in sorted(sources_of(module).items()))
-    return root() / f"{module}-{_digest(sources)}"
+    # Numba's own names are long, and Windows allows a path 260 characters.
+    name = module.rpartition(".")[2] if sys.platform == "win32" else module
+    return root() / f"{name}-{_digest(sources)}"
 
 
 def folders(module: str) -> list[Path]:
@@ -64,6 +66,8 @@ def folders(module: str) -> list[Path]:
 def _processor() -> list[str]:
     """What tells this processor from another that shares the home folder. Asking LLVM would mean loading it."""
     description = [platform.machine(), *(os.environ.get(name, "") for name in _CPU_VARIABLES)]
+    if sys.platform != "linux":
+        return [*description, platform.processor()]
     try:
         with Path("/proc/cpuinfo").open(encoding="ascii", errors="replace") as lines:
             first_core = takewhile(str.strip, lines)

@@ -2,7 +2,6 @@
 
 import math
 import secrets
-import shlex
 import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -41,6 +40,7 @@ from outflank.store.database import Database, OnBusy, check_usable
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Opening
 from outflank.store.writer import BLOCKED_SECONDS
+from outflank.support import system
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.extras import require
 from outflank.support.files import locked
@@ -229,6 +229,8 @@ def _sole_runner(path: Path, key: str) -> Iterator[None]:
         raise
     finally:
         if not any(folder.glob("*.log")) or not (had_database or path.exists()):
+            if system.IS_WINDOWS:  # it cannot remove a file that is open
+                lock.close()
             shutil.rmtree(folder, ignore_errors=True)
             with suppress(OSError):
                 folder.parent.rmdir()
@@ -325,7 +327,7 @@ def _how_to_resume(event: StoredEvent, settings: Settings, unsaved_games: int) -
     from outflank.reports.grades import has_grades  # only an event that stops early needs it
 
     verb = "grade" if has_grades(event) else "resume"
-    command = f"outflank {verb} --db {shlex.quote(str(event.database.path))} --event {event.id}"
+    command = f"outflank {verb} --db {system.quoted(str(event.database.path))} --event {event.id}"
     if settings.cluster:
-        command += f" --cluster {shlex.quote(settings.cluster)}"
+        command += f" --cluster {system.quoted(settings.cluster)}"
     return f"{kept} To go on: {command}"

@@ -5,7 +5,6 @@ database, or the working folder; the agent's hash tells whether the guess is rig
 """
 
 import os
-import shlex
 from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
@@ -19,6 +18,7 @@ from outflank.agents.spec import Spec
 from outflank.event.entrants import active, file_hash, spec_of
 from outflank.event.settings import Settings
 from outflank.store.rows import Entrant
+from outflank.support import system
 
 
 class _Move(NamedTuple):
@@ -34,7 +34,7 @@ class _Move(NamedTuple):
     def of_spec(self, spec: Spec) -> Spec:
         target = self.of_text(spec.target) if spec.file else spec.target
         if (words := [self.of_text(word) for word in spec.command]) != spec.command:
-            target = shlex.join(words)
+            target = system.join_command(words)
         options = {
             key: self.of_text(value) if isinstance(value, str) else value
             for key, value in spec.options.items()

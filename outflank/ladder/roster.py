@@ -1,7 +1,6 @@
 """Changes to who takes part in an event that has begun."""
 
 import re
-import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -24,6 +23,7 @@ from outflank.event.entrants import (
 from outflank.event.settings import Settings
 from outflank.ladder import resubmissions
 from outflank.store.rows import Entrant
+from outflank.support import system
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.text import shorten
 
@@ -156,13 +156,13 @@ def check_unchanged(
         if allow_changed:
             entrant.file_hash, entrant.note = file_hash(spec), CHANGED
             continue
-        db = f"--db {shlex.quote(str(database))}"
+        db = f"--db {system.quoted(str(database))}"
         label = f"{_without_version(spec.name)}=" if spec.labelled else ""
         ways = {"start again": "a new event, with the command that began this one"}
         if _can_grow(settings):
-            ways = {"enter it as a new version": f"outflank add {shlex.quote(f'{label}{spec}')} {db}"}
+            ways = {"enter it as a new version": f"outflank add {system.quoted(f'{label}{spec}')} {db}"}
         if not settings.sprt:
-            ways["go on without it"] = f"outflank withdraw {shlex.quote(entrant.name)} {db}"
+            ways["go on without it"] = f"outflank withdraw {system.quoted(entrant.name)} {db}"
         ways["count both as one agent"] = "repeat this command with --allow-changed"
         files = shorten(", ".join(map(str, version_files(spec))) or str(spec), 600)
         raise OutflankError(

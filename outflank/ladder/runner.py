@@ -49,6 +49,7 @@ class Runner:
         return self._recorder.writer.unsaved_games
 
     def _wait(self) -> None:
+        self._executor.console.check_monitor()
         self._recorder.check_storage(self._executor.console)
         self._executor.wait(self.status)
 
@@ -89,6 +90,7 @@ class Runner:
 
     def tick(self) -> None:
         recorder, now = self._recorder, self._server.clock.now
+        self._executor.console.check_monitor()
         recorder.check_storage(self._executor.console)
         self._executor.console.progress(recorder.played, recorder.scheduled, recorder.remark)
         if now >= self._save_due:

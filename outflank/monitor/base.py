@@ -13,7 +13,8 @@ from textual.widget import Widget
 from textual.widgets import Footer
 
 from outflank.monitor.board import Geometry, Picture, Place, large_board
-from outflank.monitor.terminal import Terminal, take_over_screen
+from outflank.monitor.terminal import Terminal
+from outflank.support import system
 
 # Beside a large board, for the players and their thinking.
 _SIDE_WIDTH = 30
@@ -47,7 +48,7 @@ class TerminalApp(App[None], inherit_bindings=False):
 
     def show(self) -> None:
         """Run until the person leaves. Ctrl-C is a key here, so it is turned back into an interrupt."""
-        take_over_screen()
+        system.attach_terminal()  # Textual uses standard input and output, and either may have been a pipe
         self.run()
         if self.return_code:
             raise SystemExit(self.return_code)

@@ -1,6 +1,5 @@
 """Running a monitor. As a program, it is the one that `--watch` starts in the runner's terminal."""
 
-import os
 import signal
 import sys
 from contextlib import suppress
@@ -8,7 +7,7 @@ from contextlib import suppress
 from outflank.monitor import feed, plain
 from outflank.monitor.terminal import Terminal, has_screen
 from outflank.protocol.connection import Connection
-from outflank.support.errors import OutflankError
+from outflank.support.errors import INTERRUPTED, OutflankError
 
 
 def watch(connection: Connection, terminal: Terminal, *, ends_with_server: bool = False) -> None:
@@ -26,7 +25,6 @@ def watch(connection: Connection, terminal: Terminal, *, ends_with_server: bool 
 
 
 def _watch_parent(endpoint: str) -> None:
-    runner = os.getppid()
     # The runner ends the event on these, and that ends the monitor with the terminal put back.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
@@ -37,8 +35,7 @@ def _watch_parent(endpoint: str) -> None:
         try:
             watch(connection, Terminal.of_terminal(), ends_with_server=True)
         except KeyboardInterrupt:
-            if os.getppid() == runner:
-                os.kill(runner, signal.SIGINT)
+            sys.exit(INTERRUPTED)  # the runner watches for this, since Windows has no signal to send it
 
 
 if __name__ == "__main__":

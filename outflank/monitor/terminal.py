@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 from typing import Self
 
+from outflank.support import system
 from outflank.support.errors import OutflankError
 
 
@@ -28,21 +29,9 @@ class Terminal:
 
 def has_screen() -> bool:
     """Whether standard error is a terminal that this process may take over."""
-    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
-        return False
-    try:
-        return os.tcgetpgrp(2) == os.getpgrp()
-    except OSError:  # nobody's controlling terminal
-        return True
+    return system.prepare_terminal() and os.environ.get("TERM") != "dumb" and system.is_own_terminal()
 
 
 def require_screen(command: str, instead: str) -> None:
     if not has_screen():
         raise OutflankError(f"{command} needs a terminal; {instead}")
-
-
-def take_over_screen() -> None:
-    """Textual reads keys from standard input and the size from standard output. Either may have been a pipe."""
-    for descriptor in (0, 1):
-        if not os.isatty(descriptor):
-            os.dup2(2, descriptor)

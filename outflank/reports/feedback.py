@@ -13,7 +13,7 @@ from outflank.reports.page import templates, viewer_data
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError
-from outflank.support.files import write_text
+from outflank.support.files import portable_name, write_text
 from outflank.support.text import for_the_system
 
 _MOST_GAMES = 1000
@@ -60,6 +60,7 @@ def _file_name(name: str, entrant: Entrant, taken: set[str]) -> str:
     if submission and submission.id:
         name = f"{submission.student}_{submission.id[-20:]}"
     safe = re.sub(r"[^\w (),.=-]|^[.-]", "_", for_the_system(name)).encode()[:200].decode(errors="ignore")
+    safe = portable_name(safe)
     unique = free_name(safe.casefold(), taken)
     taken.add(unique)
     return safe if unique == safe.casefold() else unique

@@ -1,6 +1,5 @@
 """The TCP port, for remote agents and monitors: a ZeroMQ ROUTER socket."""
 
-import errno
 import socket
 from contextlib import suppress
 
@@ -45,7 +44,7 @@ class TcpTransport(Transport):
             code = dict(self._events.drain()).get(zmq.EVENT_BIND_FAILED, error.errno or 0)
             self.close()
             address = endpoint.removeprefix("tcp://")
-            if code == errno.EADDRINUSE:
+            if code == zmq.EADDRINUSE:
                 raise AddressInUseError(f"{address} is already in use; choose another --port") from None
             raise OutflankError(f"cannot listen on {address}: {zmq.strerror(code)}") from None
         self.endpoint = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)

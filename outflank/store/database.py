@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
@@ -47,8 +48,10 @@ def _header(path: Path) -> tuple[int, int] | None:
     Closing a descriptor of our own would drop every lock that this process holds on the file, so SQLite reads it.
     As `immutable`, it takes no lock and changes nothing, even if the file has a journal.
     """
+    # SQLite takes a Windows server's name only as a part of the path.
+    uri = re.sub("^file://(?!/)", "file:////", path.absolute().as_uri())
     try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as connection:
+        with closing(sqlite3.connect(f"{uri}?immutable=1", uri=True)) as connection:
             connection.execute("PRAGMA writable_schema = ON")  # or a commit that is half done is an error
             (application,) = connection.execute("PRAGMA application_id").fetchone()
             (version,) = connection.execute("PRAGMA user_version").fetchone()

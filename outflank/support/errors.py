@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 from outflank.support.text import suggestion
 
+INTERRUPTED = 130
+"""The exit code after Ctrl-C."""
+
 
 class OutflankError(Exception):
     """A mistake in a call or in a file, or a failure of the machine. The message names the cause."""

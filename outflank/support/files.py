@@ -1,11 +1,12 @@
 """Opening files with clear errors, and writing ones that are whole or absent."""
 
-import fcntl
 import hashlib
 import io
 import os
+import re
 import shutil
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +14,7 @@ from typing import BinaryIO
 from outflank.support.errors import OutflankError
 
 DATA = Path(__file__).parents[1] / "data"
+_DEVICE_NAME = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
 
 
 @contextmanager
@@ -25,15 +27,26 @@ def open_binary(path: Path) -> Iterator[io.BufferedReader]:
         yield stream
 
 
+def portable_name(name: str) -> str:
+    """A file name that Windows allows too, and that leads to no other folder or device."""
+    name = re.sub(r'[<>:"/\\|?*\0-\x1f]|[. ]$', "_", name)
+    return f"_{name}" if _DEVICE_NAME.match(name) else name
+
+
+def local_path(parts: Iterable[str]) -> Path:
+    """For names that come from another machine, as in an archive."""
+    return Path(*(map(portable_name, parts) if sys.platform == "win32" else parts))
+
+
 def digest_of(path: Path) -> str:
     with open_binary(path) as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def remove_tree(root: Path) -> None:
-    """Also folders that someone's program has made read-only."""
-    for folder, inner, _ in os.walk(root):
-        for path in (Path(folder, name) for name in inner):
+    """Also what someone's program has made read-only, which on Windows protects a file too."""
+    for folder, inner, files in os.walk(root):
+        for path in (Path(folder, name) for name in (inner + files if sys.platform == "win32" else inner)):
             with suppress(OSError):
                 if not path.is_symlink():
                     path.chmod(0o700)
@@ -87,6 +100,14 @@ def check_writable(path: Path) -> None:
 @contextmanager
 def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
     """The system frees the lock if its holder is killed. Without `wait`, a held one raises BlockingIOError."""
-    with path.open("ab") as file:
-        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    from filelock import FileLock, Timeout  # slow to import, and an agent's process seldom needs it
+
+    lock = FileLock(path, blocking=wait)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise BlockingIOError from None
+    try:
         yield
+    finally:
+        lock.release()

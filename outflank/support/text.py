@@ -74,6 +74,8 @@ def listed(items: Sequence[object], most: int = 6) -> str:
 
 
 def exit_reason(code: int) -> str:
+    if code >= 0xC0000000:  # how Windows ends a program that has crashed
+        return f"crashed with the code 0x{code:X}"
     if code >= 0:
         return f"exited with code {code}"
     return f"was killed by signal {-code} ({signal.strsignal(-code)})"

@@ -14,9 +14,9 @@ class Adapter(Agent):
 
     takes_set_up_positions: ClassVar[bool] = True
 
-    def __init__(self, words: list[str]) -> None:
-        self._words = words
-        self.engine = EngineProcess(words)
+    def __init__(self, words: list[str], first_line: str | None = None) -> None:
+        self._words, self._first_line = words, first_line
+        self.engine = EngineProcess(words, first_line)
         self.greet()
 
     def greet(self) -> None:
@@ -25,6 +25,6 @@ class Adapter(Agent):
 
     def start_game(self, game: GameStart) -> None:
         if not self.engine.is_running:
-            dead, self.engine = self.engine, EngineProcess(self._words)
+            dead, self.engine = self.engine, EngineProcess(self._words, self._first_line)
             dead.close()
             self.greet()

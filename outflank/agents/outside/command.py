@@ -2,14 +2,15 @@
 
 import os
 import re
-import shlex
 import shutil
 from pathlib import Path
 
+from outflank.support import system
 from outflank.support.errors import OutflankError
 
 _INTERPRETER = re.compile(
-    r"(python|pypy|node|deno|bun|java|ruby|perl|lua|php|julia|mono|dotnet|wine|(ba)?sh)[\d.]*"
+    r"(python|pypy|node|deno|bun|java|ruby|perl|lua|php|julia|mono|dotnet|wine|(ba)?sh|py)[\d.]*(\.exe)?",
+    re.IGNORECASE,
 )
 # Debian keeps gtp-rhino and other engines here, and leaves it off root's PATH.
 _GAMES_FOLDER = "/usr/games"
@@ -17,7 +18,7 @@ _GAMES_FOLDER = "/usr/games"
 
 def command_words(command: str) -> list[str]:
     try:
-        words = shlex.split(command)
+        words = system.split_command(command)
     except ValueError as error:
         raise OutflankError(f"cannot read the command {command!r}: {str(error).lower()}") from None
     if not words or "\0" in command:
@@ -36,7 +37,14 @@ def engine_name(words: list[str]) -> str:
     return Path(words[0]).stem
 
 
+def is_path(word: str) -> bool:
+    return "/" in word or os.sep in word
+
+
 def find_program(word: str, folder: Path) -> str | None:
-    if os.sep in word:
-        return shutil.which(folder.absolute() / word)
+    if is_path(word):
+        # Before Python 3.12, `which` tries Windows' extensions only on a bare name.
+        endings = (".exe", ".bat", ".cmd", "") if system.IS_WINDOWS else ("",)
+        found = (shutil.which(f"{folder.absolute() / word}{ending}") for ending in endings)
+        return next(filter(None, found), None)
     return shutil.which(word) or shutil.which(word, path=_GAMES_FOLDER)

@@ -1,9 +1,6 @@
 """`exec:` agents: a position goes in on one line, and a line that starts with a move comes out."""
 
-import fcntl
 import re
-import termios
-import time
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +11,7 @@ from outflank.agents.outside.adapter import Adapter
 from outflank.agents.outside.process import EngineGoneError, log
 from outflank.games.rules import Rules
 from outflank.games.state import State
+from outflank.support import system
 
 _REMARK = re.compile(r"\b(score)=(-?\d{1,9}(?:\.\d+)?)|\b(depth|nodes)=(\d{1,18})")
 _TRIAL_SECONDS = 2.0
@@ -30,20 +28,14 @@ class LineEngine(Adapter):
         while state.player == State.CHANCE and not state.is_over:
             state = state.play(state.legal_moves[0])
         self._trial = rules.position_of(state)
-        super().__init__(words)
+        # The protocol has no greeting, so a trial position keeps the program's loading off its clock.
+        super().__init__(words, rules.wire.exec_request(rules, self._trial, []))
 
     def greet(self) -> None:
-        """The protocol has no greeting, so a trial position keeps the program's loading off its clock."""
-        engine = self.engine
-        engine.send(self._rules.wire.exec_request(self._rules, self._trial, []))
-        while int.from_bytes(fcntl.ioctl(engine.input, termios.FIONREAD, bytes(4))):
-            if not engine.is_running:
-                raise engine.gone()
-            time.sleep(0.002)
         # It has read its input, so it has started. Whatever goes wrong from here on costs it games.
         self._owes_trial = True
         with suppress(EngineGoneError):
-            if (line := engine.read(_TRIAL_SECONDS)) is not None:
+            if (line := self.engine.read(_TRIAL_SECONDS)) is not None:
                 self._reply(line, self._trial, _QUIET_SECONDS)
                 self._owes_trial = False
 
@@ -84,8 +76,9 @@ class LineEngine(Adapter):
 
     def _cpu_seconds(self) -> float:
         with suppress(psutil.Error):
-            process = psutil.Process(self.engine.pid)
-            return sum(sum(member.cpu_times()[:2]) for member in (process, *process.children(recursive=True)))
+            return sum(
+                sum(psutil.Process(pid).cpu_times()[:2]) for pid in system.descendants(self.engine.pid)
+            )
         return 0.0
 
 

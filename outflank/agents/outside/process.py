@@ -2,15 +2,15 @@
 
 import atexit
 import os
-import select
 import subprocess
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from outflank.agents.outside.command import find_program
+from outflank.agents.outside.command import find_program, is_path
 from outflank.agents.outside.error_output import ErrorOutput, java_cause
+from outflank.support import system
 from outflank.support.errors import OutflankError
 from outflank.support.text import exit_reason
 
@@ -27,25 +27,31 @@ class EngineProcess:
     It sets no deadline of its own, because the server's clocks end an engine that hangs.
     """
 
-    def __init__(self, words: list[str]) -> None:
+    def __init__(self, words: list[str], first_line: str | None = None) -> None:
+        """With a `first_line`, it waits until the engine has read that."""
         if (program := find_program(words[0], Path())) is None:
             raise OutflankError(f"the program {words[0]!r} {_why_not_found(words[0])}")
-        engines_end, self.input = os.pipe()
+        engines_end, self._input = system.new_pipe()
         try:
             self._process = subprocess.Popen(
                 [program, *words[1:]], stdin=engines_end, stdout=subprocess.PIPE, stderr=subprocess.PIPE
             )
         except OSError as error:
-            os.close(self.input)
-            raise OutflankError(f"the program {words[0]!r} cannot be run: {error.strerror}") from None
-        finally:
+            os.close(self._input)
             os.close(engines_end)
+            raise OutflankError(f"the program {words[0]!r} cannot be run: {error.strerror}") from None
         assert self._process.stdout and self._process.stderr
         self._errors = ErrorOutput(self._process.stderr)
         self.pid = self._process.pid
         self._output = self._process.stdout.fileno()
         self._unread = b""
         atexit.register(self.close)
+        if first_line is None:
+            os.close(engines_end)
+        else:
+            self.send(first_line)
+            if not system.wait_until_read(engines_end, self._input, self._process):
+                raise self.gone()
 
     @property
     def is_running(self) -> bool:
@@ -53,7 +59,7 @@ class EngineProcess:
 
     def close(self) -> None:
         atexit.unregister(self.close)
-        os.close(self.input)
+        os.close(self._input)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(0.2)
         self._process.kill()
@@ -64,18 +70,16 @@ class EngineProcess:
 
     def send(self, line: str) -> None:
         try:
-            os.write(self.input, f"{line}\n".encode())
-        except BrokenPipeError:
+            os.write(self._input, f"{line}\n".encode())
+        except OSError:  # Windows calls a broken pipe an invalid argument
             raise self.gone() from None
 
     def read(self, timeout: float | None = None) -> str | None:
         """The next line, stripped; None if `timeout` seconds pass without one."""
         deadline = None if timeout is None else time.monotonic() + timeout
         while b"\n" not in self._unread and len(self._unread) < _LONGEST_LINE:
-            if deadline:
-                readable, _, _ = select.select([self._output], [], [], max(0, deadline - time.monotonic()))
-                if not readable:
-                    return None
+            if deadline and not system.readable([self._output], max(0, deadline - time.monotonic())):
+                return None
             if not (more := os.read(self._output, _LONGEST_LINE)):
                 if self._unread:
                     break
@@ -98,10 +102,9 @@ class EngineProcess:
 
 
 def _why_not_found(program: str) -> str:
-    is_path = os.sep in program
-    if is_path and Path(program).exists():
+    if is_path(program) and Path(program).exists():
         return "is not executable"
-    if not is_path and Path(program).is_file():
+    if not is_path(program) and Path(program).is_file():
         return f"was not found; write ./{program}"
     return "was not found"
 

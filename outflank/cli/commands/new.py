@@ -1,6 +1,5 @@
 """The file plays as it is. Edit its function `choose`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from typer import Argument
 from outflank.cli.options import RulesOption
 from outflank.games.registry import open_rules
 from outflank.games.spec import DEFAULT_RULES, TWENTY48
+from outflank.support import system
 from outflank.support.errors import OutflankError
 from outflank.support.files import write_text
 from outflank.support.text import plain
@@ -93,13 +93,13 @@ def run(
     if path.exists():
         raise OutflankError(f"{path} already exists; choose another name")
     path.parent.mkdir(parents=True, exist_ok=True)
-    quoted = shlex.quote(str(path))
+    quoted = system.quoted(str(path))
     if game.spec.name == DEFAULT_RULES:
         template, flag, event = _TEMPLATE, "", f"match {quoted} greedy"
     elif game.spec.name == TWENTY48:
         template, flag, event = _TEMPLATE_FOR_2048, " --rules 2048", f"ladder {quoted} greedy"
     else:
-        template, flag = _TEMPLATE_FOR_ANY_GAME, f" --rules {shlex.quote(str(rules))}"
+        template, flag = _TEMPLATE_FOR_ANY_GAME, f" --rules {system.quoted(str(rules))}"
         event = f"{'match' if game.player_count == 2 else 'ladder'} {quoted} random"
     write_text(path, template)
     advice = f"Wrote {path}. Try it:\n  outflank check {quoted}{flag}\n  outflank {event}{flag}"

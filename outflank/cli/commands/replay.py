@@ -1,8 +1,5 @@
 """It lists the games of an event or a file, and steps through the one that you choose."""
 
-import os
-from contextlib import suppress
-
 from outflank.cli.games import ByAgent, ByResult, GameNumber, Source, chosen_games
 from outflank.cli.options import Ascii, Db, Encoding, Event, RulesOption
 from outflank.monitor.terminal import Terminal, require_screen
@@ -24,9 +21,6 @@ def run(
     games, selection = chosen_games(source, db, event, game, agent, result, encoding, rules)
     for game_rules in {record.rules for _, record in games}:
         _ = game_rules.start  # a game that cannot be loaded is reported before the screen is taken
-    if source == ["-"]:  # the keys must come from the terminal, now that standard input is used up
-        with suppress(OSError), open(os.ctermid(), "rb", 0) as terminal:  # noqa: PTH123
-            os.dup2(terminal.fileno(), 0)
     require_screen("replay", "`outflank report --game N` prints a game")
     from outflank.monitor.replay import Replay  # Textual is slow to import
 

@@ -2,13 +2,11 @@
 
 import multiprocessing
 import os
-import signal
 import tempfile
 import threading
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from outflank.agents.interface import Resignation
 from outflank.agents.loading import load
@@ -16,9 +14,12 @@ from outflank.agents.spec import Spec
 from outflank.client.serving.answerers import Answerer
 from outflank.client.serving.host import Host
 from outflank.games.registry import open_rules
+from outflank.support import system
 from outflank.support.errors import OutflankError
 from outflank.support.failures import describe
 
+Connection: TypeAlias = Any
+"""One end of a `multiprocessing.Pipe`, whose class differs by system."""
 _START_SECONDS = 300.0
 _GRACE_SECONDS = 1.0
 
@@ -52,8 +53,7 @@ class AgentProcess:
             self._connection.close()
             self._connection = None
             assert self._process.pid
-            with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+            system.kill_group(self._process.pid)
             self._process.kill()
             self._process.join()
 
@@ -89,13 +89,13 @@ class AgentProcess:
 def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
-        os.killpg(0, signal.SIGKILL)
+        system.kill_group(os.getpid())
 
 
 def _serve(
     connection: Connection, spec: Spec, kind: type[Answerer], seconds: float, seed: int | None, scratch: Path
 ) -> None:
-    os.setsid()
+    system.lead_a_group()
     os.dup2(2, 1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:

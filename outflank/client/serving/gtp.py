@@ -126,7 +126,7 @@ class GtpSession:
             raise _RefusalError(describe(error)) from None
 
     def _genmove(self, color: str) -> str:
-        began, mover = time.monotonic(), self._game.position.to_move
+        began, mover = time.perf_counter(), self._game.position.to_move
         move = self._suggest(color)
         if move != "resign":
             self._turns.append(move)
@@ -135,7 +135,7 @@ class GtpSession:
             # For hosts that send no time_left.
             seconds, moves = self._left.pop(mover, (self._settings.main, 0))
             if not moves:
-                self._left[mover] = (max(0.0, seconds - (time.monotonic() - began)), 0)
+                self._left[mover] = (max(0.0, seconds - (time.perf_counter() - began)), 0)
         return move
 
     def _undo(self) -> None:

@@ -116,10 +116,10 @@ class NBoardSession:
     def _go(self) -> str:
         if self._owes_pass or self._game.is_over:
             return "=== PA"
-        began = time.monotonic()
+        began = time.perf_counter()
         choice = self._host.choose(self._game, self._time())
         score = "" if choice.score is None else f"{choice.score:.2f}"
-        return f"=== {str(choice.move).upper()}/{score}/{time.monotonic() - began:.3f}"
+        return f"=== {str(choice.move).upper()}/{score}/{time.perf_counter() - began:.3f}"
 
     def _hints(self, count: int) -> list[str]:
         if self._game.is_over:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +13,7 @@ from pathlib import Path, PurePosixPath
 import msgspec
 
 from outflank.store.damage import damaged, decoding
-from outflank.support.files import digest_of, locked, remove_tree, replacing
+from outflank.support.files import digest_of, local_path, locked, remove_tree, replacing
 
 _PREFIX = "outflank-submissions-"
 
@@ -67,7 +68,7 @@ class FileStore:
         """Archives and course systems lose the permission to run a file, so its first bytes decide that."""
         root.mkdir(parents=True)
         for name, content in self.listing(digest).items():
-            (path := root / name).parent.mkdir(parents=True, exist_ok=True)
+            (path := root / local_path(name.split("/"))).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(self.path(content), path)
             with path.open("rb") as stream:
                 first_line = stream.readline(200)
@@ -94,7 +95,8 @@ def _remove_abandoned() -> None:
     for files in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/files"):
         folder = files.parent
         with suppress(OSError):
-            is_ours = not folder.is_symlink() and folder.stat().st_uid == os.getuid()
-            if is_ours:
+            # Windows gives each user a temporary folder of their own.
+            if not folder.is_symlink() and (sys.platform == "win32" or folder.stat().st_uid == os.getuid()):
                 with locked(folder / "lock", wait=False):
-                    remove_tree(folder)
+                    remove_tree(files)
+                remove_tree(folder)

@@ -2,14 +2,15 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import NamedTuple
 
 from outflank.event.submissions.python_agents import is_test_or_script
+from outflank.support import system
 from outflank.support.decoding import WESTERN, encoding_of
 
 C_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
+C_COMPILER, CPP_COMPILER = ("gcc", "g++") if system.IS_WINDOWS else ("cc", "c++")
 MAKE_RUN = "make -s run"
 _MAKEFILES = ("makefile", "gnumakefile")
 _MOST_READ_BYTES = 5 << 20
@@ -60,7 +61,11 @@ def makefiles(paths: list[Path]) -> list[Path]:
 
 
 def make_recipe(makefile: Path) -> Recipe:
-    build = "make" if makefile.name in ("Makefile", "makefile") else shlex.join(["make", "-f", makefile.name])
+    build = (
+        "make"
+        if makefile.name in ("Makefile", "makefile")
+        else system.join_command(["make", "-f", makefile.name])
+    )
     return Recipe(makefile, makefile.parent, build=build, finds_program=True)
 
 
@@ -76,12 +81,12 @@ def c_recipes(root: Path, paths: list[Path]) -> list[Recipe]:
     headers = dict.fromkeys(path.parent for path in paths if path.suffix.lower() in (".h", ".hpp"))
     recipes = []
     for main in mains:
-        compiler = "cc" if all(path.suffix == ".c" for path in (main, *others)) else "c++"
-        standard = ["-std=gnu++20"] if compiler == "c++" else []
+        is_c = all(path.suffix == ".c" for path in (main, *others))
+        compiler, standard = (C_COMPILER, []) if is_c else (CPP_COMPILER, ["-std=gnu++20"])
         files = [_word(path) for path in (main, *others)]
         includes = [f"-I{_word(folder)}" for folder in headers]
         build = [compiler, "-O2", *standard, *includes, "-o", _PROGRAM, *files, "-lm", "-pthread"]
-        recipes.append(Recipe(main, Path(), run=f"./{_PROGRAM}", build=shlex.join(build)))
+        recipes.append(Recipe(main, Path(), run=f"./{_PROGRAM}", build=system.join_command(build)))
     return recipes
 
 
@@ -90,7 +95,7 @@ def java_recipes(root: Path, paths: list[Path]) -> list[Recipe]:
     sources = [path for path in paths if path.suffix == ".java" and not is_test_or_script(path)]
     jars = [path for path in paths if path.suffix == ".jar" and "wrapper" not in path.stem]
     if not sources:
-        return [Recipe(jar, Path(), run=shlex.join(["java", "-jar", _word(jar)])) for jar in jars]
+        return [Recipe(jar, Path(), run=system.join_command(["java", "-jar", _word(jar)])) for jar in jars]
     is_western = any(encoding_of(start_of(root / path)) == WESTERN for path in sources)
     class_path = os.pathsep.join([_CLASSES, *(_word(jar) for jar in jars)])
     build = ["javac", *_QUICK_START, "-encoding", "Cp1252" if is_western else "UTF-8", "-proc:none"]
@@ -100,8 +105,8 @@ def java_recipes(root: Path, paths: list[Path]) -> list[Recipe]:
         if _JAVA_MAIN.search(code := code_in(root / path)):
             package = _JAVA_PACKAGE.search(code)
             name = f"{package[1].decode()}." if package else ""
-            run = shlex.join(["java", "-cp", class_path, name + _main_class(code, path.stem)])
-            recipes.append(Recipe(path, Path(), run=run, build=shlex.join(build)))
+            run = system.join_command(["java", "-cp", class_path, name + _main_class(code, path.stem)])
+            recipes.append(Recipe(path, Path(), run=run, build=system.join_command(build)))
     return recipes
 
 

@@ -17,6 +17,7 @@ from typing import IO, NamedTuple
 
 from outflank.support import bounded_tar
 from outflank.support.errors import OutflankError
+from outflank.support.files import local_path
 from outflank.support.text import shorten
 
 _ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
@@ -109,11 +110,11 @@ class Unpacker:
                     continue
                 if name.endswith(("/", "\\")):
                     self._count(0)
-                    target.joinpath(*parts).mkdir(parents=True, exist_ok=True)
+                    (target / local_path(parts)).mkdir(parents=True, exist_ok=True)
                 elif content is None:
                     self.passed_over.append(parts[-1])
                 else:
-                    self._write(content, size, target.joinpath(*parts))
+                    self._write(content, size, target / local_path(parts))
 
     def _in_zip(self, stream: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes] | None]]:
         with zipfile.ZipFile(_ShortReads(stream, self._limits)) as archive:

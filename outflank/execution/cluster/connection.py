@@ -18,6 +18,7 @@ import distributed
 from outflank.execution.processes.orders import child_environment, python_module
 from outflank.games.checked_state import RulesError
 from outflank.protocol.address import DEFAULT_HOST
+from outflank.support import system
 from outflank.support.errors import OutflankError
 from outflank.support.text import exit_reason, shorten
 from outflank.version import __version__
@@ -145,7 +146,7 @@ def _local_workers(client: Any, count: int) -> Iterator[None]:
         try:
             for _ in range(count):  # in sessions of their own, so that Ctrl-C reaches only the runner
                 workers.append(
-                    subprocess.Popen(command, env=child_environment(), start_new_session=True, **silent)
+                    subprocess.Popen(command, env=child_environment(), **system.OWN_SESSION, **silent)
                 )
             while len(client.nthreads()) < count:
                 if ended := [worker.returncode for worker in workers if worker.poll() is not None]:

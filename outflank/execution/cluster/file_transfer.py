@@ -11,6 +11,7 @@ from msgspec import structs
 from outflank.agents.agent_files import all_files
 from outflank.agents.loading import read_source
 from outflank.agents.spec import ENGINE_KINDS, Spec
+from outflank.support.files import portable_name
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class Manifest:
         """Lays the files out under `root` as they lay on the coordinator, and points the specs at them."""
 
         def moved(path: str) -> Path:
-            return root / os.path.normpath(path).lstrip("/")
+            drive, rest = os.path.splitdrive(os.path.normpath(path))
+            return root / portable_name(drive) / rest.lstrip(os.sep)
 
         for path, digest in self.digests.items():
             moved(path).parent.mkdir(parents=True, exist_ok=True)

@@ -9,8 +9,8 @@ SANDBOXED = "sandboxed"
 
 if __name__ == "__main__":
     system.die_with_parent()
-    if SANDBOXED in sys.argv:
-        from outflank.execution.processes.confinement import confine  # for Linux only
+    if sys.platform == "linux" and SANDBOXED in sys.argv:
+        from outflank.execution.processes.confinement import confine
 
         confine(None, is_timed=False, limits_memory=True)
     else:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import stat
 import time
 from collections import deque
@@ -17,6 +16,7 @@ from outflank.agents.outside.command import find_program
 from outflank.agents.spec import Spec, Submission
 from outflank.event.settings import Settings
 from outflank.event.submissions.file_store import FileStore
+from outflank.event.submissions.programs import C_COMPILER, CPP_COMPILER
 from outflank.event.submissions.python_agents import USUAL_NAMES, is_test_or_script
 from outflank.execution.processes import logs
 from outflank.execution.processes.build_step import SANDBOXED
@@ -24,6 +24,7 @@ from outflank.execution.processes.orders import Ended, Kill, Launch, child_envir
 from outflank.execution.processes.process_limit import SANDBOX_LIMIT
 from outflank.execution.processes.sandbox import SUBMISSION_FOLDER, Sandbox
 from outflank.execution.processes.supervisor_connection import SupervisorConnection
+from outflank.support import system
 from outflank.support.files import locked, remove_tree, write_text
 from outflank.support.text import listed, plain, shorten
 
@@ -31,7 +32,7 @@ MEMORY_MEGABYTES = 2048
 WRITTEN_MEGABYTES = 500
 MOST_FILES = 20_000
 _POLL_SECONDS, _MEASURE_SECONDS = 0.01, 0.2
-_TOOLS = ("cc", "c++", "javac", "make")
+_TOOLS = (C_COMPILER, CPP_COMPILER, "javac", "make")
 _ERROR_LINE = re.compile(r"\berror\b|undefined reference|not found|No such file|\*\*\*.*Stop", re.IGNORECASE)
 _SUMMARY_LINE = re.compile(r"make(\[\d+\])?: \*\*\* \[|collect2: |\d+ errors?$")
 
@@ -180,7 +181,7 @@ class Builder:
             if len(made) > 1:
                 return f'its build made several programs, {listed(made)}; name one in outflank.toml with run = "..."'
             if made:
-                target = shlex.quote(f"./{made[0]}")
+                target = system.quoted(f"./{made[0]}")
             elif not _has_run_rule(files, home):
                 return 'its build made no program; say how it starts in outflank.toml, with run = "COMMAND"'
         elif job.spec.command:
@@ -229,13 +230,18 @@ def _programs_made(
         for path, status in sorted(after.items())
         if stat.S_ISREG(status.st_mode)
         and status.st_mode & stat.S_IXUSR
-        and (path not in before or before[path].st_ctime_ns != status.st_ctime_ns)
+        and (path not in before or _times(before[path]) != _times(status))
         and path.suffix not in (".so", ".o", ".a")
         and "CMakeFiles" not in path.parts
     ]
     made = [path for path in made if not is_test_or_script(path)] or made
     made = [path for path in made if path.stem.lower() in USUAL_NAMES] or made
     return [plain(path.as_posix()) for path in made]
+
+
+def _times(status: os.stat_result) -> tuple[int, int]:
+    """The second also shows a change of mode, except on Windows."""
+    return status.st_mtime_ns, status.st_ctime_ns
 
 
 def _has_run_rule(files: dict[Path, os.stat_result], home: Path) -> bool:

@@ -1,17 +1,12 @@
 """Who may use the processor in a timed event, so that no agent can slow another."""
 
-import os
-import sys
-from contextlib import suppress
-
 from outflank.server.state import Seat
 from outflank.support import system
 
 
 def cores_of_table(table: int, tables: int) -> list[int]:
     """An even share of the runner's cores, for tables that count from 0. With too few cores, tables share one."""
-    assert sys.platform == "linux"  # like the sandbox, which alone gives tables their own cores
-    cores = sorted(os.sched_getaffinity(0))
+    cores = system.own_cores()
     return cores[table % len(cores) :: tables]
 
 
@@ -38,7 +33,7 @@ class CpuShare:
         if running == is_running and cores == self._cores:
             return False
         if cores and cores != self._cores:
-            _keep_to_cores(self._pids[0], cores)
+            system.keep_to_cores(self._pids[0], cores)
         self._cores = cores
         if running:
             system.resume(self._suspended)
@@ -52,12 +47,3 @@ class CpuShare:
         self._pids = pids
         if self._suspended:
             self._suspended += system.suspend(pids, skip=self._skip, already=self._suspended)
-
-
-def _keep_to_cores(root: int, cores: list[int]) -> None:
-    """Threads and processes that they start later inherit the cores."""
-    assert sys.platform == "linux"
-    for pid in system.descendants(root):
-        for thread in system.threads_of(pid):
-            with suppress(OSError):
-                os.sched_setaffinity(thread, cores)

@@ -13,9 +13,10 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from outflank.execution.processes import logs, memory, orders, process_limit
+from outflank.execution.processes import logs, orders, process_limit
 from outflank.execution.processes.orders import Descendants, Ended, Launch, Order, Report
 from outflank.support import system
+from outflank.support.system import memory
 from outflank.support.text import exit_reason
 
 _POLL_SECONDS = 0.02

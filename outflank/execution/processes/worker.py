@@ -55,15 +55,15 @@ class Assignment(msgspec.Struct, kw_only=True):
 
 
 def _prepare(assignment: Assignment) -> None:
-    if assignment.is_sandboxed:
-        from outflank.execution.processes.confinement import confine  # for Linux only
+    if sys.platform == "linux" and assignment.is_sandboxed:
+        from outflank.execution.processes.confinement import confine
 
         confine(assignment.cores, is_timed=assignment.is_timed, limits_memory=assignment.memory is not None)
     else:  # a sandbox adopts orphans itself
         system.adopt_orphans()
-    if (
-        not assignment.is_timed
-    ):  # or each move would interrupt the referee, whose work then holds up every table
+    if assignment.is_timed:
+        system.sharpen_timers()
+    else:  # or each move would interrupt the referee, and so hold up every table
         system.wait_for_a_free_core()
     for original, copy in assignment.copies.items():
         shutil.copytree(original, copy)

@@ -1,7 +1,6 @@
 """A submission inside its agent's process: where its files are, and the command that starts it there."""
 
 import os
-import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from outflank.agents.spec import Spec
+from outflank.support import system
 
 _MOST_COPIED_BYTES, _MOST_COPIED_IN_ALL = 1 << 20, 32 << 20
 
@@ -41,4 +41,4 @@ def placed(spec: Spec, memory: int | None) -> Spec:
         program = sys.executable
     elif program == "java" and memory:  # or it sizes its heap by the whole machine, and collects too late
         arguments = [f"-XX:MaxRAM={memory}m", "-XX:MaxRAMPercentage=60", *arguments]
-    return structs.replace(spec, target=shlex.join([program, *arguments]))
+    return structs.replace(spec, target=system.join_command([program, *arguments]))

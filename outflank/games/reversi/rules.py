@@ -93,7 +93,7 @@ class Reversi(Rules):
         return bytes(moves).translate(turning)
 
     def default_openings(self, wanted: int, seed: int) -> list[str]:
-        return [line for line in SHIPPED_OPENINGS.read_text().splitlines() if not line.startswith("#")]
+        return [line for line in SHIPPED_OPENINGS.read_text("utf-8").splitlines() if not line.startswith("#")]
 
     def trial_openings(self) -> Mapping[str, list[str]]:
         return {

@@ -146,7 +146,7 @@ def _advance_as_arrays(states: Sequence[ReversiState], squares: Sequence[int]) -
     advanced: list[ReversiState | None] = []
     for state, square, mine, theirs, legal, flipped in zip(
         states, squares, *arrays.after_moves(discs, squares)
-    ):  # noqa: B905
+    ):
         if state.player:
             after = ReversiState(theirs, mine, 0, legal, square, flipped)
         else:

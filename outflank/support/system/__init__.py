@@ -25,7 +25,10 @@ descendants = _system.descendants
 threads_of = _system.threads_of
 suspend = _system.suspend
 resume = _system.resume
+own_cores = _system.own_cores
+keep_to_cores = _system.keep_to_cores
 wait_for_a_free_core = _system.wait_for_a_free_core
+sharpen_timers = _system.sharpen_timers
 most_open_files = _system.most_open_files
 
 # Pipes and the terminal
@@ -39,3 +42,8 @@ attach_terminal = _system.attach_terminal
 # Commands
 split_command = _system.split_command
 join_command = _system.join_command
+
+
+def quoted(word: str) -> str:
+    """For a command that someone is told to type."""
+    return join_command([word])

@@ -135,12 +135,31 @@ def _send(pids: Iterable[int], number: signal.Signals) -> list[int]:
     return reached
 
 
+def own_cores() -> list[int]:
+    """Those that this process may use."""
+    if sys.platform == "linux":
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def keep_to_cores(root: int, cores: Collection[int]) -> None:
+    """Threads and processes that it starts later inherit them. Only the sandbox needs this, so only Linux does it."""
+    if sys.platform == "linux":
+        for thread in (thread for pid in descendants(root) for thread in threads_of(pid)):
+            with suppress(OSError):
+                os.sched_setaffinity(thread, cores)
+
+
 def wait_for_a_free_core() -> None:
     """When this process is woken, it will not push aside the one that woke it."""
     if sys.platform == "linux":
         with suppress(OSError):
             if os.sched_getscheduler(0) == os.SCHED_OTHER:
                 os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+def sharpen_timers() -> None:
+    """Makes this process's timeouts exact to about a millisecond, as they are here anyway."""
 
 
 def most_open_files(needed: int) -> int | None:
@@ -197,6 +216,9 @@ def is_own_terminal() -> bool:
 
 def attach_terminal() -> None:
     """Makes the terminal of standard error our standard input and output too, where those were pipes."""
+    if not os.isatty(0):  # standard error may be open for writing only
+        with suppress(OSError), open(os.ctermid(), "rb", 0) as terminal:  # noqa: PTH123
+            os.dup2(terminal.fileno(), 0)
     for descriptor in (0, 1):
         if not os.isatty(descriptor):
             os.dup2(2, descriptor)

@@ -130,8 +130,20 @@ def resume(pids: Iterable[int]) -> None:
             psutil.Process(pid).resume()
 
 
+def own_cores() -> list[int]:
+    return list(range(os.cpu_count() or 1))
+
+
+def keep_to_cores(root: int, cores: Collection[int]) -> None:
+    """There is no sandbox here."""
+
+
 def wait_for_a_free_core() -> None:
     """Windows has no such setting."""
+
+
+def sharpen_timers() -> None:
+    ctypes.WinDLL("winmm").timeBeginPeriod(1)  # from 16 ms
 
 
 def most_open_files(needed: int) -> int | None:

@@ -53,9 +53,9 @@ class Champion(Agent):
         self._searcher.warm_up()
 
     def choose(self, turn: Turn) -> Choice:
-        began = clock.monotonic()
+        began = clock.perf_counter()
         choice = self._from_book(turn) or self._search(turn)
-        self._budget.spend(clock.monotonic() - began)
+        self._budget.spend(clock.perf_counter() - began)
         return choice
 
     def _from_book(self, turn: Turn) -> Choice | None:

@@ -85,10 +85,10 @@ class SearchAgent(Agent):
         return min((limit for limit in (self.time, hard_limit(turn)) if limit is not None), default=None)
 
     def _deepen(self, position: Position, deepest: int, seconds: float) -> Choice:
-        deadline = clock.monotonic() + seconds
+        deadline = clock.perf_counter() + seconds
         search = new_search()
         best = self.search_once(search, position, 1)
-        timer = threading.Timer(deadline - clock.monotonic(), setattr, (search, "stopped", 1))
+        timer = threading.Timer(deadline - clock.perf_counter(), setattr, (search, "stopped", 1))
         timer.daemon = True
         timer.start()
         for depth in range(2, deepest + 1):

@@ -100,12 +100,12 @@ class Searcher:
         if not position.legal_moves:
             reply = self.search(position.pass_turn(), limits)
             return replace(reply, move=None, score=0.0 - reply.score)
-        began = time.monotonic()
+        began = time.perf_counter()
         self._space.begin_search()
         found = Finding(position.legal_moves[0], 0, 0, is_exact=False)
         for step in _iterations(position.empties, limits.depth):
             found, is_whole = self._run_iteration(position, step, found, began + limits.seconds)
-            if not is_whole or time.monotonic() - began > min(limits.last_start, limits.seconds):
+            if not is_whole or time.perf_counter() - began > min(limits.last_start, limits.seconds):
                 break
             if limits.nodes:  # the first iteration is exempt, so that there is always a move with a score
                 self._space.set(node_limit=limits.nodes // len(self._space.searches))
@@ -162,7 +162,7 @@ class Searcher:
         try:
             for search in self._space.searches:
                 running.append(_threads().submit(run, search))
-            timeout = None if deadline == math.inf else deadline - time.monotonic()
+            timeout = None if deadline == math.inf else deadline - time.perf_counter()
             wait(running, timeout, FIRST_COMPLETED)
         finally:
             self._space.set(stopped=1)
