@@ -2,8 +2,8 @@
 
 import json
 import os
-import resource
 import shutil
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -32,6 +32,18 @@ COMMAND = [
     "outflank",
 ]  # as with the script, the working folder is not imported from
 
+IS_WINDOWS = sys.platform == "win32"
+KILL, INTERRUPT = "kill", "interrupt"
+# Windows sends Ctrl-C to a console, so each command has one of its own, and a second process joins that.
+_OWN_CONSOLE = {"creationflags": subprocess.CREATE_NO_WINDOW} if IS_WINDOWS else {}
+_PRESS_CTRL_C = """
+import ctypes, sys
+console = ctypes.windll.kernel32
+console.FreeConsole()
+assert console.AttachConsole(int(sys.argv[1])) and console.SetConsoleCtrlHandler(None, True)
+assert console.GenerateConsoleCtrlEvent(0, 0)
+"""
+
 BLACK_MUST_PASS = "d3c3b3b2f5a3a1c1"
 SHORTEST_GAME = "d3c3b3d2e1d6d7e3f4"
 RANDOM_BOT = "def choose(turn):\n    return turn.rng.choice(turn.legal_moves)\n"
@@ -40,6 +52,10 @@ RANDOM_BOT = "def choose(turn):\n    return turn.rng.choice(turn.legal_moves)\n"
 def _needs(is_there, what):
     """CI sets OUTFLANK_TEST_ALL, so that a missing requirement fails there."""
     return pytest.mark.skipif(not (is_there or os.environ.get("OUTFLANK_TEST_ALL")), reason=f"needs {what}")
+
+
+def windows_lacks(what):
+    return pytest.mark.skipif(IS_WINDOWS, reason=f"Windows has no {what}")
 
 
 def program(name):
@@ -56,11 +72,17 @@ def needs_module(name):
 
 def _has_sandbox():
     trial = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
-    return program("bwrap") and subprocess.run(trial, capture_output=True, check=False).returncode == 0
+    return (
+        not IS_WINDOWS
+        and program("bwrap")
+        and subprocess.run(trial, capture_output=True, check=False).returncode == 0
+    )
 
 
 needs_sandbox = _needs(_has_sandbox(), "bubblewrap, and a system that lets it run")
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to try both root and an ordinary user")
+needs_root = pytest.mark.skipif(
+    IS_WINDOWS or os.geteuid() != 0, reason="needs root, to try both root and an ordinary user"
+)
 needs_data = _needs(DATA.is_dir(), "the public data in ../shared/data")
 
 
@@ -118,7 +140,7 @@ def by_name(results):
 
 @contextmanager
 def running(command, **options):
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | _OWN_CONSOLE | options
     with subprocess.Popen(list(map(str, command)), **options) as process:
         try:
             yield process
@@ -128,6 +150,18 @@ def running(command, **options):
 
 def started(*arguments, **options):
     return running([*COMMAND, *arguments], **options)
+
+
+def stop(process, how):
+    """`how` is KILL, which it cannot notice, or INTERRUPT, which is Ctrl-C."""
+    if how == KILL:
+        process.kill()
+    elif IS_WINDOWS:
+        subprocess.run(
+            [sys.executable, "-c", _PRESS_CTRL_C, str(process.pid)], capture_output=True, check=True
+        )
+    else:
+        process.send_signal(signal.SIGINT)
 
 
 def read_until(stream, text):
@@ -164,7 +198,7 @@ def free_port():
 
 def write(name, source):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_text(textwrap.dedent(source).lstrip("\n"))
+    Path(name).write_text(textwrap.dedent(source).lstrip("\n"), encoding="utf-8")
     return name
 
 
@@ -178,8 +212,10 @@ def bot(body, name="bot.py", top=""):
 
 
 def limited(kind, value):
-    """For `preexec_fn`."""
-    return lambda: resource.setrlimit(kind, (value, value))
+    """For `preexec_fn`. `kind` is the limit's name, such as FSIZE."""
+    import resource
+
+    return lambda: resource.setrlimit(getattr(resource, f"RLIMIT_{kind}"), (value, value))
 
 
 def execute(statement, *parameters):
@@ -207,7 +243,7 @@ def games_so_far(path="outflank.db"):
 def stop_after(games, how, *arguments):
     with started(*arguments, "--pace", 0.001, "--port", 0) as runner:
         eventually(lambda: games_so_far() >= games)
-        runner.send_signal(how)
+        stop(runner, how)
         return runner.communicate()[1]
 
 

@@ -1,4 +1,3 @@
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ from outflank import Game, Turn
 from outflank.agents.outside.gtp_clock import clock_of
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.reversi.records.replay import PASS, with_passes
+from outflank.support import system
 from tests.support import (
     BLACK_MUST_PASS,
     COMMAND,
@@ -22,7 +22,7 @@ from tests.support import (
     write,
 )
 
-PYTHON = shlex.quote(sys.executable)
+PYTHON = system.quoted(sys.executable)
 
 
 def plays_cleanly(*arguments):
@@ -46,7 +46,7 @@ def test_the_c_example_plays():
 
 @needs_program("node")
 def test_the_javascript_example_plays():
-    plays_cleanly(f"exec:node {shlex.quote(str(EXAMPLES / 'corners.js'))}", "random")
+    plays_cleanly(f"exec:node {system.quoted(str(EXAMPLES / 'corners.js'))}", "random")
 
 
 def test_the_python_examples_play():
@@ -69,14 +69,17 @@ def test_a_served_agent_plays_as_it_does_directly(protocol):
     write("first.py", "def choose(turn):\n    print('= noise')\n    return turn.legal_moves[0]")
     write("openings.txt", f"{BLACK_MUST_PASS}\nf5\n{random_game(3, 50).transcript}")
     games = []
-    for spec in ("first.py", f"{protocol}:{shlex.join(COMMAND)} engine first.py --protocol {protocol}"):
+    for spec in (
+        "first.py",
+        f"{protocol}:{system.join_command(COMMAND)} engine first.py --protocol {protocol}",
+    ):
         plays_cleanly(spec, "random", "--openings", "openings.txt", "--games", 6, "--clock", "100+1", "-j", 1)
         games.append([game.played.moves for game in stored_games()])
     assert games[0] == games[1]
     assert games_with_passes()
 
 
-@pytest.mark.parametrize("spec", [f"gtp:{shlex.join(COMMAND)} engine random", "transformer"])
+@pytest.mark.parametrize("spec", [f"gtp:{system.join_command(COMMAND)} engine random", "transformer"])
 def test_an_agent_that_needs_moves_refuses_set_up_positions_before_the_event(spec):
     write("set-up.obf", f"{random_game(1, 20).position};")
     assert "cannot take a set-up position" in refusal(
@@ -104,7 +107,7 @@ def test_an_engine_is_told_the_increment_and_never_more_than_it_has(protocol):
     write(
         "bot.py", "def choose(turn):\n    print(turn.clock, turn.increment)\n    return turn.legal_moves[0]"
     )
-    spec = f"{protocol}:{shlex.join(COMMAND)} engine bot.py --protocol {protocol}"
+    spec = f"{protocol}:{system.join_command(COMMAND)} engine bot.py --protocol {protocol}"
     plays_cleanly(spec, "random", "--games", 2, "--clock", "100+2", "-j", 1)
     told = [
         tuple(map(float, line.split()))

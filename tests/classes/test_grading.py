@@ -1,13 +1,13 @@
 """Grades and feedback."""
 
 import csv
-import signal
 from pathlib import Path
 
 import pytest
 
 from tests.classes.samples import FIRST_BOT, PYTHON, RUBRIC, as_moodle_gives_it, lay_out, zipped
 from tests.support import (
+    KILL,
     RANDOM_BOT,
     game_file,
     ladder,
@@ -106,7 +106,7 @@ def test_check_tries_a_submission_under_the_teachers_rules():
 
 def test_grading_goes_on_where_it_stopped_and_regrades_only_what_changed():
     whole = grades(*GRADE, "--db", "whole.db")
-    stop_after(2, signal.SIGKILL, *GRADE)
+    stop_after(2, KILL, *GRADE)
     assert "no grade yet" in outflank("report", "--agent", "Ed").stdout
     assert grades(*GRADE) == whole and outline() == outline("whole.db")
     write("class/Cy_1003_assignsubmission_file_/bot.py", RANDOM_BOT)

@@ -1,7 +1,6 @@
 """Submissions in events."""
 
 import shutil
-import signal
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -27,6 +26,7 @@ from tests.classes.samples import (
 )
 from tests.support import (
     COMMAND,
+    KILL,
     RANDOM_BOT,
     as_ordinary_user,
     by_name,
@@ -142,7 +142,7 @@ def test_the_event_resumes_from_its_own_copy():
     )
     event = ("--submissions", "class", "random", "--games", 30, "--seed", 1)
     ladder(*event, "--db", "whole.db")
-    stop_after(3, signal.SIGKILL, "ladder", *event)
+    stop_after(3, KILL, "ladder", *event)
     shutil.rmtree("class")
     Path("elsewhere").mkdir()
     shutil.move("outflank.db", "elsewhere")

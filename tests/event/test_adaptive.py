@@ -1,10 +1,9 @@
 """Adaptive pairing. benchmarks/adaptive.py makes the same simulation with many more seeds."""
 
-import signal
 from statistics import fmean
 
 from benchmarks.adaptive import ROUND_ROBIN_GAMES, simulate
-from tests.support import by_name, ladder, outflank, outflank_json, outline, refusal, stop_after
+from tests.support import KILL, by_name, ladder, outflank, outflank_json, outline, refusal, stop_after
 
 EVENT = ("random", "greedy", "other=random", "mcts:playouts=2", "last=random", "--format", "adaptive")
 
@@ -23,7 +22,7 @@ def test_it_orders_a_field_like_a_round_robin_with_far_fewer_games_and_honest_in
 def test_it_resumes_to_the_same_games_and_says_that_win_rates_do_not_rank():
     results = ladder(*EVENT, "--total-games", 41, "--db", "whole.db", "-j", 1)
     assert (results["games"], results["distinct_games"], results["games_left"]) == (40, 40, 0)
-    stop_after(5, signal.SIGKILL, "ladder", *EVENT, "--total-games", 41, "--seed", 1)
+    stop_after(5, KILL, "ladder", *EVENT, "--total-games", 41, "--seed", 1)
     assert outflank_json("events")[0]["games_left"] > 0
     assert "win rates do not rank" in outflank("resume", "--port", 0).stdout
     assert outline() == outline("whole.db")

@@ -1,6 +1,5 @@
 """Badly behaved agents, in real events."""
 
-import signal
 import time
 from pathlib import Path
 
@@ -9,6 +8,9 @@ import pytest
 
 from outflank.execution.processes.logs import LOG_BYTES
 from tests.support import (
+    INTERRUPT,
+    IS_WINDOWS,
+    KILL,
     RANDOM_BOT,
     all_ended,
     bot,
@@ -21,6 +23,7 @@ from tests.support import (
     outline,
     refusal,
     started,
+    stop,
     stored_games,
     write,
 )
@@ -32,7 +35,7 @@ from tests.support import (
     ("1 / 0", "crash", "ZeroDivisionError"),
     ("sys.exit(0)", "crash", "SystemExit"),
     ("os._exit(7)", "crash", "exited with code 7"),
-    ("os.kill(os.getpid(), 11)", "crash", "signal 11"),
+    ("import faulthandler; faulthandler._read_null()", "crash", "0xC0000005" if IS_WINDOWS else "signal 11"),
     ("while True: pass", "time", "hung"),
     ("hoard = b'x' * 400_000_000; time.sleep(9)", "crash", "over its limit of 200 MB"),
 ])  # fmt: skip
@@ -155,20 +158,27 @@ def test_the_pool_stays_small_however_many_agents_enter():
             most = max(most, len(process.children(recursive=True)))
             time.sleep(0.02)
     assert runner.returncode == 0
-    assert 3 <= most <= 7  # the supervisor, four agents, and those being ended
+    # The supervisor, four agents, and those being ended. On Windows each has a console's process too.
+    assert 3 <= most <= (15 if IS_WINDOWS else 7)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
-def test_no_agent_or_grandchild_outlives_the_runner(stop):
-    bot(
-        "if not os.fork():\n    os.setsid()\n    if os.fork(): os._exit(0)\n"
-        "    open('forked', 'w').close()\ntime.sleep(999)"
+@pytest.mark.parametrize("how", [KILL, INTERRUPT])
+def test_no_agent_or_grandchild_outlives_the_runner(how):
+    """The grandchild leaves its session, and its parent ends."""
+    write(
+        "orphan.py",
+        "import os, time\nprint(os.getpid(), file=open('orphan', 'w'), flush=True)\ntime.sleep(999)",
     )
+    write(
+        "parent.py",
+        "import subprocess, sys\nsubprocess.Popen([sys.executable, 'orphan.py'], start_new_session=True)",
+    )
+    bot("subprocess.run([sys.executable, 'parent.py'])\ntime.sleep(999)", top="import subprocess")
     with started("match", "bot.py", "random", "-j", 1, "--port", 0) as runner:
-        eventually(Path("forked").exists)
-        family = psutil.Process(runner.pid).children(recursive=True)
-        runner.send_signal(stop)
-        assert runner.wait() == (130 if stop is signal.SIGINT else -stop)
+        orphan = eventually(lambda: Path("orphan").exists() and Path("orphan").read_text())
+        family = {*psutil.Process(runner.pid).children(recursive=True), psutil.Process(int(orphan))}
+        stop(runner, how)
+        assert (runner.wait() == 130) is (how == INTERRUPT)
     assert len(family) >= 4
     assert all_ended(family)
 

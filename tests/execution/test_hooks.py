@@ -1,11 +1,11 @@
 """Hooks, resignation, and failures that cost no game."""
 
-import signal
 from pathlib import Path
 
 import pytest
 
 from tests.support import (
+    INTERRUPT,
     by_name,
     eventually,
     ladder,
@@ -14,6 +14,7 @@ from tests.support import (
     outline,
     read_until,
     started,
+    stop,
     stored_games,
     write,
 )
@@ -70,10 +71,10 @@ def test_ctrl_c_waits_for_end_game_and_a_second_one_does_not():
     with_hooks("open('began', 'w'); time.sleep(2); open('saved', 'w'); time.sleep(200)")
     with started("match", "bot.py", "random", "-j", 1, "--start-timeout", 200, "--port", 0) as runner:
         eventually(Path("began").exists)
-        runner.send_signal(signal.SIGINT)
+        stop(runner, INTERRUPT)
         read_until(runner.stderr, "Waiting for the end_game of bot")
         eventually(Path("saved").exists)
-        runner.send_signal(signal.SIGINT)
+        stop(runner, INTERRUPT)
         assert "outflank resume" in runner.communicate()[1]
     assert runner.returncode == 130
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from outflank.execution.processes import memory
 from outflank.execution.processes.process_limit import SANDBOX_LIMIT, to_blame
+from outflank.support.system import memory
 from tests.support import (
     COMMAND,
     as_ordinary_user,
@@ -18,8 +18,11 @@ from tests.support import (
     needs_sandbox,
     outflank,
     refusal,
+    windows_lacks,
     write,
 )
+
+pytestmark = windows_lacks("fork, /proc or sandbox; test_any_system.py has what it can do of these")
 
 # It leaves a child in a session of its own, and notes both ids.
 TRAINER = """

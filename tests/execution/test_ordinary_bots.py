@@ -24,6 +24,7 @@ from tests.support import (
     needs_sandbox,
     outflank,
     refusal,
+    windows_lacks,
     write,
 )
 
@@ -48,7 +49,7 @@ def plays(spec, *flags, **options):
 
 
 @pytest.mark.parametrize(("spec", "flags"), [
-    ("bot.py", []), ("my.pool-bot.py:method=forkserver", []),
+    ("bot.py", []), pytest.param("my.pool-bot.py:method=forkserver", [], marks=windows_lacks("fork")),
     pytest.param("bot.py:method=forkserver", ["--sandbox"], marks=needs_sandbox),
 ])  # fmt: skip
 def test_a_pool_of_fresh_processes_finds_the_agents_functions(spec, flags):
@@ -110,6 +111,7 @@ def test_a_local_cluster_needs_no_main_guard():
     assert (done.stdout, done.stderr) == ("2\n", "")
 
 
+@windows_lacks("file names that are not Unicode")
 def test_a_file_name_that_is_not_utf_8_stops_only_its_own_agent():
     for name in ("class/ana.py", "class/bo.py", os.fsdecode(b"class/Jos\xe9.py")):
         write(name, RANDOM_BOT)
@@ -119,6 +121,7 @@ def test_a_file_name_that_is_not_utf_8_stops_only_its_own_agent():
     assert left_out["error"].endswith("Jos\\xe9.py is not valid UTF-8, so it needs another name")
 
 
+@windows_lacks("locale for file names")
 def test_names_beyond_ascii_in_an_ascii_locale():
     assert "set LC_ALL=C.UTF-8" in refusal("ladder", "José=random", "greedy", env=ASCII_LOCALE)
     bot("print('to the log')")

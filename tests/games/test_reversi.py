@@ -1,10 +1,12 @@
 from random import Random
 
 import pytest
+from msgspec.structs import astuple
 
 from outflank import Color, Game, IllegalMoveError, Position, Square
 from outflank.games.clock import TimeControl
-from outflank.games.reversi import START, bitboard
+from outflank.games.reversi import START
+from outflank.games.reversi.state import ReversiState, advance
 from outflank.games.reversi.symmetry import SYMMETRIES, game_key, transformed
 from tests.support import BLACK_MUST_PASS, SHORTEST_GAME, positions_of, random_game
 
@@ -65,10 +67,15 @@ def test_a_bad_clock_is_refused(clock):
         TimeControl.of(clock=clock)
 
 
-@pytest.mark.parametrize("count", [0, 1, 4, 500])
-def test_boards_side_by_side_have_the_moves_of_each_alone(count):
-    rng, boards = Random(count), []
+@pytest.mark.parametrize("count", [0, 1, 4, 3000])
+def test_boards_advanced_together_end_as_each_does_alone(count):
+    rng, plays = Random(count), []
     for _ in range(count):
         filled, mine = rng.getrandbits(64) | rng.getrandbits(64), rng.getrandbits(64) & rng.getrandbits(64)
-        boards.append((filled & mine, filled & ~mine))
-    assert bitboard.legal_moves_of_each(boards) == [bitboard.legal_moves(*board) for board in boards]
+        state = ReversiState.of(Position(filled & mine, filled & ~mine, rng.choice(list(Color))))
+        plays.append((state, int(rng.choice([*state.legal_moves, rng.randrange(64)]))))
+    for batch in (plays, [*plays, *((state, move) for state, _ in plays[:1] for move in (-1, 64, 2**63))]):
+        alone = [advance([play])[0] for play in batch]
+        assert [after and astuple(after) for after in advance(batch)] == [
+            after and astuple(after) for after in alone
+        ]

@@ -1,6 +1,5 @@
 import ast
 import csv
-import resource
 from pathlib import Path
 
 import numba
@@ -93,5 +92,5 @@ def test_a_full_cache_disk_is_named(monkeypatch):
     monkeypatch.setenv(cache.CACHE_VARIABLE, str(Path("cache").absolute()))
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     for command in (["perft", 1], ["match", "minmax", "random", "--port", 0]):
-        message = refusal(*command, preexec_fn=limited(resource.RLIMIT_FSIZE, 3000))
+        message = refusal(*command, preexec_fn=limited("FSIZE", 3000))
         assert "cannot keep compiled kernels" in message and cache.CACHE_VARIABLE in message

@@ -4,7 +4,6 @@ import csv
 import json
 import os
 import shutil
-import signal
 import sys
 from pathlib import Path
 from statistics import mean, stdev
@@ -15,6 +14,7 @@ from outflank import run_ladder
 from outflank.games.registry import open_rules
 from tests.support import (
     EXAMPLES,
+    KILL,
     address_in,
     bot,
     by_name,
@@ -115,7 +115,7 @@ def test_an_sprt_from_a_config_and_from_python():
 def test_an_event_resumes_with_the_rules_that_it_began_with():
     event = ("match", "random", "b=random", "--rules", game_file("pig.py"), "--games", 150, "--seed", 3)
     outflank(*event, "--db", "whole.db", "--port", 0)
-    stop_after(5, signal.SIGKILL, *event)
+    stop_after(5, KILL, *event)
     assert len(outline()) < 150
     write("pig.py", "raise ValueError")
     assert "pig.py has changed" in outflank("resume", "--port", 0).stderr

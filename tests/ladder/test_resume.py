@@ -1,11 +1,11 @@
-import resource
-import signal
 from pathlib import Path
 from random import Random
 
 import pytest
 
 from tests.support import (
+    INTERRUPT,
+    KILL,
     RANDOM_BOT,
     by_name,
     games_so_far,
@@ -18,6 +18,7 @@ from tests.support import (
     refusal,
     started,
     stop_after,
+    windows_lacks,
     write,
 )
 
@@ -31,19 +32,18 @@ FIELD = ("a=random", "b=random", "greedy", "--seed", 5)
 def test_an_event_that_was_killed_resumes_to_the_games_of_an_unbroken_one(event, total):
     unbroken = ladder(*FIELD, *event, "--db", "unbroken.db")
     first = Random(str(event)).randint(1, 8)
-    stop_after(first, signal.SIGKILL, "ladder", *FIELD, *event)
-    assert "outflank resume" in stop_after(games_so_far() + first, signal.SIGINT, "resume")
+    stop_after(first, KILL, "ladder", *FIELD, *event)
+    assert "outflank resume" in stop_after(games_so_far() + first, INTERRUPT, "resume")
     assert games_so_far() < total
     resumed = outflank_json("resume", "--pace", 0, "--port", 0)
     assert (resumed["games"], resumed["crosstable"]) == (total, unbroken["crosstable"])
     assert outline() == outline("unbroken.db")
 
 
+@windows_lacks("limit on a file's size, which stands in for a full disk here")
 def test_a_full_disk_stops_the_event_and_loses_nothing():
     event = (*FIELD, "--games", 100, "--batch", 4)
-    assert "outflank resume" in refusal(
-        "ladder", *event, "--port", 0, preexec_fn=limited(resource.RLIMIT_FSIZE, 120_000)
-    )
+    assert "outflank resume" in refusal("ladder", *event, "--port", 0, preexec_fn=limited("FSIZE", 120_000))
     assert 0 < games_so_far() < 300
     outflank("resume", "--port", 0)
     ladder(*event, "--db", "unbroken.db")
@@ -51,7 +51,7 @@ def test_a_full_disk_stops_the_event_and_loses_nothing():
 
 
 def test_a_changed_file_is_refused_with_ways_to_go_on():
-    stop_after(1, signal.SIGKILL, "match", write("bot.py", RANDOM_BOT), "random", "--games", 40)
+    stop_after(1, KILL, "match", write("bot.py", RANDOM_BOT), "random", "--games", 40)
     write("bot.py", f"{RANDOM_BOT}# changed\n")
     assert "--allow-changed" in refusal("resume")
     results = outflank_json("resume", "--allow-changed", "--pace", 0, "--port", 0)
@@ -75,17 +75,15 @@ def test_a_project_that_was_moved_resumes(monkeypatch, is_changed):
     write("old/results/notes", "")
     top = Path.cwd()
     monkeypatch.chdir("old/results")
-    stop_after(
-        1, signal.SIGKILL, "match", f"../bots/mine.py:table={top}/old/table.txt", "random", "--games", 40
-    )
+    stop_after(1, KILL, "match", f"../bots/mine.py:table={top}/old/table.txt", "random", "--games", 40)
     monkeypatch.chdir(top)
     Path("deeper").mkdir()
     Path("old").rename("deeper/new")
     resume = ["resume", "--db", "deeper/new/results/outflank.db", "--pace", 0, "--port", 0]
     if is_changed:
         write("deeper/new/bots/helper.py", "# changed")
-        assert "deeper/new/bots/helper.py" in refusal(*resume)
+        assert str(Path("deeper/new/bots/helper.py")) in refusal(*resume)
         resume.append("--allow-changed")
     results = outflank_json(*resume)
     assert (results["games"], results["forfeits"], bool(results["warnings"])) == (40, [], is_changed)
-    assert "/old/" not in by_name(results)["mine"]["spec"]
+    assert "/old/" not in by_name(results)["mine"]["spec"].replace("\\", "/")

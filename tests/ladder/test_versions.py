@@ -1,13 +1,12 @@
 """An agent whose files change is another agent."""
 
-import signal
 from pathlib import Path
 
 import pytest
 
 from outflank.agents.spec import parse_one
 from outflank.event.entrants import enter, has_changed
-from tests.support import RANDOM_BOT, by_name, ladder, outflank_json, refusal, stop_after, write
+from tests.support import KILL, RANDOM_BOT, by_name, ladder, outflank_json, refusal, stop_after, write
 
 BOT = f"import helper\nFILES = 'own.npz', 'notes.txt'\n{RANDOM_BOT.replace('(turn)', '(turn, table=None, log=None)')}"
 SPEC = "bot.py:table=table.txt,log=out.log"
@@ -56,7 +55,7 @@ def test_a_change_during_the_event_is_reported():
 
 
 def test_an_sprt_is_offered_only_the_ways_that_it_has():
-    stop_after(1, signal.SIGKILL, "match", SPEC, "random", "--sprt", "0,1")
+    stop_after(1, KILL, "match", SPEC, "random", "--sprt", "0,1")
     write("deeper.py", "# changed")
     message = refusal("resume")
     assert "deeper.py" in message and "start again" in message and "outflank add" not in message

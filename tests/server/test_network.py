@@ -1,7 +1,6 @@
 """Real servers, agents and monitors on loopback. The hand-made client follows docs/protocol.md."""
 
 import json
-import resource
 import socket
 from contextlib import ExitStack, contextmanager
 
@@ -188,7 +187,7 @@ def test_a_remote_agent_that_leaves_for_good_forfeits():
 
 
 def test_idle_connections_cannot_use_up_a_low_limit_on_open_files():
-    few_files = limited(resource.RLIMIT_NOFILE, 128)
+    few_files = limited("NOFILE", 128)
     with (
         started("match", "random", "greedy", "--games", 10**6, "--port", 0, preexec_fn=few_files) as runner,
         ExitStack() as stack,

@@ -144,9 +144,8 @@ def _advance_as_arrays(states: Sequence[ReversiState], squares: Sequence[int]) -
     discs = [state.white if state.player else state.black for state in states]
     discs += [state.black if state.player else state.white for state in states]
     advanced: list[ReversiState | None] = []
-    for state, square, mine, theirs, legal, flipped in zip(
-        states, squares, *arrays.after_moves(discs, squares)
-    ):
+    columns = arrays.after_moves(discs, squares)
+    for state, square, mine, theirs, legal, flipped in zip(states, squares, *columns, strict=True):
         if state.player:
             after = ReversiState(theirs, mine, 0, legal, square, flipped)
         else:
