@@ -129,9 +129,11 @@ def flags(*words):
 
 
 def _write_bots():
-    Path("helper.py").write_text("LAST = -1\n")
-    Path("last.py").write_text("import helper\ndef choose(turn):\n    return turn.legal_moves[helper.LAST]\n")
-    Path("wrong.py").write_text("def choose(turn):\n    return 'a1'\n")
+    Path("helper.py").write_bytes(b"LAST = -1\n")
+    Path("last.py").write_bytes(
+        b"import helper\ndef choose(turn):\n    return turn.legal_moves[helper.LAST]\n"
+    )
+    Path("wrong.py").write_bytes(b"def choose(turn):\n    return 'a1'\n")
 
 
 def json_keys():

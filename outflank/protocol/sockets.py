@@ -1,6 +1,7 @@
 """Every socket option, in one place."""
 
 import struct
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -39,7 +40,9 @@ def server_socket(context: Context, endpoint: str, keys: "KeyPair | None") -> So
     socket.rcvhwm = 8  # bounds the memory that a flood can take
     socket.sndhwm = 4 * limits.BATCH
     socket.handshake_ivl = int(1000 * limits.GREETING_SECONDS)
-    socket.tcp_maxrt = int(2000 * limits.SILENCE_SECONDS)  # unacknowledged pings end a dead connection
+    # Unacknowledged pings end a dead connection. Windows soon gives up by itself, and Wine refuses the option.
+    if sys.platform != "win32":
+        socket.tcp_maxrt = int(2000 * limits.SILENCE_SECONDS)
     if keys:
         socket.curve_server = True
         socket.curve_secretkey = keys.secret.encode()

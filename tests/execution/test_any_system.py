@@ -135,7 +135,7 @@ def test_moves_are_timed_finely():
 
 
 def test_an_agent_without_a_game_does_not_run_in_a_timed_event():
-    beat = "import threading\ndef beat():\n    while True:\n        open('beats', 'a').write('.')\n        time.sleep(0.01)"
+    beat = "import threading\ndef beat():\n    while open('beats', 'a').write('.'):\n        time.sleep(0.01)"
     bot("", "trainer.py", top=f"{beat}\nthreading.Thread(target=beat, daemon=True).start()")
     bot("if len(turn.moves) > 30:\n    print(os.path.getsize('beats'))\n    time.sleep(0.02)", "watcher.py")
     event = (
