@@ -15,7 +15,7 @@ import typer
 from outflank.cli.options import explaining_rules
 from outflank.cli.output import flush_output, say
 from outflank.support.errors import OutflankError
-from outflank.support.system import IS_WINDOWS
+from outflank.support.system import IS_WINDOWS, is_closed_pipe
 from outflank.version import __version__
 
 COMMANDS = {
@@ -151,10 +151,12 @@ def _run(app: typer.Typer, arguments: list[str]) -> None:
     except OutflankError as error:
         _fail(str(error))
     except OSError as error:
+        if is_closed_pipe(error):
+            sys.exit(_PIPE_CLOSED)
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except SystemExit as leaving:
         # Typer answers a closed pipe with exit code 1, which here means that a test or a check failed.
-        if isinstance(leaving.__context__, BrokenPipeError):
+        if is_closed_pipe(leaving.__context__):
             sys.exit(_PIPE_CLOSED)
         raise
     finally:

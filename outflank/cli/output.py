@@ -5,9 +5,10 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager
 from typing import TextIO
 
+from outflank.support import system
 from outflank.support.text import plain
 
 
@@ -16,9 +17,14 @@ def say(text: str) -> None:
         print(plain(text, multiline=True), file=sys.stderr, flush=True)
 
 
-def reader_may_leave() -> AbstractContextManager[None]:
+@contextmanager
+def reader_may_leave() -> Iterator[None]:
     """For output that `head` may cut short, in a command whose exit code must still give its verdict."""
-    return suppress(BrokenPipeError)
+    try:
+        yield
+    except OSError as error:
+        if not system.is_closed_pipe(error):
+            raise
 
 
 def flush_output() -> None:
@@ -26,7 +32,9 @@ def flush_output() -> None:
     for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
         try:
             stream.flush()
-        except BrokenPipeError:
+        except OSError as error:
+            if not system.is_closed_pipe(error):
+                raise
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
@@ -55,7 +63,7 @@ def stdout_to_stderr() -> Iterator[None]:
 @contextmanager
 def progress_bar(description: str, total: int) -> Iterator[Callable[[int], None]]:
     """Call what it yields with the number done. Without a terminal it prints a line now and then."""
-    if not sys.stderr.isatty():
+    if not system.prepare_terminal():
         began = time.monotonic()
         due = began + 5
 

@@ -141,9 +141,7 @@ def open_local_executor(
     with ExitStack() as stack:
         server = stack.enter_context(server_for(settings, rules, most_processes(settings)))
         is_timed = is_any_timed(specs.values(), settings)
-        launcher = Launcher(
-            settings, rules.spec, server.local.endpoint, logs, set_up=set_up, is_timed=is_timed
-        )
+        launcher = Launcher(settings, rules.spec, server.local, logs, set_up=set_up, is_timed=is_timed)
         if launcher.sandbox:
             secrets = [*hidden, Path(settings.key)] if settings.key else list(hidden)
             if store and any(spec.submission for spec in specs.values()):

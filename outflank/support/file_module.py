@@ -54,9 +54,9 @@ def make_importable(name: str, path: Path, source: bytes, scratch: Path | None) 
     with suppress(OSError, OutflankError):  # a full disk should stop only the agents that need this
         folder = (scratch or _temporary_folder()) / digest[:16]
         folder.mkdir(exist_ok=True)
+        sys.path.append(str(folder))  # first, as the write may fail because another process has just made it
         if not (file := folder / f"{name}.py").exists():
             write_text(file, f"import {__name__}\n{__name__}.execute(globals(), {str(path)!r}, {source!r})\n")
-        sys.path.append(str(folder))
 
 
 def _temporary_folder() -> Path:

@@ -15,6 +15,7 @@ def plain(text: str, *, multiline: bool = False) -> str:
     if text.isprintable():
         return text
     kept = "\n\t" if multiline else ""
+    text = text.replace("\r\n", "\n") if multiline else text
     return "".join(c if c.isprintable() or c in kept else _spelt_out(c) for c in text)
 
 

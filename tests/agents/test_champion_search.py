@@ -1,5 +1,4 @@
-import os
-import signal
+import _thread
 import threading
 from functools import cache
 
@@ -100,7 +99,7 @@ def test_a_node_limit_stops_the_search():
 
 def test_ctrl_c_stops_a_search_that_would_never_end():
     searcher = Searcher(shipped_model(), 1, threads=2)
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         searcher.search(START, Limits())
     assert searcher.search(START, Limits(depth=8)).depth == 8

@@ -129,6 +129,12 @@ def test_a_remote_agent_plays_and_a_busy_port_is_named():
         assert json.loads(runner.communicate()[0])["games"] == 2
 
 
+def test_a_start_failure_has_no_stray_line_endings():
+    lay_out("bots", {"broken.py": "import no_such_module", "fine.py": RANDOM_BOT})
+    (left_out,) = ladder("bots", "random", "--games", 2)["left_out"]
+    assert left_out["error"] == "ModuleNotFoundError: No module named 'no_such_module' (broken.py, line 1)"
+
+
 def test_moves_are_timed_finely():
     ladder("random", "greedy", "--games", 2)
     assert all(seconds > 0 for game in stored_games() for seconds in game.played.times)

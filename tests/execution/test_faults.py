@@ -1,6 +1,7 @@
 """Badly behaved agents, in real events."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -155,7 +156,8 @@ def test_the_pool_stays_small_however_many_agents_enter():
     with started("ladder", *(f"{n}=random" for n in range(7)), "--games", 2, "-j", 1, "--port", 0) as runner:
         process = psutil.Process(runner.pid)
         while runner.poll() is None:
-            most = max(most, len(process.children(recursive=True)))
+            with suppress(psutil.NoSuchProcess):
+                most = max(most, len(process.children(recursive=True)))
             time.sleep(0.02)
     assert runner.returncode == 0
     # The supervisor, four agents, and those being ended. On Windows each has a console's process too.

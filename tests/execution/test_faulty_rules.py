@@ -1,13 +1,15 @@
 """A fault in the rules is never charged to an agent, and an agent cannot pass its own off as one."""
 
 import os
-import signal
+import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from tests.support import (
+    INTERRUPT,
     bot,
     by_name,
     eventually,
@@ -18,6 +20,7 @@ from tests.support import (
     outflank_json,
     refusal,
     started,
+    stop,
     write,
 )
 
@@ -113,7 +116,8 @@ def test_ctrl_c_twice_ends_rules_that_loop_for_ever():
         eventually(Path("stuck").exists)
 
         def has_ended():
-            runner.send_signal(signal.SIGINT)
+            with suppress(subprocess.CalledProcessError):  # on Windows, if it has just ended
+                stop(runner, INTERRUPT)
             time.sleep(0.6)
             return runner.poll() is not None
 

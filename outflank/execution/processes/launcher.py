@@ -16,6 +16,7 @@ from outflank.execution.processes.process_limit import SANDBOX_LIMIT
 from outflank.execution.processes.sandbox import BUILT_SUBMISSION, PRIVATE_FOLDER, SUBMISSION_FOLDER, Sandbox
 from outflank.execution.processes.worker import Assignment
 from outflank.games.spec import RulesSpec
+from outflank.server.local_transport import LocalTransport
 from outflank.support.errors import OutflankError
 from outflank.support.text import exit_reason, for_the_system
 
@@ -49,7 +50,7 @@ class Launcher:
         self,
         settings: Settings,
         rules: RulesSpec,
-        endpoint: str,
+        local: LocalTransport,
         log_folder: Path,
         *,
         set_up: bool,
@@ -58,8 +59,8 @@ class Launcher:
         self.sandbox = Sandbox() if settings.sandbox else None
         self.is_timed = is_timed
         """Whether any agent of the event has a clock."""
-        self._settings, self.rules, self._endpoint = settings, rules, endpoint
-        self._socket = Path(endpoint.removeprefix("ipc://"))
+        self._settings, self.rules, self._endpoint = settings, rules, local.endpoint
+        self._scratch = local.folder
         self._log_folder, self._set_up = log_folder, set_up
         self.builds: dict[int, Build] = {}
         """For the entrants that are submissions."""
@@ -81,7 +82,7 @@ class Launcher:
             source=self._sources[spec.file] if spec.file and not build else None,
             endpoint=self._endpoint,
             token=token,
-            scratch=str(PRIVATE_FOLDER if self.sandbox else self._socket.parent),
+            scratch=str(PRIVATE_FOLDER if self.sandbox else self._scratch),
             has_set_up_positions=self._set_up,
             calls_end_hook=calls_end_hook,
             is_sandboxed=self.sandbox is not None,
@@ -94,7 +95,7 @@ class Launcher:
         environment = self._environment()
         entry, private_folders = spec.built_in(self.rules.name), []
         if self.sandbox:
-            visible = [self._socket]
+            visible = [Path(self._endpoint.removeprefix("ipc://"))]
             if entry and entry.has_kernels:
                 from outflank.kernels import cache
 

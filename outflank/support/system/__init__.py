@@ -35,6 +35,7 @@ most_open_files = _system.most_open_files
 new_pipe = _system.new_pipe
 readable = _system.readable
 wait_until_read = _system.wait_until_read
+is_closed_pipe = _system.is_closed_pipe
 prepare_terminal = _system.prepare_terminal
 is_own_terminal = _system.is_own_terminal
 attach_terminal = _system.attach_terminal

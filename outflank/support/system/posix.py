@@ -201,6 +201,11 @@ def wait_until_read(reading_end: int, writing_end: int, reader: "subprocess.Pope
         os.close(reading_end)
 
 
+def is_closed_pipe(error: BaseException | None) -> bool:
+    """Whether a write failed because its reader has gone."""
+    return isinstance(error, BrokenPipeError)
+
+
 def prepare_terminal() -> bool:
     """Whether standard error is a terminal that takes escape sequences."""
     return sys.stderr.isatty()

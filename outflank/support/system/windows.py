@@ -6,6 +6,7 @@ assert sys.platform == "win32"
 
 import _winapi
 import ctypes
+import errno
 import msvcrt
 import os
 import re
@@ -181,6 +182,10 @@ def wait_until_read(reading_end: int, writing_end: int, reader: "subprocess.Pope
     except OSError:
         return False
     return True
+
+
+def is_closed_pipe(error: BaseException | None) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.EINVAL) and not error.filename
 
 
 def prepare_terminal() -> bool:

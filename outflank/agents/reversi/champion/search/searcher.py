@@ -162,8 +162,10 @@ class Searcher:
         try:
             for search in self._space.searches:
                 running.append(_threads().submit(run, search))
-            timeout = None if deadline == math.inf else deadline - time.perf_counter()
-            wait(running, timeout, FIRST_COMPLETED)
+            while (left := deadline - time.perf_counter()) > 0:
+                # In short waits, since on Windows Ctrl-C cannot end one.
+                if wait(running, min(left, 0.2), FIRST_COMPLETED).done:
+                    break
         finally:
             self._space.set(stopped=1)
             wait(running)
