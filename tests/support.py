@@ -1,5 +1,6 @@
 """What many tests need: the command as a real process, sample games, and reasons to skip."""
 
+import ctypes
 import json
 import os
 import shutil
@@ -52,6 +53,11 @@ RANDOM_BOT = "def choose(turn):\n    return turn.rng.choice(turn.legal_moves)\n"
 def _needs(is_there, what):
     """CI sets OUTFLANK_TEST_ALL, so that a missing requirement fails there."""
     return pytest.mark.skipif(not (is_there or os.environ.get("OUTFLANK_TEST_ALL")), reason=f"needs {what}")
+
+
+def wine_lacks(what):
+    is_wine = IS_WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
+    return pytest.mark.skipif(is_wine, reason=f"Wine has no {what}")
 
 
 def windows_lacks(what):

@@ -26,6 +26,7 @@ from tests.support import (
     started,
     stop,
     stored_games,
+    wine_lacks,
     write,
 )
 
@@ -137,6 +138,7 @@ def test_choose_many_gets_many_games_in_one_call():
     assert 8 <= max(map(int, next(Path().glob("outflank-logs/*/*.log")).read_text().split())) <= 32
 
 
+@wine_lacks("CPU times for another process; it gives the caller's own")
 def test_thinking_on_the_opponents_time_is_reported():
     bot(
         "",
