@@ -36,7 +36,3 @@ class Access:
 
     def endpoint(self, port: int) -> str:
         return f"tcp://{address.join(address.resolve(self.host), port or '*')}"
-
-    def callback(self, domain: str, key: bytes) -> bool:
-        """Asked by ZeroMQ's authenticator about each client key."""
-        return self.members is not None and self.members.knows(key.decode())

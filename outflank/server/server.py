@@ -33,6 +33,7 @@ from outflank.protocol.messages import (
 from outflank.protocol.sockets import Context
 from outflank.server import views
 from outflank.server.access import Access
+from outflank.server.authenticator import start_authenticator
 from outflank.server.clock import ServerClock
 from outflank.server.descriptors import capacity_for
 from outflank.server.lobby import Lobby, Peer
@@ -82,21 +83,16 @@ class Server:
             stack.callback(context.term)
             self.local = LocalTransport(self._poller, capacity.local)
             stack.callback(self.local.close)
-            self.tcp = self._open_tcp_transport(context, access, capacity.public, stack)
+            self.tcp = self._open_tcp_transport(context, access, capacity.public)
             stack.callback(self.tcp.close)
             self._cleanup = stack.pop_all()
         self._poller.register(self.tcp.descriptor, READ)
         self._poller.register(self.tcp.events_descriptor, READ)
 
     @staticmethod
-    def _open_tcp_transport(context: Context, access: Access, most: int, stack: ExitStack) -> TcpTransport:
-        if access.keys:  # without an authenticator, CURVE admits any key
-            from zmq.auth.thread import ThreadAuthenticator  # brings in asyncio
-
-            authenticator = ThreadAuthenticator(context)
-            authenticator.start()
-            stack.callback(authenticator.stop)
-            authenticator.configure_curve_callback("*", access)
+    def _open_tcp_transport(context: Context, access: Access, most: int) -> TcpTransport:
+        if access.members:
+            start_authenticator(context, access.members)
         if access.port is None:
             try:
                 return TcpTransport(context, access.endpoint(address.DEFAULT_PORT), access.keys, most)

@@ -19,6 +19,7 @@ from outflank.protocol.sockets import (
 )
 from outflank.server.transport import Arrival, Caller, Transport
 from outflank.support.errors import OutflankError
+from outflank.support.system import IS_WINDOWS
 
 _MOST_AT_ONCE = 16
 # Out of descriptors, ZeroMQ would report failures to accept faster than they can be read.
@@ -36,6 +37,8 @@ class TcpTransport(Transport):
         super().__init__(most_connections)
         self._socket = server_socket(context, endpoint, keys)
         self._is_secure = keys is not None
+        self._ignored: set[int] = set()
+        """The connections that could not be hung up on."""
         self._events = ConnectionEvents(self._socket, _EVENTS)
         try:
             self._socket.bind(endpoint)
@@ -68,7 +71,7 @@ class TcpTransport(Transport):
             key = str(frame.get("User-Id")) if self._is_secure else ""
             arrived.append((Caller(route, key), _descriptor(frame), frame.bytes if last is frame else None))
         self.may_have_messages = len(arrived) == _MOST_AT_ONCE
-        return arrived
+        return [arrival for arrival in arrived if arrival[1] not in self._ignored]
 
     def send(self, route: bytes, message: FromServer | bytes) -> bool:
         self.may_have_messages = True
@@ -91,6 +94,7 @@ class TcpTransport(Transport):
 
     def follow_connections(self, now: float) -> None:
         for event, descriptor in self._events.drain():
+            self._ignored.discard(descriptor)  # it has closed, and its number may be another's now
             if event == zmq.EVENT_ACCEPTED:
                 self._opened(descriptor, now)
             elif event == zmq.EVENT_DISCONNECTED:
@@ -100,6 +104,9 @@ class TcpTransport(Transport):
     def hang_up(self, descriptor: int) -> None:
         """ZeroMQ cannot drop one peer, but it notices when the peer's socket is shut."""
         self._closed(descriptor)
+        if IS_WINDOWS:  # where libzmq would end the whole process on finding its socket shut
+            self._ignored.add(descriptor)
+            return
         with suppress(OSError):
             # Borrowed, not duplicated, because this must work when the process has no descriptor left.
             connection = socket.socket(fileno=descriptor)

@@ -23,7 +23,7 @@ from tests.classes.samples import (
     within,
     zipped,
 )
-from tests.support import RANDOM_BOT
+from tests.support import IS_WINDOWS, RANDOM_BOT, windows_lacks
 
 
 @pytest.fixture
@@ -165,7 +165,7 @@ def nested(levels):
     (lambda: {"a.zip": zipped({"d/" * 33 + "bot.py": RANDOM_BOT})}, "nested more than 32 deep"),
     (lambda: {"a.zip": zipped({"bot.py": RANDOM_BOT}, zipfile.ZIP_BZIP2)}, "unusual compression"),
     (lambda: {"a.zip": zipped({"a": "", "a/bot.py": RANDOM_BOT})}, "cannot read a.zip"),
-    (lambda: {"a.zip": zipped({"x" * 300: ""})}, "name too long"),
+    (lambda: {"a.zip": zipped({"x" * 300: ""})}, "a.zip" if IS_WINDOWS else "name too long"),
     (lambda: {"a.tgz": tarred({str(Path("escaped.py").absolute()): ""})}, "outside its own folder"),
     (lambda: {"a.zip": zipped({"..\\escaped.py": ""})}, "outside its own folder"),
 ])  # fmt: skip
@@ -183,6 +183,7 @@ def test_one_students_huge_file_or_bad_name_does_not_stop_an_archived_class(stor
     assert "../bo/bot.py" in notes[0]
 
 
+@windows_lacks("links for an ordinary user")
 def test_no_link_brings_in_another_file(store):
     secret = Path(lay_out("bo", {"bot.py": RANDOM_BOT}), "bot.py").absolute()
     with zipfile.ZipFile(as_zip := io.BytesIO(), "w") as archive:

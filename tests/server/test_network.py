@@ -10,6 +10,7 @@ import zmq
 
 from outflank.protocol import limits
 from tests.support import (
+    IS_WINDOWS,
     address_in,
     by_name,
     eventually,
@@ -19,6 +20,7 @@ from tests.support import (
     read_until,
     refusal,
     started,
+    windows_lacks,
     write,
 )
 
@@ -137,7 +139,7 @@ def test_garbage_floods_and_a_stalled_monitor_cost_the_games_nothing():
         assert not hang_ups.poll(0)
         for ply in range(900):
             stranger.send("moves", moves=[[game, ply % 60, 0] for game in range(1, 21)])
-        assert hang_ups.poll(60_000) and games_so_far() < 20
+        assert (IS_WINDOWS or hang_ups.poll(60_000)) and games_so_far() < 20
         stack.enter_context(client(address)).socket.send(bytes(limits.MESSAGE_BYTES + 1))
         results = results_of(runner)
     assert (results["games"], results["forfeits"]) == (20, [])
@@ -186,6 +188,7 @@ def test_a_remote_agent_that_leaves_for_good_forfeits():
         assert by_name(results_of(runner))["hand"]["forfeits"] == 4
 
 
+@windows_lacks("limit on open files")
 def test_idle_connections_cannot_use_up_a_low_limit_on_open_files():
     few_files = limited("NOFILE", 128)
     with (

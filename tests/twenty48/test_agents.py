@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import statistics
+import sys
 from pathlib import Path
 from random import Random
 
@@ -22,6 +23,7 @@ from outflank.protocol.messages import Thinking
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.store.rows import PlayedGame, StoredGame
+from outflank.support import system
 from tests.support import (
     bot,
     by_name,
@@ -156,7 +158,13 @@ def test_a_program_plays_by_lines():
             assert len(board.replace("/", " ").split()) == 16
             print(legal.split()[0], flush=True)
         """
-    results = ladder(f"program=exec:python3 {write('p.py', program)}", bot(""), *GAME, "--games", 2)
+    results = ladder(
+        f"program=exec:{system.join_command([sys.executable, write('p.py', program)])}",
+        bot(""),
+        *GAME,
+        "--games",
+        2,
+    )
     assert (results["forfeits"], results["differences"][0]["mean"]) == ([], 0)
 
 

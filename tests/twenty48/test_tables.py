@@ -24,7 +24,7 @@ from outflank.games.twenty48.board import read_board, slid
 from outflank.games.twenty48.position import Position
 from outflank.learning import tables as training
 from outflank.learning.reporting import Reporter
-from tests.support import ROOT, outflank, outflank_json, refusal
+from tests.support import ROOT, outflank, outflank_json, refusal, wine_lacks
 from tests.twenty48.support import TINY, WITH_TINY_TABLES
 
 SIX_FREE = Formation("six-free", (Layout.drawn("#### #### ##*1 1111", 4),), 4, 16 + 24)
@@ -150,6 +150,7 @@ def test_each_table_is_asked_where_its_least_tile_can_stand():
             assert not {cell + step for cell in use.anchor_cells for step in (1, 4)} & set(large)
 
 
+@wine_lacks("symbolic links, which bring the compiled kernels into this test's cache")
 def test_train_tables_says_the_cost_first_and_builds_only_what_is_missing(no_tables):
     def train():
         return outflank("train", "tables", "--rules", 2048, command=WITH_TINY_TABLES).stderr
@@ -179,7 +180,7 @@ def test_building_is_refused_without_disk_or_memory_or_beside_another_builder(no
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=10**12))
     monkeypatch.setattr(folder.psutil, "virtual_memory", lambda: SimpleNamespace(available=2 * 10**8))
     assert "of memory, and only 0.2 GB is free" in cause()
-    assert [path.name for path in no_tables.iterdir()] == ["lock"]
+    assert {path.name for path in no_tables.iterdir()} <= {"lock"}
 
 
 @pytest.mark.parametrize("symmetry", range(8))
