@@ -159,11 +159,7 @@ def test_a_program_plays_by_lines():
             print(legal.split()[0], flush=True)
         """
     results = ladder(
-        f"program=exec:{system.join_command([sys.executable, write('p.py', program)])}",
-        bot(""),
-        *GAME,
-        "--games",
-        2,
+        f"program=exec:{system.quoted(sys.executable)} {write('p.py', program)}", bot(""), *GAME, "--games", 2
     )
     assert (results["forfeits"], results["differences"][0]["mean"]) == ([], 0)
 
