@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -100,3 +101,13 @@ def run(command, text="", **options):
             errors.seek(0)
             sys.exit(f"{shlex.join(command)} failed:\n{errors.read()}")
     return result
+
+
+@contextmanager
+def serving():
+    """The site for the working folder's database, as its process and its port."""
+    with subprocess.Popen(outflank("serve", "--port", 0), stderr=subprocess.PIPE, text=True) as site:
+        try:
+            yield psutil.Process(site.pid), int(re.search(r":(\d+)/", site.stderr.readline())[1])
+        finally:
+            site.terminate()

@@ -87,4 +87,6 @@ def test_the_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings], f"{path}#{anchor}"
+            assert anchor in [heading.lower().replace(",", "").replace(" ", "-") for heading in headings], (
+                f"{path}#{anchor}"
+            )

@@ -1,23 +1,33 @@
 """Files that a release wrote. Every later version must open them, and find in them what that release did."""
 
+import json
 import pickle
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from outflank import Game, Turn
 from outflank.agents.loading import load
 from outflank.agents.spec import parse
 from outflank.client.answers import choice_of
+from outflank.games.go import reading as go
+from outflank.games.registry import open_rules
 from outflank.games.reversi.records.reading import read_games
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from tests.support import by_name, ladder, outflank, outflank_json, stored_games
 
 STORED = Path(__file__).parent / "stored" / "1"
+
+
+def first_keys_of(path):
+    """Each record, without the keys that some stored files do not have."""
+    records = map(json.loads, Path(path).read_text().splitlines())
+    return [{key: record[key] for key in record.keys() - {"opening", "thinking"}} for record in records]
 
 
 def test_an_unfinished_event_opens_and_resumes_to_the_stored_games():
@@ -78,7 +88,7 @@ def test_an_unfinished_event_of_a_game_in_a_file():
     assert outflank_json("report")["games_left"] == 2
     outflank("resume", "--port", 0)
     outflank("export", "-o", "games.jsonl")
-    assert Path("games.jsonl").read_text() == (STORED / "other_game.jsonl").read_text()
+    assert first_keys_of("games.jsonl") == first_keys_of(STORED / "other_game.jsonl")
     assert {game.played.opening for game in stored_games()} == {0}
     with Database(Path("outflank.db")) as database:
         assert [entrant.successor for entrant in StoredEvent(database).entrants()] == [None, 2, None, None]
@@ -93,8 +103,40 @@ def test_an_unfinished_event_of_2048():
     outflank("resume", "--port", 0)
     outflank("export", "-o", "games.jsonl")
     outflank("convert", STORED / "2048.jsonl", "-o", "again.jsonl")
-    stored = (STORED / "2048.jsonl").read_text()
-    assert Path("games.jsonl").read_text() == Path("again.jsonl").read_text() == stored
+    assert (
+        first_keys_of("games.jsonl") == first_keys_of("again.jsonl") == first_keys_of(STORED / "2048.jsonl")
+    )
+
+
+def test_an_unfinished_event_of_go():
+    """Its games begin with a handicap."""
+    shutil.copy(STORED / "go.db", "outflank.db")
+    assert outflank_json("report")["games_left"] == 2
+    outflank("resume", "--port", 0)
+    stored = list(go.read_games(STORED / "go.jsonl", open_rules("go")))
+    assert [(game.moves, game.margin) for game in stored] == [
+        (game.played.moves, game.played.margin) for game in stored_games()
+    ]
+    from_sgf = go.read_games(STORED / "go.sgf", open_rules("go"))
+    assert [(game.set_up, game.moves) for game in from_sgf] == [(game.set_up, game.moves) for game in stored]
+
+
+def test_an_unfinished_tuning():
+    """The database has the optional table of efforts, and from an earlier event that of exchanges."""
+    shutil.copy(STORED / "tuning.db", "outflank.db")
+    report = outflank_json("report")
+    assert report["games_left"] == 2 and by_name(report)["plus"]["longest_move"] > 0
+    assert outflank_json("resume", "--port", 0)["tuning"]["parameters"][0]["path"] == [10, 13, 17, 20]
+    assert outflank_json("report", "--event", 1, "--game", 1)["evidence"]["exchanges"].endswith("< d4")
+
+
+def test_json_lines_with_thinking_and_their_arrays():
+    outflank("convert", STORED / "thinking.jsonl", "-o", "again.jsonl")
+    assert Path("again.jsonl").read_text() == (STORED / "thinking.jsonl").read_text()
+    outflank("convert", STORED / "thinking.jsonl", "-o", "again.npz")
+    with np.load(STORED / "thinking.npz") as stored, np.load("again.npz") as written:
+        for name, array in stored.items():
+            np.testing.assert_array_equal(written[name], array, strict=True)
 
 
 def test_an_unfinished_grading_with_its_submissions():

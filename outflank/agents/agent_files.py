@@ -51,13 +51,18 @@ def _program(spec: Spec) -> Path | None:
     return Path(program) if program else None
 
 
-def _mentioned(file: Path, folders: list[Path]) -> Iterator[Path]:
-    """The modules beside a Python file that it imports, and the files whose names it spells out."""
+def syntax_of(file: Path) -> list[ast.AST]:
+    """Every node of a Python file."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(read_source(file))))
+            return list(ast.walk(ast.parse(read_source(file))))
     except (SyntaxError, ValueError, RecursionError, MemoryError, OutflankError):
-        return  # loading it will say what is wrong
+        return []  # loading it will say what is wrong
+
+
+def _mentioned(file: Path, folders: list[Path]) -> Iterator[Path]:
+    """The modules beside a Python file that it imports, and the files whose names it spells out."""
+    nodes = syntax_of(file)
     texts = [
         n.value
         for n in nodes

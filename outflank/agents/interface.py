@@ -75,9 +75,9 @@ class Turn(Generic[PositionT, MoveT]):
 AnyTurn: TypeAlias = Turn[Any, Any]
 
 
-def turn_in(rules: Rules, state: CheckedState, moves: Moves, seed: int) -> AnyTurn:
-    """An untimed turn in `state`, which `moves` have led to from the usual start."""
-    position, start = rules.position_of(state), rules.position_of(rules.start)
+def turn_in(rules: Rules, state: CheckedState, moves: Moves, seed: int, set_up: str | None = None) -> AnyTurn:
+    """An untimed turn in `state`, which `moves` have led to from `set_up`."""
+    position, start = rules.position_of(state), rules.position_of(rules.state_after(set_up, ()))
     return Turn(position, list(state.legal_moves), Random(seed), start, moves, _rules=rules)
 
 

@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import pkgutil
 import sys
 from collections.abc import Callable
 from functools import partial, reduce
@@ -15,21 +16,24 @@ from outflank.agents.spec import Spec
 from outflank.games.loading import let_an_agent_import
 from outflank.games.registry import default_rules
 from outflank.games.rules import Rules
-from outflank.games.spec import DEFAULT_RULES
+from outflank.games.spec import DEFAULT_RULES, GO
 from outflank.games.state import State
 from outflank.support.errors import OutflankError
 from outflank.support.file_module import make_importable, most_derived_classes, run_module
 from outflank.support.files import open_binary
 from outflank.support.options import bind
 
-NewAgent: TypeAlias = Callable[[], Agent]
+NewAgent: TypeAlias = Callable[..., Agent]
+"""It takes no arguments, except the values of parameters that are being tuned."""
 
 _FUNCTIONS = ("choose", "choose_many")
+_LINE_ENGINE = "outflank.agents.outside.lines:LineEngine"
 _ADAPTERS = {
-    "exec": ("lines", "LineEngine"),
-    "gtp": ("gtp", "GtpEngine"),
-    "nboard": ("nboard", "NBoardEngine"),
+    ("gtp", DEFAULT_RULES): "outflank.agents.reversi.gtp:ReversiGtpEngine",
+    ("gtp", GO): "outflank.agents.go.gtp:GoGtpEngine",
+    ("nboard", DEFAULT_RULES): "outflank.agents.outside.nboard:NBoardEngine",
 }
+"""By kind and game. An `exec:` program plays any game."""
 
 
 def read_source(path: Path) -> bytes:
@@ -56,12 +60,17 @@ def load(
         raise OutflankError(f"{spec} is started by someone else, so it cannot be run here")
     rules = rules or default_rules()
     check_plays(spec, rules.spec.name)
+    tuned, spec = spec, spec.with_values({})
     if spec.command:
-        adapter = _adapter(spec.kind)
+        adapter = pkgutil.resolve_name(_ADAPTERS.get((spec.kind, rules.spec.name), _LINE_ENGINE))
         _check_set_up(adapter, set_up)
-        arguments = (spec.command, rules) if spec.kind == "exec" else (spec.command,)
+        arguments = (
+            (spec.command, rules) if "rules" in inspect.signature(adapter).parameters else (spec.command,)
+        )
         engine = adapter(*arguments, **bind(adapter, spec.options, skip=len(arguments)))
-        return lambda: engine
+        if not tuned.parameters:
+            return lambda: engine
+        return partial(_tuned_engine, engine, tuned)
     found: Any
     if spec.file and spec.submission:
         from outflank.agents.submission_loading import import_agent  # other agents start sooner without it
@@ -73,6 +82,8 @@ def load(
         found = _run_file(spec.file, read_source(spec.file) if source is None else source, scratch)
     else:
         found = _import_registered(spec.target, rules.spec.name, announce)
+        if spec.built_in(rules.spec.name) and hasattr(found, "check_start"):
+            found.check_start(rules.start)
     if isinstance(found, ModuleType):
         found = _agent_in(found)
     new_agent: NewAgent
@@ -83,13 +94,22 @@ def load(
         bound = {name: partial(f, **bind(f, spec.options, skip=1)) for name, f in functions.items()}
         new_agent = partial(_FunctionAgent, bound)
     _check_set_up(new_agent(), set_up)
+    for parameter in tuned.parameters:  # so that a range which the agent refuses costs it no games
+        for limit in (parameter.low, parameter.high):
+            new_agent(**{parameter.name: parameter.rounded(limit)})
     return new_agent
+
+
+def _tuned_engine(engine: Any, spec: Spec, /, **values: int | float) -> Any:
+    engine.change_command(spec.with_values(values).command)
+    return engine
 
 
 def check_plays(spec: Spec, game: str) -> None:
     """Refuse an agent that is known to play only another game."""
-    if spec.kind in ("gtp", "nboard") and game != DEFAULT_RULES:
-        raise OutflankError(f"{spec.kind}: engines play only Reversi; for {game}, a program can use exec:")
+    if spec.kind in ("gtp", "nboard") and (spec.kind, game) not in _ADAPTERS:
+        games = " and ".join(known.title() for kind, known in _ADAPTERS if kind == spec.kind)
+        raise OutflankError(f"{spec.kind}: engines play only {games}; for {game}, a program can use exec:")
     if (built_in := spec.built_in(game)) and not built_in.plays(game):
         *others, last = (name for name, entry in registry.names_in(game).items() if entry.plays(game))
         raise OutflankError(
@@ -117,14 +137,10 @@ def _check_set_up(agent: object, set_up: bool) -> None:
         raise OutflankError("it needs the moves of a game, so it cannot take a set-up position")
 
 
-def _adapter(kind: str) -> Any:
-    module, name = _ADAPTERS[kind]
-    return getattr(importlib.import_module(f"outflank.agents.outside.{module}"), name)
-
-
 class _FunctionAgent(Agent):
-    def __init__(self, functions: dict[str, Any]) -> None:
-        vars(self).update(functions)
+    def __init__(self, functions: dict[str, Any], /, **values: int | float) -> None:
+        for name, function in functions.items():
+            setattr(self, name, partial(function, **values) if values else function)
 
 
 def _import_registered(name: str, game: str, announce: Callable[[str], None] | None) -> Any:

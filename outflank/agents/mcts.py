@@ -11,6 +11,7 @@ from time import perf_counter
 
 from outflank.agents.interface import Agent, AnyTurn, Choice
 from outflank.agents.timing import checked_time, fair_share, hard_limit
+from outflank.games.checked_state import CheckedState
 from outflank.games.random_play import random_move
 from outflank.games.state import State
 from outflank.support.options import in_range
@@ -32,11 +33,15 @@ class Node:
     total: float = 0.0
 
 
+def _candidates(state: State) -> list[int]:
+    return list(state.sensible_moves() if isinstance(state, CheckedState) else state.legal_moves)
+
+
 class Search:
     """The tree for one move. Call `playout` as often as there is time for, and then `best_line`."""
 
     def __init__(self, state: State, rng: Random, exploration: float, deadline: float) -> None:
-        self.root = Node(state, list(state.legal_moves))
+        self.root = Node(state, _candidates(state))
         self._rng, self._exploration, self._deadline = rng, exploration, deadline
         # The range of the results. With one player they are scores, whose range is learned on the way.
         self._lowest, self._highest = (-1.0, 1.0) if state.player_count == 2 else (math.inf, -math.inf)
@@ -60,7 +65,7 @@ class Search:
                 move = self._most_promising(node)
             if move not in node.children:
                 after = node.state.play(move)
-                node.children[move] = Node(after, list(after.legal_moves))
+                node.children[move] = Node(after, _candidates(after))
                 return [*path, node.children[move]]
             node = node.children[move]
             path.append(node)
@@ -80,7 +85,7 @@ class Search:
     def _simulate(self, state: State) -> float:
         """With two players: 1 if the first wins, -1 if it loses, and 0 for a draw or a game that was cut short."""
         for _ in range(_LONGEST_SIMULATION):
-            moves = list(state.legal_moves)
+            moves = _candidates(state)
             if not moves or perf_counter() > self._deadline:
                 break
             is_chance = state.player == State.CHANCE

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from outflank.games.spec import DEFAULT_RULES, TWENTY48
+from outflank.games.spec import DEFAULT_RULES, GO, TWENTY48
 
 ENTRY_POINT_GROUP = "outflank.agents"
 
@@ -96,6 +96,14 @@ _FOR_2048 = {
     ),
 }
 
+_FOR_GO = {
+    "random": Registered(
+        "outflank.agents.go.random_agent", "RandomAgent", "any move that fills none of its own eyes", game=GO
+    ),
+    "transformer": BUILT_IN["transformer"]._replace(module="outflank.agents.go.transformer", game=GO),
+}
+_BY_GAME = {TWENTY48: BUILT_IN | _FOR_2048, GO: BUILT_IN | _FOR_GO}
+
 # The first release left these names free, so a user's own agent or folder of that name keeps it.
 LATER_NAMES = ("mcts",)
 
@@ -114,7 +122,7 @@ def installed() -> dict[str, Registered]:
 
 def names_in(game: str) -> dict[str, Registered]:
     """What each built-in name means in a game. Some of these agents may play only another game."""
-    return BUILT_IN | _FOR_2048 if game == TWENTY48 else BUILT_IN
+    return _BY_GAME.get(game, BUILT_IN)
 
 
 @cache

@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 from outflank.agents import registry
 from outflank.agents.outside.command import command_words, engine_name, is_path
 from outflank.protocol.limits import NAME_LENGTH, name_problem
+from outflank.stats.spsa import Parameter, Values
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.options import parse_options
 from outflank.support.system import IS_WINDOWS
@@ -74,6 +75,8 @@ class Spec(Struct, frozen=True, omit_defaults=True):
     baseline: Baseline | None = None
     problem: str | None = None
     """Why it cannot play, if that is known without starting it."""
+    parameters: tuple[Parameter, ...] = ()
+    """Those that are being tuned."""
 
     @property
     def file(self) -> Path | None:
@@ -90,6 +93,18 @@ class Spec(Struct, frozen=True, omit_defaults=True):
     @property
     def command(self) -> list[str]:
         return command_words(self.target) if self.kind in ENGINE_KINDS else []
+
+    def with_values(self, values: Values) -> "Spec":
+        """The agent with its parameters set. Those that are not among `values` have their start."""
+        values = {
+            parameter.name: parameter.rounded(parameter.start) for parameter in self.parameters
+        } | values
+        if self.kind not in ENGINE_KINDS:
+            return structs.replace(self, options={**self.options, **values}, parameters=())
+        command = self.target
+        for name, value in values.items():
+            command = command.replace(f"{{{name}}}", str(value))
+        return structs.replace(self, target=command, parameters=())
 
     def __str__(self) -> str:
         options = ",".join(f"{key}={value}" for key, value in self.options.items())

@@ -22,12 +22,16 @@ COMMANDS = {
     "demo": "Watch four classic agents play a round robin.",
     "ladder": "Play a tournament.",
     "match": "Play two agents against each other, perhaps as an SPRT.",
+    "tune": "Find better values for an agent's parameters.",
     "grade": "Grade a class against a rubric's baselines.",
     "resume": "Finish an event that was stopped.",
     "add": "Add agents to an event, and play only their games.",
     "withdraw": "Take agents out of an event, keeping their games.",
     "report": "Show an event's results, or explain one agent or one game.",
     "events": "List a database's events, or delete one.",
+    "serve": "Show the events on a live web site, and take uploads.",
+    "invite": "Give a member a token for uploading, or revoke it.",
+    "submit": "Upload an agent to a site's ladder.",
     "new": "Write a small agent to start from.",
     "check": "Test an agent, a submission or a game, and say what to fix.",
     "agents": "List the agents that have a name.",
@@ -42,6 +46,7 @@ COMMANDS = {
     "analyze": "Find a game's mistakes, or score a position's moves.",
     "engine": "Serve an agent to another program.",
     "solve": "Find the exact scores of endgames.",
+    "suite": "Test an agent on a file of scored positions.",
     "perft": "Count the positions at a depth.",
     "openings": "Make a set of even openings.",
     "train": "Train an agent's weights.",
@@ -51,6 +56,8 @@ COMMANDS = {
 _NEED_NO_RULES = {
     **dict.fromkeys(["resume", "add", "withdraw", "report", "events", "export"], "an event stores its rules"),
     "monitor": "the server says which game it plays",
+    "serve": "an event stores its rules; start it with `outflank ladder`",
+    **dict.fromkeys(["invite", "submit"], "the site's event stores its rules"),
     "keys": "keys are the same for every game",
 }
 LOG_VARIABLE = "OUTFLANK_LOG"

@@ -11,7 +11,8 @@ from typing import Annotated, TypeAlias, cast
 
 from typer import Argument, Option
 
-from outflank.cli.records import games_in_file, games_of
+from outflank.cli.records import games_in_file, games_of, is_go
+from outflank.games.go import reading as go
 from outflank.games.records.notes import Notes
 from outflank.games.records.reading import UnknownFormatError, records_in_text
 from outflank.games.records.record import Record
@@ -59,10 +60,13 @@ def _pasted(words: Sequence[str], rules: Rules) -> Iterator[tuple[int, Record]]:
     if (files := list(filter(os.path.isfile, words))) and not is_transcript(text):
         raise OutflankError(f"give one file at a time, and nothing beside it; {files[0]} is a file")
     name = shorten(" ".join(text.split()), 70) or "the empty text"
+    if rules.spec.name != DEFAULT_RULES and re.fullmatch(r"[\w/\\. -]+\.[a-z]{2,5}", text):
+        raise OutflankError(f"there is no file {shorten(text, 200)}")
     if twenty48.is_for_this_reader(rules, os.fsencode(text)):
-        if re.fullmatch(r"[\w/\\. -]+\.[a-z]{2,5}", text):
-            raise OutflankError(f"there is no file {shorten(text, 200)}")
         yield from twenty48.games_in_text(" ".join(words), name, Notes())
+        return
+    if is_go(rules, os.fsencode(text)):
+        yield from go.games_in_text(text, name, rules, Notes())
         return
     if rules.spec.name != DEFAULT_RULES:
         yield from records_in_text(text, name, rules, Notes())

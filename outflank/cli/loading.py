@@ -23,7 +23,9 @@ def load_here(spec: Spec, rules: Rules | None = None) -> NewAgent:
         raise OutflankError(f"{spec.name} cannot start: {describe(error)}") from None
 
 
-def champion_adviser(depth: int, note: Callable[[str], None] = say, snake: str | None = None) -> Adviser:
+def champion_adviser(
+    depth: int, note: Callable[[str], None] = say, snake: str | None = None, say: Callable[[str], None] = say
+) -> Adviser:
     """For 2048. The table for the board `snake` stands in for the champion's own. `note` is told if there are none."""
     tables = None
     if snake:
@@ -37,7 +39,9 @@ def champion_adviser(depth: int, note: Callable[[str], None] = say, snake: str |
     return adviser
 
 
-def champion_judge(depth: int, exact_empties: int, threads: int = 1) -> Judge:
+def champion_judge(
+    depth: int, exact_empties: int, threads: int = 1, say: Callable[[str], None] = say
+) -> Judge:
     judge: Judge = cache.load("outflank.agents.reversi.champion.judge", say).ChampionJudge(
         depth, exact_empties, threads
     )

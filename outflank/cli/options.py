@@ -95,6 +95,7 @@ _SETTINGS: dict[str, tuple[type, str, str]] = {
     "join_timeout": (float, "SECONDS", "How long a remote agent may be away. [300]"),
     "build_timeout": (float, "SECONDS", "The allowance for building a submission. [60]"),
     "pace": (float, "SECONDS", "A pause before each move, off the clock, for people watching."),
+    "trace": (bool, "", "Write every message and every engine's lines, with times, beside the logs."),
     "memory": (str, "MB", "The most that one agent may use, as in 500 or 2G."),
     "sandbox": (bool, "", "Run local agents under bubblewrap. Without it they are trusted code."),
     "leave_out_broken": (bool, "", "Go on without an agent that cannot start, as for those of a folder."),

@@ -5,16 +5,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from outflank.cli.output import say
+from outflank.games.go import reading as go
+from outflank.games.go.archives import is_collection
 from outflank.games.records.notes import Notes
 from outflank.games.records.reading import OnBad, records_in_stream
 from outflank.games.records.record import Record
 from outflank.games.reversi.records.reading import games_in_stream
 from outflank.games.reversi.records.writing import write_games
 from outflank.games.rules import Rules
-from outflank.games.spec import DEFAULT_RULES
+from outflank.games.spec import DEFAULT_RULES, GO
 from outflank.games.twenty48 import reading as twenty48
 from outflank.support.files import open_binary
 from outflank.support.text import counted
+
+
+def is_go(rules: Rules, head: bytes) -> bool:
+    return rules.spec.name == GO or (rules.spec.name == DEFAULT_RULES and go.begins_a_game_of_go(head))
 
 
 def games_of(
@@ -28,6 +34,8 @@ def games_of(
     """Each with its number. Without `--rules`, a record or a log that names another game is read as that."""
     if twenty48.is_for_this_reader(rules, stream.peek()):
         return twenty48.games_in_stream(stream, path, notes, on_bad, encoding)
+    if is_go(rules, stream.peek()):
+        return go.games_in_stream(stream, path, rules, notes, on_bad, encoding)
     if rules.spec.name == DEFAULT_RULES:
         return games_in_stream(stream, path, notes, on_bad, encoding)
     return records_in_stream(stream, path, rules, notes, on_bad, encoding)
@@ -36,6 +44,11 @@ def games_of(
 def games_in_file(
     path: Path, rules: Rules, notes: Notes, on_bad: OnBad | None, encoding: str | None
 ) -> Iterator[tuple[int, Record]]:
+    if is_collection(path) and (
+        rules.spec.name == GO or (rules.spec.name == DEFAULT_RULES and go.holds_go(path))
+    ):
+        yield from go.games_in_path(path, rules, notes, on_bad, encoding)
+        return
     with open_binary(path) as stream:
         yield from games_of(stream, path, rules, notes, on_bad, encoding)
 

@@ -56,7 +56,7 @@ class Player:
 
     def __init__(
         self,
-        new_agent: Callable[[], Agent],
+        new_agent: Callable[..., Agent],
         rules: Rules,
         *,
         calls_end_hook: bool = True,
@@ -98,7 +98,7 @@ class Player:
         for new in games:
             try:
                 if new.game not in self.games:
-                    agent = self._new_agent()
+                    agent = self._new_agent(**new.options or {})
                     agent.start_game(GameStart(new.color, new.opponent))
                     self._has_choose_many = getattr(agent, "choose_many", None) is not None
                     copy = self._rules.wire.copy_type(self._rules, new.start, new.color)

@@ -1,9 +1,11 @@
 """What a stored event is, and how far it has come."""
 
 from itertools import takewhile
+from typing import Any
 
 from outflank.event import formats
-from outflank.event.settings import Settings
+from outflank.event.entrants import active
+from outflank.event.settings import Settings, stored_settings
 from outflank.games.spec import DEFAULT_RULES, parse_rules
 from outflank.games.terms import winner_by
 from outflank.stats.sprt import SequentialTest
@@ -45,3 +47,16 @@ def games_left(event: StoredEvent, settings: Settings) -> int:
     if settings.format == "open" or event.decided_after() is not None:
         return 0
     return sum(map(len, formats.unplayed(event))) + formats.games_to_come(event, settings)
+
+
+def summary_of(event: StoredEvent) -> dict[str, Any]:
+    """Its row in a list of events."""
+    settings = stored_settings(event.settings)
+    return {
+        "event": event.id,
+        "title": title_of(settings, len(active(event.entrants())), event.player_count),
+        "rules": event.rules.spec.title,
+        "games": event.games.count(),
+        "games_left": games_left(event, settings),
+        "created": event.created,
+    }

@@ -13,10 +13,12 @@ from outflank.games.checked_state import CheckedState
 from outflank.games.registry import rules_for
 from outflank.games.rules import Moves, Rules
 from outflank.games.spec import RulesSpec
+from outflank.games.terms import Color
 from outflank.server.state import ScheduledGame
+from outflank.stats.spsa import Trial, Values
 from outflank.store.damage import decoding
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Opening, Pairing
+from outflank.store.rows import Opening, Pairing, first_agents_color
 
 
 class ReplayedOpening(NamedTuple):
@@ -49,6 +51,8 @@ class Schedule:
     seed: int
     is_against_baselines: bool = False
     """Every agent then gets the same seeds, so that its results do not depend on who else has entered."""
+    trial: Trial | None = None
+    """In tuning: the parameters of the round in play."""
     _replayed: dict[int, ReplayedOpening] = field(default_factory=dict)
 
     @classmethod
@@ -77,7 +81,14 @@ class Schedule:
         key = ((pairing.second or 0) << 32) + place if self.is_against_baselines else number
         draws = key if pairing.second is not None else place
         seeds = _seeds(self.seed, key)
-        return ScheduledGame(number, *self._replayed[index], seeds, chance_seed(self.seed, draws))
+        chance = chance_seed(self.seed, draws)
+        return ScheduledGame(number, *self._replayed[index], seeds, chance, self._options(number))
+
+    def _options(self, number: int) -> tuple[Values, ...]:
+        if self.trial is None:
+            return ()
+        values = self.trial.values((number - 1) // 2)
+        return values if first_agents_color(number) is Color.BLACK else values[::-1]
 
 
 def chance_seed(seed: int, draws: int) -> int:

@@ -27,7 +27,19 @@ MATCH_GAMES = 100
 SPRT_GAMES = 200_000
 OPENING_SETS = ("balanced", "none")
 TITLE_LENGTH = 100
-RUNNING = ("jobs", "batch", "cluster", "pace", "join_timeout", "host", "port", "key", "allow", "insecure")
+RUNNING = (
+    "jobs",
+    "batch",
+    "cluster",
+    "pace",
+    "trace",
+    "join_timeout",
+    "host",
+    "port",
+    "key",
+    "allow",
+    "insecure",
+)
 """These do not change the games, so they may differ when an event is taken up again."""
 
 _RANGES = {
@@ -35,7 +47,7 @@ _RANGES = {
     "seed": (-(2**63), 2**63 - 1),
     "jobs": (1, limits.CONNECTIONS // 2 - 2),
     "batch": (1, limits.BATCH),
-    "rounds": (1, 1000),
+    "rounds": (1, limits.ROUNDS),
     "total_games": (2, 10**8),
     "port": (0, 65535),
     "memory": (1, 2**30),
@@ -49,7 +61,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     title: str | None = None
     rules: str = DEFAULT_RULES
-    format: Format | Literal["open"] = "round-robin"
+    format: Format | Literal["open", "tune"] = "round-robin"
     games: int = LADDER_GAMES
     rounds: int | None = None
     total_games: int | None = None
@@ -60,6 +72,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     batch: int = 1
     pace: float = 0.0
     cluster: str | None = None
+    trace: bool = False
 
     move_time: float | None = None
     clock: str | None = None
@@ -192,6 +205,8 @@ def _check_together(settings: Settings) -> None:
         checked_seconds(getattr(settings, key), key.replace("_", "-"), zero_allowed=key in ("margin", "pace"))
     if settings.time_control.is_timed and settings.batch > 1:
         raise ValueError("--batch is for untimed games: games that share a process cannot have fair clocks")
+    if settings.format == "tune" and settings.batch > 1:
+        raise ValueError("--batch is not for tuning, where each game has parameters of its own")
     if settings.rounds and settings.format != "swiss":
         raise ValueError("--rounds is for --format swiss")
     if settings.total_games and settings.format != "adaptive":

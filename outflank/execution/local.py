@@ -140,6 +140,8 @@ def open_local_executor(
     """
     with ExitStack() as stack:
         server = stack.enter_context(server_for(settings, rules, most_processes(settings)))
+        if settings.trace:
+            console.say(f"The trace goes to {server.start_trace(logs)}")
         is_timed = is_any_timed(specs.values(), settings)
         launcher = Launcher(settings, rules.spec, server.local, logs, set_up=set_up, is_timed=is_timed)
         if launcher.sandbox:

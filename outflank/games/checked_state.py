@@ -1,5 +1,6 @@
 """The positions that the platform works with, and the error for rules that fail."""
 
+from collections.abc import Sequence
 from random import Random
 
 from outflank.games.state import State
@@ -29,6 +30,10 @@ class CheckedState(State):
     def play(self, move: int) -> "CheckedState":
         """The caller makes sure that the move is legal."""
         raise NotImplementedError
+
+    def sensible_moves(self) -> Sequence[int]:
+        """The legal moves, without those that would keep a game of random moves from ending."""
+        return self.legal_moves
 
     def drawn(self, rng: Random) -> int:
         """When chance moves: one of the outcomes, by its probability."""

@@ -26,8 +26,8 @@ class Cell(Struct, frozen=True, omit_defaults=True):
     """Draw a disc in `color` in place of the text."""
     move: int | None = None
     """The move that a click on it makes, whenever that is legal."""
-    mark: Literal["", "last", "changed"] = ""
-    """Highlights the last move, or what that move changed."""
+    mark: Literal["", "last", "changed", "dot"] = ""
+    """Highlights the last move or what that move changed, or puts a dot on a crossing of a grid."""
 
 
 class Look(Struct, frozen=True, omit_defaults=True):
@@ -44,6 +44,8 @@ class Look(Struct, frozen=True, omit_defaults=True):
     """Shown after each player's name, such as its number of discs."""
     text_width: Annotated[int, Meta(ge=0, le=8)] = 0
     """Room for this many characters in each cell, so that the board keeps its size as the texts grow."""
+    grid: bool = False
+    """Draw the cells as the crossings of lines, as in Go."""
 
 
 def shape_problem(look: Look) -> str | None:

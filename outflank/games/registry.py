@@ -26,6 +26,7 @@ LARGEST_FILE_BYTES = 1 << 20
 BUILT_IN = {
     "reversi": "outflank.games.reversi.rules:Reversi",
     "2048": "outflank.games.twenty48.rules:Twenty48",
+    "go": "outflank.games.go.rules:Go",
 }
 """Subclasses of `Rules`. An installed game or a user's file gives a subclass of `State` instead."""
 

@@ -32,6 +32,8 @@ class Rules:
     move_noun: ClassVar[str] = "a legal move"
     margin_unit: ClassVar[str] = ""
     """As in "won by 12 discs"."""
+    margin_note: ClassVar[str] = ""
+    """Shown when a final margin is not the difference of the counts in the look."""
     is_plugin: ClassVar[bool] = False
     """Whether someone else wrote it, so that it is checked before an event and after an agent's crash."""
     has_forced_passes: ClassVar[bool] = False
@@ -40,6 +42,8 @@ class Rules:
     """What a game that was given up counts in tie-breaks. None takes the widest margin of its pairing."""
     has_set_ups: ClassVar[bool] = False
     """Whether a game can start from a given position, which `set_up` reads."""
+    is_counted_by_agreement: ClassVar[bool] = False
+    """Whether a record's own result stands, because people agree on it without playing to the very end."""
     tiles: ClassVar[Sequence[int]] = ()
     """Reports say how often each agent reached each of these, as `largest_tile` tells."""
     chance_type: ClassVar[type[Random]] = Random
@@ -49,10 +53,12 @@ class Rules:
     pack_moves: ClassVar[type[Any]] = tuple
     """Holds the moves of a finished game."""
     wire: ClassVar[Wire] = Wire()
-    # These two are named and not imported, because an agent's process needs neither.
+    # These are named and not imported, because an agent's process needs none of them.
     record_class: ClassVar[str] = "outflank.games.records.record:Record"
     file_reader: ClassVar[str | None] = None
-    """A function from a path to its records, for a game with file formats of its own."""
+    """A function from a path and the rules to its records, for a game with file formats of its own."""
+    sgf_writer: ClassVar[str | None] = None
+    """A function from records, a stream and notes, for a game that has a form in SGF."""
 
     def __init__(self, spec: RulesSpec) -> None:
         self.spec = spec
@@ -74,6 +80,9 @@ class Rules:
         """The state after each move, or None if the move is illegal. It gets all the games of one message."""
         return [state.play(move) if move in state.legal_moves else None for state, move in plays]
 
+    def why_illegal(self, state: CheckedState, move: int) -> str:
+        return f"{move} is not a legal move"
+
     def set_up(self, text: str) -> CheckedState:
         raise ValueError(f"{self.spec.name} has no set-up positions")
 
@@ -88,7 +97,7 @@ class Rules:
         for number, move in enumerate(moves, 1):
             (after,) = self.advance([(state, move)])
             if after is None:
-                cause = "the game is already over" if state.is_over else f"{move} is not a legal move"
+                cause = "the game is already over" if state.is_over else self.why_illegal(state, move)
                 if self.is_plugin:  # an installed game may have changed since
                     raise RulesError(
                         f"{self.spec.name} does not allow move {number} of a recorded game: {cause}"
@@ -102,6 +111,11 @@ class Rules:
         for state in self.states_along(set_up, moves):
             last = state
         return last
+
+    def movers(self, set_up: str | None, moves: Moves) -> dict[int, int]:
+        """The player of each move, by the number of moves before it. The outcomes of chance are left out."""
+        states = zip(range(len(moves)), self.states_along(set_up, moves), strict=False)
+        return {ply: state.player for ply, state in states if state.player != state.CHANCE}
 
     # What agents are given, and what they answer
 

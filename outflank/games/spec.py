@@ -11,6 +11,7 @@ from outflank.support.options import parse_options
 
 DEFAULT_RULES = "reversi"
 TWENTY48 = "2048"
+GO = "go"
 OPENSPIEL = "openspiel:"
 
 _FILE_AND_OPTIONS = re.compile(r"(.*?\.py)(?::(.*))?", re.DOTALL | re.IGNORECASE)

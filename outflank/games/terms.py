@@ -36,6 +36,12 @@ class Termination(StrEnum):
     def is_forfeit(self) -> bool:
         return self in (Termination.TIME, Termination.ILLEGAL, Termination.CRASH)
 
+    @property
+    def in_words(self) -> str:
+        """What the loser did."""
+        forfeits = {"time": "ran out of time", "illegal": "moved illegally", "crash": "crashed"}
+        return (forfeits | {"resign": "resigned"}).get(self, "lost")
+
 
 def winner_by(black_margin: float) -> Color | None:
     """None stands for a draw."""

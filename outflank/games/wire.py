@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Protocol
 from msgspec import Meta, Struct
 
 from outflank.games.checked_state import CheckedState, RulesError
+from outflank.games.look import Look
 from outflank.games.terms import COLORS, Color
 from outflank.support.errors import OutflankError
 
@@ -113,6 +114,10 @@ class Wire:
     def bitboards(self, state: CheckedState, moves: Sequence[int]) -> Bitboards | None:
         """None sends monitors the state's look instead."""
         return None
+
+    def look_of(self, bitboards: Bitboards) -> Look:
+        """For a game that sends `bitboards`."""
+        raise NotImplementedError
 
     def exec_request(self, rules: "Rules", position: Any, clocks: list[str]) -> str:
         """The line that asks an `exec:` agent for a move. Its fields are separated by tabs."""

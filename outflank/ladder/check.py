@@ -75,7 +75,7 @@ def check_agent(spec: Spec, given: Mapping[str, Any], store: FileStore | None = 
             return
         if not number:
             yield Finding("start-up", True, "it loads")
-        yield (finding := _judged(trial, rules, games, incidents))
+        yield (finding := _judged(trial, spec, rules, games, incidents))
         if not finding.passed:
             return
 
@@ -102,7 +102,7 @@ def _play(
 
 
 def _judged(
-    trial: str, rules: Rules, games: list[tuple[Color, PlayedGame]], incidents: list[Incident]
+    trial: str, spec: Spec, rules: Rules, games: list[tuple[Color, PlayedGame]], incidents: list[Incident]
 ) -> Finding:
     for color, game in games:
         if game.termination.is_forfeit and game.winner is not color and (evidence := game.evidence):
@@ -114,6 +114,7 @@ def _judged(
                 else "Position:",
                 state.diagram(),
                 f"Legal moves: {evidence.legal_moves}",
+                f"The last lines to (>) and from (<) it:\n{evidence.exchanges}" if spec.command else "",
                 _ADVICE[game.termination],
             ]
             return Finding(trial, False, evidence.reason, "\n".join(filter(None, details)))

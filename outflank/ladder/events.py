@@ -2,29 +2,25 @@
 
 import math
 import secrets
-import shutil
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from outflank.agents.loading import check_plays
 from outflank.agents.names import with_unique_names
 from outflank.agents.spec import Spec, check_encodable
-from outflank.event.entrants import active, baselines_among, enter, is_any_timed, spec_of
+from outflank.event.entrants import active, baselines_among, enter, spec_of
 from outflank.event.formats import adaptive
 from outflank.event.openings import choose_openings
 from outflank.event.progress import games_left, title_of
-from outflank.event.settings import Settings, changed, check_for_one_player, cores, stored_settings
+from outflank.event.settings import Settings, changed, check_for_one_player, stored_settings
 from outflank.event.submissions.file_store import FileStore, temporary_store
 from outflank.execution.console import Console
 from outflank.execution.executor import Executor
 from outflank.execution.interrupts import EventInterrupted
-from outflank.execution.local import open_local_executor
-from outflank.execution.preflight import sort_out
 from outflank.execution.processes.logs import log_folder
 from outflank.games.checked_state import RulesError
 from outflank.games.registry import open_rules
@@ -32,18 +28,18 @@ from outflank.games.rules import Rules
 from outflank.games.spec import RulesSpec, rules_flag
 from outflank.ladder import resubmissions, roster
 from outflank.ladder.copies import fetch_copies, keep_copies
+from outflank.ladder.preparation import name_left_out, ready_executor
 from outflank.ladder.recorder import held_by_another
 from outflank.ladder.relocation import follow_move
 from outflank.ladder.runner import Runner
+from outflank.ladder.runner_files import announced, sole_runner
 from outflank.store.damage import DatabaseLostError
 from outflank.store.database import Database, OnBusy, check_usable
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Opening
+from outflank.store.rows import Entrant
 from outflank.store.writer import BLOCKED_SECONDS
 from outflank.support import system
 from outflank.support.errors import OutflankError, unknown
-from outflank.support.extras import require
-from outflank.support.files import locked
 from outflank.support.text import counted
 
 
@@ -89,8 +85,8 @@ def start_event(
     check_usable(path)
     key = new_event_key()
     with (
-        _sole_runner(path, key),
-        _ready(
+        sole_runner(path, key),
+        ready_executor(
             entrants, set(range(len(entrants))), settings, rules, openings, path, key, console, store
         ) as executor,
     ):
@@ -123,8 +119,9 @@ def resume_event(
     """`store` has the files of the submissions among `added`."""
     with Database(path) as database, ExitStack() as stack:
         event = StoredEvent(database, number)
-        settings = changed(msgspec.structs.replace(stored_settings(event.settings), cluster=None), overrides)
-        with _sole_runner(path, event.key):
+        stored = msgspec.structs.replace(stored_settings(event.settings), cluster=None, trace=False)
+        settings = changed(stored, overrides)
+        with sole_runner(path, event.key):
             entrants = event.entrants()
             for entrant in active(entrants):
                 check_encodable(spec_of(entrant))
@@ -132,7 +129,7 @@ def resume_event(
             field = len(active(entrants))
             newcomers = roster.add(entrants, added, settings, console.say) if added else set()
             if not any(entrants[n].status == "active" for n in newcomers) and not games_left(event, settings):
-                _name_left_out(entrants, newcomers, console)
+                name_left_out(entrants, newcomers, console)
                 resubmissions.retire_replaced(entrants, newcomers, console.say)
                 if added:
                     event.save_entrants(entrants)
@@ -143,7 +140,7 @@ def resume_event(
             if any(spec_of(entrant).submission for entrant in active(entrants)):
                 store = store or stack.enter_context(temporary_store())
                 fetch_copies(event, entrants, store)
-            with _ready(
+            with ready_executor(
                 entrants, newcomers, settings, event.rules, event.openings(), path, event.key, console, store
             ) as executor:
                 database.on_busy = _waiting(path, executor)
@@ -154,12 +151,12 @@ def resume_event(
                     if settings.format == "adaptive":
                         entered = sum(entrants[number].status == "active" for number in newcomers)
                         share = 0 if overrides.get("total_games") else entered / max(1, field)
-                        settings = _with_more_games(event, settings, share)
+                        settings = with_more_games(event, settings, share)
                 _play(event, settings, executor)
         return event.id
 
 
-def _with_more_games(event: StoredEvent, settings: Settings, share: float) -> Settings:
+def with_more_games(event: StoredEvent, settings: Settings, share: float) -> Settings:
     """An adaptive event grows with its field, so that a newcomer has as many games as the others."""
     total = settings.total_games or 0
     total += 2 * math.ceil(total * share / 2)
@@ -171,16 +168,16 @@ def delete_event(path: Path, number: int) -> None:
     """With its games, its submissions and its logs."""
     with Database(path) as database:
         event = StoredEvent(database, number)
-        with _sole_runner(path, event.key):
+        with sole_runner(path, event.key):
             database.delete_event(event.id)
-            for log in log_folder(path, event.key).glob("*.log"):
+            for log in log_folder(path, event.key).glob("*.log*"):
                 log.unlink()
 
 
 def withdraw_from_event(path: Path, number: int | None, names: Sequence[str]) -> int:
     with Database(path) as database:
         event = StoredEvent(database, number)
-        with _sole_runner(path, event.key):
+        with sole_runner(path, event.key):
             entrants = event.entrants()
             roster.withdraw(entrants, names)
             event.save_entrants(entrants)
@@ -208,88 +205,6 @@ def _check_field(entrants: list[Entrant], settings: Settings, rules: Rules) -> N
         raise unknown("anchor", settings.anchor, names)
 
 
-@contextmanager
-def _sole_runner(path: Path, key: str) -> Iterator[None]:
-    folder = log_folder(path, key)
-    lock = ExitStack()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.enter_context(locked(folder / "lock", wait=False))
-    except BlockingIOError:
-        raise OutflankError(
-            f"another runner is playing this event in {path}; wait for it, or stop it"
-        ) from None
-    except OSError as error:
-        raise OutflankError(f"cannot write logs in {folder.parent}: {error.strerror}") from None
-    had_database = path.exists()
-    try:
-        yield
-    except DatabaseLostError:
-        had_database = True
-        raise
-    finally:
-        if not any(folder.glob("*.log")) or not (had_database or path.exists()):
-            if system.IS_WINDOWS:  # it cannot remove a file that is open
-                lock.close()
-            shutil.rmtree(folder, ignore_errors=True)
-            with suppress(OSError):
-                folder.parent.rmdir()
-        lock.close()
-
-
-@contextmanager
-def _ready(
-    entrants: list[Entrant],
-    newcomers: set[int],
-    settings: Settings,
-    rules: Rules,
-    openings: list[Opening],
-    path: Path,
-    key: str,
-    console: Console,
-    store: FileStore | None,
-) -> Iterator[Executor]:
-    """An executor at which every active entrant has shown that it can start."""
-    specs = {entrant.number: spec_of(entrant) for entrant in active(entrants)}
-    for spec in specs.values():
-        check_plays(spec, rules.spec.name)
-    if is_any_timed(specs.values(), settings):
-        if settings.batch > 1:
-            raise OutflankError("--batch is for untimed games, and an agent has a clock of its own")
-        if settings.tables > cores() and not settings.cluster:
-            console.warn(
-                f"{settings.tables} timed games at once on {counted(cores(), 'core')} will slow each other, "
-                f"and may lose on time. Use -j {cores()}."
-            )
-    set_up, logs = any(start for start, _ in openings), log_folder(path, key)
-    opened: AbstractContextManager[Executor]
-    if settings.cluster:
-        require("cluster", "--cluster")
-        from outflank.execution.cluster.coordinator import open_cluster_executor
-
-        opened = open_cluster_executor(settings, rules, specs, logs, console, set_up=set_up, store=store)
-    else:
-        opened = open_local_executor(
-            settings, rules, specs, logs, console, set_up=set_up, hidden=[path], store=store
-        )
-    with opened as executor:
-        absent = sort_out(entrants, executor.try_agents(), newcomers, settings)
-        executor.absent = set(absent)
-        for number, failure in absent.items():
-            console.warn(
-                f"{entrants[number].name} cannot start now, so its games wait for `outflank resume` or "
-                f"`outflank withdraw`: {failure.reason}"
-            )
-        _name_left_out(entrants, newcomers, console)
-        yield executor
-
-
-def _name_left_out(entrants: list[Entrant], newcomers: set[int], console: Console) -> None:
-    for entrant in entrants:
-        if entrant.number in newcomers and entrant.status == "left_out":
-            console.warn(f"{entrant.name} is left out, because it cannot start: {entrant.note}")
-
-
 def _waiting(path: Path, executor: Executor) -> OnBusy:
     def wait(waited: float) -> None:
         if waited > BLOCKED_SECONDS:
@@ -306,7 +221,8 @@ def _play(event: StoredEvent, settings: Settings, executor: Executor) -> None:
     executor.console.say(f"Watch it with: outflank monitor --connect {executor.server.address}")
     runner = Runner(event, settings, executor)
     try:
-        runner.run()
+        with announced(path, event.key, executor.server):
+            runner.run()
     except KeyboardInterrupt:
         raise EventInterrupted(_how_to_resume(event, settings, runner.unsaved_games)) from None
     except DatabaseLostError:

@@ -23,6 +23,7 @@ from outflank.games.registry import open_rules
 from outflank.games.spec import rules_flag
 from outflank.ladder.events import new_event_key, rules_for_new_event
 from outflank.ladder.recorder import Recorder
+from outflank.ladder.runner_files import announced
 from outflank.protocol.address import DEFAULT_PORT
 from outflank.server.server import Server
 from outflank.server.state import Outcome, Seat
@@ -53,6 +54,7 @@ def serve(settings: Settings, total: int | None, path: Path, console: Console) -
         event = StoredEvent(
             database, database.add_event(new_event_key(), msgspec.to_builtins(settings), openings, rules)
         )
+        stack.enter_context(announced(path, event.key, server))
         interrupts = stack.enter_context(Interrupts())
         console.say(f"Event {event.id} in {path}. Listening at {server.address}; Ctrl-C stops the server.")
         console.say(f"Join with: outflank agent SPEC --connect {server.address}{rules_flag(rules.spec)}")

@@ -4,12 +4,14 @@ from collections import deque
 from pathlib import Path
 
 from outflank.event.entrants import active
+from outflank.event.formats import rounds
+from outflank.event.formats.history import History
 from outflank.event.progress import sequential_test, title_of
 from outflank.event.settings import Settings
 from outflank.execution.console import Console
 from outflank.games.terms import Color, Termination
 from outflank.protocol import limits
-from outflank.protocol.messages import Forfeited, StandingRow, Status, TestProgress
+from outflank.protocol.messages import Forfeited, RoundPairing, StandingRow, Status, TestProgress
 from outflank.stats.elo import win_rate
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, StoredGame, Totals, first_agents_half_points, head_to_head
@@ -34,7 +36,12 @@ class Recorder:
         self._tables_made_from: tuple[list[Totals], int] = ([], 0)
         self._tables: tuple[list[StandingRow], list[list[float | None]]] = ([], [])
         self._path, self._was_blocked = event.database.path, False
-        self.writer = Writer(event)
+        self._history: History | None = None
+        self._rounds: list[RoundPairing] = []
+        self.writer = Writer(event, self._read_history if settings.format in rounds.FORMATS else None)
+
+    def _read_history(self, event: StoredEvent) -> None:
+        self._history = History.of(event)
 
     def check_storage(self, console: Console) -> None:
         """Raise if games cannot be stored, and say so if they must wait."""
@@ -83,15 +90,21 @@ class Recorder:
             if self._player_count == 1:
                 self._tables = (_by_mean_score(self._entrants, totals), [])
             else:
-                self._tables = _tables(self._entrants, totals)
+                self._tables = _tables(self._entrants, totals, self._history, self._settings.format)
+            if self._history:
+                self._rounds = rounds.rounds_of(self._history, self._entrants, self._settings.format)
         progress = None
         if test := self._test:
             sprt = test.sprt
             progress = TestProgress(sprt.model, sprt.elo0, sprt.elo1, test.llr, *sprt.bounds, test.counts)
         title = title_of(self._settings, len(self._tables[0]), self._player_count)
-        return Status(
+        status = Status(
             title, self.played, self.scheduled, self.remark(), *self._tables, progress, list(self._forfeits)
         )
+        if self._rounds:
+            status.rounds = self._rounds[-limits.PAIRINGS_SHOWN :]
+            status.is_knockout = self._settings.format == "knockout"
+        return status
 
 
 def held_by_another(path: Path) -> str:
@@ -112,9 +125,9 @@ def _by_mean_score(entrants: list[Entrant], totals: list[Totals]) -> list[Standi
 
 
 def _tables(
-    entrants: list[Entrant], totals: list[Totals]
+    entrants: list[Entrant], totals: list[Totals], history: History | None, format: str
 ) -> tuple[list[StandingRow], list[list[float | None]]]:
-    """Standings by score, and the crosstable of their top."""
+    """Standings by score, or by points if there are rounds, and the crosstable of their top."""
     met = head_to_head(totals)
     rows = {e.number: StandingRow(e.name, 0, 0, 0) for e in active(entrants)}
     for (agent, _), (wins, draws, losses) in met.items():
@@ -122,6 +135,11 @@ def _tables(
             row.wins, row.draws, row.losses = row.wins + wins, row.draws + draws, row.losses + losses
 
     order = sorted(rows, key=lambda n: -win_rate(rows[n].wins, rows[n].draws, rows[n].losses))
+    if history:
+        points = rounds.ranked(history, entrants, order, format)
+        order = list(points)
+        for number in order:
+            rows[number].points = points[number]
     top = order[: limits.CROSSTABLE_SHOWN]
     crosstable = [[win_rate(*met[a, b]) if (a, b) in met else None for b in top] for a in top]
     return [rows[number] for number in order[: limits.STANDINGS_SHOWN]], crosstable

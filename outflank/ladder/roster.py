@@ -28,7 +28,7 @@ from outflank.support.errors import OutflankError, unknown
 from outflank.support.text import shorten
 
 
-def _can_grow(settings: Settings) -> bool:
+def can_grow(settings: Settings) -> bool:
     return settings.format in ("round-robin", "gauntlet", "adaptive") and not settings.sprt
 
 
@@ -51,8 +51,8 @@ def add(
     entrants: list[Entrant], specs: Sequence[Spec], settings: Settings, say: Callable[[str], None]
 ) -> set[int]:
     """Appends the agents that are new or changed, and returns their numbers."""
-    if not _can_grow(settings):
-        kind = "an SPRT" if settings.sprt else f"a {settings.format} event"
+    if not can_grow(settings):
+        kind = "an SPRT" if settings.sprt else f"a {settings.format.replace('tune', 'tuning')} event"
         raise OutflankError(
             f"agents can be added to a round robin, a gauntlet or an adaptive event, not to {kind}"
         )
@@ -159,9 +159,9 @@ def check_unchanged(
         db = f"--db {system.quoted(str(database))}"
         label = f"{_without_version(spec.name)}=" if spec.labelled else ""
         ways = {"start again": "a new event, with the command that began this one"}
-        if _can_grow(settings):
+        if can_grow(settings):
             ways = {"enter it as a new version": f"outflank add {system.quoted(f'{label}{spec}')} {db}"}
-        if not settings.sprt:
+        if not settings.sprt and settings.format != "tune":
             ways["go on without it"] = f"outflank withdraw {system.quoted(entrant.name)} {db}"
         ways["count both as one agent"] = "repeat this command with --allow-changed"
         files = shorten(", ".join(map(str, version_files(spec))) or str(spec), 600)

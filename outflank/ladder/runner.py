@@ -2,6 +2,7 @@
 
 from outflank.event import formats
 from outflank.event.entrants import CHANGED
+from outflank.event.formats import tuning
 from outflank.event.schedule import PendingPairing, Schedule
 from outflank.event.settings import Settings
 from outflank.execution import incidents
@@ -64,6 +65,9 @@ class Runner:
             self._recorder.note = f"round {unfinished[-1].pairing.round}"
         if self._settings.format == "adaptive":
             self._recorder.note += " (win rates do not rank)"
+        if self._settings.format == "tune":
+            search = tuning.search_so_far(event, self._settings)
+            self.schedule.trial, self._recorder.note = search.trial, tuning.in_words(search.best())
         return unfinished
 
     @property

@@ -1,4 +1,4 @@
-"""The monitor's screen: a header, five tabs and a footer."""
+"""The monitor's screen: a header, six tabs and a footer."""
 
 import math
 import threading
@@ -29,6 +29,7 @@ _TABLES = {
     "Crosstable": tabs.crosstable,
     "SPRT": tabs.sprt,
     "Faults": tabs.faults,
+    "Rounds": tabs.rounds,
 }
 _TABS = ["Games", *_TABLES]
 _SIDEBAR_WIDTH = 28
@@ -67,7 +68,7 @@ class Monitor(TerminalApp, inherit_bindings=False):
     """
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("tab", "next_tab(1)", "tabs", key_display="1-5", priority=True),
+        Binding("tab", "next_tab(1)", "tabs", key_display="1-6", priority=True),
         Binding("shift+tab", "next_tab(-1)", show=False, priority=True),
         *(Binding(str(number), f"tab('{name}')", show=False) for number, name in enumerate(_TABS, 1)),
         Binding("right", "choose(1, 0)", "choose", key_display="arrows"),
@@ -97,7 +98,7 @@ class Monitor(TerminalApp, inherit_bindings=False):
         self.failure: OutflankError | None = None
         self._ends_with_server = ends_with_server
         self._tab, self._chosen, self._is_enlarged = _TABS[0], 0, False
-        self._shape = games.GridShape()
+        self._shape = self._small_shape = games.GridShape()
         self._shown: dict[str, Text] = {}
         self._arrived: deque[Update | Gone] = deque(maxlen=50)
         self._is_closing = False
@@ -157,7 +158,7 @@ class Monitor(TerminalApp, inherit_bindings=False):
             self._frame_due, self._cpu_seconds = now + min(1, used / _CPU_SHARE), self._cpu_seconds + used
             while self._arrived:
                 if isinstance(item := self._arrived.popleft(), Gone):
-                    self.view.trouble, self._shape = item.reason, games.GridShape()
+                    self.view.trouble, self._small_shape = item.reason, games.GridShape()
                 else:
                     self.view.apply(item, now)
             self._redraw()
@@ -196,9 +197,9 @@ class Monitor(TerminalApp, inherit_bindings=False):
     def _redraw_grid(self, width: int, height: int) -> None:
         boards, tiles = self.query_one("#boards", LinesView), self.view.tiles
         if tiles:
-            self._shape = self._shape.fitted(
-                tiles[self._chosen], width - _SIDEBAR_WIDTH, height, self.terminal
-            )
+            tile, room = tiles[self._chosen], width - _SIDEBAR_WIDTH
+            self._small_shape = self._small_shape.fitted(tile, room, height, self.terminal)
+            self._shape = self._small_shape.enlarged(tile, len(tiles), room, height)
         boards.styles.width = self._shape.tile_width * min(self._shape.columns, max(1, len(tiles)))
         boards.redraw()
         self.query_one("#sidebar", LinesView).redraw()

@@ -1,7 +1,8 @@
 """Drawing a game's look as lines of text, small or large."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple, Self, TypeAlias
 
@@ -45,6 +46,16 @@ class Picture:
         except RulesError as error:
             return cls(None, str(error))
 
+    def with_notes(self, by_move: Mapping[int, str]) -> Self:
+        """On the cells of these moves."""
+        notes = {
+            (row, column): by_move[cell.move]
+            for row, cells in enumerate(self.look.rows if self.look and by_move else ())
+            for column, cell in enumerate(cells)
+            if cell.move is not None and cell.move in by_move
+        }
+        return replace(self, notes=notes)
+
 
 class Geometry(NamedTuple):
     """The size of one cell of a large board, and the room left of and above the cells, in characters."""
@@ -55,15 +66,15 @@ class Geometry(NamedTuple):
     top: int
 
     @classmethod
-    def fitting(cls, look: Look, columns: int, lines: int) -> "Geometry":
-        """The largest that fits, or else the smallest."""
-        left = max((cell_len(plain(label)) + 1 for label in look.row_labels), default=0)
-        top, text = (1 if look.column_labels else 0), _widest_text(look)
-        width = max(4, text + 2)
-        if left + width * len(look.rows[0]) > columns:
+    def fitting(cls, look: Look, columns: int, lines: int, *, has_labels: bool = True) -> "Geometry":
+        """The largest that fits, or else the smallest. A cell that is twice as wide as high looks square."""
+        left = max((cell_len(plain(label)) + 1 for label in look.row_labels if has_labels), default=0)
+        top, text = (1 if look.column_labels and has_labels else 0), _widest_text(look)
+        narrowest, widest = max(4, text + 2), (columns - left) // len(look.rows[0])
+        if narrowest > widest or (look.grid and lines - top < 2 * len(look.rows)):
             return cls(text + 1, 1, left, top)
-        tallest = 3 if look.text_width > 3 else 2  # so that wide cells stay about square
-        return cls(width, max(1, min(tallest, (lines - top) // len(look.rows))), left, top)
+        height = max(1, min(widest // 2, (lines - top) // len(look.rows)))
+        return cls(max(narrowest, 2 * height), height, left, top)
 
     def place_at(self, look: Look, x: int, y: int) -> Place | None:
         row, column = (y - self.top) // self.height, (x - self.left) // self.width
@@ -90,6 +101,8 @@ def _style(color: str, background: str, is_empty: bool) -> Style:
 
 
 def _one_line(cell: Cell, terminal: Terminal) -> str:
+    if cell.mark == "dot" and _is_empty(cell):
+        return "+"
     if not terminal.draws_discs:
         return plain(cell.text) or ("O" if cell.disc else ".")
     return "●" if cell.disc else plain(cell.text) or "·"
@@ -147,12 +160,12 @@ def large_board(picture: Picture, geometry: Geometry | None, terminal: Terminal)
     if (look := picture.look) is None or geometry is None:
         return _as_text(picture)
     lines = []
-    if look.column_labels:
+    if geometry.top:
         labels = (_centred(label, geometry.width) for label in look.column_labels)
         lines.append(Text(" " * geometry.left + "".join(labels)))
     for row, cells in enumerate(look.rows):
         label = look.row_labels[row] if look.row_labels else ""
-        parts = [Text(fit(text, geometry.left)) for text in _lines_of_cell(label, "", geometry)]
+        parts = [Text(fit(text, geometry.left)) for text in _lines_of_cell(label, geometry)]
         for column in range(len(cells)):
             texts, style = _large_cell(picture, look, (row, column), geometry, terminal)
             for part, text in zip(parts, texts, strict=False):
@@ -161,12 +174,41 @@ def large_board(picture: Picture, geometry: Geometry | None, terminal: Terminal)
     return lines
 
 
-def _lines_of_cell(upper: str, lower: str, geometry: Geometry) -> list[str]:
-    return ["", upper, lower] if geometry.height == 3 else [upper, lower][: geometry.height]
+def _lines_of_cell(text: str, geometry: Geometry) -> list[str]:
+    return [text if line == (geometry.height - 1) // 2 else "" for line in range(geometry.height)]
+
+
+@lru_cache
+def _disc(height: int) -> tuple[str, ...]:
+    """Each character holds two square dots, one above the other. A border of one dot stays free."""
+
+    def is_inside(x: int, y: int) -> bool:
+        return math.hypot(x + 0.5 - height, y + 0.5 - height) <= height - 1
+
+    return tuple(
+        "".join(" ▀▄█"[is_inside(x, 2 * line) + 2 * is_inside(x, 2 * line + 1)] for x in range(2 * height))
+        for line in range(height)
+    )
 
 
 def _centred(text: str, width: int) -> str:
     return fit(" " * ((width - cell_len(plain(text))) // 2) + text, width)
+
+
+def _crossing(look: Look, place: Place, geometry: Geometry) -> list[str]:
+    """The lines through an empty cell of a grid. They stop at the board's edge."""
+    row, column = place
+    is_top, is_bottom = row == 0, row == len(look.rows) - 1
+    is_left, is_right = column == 0, column == len(look.rows[0]) - 1
+    signs = "┌┬┐" if is_top else "└┴┘" if is_bottom else "├┼┤"
+    sign = "╋" if look.rows[row][column].mark == "dot" else signs[0 if is_left else 2 if is_right else 1]
+    before, above = (geometry.width - 1) // 2, (geometry.height - 1) // 2
+    across = (
+        (" " if is_left else "─") * before + sign + (" " if is_right else "─") * (geometry.width - 1 - before)
+    )
+    upright, blank = _centred("│", geometry.width), " " * geometry.width
+    below = geometry.height - 1 - above
+    return [*[blank if is_top else upright] * above, across, *[blank if is_bottom else upright] * below]
 
 
 def _large_cell(
@@ -178,18 +220,20 @@ def _large_cell(
     note = picture.notes.get(place, "") if _is_empty(cell) else ""
     highlight = "cursor" if place == picture.cursor else cell.mark
     background = _HIGHLIGHTS.get(highlight) or cell.background or look.background
-    if look.background and not (highlight or cell.background) and (row + column) % 2:
+    if look.background and not (highlight or cell.background or look.grid) and (row + column) % 2:
         background = _shifted(background, _ONE_STEP)
     style = _style(
         _NOTE_COLOR if note and background else cell.color, background, _is_empty(cell) and not note
     )
-    shown, lower = note or _one_line(cell, terminal), ""
+    shown = note or _one_line(cell, terminal)
     if not terminal.draws_discs:
         if brackets := _BRACKETS.get(highlight):
             has_room = cell_len(shown) + 2 <= width
             shown = f"{brackets[0]}{shown}{brackets[1]}" if has_room else f"{shown}{brackets[1]}"
-    elif cell.disc and geometry.height == 2:
-        shown, lower = "▄▄", "▀▀"
+    elif cell.disc and geometry.height > 1:
+        return [_centred(line, width) for line in _disc(geometry.height)], style
+    elif look.grid and _is_empty(cell) and not note:
+        return _crossing(look, place, geometry), style
     elif _is_empty(cell) and not note and background:
         shown = ""
-    return [_centred(line, width) for line in _lines_of_cell(shown, lower, geometry)], style
+    return [_centred(line, width) for line in _lines_of_cell(shown, geometry)], style

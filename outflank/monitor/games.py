@@ -1,13 +1,15 @@
 """Live games: a grid of them, and the details of one."""
 
+import math
 from statistics import median_low
 from typing import NamedTuple
 
 from rich.text import Text
 
+from outflank.games.registry import default_rules
 from outflank.games.terms import COLORS, Color
 from outflank.monitor import wording
-from outflank.monitor.board import Picture, count_of, piece, small_board
+from outflank.monitor.board import Geometry, Picture, count_of, large_board, piece, small_board
 from outflank.monitor.graph import plot
 from outflank.monitor.scenes import scene_of, sides_of
 from outflank.monitor.state import Tile
@@ -17,6 +19,7 @@ from outflank.protocol.messages import Board, Scene
 
 _NOTES_WIDTH, _NOTES_HEIGHT = 10, 6
 _NARROWEST_BOARD, _WIDEST_BOARD = 16, 66
+_NARROWEST_TILE = _NARROWEST_BOARD + _NOTES_WIDTH
 _PLAYER_LINES_AND_GAP = 3
 
 
@@ -25,8 +28,10 @@ class GridShape(NamedTuple):
 
     columns: int = 1
     rows: int = 1
-    tile_width: int = _NARROWEST_BOARD + _NOTES_WIDTH
+    tile_width: int = _NARROWEST_TILE
     tile_height: int = _NOTES_HEIGHT + _PLAYER_LINES_AND_GAP
+    cell: Geometry | None = None
+    """Set if there is room for large boards."""
 
     @property
     def per_page(self) -> int:
@@ -42,6 +47,20 @@ class GridShape(NamedTuple):
             max(1, width // tile_width), max(1, (height + 1) // tile_height), tile_width, tile_height
         )
 
+    def enlarged(self, tile: Tile, tiles: int, width: int, height: int) -> "GridShape":
+        """With the largest boards that let so many tiles share one page, if those are larger than small ones."""
+        best = self
+        if look := scene_of(tile.board).look:
+            for columns in range(1, min(tiles, width // _NARROWEST_TILE) + 1):
+                rows = math.ceil(tiles / columns)
+                room = (width // columns - 2, (height + 1) // rows - _PLAYER_LINES_AND_GAP - 1)
+                cell = Geometry.fitting(look, *room, has_labels=False)
+                if cell.height > (best.cell.height if best.cell else 1):
+                    tile_width = max(_NARROWEST_TILE, cell.width * len(look.rows[0]) + 2)
+                    tile_height = cell.height * len(look.rows) + _PLAYER_LINES_AND_GAP + 1
+                    best = GridShape(columns, rows, tile_width, tile_height, cell)
+        return best
+
 
 def picture_of(scene: Scene) -> Picture:
     return Picture(scene.look, scene.text)
@@ -51,9 +70,7 @@ def _player(board: Board, scene: Scene, player: int, width: int, terminal: Termi
     if player >= len(sides := sides_of(board)):
         return Text()
     side = sides[player]
-    minutes, seconds = divmod(int(side.seconds), 60)
-    clock = f"{side.seconds:.1f}s" if side.seconds < 99 else f"{minutes}:{seconds:02}"
-    figures = f"{count_of(scene.look, player)} {clock:>5}"
+    figures = f"{count_of(scene.look, player)} {wording.clock(side.seconds):>5}"
     style = "bold" if board.to_move is COLORS[player] else ""
     label = fit(side.name, width - 2 - len(figures)) + figures
     return Text.assemble(piece(scene.look, player, terminal) if board.white else "", (label, style))
@@ -65,7 +82,7 @@ def _notes(tile: Tile, scene: Scene) -> list[str]:
     if last and len(last[0]) > _NOTES_WIDTH - 2:
         last = ["move", str(moves), scene.last_move]
     if tile.result:
-        return [*last[:2], "", *wording.outcome(tile.result).split()][:_NOTES_HEIGHT]
+        return [*last[:2], "", *wording.outcome(tile.result).partition(";")[0].split()]
     return last if tile.free_at is None else [*last, "", "stopped"]
 
 
@@ -77,14 +94,13 @@ def _tile(tile: Tile, shape: GridShape, terminal: Terminal, *, is_chosen: bool) 
         number = Text.assemble(" ", (f"#{board.number}", "dim"))
     notes = [number, *(safe(f" {note}") for note in _notes(tile, scene))]
     height = shape.tile_height - _PLAYER_LINES_AND_GAP
-    drawn = small_board(picture_of(scene), terminal)
-    drawn += [Text()] * (height - len(drawn))
-    return [
-        _player(board, scene, 0, shape.tile_width - 2, terminal),
-        *beside([(drawn, shape.tile_width - _NOTES_WIDTH), (notes, _NOTES_WIDTH - 1)])[:height],
-        _player(board, scene, 1, shape.tile_width - 2, terminal),
-        Text(),
-    ]
+    black, white = (_player(board, scene, player, shape.tile_width - 2, terminal) for player in (0, 1))
+    if shape.cell:
+        drawn = large_board(picture_of(scene), shape.cell, terminal) + [Text()] * height
+        return [Text().join(notes)[1:], black, *drawn[: height - 1], white, Text()]
+    drawn = small_board(picture_of(scene), terminal) + [Text()] * height
+    with_notes = beside([(drawn[:height], shape.tile_width - _NOTES_WIDTH), (notes, _NOTES_WIDTH - 1)])
+    return [black, *with_notes[:height], white, Text()]
 
 
 def grid(tiles: list[Tile], chosen: int, shape: GridShape, terminal: Terminal) -> Lines:
@@ -113,6 +129,8 @@ def details(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
         lines += [safe(f"  {said}") for said in wording.thoughts(side.thinking, expected)]
     if tile.result and tile.result.reason:
         lines.append(safe(tile.result.reason))
+    elif tile.result and scene.look and not board.scene:
+        lines.append(Text(wording.margin_note(default_rules(), tile.result.margin, scene.look)))
     if any(tile.scores.values()) and board.white:
         series = {"x": _scaled(tile.scores[Color.BLACK]), "o": _scaled(tile.scores[Color.WHITE])}
         lines.append(Text("Scores by move, each on its own scale.", "dim"))

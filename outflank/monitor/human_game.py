@@ -1,6 +1,7 @@
 """A person's game against an agent, without a screen. Slow work is handed out as jobs."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -8,16 +9,26 @@ from typing import Protocol, TypeAlias
 
 from outflank.agents.interface import AnyTurn, Choice, Resignation, turn_in
 from outflank.games.checked_state import CheckedState
+from outflank.games.clock import TimeControl
 from outflank.games.random_play import random_move
 from outflank.games.records.record import Record, new_record
 from outflank.games.reversi.analysis import Judge, Review, Scored
-from outflank.games.rules import Rules
+from outflank.games.rules import Moves, Rules
 from outflank.games.state import State
 from outflank.games.terms import COLORS, Color, Termination
 from outflank.support.errors import OutflankError
 
 Job: TypeAlias = Callable[[], Callable[[], None]]
 """It may run in another thread. What it returns takes in the result, back in the first one."""
+
+# An agent's move may be this late, as in an event. One that has not answered is given longer, for its start-up.
+_MARGIN_SECONDS, _UNANSWERED_SECONDS = 0.05, 1.0
+
+
+def stops_along(states: Sequence[CheckedState]) -> list[int]:
+    """The plies that people count: the first, and the one after each player's move with any chance that follows."""
+    last = len(states) - 1
+    return [ply for ply, state in enumerate(states) if state.player != state.CHANCE or ply == last]
 
 
 class Opponent(Protocol):
@@ -40,6 +51,8 @@ class Step:
     state: CheckedState
     move: int | None = None
     before: "Step | None" = field(default=None, repr=False)
+    used: tuple[float, float] = (0.0, 0.0)
+    """The seconds that each side has used of its clock, less its increments."""
 
     @property
     def moves(self) -> list[int]:
@@ -66,6 +79,9 @@ class HumanGame:
     warns: bool = False
     chance: Random = field(default_factory=Random)
     set_up: str | None = None
+    opening: Moves = ()
+    """The moves that were made before the person's game begins."""
+    time_control: TimeControl = field(default_factory=TimeControl)
 
     step: Step = field(init=False)
     hints: list[Scored] = field(default_factory=list)
@@ -78,11 +94,18 @@ class HumanGame:
     _wants_hints: bool = False
     _plays_best: bool = False
     _unreviewed: tuple[CheckedState, int] | None = None
-    _given_up: Termination | None = None
+    _given_up: tuple[Termination, Color] | None = None
+    """How, and by whom."""
+    _first_step: Step = field(init=False)
+    _thinking_since: float | None = None
     _has_told_opponent: bool = True
 
     def __post_init__(self) -> None:
-        self._go_to(Step(self.rules.state_after(self.set_up, ())))
+        first, *later = self.rules.states_along(self.set_up, self.opening)
+        self._first_step = Step(first)
+        for state, move in zip(later, self.opening, strict=True):
+            self._first_step = Step(state, move, self._first_step)
+        self._go_to(self._first_step)
 
     @property
     def state(self) -> CheckedState:
@@ -94,7 +117,7 @@ class HumanGame:
 
     @property
     def is_under_way(self) -> bool:
-        return self.step.before is not None and not self.is_over
+        return self.step.before is not None and self.step is not self._first_step and not self.is_over
 
     @property
     def is_my_turn(self) -> bool:
@@ -107,19 +130,51 @@ class HumanGame:
         names = {self.color: "You", self.color.opponent: self.opponent.name if self.opponent else ""}
         record.black, record.white = names[Color.BLACK], names[Color.WHITE]
         if self._given_up:
-            record.termination, record.winner = self._given_up, self.color
+            record.termination, record.winner = self._given_up[0], self._given_up[1].opponent
         else:
             record.take_result(self.state)
         return record
 
+    def time_left(self, player: int) -> float | None:
+        """None in an untimed game."""
+        allowed = self._allowed(self.step, player)
+        if allowed is None:
+            return None
+        if self._given_up == (Termination.TIME, COLORS[player]):
+            return 0
+        return max(0, allowed - self._thinking_time()) if player == self.state.player else allowed
+
+    def _allowed(self, step: Step, player: int) -> float | None:
+        control = self.time_control
+        return control.move_time if control.base is None else control.base - step.used[player]
+
+    def _thinking_time(self) -> float:
+        return 0 if self._thinking_since is None else time.monotonic() - self._thinking_since
+
+    def check_clock(self) -> None:
+        """Call it often. The person's clock starts at the first call in their turn, when they can see the board."""
+        if self.is_over or (allowed := self._allowed(self.step, self.state.player)) is None:
+            return
+        if self.is_my_turn and self._thinking_since is None:
+            self._thinking_since = time.monotonic()
+        if self._thinking_time() > allowed + (0 if self.is_my_turn else _UNANSWERED_SECONDS):
+            self._give_up(Termination.TIME, "")
+
+    def _after(self, move: int, seconds: float) -> Step:
+        """The step after the side to move has thought for so long."""
+        used = list(self.step.used)
+        used[self.state.player] += seconds - self.time_control.increment
+        return Step(self.state.play(move), move, self.step, (used[0], used[1]))
+
     def play(self, move: int) -> None:
+        self.check_clock()
         if not self.is_my_turn:
             return
         before = self.step
         if move not in before.state.legal_moves:
             self.message = "That is not a legal move."
             return
-        self._go_to(Step(before.state.play(move), move, before))
+        self._go_to(self._after(move, self._thinking_time()))
         self._unreviewed = (before.state, move) if self.warns else None
         self.message, self.has_missed_a_turn = "", False
         if self.is_my_turn and self.opponent:
@@ -129,7 +184,7 @@ class HumanGame:
 
     def undo(self) -> None:
         """Back to before the person's last move."""
-        earlier = self.step.before
+        earlier = self.step if self._given_up == (Termination.TIME, self.color) else self.step.before
         while earlier and earlier.state.player != COLORS.index(self.color):
             earlier = earlier.before
         if earlier:
@@ -138,7 +193,7 @@ class HumanGame:
             self.message = "There is no move to take back."
 
     def restart(self) -> None:
-        self._go_back_to(Step(self.rules.state_after(self.set_up, ())))
+        self._go_back_to(self._first_step)
         self._number += 1
 
     def ask_for_hints(self, *, plays_best: bool = False) -> None:
@@ -159,9 +214,9 @@ class HumanGame:
     def _go_to(self, step: Step) -> None:
         while step.state.player == State.CHANCE and not step.state.is_over:
             outcome = random_move(step.state, self.chance)
-            step = Step(step.state.play(outcome), outcome, step)
+            step = Step(step.state.play(outcome), outcome, step, step.used)
         self.step, self.hints, self._unreviewed, self._given_up = step, [], None, None
-        self._wants_hints = self._plays_best = False
+        self._wants_hints, self._plays_best, self._thinking_since = False, False, None
 
     def _go_back_to(self, step: Step) -> None:
         self._go_to(step)
@@ -173,7 +228,7 @@ class HumanGame:
         if judge and self._unreviewed:
             (before, move), self._unreviewed = self._unreviewed, None
             position, (played,) = self.rules.position_of(before), self.rules.listed([move])
-            return lambda: self._reviewed(step, Review(0, self.color, *judge.compare(position, played)))
+            return lambda: self._reviewed(step, Review(0, position, *judge.compare(position, played)))
         if judge and self._wants_hints:
             self._wants_hints = False
             return lambda: self._hinted(step, judge.score_all(self.rules.position_of(step.state)))
@@ -182,10 +237,11 @@ class HumanGame:
         if not self._has_told_opponent:
             self._has_told_opponent = True
             opponent.new_game()
+        self._thinking_since = time.monotonic()
         return lambda: self._answer(step, opponent)
 
     def _unless_outdated(self, step: Step, take_in: Callable[[], None]) -> Callable[[], None]:
-        return lambda: take_in() if self.step is step else None
+        return lambda: take_in() if self.step is step and not self._given_up else None
 
     def _reviewed(self, step: Step, review: Review) -> Callable[[], None]:
         def take_in() -> None:
@@ -203,17 +259,25 @@ class HumanGame:
         return self._unless_outdated(step, take_in)
 
     def _answer(self, step: Step, opponent: Opponent) -> Callable[[], None]:
+        player, began = step.state.player, time.monotonic()
+        turn = turn_in(self.rules, step.state, step.moves, opponent.next_seed(), self.set_up)
+        turn.time_allowed = allowed = self._allowed(step, player)
+        if self.time_control.base is not None:
+            turn.clock, turn.opponent_clock = allowed, self._allowed(step, 1 - player)
+            turn.increment = self.time_control.increment
         try:
-            choice = opponent.answer(turn_in(self.rules, step.state, step.moves, opponent.next_seed()))
+            choice = opponent.answer(turn)
         except Resignation:
             return self._unless_outdated(step, lambda: self._give_up(Termination.RESIGN, ""))
         except Exception as error:
             reason = str(error)
             return self._unless_outdated(step, lambda: self._give_up(Termination.CRASH, reason))
+        seconds = time.monotonic() - began
+        if allowed is not None and seconds > allowed + _MARGIN_SECONDS:
+            return self._unless_outdated(step, lambda: self._give_up(Termination.TIME, ""))
 
         def take_in() -> None:
-            move = int(choice.move)
-            self._go_to(Step(step.state.play(move), move, step))
+            self._go_to(self._after(int(choice.move), seconds if allowed is None else min(seconds, allowed)))
             self.reply = (step.state, choice)
             if not self.is_my_turn and not self.is_over:
                 self.has_missed_a_turn = True
@@ -221,4 +285,6 @@ class HumanGame:
         return self._unless_outdated(step, take_in)
 
     def _give_up(self, termination: Termination, reason: str) -> None:
-        self._given_up, self.message = termination, reason[:1].upper() + reason[1:]
+        """For the side to move."""
+        self._given_up, self._thinking_since = (termination, COLORS[self.state.player]), None
+        self.message = reason[:1].upper() + reason[1:]

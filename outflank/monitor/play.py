@@ -27,6 +27,13 @@ from outflank.monitor.text_lines import Lines, joined, safe
 # An instant reply would hide what the person's own move did.
 _LEAST_REPLY_SECONDS = 0.35
 _COMMAND_KEYS = "?yuwsnq"
+_COMMANDS = {
+    "u": ("undo", "undo"),
+    "s": ("save", "save"),
+    "n": ("new_game", "start anew"),
+    "q": ("quit", "quit"),
+}
+"""The action and its words, for the keys that work in every game, and so may begin the name of a move."""
 _TRANSCRIPT_SHOWN = 150
 
 
@@ -72,6 +79,7 @@ class Play(TerminalApp):
         self.failure: RulesError | None = None
         self._cursor: Place | None = None
         self._typed = ""
+        self._clocks_shown: list[str] = []
         self._listed: Step | None = None
         self._is_busy, self._asks_to_restart = False, False
         self._finished: SimpleQueue[Callable[[], None]] = SimpleQueue()
@@ -104,6 +112,9 @@ class Play(TerminalApp):
         if not self._finished.empty():
             self._is_busy = False
             self._do(self._finished.get())
+        self.game.check_clock()
+        if self._clocks() != self._clocks_shown:
+            self._do(lambda: None)
         if not (self._is_busy or self.failure) and (job := self.game.next_job()):
             self._is_busy = True
             pause = 0 if self.game.is_my_turn else _LEAST_REPLY_SECONDS
@@ -127,8 +138,21 @@ class Play(TerminalApp):
             if cell.move is not None
         }
 
+    def _clocks(self) -> list[str]:
+        """As they are shown, and then the status, which a clock can change. Empty in an untimed game."""
+        left = map(self.game.time_left, range(self.game.rules.player_count))
+        clocks = [wording.clock(seconds) for seconds in left if seconds is not None]
+        return [*clocks, self._status()] if clocks else []
+
     def _uses_list(self) -> bool:
-        return not set(self._cells_with_moves().values()).issuperset(self.game.state.legal_moves)
+        """A pass alone needs no list, since it is easily typed."""
+        state = self.game.state
+        without_a_cell = set(state.legal_moves) - set(self._cells_with_moves().values())
+        return bool(without_a_cell) and list(map(state.move_name, without_a_cell)) != ["pass"]
+
+    def _could_begin_a_move(self, text: str) -> bool:
+        state = self.game.state
+        return any(state.move_name(move).lower().startswith(text) for move in state.legal_moves)
 
     def _redraw(self) -> None:
         if not self.query(BoardView):  # the screen is being taken down
@@ -140,11 +164,12 @@ class Play(TerminalApp):
                 for place, move in self._cells_with_moves().items()
                 if move in game.state.legal_moves
             }
-            self._cursor = self._cursor or next(iter(legal))
+            self._cursor = self._cursor or next(iter(legal), None)
             cells_of = Counter(legal.values())
             scores = {int(hint.move): f"{hint.score:+z.0f}" for hint in game.hints}
             notes = {place: scores.get(move, "*") for place, move in legal.items() if cells_of[move] == 1}
-            picture = replace(picture, notes=notes, cursor=self._cursor)
+            is_grid = picture.look and picture.look.grid  # where nearly every crossing is a legal move
+            picture = replace(picture, notes={} if is_grid else notes, cursor=self._cursor)
         self.query_one(BoardView).show(picture)
         self.query_one("#status", Static).update(joined(self._side()))
         self.query_one("#transcript", Static).update(safe(self._last_moves()))
@@ -169,6 +194,9 @@ class Play(TerminalApp):
         game, record = self.game, self.game.record
         names = [record.black, record.white][: game.rules.player_count]
         lines = [player_line(game.state, player, name, self.terminal) for player, name in enumerate(names)]
+        self._clocks_shown = clocks = self._clocks()
+        if clocks:
+            lines.append(Text(f"Clocks: Black {clocks[0]}, White {clocks[1]}"))
         said = [game.message]
         if game.has_missed_a_turn and game.rules.has_forced_passes:
             said.append("You had to pass.")
@@ -194,12 +222,13 @@ class Play(TerminalApp):
             return f"{verdict}: {wording.outcome(record)}."
         if self._is_busy or not game.is_my_turn:
             return "Thinking..."
+        if self._typed in _COMMANDS:
+            return f"Your move: {self._typed} (or press Enter to {_COMMANDS[self._typed][1]})"
         if self._typed:
             return f"Your move: {self._typed}"
         example = game.state.move_name(game.state.legal_moves[0])
-        if example[0] in _COMMAND_KEYS:
-            example = example[0].upper() + example[1:]
-        return f"Your move: click, or type it, as in {example}."
+        or_pass = " or pass" if example != "pass" and game.state.move_named("pass") is not None else ""
+        return f"Your move: click, or type it, as in {example}{or_pass}."
 
     # Keys and the mouse
 
@@ -209,11 +238,13 @@ class Play(TerminalApp):
         return action != "hint" or self.game.judge is not None
 
     def on_key(self, event: events.Key) -> None:
-        """A command's letter can be part of a move's name, except as its first. In upper case it can be that too."""
+        """A command whose letter could begin a move's name, such as q in Go, waits for Enter."""
         if event.key != "n":
             self._asks_to_restart = False
         character = (event.character or "").strip() if event.is_printable else ""
-        if character and (self._typed or character not in _COMMAND_KEYS) and self.game.is_my_turn:
+        if not character or not self.game.is_my_turn or self._asks_to_restart:
+            return
+        if self._typed or character not in _COMMAND_KEYS or self._could_begin_a_move(character):
             event.prevent_default()
             self._do(lambda: self._type(character))
 
@@ -240,8 +271,11 @@ class Play(TerminalApp):
         if place and (move := self._cells_with_moves().get(place)) is not None:
             self.game.play(move)
 
-    def action_move(self) -> None:
-        if self._typed:
+    async def action_move(self) -> None:
+        if self._typed in _COMMANDS and self.game.state.move_named(self._typed) is None:
+            action, self._typed = _COMMANDS[self._typed][0], ""
+            await self.run_action(action)
+        elif self._typed:
             self._do(self._play_typed)
         elif self.query_one(OptionList).display:
             self.query_one(OptionList).action_select()

@@ -1,6 +1,6 @@
 """The screen for finished games: a list of them, and one being stepped through."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar, TypeVar
 
@@ -18,6 +18,8 @@ from outflank.games.terms import COLORS, IllegalMoveError
 from outflank.monitor import wording
 from outflank.monitor.base import BoardView, LinesView, TerminalApp, footer
 from outflank.monitor.board import Picture, player_line
+from outflank.monitor.human_game import stops_along
+from outflank.monitor.move_scores import BackgroundScores, MoveScores, Scorer
 from outflank.monitor.terminal import Terminal
 from outflank.monitor.text_lines import Lines, fit, joined, safe, window
 from outflank.support.text import counted, shorten
@@ -27,7 +29,7 @@ Item = TypeVar("Item")
 _AUTOPLAY_SECONDS = 0.5
 _LEAP, _FAR = 100, 10**9
 _LIST_ACTIONS = ("choose", "open", "next_agent", "next_result")
-_GAME_ACTIONS = ("step", "autoplay", "other_game", "show_list")
+_GAME_ACTIONS = ("step", "autoplay", "other_game", "show_list", "scores", "play_on")
 
 
 def _after(current: Item, cycle: Sequence[Item]) -> Item:
@@ -35,14 +37,17 @@ def _after(current: Item, cycle: Sequence[Item]) -> Item:
 
 
 class Replay(TerminalApp):
-    """Holds numbered games, of which `selection` lists some. If their rules fail, the error is left in `failure`."""
+    """Holds numbered games, of which `selection` lists some. If their rules fail, the error is left in `failure`.
+
+    `scorers` are by the name of a game. To play on, it closes and leaves the game and the ply in `plays_on`.
+    """
 
     CSS = (
         TerminalApp.CSS
         + """
     ContentSwitcher, Horizontal, #rows { height: 1fr; }
     #title { height: 1; text-style: bold; }
-    #moves { height: 4; }
+    #moves { height: 3; }
     """
     )
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -59,24 +64,34 @@ class Replay(TerminalApp):
         Binding("left,up", "step(-1)", show=False),
         Binding("right_square_bracket", f"step({_LEAP})", "leap", key_display="[ ]"),
         Binding("left_square_bracket", f"step(-{_LEAP})", show=False),
-        Binding("end", f"step({_FAR})", "ends", key_display="home/end"),
+        Binding("end", f"step({_FAR})", show=False),
         Binding("home", f"step(-{_FAR})", show=False),
-        Binding("space", "autoplay", "play"),
+        Binding("space", "autoplay", "auto"),
         Binding("n,pagedown", "other_game(1)", "game", key_display="n/p"),
         Binding("p,pageup", "other_game(-1)", show=False),
+        Binding("question_mark", "scores", "scores"),
+        Binding("g", "play_on", "go on"),
         Binding("escape,enter,l", "show_list", "list", key_display="esc"),
         Binding("q", "quit", "quit"),
     ]
 
-    def __init__(self, games: list[tuple[int, Record]], selection: Selection, terminal: Terminal) -> None:
+    def __init__(
+        self,
+        games: list[tuple[int, Record]],
+        selection: Selection,
+        terminal: Terminal,
+        scorers: Mapping[str, Scorer] | None = None,
+    ) -> None:
         super().__init__(terminal)
+        self.plays_on: tuple[Record, int] | None = None
+        self._scorers, self._scores = scorers or {}, BackgroundScores()
+        self._shows_scores = self._awaits_scores = self._cannot_go_on = False
         self.failure: Exception | None = None
         self._games, self._listed, self._chosen = games, games, 0
         self._select(selection)
         self._states: list[CheckedState] = []
         """Along the open game. Empty while the list is shown."""
         self._stops: list[int] = []
-        """The plies that are shown: the first and the one after each player's move, with any chance that follows."""
         self._move, self._is_playing, self._rows = 0, False, range(0)
 
     def compose(self) -> ComposeResult:
@@ -93,6 +108,7 @@ class Replay(TerminalApp):
 
     def on_mount(self) -> None:
         self.set_interval(_AUTOPLAY_SECONDS, self._autoplay)
+        self.set_interval(0.1, lambda: self._redraw() if self._awaits_scores else None)
         if len(self._listed) == 1:
             self.action_open()
         self._redraw()
@@ -110,6 +126,10 @@ class Replay(TerminalApp):
     def _record(self) -> Record:
         return self._listed[self._chosen][1]
 
+    @property
+    def _state(self) -> CheckedState:
+        return self._states[self._stops[self._move]]
+
     def _select(self, selection: Selection) -> None:
         """The chosen game stays chosen if it is still listed."""
         number = self._listed[self._chosen][0] if self._listed else 0
@@ -117,24 +137,36 @@ class Replay(TerminalApp):
         self._chosen = next((at for at, game in enumerate(self._listed) if game[0] == number), 0)
 
     def _go_to(self, move: int) -> None:
-        self._move = max(0, min(move, self._length))
+        self._move, self._cannot_go_on = max(0, min(move, self._length)), False
         self._redraw()
 
     # Drawing
 
     def _redraw(self) -> None:
+        if not self.query(ContentSwitcher):  # the screen is being taken down
+            return
+        self._awaits_scores = False
         switcher, pane = self.query_one(ContentSwitcher), "game" if self._states else "list"
         if switcher.current != pane:
             switcher.current = pane
             self.refresh_bindings()
         if self._states:
-            self.query_one(BoardView).show(Picture.of(self._states[self._stops[self._move]]))
-            self.query_one("#details", Static).update(joined(self._details()))
+            scores = self._current_scores()
+            self.query_one(BoardView).show(Picture.of(self._state).with_notes(scores.notes))
+            self.query_one("#details", Static).update(joined(self._details(scores.lines)))
             self.query_one("#moves", LinesView).redraw()
         else:
             filters = f"Agent: {self._selection.agent or 'any'}. Result: {self._selection.result or 'any'}."
             self.query_one("#title", Static).update(safe(f"{counted(len(self._listed), 'game')}. {filters}"))
             self.query_one("#rows", LinesView).redraw()
+
+    def _current_scores(self) -> MoveScores:
+        scorer, state = self._scorers.get(self._record.rules.spec.name), self._state
+        if not (self._shows_scores and scorer) or state.is_over or state.player == state.CHANCE:
+            return MoveScores([], {})
+        scores = self._scores.of(state, scorer)
+        self._awaits_scores = scores is None
+        return scores or MoveScores(["The champion is thinking..."], {})
 
     def _list(self, width: int, height: int) -> Lines:
         """Only the rows in sight are made, since a file may hold 100,000 games."""
@@ -153,7 +185,7 @@ class Replay(TerminalApp):
         plies = range(self._stops[move - 1], self._stops[move])
         return [self._states[ply].move_name(self._record.moves[ply]) for ply in plies]
 
-    def _details(self) -> Lines:
+    def _details(self, scores: list[str]) -> Lines:
         (number, record), move = self._listed[self._chosen], self._move
         state, rules = self._states[self._stops[move]], record.rules
         names = [record.black, record.white][: rules.player_count]
@@ -165,6 +197,14 @@ class Replay(TerminalApp):
                 said.append(f"{COLORS[state.player].opponent.title()} must pass.")
             if thinking := record.thinking.get(self._stops[move - 1]):
                 said += wording.thoughts(thinking, " ".join(rules.move_names(before, thinking.line)))
+        if state.is_over and (look := Picture.of(state).look):
+            said.append(wording.margin_note(rules, state.score, look))
+        if self._cannot_go_on:
+            said.append("The game is over here. Step back, and then press g.")
+        if scores and move < self._length:
+            said += [" ", *scores, f"Played next: {self._names_of(move + 1)[0]}", " "]
+        else:
+            said += scores
         said += [shorten(f"{tag}: {text}", 160) for tag, text in record.tags.items()]
         return [
             Text(f"Game {number}: {wording.outcome(record)}", "bold"),
@@ -195,6 +235,8 @@ class Replay(TerminalApp):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "step" and parameters == (_LEAP,) and self._length <= _LEAP:
             return False
+        if action == "scores" and self._states:
+            return self._record.rules.spec.name in self._scorers
         return action not in (_LIST_ACTIONS if self._states else _GAME_ACTIONS)
 
     def action_choose(self, rows: int, pages: int) -> None:
@@ -212,10 +254,7 @@ class Replay(TerminalApp):
             self.failure = error
             self.exit()
         else:
-            self._states, last = states, len(states) - 1
-            self._stops = [
-                ply for ply, state in enumerate(states) if state.player != state.CHANCE or ply == last
-            ]
+            self._states, self._stops = states, stops_along(states)
             self.refresh_bindings()
             self._go_to(0)
 
@@ -239,6 +278,18 @@ class Replay(TerminalApp):
         self._is_playing = not self._is_playing
         is_at_the_end = self._move == self._length
         self._go_to(0 if self._is_playing and is_at_the_end else self._move)
+
+    def action_scores(self) -> None:
+        self._shows_scores = not self._shows_scores
+        self._redraw()
+
+    def action_play_on(self) -> None:
+        if self._state.is_over:
+            self._cannot_go_on = True
+            self._redraw()
+        else:
+            self.plays_on = self._record, self._stops[self._move]
+            self.exit()
 
     def action_other_game(self, step: int) -> None:
         self._chosen = max(0, min(self._chosen + step, len(self._listed) - 1))

@@ -1,8 +1,10 @@
 """One form for every board that a server sends."""
 
-from outflank.games.reversi.square import NAMES
-from outflank.games.reversi.state import ReversiState
+from collections.abc import Sequence
+
+from outflank.games.registry import default_rules
 from outflank.games.terms import Color
+from outflank.games.wire import Bitboards
 from outflank.protocol.messages import Board, Scene, SideView
 
 
@@ -24,14 +26,17 @@ def scene_of(board: Board) -> Scene:
     """Reversi's boards come as bitboards, as the first release sent them, so their scene is made here."""
     if board.scene:
         return board.scene
-    sides, last = sides_of(board), board.moves[-1] if board.moves else None
-    state = ReversiState(sides[0].discs or 0, sides[-1].discs or 0, 0, 0, last, board.flipped or 0)
+    rules, sides, moves = default_rules(), sides_of(board), board.moves or b""
+    discs = (sides[0].discs or 0, sides[-1].discs or 0)
+
+    def names_of(line: Sequence[int]) -> str:
+        return " ".join(rules.move_names(rules.start, line)) if rules.wire.are_moves(line) else ""
+
     ply, mover = last_move_of(board)
-    lines = (side.thinking.line if side.thinking else [] for side in sides)
     return Scene(
         ply,
-        state.look,
-        last_move="" if last is None else NAMES[last],
+        rules.wire.look_of(Bitboards(discs, moves, board.flipped or 0)),
+        last_move=names_of(moves[-1:]),
         last_mover=mover,
-        lines=tuple(" ".join(NAMES[move] for move in line if 0 <= move < 64) for line in lines),
+        lines=tuple(names_of(side.thinking.line if side.thinking else ()) for side in sides),
     )

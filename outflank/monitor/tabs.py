@@ -4,6 +4,7 @@ from rich.text import Text
 
 from outflank.monitor import wording
 from outflank.monitor.graph import plot
+from outflank.monitor.rounds import bracket_text, rounds_table
 from outflank.monitor.state import View
 from outflank.monitor.text_lines import Lines, as_lines, fit
 from outflank.protocol.messages import StandingRow
@@ -21,6 +22,10 @@ def _is_solo(view: View) -> bool:
     return any(row.scores for row in view.status.standings)
 
 
+def _has_points(view: View) -> bool:
+    return any(row.points is not None for row in view.status.standings)
+
+
 def _mean_score(row: StandingRow) -> str:
     games, mean = row.scores or (0, 0.0)
     return f"{mean:z,.1f}" if games else "-"
@@ -30,6 +35,8 @@ def sidebar(view: View, width: int, height: int) -> Lines:
     rows = view.status.standings[: max(1, height * 2 // 3 - 1)]
     if _is_solo(view):
         heading, figures = "Mean score", [_mean_score(row) for row in rows]
+    elif _has_points(view):
+        heading, figures = "W-D-L  Pts", [f"{r.wins}-{r.draws}-{r.losses} {r.points or 0:4g}" for r in rows]
     else:
         heading = "W-D-L     "
         figures = [f"{row.wins}-{row.draws}-{row.losses} {_rate(row, '.0%'):>4}" for row in rows]
@@ -45,13 +52,21 @@ def sidebar(view: View, width: int, height: int) -> Lines:
 
 def standings(view: View, width: int, height: int) -> Lines:
     headings = ["Games", "Mean score"] if _is_solo(view) else ["Wins", "Draws", "Losses", "Win rate"]
+    if _has_points(view):
+        headings.append("Points")
     rows = []
     for rank, row in enumerate(view.status.standings, 1):
         if row.scores:
             figures = [str(row.scores[0]), _mean_score(row)]
         else:
-            figures = [str(row.wins), str(row.draws), str(row.losses), _rate(row, ".1%")]
-        cells = [str(rank), shorten(row.name, max(10, width - 45)), *figures, "", ""]
+            figures = [
+                str(row.wins),
+                str(row.draws),
+                str(row.losses),
+                _rate(row, ".1%"),
+                f"{row.points or 0:g}",
+            ]
+        cells = [str(rank), shorten(row.name, max(10, width - 48)), *figures, "", "", ""]
         rows.append(cells[: 2 + len(headings)])
     return as_lines(table(["#", "Agent", *headings], rows, left={1}), heading=True)
 
@@ -89,3 +104,14 @@ def faults(view: View, width: int, height: int) -> Lines:
     if not rows:
         return [Text("No agent has forfeited a game.")]
     return as_lines(table(["Game", "Agent", "Fault", "Reason"], rows, left={1, 2, 3}), heading=True)
+
+
+def rounds(view: View, width: int, height: int) -> Lines:
+    """The newest round first, under the bracket if there is one."""
+    if not (pairings := view.status.rounds):
+        return [Text("Only Swiss and knockout events have rounds. `--format swiss` starts one.")]
+    newest_first = sorted(pairings, key=lambda pairing: -pairing.round)
+    listing = as_lines(rounds_table(newest_first, max(10, width // 6)), heading=True)
+    if not view.status.is_knockout:
+        return listing
+    return [*as_lines(bracket_text(pairings, width), heading=True), Text(), *listing]

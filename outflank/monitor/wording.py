@@ -1,7 +1,10 @@
 """Results, progress and thinking in words."""
 
 from outflank.agents.interface import Choice
+from outflank.games.look import Look
 from outflank.games.records.record import Record
+from outflank.games.records.thinking import MoveDetails
+from outflank.games.rules import Rules
 from outflank.games.terms import Color, Termination
 from outflank.protocol.messages import Result, Status, Thinking
 
@@ -12,10 +15,16 @@ def progress(status: Status) -> str:
     return f"{status.played:,}{total} games{note}"
 
 
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{seconds:.1f}s" if seconds < 99 else f"{minutes}:{rest:02}"
+
+
 def outcome(game: Result | Record) -> str:
     if game.winner:
-        how = f"wins ({game.termination})" if game.margin is None else f"+{abs(game.margin)}"
-        return f"{game.winner.title()} {how}"
+        if game.margin is None:
+            return f"{game.winner.title()} wins; {game.winner.opponent.title()} {game.termination.in_words}"
+        return f"{game.winner.title()} +{abs(game.margin)}"
     if game.termination is Termination.UNFINISHED:
         return "unfinished"
     is_alone = game.board.white is None if isinstance(game, Result) else game.rules.player_count == 1
@@ -25,6 +34,11 @@ def outcome(game: Result | Record) -> str:
     return f"score {game.margin}{cause}"
 
 
+def margin_note(rules: Rules, margin: float | None, look: Look) -> str:
+    is_plain = margin is None or len(look.counts) != 2 or look.counts[0] - look.counts[1] == margin
+    return "" if is_plain else rules.margin_note
+
+
 def result_line(result: Result) -> str:
     black, white = result.board.black, result.board.white
     if white is None:
@@ -32,11 +46,11 @@ def result_line(result: Result) -> str:
     if result.winner is None:
         return f"{black.name} drew with {white.name}"
     winner, loser = (black, white) if result.winner is Color.BLACK else (white, black)
-    how = f"({result.termination})" if result.margin is None else f"+{abs(result.margin)}"
-    return f"{winner.name} beat {loser.name} {how}"
+    how = f", who {result.termination.in_words}" if result.margin is None else f" +{abs(result.margin)}"
+    return f"{winner.name} beat {loser.name}{how}"
 
 
-def thoughts(thinking: Thinking | Choice | None, line: str) -> list[str]:
+def thoughts(thinking: Thinking | Choice | MoveDetails | None, line: str) -> list[str]:
     """Two lines, either of which may be empty. `line` has the names of the moves that the agent expects."""
     if thinking is None:
         return ["", ""]

@@ -1,6 +1,7 @@
 """Addresses as people write them, and as ZeroMQ wants them."""
 
 import ipaddress
+import os
 import socket
 
 from outflank.support.errors import OutflankError
@@ -36,3 +37,17 @@ def endpoint_of(address: str) -> str:
     if not (port.isdecimal() and 0 < int(port) < 65536):
         raise OutflankError(f"{address!r} is not an address: write HOST:PORT, such as {DEFAULT_ADDRESS}")
     return f"tcp://{join(resolve(host or DEFAULT_HOST), int(port))}"
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """A socket for an HTTP server."""
+    numeric = resolve(host)
+    try:
+        listener = socket.create_server(
+            (numeric, port), family=socket.AF_INET6 if ":" in numeric else socket.AF_INET
+        )
+    except OSError as error:
+        raise OutflankError(f"cannot listen on {join(host, port)}: {os.strerror(error.errno or 0)}") from None
+    # Connections inherit it. Without it each answer's body waits 40 ms for the headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -24,6 +24,7 @@ Score: TypeAlias = Annotated[float, Meta(ge=-1e300, le=1e300)]
 Margin: TypeAlias = int | Score
 Name: TypeAlias = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
 Text: TypeAlias = Annotated[str, Meta(max_length=limits.TEXT_LENGTH)]
+DecidedBy: TypeAlias = Literal["games", "bye", "walkover", "margin", "seed"]
 
 
 class Message(Struct, tag_field="type", tag=str.lower, omit_defaults=True):
@@ -114,11 +115,25 @@ class Done(Message):
     error: Text = ""
 
 
+class EngineLine(Row):
+    """One line to or from an outside engine, with its Unix time."""
+
+    time: Annotated[float, Meta(ge=1e6, le=1e10)]
+    is_to_engine: bool
+    text: Text
+
+
+class EngineLines(Message, tag="engine_lines"):
+    """For the trace, and for a forfeit's evidence. Only a runner's own agents send it."""
+
+    lines: Batch[EngineLine]
+
+
 class Leave(Message):
     """The agent goes, and forfeits any games that it has in play."""
 
 
-ToServer: TypeAlias = Hello | Ready | Moves | Fault | Ending | Done | Leave | Ping
+ToServer: TypeAlias = Hello | Ready | Moves | Fault | Ending | Done | EngineLines | Leave | Ping
 
 
 # From the server.
@@ -151,7 +166,7 @@ class Bye(Message):
     reason: Text
 
 
-class NewGame(Struct):
+class NewGame(Struct, omit_defaults=True):
     """One game that an agent must get ready for. `seed` is for its `turn.rng`."""
 
     game: Count
@@ -160,6 +175,8 @@ class NewGame(Struct):
     seed: Word
     start: Text
     increment: Seconds
+    options: dict[str, int | float] | None = None
+    """For a runner's own agent that is being tuned: its parameters in this game."""
 
 
 class Start(Message):
@@ -249,6 +266,25 @@ class StandingRow(Struct, omit_defaults=True):
     losses: Count
     scores: tuple[Count, Score] | None = None
     """In a game for one player: how many games it has played, and their mean score."""
+    points: Score | None = None
+    """Swiss points, or knockout rounds won."""
+
+
+class RoundPairing(Struct):
+    """Two agents that meet in a Swiss or knockout round, from the side of `agent`. Without an opponent it is a bye."""
+
+    round: Annotated[int, Meta(ge=1, le=limits.ROUNDS)]
+    place: Annotated[int, Meta(ge=0, lt=2**16)]
+    """From 0 in each round. In a knockout, the winners of places 2n and 2n + 1 meet at place n of the next."""
+    agent: Name
+    opponent: Name | None
+    wins: Count
+    draws: Count
+    losses: Count
+    margin: Score
+    winner: Name | None
+    decided_by: DecidedBy | None
+    """None until it is decided."""
 
 
 class TestProgress(Struct):
@@ -284,6 +320,9 @@ class Status(Struct):
     """The score of each of the first agents in `standings` against each other."""
     test: TestProgress | None = None
     forfeits: Batch[Forfeited] = []
+    rounds: Batch[RoundPairing] | UnsetType = UNSET
+    """The latest pairings of a Swiss or knockout event."""
+    is_knockout: bool | UnsetType = UNSET
 
 
 class Update(Message):

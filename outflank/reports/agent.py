@@ -11,16 +11,16 @@ import msgspec
 from outflank.event.entrants import latest_submissions, spec_of, versions_of
 from outflank.execution import incidents
 from outflank.execution.processes.logs import log_file, log_folder
-from outflank.reports.figures import Encounter, Standing
+from outflank.reports.figures import Encounter, EventFigures, Standing
+from outflank.reports.forfeits import CAUSES_SHOWN, causes_by_agent, games_of
 from outflank.reports.grades import BaselineResult, RubricLine, grades_of, has_grades
 from outflank.reports.standings import results_of
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Evidence, Forfeit
+from outflank.store.rows import Entrant, Evidence
 from outflank.support.errors import unknown
 from outflank.support.text import counted, listed, plain, shorten
 
 _LOG_CHARACTERS = 50_000
-_CAUSES_SHOWN = 10
 _TEMPORARY_FOLDER = re.compile(r'"[^"\n]{0,300}?[/\\]submission[/\\]')
 
 
@@ -72,14 +72,12 @@ class AgentReport:
 class AgentReports:
     """Holds what the reports of all an event's agents share. `of` makes one of them."""
 
-    def __init__(self, event: StoredEvent) -> None:
-        self.event, self.results, self.entrants = event, results_of(event), event.entrants()
+    def __init__(self, event: StoredEvent, results: EventFigures | None = None) -> None:
+        """`results` are the event's, if they are at hand."""
+        self.event, self.results, self.entrants = event, results or results_of(event), event.entrants()
         self._standings = {standing.name: standing for standing in self.results.standings}
         self._grades = grades_of(event) if has_grades(event) else None
-        self._forfeits: dict[int, list[Forfeit]] = defaultdict(list)
-        for forfeit in event.games.forfeits():
-            if forfeit.termination.is_forfeit:
-                self._forfeits[forfeit.loser].append(forfeit)
+        self._causes = causes_by_agent(self.results.forfeits)
         self._encounters: dict[str, list[Encounter]] = defaultdict(list)
         for met in self.results.crosstable:
             self._encounters[met.agent].append(met)
@@ -159,14 +157,8 @@ class AgentReports:
             yield incidents.described(entrant.name, next(i for i in own if i.kind is kind), count)
 
     def _add_forfeits(self, report: AgentReport, entrant: Entrant) -> None:
-        causes: dict[tuple[str, str], list[int]] = defaultdict(list)
-        for forfeit in self._forfeits[entrant.number]:
-            # The same fault has other squares and times in its reason from game to game.
-            causes[forfeit.termination.value, re.sub(r"\b[a-z]?\d[\d.]*", "", forfeit.reason)].append(
-                forfeit.game
-            )
-        ordered = sorted(causes.items(), key=lambda cause: -len(cause[1]))
-        for (termination, _), games in ordered[:_CAUSES_SHOWN]:
+        causes = self._causes.get(entrant.name, [])
+        for _, termination, _, games in causes[:CAUSES_SHOWN]:
             played = next(self.event.games.read(games[0], games[0])).played
             assert played.evidence
             diagram = self.event.rules.state_after(played.set_up, played.moves).diagram()
@@ -174,4 +166,4 @@ class AgentReports:
                 played.evidence, traceback=_TEMPORARY_FOLDER.sub('"', played.evidence.traceback)
             )
             report.forfeits.append(ForfeitCause(termination, games, evidence, diagram))
-        report.more_forfeits = sum(len(games) for _, games in ordered[_CAUSES_SHOWN:])
+        report.more_forfeits = games_of(causes[CAUSES_SHOWN:])

@@ -77,6 +77,8 @@ def forfeit_heading(cause: ForfeitCause) -> str:
 def forfeit_details(cause: ForfeitCause, report: AgentReport) -> str:
     legal = cause.evidence.legal_moves and f"Legal moves: {cause.evidence.legal_moves}"
     parts = [cause.evidence.traceback, f"The last position of game {cause.games[0]}:", cause.diagram, legal]
+    if report.is_program and cause.evidence.exchanges:
+        parts.append(f"The last lines to (>) and from (<) the program:\n{cause.evidence.exchanges}")
     if report.is_program and cause.termination == Termination.TIME:
         parts.insert(0, "A program must flush its output after each move, or the move never arrives.")
     return plain("\n".join(filter(None, parts)), multiline=True)

@@ -10,6 +10,16 @@ from outflank.support.text import counted, duration
 
 _BOUND_MARKS = {None: "", "lower": ">", "upper": "<"}
 
+_FORMAT_LEGENDS = {
+    "swiss": (
+        "A round that is won, or a bye, gives 1 point, and a tied round gives half a point.",
+        "Ties go by Buchholz (the opponents' points), then wins minus losses, then total margin.",
+    ),
+    "knockout": ("Rounds counts those that an agent has won, by play or by a bye.",),
+}
+
+ABOUT_THE_BEST = "Best is the mean over the later half of the rounds."
+
 
 class Column(NamedTuple):
     """One column of the standings: its heading, and how to write an agent's cell."""
@@ -65,8 +75,10 @@ def main_columns(results: EventFigures) -> list[Column]:
         "swiss": [Column("Points", lambda s: _shown(s.points, "g"))],
         "knockout": [Column("Rounds", lambda s: _shown(s.points, "g"))],
     }
+    has_byes = any(standing.byes for standing in results.standings)
     return [
         *by_format.get(results.settings["format"], [Column("Games", lambda s: str(s.games))]),
+        *([Column("Byes", lambda s: str(s.byes))] if has_byes else []),
         Column("Wins", lambda s: str(s.wins)),
         Column("Draws", lambda s: str(s.draws)),
         Column("Losses", lambda s: str(s.losses)),
@@ -78,6 +90,35 @@ def main_columns(results: EventFigures) -> list[Column]:
     ]
 
 
+def page_columns(results: EventFigures) -> list[Column]:
+    """What ranks the agents comes first, so that a phone shows it without scrolling."""
+    leading = ("Points", "Rounds", "Elo", "Mean score", "+/-")
+    return sorted(main_columns(results), key=lambda column: column.heading not in leading)
+
+
+def crosstable_cells(scores: list[float | None]) -> str:
+    """As HTML, each in a class from s0 to s4. A template would be slow for the 90,000 cells of a large class."""
+    percents = (None if score is None else round(100 * score) for score in scores)
+    return "".join("<td></td>" if p is None else f'<td class="s{(p + 12) // 25}">{p}</td>' for p in percents)
+
+
+def _search_columns(results: EventFigures) -> list[Column]:
+    """Depth and speed are shown if any agent gave them."""
+    columns = [Column("Longest", lambda s: "-" if s.longest_move is None else duration(s.longest_move))]
+    if any(standing.mean_depth is not None for standing in results.standings):
+        columns.append(Column("Depth", lambda s: _shown(s.mean_depth, ".1f")))
+    if any(standing.nodes_per_second is not None for standing in results.standings):
+        columns.append(Column("Nodes/s", lambda s: _abbreviated(s.nodes_per_second)))
+    return columns
+
+
+def _abbreviated(count: float | None) -> str:
+    for unit, size in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
+        if count and count >= size:
+            return f"{count / size:.1f} {unit}"
+    return _shown(count, ".0f")
+
+
 def _tile_column(tile: str) -> Column:
     return Column(tile, lambda s: format(s.tile_rates[tile], ".1%") if s.tile_rates and s.games else "-")
 
@@ -87,22 +128,41 @@ def detail_columns(results: EventFigures) -> list[Column]:
         rates = [
             standing.tile_rates for standing in results.standings if standing.tile_rates and standing.games
         ]
-        return [_tile_column(tile) for tile in tiles_worth_showing(rates)]
+        return [*map(_tile_column, tiles_worth_showing(rates)), *_search_columns(results)]
     columns = [
         Column("As Black", lambda s: _shown(s.score_as_black, ".1%")),
         Column("As White", lambda s: _shown(s.score_as_white, ".1%")),
         Column("Margin", lambda s: _shown(s.mean_margin, "+z.1f")),
         _TIME,
+        *_search_columns(results),
         _FORFEITS,
     ]
     if results.settings["format"] == "swiss":
-        columns.append(Column("Buchholz", lambda s: _shown(s.buchholz, "g")))
+        columns += [
+            Column("Buchholz", lambda s: _shown(s.buchholz, "g")),
+            Column("Total margin", lambda s: _shown(s.total_margin, "+zg")),
+        ]
     return columns
+
+
+def parameter_table(results: EventFigures) -> tuple[list[str], list[list[str]]]:
+    """Headings and rows. The estimates at each quarter of the rounds show whether a parameter has settled."""
+    assert results.tuning and results.best
+    parameters = results.tuning.parameters
+    rounds = len(parameters[0].path) - 1
+    shown = sorted({rounds * quarter // 4 for quarter in (1, 2, 3, 4)} - {0})
+    rows = [
+        [p.name, *map(str, [p.low, p.high, p.start, *(p.path[at] for at in shown), results.best[p.name]])]
+        for p in parameters
+    ]
+    return ["Parameter", "Low", "High", "Start", *(f"Round {at}" for at in shown), "Best"], rows
 
 
 def summary(results: EventFigures) -> str:
     left = f", {results.games_left:,} still to play" if results.games_left else ""
     games = f"{counted(results.games, 'game')}, {results.distinct_games:,} distinct{left}"
+    if results.tuning:
+        return f"{games}. The agent played itself, with its parameters changed at random."
     if results.players == 1:
         return f"{games}. Intervals are at 95%."
     return f"{games}. A draw is half a win. {_origin(results)}"
@@ -116,18 +176,34 @@ def _origin(results: EventFigures) -> str:
 
 
 def legend(results: EventFigures) -> list[str]:
-    lines = []
+    lines = list(_FORMAT_LEGENDS.get(results.settings["format"], ()))
     if any(standing.los is not None for standing in results.standings):
         lines.append("LOS is the likelihood that an agent is stronger than the next.")
-    if results.players == 1 and detail_columns(results):
+    if any(standing.tile_rates and standing.games for standing in results.standings):
         lines.append("Under each tile is the share of games that reached it.")
     if any(standing.elo_bound for standing in results.standings):
         lines.append("An Elo with > or < is only a bound: clean sweeps do not show how wide a gap is.")
     return lines
 
 
+def verdict(results: EventFigures) -> str:
+    """An SPRT's, in words."""
+    if not (test := results.sprt):
+        return ""
+    first, second = (results.match.agent, results.match.opponent) if results.match else ("one", "the other")
+    unit = "nElo" if test.model == "normalized" else "Elo"
+    lower, upper = f"{test.elo0:+zg} {unit}", f"{test.elo1:+zg} {unit}"
+    return {
+        "passed": f"The SPRT passed: {first} is nearer to {upper} against {second} than to {lower}.",
+        "failed": f"The SPRT failed: {first} is nearer to {lower} against {second} than to {upper}.",
+        "undecided": f"The SPRT has not decided whether {first} is at {lower} or at {upper} against {second}.",
+    }[test.result]
+
+
 def match_lines(results: EventFigures) -> list[str]:
     lines = []
+    if results.tuning:
+        lines += [f"Tuned: {results.tuning.spec}", f"Confirm it with: {results.tuning.command}"]
     if match := results.match:
         lines += [
             f"{match.agent} against {match.opponent}: Elo {match.elo:+z.1f} +/- {match.elo_error:.1f}, "

@@ -9,7 +9,8 @@ from outflank.agents.names import free_name
 from outflank.event.entrants import spec_of
 from outflank.reports import agent_text
 from outflank.reports.agent import AgentReports
-from outflank.reports.page import templates, viewer_data
+from outflank.reports.page import MOST_SCORED_MOVES, templates
+from outflank.reports.viewer import viewer_data
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError
@@ -41,6 +42,9 @@ def write_feedback(event: StoredEvent, folder: Path, progress: Callable[[int, in
         games = event.games.outlines(
             max(1, math.ceil(played / most_games)), reports.shown_version(entrant).number
         )
+        # A reason can quote an agent's own messages, so a page has none of another student's.
+        reasons = {f.game: f.reason for f in reports.results.forfeits if f.agent == report.name}
+        with_scores = len(games) * moves_in_a_game <= MOST_SCORED_MOVES / 5
         page = template.render(
             report=report,
             text=agent_text,
@@ -48,7 +52,7 @@ def write_feedback(event: StoredEvent, folder: Path, progress: Callable[[int, in
             players=event.player_count,
             played=played,
             game_script=game_script,
-            data=viewer_data(event, games, reports.entrants, replays_itself=game_script is not None),
+            data=viewer_data(event, games, reports.entrants, reasons, with_scores=with_scores),
         )
         write_text(folder / f"{_file_name(name, entrant, taken)}.html", page, sync=False)
     return len(owners)

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from outflank.protocol.messages import RoundPairing
 from outflank.stats.elo import win_rate
 
 
@@ -48,6 +49,16 @@ class Standing:
     rank: int | None = None
     """From 1; None for an agent that was withdrawn or replaced."""
     replaced_by: str | None = None
+    byes: int | None = None
+    """In a Swiss or knockout event."""
+    total_margin: float | None = None
+    """The last tie-break of a Swiss event."""
+    mean_depth: float | None = None
+    """Over the moves for which it gave a depth."""
+    nodes_per_second: float | None = None
+    """Over the moves for which it gave its nodes."""
+    longest_move: float | None = None
+    """In seconds."""
 
 
 @dataclass(slots=True)
@@ -125,6 +136,26 @@ class LeftOut:
     error: str
 
 
+@dataclass(slots=True)
+class TunedParameter:
+    """A parameter's range, and its `path`: its start, and then the estimate after each round."""
+
+    name: str
+    start: float
+    low: float
+    high: float
+    path: list[float]
+
+
+@dataclass(slots=True)
+class Tuning:
+    """A tuning event's parameters, the `spec` of the agent with the best values, and the `command` that tests it."""
+
+    parameters: list[TunedParameter]
+    spec: str
+    command: str
+
+
 @dataclass(slots=True, repr=False)
 class EventFigures:
     """All that a report shows of an event. Users get it as `Results`, which adds the printed form."""
@@ -147,6 +178,12 @@ class EventFigures:
     differences: list[Difference] = field(default_factory=list)
     identical: list[list[str]] = field(default_factory=list)
     """Groups of students whose submissions have the same code."""
+    rounds: list[RoundPairing] = field(default_factory=list)
+    """The pairings of a Swiss or knockout event."""
+
+    best: dict[str, int | float] | None = None
+    """In a tuning event: the value found for each parameter."""
+    tuning: Tuning | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

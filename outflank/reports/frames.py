@@ -9,16 +9,33 @@ from typing import Any
 import msgspec
 
 from outflank.games.checked_state import CheckedState, RulesError
+from outflank.games.look import Look
 from outflank.games.rules import Moves, Rules
+
+
+class Parts:
+    """Holds each distinct part once, in `all`."""
+
+    def __init__(self) -> None:
+        self.all: list[Any] = []
+        self._numbers: dict[bytes, int] = {}
+
+    def numbers_of(self, parts: list[Any]) -> list[int]:
+        """Their places in `all`."""
+        numbers = []
+        for key in map(msgspec.json.encode, parts):
+            if key not in self._numbers:
+                self._numbers[key] = len(self.all)
+                self.all.append(msgspec.json.decode(key))
+            numbers.append(self._numbers[key])
+        return numbers
 
 
 class Frames:
     """Turns games into frames with `of`, and collects in `parts` the pieces that the frames refer to."""
 
     def __init__(self, rules: Rules) -> None:
-        self.parts: list[Any] = []
-        self._rules = rules
-        self._numbers: dict[bytes, int] = {}
+        self.parts, self._rules = Parts(), rules
 
     def of(self, set_up: str | None, moves: Moves) -> list[list[Any]]:
         """For the start and each move: its name, and then pairs of a place on the board and the part now there."""
@@ -26,7 +43,7 @@ class Frames:
         shown: list[int] = []
         name = ""
         for ply, state in enumerate(self._rules.states_along(set_up, moves)):
-            parts = [self._number_of(part) for part in _parts_of(state)]
+            parts = self.parts.numbers_of(_parts_of(state))
             changed = [at for at, part in enumerate(parts) if at >= len(shown) or part != shown[at]]
             frames.append([name, *(value for at in changed for value in (at, parts[at]))])
             shown = parts
@@ -34,21 +51,20 @@ class Frames:
                 name = state.move_name(moves[ply])
         return frames
 
-    def _number_of(self, part: Any) -> int:
-        key = msgspec.json.encode(part)
-        if key not in self._numbers:
-            self._numbers[key] = len(self.parts)
-            self.parts.append(msgspec.json.decode(key))
-        return self._numbers[key]
-
 
 def _parts_of(state: CheckedState) -> list[Any]:
-    """First what holds for the whole board, and then its cells row by row, or its lines of text."""
     try:
-        if look := state.look:
-            whole = msgspec.structs.asdict(look) | {"rows": len(look.rows), "columns": len(look.rows[0])}
-            return [whole, *(cell for row in look.rows for cell in row)]
-        lines = state.diagram().splitlines()
+        return parts_of_look(look) if (look := state.look) else parts_of_text(state.diagram())
     except RulesError as error:  # a faulty look should not cost the whole report
-        lines = [str(error)]
+        return parts_of_text(str(error))
+
+
+def parts_of_look(look: Look) -> list[Any]:
+    """First what holds for the whole board, and then its cells row by row."""
+    whole = msgspec.structs.asdict(look) | {"rows": len(look.rows), "columns": len(look.rows[0])}
+    return [whole, *(cell for row in look.rows for cell in row)]
+
+
+def parts_of_text(diagram: str) -> list[Any]:
+    lines = diagram.splitlines()
     return [{"lines": len(lines)}, *lines]

@@ -12,23 +12,27 @@ from outflank.event.settings import stored_settings
 from outflank.execution.processes.logs import log_file, log_folder
 from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.look import Cell
+from outflank.games.records.json_thinking import thinking_fields
 from outflank.games.records.record import Record, new_record
+from outflank.games.records.thinking import MoveDetails
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES
 from outflank.games.terms import COLORS, Color, Termination
+from outflank.reports.move_table import table_of_moves
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, StoredGame
+from outflank.store.move_details import LAST_THOUGHTS, LONG_GAME
+from outflank.store.rows import Entrant, PlayedGame, StoredGame
 from outflank.support.errors import OutflankError
-from outflank.support.text import duration, plain
+from outflank.support.text import counted, duration, plain
 
 _MOVES_SHOWN = 2000
 """In characters."""
 
 
 def records_of(
-    event: StoredEvent, only: int | None = None, *, names_event: bool = False
+    event: StoredEvent, only: int | None = None, *, names_event: bool = False, with_times: bool = False
 ) -> Iterator[tuple[int, Record]]:
-    """Each with its number. `names_event` adds the tags `event` and `date`."""
+    """Each with its number. `names_event` adds the tags `event` and `date`, and `with_times` each move's seconds."""
     entrants = event.entrants()
     agents = sum(entrant.status != "left_out" for entrant in entrants)
     title = (
@@ -37,23 +41,39 @@ def records_of(
     for game in event.games.read() if only is None else event.games.read(only, only):
         if max(game.black, game.white) >= len(entrants):  # it joined a running server since
             entrants = event.entrants()
-        record = _record(event, game, entrants)
+        record = _record(event, game, entrants, with_times=with_times)
         if names_event:
             record.tags |= {"event": title, "date": time.strftime("%Y.%m.%d", time.gmtime(game.played.ended))}
         yield game.number, record
 
 
-def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant]) -> Record:
+def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant], *, with_times: bool) -> Record:
     played = game.played
     record = new_record(event.rules, played.set_up, played.moves)
     record.id = f"{event.id}-{game.number}"
     record.termination, record.winner, record.margin = played.termination, played.winner, played.margin
     record.black = entrants[game.black].name
     record.white = entrants[game.white].name if event.player_count == 2 else ""
-    record.thinking, record.opening = dict(played.thinking), played.opening
+    record.opening = played.opening
+    record.thinking = _move_details(played, _seconds_by_ply(event.rules, played) if with_times else {})
     if played.evidence:
         record.tags["reason"] = played.evidence.reason
     return record
+
+
+def _seconds_by_ply(rules: Rules, played: PlayedGame) -> dict[int, float]:
+    """A long game has only those of its last moves, as with its thinking."""
+    plies = rules.movers(played.set_up, played.moves) if played.chance_moves else range(len(played.moves))
+    timed = list(zip((ply for ply in plies if ply >= played.opening), played.times, strict=False))
+    kept = timed[-LAST_THOUGHTS:] if len(timed) > LONG_GAME else timed
+    return {ply: round(seconds, 6) for ply, seconds in kept}
+
+
+def _move_details(played: PlayedGame, seconds: dict[int, float]) -> dict[int, MoveDetails]:
+    details = {ply: MoveDetails(time) for ply, time in seconds.items()}
+    for ply, said in played.thinking:
+        details[ply] = MoveDetails(seconds.get(ply), said.score, said.depth, said.nodes, said.line)
+    return details
 
 
 def piece_of(state: CheckedState, color: Color) -> str:
@@ -90,13 +110,16 @@ def details_of(event: StoredEvent, number: int) -> dict[str, Any]:
         "diagram": event.rules.state_after(played.set_up, played.moves).diagram(),
         "evidence": msgspec.to_builtins(played.evidence),
         "logs": {name: str(log) for name, log in logs.items() if log.exists()},
+        **thinking_fields(_record(event, game, entrants, with_times=True)),
     }
     if event.rules.spec.name != DEFAULT_RULES:
         details["rules"] = event.rules.spec.title
     return details
 
 
-def explained(details: dict[str, Any], rules: Rules) -> str:
+def explained(event: StoredEvent, number: int) -> str:
+    details, rules = details_of(event, number), event.rules
+    _, record = next(records_of(event, number, with_times=True))
     players = [
         f"{color.title() if rules.player_count == 2 else 'Player'}{piece_of(rules.start, color)}: {details[color]}, "
         f"{duration(details[f'{color}_seconds'])} on the moves that it made"
@@ -108,6 +131,8 @@ def explained(details: dict[str, Any], rules: Rules) -> str:
         f"Result: {_result(details, rules)}",
         *([f"Start: {details['start']}"] if details["start"] else []),
         f"Moves: {_end_of(details['moves']) or 'none'}",
+        *([f"Opening: the first {counted(record.opening, 'move')}, as given"] if record.opening else []),
+        *([f"\n{table_of_moves(record)}"] if record.thinking else []),
         f"\n{details['diagram']}\n",
     ]
     for name, value in (details["evidence"] or {}).items():
@@ -125,13 +150,22 @@ def _end_of(moves: str) -> str:
 
 
 def _result(details: dict[str, Any], rules: Rules) -> str:
-    winner: Color | None = details["winner"]
-    how = f"forfeited ({details['termination']})" if details["termination"].is_forfeit else "resigned"
+    result = {Color.BLACK: 1, None: 0, Color.WHITE: -1}[details["winner"]]
+    names = details["black"], details["white"]
+    return result_in_words(rules, names, result, details["margin"], details["termination"])
+
+
+def result_in_words(
+    rules: Rules, names: Sequence[str], result: int, margin: float | None, termination: str
+) -> str:
+    """`names` has Black's first, and `result` is 1 if Black won."""
+    ending = Termination(termination)
     if rules.player_count == 1:
-        scored = f"{details['black']} scored {details['margin']:,}"
-        return scored if details["termination"] is Termination.NORMAL else f"{scored}, and then {how}"
-    if winner is None:
-        return "a draw"
-    if details["margin"] is not None:
-        return f"{details[winner]} won by {abs(details['margin'])} {rules.margin_unit}".rstrip()
-    return f"{details[winner]} won, because {details[winner.opponent]} {how}"
+        scored = f"{names[0]} scored {margin:,}"
+        return scored if ending is Termination.NORMAL else f"{scored}, and then {ending.in_words}"
+    if not result:
+        return "A draw"
+    winner, loser = names if result > 0 else names[::-1]
+    if margin is None:
+        return f"{winner} won, because {loser} {ending.in_words}"
+    return f"{winner} won by {abs(margin)} {rules.margin_unit}".rstrip()

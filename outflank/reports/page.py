@@ -1,98 +1,91 @@
-"""One self-contained HTML page."""
+"""One self-contained HTML page, and the templates that it shares with the site."""
 
 import math
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
+from urllib.parse import quote
 
-import msgspec
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from outflank.reports import columns
+from outflank.monitor import rounds
+from outflank.reports import charts, columns, forfeits
 from outflank.reports.figures import EventFigures
-from outflank.reports.frames import Frames
-from outflank.reports.warnings import about_identical
+from outflank.reports.game_list import RESULT_FILTERS, GameList
+from outflank.reports.timeline import timeline_of
+from outflank.reports.viewer import viewer_data
+from outflank.reports.warnings import for_everyone
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Outline
+from outflank.support.text import counted, plain, shorten
 
+TEMPLATES = Path(__file__).with_name("templates")
 MOST_GAMES = 20_000
 MOST_FRAMES = 50_000
 """For a game that the page cannot replay by itself, and so holds move by move."""
 MOST_MOVES = 3_000_000
 """For a game that the page replays by itself."""
-_FORFEITS_SHOWN = 500
-# A browser lays out only the open blocks of the crosstable, which keeps one of 90,000 cells quick.
-_ROWS_IN_A_BLOCK = 40
+MOST_SCORED_MOVES = 60_000
+"""A page with more leaves out the agents' scores for their moves."""
 
 
-def templates() -> Environment:
-    loader = FileSystemLoader(Path(__file__).with_name("templates"))
-    return Environment(
+class Links(NamedTuple):
+    """How a page refers to an agent, to a list of games and to one game. A name, a query or a number follows each."""
+
+    agent_prefix: str = "#games?agent="
+    games_prefix: str = "#games?"
+    game_prefix: str = "#games?game="
+
+    def agent(self, name: str) -> str:
+        return self.agent_prefix + quote(name, safe="")
+
+    def games(self, **filters: object) -> str:
+        pairs = (f"{key}={quote(str(value), safe='')}" for key, value in filters.items() if value)
+        return self.games_prefix + "&".join(pairs)
+
+    def game(self, number: int) -> str:
+        return f"{self.game_prefix}{number}"
+
+
+def templates(*more_folders: Path) -> Environment:
+    loader = FileSystemLoader([*more_folders, TEMPLATES])
+    environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    environment.globals |= {
+        "charts": charts,
+        "columns": columns,
+        "forfeits": forfeits,
+        "rounds": rounds,
+        "counted": counted,
+        "warnings_for_everyone": for_everyone,
+        "result_filters": RESULT_FILTERS,
+    }
+    environment.filters["brief"] = lambda text: plain(shorten(text, 300))
+    return environment
 
 
 def as_page(results: EventFigures, event: StoredEvent) -> str:
-    game_script = event.rules.page_script()
-    share = max(
-        results.games / MOST_GAMES, event.games.total_moves() / (MOST_MOVES if game_script else MOST_FRAMES)
-    )
-    games = event.games.outlines(every=max(1, math.ceil(share)))
-    data = viewer_data(event, games, event.entrants(), replays_itself=game_script is not None)
-    cells = [
-        [None if score is None else round(100 * score) for score in row] for row in results.score_matrix()
+    game_script, moves = event.rules.page_script(), event.games.total_moves()
+    share = max(results.games / MOST_GAMES, moves / (MOST_MOVES if game_script else MOST_FRAMES))
+    causes = forfeits.causes_by_agent(results.forfeits)
+    linked = [
+        game
+        for own in causes.values()
+        for cause in own[: forfeits.CAUSES_SHOWN]
+        for game in cause.games[: forfeits.GAMES_LINKED]
     ]
+    games = event.games.outlines(max(1, math.ceil(share)), also=linked)
+    reasons = {forfeit.game: forfeit.reason for forfeit in results.forfeits}
+    game_list = GameList(event)
+    entrants = event.entrants()  # last, because a runner may be adding agents
     return (
         templates()
         .get_template("page.html")
         .render(
             results=results,
-            # A page may be posted for the class, and who has the same code is for the teacher alone.
-            warnings=[
-                text for text in results.warnings if text not in map(about_identical, results.identical)
-            ],
-            summary=columns.summary(results),
-            match_lines=columns.match_lines(results),
-            columns=[*columns.main_columns(results), *columns.detail_columns(results)],
-            legend=columns.legend(results),
-            elo_of=columns.elo_of,
-            name_of=columns.name_of,
-            rank_of=columns.rank_of,
-            players=results.players,
-            axis=_axis(results),
-            rows=list(zip(columns.crosstable_labels(results), results.standings, cells, strict=True)),
-            rows_in_a_block=_ROWS_IN_A_BLOCK,
-            forfeits=results.forfeits[:_FORFEITS_SHOWN],
-            games_shown=len(data["games"]),
+            links=Links(),
+            causes=causes,
+            timeline=timeline_of(results, entrants, game_list),
             game_script=game_script,
-            data=data,
+            data=viewer_data(event, games, entrants, reasons, with_scores=moves <= MOST_SCORED_MOVES),
         )
     )
-
-
-def viewer_data(
-    event: StoredEvent, games: list[Outline], entrants: list[Entrant], *, replays_itself: bool
-) -> dict[str, Any]:
-    """It names only the agents that play in `games`."""
-    rules = event.rules
-    playing = sorted({side for game in games for side in (game.black, game.white)})
-    place = {number: at for at, number in enumerate(playing)}
-    games = [game._replace(black=place[game.black], white=place[game.white]) for game in games]
-    data = {
-        "names": [entrants[number].name for number in playing],
-        "players": event.player_count,
-        "games": games,
-    }
-    if replays_itself:
-        return data | {"start": str(rules.start), "look": msgspec.to_builtins(rules.start.look)}
-    frames = Frames(rules)
-    data["frames"] = [frames.of(game.start, rules.moves_of(game.moves)) for game in games]
-    return data | {"games": [game._replace(moves="") for game in games], "parts": frames.parts}
-
-
-def _axis(results: EventFigures) -> range:
-    """Round Elo values that enclose every interval."""
-    ends = [(s.elo or 0) + sign * (s.elo_error or 0) for s in results.standings for sign in (-1, 1)]
-    low, high = min([-1, *ends]), max([1, *ends])
-    steps = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
-    step = next(step for step in steps if 8 * step >= high - low)
-    return range(step * math.floor(low / step), step * math.ceil(high / step) + 1, step)

@@ -24,6 +24,7 @@ _FIGURES = (
     "points",
     "buchholz",
 )
+_SEARCH_FIGURES = ("mean_depth", "nodes_per_second", "longest_move")
 
 
 def _as_text(cell: str) -> str:
@@ -91,6 +92,7 @@ def _rows_for_two(results: EventFigures) -> list[list[str]]:
             *opponents,
             "elo_bound",
             "los",
+            *_SEARCH_FIGURES,
         ]
     ]
     for standing, scores in zip(results.standings, results.score_matrix(), strict=True):
@@ -102,12 +104,14 @@ def _rows_for_two(results: EventFigures) -> list[list[str]]:
             standing.status,
             "",
         ]
-        rows.append([*cells, *map(_as_number, scores), standing.elo_bound or "", _as_number(standing.los)])
+        last = (_as_number(getattr(standing, name)) for name in ("los", *_SEARCH_FIGURES))
+        rows.append([*cells, *map(_as_number, scores), standing.elo_bound or "", *last])
     return rows
 
 
 def _rows_for_one_player(results: EventFigures) -> list[list[str]]:
     names = ["games", "mean_score", "mean_score_error", "seconds_per_move", "moves_per_second", "forfeits"]
+    names += _SEARCH_FIGURES
     tiles = [tile for standing in results.standings[:1] for tile in standing.tile_rates or ()]
     rows = [["rank", "name", *names, "status", "error", *(f"reached {tile}" for tile in tiles)]]
     for standing in results.standings:

@@ -6,14 +6,16 @@ from itertools import pairwise
 from pathlib import Path
 
 from outflank.event.entrants import active, identical_submissions, spec_of
-from outflank.event.formats import knockout, swiss
+from outflank.event.formats import rounds, swiss
 from outflank.event.formats.history import History
 from outflank.event.progress import games_left, sequential_test, title_of
 from outflank.event.settings import OPENING_SETS, Settings, stored_settings
 from outflank.event.transpositions import Transpositions
 from outflank.reports import one_player, warnings
+from outflank.reports.efforts import add_efforts
 from outflank.reports.figures import Encounter, Forfeit, LeftOut, Match, Standing, Verdict
 from outflank.reports.results import Results
+from outflank.reports.tuning import add_tuning
 from outflank.stats.elo import match_figures
 from outflank.stats.intervals import score_interval
 from outflank.stats.ratings import Ratings, fit_ratings
@@ -46,6 +48,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
     forfeits = [forfeit for forfeit in losses if forfeit.termination.is_forfeit]
     for forfeit in forfeits:
         standings[forfeit.loser].forfeits += 1
+    history = History.of(event) if settings.format in rounds.FORMATS else None
     if event.player_count == 1:
         if anchor is not None:
             raise OutflankError(f"--anchor needs two players, and {event.rules.spec.name} has one")
@@ -55,16 +58,19 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         samples = event.games.samples()
         _add_totals(standings, totals)
         ratings = _add_estimates(standings, samples, anchor or settings.anchor, settings)
-        ranked, match = _with_ranks(_ranked(standings, event, settings)), _match(standings, samples)
+        ranked = _with_ranks(_ranked(standings, entrants, history, settings.format))
+        match = None if settings.format == "tune" else _match(standings, samples)
         _add_superiority(ranked, ratings, match)
         crosstable = _crosstable(ranked, totals)
+    games = sum(pairing.games for pairing in totals)
+    add_efforts(standings, event, games)
     transpositions = _transpositions(event, settings)
     reshape = transpositions.reshape if transpositions else None
     results = Results(
         event=event.id,
         title=title_of(settings, len(active(entrants)), event.player_count),
         settings=event.settings,
-        games=sum(pairing.games for pairing in totals),
+        games=games,
         distinct_games=event.games.distinct(reshape),
         games_left=games_left(event, settings),
         standings=list(ranked.values()),
@@ -76,6 +82,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         players=event.player_count,
         differences=list(one_player.differences(ranked, event)) if event.player_count == 1 else [],
         identical=identical_submissions(entrants),
+        rounds=rounds.rounds_of(history, entrants, settings.format) if history else [],
     )
     may_be_many = warnings.are_many(results.games - results.distinct_games, results)
     repeats = event.games.repeats(reshape) if may_be_many else 0  # counting them is slow
@@ -83,6 +90,8 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
     if warning := transpositions.warning():
         results.warnings.append(f"{warning[0].upper()}{warning[1:]}")
     results.warnings += warnings.about_incidents(event.incidents(), losses, entrants)
+    if settings.format == "tune":
+        add_tuning(results, event, settings)
     return results
 
 
@@ -175,22 +184,21 @@ def _add_superiority(ranked: dict[int, Standing], ratings: Ratings, match: Match
             standing.los = ratings.superiority(number, following)
 
 
-def _ranked(standings: dict[int, Standing], event: StoredEvent, settings: Settings) -> dict[int, Standing]:
+def _ranked(
+    standings: dict[int, Standing], entrants: list[Entrant], history: History | None, format: str
+) -> dict[int, Standing]:
     """Rounding keeps equal records in entry order."""
     order = sorted(standings, key=lambda n: (not standings[n].games, -round(standings[n].elo or 0, 6)))
-    if settings.format == "swiss":
-        places = swiss.places(History.of(event), list(standings))
-        order = list(places)
-        for number, place in places.items():
-            standings[number].points, standings[number].buchholz = place.points, place.buchholz
-    elif settings.format == "knockout":
-        history = History.of(event)
-        won = knockout.rounds_won(history, order)
-        still_in = knockout.unbeaten(history, [n for n in order if standings[n].status == "active"])
-        order.sort(key=lambda number: (number not in still_in, -won[number]))
-        for number, rounds in won.items():
-            standings[number].points = rounds
-    return {number: standings[number] for number in order}
+    if history is None:
+        return {number: standings[number] for number in order}
+    points = rounds.ranked(history, entrants, order, format)
+    for number, standing in standings.items():
+        standing.points = points[number]
+        standing.byes = sum(met.first == number and met.second is None for met in history.meetings)
+    if format == "swiss":
+        for number, place in swiss.places(history, order).items():
+            standings[number].buchholz, standings[number].total_margin = place.buchholz, place.discs
+    return {number: standings[number] for number in points}
 
 
 def _crosstable(ranked: dict[int, Standing], totals: list[Totals]) -> list[Encounter]:

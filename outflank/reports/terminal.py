@@ -2,7 +2,9 @@
 
 from collections import Counter
 
+from outflank.monitor.rounds import bracket_text, rounds_table
 from outflank.reports.columns import (
+    ABOUT_THE_BEST,
     Column,
     crosstable_labels,
     detail_columns,
@@ -10,8 +12,10 @@ from outflank.reports.columns import (
     main_columns,
     match_lines,
     name_of,
+    parameter_table,
     rank_of,
     summary,
+    verdict,
 )
 from outflank.reports.figures import EventFigures
 from outflank.reports.grades import BaselineResult, Grades
@@ -20,19 +24,29 @@ from outflank.support.text import counted, plain, shorten
 
 _WIDEST_CROSSTABLE = 40
 _FORFEITS_SHOWN = 20
+_PAIRINGS_SHOWN = 100
+_BRACKET_WIDTH = 100
 
 
 def as_text(results: EventFigures, *, crosstable: bool = False) -> str:
-    blocks = [
-        f"Event {results.event}: {results.title}, seed {results.settings['seed']}\n{summary(results)}",
-        "\n".join([_standings(results, main_columns(results)), *legend(results)]),
-        _standings(results, detail_columns(results)),
-        _crosstable(results) if crosstable and results.players == 2 else "",
-        "\n".join(match_lines(results)),
+    conclusion = "\n".join(filter(None, [*match_lines(results), verdict(results)]))
+    problems = [
         _forfeits(results),
         "\n".join(f"{agent.name} was left out: {agent.error}" for agent in results.left_out),
         "\n".join(f"Warning: {warning}" for warning in results.warnings),
     ]
+    blocks = [f"Event {results.event}: {results.title}, seed {results.settings['seed']}\n{summary(results)}"]
+    if results.tuning:
+        blocks += [f"{table(*parameter_table(results))}\n{ABOUT_THE_BEST}", *problems, conclusion]
+    else:
+        blocks += [
+            "\n".join([_standings(results, main_columns(results)), *legend(results)]),
+            _standings(results, detail_columns(results)),
+            _crosstable(results) if crosstable and results.players == 2 else "",
+            *_rounds(results),
+            conclusion,
+            *problems,
+        ]
     return plain("\n\n".join(filter(None, blocks)), multiline=True)
 
 
@@ -74,6 +88,17 @@ def _standings(results: EventFigures, columns: list[Column]) -> str:
     if not (rows and columns):
         return ""
     return table(["#", "Agent", *(column.heading for column in columns)], rows, left={1})
+
+
+def _rounds(results: EventFigures) -> list[str]:
+    shown = results.rounds[-_PAIRINGS_SHOWN:]
+    if not shown:
+        return []
+    listing = rounds_table(shown)
+    if len(shown) < len(results.rounds):
+        listing += f"\nThese are the last {len(shown)} pairings; --json and --html have them all."
+    is_knockout = results.settings["format"] == "knockout"
+    return [listing, bracket_text(results.rounds, _BRACKET_WIDTH) if is_knockout else ""]
 
 
 def _crosstable(results: EventFigures) -> str:

@@ -21,13 +21,19 @@ def about_identical(names: list[str]) -> str:
     return f"The submissions of {listed(names, 30)} are identical."
 
 
+def for_everyone(results: EventFigures) -> list[str]:
+    """A page may be shown to the class, and who has the same code is for the teacher alone."""
+    private = set(map(about_identical, results.identical))
+    return [warning for warning in results.warnings if warning not in private]
+
+
 def about(results: EventFigures, entrants: list[Entrant], samples: list[Samples], repeats: int) -> list[str]:
     warnings = list(map(about_identical, results.identical))
     if results.settings["format"] == "adaptive":
         warnings.append(
             "Adaptive pairing matches agents of similar strength, so win rates do not rank them. Use the Elo ratings."
         )
-    if are_many(repeats, results):
+    if are_many(repeats, results) and results.settings["format"] != "tune":
         factor = math.sqrt(results.games / (results.games - repeats))
         warnings.append(
             f"{repeats:,} of {results.games:,} games repeat an earlier game of the same agents, so the "

@@ -43,6 +43,8 @@ class Lobby:
         self.remotes: dict[str, Seat] = {}
         self.seat_newcomer: Callable[[str], Seat] | None = None
         """If set, makes a seat for any name that asks for one."""
+        self.site_token = secrets.token_hex(16)
+        """Lets any number of monitors in at the local address."""
         self._members = members
         self._tokens: dict[str, Peer] = {}
 
@@ -116,6 +118,8 @@ class Lobby:
         if held and (held.is_remote != is_remote or (held.seat is None) != (hello.role == "monitor")):
             held = None
         if not is_remote:
+            if hello.role == "monitor" and hello.token == self.site_token:
+                return Peer(None, self.site_token, is_remote)
             return held or "this address is only for the runner's own processes"
         if hello.role == "monitor":
             full = len(self.monitors) >= limits.MONITORS

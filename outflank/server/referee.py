@@ -32,6 +32,7 @@ from outflank.games.state import State
 from outflank.games.terms import COLORS, Color, Termination, winner_by
 from outflank.protocol.messages import Done, End, EndedGame, Fault, FromServer, NewGame, Reply, Start, Turns
 from outflank.server.deadlines import lateness
+from outflank.server.exchanges import last_exchanges
 from outflank.server.state import Allowances, LiveGame, Outcome, Phase, ScheduledGame, Seat, Side
 from outflank.store.rows import Evidence, PlayedGame
 from outflank.support.text import shorten
@@ -134,6 +135,8 @@ class Referee:
             if side.clock is not None:
                 side.clock = max(0.0, side.clock - seconds) + seat.time_control.increment
             side.thinking = thinking = side.reply.thinking
+            if thinking is not None or seconds > side.effort.longest:
+                side.effort.add_move(seconds, thinking)
             if thinking is not None:
                 if not self.rules.wire.are_moves(thinking.line):
                     thinking.line = []
@@ -239,6 +242,7 @@ class Referee:
             seed=scheduled.seeds[COLORS.index(side.color)],
             start=self.rules.wire.start_text(scheduled.set_up),
             increment=seat.time_control.increment,
+            options=scheduled.options[COLORS.index(side.color)] if scheduled.options else None,
         )
         seat.starts.append(new_game)
         self._with_messages[seat] = None
@@ -294,7 +298,8 @@ class Referee:
     ) -> None:
         game, state = side.game, side.game.state
         legal = shorten(" ".join(map(state.move_name, state.legal_moves)), 2000)
-        evidence = Evidence(reason, str(state), reply, legal, traceback)
+        exchanges = last_exchanges(side.seat, game.id, self.rules) if termination.is_forfeit else ""
+        evidence = Evidence(reason, str(state), reply, legal, traceback, exchanges)
         # Without an opponent nobody wins, and the game keeps its score so far.
         winner, margin = (side.opponent.color, None) if side.opponent else (None, state.score)
         self._end(game, termination, winner, margin, evidence, side if termination.is_forfeit else None)
@@ -318,6 +323,7 @@ class Referee:
         if len(game.sides) == 2:
             played.white_moves, played.white_seconds = game.sides[1].moves, game.sides[1].seconds
         played.times, played.thinking, played.evidence = game.times, game.thinking, evidence
+        played.efforts = [side.effort for side in game.sides]
         played.chance_moves, played.largest_tile = game.chance_moves, game.state.largest_tile
         if culprit:
             self.outcomes.append(Outcome(game, played, culprit.seat, was_ready=culprit.phase is not STARTING))

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Self
 
 import zmq
@@ -19,6 +20,7 @@ from outflank.protocol.messages import (
     Complaint,
     Done,
     Ending,
+    EngineLines,
     Fault,
     Hello,
     Leave,
@@ -41,6 +43,7 @@ from outflank.server.local_transport import LocalTransport
 from outflank.server.referee import Referee
 from outflank.server.state import Allowances, Outcome
 from outflank.server.tcp_transport import AddressInUseError, TcpTransport
+from outflank.server.trace import Trace
 from outflank.server.transport import Arrival, Transport
 from outflank.server.waiter import Waiter
 from outflank.support.system.sockets import READ, new_poller
@@ -69,6 +72,7 @@ class Server:
         self.lobby = Lobby(rules.spec, access.members)
         # Asked once, because it is on every move's path.
         self._logs_messages = log.isEnabledFor(logging.DEBUG)
+        self.trace: Trace | None = None
         self.clock = ServerClock()
         self.has_news = False
         """Set when an agent joins or has finished its `end_game`; the owner clears it."""
@@ -105,6 +109,11 @@ class Server:
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
+
+    def start_trace(self, folder: Path) -> Path:
+        self.trace = Trace(folder)
+        self._cleanup.callback(self.trace.close)
+        return self.trace.path
 
     @property
     def address(self) -> str:
@@ -221,9 +230,13 @@ class Server:
 
     def send_messages(self) -> None:
         lobby = self.lobby
-        for seat, message in self.referee.take_messages(self.clock.advance()):
+        now = self.clock.advance()
+        for seat, message in self.referee.take_messages(now):
             if (peer := lobby.seats.get(seat)) is None:
                 continue
+            seat.messages.append((now, message))
+            if self.trace:
+                self.trace.message(seat, message, is_to_agent=True)
             if self._logs_messages:
                 log.debug("to %r: %r", seat.name, message)
             if len(data := encode(message)) <= limits.MESSAGE_BYTES:
@@ -252,10 +265,14 @@ class Server:
             transport.strike(descriptor, len(data or b""))
             return
         if peer := self.lobby.peers.get((transport, caller)):
-            if self._logs_messages and peer.seat:
-                log.debug("from %r: %r", peer.seat.name, message)
-            if peer.seat and type(message) is Moves:
-                if self.referee.moves(peer.seat, message.moves, now):
+            if (seat := peer.seat) and type(message) is not Ping:
+                seat.messages.append((now, message))
+                if self.trace:
+                    self.trace.message(seat, message, is_to_agent=False)
+                if self._logs_messages:
+                    log.debug("from %r: %r", seat.name, message)
+            if seat and type(message) is Moves:
+                if self.referee.moves(seat, message.moves, now):
                     return
             elif self._handle(peer, message, now):
                 return
@@ -273,6 +290,9 @@ class Server:
         seat = peer.seat
         if seat and isinstance(message, Ready):
             return self.referee.ready(seat, message.games, now)
+        if seat and seat.is_engine and isinstance(message, EngineLines):
+            seat.engine_lines += message.lines
+            return True
         if seat and isinstance(message, Fault):
             return self.referee.fault(seat, message, now)
         if seat and isinstance(message, Ending):

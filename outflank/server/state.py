@@ -1,18 +1,20 @@
 """What the referee knows about each agent and each game."""
 
+from collections import deque
 from collections.abc import MutableSequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from outflank.games.checked_state import CheckedState
 from outflank.games.clock import TimeControl
 from outflank.games.rules import Moves
 from outflank.games.terms import Color
 from outflank.games.wire import AnyTurnRow
-from outflank.protocol.messages import EndedGame, NewGame, Reply, Thinking
-from outflank.store.rows import PlayedGame
+from outflank.protocol import limits
+from outflank.protocol.messages import EndedGame, EngineLine, Message, NewGame, Reply, Thinking
+from outflank.store.rows import Effort, PlayedGame
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class ScheduledGame(NamedTuple):
     """For each side's `turn.rng`, Black's first."""
     chance_seed: int = 0
     """For the referee's draws. No agent is told it."""
+    options: tuple[dict[str, int | float], ...] = ()
+    """In tuning: each side's parameters, Black's first."""
 
 
 class Phase(Enum):
@@ -48,6 +52,10 @@ class Phase(Enum):
     STARTING = auto()
     WAITING = auto()
     THINKING = auto()
+
+
+def _last_few() -> deque[Any]:
+    return deque(maxlen=limits.EXCHANGES_KEPT)
 
 
 @dataclass(slots=True, eq=False)
@@ -61,6 +69,13 @@ class Seat:
     time_control: TimeControl
     is_built_in: bool = False
     """A built-in agent uses the rules correctly, so in a user's game its exception is theirs."""
+    process: int | None = None
+    """Tells apart the processes of one local agent."""
+    is_engine: bool = False
+    """Whether it is a local agent that runs an outside engine."""
+    messages: deque[tuple[float, Message]] = field(default_factory=_last_few)
+    """The last ones to and from it, with their times."""
+    engine_lines: deque[EngineLine] = field(default_factory=_last_few)
     sides: dict[int, "Side"] = field(default_factory=dict)
     """By the id of the game."""
     starts_owed: int = 0
@@ -93,6 +108,7 @@ class Side:
     """How many of the game's moves it has been sent. While it is `THINKING`, this is the ply to answer."""
     moves: int = 0
     seconds: float = 0.0
+    effort: Effort = field(default_factory=Effort)
     last_play: tuple[CheckedState, int] | None = None
     """Its last move, and the state in which it was made."""
     thinking: Thinking | None = None

@@ -75,6 +75,11 @@ def posterior(agents: int, samples: Sequence[Samples]) -> tuple[Array, Array]:
     return _posterior(counts, _PRIOR_PRECISION)
 
 
+def strengths_from(won: Array, guess: Array) -> Array:
+    """The most probable strengths in logits, if `won` has each agent's points against each other."""
+    return _most_probable(_both_ways(won), won, _PRIOR_PRECISION, guess)
+
+
 def _posterior(counts: _Counts, prior: float) -> tuple[Array, Array]:
     strengths = _most_probable(counts.played, counts.won, prior)
     chances = _chances(strengths)
@@ -154,9 +159,9 @@ def _precision(information: Array, prior: float) -> Array:
     return np.asarray(np.diag(information.sum(axis=1) + prior) - information)
 
 
-def _most_probable(played: Array, won: Array, prior: float) -> Array:
+def _most_probable(played: Array, won: Array, prior: float, guess: Array | None = None) -> Array:
     """Newton's method. The log posterior is concave, and short steps keep lopsided results from overshooting."""
-    strengths = np.zeros(len(played))
+    strengths = np.zeros(len(played)) if guess is None else guess.copy()
     for _ in range(500):
         chances = _chances(strengths)
         slope = (won - played * chances).sum(axis=1) - prior * strengths

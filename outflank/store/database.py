@@ -23,8 +23,8 @@ DEFAULT_DATABASE = Path("outflank.db")
 SCHEMA_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"OFLK")
 TABLES_OF_AN_EVENT = (
-    *("forfeits", "chance_moves", "largest_tiles", "games", "pairings"),
-    *("incidents", "successors", "entrants", "files", "rules"),
+    *("forfeits", "chance_moves", "largest_tiles", "exchanges", "games", "pairings", "efforts"),
+    *("incidents", "successors", "entrants", "files", "rules", "uploads"),
 )
 _LONGEST_WAIT_SECONDS = 120
 # SQLite's own wait for a lock cannot be interrupted, so it is kept short and repeated.
@@ -137,13 +137,11 @@ class Database:
             kind = CannotOpenError if _code_of(error) == sqlite3.SQLITE_CANTOPEN else OutflankError
             raise kind(f"cannot use the database {self.path}: {error}") from error
 
-    def _check_in_place(self) -> None:
+    def is_in_place(self) -> bool:
         try:
-            is_in_place = os.path.samestat(self._opened, self._absolute_path.stat())
+            return os.path.samestat(self._opened, self._absolute_path.stat())
         except FileNotFoundError:
-            is_in_place = False
-        if not is_in_place:
-            raise self.replaced()
+            return False
 
     def replaced(self) -> DatabaseLostError:
         return DatabaseLostError(
@@ -157,8 +155,8 @@ class Database:
         if self._connection.in_transaction:
             yield
             return
-        if writing:
-            self._check_in_place()
+        if writing and not self.is_in_place():
+            raise self.replaced()
         # A writer waits here and not at its commit, where it would keep every new reader out meanwhile.
         self.query("BEGIN EXCLUSIVE" if writing else "BEGIN")
         with self._errors():
@@ -183,6 +181,10 @@ class Database:
     def blob(self, table: str, column: str, row: int, *, writing: bool = False) -> sqlite3.Blob:
         """For use inside a transaction."""
         return self._connection.blobopen(table, column, row, readonly=not writing)
+
+    def data_version(self) -> int:
+        """It changes whenever another connection has written to the file."""
+        return int(self.query("PRAGMA data_version")[0][0])
 
     def has_table(self, name: str) -> bool:
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", name))
@@ -232,6 +234,9 @@ class Database:
 
     def event_numbers(self) -> list[int]:
         return [row[0] for row in self.query("SELECT id FROM events ORDER BY id")]
+
+    def event_keys(self) -> dict[int, str]:
+        return dict(self.query("SELECT id, key FROM events ORDER BY id"))
 
     def delete_event(self, event: int) -> None:
         """The file shrinks, and keeps no trace of it."""

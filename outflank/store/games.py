@@ -3,9 +3,10 @@
 import hashlib
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple
 from operator import index
 from typing import Any, TypeAlias
+
+import msgspec
 
 from outflank.games.rules import Moves, Rules
 from outflank.games.terms import Color, Termination, winner_by
@@ -13,12 +14,23 @@ from outflank.stats.samples import Samples
 from outflank.store.damage import damaged, decoding
 from outflank.store.database import Database
 from outflank.store.move_details import packed_thinking, packed_times, thinking_in, times_in
-from outflank.store.rows import Evidence, Forfeit, Outline, Pairing, PlayedGame, Scores, StoredGame, Totals
+from outflank.store.rows import (
+    Effort,
+    Evidence,
+    Forfeit,
+    Outline,
+    Pairing,
+    PlayedGame,
+    Scores,
+    StoredGame,
+    Totals,
+)
 
 _RESULTS = {Color.BLACK: 1, None: 0, Color.WHITE: -1}
 # Long reads go in pages, so that a slow reader never holds up a running event.
 _PAGE = 2000
 _LAST = 2**63 - 1
+_OUTLINE = "number, black, white, result, margin, termination, start, moves, shape"
 
 Reshape: TypeAlias = Callable[[str | None, str, int], int | None]
 """From a game's set-up, its transcript and how many moves the agents chose, to the shape that it counts as.
@@ -44,20 +56,58 @@ class Games:
 
     def add(self, games: Sequence[StoredGame]) -> None:
         """A game that is already there is kept as it is, so storing twice counts once."""
-        evidence = [(self._event, g.number, *astuple(g.played.evidence)) for g in games if g.played.evidence]
+        evidence = {game.number: game.played.evidence for game in games if game.played.evidence}
+        forfeits = [
+            (self._event, number, e.reason, e.position, e.reply, e.legal_moves, e.traceback)
+            for number, e in evidence.items()
+        ]
         rows = [self._row(game) for game in games]
         with self._database.transaction():
+            ((last_row,),) = self._database.query("SELECT COALESCE(MAX(rowid), 0) FROM games")
             self._database.write_many(
                 f"INSERT INTO games VALUES (?{', ?' * 16}) ON CONFLICT DO NOTHING", rows
             )
             self._database.write_many(
-                f"INSERT INTO forfeits VALUES (?{', ?' * 6}) ON CONFLICT DO NOTHING", evidence
+                f"INSERT INTO forfeits VALUES (?{', ?' * 6}) ON CONFLICT DO NOTHING", forfeits
             )
+            if exchanges := {number: e.exchanges for number, e in evidence.items() if e.exchanges}:
+                self._database.run_script("exchanges.sql")
+                self._add_to("exchanges", exchanges)
+            by_number = {game.number: game for game in reversed(games)}
+            new = self._database.query("SELECT number FROM games WHERE rowid > ?", last_row)
+            self._add_efforts([by_number[number] for (number,) in new])
             self._add_to("chance_moves", {game.number: game.played.chance_moves for game in games})
             self._add_to("largest_tiles", {game.number: game.played.largest_tile for game in games})
 
-    def _add_to(self, table: str, values: Mapping[int, int | None]) -> None:
-        """A table of one number for a game. A database that holds only Reversi has none of these tables."""
+    def _add_efforts(self, games: list[StoredGame]) -> None:
+        rows = [
+            (self._event, entrant, e.games, e.longest, e.depths, e.depth_moves, e.nodes, e.node_seconds)
+            for game in games
+            for entrant, e in zip((game.black, game.white), game.played.efforts, strict=False)
+        ]
+        if rows:
+            self._database.run_script("efforts.sql")
+            self._database.write_many(
+                f"INSERT INTO efforts VALUES (?{', ?' * 7}) ON CONFLICT (event, entrant) DO UPDATE SET "
+                "games = games + excluded.games, longest = MAX(longest, excluded.longest), "
+                "depths = depths + excluded.depths, depth_moves = depth_moves + excluded.depth_moves, "
+                "nodes = nodes + excluded.nodes, node_seconds = node_seconds + excluded.node_seconds",
+                rows,
+            )
+
+    def efforts(self) -> dict[int, Effort]:
+        """By entrant. They leave out any games that the first release stored."""
+        if not self._database.has_table("efforts"):
+            return {}
+        rows = self._query("SELECT * FROM efforts WHERE event = ?1")
+        with decoding("the sums over the agents' moves"):
+            return {
+                entrant: Effort(*msgspec.convert(sums, tuple[int, float, float, int, float, float]))
+                for _, entrant, *sums in rows
+            }
+
+    def _add_to(self, table: str, values: Mapping[int, int | str | None]) -> None:
+        """A table of one value for a game, which is made only when it is first needed."""
         if rows := [(self._event, game, value) for game, value in values.items() if value]:
             self._database.write_many(f"INSERT INTO {table} VALUES (?, ?, ?) ON CONFLICT DO NOTHING", rows)
 
@@ -76,23 +126,27 @@ class Games:
         )
 
     def read(self, first: int = 1, last: int = _LAST) -> Iterator[StoredGame]:
+        """From the file's own table, even in a mirror."""
         while rows := self._query(
             "SELECT number, black, white, start, moves, shape, termination, result, margin, times, thinking, "
             "black_moves, white_moves, black_seconds, white_seconds, ended, "
             "reason, position, reply, legal_moves, traceback "
-            "FROM games LEFT JOIN forfeits ON forfeits.event = ?1 AND game = number "
+            "FROM main.games LEFT JOIN forfeits ON forfeits.event = ?1 AND game = number "
             "WHERE games.event = ?1 AND number BETWEEN ?2 AND ?3 ORDER BY number LIMIT ?4",
             *(first, last, _PAGE),
         ):
             self.check_entrants(player for row in rows for player in row[1:3])
             drawn = self._values_in("chance_moves", rows[0][0], rows[-1][0])
             tiles = self._values_in("largest_tiles", rows[0][0], rows[-1][0])
-            yield from (
-                _stored_game(self._rules, row, drawn.get(row[0], 0), tiles.get(row[0])) for row in rows
-            )
+            exchanges = self._values_in("exchanges", rows[0][0], rows[-1][0])
+            for row in rows:
+                number = row[0]
+                yield _stored_game(
+                    self._rules, (*row, exchanges.get(number, "")), drawn.get(number, 0), tiles.get(number)
+                )
             first = rows[-1][0] + 1
 
-    def _values_in(self, table: str, first: int, last: int) -> dict[int, int]:
+    def _values_in(self, table: str, first: int, last: int) -> dict[int, Any]:
         if not self._database.has_table(table):
             return {}
         rows = self._query(f"SELECT * FROM {table} WHERE event = ?1 AND game BETWEEN ?2 AND ?3", first, last)
@@ -106,21 +160,25 @@ class Games:
             yield from rows
             after = rows[-1][0]
 
-    def outcome_of(self, pairing: Pairing) -> tuple[int, int, float]:
-        """The games played, the first agent's wins minus its losses, and the sum of its margins."""
-        ((games, lead, margins, lead_by_forfeit, widest),) = self._query(
-            "SELECT COUNT(*), TOTAL(result * sign), TOTAL(margin * sign), "
+    def outcome_of(self, pairing: Pairing) -> tuple[tuple[int, int, int], float]:
+        """The first agent's wins, draws and losses so far, and the sum of its margins."""
+        ((games, wins, losses, margins, lead_by_forfeit, widest),) = self._query(
+            "SELECT COUNT(*), TOTAL(result * sign = 1), TOTAL(result * sign = -1), TOTAL(margin * sign), "
             "TOTAL(result * sign * (margin IS NULL)), MAX(ABS(margin)) FROM "
             "(SELECT result, margin, CASE black WHEN ?4 THEN 1 ELSE -1 END AS sign FROM games "
             "WHERE event = ?1 AND number >= ?2 AND number < ?2 + ?3)",
             *(pairing.first_game, pairing.games, pairing.first),
         )
         forfeit_margin = self._rules.forfeit_margin or widest or 1
-        return games, int(lead), margins + lead_by_forfeit * forfeit_margin
+        return (
+            int(wins),
+            int(games - wins - losses),
+            int(losses),
+        ), margins + lead_by_forfeit * forfeit_margin
 
-    def outlines(self, every: int, entrant: int | None = None) -> list[Outline]:
-        """One pair of games in `every`, of the event or of one entrant."""
-        columns = "number, black, white, result, margin, termination, start, moves, shape"
+    def outlines(self, every: int, entrant: int | None = None, also: Iterable[int] = ()) -> list[Outline]:
+        """One pair of games in `every`, of the event or of one entrant, and `also` the games with these numbers."""
+        columns = _OUTLINE
         if entrant is None:
             sql = (
                 f"SELECT {columns} FROM games WHERE event = ?1 AND (number - 1) / 2 % ?2 = 0 ORDER BY number"
@@ -133,9 +191,32 @@ class Games:
                 "AND (number - 1) / 2 % ?2 = 0 ORDER BY number",
                 *(every, entrant),
             )
-        for number, *_, start, moves, shape in rows:
-            _checked_moves(self._rules, number, start, moves, shape)
-        return [Outline(*row[:-1]) for row in rows]
+        sampled = list(map(self._outline, rows))
+        more = map(self.outline, set(also) - {game.number for game in sampled})
+        return sorted([*sampled, *filter(None, more)], key=lambda game: game.number)
+
+    def outline(self, number: int) -> Outline | None:
+        rows = self._query(f"SELECT {_OUTLINE} FROM games WHERE event = ?1 AND number = ?2", number)
+        return self._outline(rows[0]) if rows else None
+
+    def _outline(self, row: Any) -> Outline:
+        number, *_, termination, start, moves, shape = row
+        _checked_moves(self._rules, number, start, moves, shape)
+        with decoding(f"game {number}"):
+            Termination(termination)
+        return Outline(*row[:-1])
+
+    def result_pages(self, terminations: Sequence[str]) -> Iterator[list[tuple[Any, ...]]]:
+        """Each game's number, players, result, margin, place in `terminations`, and the time at which it ended."""
+        places = " ".join(f"WHEN ?{at + 4} THEN {at}" for at in range(len(terminations)))
+        sql = (
+            f"SELECT number, black, white, result, margin, CASE termination {places} END, ended FROM games "
+            "WHERE event = ?1 AND number > ?2 ORDER BY number LIMIT ?3"
+        )
+        after = 0
+        while rows := self._query(sql, after, _PAGE, *map(str, terminations)):
+            yield rows
+            after = rows[-1][0]
 
     def totals(self) -> list[Totals]:
         rows = self._query(

@@ -74,6 +74,32 @@ class Evidence:
     reply: str = ""
     legal_moves: str = ""
     traceback: str = ""
+    exchanges: str = field(default="", compare=False)
+    """The last lines or messages to and from the agent, with their times."""
+
+
+@dataclass(slots=True)
+class Effort:
+    """Sums over one agent's moves, in one game or in many."""
+
+    games: int = 1
+    longest: float = 0.0
+    """The seconds of its slowest move."""
+    depths: float = 0.0
+    depth_moves: int = 0
+    """How many of its moves gave a depth."""
+    nodes: float = 0.0
+    node_seconds: float = 0.0
+    """Of the moves that gave their nodes."""
+
+    def add_move(self, seconds: float, thinking: Thinking | None) -> None:
+        self.longest = max(self.longest, seconds)
+        if thinking and thinking.depth is not None:
+            self.depths += thinking.depth
+            self.depth_moves += 1
+        if thinking and thinking.nodes is not None:
+            self.nodes += thinking.nodes
+            self.node_seconds += seconds
 
 
 @dataclass(slots=True)
@@ -96,6 +122,8 @@ class PlayedGame:
     times: list[float] = field(default_factory=list)
     thinking: list[tuple[int, Thinking]] = field(default_factory=list)
     evidence: Evidence | None = None
+    efforts: Sequence[Effort] = field(default=(), compare=False)
+    """Of each side, Black first. Only their sums for the whole event are stored."""
     ended: float | None = field(default=None, compare=False)
     """Unix time; set once it has been stored."""
 
@@ -129,6 +157,10 @@ class Outline(NamedTuple):
     termination: str
     start: str | None
     moves: str
+
+    @property
+    def is_forfeit(self) -> bool:
+        return Termination(self.termination).is_forfeit
 
 
 class Totals(NamedTuple):

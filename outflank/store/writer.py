@@ -28,7 +28,9 @@ _TRIES_TO_OPEN = 40
 class Writer:
     """Queues games and changes, and keeps each until it is committed. No method but `close` waits for the disk."""
 
-    def __init__(self, event: StoredEvent) -> None:
+    def __init__(self, event: StoredEvent, read_more: Callable[[StoredEvent], None] | None = None) -> None:
+        """`read_more` is called in its thread, each time before the totals are read."""
+        self._read_more = read_more
         self.totals: list[Totals] = []
         """Read back from the stored games every so often, while `wants_totals` is set."""
         self.wants_totals = False
@@ -123,6 +125,7 @@ class Writer:
             self._totals_stale = True
         for work, future in calls:
             future.set_result(_patiently(partial(work, self._event)))
+            self._totals_stale = True  # it may have paired a round
         self.is_blocked = False
 
     def _commit(self, games: list[StoredGame], changes: list[Callable[[StoredEvent], None]]) -> None:
@@ -135,6 +138,8 @@ class Writer:
     def _read_totals(self, *, even_if_not_due: bool) -> None:
         began = time.monotonic()
         if self.wants_totals and self._totals_stale and (even_if_not_due or began >= self._totals_due):
+            if self._read_more:
+                _patiently(partial(self._read_more, self._event))
             self.totals, self._totals_stale = _patiently(self._event.games.totals), False
             self._totals_due = began + 50 * (time.monotonic() - began)
 

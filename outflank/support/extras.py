@@ -9,6 +9,7 @@ _MODULES = {
     "web": ("starlette", "uvicorn"),
     "transformer": ("torch", "transformers"),
     "openspiel": ("pyspiel",),
+    "rl": ("pettingzoo",),
     "cluster": ("distributed",),
 }
 

@@ -51,10 +51,12 @@ def test_the_javascript_example_plays():
 
 def test_the_python_examples_play():
     results = plays_cleanly(EXAMPLES, "--games", 2, "--format", "gauntlet")
-    assert set(by_name(results)) == {path.stem for path in EXAMPLES.glob("*.py")} - {"connect_four"}
-    assert [agent["error"] for agent in results["left_out"]] == [
-        "it defines a game, not an agent; name it with --rules"
-    ]
+    assert set(by_name(results)) == {path.stem for path in EXAMPLES.glob("*.py")} - {
+        "connect_four",
+        "self_play",
+    }
+    errors = {agent["name"]: agent["error"] for agent in results["left_out"]}
+    assert errors["connect_four"] == "it defines a game, not an agent; name it with --rules"
 
 
 @needs_program("gtp-rhino")
@@ -99,7 +101,8 @@ def test_an_agent_that_needs_moves_refuses_set_up_positions_before_the_event(spe
 def test_a_clock_in_gtps_whole_seconds(allowed, clock, increment, settings, left):
     turn = Turn.of(Game())
     turn.time_allowed, turn.clock, turn.increment = allowed, clock, increment
-    assert (clock_of(turn).settings, clock_of(turn).left) == (settings, left)
+    told = clock_of(turn, own_moves_left=30)
+    assert (told.settings, told.left) == (settings, left)
 
 
 @pytest.mark.parametrize("protocol", ["gtp", "nboard"])

@@ -309,4 +309,4 @@ def test_events_are_listed_titled_and_deleted():
 def test_deleting_knows_every_table():
     scripts = "".join(path.read_text() for path in (Path(package.__file__).parent / "store").glob("*.sql"))
     tables = {line.split()[-2] for line in scripts.splitlines() if line.startswith("CREATE TABLE")}
-    assert tables == {"events", *TABLES_OF_AN_EVENT}
+    assert tables == {"events", "members", *TABLES_OF_AN_EVENT}

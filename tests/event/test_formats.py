@@ -124,7 +124,8 @@ def check_gauntlet(event, games):
 def check_swiss(event, games):
     expected = Counter()
     for pairing in event.stored.pairings():
-        played, lead, _ = event.stored.games.outcome_of(pairing)
+        (wins, draws, losses), _ = event.stored.games.outcome_of(pairing)
+        played, lead = wins + draws + losses, wins - losses
         if played == pairing.games and pairing.second is not None:
             expected[pairing.first] += (1 + (lead > 0) - (lead < 0)) / 2
             expected[pairing.second] += (1 + (lead < 0) - (lead > 0)) / 2
@@ -141,7 +142,8 @@ def check_knockout(event, games):
     beaten = set()
     for pairing in event.stored.pairings():
         assert not {pairing.first, pairing.second} & beaten
-        played, lead, _ = event.stored.games.outcome_of(pairing)
+        (wins, draws, losses), _ = event.stored.games.outcome_of(pairing)
+        played, lead = wins + draws + losses, wins - losses
         if played == 2:
             beaten.add(pairing.first if lead < 0 else pairing.second)
     unbeaten = event.players - beaten

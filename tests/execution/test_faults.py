@@ -58,7 +58,7 @@ def test_a_forfeit_is_explained_with_its_evidence():
     ladder(bot("raise ValueError('\\x1b[2J[bold]oops')"), "random", "--games", 2, "--openings", "none")
     report = outflank("report", "--game", 1).stdout
     for evidence in (
-        "bot forfeited (crash)",
+        "because bot crashed",
         "Legal moves: d3 c4 f5 e6",
         'bot.py", line 4',
         "\\x1b[2J[bold]oops",

@@ -290,7 +290,7 @@ def test_a_command_that_cannot_serve_a_game_says_so():
         ("solve", "games.jsonl"): "works only for Reversi",
         ("perft", 3, "--rules", nim): "perft works only for Reversi",
         ("train", "td", "--rules", nim): "train works only for Reversi",
-        ("export", "-o", "games.sgf"): "write games of nim.py as .jsonl",
+        ("export", "-o", "games.sgf"): "cannot hold games of nim.py; write them as .jsonl",
         ("resume", "--rules", nim): "an event stores its rules",
         ("add", "greedy"): "greedy plays only reversi",
         ("ladder", "random", "alphabeta", "--rules", nim): "built in for nim.py are random and mcts",

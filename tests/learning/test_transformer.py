@@ -1,15 +1,10 @@
 import json
-import tarfile
 from pathlib import Path
-from random import Random
 
 import numpy as np
 import pytest
-from sgfmill import boards, sgf, sgf_moves
 
 from outflank.agents.transformer.model_file import SHIPPED_MODEL, load_model
-from outflank.games.go.sgf import as_sgf
-from outflank.games.go.state import PASS, SIZE, GoState
 from outflank.games.reversi import Game, transcript
 from outflank.games.reversi.records.reading import read_games
 from outflank.games.reversi.records.writing import EXTENSIONS
@@ -18,7 +13,7 @@ from outflank.learning.reporting import Reporter
 from outflank.learning.transformer.corpus import read_corpus
 from outflank.learning.transformer.loading import open_model
 from outflank.learning.transformer.sampling import Sampling, sample_games
-from outflank.learning.transformer.vocabulary import GO, REVERSI
+from outflank.learning.transformer.vocabulary import REVERSI
 from tests.learning.test_training import interrupting_at
 from tests.support import DATA, needs_data, needs_module, outflank, outflank_json, random_game, refusal, write
 
@@ -60,14 +55,15 @@ def test_the_shipped_model_is_small_and_says_where_it_came_from():
 
 
 @needs_data
-def test_the_shipped_model_on_held_out_games():
+def test_the_shipped_model_is_not_broken():
+    """The marks are far below its figures, so that no model is chosen to pass them."""
     findings = outflank_json("study", "transformer", *(DATA / "wthor").glob("*.wtb"), "--games", 30)
     held_out, on_random = findings["first_choices"]
-    assert held_out["legal"] >= 0.92 and held_out["played"] >= 0.45 > on_random["played"]
-    assert findings["samples"][0]["legal_moves"] >= 0.9
+    assert held_out["legal"] >= 0.85 and held_out["played"] >= 0.4 > on_random["played"]
+    assert findings["samples"][0]["legal_moves"] >= 0.85
 
 
-def test_no_game_is_on_both_sides_of_the_split():
+def test_no_game_is_in_two_splits():
     games = [tuple(random_game(seed).moves) for seed in range(300)]
     write(
         "turned.txt",
@@ -76,41 +72,16 @@ def test_no_game_is_on_both_sides_of_the_split():
         ),
     )
     corpus, fewer = read_corpus([Path("turned.txt")], print), read_corpus([games_file(200)], print)
-    held_out, training = (
-        {REVERSI.canonical(game) for game in side} for side in (corpus.held_out, corpus.training)
-    )
-    assert (len(held_out | training), held_out & training) == (300, set())
-    assert set(map(REVERSI.canonical, fewer.held_out)) <= held_out
-
-
-def test_go_forbids_retaking_a_ko_and_self_capture():
-    def points(names):
-        return [GO.move_names.index(name) for name in names.split()]
-
-    ko = points("ba ca ab db bc cc cb bb")
-    assert [GO.legal_length(moves)[0] for moves in (ko, ko + points("cb"), points("ba ss ab aa"))] == [
-        8,
-        8,
-        3,
+    splits = [
+        set(map(REVERSI.canonical, split)) for split in (corpus.training, corpus.validation, corpus.test)
     ]
+    assert all(splits) and sum(map(len, splits)) == len(set.union(*splits)) == 300
+    for split, smaller in zip(splits, (fewer.training, fewer.validation, fewer.test), strict=True):
+        assert set(map(REVERSI.canonical, smaller)) <= split
 
 
-def test_go_captures_and_scores_as_sgfmill_does():
-    state, board = GoState(), boards.Board(SIZE)
-    for move in GO.random_game(Random(1), 700):
-        ko = None if move == PASS else board.play(*divmod(move, SIZE), "bw"[state.player])
-        state = state.play(move)
-        stones = [board.get(*point) for point in board.board_points]
-        assert state.board == "".join({"b": "X", "w": "O", None: "."}[stone] for stone in stones)
-        assert ko == (None if state.ko is None else divmod(state.ko, SIZE))
-    assert state.score == board.area_score()
-
-
-def test_two_passes_end_a_game_of_go_and_leave_earlier_states_alone():
-    start = GoState()
-    end = start.play(0).play(PASS).play(PASS)
-    assert end.is_over and not end.legal_moves and PASS not in end.legal_moves
-    assert start == GoState() and list(start.legal_moves) == list(range(PASS + 1))
+def test_a_model_that_learned_from_the_test_games_is_not_measured_on_them():
+    assert "without a test split" in refusal("study", "transformer", games_file(), "--split", "test")
 
 
 @needs_torch
@@ -148,31 +119,6 @@ def test_a_tiny_model_learns_and_resumes_exactly(monkeypatch):
         Settings(30, 8, 0.01, 0, 2, start_from=Path("resumed")), files, Path("further"), "", Reporter()
     )
     assert further[0]["held_out_loss"] == pytest.approx(curve[-1]["held_out_loss"], abs=0.01)
-
-
-@needs_torch
-def test_go_from_an_archive_to_sgf_that_sgfmill_opens():
-    for number in range(6):
-        write(f"pro/{number}.sgf", as_sgf(GO.random_game(Random(number), 30)))
-    write("pro/handicap.sgf", "(;GM[1]SZ[19]AB[dd];W[pp])")
-    with tarfile.open("pro.tar.xz", "w:xz") as archive:
-        archive.add("pro")
-    assert read_corpus([Path("pro")], print) == read_corpus([Path("pro.tar.xz")], print)
-    done = outflank(
-        "train", "transformer", "pro.tar.xz", "--steps", 2, "--batch", 2, "--layers", 1, "--width", 8
-    )
-    assert "Left out 1 game: with handicap" in done.stderr
-    outflank(
-        "generate", "--model", "transformer.safetensors", "-o", "new.sgf", "--games", 1, "--opening", "pd dd"
-    )
-    board, plays = sgf_moves.get_setup_and_moves(sgf.Sgf_game.from_bytes(Path("new.sgf").read_bytes()))
-    assert [color for color, _ in plays[:4]] == ["b", "w", "b", "w"]
-    for color, point in plays:
-        if point:
-            board.play(*point, color)
-    assert "model of Go" in refusal(
-        "match", "transformer:weights=transformer.safetensors", "random", "--port", 0
-    )
 
 
 @needs_torch

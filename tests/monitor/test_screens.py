@@ -45,9 +45,9 @@ def text_of(app):
     return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
 
 
-def drive(app, script):
+def drive(app, script, size=(80, 24)):
     async def run():
-        async with app.run_test(size=(80, 24)) as pilot:
+        async with app.run_test(size=size) as pilot:
 
             async def until(text, *keys):
                 await pilot.press(*keys)
@@ -243,7 +243,7 @@ def test_play_and_replay_a_game_with_a_look():
         await until("9 is not a legal move", "9")
         assert "hint" not in text_of(pilot.app)
         await until("rival played", "4")
-        await pilot.click(offset=(4 * 6 + 1, 3))
+        await pilot.click(offset=(6 * 6 + 1, 3))
         await until("Your move")
         await until("Your move", "right", "enter")
         await until("Saved to game.jsonl", "s")
@@ -254,6 +254,26 @@ def test_play_and_replay_a_game_with_a_look():
 
     drive(Play(game, PLAIN), play)
     assert saved[0].moves[::2] == (3, 6, 0)
+    drive(Replay([(1, saved[0])], Selection(), PLAIN), step)
+
+
+def test_play_and_replay_go_in_a_small_terminal():
+    saved = []
+
+    async def play(pilot, until):
+        await until("Your move: q", "q")
+        await until("rival played", "1", "6")
+        await until("q16 is not a legal move", "q", "1", "6")
+        await until("rival played", *"pass")
+        await until("Saved to", "s", "enter")
+
+    async def step(pilot, until):
+        await until(f"Move 1 of {len(saved[0].moves)}: Q16", "right")
+        rows = {line.split()[0]: line for line in text_of(pilot.app).splitlines() if line.strip()}
+        assert "X" in rows["16"] and {"1", "19"} <= set(rows)
+
+    drive(Play(other_game("go", saved), PLAIN), play)
+    assert saved[0].moves[::2] == (72, 361)
     drive(Replay([(1, saved[0])], Selection(), PLAIN), step)
 
 

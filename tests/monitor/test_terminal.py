@@ -53,7 +53,7 @@ def on_a_terminal(*arguments, columns=80):
 
 def test_the_demo_shows_boards_and_then_win_rates():
     with on_a_terminal("demo", "--pace", 0.01, "--games", 2, "--port", 0) as terminal:
-        terminal.expect("move 1")
+        terminal.expect("move ")
         terminal.expect_to_leave("")
         terminal.expect("Win rate")
 

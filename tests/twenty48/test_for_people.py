@@ -48,7 +48,7 @@ IN_A_CORNER = "DCB0A97200000000"
 
 def read(data):
     Path("log.txt").write_bytes(data)
-    return list(read_games(Path("log.txt")))
+    return list(read_games(Path("log.txt"), RULES))
 
 
 def test_a_log_is_read_as_its_format_says():
@@ -165,7 +165,7 @@ def test_play_suggests_warns_and_takes_back(tiny_tables):
 def test_play_refuses_a_bad_start():
     assert "--snake needs a first board" in refusal("play", "--rules", 2048, "--snake")
     assert "--start: a board is 16 values" in refusal("play", "--rules", 2048, "--start", "123")
-    assert "--start works only with --rules 2048" in refusal("play", "--start", "123")
+    assert "--snake works only with --rules 2048" in refusal("play", "--snake")
 
 
 def test_replay_steps_by_slides_and_tiles_have_their_colours():
@@ -200,7 +200,7 @@ def test_the_page_replays_a_game_to_its_last_board():
         assert len(list(filter(None, page.locator("#board div").all_inner_texts()))) == 2
         page.click("#last")
         assert tuple(map(int, page.locator("#board div").all_inner_texts())) == end.tiles
-        assert page.inner_text("#players") == f"greedy {end.score}"
+        assert page.inner_text("#players") == f"greedy\n{end.score:,}"
 
 
 @needs_module("uvicorn")

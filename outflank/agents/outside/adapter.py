@@ -25,6 +25,14 @@ class Adapter(Agent):
 
     def start_game(self, game: GameStart) -> None:
         if not self.engine.is_running:
-            dead, self.engine = self.engine, EngineProcess(self._words, self._first_line)
-            dead.close()
-            self.greet()
+            self._restart()
+
+    def change_command(self, words: list[str]) -> None:
+        if words != self._words:
+            self._words = words
+            self._restart()
+
+    def _restart(self) -> None:
+        old, self.engine = self.engine, EngineProcess(self._words, self._first_line)
+        old.close()
+        self.greet()

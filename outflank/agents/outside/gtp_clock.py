@@ -7,7 +7,7 @@ more time than it has, and a fraction of a second becomes one second for several
 import math
 from typing import NamedTuple
 
-from outflank.agents.interface import Turn
+from outflank.agents.interface import AnyTurn
 
 
 class GtpClock(NamedTuple):
@@ -36,7 +36,7 @@ def _period(seconds_a_move: float) -> tuple[int, int]:
     return 1, math.ceil(1 / max(seconds_a_move, 0.001))
 
 
-def clock_of(turn: Turn, *, takes_increments: bool = True) -> GtpClock:
+def clock_of(turn: AnyTurn, own_moves_left: int, *, takes_increments: bool = True) -> GtpClock:
     """For a timed turn."""
     allowed = turn.time_allowed or 0.0
     if turn.clock is None:
@@ -47,5 +47,4 @@ def clock_of(turn: Turn, *, takes_increments: bool = True) -> GtpClock:
         return GtpClock(int(max(0.0, allowed - period / moves)), period, moves)
     if allowed >= 1:
         return GtpClock(int(allowed))
-    own_moves_left = (turn.position.empties + 1) // 2
     return GtpClock(0, *_period(min(allowed, allowed / own_moves_left + turn.increment)))

@@ -63,7 +63,7 @@ def _clocks(turn: Turn) -> dict[str, str]:
     return {"time_control": own, "black_clock": black, "white_clock": white}
 
 
-def _move_times(turns: list[tuple[Color, int]], increment: float) -> dict[int, float]:
+def _move_times(turns: list[tuple[Color, int]], increment: float) -> dict[int, str]:
     """An engine adds the increment for each move so far, so each side's last move takes all that back."""
     if increment < 1:
         return {}
@@ -71,4 +71,4 @@ def _move_times(turns: list[tuple[Color, int]], increment: float) -> dict[int, f
     for color in Color:
         if own := [at for at, (mover, _) in enumerate(turns) if mover is color]:
             seconds[own[-1]] = len(own) * int(increment)
-    return seconds
+    return {at: f"//{time:g}" for at, time in seconds.items()}

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from outflank.agents.outside.command import find_program, is_path
 from outflank.agents.outside.error_output import ErrorOutput, java_cause
+from outflank.agents.outside.traffic import PATIENCE_SECONDS, TRAFFIC
 from outflank.support import system
 from outflank.support.errors import OutflankError
 from outflank.support.text import exit_reason
@@ -69,6 +70,7 @@ class EngineProcess:
         self._process.stdout.close()
 
     def send(self, line: str) -> None:
+        TRAFFIC.note(line, is_to_engine=True)
         try:
             os.write(self._input, f"{line}\n".encode())
         except OSError:  # Windows calls a broken pipe an invalid argument
@@ -78,6 +80,8 @@ class EngineProcess:
         """The next line, stripped; None if `timeout` seconds pass without one."""
         deadline = None if timeout is None else time.monotonic() + timeout
         while b"\n" not in self._unread and len(self._unread) < _LONGEST_LINE:
+            if timeout != 0:
+                self._report_if_quiet()
             if deadline and not system.readable([self._output], max(0, deadline - time.monotonic())):
                 return None
             if not (more := os.read(self._output, _LONGEST_LINE)):
@@ -86,7 +90,14 @@ class EngineProcess:
                 raise self.gone()
             self._unread += more
         line, _, self._unread = self._unread.partition(b"\n")
-        return line.decode(errors="replace").strip()
+        text = line.decode(errors="replace").strip()
+        TRAFFIC.note(text, is_to_engine=False)
+        return text
+
+    def _report_if_quiet(self) -> None:
+        """It may never answer. Windows can only poll a pipe, so a wait there would delay every reply."""
+        if TRAFFIC.is_due and (system.IS_WINDOWS or not system.readable([self._output], PATIENCE_SECONDS)):
+            TRAFFIC.flush()
 
     def next_line(self) -> str:
         return self.read() or ""

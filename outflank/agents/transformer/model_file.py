@@ -18,6 +18,7 @@ from outflank.support.errors import OutflankError
 from outflank.support.files import DATA, open_binary, replacing
 
 SHIPPED_MODEL = DATA / "transformer.safetensors"
+SHIPPED_MODELS = {"reversi": SHIPPED_MODEL, "go": DATA / "transformer-go.safetensors"}
 FORMAT_VERSION = 1
 _TOKENS = {"reversi": 65, "go": 363}
 _MOST_LAYERS = 1000

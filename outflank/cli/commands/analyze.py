@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from outflank.cli import analysis_summary
 from outflank.cli.analysis_2048 import analysis_of
 from outflank.cli.games import ByAgent, ByResult, GameNumber, Source, chosen_games, file_among
 from outflank.cli.loading import champion_adviser, champion_judge
@@ -23,7 +24,8 @@ from outflank.cli.options import (
 from outflank.cli.output import print_json, progress_bar, say
 from outflank.games.records.record import Record
 from outflank.games.reversi import Game, Position
-from outflank.games.reversi.analysis import Review, Scored, certainty, mean_loss, review
+from outflank.games.reversi.analysis import Judge, Review, Scored, certainty, mean_loss, review
+from outflank.games.reversi.losses import name_of
 from outflank.games.reversi.records.annotation import annotated_sgf
 from outflank.games.reversi.records.reading import as_reversi
 from outflank.games.reversi.records.record import GameRecord
@@ -65,22 +67,31 @@ def run(
         bool, Option("--snake", help="For 2048: judge by the table for the snake on each game's first board.")
     ] = False,
     threads: Threads = 1,
+    summary: Annotated[
+        bool, Option("--summary", help="Sum each player's losses by phase, square and opening.")
+    ] = False,
+    worst: Annotated[
+        int, Option(min=1, metavar="N", help="How many of the worst positions --summary keeps.")
+    ] = 20,
     output: Annotated[
-        Path | None, Option("-o", "--output", metavar="FILE.sgf", help="Write annotated SGF.")
+        Path | None,
+        Option(
+            "-o", "--output", metavar="FILE", help="Write annotated SGF, or with --summary a suite in OBF."
+        ),
     ] = None,
     json: Json = False,
 ) -> None:
     if output:
-        if output.suffix.lower() != ".sgf":
-            raise OutflankError(f"annotated games are written as SGF, so {output.name} must end in .sgf")
+        _check_suffix(output, is_summary=summary)
         check_writable(output)
         check_distinct(output, db, file_among(source) or db)
     games, selection = chosen_games(source, db, event, game, agent, result, encoding, rules)
     chosen = [(number, record) for number, record in games if selection.admits(record)]
     threshold = checked_threshold(threshold, chosen[0][1].rules)
     if all(record.rules.spec.name == TWENTY48 for _, record in chosen):
-        if output or exact is not None:
-            raise OutflankError(f"{'--output' if output else '--exact'} works only for Reversi")
+        for flag, is_given in (("--summary", summary), ("--output", output), ("--exact", exact is not None)):
+            if is_given:
+                raise OutflankError(f"{flag} works only for Reversi")
         _analyze_2048(chosen, threshold, depth or _DEPTH_IN_2048, is_snake=snake, as_json=json)
     elif snake:
         raise OutflankError("--snake works only for 2048")
@@ -88,7 +99,40 @@ def run(
         of_reversi = [
             (number, as_reversi(record, f"game {number}", "and for 2048")) for number, record in chosen
         ]
-        _analyze_reversi(of_reversi, threshold, depth or _DEPTH, exact, threads, output, as_json=json)
+        if summary:
+            judge = champion_judge(depth or _DEPTH, _EXACT_IN_A_GAME if exact is None else exact, threads)
+            _summarise(of_reversi, judge, threshold, agent, worst, output, as_json=json)
+        else:
+            _analyze_reversi(of_reversi, threshold, depth or _DEPTH, exact, threads, output, as_json=json)
+
+
+def _check_suffix(output: Path, *, is_summary: bool) -> None:
+    suffix = output.suffix.lower()
+    if is_summary and suffix != ".obf":
+        raise OutflankError(f"--summary writes its worst positions as OBF, so {output.name} must end in .obf")
+    if not is_summary and suffix != ".sgf":
+        hint = ". For the worst positions as a suite, add --summary" if suffix == ".obf" else ""
+        raise OutflankError(f"annotated games are written as SGF, so {output.name} must end in .sgf{hint}")
+
+
+def _summarise(
+    chosen: list[tuple[int, GameRecord]],
+    judge: Judge,
+    threshold: float,
+    agent: str | None,
+    worst: int,
+    output: Path | None,
+    *,
+    as_json: bool,
+) -> None:
+    summary = analysis_summary.summarised(chosen, judge, threshold, agent)
+    document = analysis_summary.document_of(summary, worst)
+    if as_json:
+        print_json(document)
+    else:
+        print(analysis_summary.as_text(document), flush=True)
+    if output:
+        analysis_summary.write_suite(summary, judge, worst, output)
 
 
 def _analyze_2048(
@@ -175,7 +219,7 @@ def _game_text(
         return f"Game {number} has no move after its given opening."
     if not reviews:
         return "" if Game(record.start).position.legal_moves else f"Game {number} is over before any move."
-    names = {Color.BLACK: record.black or "Black", Color.WHITE: record.white or "White"}
+    names = {color: name_of(record, color) for color in Color}
     players = f": {record.black} (Black) against {record.white}" if record.black and record.white else ""
     rows = [
         [str(m.number), names[m.color], str(m.played), str(m.best), f"{m.loss:g}", certainty(m.is_exact)]

@@ -6,7 +6,6 @@ The exit code is 1 if something needs fixing."""
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from textwrap import indent
 from typing import Annotated, Any
 
 import typer
@@ -14,6 +13,7 @@ from msgspec import to_builtins
 
 from outflank.agents import registry
 from outflank.agents.spec import parse_one
+from outflank.cli.checks import print_findings
 from outflank.cli.events import with_flags
 from outflank.cli.options import CLOCKS, Config, Json, with_settings
 from outflank.cli.output import print_json, reader_may_leave
@@ -60,15 +60,7 @@ def _is_a_submission(text: str) -> bool:
 
 
 def _show(kind: str, name: str, findings: Iterable[Finding], *, as_json: bool) -> None:
-    seen = []
-    for finding in findings:
-        seen.append(finding)
-        if not as_json:
-            line = f"{'ok  ' if finding.passed else 'FAIL'}  {finding.trial}: {finding.remark}"
-            with reader_may_leave():
-                print(
-                    plain(f"{line}\n{indent(finding.details, ' ' * 6)}".rstrip(), multiline=True), flush=True
-                )
+    seen = print_findings(findings, is_quiet=as_json)
     passed = all(finding.passed for finding in seen)
     with reader_may_leave():
         if as_json:

@@ -1,5 +1,6 @@
-"""It reads transcripts, JSON, SGF, GGF, PGN, WTHOR, OBF and CSV, and replays every game. The output's
-extension picks its format: .txt .jsonl .sgf .ggf .pgn or .wtb."""
+"""It reads transcripts, JSON, SGF, GGF, PGN, WTHOR, OBF and CSV, and replays every game. Games of Go
+may also be in a folder or an archive of SGF files. The output's extension picks its format: .txt .jsonl .sgf .ggf .pgn
+.wtb, or .npz for training."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,11 +1,12 @@
 """Over GTP or the NBoard protocol on standard input and output, or over HTTP: GET /move?board=... and
-/analyze?board=..., where the board is 64 squares of X, O or -, then the side to move. An agent of 2048 is
-served over HTTP only, where the board is 16 ranks."""
+/analyze?board=..., where the board is 64 squares of X, O or -, then the side to move. An agent of Go is
+served over GTP only, and one of 2048 over HTTP only, where the board is 16 ranks."""
 
 import os
 import sys
 from contextlib import closing
 from enum import StrEnum
+from functools import partial
 from typing import Annotated
 
 from msgspec import structs
@@ -17,12 +18,15 @@ from outflank.cli.options import OneSpec, RulesOption, number_option
 from outflank.cli.output import reserve_stdout, say
 from outflank.client.serving.answerers import Answerer, Answerer2048, ReversiAnswerer
 from outflank.client.serving.gtp import GtpSession
+from outflank.client.serving.gtp_boards import GoBoard, ReversiBoard
 from outflank.client.serving.host import Host
 from outflank.client.serving.nboard import NBoardSession
 from outflank.execution.processes.launcher import compile_kernels
+from outflank.games.go.rules import Go
 from outflank.games.registry import open_rules
-from outflank.games.spec import DEFAULT_RULES, TWENTY48
-from outflank.protocol.address import DEFAULT_HOST
+from outflank.games.rules import Rules
+from outflank.games.spec import DEFAULT_RULES, GO, TWENTY48
+from outflank.protocol.address import DEFAULT_HOST, listen
 from outflank.support.errors import OutflankError
 from outflank.support.extras import require
 
@@ -36,6 +40,10 @@ class Protocol(StrEnum):
     GTP = "gtp"
     NBOARD = "nboard"
     HTTP = "http"
+
+
+_PROTOCOLS = {DEFAULT_RULES: list(Protocol), GO: [Protocol.GTP], TWENTY48: [Protocol.HTTP]}
+"""Each game's first is its default."""
 
 
 def run(
@@ -54,15 +62,15 @@ def run(
         list[str] | None, Option(metavar="URL", help="For http: a web origin whose pages may call it.")
     ] = None,
 ) -> None:
-    agent, game = parse_one(spec), open_rules(rules).spec.name
-    if game not in (DEFAULT_RULES, TWENTY48):
-        raise OutflankError("engine works only for Reversi and 2048")
-    is_2048 = game == TWENTY48
-    protocol = protocol or (Protocol.HTTP if is_2048 else Protocol.GTP)
+    agent, game_rules = parse_one(spec), open_rules(rules)
+    if (game := game_rules.spec.name) not in _PROTOCOLS:
+        raise OutflankError("engine works only for Reversi, Go and 2048")
+    is_2048, usual = game == TWENTY48, _PROTOCOLS[game][0]
+    protocol = protocol or usual
+    if protocol not in _PROTOCOLS[game]:
+        raise OutflankError(f"{game} is served with --protocol {usual}, and not with {protocol}")
     if protocol is not Protocol.HTTP:
-        if is_2048:
-            raise OutflankError(f"--protocol {protocol} is for Reversi; 2048 is served with --protocol http")
-        _serve_lines(agent, protocol, seed)
+        _serve_lines(agent, game_rules, protocol, seed)
         return
     require("web", "--protocol http")
     from outflank.client.serving import agent_process, http, http_2048
@@ -72,9 +80,10 @@ def run(
     origins = [_origin_of(address) for address in allow_origin or []]
     if port is None:
         port = _PORT_OF_THE_2048_CLIENT if is_2048 else _PORT
-    with http.listen(host, port) as listener:
+    with listen(host, port) as listener:
         compile_kernels([agent], game, say, answerer.kernels)
-        with closing(agent_process.AgentProcess(agent, answerer, move_time, seed)) as thinking:
+        new_answerer = partial(answerer, seconds=move_time)
+        with closing(agent_process.AgentProcess(agent, game, new_answerer, move_time, seed)) as thinking:
             http.serve(service(thinking, origins, say), listener)
 
 
@@ -83,13 +92,13 @@ def _origin_of(address: str) -> str:
     return "/".join(address.split("/")[:3]).rstrip("/")
 
 
-def _serve_lines(agent: Spec, protocol: Protocol, seed: int | None) -> None:
+def _serve_lines(agent: Spec, rules: Rules, protocol: Protocol, seed: int | None) -> None:
     # An agent that prints or reads must not reach the protocol.
     replies, requests = reserve_stdout(), os.fdopen(os.dup(0), encoding="utf-8-sig", errors="replace")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    host = Host(agent.name, load_here(agent), seed)
+    host = Host(agent.name, load_here(agent, rules), seed)
     session = (
-        GtpSession(host)
+        GtpSession(host, GoBoard(rules) if isinstance(rules, Go) else ReversiBoard())
         if protocol is Protocol.GTP
         else NBoardSession(host, lambda d: _set_depth(host, agent, d))
     )

@@ -8,8 +8,7 @@ import typer
 
 from outflank.cli.options import Db, Event, Json
 from outflank.cli.output import print_json, say
-from outflank.event.entrants import active
-from outflank.event.progress import games_left, title_of
+from outflank.event.progress import summary_of
 from outflank.event.settings import changed, stored_settings
 from outflank.ladder.events import delete_event
 from outflank.store.database import DEFAULT_DATABASE, Database
@@ -60,22 +59,15 @@ def run(
 
 def _summary(event: StoredEvent) -> dict[str, Any]:
     with event.database.transaction(writing=False):  # a runner may be adding games
-        settings = stored_settings(event.settings)
-        return {
-            "event": event.id,
-            "title": title_of(settings, len(active(event.entrants())), event.player_count),
-            "rules": event.rules.spec.title,
-            "games": event.games.count(),
-            "games_left": games_left(event, settings),
-            "created": event.created,
-        }
+        return summary_of(event)
 
 
 def _delete(path: Path, number: int, *, is_confirmed: bool) -> None:
     with Database(path) as database:
         event = StoredEvent(database, number)
         try:
-            what = f"{_summary(event)['title']}, with {counted(event.games.count(), 'game')}"
+            summary = _summary(event)
+            what = f"{summary['title']}, with {counted(summary['games'], 'game')}"
         except OutflankError:  # damage is a reason to delete it
             what = "which is damaged"
     try:

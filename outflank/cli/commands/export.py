@@ -1,5 +1,5 @@
-"""The extension picks the format: .txt .jsonl .sgf .ggf .pgn or .wtb. Games other than Reversi are
-written as .jsonl."""
+"""The extension picks the format: .txt .jsonl .sgf .ggf .pgn .wtb, or .npz for training. Go is written as .sgf or
+.jsonl, and any other game as .jsonl."""
 
 from outflank.cli.games import ByAgent, ByResult, selection_of
 from outflank.cli.options import Db, Event, Output, SkipBad
@@ -28,5 +28,6 @@ def run(
         if agent is not None and agent not in names:
             raise unknown("agent", agent, names)
         is_pgn = format_of(output) == ".pgn"  # the one format whose readers expect an event and a date
-        records = (record for _, record in records_of(stored, names_event=is_pgn) if selection.admits(record))
+        games = records_of(stored, names_event=is_pgn, with_times=True)
+        records = (record for _, record in games if selection.admits(record))
         Conversion(skip_bad=skip_bad).write(((f"game {record.id}", record) for record in records), output)

@@ -7,7 +7,7 @@ from typer import Argument
 
 from outflank.cli.options import RulesOption
 from outflank.games.registry import open_rules
-from outflank.games.spec import DEFAULT_RULES, TWENTY48
+from outflank.games.spec import DEFAULT_RULES, GO, TWENTY48
 from outflank.support import system
 from outflank.support.errors import OutflankError
 from outflank.support.files import write_text
@@ -61,6 +61,29 @@ def choose(turn):
 '''
 
 
+_TEMPLATE_FOR_GO = '''\
+"""A Go agent for Outflank."""
+
+
+def choose(turn):
+    """Return one of turn.legal_moves, or its name, such as "D4" or "pass".
+
+    turn.position.board              X, O or a dot for each point, row by row from the top left
+    turn.position.play(move)         the position after a move; it has legal_moves and captures
+    turn.position.sensible_moves()   the legal moves that fill none of your own eyes, or else the pass
+    turn.rng                         a seeded random.Random; use it, and your games can be repeated
+
+    What you print goes to a log.
+    """
+    position = turn.position
+
+    def value(move):
+        return position.play(move).captures[position.player] + turn.rng.random()
+
+    return max(position.sensible_moves(), key=value)
+'''
+
+
 _TEMPLATE_FOR_ANY_GAME = '''\
 """An agent for Outflank. It looks one move ahead, which works in any game."""
 
@@ -99,7 +122,8 @@ def run(
     elif game.spec.name == TWENTY48:
         template, flag, event = _TEMPLATE_FOR_2048, " --rules 2048", f"ladder {quoted} greedy"
     else:
-        template, flag = _TEMPLATE_FOR_ANY_GAME, f" --rules {system.quoted(str(rules))}"
+        template = _TEMPLATE_FOR_GO if game.spec.name == GO else _TEMPLATE_FOR_ANY_GAME
+        flag = f" --rules {system.quoted(str(rules))}"
         event = f"{'match' if game.player_count == 2 else 'ladder'} {quoted} random"
     write_text(path, template)
     advice = f"Wrote {path}. Try it:\n  outflank check {quoted}{flag}\n  outflank {event}{flag}"

@@ -1,34 +1,24 @@
 """Move with the mouse, with the arrows and Enter, or by typing a square such as f5. In 2048 the arrows slide, and
 the champion advises. In any other game the opponent is mcts by default, and there are no hints."""
 
-from collections.abc import Callable
-from itertools import chain, count
 from pathlib import Path
-from random import Random
 from typing import Annotated
 
 from typer import Argument, Option
 
-from outflank.agents.spec import parse_one
-from outflank.cli.loading import champion_adviser, champion_judge, load_here
-from outflank.cli.options import Ascii, RulesOption, checked_threshold, number_option
-from outflank.cli.output import say
-from outflank.client.serving.host import Host
-from outflank.games.records.notes import Notes
-from outflank.games.records.record import Record
+from outflank.cli.games import chosen_games, file_among
+from outflank.cli.options import Ascii, RulesOption, number_option
+from outflank.cli.playing import GameOptions, play
+from outflank.games.clock import TimeControl
 from outflank.games.registry import open_rules
-from outflank.games.reversi.records.writing import format_of, write_games
-from outflank.games.rules import Rules
+from outflank.games.rules import Moves, Rules
 from outflank.games.spec import DEFAULT_RULES, TWENTY48
 from outflank.games.terms import Color
-from outflank.monitor.coached_game import CoachedGame
-from outflank.monitor.human_game import HumanGame
-from outflank.monitor.terminal import Terminal, require_screen
+from outflank.monitor.human_game import stops_along
+from outflank.monitor.terminal import Terminal
+from outflank.store.database import DEFAULT_DATABASE
 from outflank.support.errors import OutflankError
-from outflank.support.files import check_writable
-
-_HINT_DEPTH, _HINT_EXACT_EMPTIES = 10, 18
-_ADVICE_DEPTH = 5
+from outflank.support.text import counted
 
 
 def run(
@@ -37,7 +27,11 @@ def run(
         Argument(metavar="[SPEC]", help="The opponent, such as champion or bot.py. [alphabeta:depth=4]"),
     ] = None,
     rules: RulesOption = None,
-    color: Annotated[Color, Option(help="Yours. Black moves first.")] = Color.BLACK,
+    color: Annotated[Color | None, Option(help="Yours. [the side to move]")] = None,
+    clock: Annotated[
+        str | None, Option(metavar="BASE+INC", help="Seconds for each side's game, and more for each move.")
+    ] = None,
+    move_time: Annotated[float | None, Option(metavar="SECONDS", help="For each move of each side.")] = None,
     warn: Annotated[
         bool, Option("--warn", help="Say so after a move that loses more than --threshold. 2048 always does.")
     ] = False,
@@ -45,7 +39,14 @@ def run(
         float | None, number_option(0, 128, "In discs; in 2048, a share of the best move. [4; 2048: 0.9]")
     ] = None,
     start: Annotated[
-        str | None, Option(metavar="BOARD", help="For 2048: the first board, as 16 values or 16 ranks.")
+        str | None,
+        Option(metavar="SOURCE", help="Begin at a position, or go on with a saved or pasted game."),
+    ] = None,
+    game: Annotated[
+        int | None, Option(min=1, max=2**62, metavar="N", help="Which game, if --start has several.")
+    ] = None,
+    move: Annotated[
+        int | None, Option(min=0, metavar="N", help="Begin after this many moves of that game. [all]")
     ] = None,
     snake: Annotated[
         bool, Option("--snake", help="For 2048: solve the snake on the --start board, and advise from that.")
@@ -56,88 +57,67 @@ def run(
     seed: Annotated[int | None, Option(metavar="N", help="For the agent's turn.rng, and for chance.")] = None,
     ascii: Ascii = False,
 ) -> None:
-    game = open_rules(rules)
-    is_reversi, is_2048 = game.spec.name == DEFAULT_RULES, game.spec.name == TWENTY48
-    if warn and not (is_reversi or is_2048):
-        raise OutflankError("--warn works only for Reversi and 2048, where the champion is the judge")
-    if (start is not None or snake) and not is_2048:
-        raise OutflankError(f"{'--snake' if snake else '--start'} works only with --rules 2048")
-    if game.player_count == 1 and (spec or color is Color.WHITE):
-        raise OutflankError(
-            f"{game.spec.name} has one player, so there is no opponent and no colour to choose"
-        )
-    agent = parse_one(spec or ("alphabeta:depth=4" if is_reversi else "mcts"))
-    threshold, save = checked_threshold(threshold, game), _saver(output, game)
-    terminal = Terminal.of_terminal(ascii=ascii)
-    if is_2048:
-        human_game = HumanGame(
-            game, color, None, save, chance=Random(seed), set_up=_set_up(game, start, snake)
-        )
-        _play_2048(human_game, threshold, terminal, is_snake=snake)
-        return
-    require_screen("play", "`outflank engine SPEC` plays over standard input")
-    host = Host(agent.name, load_here(agent, game), seed) if game.player_count == 2 else None
-    judge = champion_judge(_HINT_DEPTH, _HINT_EXACT_EMPTIES) if is_reversi else None
-
-    from outflank.monitor.play import Play  # Textual is slow to import
-
-    human_game = HumanGame(game, color, host, save, judge, threshold, warn, Random(seed))
-    screen = Play(human_game, terminal)
+    if start is None and (game is not None or move is not None):
+        raise OutflankError("--game and --move choose a place in a saved game, so they need --start")
     try:
-        screen.show()
-    finally:
-        if moves := human_game.step.moves:
-            say(f"The game was {game.written(None, moves)}")
-    if screen.failure:
-        raise screen.failure
-
-
-def _saver(output: Path | None, game: Rules) -> Callable[[Record], Path]:
-    """Each game has a file of its own."""
-    is_reversi = game.spec.name == DEFAULT_RULES
-    files: dict[str, Path] = {}
-    if output:
-        if format_of(output) != ".jsonl" and not is_reversi:
-            raise OutflankError(f"games of {game.spec.name} are saved as .jsonl")
-        check_writable(output)
-        if output.exists():
-            raise OutflankError(f"{output} already exists; choose another name")
-
-    def save(record: Record) -> Path:
-        name = output or Path("game.sgf" if is_reversi else "game.jsonl")
-        numbered = (name.with_stem(f"{name.stem}-{number}") for number in count(1))
-        names = chain([output], numbered) if output else numbered
-        path = files.get(record.id) or next(path for path in names if not path.exists())
-        write_games([("the game", record)], path, Notes())
-        return files.setdefault(record.id, path)
-
-    return save
-
-
-def _set_up(game: Rules, start: str | None, is_snake: bool) -> str | None:
-    if start is None:
-        if is_snake:
-            raise OutflankError("--snake needs a first board, as in --start EDCBA98121100000")
-        return None
-    try:
-        return game.plain_set_up(start)
+        time_control = TimeControl.of(move_time, clock)
     except ValueError as error:
-        raise OutflankError(f"--start: {error}") from None
-
-
-def _play_2048(game: HumanGame, threshold: float, terminal: Terminal, *, is_snake: bool) -> None:
-    require_screen("play", "`outflank analyze BOARD --rules 2048` advises on one board")
-    notes: list[str] = []
-    coached = CoachedGame(
-        game, champion_adviser(_ADVICE_DEPTH, notes.append, game.set_up if is_snake else None), threshold
+        raise OutflankError(str(error)) from None
+    options = GameOptions(
+        *_beginning(start, rules, game, move),
+        opponent=spec,
+        color=color,
+        time_control=time_control,
+        warns=warn,
+        threshold=threshold,
+        is_snake=snake,
+        output=output,
+        seed=seed,
     )
-    game.message = " ".join(notes)
+    _check(options)
+    play(options, Terminal.of_terminal(ascii=ascii))
 
-    from outflank.monitor.play_2048 import Play2048  # Textual is slow to import
 
-    try:
-        Play2048(coached, terminal).show()
-    finally:
-        say(
-            f"The score was {coached.position.score:,}, and the board {game.rules.plain_set_up(str(game.state))}."
+def _check(options: GameOptions) -> None:
+    name = options.rules.spec.name
+    if options.warns and name not in (DEFAULT_RULES, TWENTY48):
+        raise OutflankError("--warn works only for Reversi and 2048, where the champion is the judge")
+    if options.is_snake and name != TWENTY48:
+        raise OutflankError("--snake works only with --rules 2048")
+    if options.is_snake and not options.set_up:
+        raise OutflankError("--snake needs a first board, as in --start EDCBA98121100000")
+    if options.rules.player_count == 1 and (options.opponent or options.color is Color.WHITE):
+        raise OutflankError(f"{name} has one player, so there is no opponent and no colour to choose")
+    if options.rules.player_count == 1 and options.time_control.is_timed:
+        raise OutflankError(f"a clock is for a game against an opponent, and {name} has one player")
+
+
+def _beginning(
+    start: str | None, rules_name: str | None, game: int | None, move: int | None
+) -> tuple[Rules, str | None, Moves]:
+    """The rules, the set-up and the moves so far."""
+    rules = open_rules(rules_name)
+    if start is None:
+        return rules, None, ()
+    if rules.spec.name == TWENTY48 and not file_among([start]):
+        try:
+            return rules, rules.plain_set_up(start), ()
+        except ValueError as error:
+            raise OutflankError(f"--start: {error}") from None
+    if start.strip() == "-":
+        raise OutflankError("--start cannot read standard input, which the screen needs; name a file")
+    games, _ = chosen_games([start], DEFAULT_DATABASE, None, game, None, None, None, rules_name)
+    if len(games) > 1:
+        raise OutflankError(f"--start has {counted(len(games), 'game')}; choose one with --game N")
+    record = games[0][1]
+    states = list(record.rules.states_along(record.set_up, record.moves))
+    stops = stops_along(states)
+    if move is not None and move >= len(stops):
+        raise OutflankError(
+            f"--move cannot be {move}, because that game has {counted(len(stops) - 1, 'move')}"
         )
+    ply = stops[-1 if move is None else move]
+    if states[ply].is_over:
+        earlier = f"; begin earlier, with --move 0 to {len(stops) - 2}" if len(stops) > 1 else ""
+        raise OutflankError(f"that game is over{earlier}")
+    return record.rules, record.set_up, record.moves[:ply]

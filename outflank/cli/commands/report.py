@@ -42,11 +42,10 @@ def run(
     with Database(db) as database:
         stored = StoredEvent(database, event)
         if game is not None:
-            details = games.details_of(stored, game)
             if json:
-                print_json(details)
+                print_json(games.details_of(stored, game))
             else:
-                print(games.explained(details, stored.rules))
+                print(games.explained(stored, game))
             return
         if agent is not None:
             reports = AgentReports(stored)

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from outflank.agents.spec import parse_one
 from outflank.cli.commands.train import Exploration, Lambda
 from outflank.cli.findings import TERMINAL, Plot, present
 from outflank.cli.loading import load_here
+from outflank.cli.models import Model, ModelRules, chosen_model
 from outflank.cli.options import Json, OneSpec, Seed, number_option, with_settings
 from outflank.cli.output import progress_bar, say, stdout_to_stderr
 from outflank.games.registry import open_rules
@@ -21,6 +23,14 @@ from outflank.stats.intervals import score_interval
 from outflank.support.errors import OutflankError
 
 Games = Annotated[int, Option(min=1, metavar="N", help="How many games.")]
+
+
+class Split(StrEnum):
+    """What `--split` may name. `all` is for games that the model has never seen."""
+
+    VALIDATION = "validation"
+    TEST = "test"
+    ALL = "all"
 
 
 def search(
@@ -112,19 +122,21 @@ def transformer(
     files: Annotated[
         list[Path] | None, Argument(metavar="[FILES]...", help="The games that it was trained on.")
     ] = None,
-    model: Annotated[
-        Path | None, Option(metavar="PATH", help="From `train transformer`. [the shipped one]")
-    ] = None,
+    model: Model = None,
+    rules: ModelRules = None,
+    split: Annotated[
+        Split, Option(help="Which of the games. Choose by validation, and read test once, at the end.")
+    ] = Split.VALIDATION,
     games: Annotated[int, Option(min=1, metavar="N", help="Samples, and random games.")] = 200,
     seed: Seed = 1,
     json: Json = False,
     plot: Plot = None,
 ) -> None:
     """How often a language model's moves are legal, and how like real play they are."""
-    from outflank.agents.transformer.model_file import SHIPPED_MODEL
     from outflank.learning.studies.transformer import study
 
-    present(study(model or SHIPPED_MODEL, files or [], games, seed, TERMINAL), as_json=json, picture=plot)
+    _, language_model = chosen_model(model, rules)
+    present(study(language_model, files or [], split, games, seed, TERMINAL), as_json=json, picture=plot)
 
 
 KINDS = (search, tabular, depth, wpc, transformer)

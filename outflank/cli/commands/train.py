@@ -162,6 +162,9 @@ def transformer(
     augment: Annotated[
         bool, Option("--augment", help="Show Reversi games in all orientations, not turned to open with f5.")
     ] = False,
+    bfloat16: Annotated[
+        bool, Option("--bfloat16", help="Multiply in 16 bits, which is quicker on hardware made for it.")
+    ] = False,
     random_share: Annotated[float, number_option(0, 1, "The share of random legal games to mix in.")] = 0.0,
     credit: Annotated[str, Option(metavar="TEXT", help="Whose games they are; stored with the model.")] = "",
     seed: Seed = 1,
@@ -185,13 +188,13 @@ def transformer(
         else:
             settings = replace(settings, layers=layers, width=width, heads=heads)
     with _training(output, "outflank generate --model "):
-        curve = train(settings, files, output, credit, TERMINAL)
+        curve = train(replace(settings, bfloat16=bfloat16), files, output, credit, TERMINAL)
     columns = [
         Column("step", "Step", ","),
         Column("loss", "Training", ".4f"),
-        Column("held_out_loss", "Held out", ".4f"),
+        Column("held_out_loss", "Validation", ".4f"),
     ]
-    chart = Chart.of("Loss", curve, "step", {"training": "loss", "held out": "held_out_loss"})
+    chart = Chart.of("Loss", curve, "step", {"training": "loss", "validation": "held_out_loss"})
     present(
         Findings([Table("curve", "Loss, in nats a token", columns, curve)], [chart]),
         as_json=json,

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import tempfile
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -11,7 +12,6 @@ from typing import Any, Literal, TypeAlias
 from outflank.agents.interface import Resignation
 from outflank.agents.loading import load
 from outflank.agents.spec import Spec
-from outflank.client.serving.answerers import Answerer
 from outflank.client.serving.host import Host
 from outflank.games.registry import open_rules
 from outflank.support import system
@@ -34,9 +34,12 @@ class AgentProcess:
     After a timeout or a crash, the next question starts a new process.
     """
 
-    def __init__(self, spec: Spec, kind: type[Answerer], seconds: float, seed: int | None) -> None:
+    def __init__(
+        self, spec: Spec, rules: str, new_answerer: Callable[[Host], object], seconds: float, seed: int | None
+    ) -> None:
+        """`new_answerer` is called in the child, and makes an object with a method for each question."""
         self._scratch = tempfile.TemporaryDirectory(prefix="outflank-agent-")
-        self._spec, self._kind = spec, kind
+        self._spec, self._rules, self._new_answerer = spec, rules, new_answerer
         self._seconds = seconds
         self._seed = seed
         self._connection: Connection | None = None
@@ -60,7 +63,14 @@ class AgentProcess:
     def _start(self) -> Connection:
         context = multiprocessing.get_context("spawn")
         connection, theirs = context.Pipe()
-        arguments = (theirs, self._spec, self._kind, self._seconds, self._seed, Path(self._scratch.name))
+        arguments = (
+            theirs,
+            self._spec,
+            self._rules,
+            self._new_answerer,
+            self._seed,
+            Path(self._scratch.name),
+        )
         self._process = context.Process(target=_serve, args=arguments)
         with theirs:
             self._process.start()
@@ -93,14 +103,19 @@ def _end_with_parent() -> None:
 
 
 def _serve(
-    connection: Connection, spec: Spec, kind: type[Answerer], seconds: float, seed: int | None, scratch: Path
+    connection: Connection,
+    spec: Spec,
+    rules: str,
+    new_answerer: Callable[[Host], object],
+    seed: int | None,
+    scratch: Path,
 ) -> None:
     system.lead_a_group()
     os.dup2(2, 1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        host = Host(spec.name, load(spec, rules=open_rules(kind.rules), set_up=True, scratch=scratch), seed)
-        answerer = kind(host, seconds)
+        host = Host(spec.name, load(spec, rules=open_rules(rules), set_up=True, scratch=scratch), seed)
+        answerer = new_answerer(host)
     except (Exception, SystemExit) as error:
         connection.send(OutflankError(describe(error)))
         return

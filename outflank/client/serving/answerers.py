@@ -1,8 +1,9 @@
-"""What a served agent's process does with a question, for each game that can be served over HTTP."""
+"""What a served agent's process does with a question: for each game that can be served over HTTP, and for a suite."""
 
+import time
 from typing import Any, ClassVar, Protocol
 
-from outflank.agents.interface import turn_in
+from outflank.agents.interface import Choice, turn_in
 from outflank.client.serving.host import Host
 from outflank.games.clock import TimeControl
 from outflank.games.registry import open_rules
@@ -41,6 +42,20 @@ class ReversiAnswerer:
 
     def analyze(self, position: Any) -> Any:
         return self._judge.score_all(position)
+
+
+class TimedAnswerer:
+    """For a suite of Reversi positions. `seconds` is the time for a move, or None for no limit."""
+
+    def __init__(self, host: Host, seconds: float | None) -> None:
+        self._host, self._time = host, TimeControl(move_time=seconds)
+
+    def move(self, position: Position) -> tuple[Choice, float]:
+        """With the seconds that it took. As in a game, making the agent is off the clock."""
+        self._host.agent_for(position.to_move)
+        began = time.perf_counter()
+        choice = self._host.choose(Game(position), self._time)
+        return choice, time.perf_counter() - began
 
 
 class Answerer2048:

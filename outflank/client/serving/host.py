@@ -25,8 +25,11 @@ class Host:
         self._agents.clear()
 
     def choose(self, game: Game, time: TimeControl | None = None) -> Choice:
-        """A legal move for the side to move. `time.base` is what is left on its clock."""
-        turn = Turn.of(game, self.next_seed())
+        """A legal move for the side to move in a game of Reversi."""
+        return self.answer_in(Turn.of(game, self.next_seed()), time)
+
+    def answer_in(self, turn: AnyTurn, time: TimeControl | None) -> Choice:
+        """`time.base` is what is left on the mover's clock."""
         if time:
             turn.time_allowed = time.move_time if time.base is None else time.base
             turn.clock, turn.increment = time.base, time.increment
@@ -37,8 +40,11 @@ class Host:
 
     def answer(self, turn: AnyTurn) -> Choice:
         """A legal move in any game."""
-        if turn.color not in self._agents:
+        return choice_of(self.agent_for(turn.color), turn)
+
+    def agent_for(self, color: Color) -> Agent:
+        if color not in self._agents:
             agent = self.new_agent()
-            agent.start_game(GameStart(turn.color, ""))
-            self._agents[turn.color] = agent
-        return choice_of(self._agents[turn.color], turn)
+            agent.start_game(GameStart(color, ""))
+            self._agents[color] = agent
+        return self._agents[color]

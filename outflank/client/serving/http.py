@@ -1,7 +1,6 @@
 """An agent over HTTP, on Starlette and Uvicorn."""
 
 import asyncio
-import os
 import socket
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -90,21 +89,6 @@ class ReversiService(Service):
 
 def _without_a_move(position: Position) -> str:
     return "end" if position.is_over else "pass"
-
-
-def listen(host: str, port: int) -> socket.socket:
-    numeric = address.resolve(host)
-    try:
-        listener = socket.create_server(
-            (numeric, port), family=socket.AF_INET6 if ":" in numeric else socket.AF_INET
-        )
-    except OSError as error:
-        raise OutflankError(
-            f"cannot listen on {address.join(host, port)}: {os.strerror(error.errno or 0)}"
-        ) from None
-    # Connections inherit it. Without it each answer's body waits 40 ms for the headers to be acknowledged.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def serve(service: Service, listener: socket.socket) -> None:

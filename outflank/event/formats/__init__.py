@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import combinations, product
 
 from outflank.event.entrants import active, baselines_among, newest_version
-from outflank.event.formats import adaptive, knockout, swiss
+from outflank.event.formats import adaptive, knockout, swiss, tuning
 from outflank.event.formats.history import History, Meeting
 from outflank.event.schedule import PendingPairing, still_pending
 from outflank.event.settings import Settings
@@ -36,6 +36,9 @@ def next_pairings(event: StoredEvent, settings: Settings, absent: Collection[int
         )
         # Two agents meet too seldom to get far through the openings, so every pair of games takes the next one.
         return [p._replace(first_opening=p.first_game // 2) for p in numbered(meetings, pairings, games)]
+    elif settings.format == "tune":
+        pairs = tuning.search_so_far(event, settings).next_pairs
+        return numbered([(0, 1)] if pairs and len(players) == 2 else [], pairings, 2 * len(pairs))
     elif settings.format == "gauntlet" and (baselines := baselines_among(entrants)):
         met = {(pairing.first, pairing.second) for pairing in pairings}
         others = [player for player in players if player not in baselines]
@@ -123,6 +126,8 @@ def games_to_come(event: StoredEvent, settings: Settings) -> int:
     if settings.format == "adaptive":
         promised = event.games.count() + sum(map(len, unplayed(event)))
         return max(0, _total(event, settings) - promised) // 2 * 2 if len(players) > 1 else 0
+    if settings.format == "tune":
+        return settings.games - sum(pairing.games for pairing in event.pairings()) if len(players) == 2 else 0
     return sum(pairing.games for pairing in next_pairings(event, settings))
 
 

@@ -23,6 +23,8 @@ class Played(NamedTuple):
     """Whether all its games were played."""
     withdrawn: frozenset[int] = frozenset()
     """Those of the two that left before it was finished."""
+    record: tuple[int, int, int] = (0, 0, 0)
+    """The first agent's wins, draws and losses."""
 
     @property
     def is_open(self) -> bool:
@@ -41,7 +43,9 @@ class Played(NamedTuple):
     def turned(self) -> "Played":
         """From the second agent's side."""
         assert self.second is not None
-        return self._replace(first=self.second, second=self.first, lead=-self.lead, discs=-self.discs)
+        return self._replace(
+            first=self.second, second=self.first, lead=-self.lead, discs=-self.discs, record=self.record[::-1]
+        )
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,8 @@ class History:
         last_round = {player: p.round for p in pairings for player in (p.first, p.second)}
         meetings = []
         for pairing in pairings:
-            games, lead, discs = event.games.outcome_of(pairing)
-            is_finished = games == pairing.games
+            record, discs = event.games.outcome_of(pairing)
+            lead, is_finished = record[0] - record[2], sum(record) == pairing.games
             # One that was paired again was still there, and has withdrawn only since.
             withdrawn = frozenset(
                 player
@@ -66,7 +70,9 @@ class History:
                 if not is_finished and last_round[player] == pairing.round
             )
             meetings.append(
-                Played(pairing.round, pairing.first, pairing.second, lead, discs, is_finished, withdrawn)
+                Played(
+                    pairing.round, pairing.first, pairing.second, lead, discs, is_finished, withdrawn, record
+                )
             )
         return cls(meetings)
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from outflank.event.formats.history import History, Meeting, Played
 
 
-def _has_won(met: Played) -> bool:
+def has_won(met: Played) -> bool:
     """Whether the pairing's first agent has won it."""
     if met.second is not None and met.points == 0.5:
         return met.discs > 0 or (met.discs == 0 and met.first < met.second)
@@ -17,7 +17,7 @@ def unbeaten(history: History, players: list[int]) -> list[int]:
     in_order = sorted(history.seen_by_each(), key=lambda met: met.round)
     last = {met.first: met for met in in_order}
     return [
-        player for player in players if player not in last or last[player].is_open or _has_won(last[player])
+        player for player in players if player not in last or last[player].is_open or has_won(last[player])
     ]
 
 
@@ -37,6 +37,12 @@ def _first_round(players: list[int]) -> list[Meeting]:
     ]
 
 
+def first_places(history: History) -> dict[int | None, int]:
+    """Each player's pairing in the first round, counted from the top of the bracket."""
+    first_round = [met for met in history.meetings if met.round == 1]
+    return {player: at for at, met in enumerate(first_round) for player in (met.first, met.second)}
+
+
 def next_round(history: History, players: list[int]) -> list[Meeting]:
     """Everyone keeps their place in the bracket. Whoever finds the neighbouring branch empty has a bye."""
     left = unbeaten(history, players)
@@ -44,8 +50,7 @@ def next_round(history: History, players: list[int]) -> list[Meeting]:
         return []
     if not history.rounds:
         return _first_round(left)
-    first_round = [met for met in history.meetings if met.round == 1]
-    place = {player: at for at, met in enumerate(first_round) for player in (met.first, met.second)}
+    place = first_places(history)
     meetings: list[Meeting] = []
     in_order = sorted(left, key=lambda player: place[player])
     # With each round, a branch spans twice as many of the first round's pairings.
@@ -67,6 +72,6 @@ def pairings_to_come(history: History, players: list[int]) -> int:
 def rounds_won(history: History, players: list[int]) -> dict[int, int]:
     """The last round that each has won, by play, bye or walkover."""
     won = dict.fromkeys(players, 0)
-    for met in filter(_has_won, history.seen_by_each()):
+    for met in filter(has_won, history.seen_by_each()):
         won[met.first] = max(won[met.first], met.round)
     return won

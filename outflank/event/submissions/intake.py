@@ -22,7 +22,14 @@ from outflank.event.submissions.finding import (
 from outflank.event.submissions.owners import HandIn, hand_ins, has_course_name, plain_name
 from outflank.event.submissions.programs import Recipe
 from outflank.event.submissions.python_agents import USUAL_NAMES
-from outflank.event.submissions.unpacking import SubmissionError, Unpacker, is_archive, without_archive_suffix
+from outflank.event.submissions.unpacking import (
+    FOR_A_SUBMISSION,
+    Limits,
+    SubmissionError,
+    Unpacker,
+    is_archive,
+    without_archive_suffix,
+)
 from outflank.support.errors import OutflankError
 from outflank.support.text import encoding_problem, listed, plain
 
@@ -34,9 +41,11 @@ class WholeClassError(SubmissionError):
     """What was given as one submission has a course system's names for several students."""
 
 
-def take_in(student: HandIn, store: FileStore, *, is_alone: bool = False) -> Spec:
+def take_in(
+    student: HandIn, store: FileStore, *, is_alone: bool = False, limits: Limits = FOR_A_SUBMISSION
+) -> Spec:
     """The spec has a `problem` if it cannot play. `is_alone` says that it was not found as part of a class."""
-    name, unpacker = as_name(student.name), Unpacker()
+    name, unpacker = as_name(student.name), Unpacker(limits)
     submission = Submission(name, student.id, student.is_late)
     spec = Spec(name, "file", "", labelled=True, from_folder=True, submission=submission)
     with store.scratch() as scratch:

@@ -30,6 +30,7 @@ from outflank.protocol.address import DEFAULT_HOST
 from outflank.protocol.codec import decode_from_server
 from outflank.protocol.messages import Update
 from outflank.server.server import Server
+from outflank.server.trace import TRACE_NAME
 from outflank.store.rows import IncidentKind
 from outflank.support.errors import OutflankError
 
@@ -171,7 +172,10 @@ class ClusterExecutor(Executor):
         for player, (cpu_seconds, seconds) in report.idle.items():
             sink.add_idle_time(player, cpu_seconds, seconds)
         for name, output in report.logs.items():
-            logs.append(self._logs / Path(name).name, output)
+            if name == TRACE_NAME and self.server.trace:
+                self.server.trace.write(output.decode(errors="replace").rstrip())
+            else:
+                logs.append(self._logs / Path(name).name, output)
         for incident in report.incidents:
             sink.note(incident)
             if incident.kind is IncidentKind.END_HOOK_HUNG:
@@ -214,6 +218,8 @@ def open_cluster_executor(
             contents |= {digest: store.path(digest) for digest in store.digests_in(spec.submission.digest)}
     with ExitStack() as stack:
         server = stack.enter_context(server_for(settings, rules))
+        if settings.trace:
+            console.say(f"The trace goes to {server.start_trace(log_folder)}")
         cluster = stack.enter_context(connect(settings.cluster))
         checks = WorkerChecks(cluster, tasks.Setup(on_worker, rules.spec, specs, manifest, set_up), contents)
         executor = ClusterExecutor(

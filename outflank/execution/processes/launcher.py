@@ -87,6 +87,7 @@ class Launcher:
             calls_end_hook=calls_end_hook,
             is_sandboxed=self.sandbox is not None,
             is_timed=self.is_timed,
+            is_traced=self._settings.trace,
             memory=self._settings.memory,
             cores=cores,
         )

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, field
 from itertools import count
 
-from outflank.agents.spec import Spec
+from outflank.agents.spec import ENGINE_KINDS, Spec
 from outflank.event.entrants import time_control_of
 from outflank.event.settings import Settings
 from outflank.execution.processes.cpu_share import CpuShare, cores_of_table, has_work
@@ -182,7 +182,9 @@ class Pool:
         """Loading and each call of `end_game` may take the start timeout. During a game the referee keeps the time."""
         seat, allowed = process.seat, self._settings.start_timeout
         if not self._server.lobby.is_present(seat):
-            failure = Failure(f"did not finish loading in {allowed:g} s")
+            is_gtp = self.specs[process.entrant].kind == "gtp"
+            hint = "; check that its command makes it speak GTP, as `gnugo --mode gtp` does" if is_gtp else ""
+            failure = Failure(f"did not finish loading in {allowed:g} s{hint}")
         elif seat.in_end_hook_since is not None:
             process.last_seen = seat.in_end_hook_since
             failure = Failure(f"its end_game did not return in {allowed:g} s", hung_in_end_hook=True)
@@ -209,6 +211,7 @@ class Pool:
         spec, key = self.specs[entrant], next(self._keys)
         is_built_in = spec.built_in(self._launcher.rules.name) is not None
         seat = Seat(spec.name, time_control_of(spec, self._settings), is_built_in=is_built_in)
+        seat.process, seat.is_engine = key, spec.kind in ENGINE_KINDS
         log.info("starting process %d for %r", key, spec.name)
         token = self._server.lobby.reserve(seat)
         self.local[key] = process = AgentSlot(entrant, seat, key, self._server.clock.now, is_busy=True)

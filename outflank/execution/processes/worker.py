@@ -10,9 +10,11 @@ from pathlib import Path
 import msgspec
 
 from outflank.agents.loading import has_end_hook, load
+from outflank.agents.outside.traffic import TRAFFIC
 from outflank.agents.spec import Spec
 from outflank.client.player import Player
 from outflank.client.session import greeting, play
+from outflank.execution.processes.engine_connection import EngineConnection
 from outflank.execution.processes.working_copy import make_working_copy, placed
 from outflank.games.loading import module_name
 from outflank.games.registry import rules_for
@@ -44,6 +46,7 @@ class Assignment(msgspec.Struct, kw_only=True):
     calls_end_hook: bool
     is_sandboxed: bool
     is_timed: bool
+    is_traced: bool
     memory: int | None
     cores: list[int] | None
     copies: dict[str, str] = {}
@@ -101,6 +104,8 @@ def main() -> int:
         os.dup2(nothing.fileno(), 0)
     spec = assignment.spec
     sys.argv = [spec.target]
+    if assignment.is_traced:
+        TRAFFIC.keep_every_line()
     try:
         _prepare(assignment)
         rules = _loaded_rules(assignment)
@@ -126,7 +131,8 @@ def main() -> int:
         new_agent, rules, calls_end_hook=assignment.calls_end_hook, confirms_ends=hello.confirms_ends
     )
     gc.freeze()  # what has been loaded stays, so no collection needs to look through it
-    play(LocalConnection(assignment.endpoint, hello, rules.wire), player)
+    connection_type = EngineConnection if spec.command else LocalConnection
+    play(connection_type(assignment.endpoint, hello, rules.wire), player)
     return 0
 
 

@@ -1,1 +1,1 @@
-"""The rules and records of Go. Only the language models use them."""
+"""Go: its rules, its look, and its records in SGF."""

@@ -1,136 +1,207 @@
-"""Go on 19x19 as a `State`. A move is a point, counted along the rows, or `PASS`."""
+"""A position of Go, under the Tromp-Taylor rules without suicide."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from string import ascii_lowercase
-from typing import Any
-
-from sgfmill import boards
+from itertools import zip_longest
+from typing import NamedTuple
 
 from outflank.games.checked_state import CheckedState
+from outflank.games.go.board import Board, board_of, points_in
+from outflank.games.go.look import diagram_of, look_of
+from outflank.games.look import Look
 
-SIZE = 19
-PASS = SIZE * SIZE
-_LETTERS = ascii_lowercase[:SIZE]
-NAMES = (*(column + row for row in _LETTERS for column in _LETTERS), "")
-"""Each move as SGF writes it. A pass is the empty text."""
-
-_EMPTY = "."
-_STONES = "XO"
-"""Black's and White's, by the number of the player."""
+MOST_MOVES_A_POINT = 4
+"""A game is counted as it stands after this many moves for each point of the board."""
+SIGNS = "XO"
+"""Black's stones and White's, as text."""
 
 
-def _neighbours_of(point: int) -> list[int]:
-    row, column = divmod(point, SIZE)
-    beside = ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1))
-    return [SIZE * row + column for row, column in beside if 0 <= row < SIZE and 0 <= column < SIZE]
+class _Earlier(NamedTuple):
+    """The stones after an earlier move, and the most that each player had on the board until then."""
+
+    stones: tuple[int, int]
+    most_stones: tuple[int, int]
 
 
-_NEIGHBOURS = [_neighbours_of(point) for point in range(PASS)]
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class GoState(CheckedState):
-    """A position under the simple ko rule, without self-capture or komi. Two passes in a row end the game."""
+    """The stones, the player to move, and the earlier boards, which no move may repeat.
 
-    board: str = _EMPTY * PASS
-    """A character for each point: X for Black, O for White, or a dot."""
+    A move is a point, counted along the rows from the top left, or `pass_move`.
+    """
+
+    size: int = 19
+    komi: float = 7.5
+    stones: tuple[int, int] = (0, 0)
+    """Black's and White's. Bit n stands for point n."""
     player: int = 0
-    ko: int | None = None
-    """The point where the player may not capture back at once."""
     passes: int = 0
     """How many of the latest moves were passes."""
+    move_count: int = 0
+    last_move: int | None = field(default=None, compare=False)
+    captures: tuple[int, int] = field(default=(0, 0), compare=False)
+    """How many stones Black and White have taken. They do not count in the score."""
+    _earlier: tuple[_Earlier, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def pass_move(self) -> int:
+        return self.size * self.size
+
+    @property
+    def board(self) -> str:
+        """A character for each point: X for Black, O for White, or a dot."""
+        signs = ["."] * self.pass_move
+        for sign, stones in zip(SIGNS, self.stones, strict=True):
+            for point in points_in(stones):
+                signs[point] = sign
+        return "".join(signs)
 
     @property
     def is_over(self) -> bool:
-        return self.passes >= 2
-
-    @property
-    def legal_moves(self) -> Sequence[int]:
-        return _LegalMoves(self)
-
-    @property
-    def score(self) -> int:
-        """Black's lead by area, with every stone counted as alive."""
-        counted = boards.Board(SIZE)
-        black, white = (self._points_of(stone) for stone in _STONES)
-        counted.apply_setup(black, white, [])
-        return int(counted.area_score())
-
-    def is_legal(self, move: int) -> bool:
-        if self.is_over or not 0 <= move <= PASS:
-            return False
-        if move == PASS:
-            return True
-        if self.board[move] != _EMPTY or move == self.ko:
-            return False
-        for neighbour in _NEIGHBOURS[move]:
-            if self.board[neighbour] == _EMPTY:
-                return True
-        is_self_capture = bool(_group_without_liberties(self.play(move).board, move))
-        return not is_self_capture
-
-    def play(self, move: int) -> "GoState":
-        opponent = 1 - self.player
-        if move == PASS:
-            return GoState(self.board, opponent, passes=self.passes + 1)
-        board = _with_point(self.board, move, _STONES[self.player])
-        hostile = [point for point in _NEIGHBOURS[move] if board[point] == _STONES[opponent]]
-        captured: set[int] = set()
-        for point in hostile:
-            captured |= _group_without_liberties(board, point)
-        for point in captured:
-            board = _with_point(board, point, _EMPTY)
-        # A lone stone that took one stone, and has no other liberty, could be taken back for ever.
-        is_ko = len(captured) == 1 and hostile == _NEIGHBOURS[move]
-        return GoState(board, opponent, ko=captured.pop() if is_ko else None)
-
-    def move_name(self, move: int) -> str:
-        return "pass" if move == PASS else NAMES[move]
-
-    def __str__(self) -> str:
-        return "\n".join(self.board[first : first + SIZE] for first in range(0, PASS, SIZE))
-
-    def _points_of(self, stone: str) -> list[tuple[int, int]]:
-        return [divmod(point, SIZE) for point in range(PASS) if self.board[point] == stone]
-
-
-class _LegalMoves(Sequence[int]):
-    """Listed only on demand, so that `move in state.legal_moves` tests one point and not the whole board."""
-
-    def __init__(self, state: GoState) -> None:
-        self._state = state
+        return self.passes >= 2 or self.move_count >= MOST_MOVES_A_POINT * self.pass_move
 
     @cached_property
-    def _moves(self) -> list[int]:
-        return [move for move in range(PASS + 1) if self._state.is_legal(move)]
+    def legal_moves(self) -> list[int]:
+        if self.is_over:
+            return []
+        return [*points_in(self._legal_points), self.pass_move]
 
-    def __contains__(self, move: Any) -> bool:
-        return self._state.is_legal(move)
+    @cached_property
+    def _legal_points(self) -> int:
+        return self._empty & ~self._suicides() & ~self._repetitions()
 
-    def __getitem__(self, index: Any) -> Any:
-        return self._moves[index]
+    @property
+    def score(self) -> float:
+        """Black's area less White's and the komi. Every stone on the board counts as alive."""
+        board, empty = self._geometry, self._empty
+        black, white = (stones | board.connected(board.beside(stones), empty) for stones in self.stones)
+        return black.bit_count() - white.bit_count() - self.komi
 
-    def __iter__(self) -> Iterator[int]:
-        return iter(self._moves)
+    def play(self, move: int) -> "GoState":
+        size, komi, opponent, count = self.size, self.komi, 1 - self.player, self.move_count + 1
+        if move == self.pass_move:
+            passes = self.passes + 1
+            return GoState(
+                size, komi, self.stones, opponent, passes, count, move, self.captures, self._earlier
+            )
+        stones = self._stones_after(1 << move)
+        taken = (self.stones[opponent] ^ stones[opponent]).bit_count()
+        by_black, by_white = self.captures
+        captures = (by_black, by_white + taken) if self.player else (by_black + taken, by_white)
+        return GoState(size, komi, stones, opponent, 0, count, move, captures, self._boards_so_far())
 
-    def __len__(self) -> int:
-        return len(self._moves)
+    def why_illegal(self, move: int) -> str | None:
+        """None for a legal move. It is quicker than listing them all."""
+        if self.is_over:
+            return "comes after the end of the game"
+        if move == self.pass_move:
+            return None
+        if not 0 <= move < self.pass_move:
+            return "is not on the board"
+        stone = 1 << move
+        if not stone & self._empty:
+            return "is on a point that is taken"
+        stones = self._stones_after(stone)
+        if self._without_liberties(stone, stones[self.player], stones[1 - self.player]):
+            return "is suicide"
+        return "repeats an earlier board (ko or superko)" if stone & self._repetitions() else None
 
+    def sensible_moves(self) -> list[int]:
+        """The legal moves that fill none of the mover's own eyes, or else just the pass."""
+        if self.is_over:
+            return []
+        return points_in(self._legal_points & ~self._eyes()) or [self.pass_move]
 
-def _with_point(board: str, point: int, content: str) -> str:
-    return board[:point] + content + board[point + 1 :]
+    def as_moves(self) -> list[int]:
+        """Moves that put these stones on an empty board and leave this player to move, with passes as needed."""
+        pairs = zip_longest(*map(points_in, self.stones), fillvalue=self.pass_move)
+        moves = [move for pair in pairs for move in pair]
+        if self.player == 0:
+            return moves
+        return moves[:-1] if moves[-1:] == [self.pass_move] else [*moves, self.pass_move]
 
+    def move_name(self, move: int) -> str:
+        return self._geometry.names[move]
 
-def _group_without_liberties(board: str, start: int) -> set[int]:
-    """The stones that are connected to the one at `start`, or none if they have a liberty."""
-    group, unvisited = {start}, [start]
-    while unvisited:
-        for point in _NEIGHBOURS[unvisited.pop()]:
-            if board[point] == _EMPTY:
-                return set()
-            if board[point] == board[start] and point not in group:
-                group.add(point)
-                unvisited.append(point)
-    return group
+    def move_named(self, name: str) -> int | None:
+        move = self._geometry.moves_by_name.get(name.strip().lower())
+        return None if move is None or self.why_illegal(move) else move
+
+    @property
+    def look(self) -> Look:
+        return look_of(self._geometry, self.board, self.last_move, self.captures)
+
+    def diagram(self) -> str:
+        return diagram_of(self._geometry, self.board)
+
+    def __str__(self) -> str:
+        board = self.board
+        return "\n".join(board[first : first + self.size] for first in range(0, self.pass_move, self.size))
+
+    @property
+    def _geometry(self) -> Board:
+        return board_of(self.size)
+
+    @property
+    def _empty(self) -> int:
+        return self._geometry.all_points ^ self.stones[0] ^ self.stones[1]
+
+    def _without_liberties(self, seeds: int, stones: int, others: int) -> int:
+        """Of the groups in `stones` that hold a seed, those that touch no empty point."""
+        board = self._geometry
+        with_a_liberty = board.beside(board.all_points ^ stones ^ others) & stones
+        enclosed = stones ^ with_a_liberty
+        candidates = board.connected(seeds, enclosed)
+        return candidates and candidates ^ board.connected(board.beside(with_a_liberty), candidates)
+
+    def _stones_after(self, stone: int) -> tuple[int, int]:
+        own, other = self.stones[self.player] | stone, self.stones[1 - self.player]
+        other ^= self._without_liberties(self._geometry.beside(stone), other, own)
+        return (other, own) if self.player else (own, other)
+
+    def _suicides(self) -> int:
+        board, empty = self._geometry, self._empty
+        surrounded = empty & ~board.beside(empty)
+        if not surrounded:
+            return 0
+        # A group beside any other empty point, or beside two, keeps a liberty whichever surrounded point is filled.
+        beside_a_liberty = board.beside(empty ^ surrounded) | board.beside_two(surrounded)
+        in_atari = []
+        for stones in self.stones:
+            doubtful = stones ^ board.connected(beside_a_liberty, stones)
+            groups = board.groups(doubtful)
+            in_atari.append(sum(group for group in groups if (board.beside(group) & empty).bit_count() == 1))
+        joined = self.stones[self.player] ^ in_atari[self.player]
+        captured = in_atari[1 - self.player]
+        return surrounded & ~board.beside(joined | captured)
+
+    def _repetitions(self) -> int:
+        """The points where a stone would bring back an earlier board, which had one more of the mover's."""
+        player, own = self.player, self.stones[self.player]
+        own_count, points = own.bit_count(), 0
+        for stones, most_stones in reversed(self._earlier):
+            if most_stones[player] <= own_count:
+                break
+            stone = stones[player] ^ own
+            if stone.bit_count() == 1 and stone & self._empty and self._stones_after(stone) == stones:
+                points |= stone
+        return points
+
+    def _boards_so_far(self) -> tuple[_Earlier, ...]:
+        most_black, most_white = self._earlier[-1].most_stones if self._earlier else (0, 0)
+        black, white = self.stones
+        most = max(most_black, black.bit_count()), max(most_white, white.bit_count())
+        return (*self._earlier, _Earlier(self.stones, most))
+
+    def _eyes(self) -> int:
+        """Points with only the mover's stones beside them, and too few opposing ones diagonally to be false."""
+        board, own, other = self._geometry, self.stones[self.player], self.stones[1 - self.player]
+        enclosed = self._empty & ~board.beside(board.all_points ^ own)
+        doubtful = enclosed & board.diagonal(other)
+        eyes, inner = enclosed ^ doubtful, doubtful & ~board.edge
+        while inner:
+            point = inner & -inner
+            inner ^= point
+            if (board.diagonal(point) & other).bit_count() == 1:
+                eyes |= point
+        return eyes

@@ -8,12 +8,13 @@ import msgspec
 from msgspec import structs
 
 from outflank.games.checked_state import CheckedState
+from outflank.games.records.json_thinking import take_thinking, thinking_fields
 from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.records.record import Record
 from outflank.games.registry import rules_for
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, OPENSPIEL, parse_rules
-from outflank.games.terms import Color, Termination
+from outflank.games.terms import Color, Termination, winner_by
 from outflank.support.errors import OutflankError
 from outflank.support.text import shorten
 
@@ -72,6 +73,7 @@ def parse(value: Any, notes: Notes, given: Rules | None = None) -> Record:
         record = _with_result(line, rules, None if set_up is None else str(set_up), notes)
     record.id = "" if line.id is None else str(line.id)
     record.black, record.white = line.black or "", line.white or ""
+    take_thinking(record, fields)
     record.tags = tags_among(fields, _Line.__struct_fields__) | line.tags
     return record
 
@@ -97,6 +99,9 @@ def _with_result(line: _Line, rules: Rules, set_up: str | None, notes: Notes) ->
             raise BadGameError(f"its termination is {line.termination}, but it names no winner")
         record.termination, record.winner = Termination(str(line.termination)), line.winner
         record.margin = line.margin if rules.player_count == 1 else None
+    elif rules.is_counted_by_agreement and (line.winner or line.margin is not None):
+        record.termination, record.margin = Termination.NORMAL, line.margin
+        record.winner = line.winner or winner_by(line.margin or 0)
     elif record.termination is Termination.UNFINISHED:
         if line.termination is Termination.NORMAL:
             raise BadGameError(
@@ -115,10 +120,10 @@ def replayed(rules: Rules, written: Sequence[int | str], set_up: str | None = No
         raise BadGameError(f"its start: {error}") from None
     for number, word in enumerate(written, 1):
         move = state.move_named(word) if isinstance(word, str) else word
-        if move is None or move not in state.legal_moves:
+        if move is None or (after := rules.advance([(state, move)])[0]) is None:
             raise BadGameError(f"move {number}: {_why_illegal(word, state)}")
         moves.append(move)
-        state = state.play(move)
+        state = after
     record = Record.of(rules, rules.plain_set_up(set_up) if set_up else None, rules.pack_moves(moves))
     record.take_result(state)
     return record
@@ -147,4 +152,5 @@ def write(records: Iterable[Record], stream: BinaryIO, notes: Notes) -> None:
         fields |= record.game_fields()
         if record.tags:
             fields["tags"] = record.tags
+        fields |= thinking_fields(record)
         stream.write(f"{json.dumps(fields)}\n".encode())

@@ -6,6 +6,9 @@ from collections.abc import Collection
 from outflank.games.records.record import Record
 from outflank.support.text import counted
 
+GIVEN_MOVES, THINKING = "given_moves", "thinking"
+"""The names of a record's `opening` and `thinking` among its details. A tag `opening` names an opening."""
+
 
 class BadGameError(Exception):
     """One game cannot be read, or cannot be written in the format asked for."""
@@ -29,8 +32,9 @@ class Notes:
         self._games[what] = 0
 
     def lacks(self, format_name: str, record: Record, held: Collection[str]) -> None:
-        """Note each of the record's names, id and tags that is not among `held`."""
-        fields = {"names": record.black or record.white, "id": record.id, **record.tags}
+        """Note each of the record's details and tags that is not among `held`."""
+        fields: dict[str, object] = {"names": record.black or record.white, "id": record.id, **record.tags}
+        fields |= {GIVEN_MOVES: record.opening, THINKING: record.thinking}
         if lost := [name for name, value in fields.items() if value and name not in held]:
             self.add(f"{format_name} cannot hold: {', '.join(lost)}")
 

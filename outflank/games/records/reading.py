@@ -32,7 +32,7 @@ class UnknownFormatError(OutflankError):
 def records_in_file(path: Path, rules: Rules) -> Iterator[Record]:
     """In whichever formats the game has."""
     if rules.file_reader:
-        yield from pkgutil.resolve_name(rules.file_reader)(path)
+        yield from pkgutil.resolve_name(rules.file_reader)(path, rules)
         return
     with open_binary(path) as stream:
         yield from (record for _, record in records_in_stream(stream, path, rules, Notes()))

@@ -1,12 +1,12 @@
 """One game as files hold it, in any game."""
 
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cache
-from typing import Any
 
 from outflank.games.checked_state import CheckedState
+from outflank.games.records.thinking import MoveDetails
 from outflank.games.rules import Moves, Rules
 from outflank.games.terms import Color, Termination, winner_by
 
@@ -27,10 +27,10 @@ class Record:
     id: str = ""
     tags: dict[str, str] = field(default_factory=dict)
     """Whatever else the source said of the game, such as `event` and `date`."""
-    thinking: Mapping[int, Any] = field(default_factory=dict, compare=False)
-    """For a game from the database: an agent's score, depth, nodes and line, by the moves made before."""
+    thinking: Mapping[int, MoveDetails] = field(default_factory=dict, compare=False)
+    """The details of some of its moves, by the number of moves before each."""
     opening: int = field(default=0, compare=False)
-    """For a game from the database: how many of the moves were given, and not chosen by the players."""
+    """How many of the moves were given, and not chosen by the players."""
     first_position: str | None = None
     """Read it as `set_up`, which a subclass may keep in another form."""
 
@@ -54,9 +54,12 @@ class Record:
             self.termination, self.margin = Termination.NORMAL, last.score
             self.winner = winner_by(self.margin) if self.rules.player_count == 2 else None
 
+    def for_json(self, moves: Sequence[int]) -> object:
+        return list(moves)
+
     def game_fields(self) -> dict[str, object]:
         """The keys of its JSON that depend on the game."""
-        fields: dict[str, object] = {"moves": list(self.moves), "rules": self.rules.spec.title}
+        fields: dict[str, object] = {"moves": self.for_json(self.moves), "rules": self.rules.spec.title}
         return fields | {"start": self.set_up} if self.set_up else fields
 
 

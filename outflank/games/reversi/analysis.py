@@ -1,11 +1,11 @@
 """A judge's verdict on a game's moves."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from outflank.games.reversi import SQUARES, Game, Position, Square
-from outflank.games.terms import Color
+from outflank.games.terms import COLORS, Color
 
 
 def certainty(is_exact: bool) -> str:
@@ -44,9 +44,13 @@ class Review:
 
     number: int
     """Counting the game's moves from 1, without passes."""
-    color: Color
+    position: Position
     best: Scored
     played: Scored
+
+    @property
+    def color(self) -> Color:
+        return self.position.to_move
 
     @property
     def loss(self) -> float:
@@ -73,11 +77,14 @@ class Review:
         }
 
 
-def review(start: Position, moves: bytes, judge: Judge, opening: int = 0) -> Iterator[Review]:
+def review(
+    start: Position, moves: bytes, judge: Judge, opening: int = 0, colors: Collection[Color] = COLORS
+) -> Iterator[Review]:
     """The first `opening` moves were given to the players, so they are not judged."""
     game = Game(start, moves[:opening])
     for number, move in enumerate(moves[opening:], opening + 1):
-        yield Review(number, game.position.to_move, *judge.compare(game.position, SQUARES[move]))
+        if game.position.to_move in colors:
+            yield Review(number, game.position, *judge.compare(game.position, SQUARES[move]))
         game.play(move)
 
 

@@ -26,6 +26,7 @@ class Reversi(Rules):
     move_type = Square
     move_noun = "a square"
     margin_unit = "discs"
+    margin_note = "Empty squares count for the winner."
     has_forced_passes = True
     has_set_ups = True
     forfeit_margin = 64
@@ -33,7 +34,8 @@ class Reversi(Rules):
     pack_moves = bytes
     wire = ReversiWire()
     record_class = "outflank.games.reversi.records.record:GameRecord"
-    file_reader = "outflank.games.reversi.records.reading:read_games"
+    sgf_writer = "outflank.games.reversi.records.sgf:write"
+    file_reader = "outflank.games.reversi.records.reading:games_for_rules"
 
     def new_start(self) -> ReversiState:
         return ReversiState.of(START)

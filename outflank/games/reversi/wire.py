@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 from msgspec import Meta
 
 from outflank.games.checked_state import CheckedState
+from outflank.games.look import Look
 from outflank.games.reversi.position import START, Position
 from outflank.games.reversi.square import squares_in
 from outflank.games.reversi.state import ReversiState
@@ -74,6 +75,10 @@ class ReversiWire(Wire):
     def bitboards(self, state: CheckedState, moves: Sequence[int]) -> Bitboards:
         assert isinstance(state, ReversiState)
         return Bitboards((state.black, state.white), bytes(moves), state.flipped)
+
+    def look_of(self, bitboards: Bitboards) -> Look:
+        last = bitboards.moves[-1] if bitboards.moves else None
+        return ReversiState(*bitboards.discs, 0, 0, last, bitboards.flipped).look
 
     def exec_request(self, rules: "Rules", position: Any, clocks: list[str]) -> str:
         return " ".join([str(position), *clocks])

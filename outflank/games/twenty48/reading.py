@@ -28,7 +28,7 @@ def is_for_this_reader(rules: Rules, head: bytes) -> bool:
     return rules.spec.name == TWENTY48 or (rules.spec.name == DEFAULT_RULES and logs.begins_a_log(head))
 
 
-def read_games(path: Path) -> Iterator[Record]:
+def read_games(path: Path, rules: Rules) -> Iterator[Record]:
     with open_binary(path) as stream:
         return (record for _, record in games_in_stream(stream, path, Notes()))
 

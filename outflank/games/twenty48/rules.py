@@ -48,6 +48,9 @@ class Twenty48(Rules):
     def plain_set_up(self, text: str) -> str:
         return as_digits(read_board(text))
 
+    def movers(self, set_up: str | None, moves: Moves) -> dict[int, int]:
+        return {ply: 0 for ply, move in enumerate(moves) if move < FIRST_NEW_TILE}
+
     def listed(self, moves: Moves) -> list[Any]:
         return [_AS_GIVEN[move] for move in moves]
 

@@ -1,4 +1,4 @@
-"""Games from files, split into those to learn from and those held out."""
+"""Games from files, split into those to learn from, those to choose settings by, and those for a last test."""
 
 import hashlib
 from collections import Counter
@@ -7,15 +7,26 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from outflank.games.go import sgf as go
+from outflank.games.go import reading as go
+from outflank.games.go.rules import Go
+from outflank.games.records.notes import Notes
 from outflank.games.reversi import START
 from outflank.games.reversi.records.reading import read_games
 from outflank.games.reversi.records.writing import EXTENSIONS
-from outflank.learning.transformer.vocabulary import GO, REVERSI, Moves, Vocabulary
+from outflank.learning.transformer.vocabulary import (
+    GO,
+    REVERSI,
+    Moves,
+    Vocabulary,
+    handicap_as_moves,
+    is_even,
+)
 from outflank.support.errors import OutflankError
 from outflank.support.text import counted
 
-_ONE_HELD_OUT_IN = 50
+_PARTS = 50
+"""One part is for validation, one for the test, and the rest for training."""
+_VALIDATION, _TEST, _TRAINING = range(3)
 
 
 @dataclass(frozen=True)
@@ -24,11 +35,13 @@ class Corpus:
 
     vocabulary: Vocabulary
     training: list[Moves]
-    held_out: list[Moves]
+    validation: list[Moves]
+    test: list[Moves]
+    """Training never reads these."""
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(repr((self.training, self.held_out)).encode()).hexdigest()
+        return hashlib.sha256(repr((self.training, self.validation)).encode()).hexdigest()
 
 
 def _hash_of(canonical: Moves) -> int:
@@ -48,17 +61,37 @@ def _reversi_games(path: Path) -> Iterator[Sequence[int] | str]:
                 yield record.moves or "without moves"
 
 
-def read_corpus(paths: Sequence[Path], say: Callable[[str], None]) -> Corpus:
-    """Whether a game is held out depends only on its moves, up to symmetry, so no choice of files leaks one."""
+def _go_games(path: Path) -> Iterator[Sequence[int] | str]:
+    problems: list[str] = []
+    for _, record in go.games_in_path(path, GO.rules, Notes(), problems.append):
+        assert isinstance(record.rules, Go)
+        if record.rules.size != GO.board_size:
+            yield "not on a 19x19 board"
+        elif not record.moves:
+            yield "without moves"
+        elif record.set_up is None:
+            yield record.moves
+        elif handicap := handicap_as_moves(record.rules.set_up(record.set_up)):
+            yield (*handicap, *record.moves)
+        else:
+            yield "with set-up stones other than a handicap"
+    for _ in problems:
+        yield "unreadable or illegal, for causes that `outflank convert --skip-bad` names"
+
+
+def read_corpus(paths: Sequence[Path], say: Callable[[str], None], *, even_only: bool = False) -> Corpus:
+    """A game's split depends only on its moves, up to symmetry, so no choice of files leaks one."""
     kinds = {go.holds_go(path) for path in paths}
     if len(kinds) > 1:
         raise OutflankError("some of these files hold Go and some do not; a model learns one game")
-    vocabulary, read = (GO, go.read_games) if kinds == {True} else (REVERSI, _reversi_games)
+    vocabulary, read = (GO, _go_games) if kinds == {True} else (REVERSI, _reversi_games)
     games: dict[Moves, Moves] = {}
     unused: Counter[str] = Counter()
     for game in chain.from_iterable(map(read, paths)):
         if isinstance(game, str):
             unused[game] += 1
+        elif even_only and not is_even(game):
+            unused["with a handicap"] += 1
         elif (key := vocabulary.canonical(tuple(game))) in games:
             unused["repeating another"] += 1
         else:
@@ -67,11 +100,18 @@ def read_corpus(paths: Sequence[Path], say: Callable[[str], None]) -> Corpus:
         say(f"Left out {counted(count, 'game')}: {reason}.")
     if len(games) < 2:
         raise OutflankError(f"at least 2 different games are needed, and these files hold {len(games)}")
-    held = {key for key in games if _hash_of(key) % _ONE_HELD_OUT_IN == 0}
-    if not 0 < len(held) < len(games):  # too few games for the hash to split them
-        held = {min(games, key=_hash_of)}
-    training = [game for key, game in games.items() if key not in held]
+    corpus = _split(vocabulary, games)
     say(
-        f"{counted(len(training), 'game')} of {vocabulary.game.title()} to learn from, and {len(held):,} held out."
+        f"{counted(len(corpus.training), 'game')} of {vocabulary.game.title()} to learn from, "
+        f"{len(corpus.validation):,} for validation and {len(corpus.test):,} for the test."
     )
-    return Corpus(vocabulary, training, [game for key, game in games.items() if key in held])
+    return corpus
+
+
+def _split(vocabulary: Vocabulary, games: dict[Moves, Moves]) -> Corpus:
+    """The keys of `games` are their canonical forms."""
+    parts = {key: min(_hash_of(key) % _PARTS, _TRAINING) for key in games}
+    if not {_VALIDATION, _TRAINING} <= set(parts.values()):  # too few games for the hash to split them
+        parts = dict.fromkeys(games, _TRAINING) | {min(games, key=_hash_of): _VALIDATION}
+    validation, test, training = ([games[key] for key in games if parts[key] == part] for part in range(3))
+    return Corpus(vocabulary, training, validation, test)

@@ -37,7 +37,10 @@ class Fitting:
     seed: int
     batch_for: Callable[[int], list[list[int]]]
     """A step's games depend only on its number, so a resumed run sees the same ones."""
-    held_out: list[list[int]]
+    validation: list[list[int]]
+    unlearned: int | None = None
+    """A token that the model reads, but is not taught to write."""
+    bfloat16: bool = False
 
     def run(self, checkpoint: Checkpoint, report: Reporter) -> list[dict[str, float]]:
         """Returns the loss curve."""
@@ -46,14 +49,14 @@ class Fitting:
             report.say(f"Going on after {done:,} steps, from {checkpoint.path}.")
         else:
             curve.append({"step": 0, "held_out_loss": self._held_out_loss()})
-            report.say(f"Held-out loss before training: {curve[0]['held_out_loss']:.4f}")
+            report.say(f"Validation loss before training: {curve[0]['held_out_loss']:.4f}")
         with report.bar("Training", self.steps) as progress:
             for step in range(done + 1, self.steps + 1):
                 losses.append(self._step(step))
                 if self._is_curve_point(step):
                     loss, losses = float(np.mean(losses)), []
                     curve.append({"step": step, "loss": loss, "held_out_loss": self._held_out_loss()})
-                    report.say(f"Step {step:,}: loss {loss:.4f}, held out {curve[-1]['held_out_loss']:.4f}")
+                    report.say(f"Step {step:,}: loss {loss:.4f}, validation {curve[-1]['held_out_loss']:.4f}")
                 if checkpoint.is_due:
                     checkpoint.save(self._arrays(), step=step, curve=curve, losses=losses)
                 progress(step)
@@ -67,10 +70,12 @@ class Fitting:
         longest = max(map(len, games))
         padded = [list(game) + [_PADDING] * (longest - len(game)) for game in games]
         tokens = torch.tensor(padded, device=device())
-        logits = self.model(input_ids=tokens[:, :-1].clamp(min=0), use_cache=False).logits
-        return torch.nn.functional.cross_entropy(
-            logits.flatten(0, 1), tokens[:, 1:].flatten(), reduction="sum"
-        )
+        with torch.autocast(device().type, torch.bfloat16, enabled=self.bfloat16):
+            logits = self.model(input_ids=tokens[:, :-1].clamp(min=0), use_cache=False).logits
+        labels = tokens[:, 1:].flatten()
+        if self.unlearned is not None:
+            labels = labels.masked_fill(labels == self.unlearned, _PADDING)
+        return torch.nn.functional.cross_entropy(logits.flatten(0, 1).float(), labels, reduction="sum")
 
     def _step(self, step: int) -> float:
         torch.manual_seed((self.seed + step) % 2**63)
@@ -98,7 +103,7 @@ class Fitting:
         tokens_a_step = sum(map(len, self.batch_for(1)))
         # A short training is measured on fewer games, or measuring would take most of its time.
         budget = min(_MOST_HELD_OUT_TOKENS, 2 * tokens_a_step * max(1, self.steps // 100))
-        games = self.held_out[: max(2, budget // len(self.held_out[0]))]
+        games = self.validation[: max(2, budget // len(self.validation[0]))]
         with torch.no_grad():
             total = sum(self._summed_loss(part).item() for part in _parts(games))
         return total / sum(len(game) - 1 for game in games)
@@ -131,4 +136,5 @@ class Fitting:
 def _parts(games: Sequence[list[int]]) -> list[Sequence[list[int]]]:
     """Small enough to stay in a CPU's cache, and to bound the memory that a large vocabulary takes."""
     size = max(1, _TOKENS_AT_ONCE // max(map(len, games)))
+    games = sorted(games, key=len)  # so that little of a part is padding
     return [games[at : at + size] for at in range(0, len(games), size)]

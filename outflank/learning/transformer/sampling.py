@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outflank.games.reversi.symmetry import symmetry_to_f5
-from outflank.learning.transformer.language import Encoding, LanguageModel, Tokens
+from outflank.learning.transformer.language import Encoding, LanguageModel, Sample, Tokens
 from outflank.learning.transformer.vocabulary import Moves, image_of
 from outflank.support.errors import OutflankError
 
@@ -29,13 +29,6 @@ class Sampling:
     """Whether the model may write any token, and so make illegal moves."""
 
 
-class Sample(NamedTuple):
-    """A generated game. Only a text model's raw output can fail to be well formed."""
-
-    moves: Moves
-    is_well_formed: bool
-
-
 class _GameWriter:
     """Chooses the tokens of one game. Unless it is raw, each token must lead on to a legal move."""
 
@@ -43,7 +36,7 @@ class _GameWriter:
         self._encoding = encoding
         self._sampling = sampling
         self._rng = np.random.default_rng([sampling.seed, number])
-        self._state = encoding.vocabulary.start
+        self._state = encoding.vocabulary.rules.start
         self._moves: list[int] = []
         self._raw_tokens: list[int] = []
         self.prompt = list(encoding.start)
@@ -97,9 +90,9 @@ class _GameWriter:
 
     def sample(self) -> Sample:
         if not self._sampling.is_raw:
-            return Sample(tuple(self._moves), is_well_formed=True)
-        moves, is_well_formed = self._encoding.read([*self.prompt, *self._raw_tokens])
-        return Sample(moves[: self._encoding.vocabulary.longest_game], is_well_formed)
+            return Sample(tuple(self._moves))
+        sample = self._encoding.read([*self.prompt, *self._raw_tokens])
+        return sample._replace(moves=sample.moves[: self._encoding.vocabulary.longest_game])
 
 
 def _sample_batch(model: LanguageModel, opening: Moves, sampling: Sampling, numbers: range) -> list[Sample]:
@@ -120,7 +113,7 @@ def sample_games(
     vocabulary, opening = model.encoding.vocabulary, sampling.opening
     legal, _ = vocabulary.legal_length(opening)
     if legal < len(opening):
-        name = vocabulary.move_names[opening[legal]]
+        name = vocabulary.rules.illegal_move_name(opening[legal])
         raise OutflankError(f"move {legal + 1} of the opening, {name}, is not legal")
     # A folded model is shown the opening turned to f5, and its games are turned back.
     symmetry = symmetry_to_f5(bytes(opening)) if model.is_folded else None

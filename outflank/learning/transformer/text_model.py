@@ -18,7 +18,7 @@ from sgfmill import sgf_grammar
 from outflank.agents.transformer.model_file import FORMAT_VERSION
 from outflank.agents.weights import too_new
 from outflank.learning.transformer.fitting import device
-from outflank.learning.transformer.language import Predictor, Tokens
+from outflank.learning.transformer.language import Predictor, Sample, Tokens
 from outflank.learning.transformer.vocabulary import BY_GAME, Moves, Vocabulary
 from outflank.support.decoding import read_text
 from outflank.support.errors import OutflankError
@@ -39,7 +39,12 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
     try:
         if (kind := library.AutoConfig.from_pretrained(name).model_type) != "gpt2":
             raise OutflankError(f"{name} is a model of the kind {kind!r}, and a GPT-2 is needed")
-        model = library.GPT2LMHeadModel.from_pretrained(name, use_safetensors=True, dtype=torch.float32)
+        model = library.GPT2LMHeadModel.from_pretrained(
+            name,
+            use_safetensors=True,
+            dtype=torch.float32,
+            attn_pdrop=0.0,  # dropout in the attention more than doubles a step's time on a CPU
+        )
         return model.to(device()), library.AutoTokenizer.from_pretrained(name)
     except OutflankError:
         raise
@@ -68,24 +73,33 @@ class SgfText:
         return self._encode(f"{_COLORS[player]}[{self.vocabulary.move_names[move]}];")
 
     def game(self, moves: Moves) -> list[int]:
-        state, tokens = self.vocabulary.start, list(self.start)
+        state, tokens = self.vocabulary.rules.start, list(self.start)
         for move in moves:
             tokens += self.move(state.player, move)
             state = state.play(move)
         return [*tokens, *self.end][: self.context]
 
-    def read(self, tokens: Sequence[int]) -> tuple[Moves, bool]:
+    def read(self, tokens: Sequence[int]) -> Sample:
         """A game that ran out of room is closed after its last whole node."""
         text = self._tokenizer.decode(tokens).strip()
         if not text.endswith(")"):
             text = text.rpartition(";")[0] + ")"
-        names = [name for _, name in _MOVE.findall(text)]
-        moves = tuple(self._numbers[name] for name in names if name in self._numbers)
+        plays = _MOVE.findall(text)
+        moves = tuple(self._numbers[name] for _, name in plays if name in self._numbers)
+        alternates = self._takes_turns("".join(color for color, _ in plays), moves)
         try:
             sgf_grammar.parse_sgf_game(text.encode())
         except ValueError:
-            return moves, False
-        return moves, len(moves) == len(names)
+            return Sample(moves, False, alternates)
+        return Sample(moves, len(moves) == len(plays), alternates)
+
+    def _takes_turns(self, colors: str, moves: Moves) -> bool:
+        """Where passes are not written, the rules can tell whose turn it is only while the moves are legal."""
+        rules = self.vocabulary.rules
+        if not rules.has_forced_passes:
+            return all(color == _COLORS[ply % 2] for ply, color in enumerate(colors))
+        states = rules.states_along(None, moves[: self.vocabulary.legal_length(moves)[0]])
+        return all(color == _COLORS[state.player] for color, state in zip(colors, states, strict=False))
 
 
 def check_replaceable(folder: Path) -> None:
@@ -121,6 +135,7 @@ class TextModel:
     def __init__(self, folder: Path) -> None:
         try:
             header = json.loads(read_text(folder / _RECIPE))
+            self.recipe = dict(header["recipe"])
             vocabulary, is_newer = BY_GAME[header["game"]], header["version"] > FORMAT_VERSION
         except (OutflankError, ValueError, KeyError, TypeError):
             raise OutflankError(f"{folder} is not a model from `outflank train transformer --base`") from None
@@ -128,6 +143,12 @@ class TextModel:
             raise too_new(folder)
         self._model, tokenizer = load_pretrained(str(folder))
         self.encoding = SgfText(vocabulary, self._model, tokenizer)
+
+    def loss(self, tokens: Sequence[int]) -> float:
+        ids = torch.tensor(tokens, device=device())
+        with torch.no_grad():
+            logits = self._model(input_ids=ids[None, :-1], use_cache=False).logits[0]
+        return torch.nn.functional.cross_entropy(logits, ids[1:], reduction="sum").item()
 
     def predictor(self) -> Predictor:
         memory = None

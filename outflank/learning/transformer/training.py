@@ -22,10 +22,12 @@ from outflank.learning.transformer.fitting import Fitting, device
 from outflank.learning.transformer.language import Encoding
 from outflank.learning.transformer.move_model import MoveTokens
 from outflank.learning.transformer.muon import Muon
-from outflank.learning.transformer.vocabulary import REVERSI, Moves, folded, image_of
+from outflank.learning.transformer.vocabulary import GO, GO_PASS, REVERSI, Moves, folded, image_of
 from outflank.support.errors import OutflankError
 
 _WEIGHT_DECAY = 0.05
+_ALIKE_WITHIN_POINTS = 3
+_EMBEDDING_DEVIATION = 0.05
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Settings:
     heads: int | None = None
     augment: bool = False
     start_from: Path | None = None
+    bfloat16: bool = False
 
 
 def new_network(architecture: Architecture) -> Any:
@@ -67,6 +70,15 @@ def new_network(architecture: Architecture) -> Any:
     return library.GPT2LMHeadModel(config).to(device())
 
 
+def _point_embeddings(width: int) -> torch.Tensor:
+    """Random, but alike for points that are near each other. From games alone that takes very long to learn."""
+    points = torch.cartesian_prod(*[torch.arange(float(GO.board_size))] * 2)
+    covariance = torch.exp(-torch.cdist(points, points) / _ALIKE_WITHIN_POINTS)
+    return torch.as_tensor(
+        _EMBEDDING_DEVIATION * torch.linalg.cholesky(covariance) @ torch.randn(GO_PASS, width)
+    )
+
+
 def _move_model(
     settings: Settings, encoding: Encoding, fold: bool
 ) -> tuple[Any, Architecture, dict[str, Any] | None]:
@@ -80,7 +92,10 @@ def _move_model(
             width=settings.width,
             heads=settings.heads,
         )
-        return new_network(architecture), architecture, None
+        model = new_network(architecture)
+        if encoding.vocabulary is GO:
+            model.transformer.wte.weight.data[:GO_PASS] = _point_embeddings(settings.width)
+        return model, architecture, None
     header, network = load_model(settings.start_from)
     if (header.game, header.is_folded) != (encoding.vocabulary.game, fold):
         raise OutflankError(f"{settings.start_from} learned another game, or differs in --augment")
@@ -130,7 +145,7 @@ def train(
         text_model.check_replaceable(output)
     elif settings.width and settings.heads and settings.width % settings.heads:
         raise OutflankError(f"--width ({settings.width}) must be a multiple of --heads ({settings.heads})")
-    corpus = read_corpus(files, report.say)
+    corpus = read_corpus(files, report.say, even_only=bool(settings.base))
     checkpoint.check_data(corpus.digest)
     torch.manual_seed(settings.seed)
     fold = corpus.vocabulary is REVERSI and not settings.augment and not settings.base
@@ -141,6 +156,7 @@ def train(
     else:
         encoding = MoveTokens(corpus.vocabulary)
         model, architecture, earlier = _move_model(settings, encoding, fold)
+        encoding = MoveTokens(corpus.vocabulary, architecture.context)
         matrices = [tensor for tensor in model.transformer.h.parameters() if tensor.dim() == 2]
     others = [tensor for tensor in model.parameters() if not any(tensor is matrix for matrix in matrices)]
     optimizers: list[torch.optim.Optimizer] = [
@@ -150,8 +166,8 @@ def train(
         optimizers.append(Muon(matrices, settings.rate, _WEIGHT_DECAY))
     report.say(f"{model.num_parameters():,} parameters, on the {'CPU' if device().type == 'cpu' else 'GPU'}.")
 
-    held_out = [encoding.game(folded(moves) if fold else moves) for moves in corpus.held_out]
-    Random(0).shuffle(held_out)
+    validation = [encoding.game(folded(moves) if fold else moves) for moves in corpus.validation]
+    Random(0).shuffle(validation)
     fitting = Fitting(
         model,
         optimizers,
@@ -159,7 +175,10 @@ def train(
         steps=settings.steps,
         seed=settings.seed,
         batch_for=_batches(corpus, encoding, settings, fold),
-        held_out=held_out,
+        validation=validation,
+        # Nearly every pass in the games only stands between the stones of a handicap.
+        unlearned=GO_PASS if corpus.vocabulary is GO and not settings.base else None,
+        bfloat16=settings.bfloat16,
     )
     curve = fitting.run(checkpoint, report)
 
@@ -168,6 +187,7 @@ def train(
         **options,
         "credit": credit,
         "games": len(corpus.training),
+        "test_games": len(corpus.test),
         "games_sha256": corpus.digest,
         "curve": curve,
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from outflank import OutflankError
-from outflank.games.go.archives import sgf_texts
+from outflank.games.go.archives import sgf_files
 
 
 def archive_of(names, format):
@@ -30,12 +30,12 @@ def test_a_huge_member_name_is_refused_before_it_is_read(format, request):
     path = archive_of(["first.sgf", "x" * 20_000_000], format)
     peak_bytes = request.getfixturevalue("peak_bytes")
     with pytest.raises(OutflankError, match="name and attributes"):
-        list(sgf_texts(path))
+        list(sgf_files(path))
     assert peak_bytes() < 3_000_000
 
 
 def test_many_long_names_are_not_all_kept(request):
     path = archive_of([f"{'x' * 50_000}{number}.sgf" for number in range(300)], tarfile.GNU_FORMAT)
     peak_bytes = request.getfixturevalue("peak_bytes")
-    assert list(sgf_texts(path)) == [b"(;)"] * 300
+    assert [data for _, data in sgf_files(path)] == [b"(;)"] * 300
     assert peak_bytes() < 3_000_000

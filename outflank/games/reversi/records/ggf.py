@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
-from outflank.games.records.notes import BadGameError, Notes
+from outflank.games.records import properties
+from outflank.games.records.notes import THINKING, BadGameError, Notes
 from outflank.games.records.splitting import trees
+from outflank.games.records.thinking import MoveDetails
 from outflank.games.reversi import START, Position
-from outflank.games.reversi.records import properties
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.reversi.records.replay import PASS, apply_result, read_move, replay, with_passes
 from outflank.games.reversi.square import NAMES
@@ -121,7 +122,7 @@ def _result(record: GameRecord) -> str:
 
 
 def _header(record: GameRecord, notes: Notes) -> str:
-    pairs, held = [("GM", "Othello")], ["names"]
+    pairs, held = [("GM", "Othello")], ["names", THINKING]
     for detail, value in properties.details_of(record).items():
         name, form = _TAGS.get(detail, ("", None))
         comment = f"{detail}: {value}"
@@ -156,16 +157,24 @@ def turns_of(record: GameRecord, to_move: Color | None = None) -> list[tuple[Col
 
 
 def as_text(
-    record: GameRecord, notes: Notes, turns: Sequence[tuple[Color, int]], seconds: Mapping[int, float]
+    record: GameRecord, notes: Notes, turns: Sequence[tuple[Color, int]], remarks: Mapping[int, str]
 ) -> str:
-    """`seconds` has the times of some of the turns, by their index."""
-    moves = []
-    for at, (color, move) in enumerate(turns):
-        time = f"//{seconds[at]:g}" if at in seconds else ""
-        moves.append(f"{_MOVES[color][move]}{time}]")
+    """`remarks` has the `/evaluation/time` of some of the turns, by their index."""
+    moves = [f"{_MOVES[color][move]}{remarks.get(at, '')}]" for at, (color, move) in enumerate(turns)]
     return f"{_header(record, notes)}{''.join(moves)};)"
 
 
 def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None:
     for record in records:
-        stream.write(f"{as_text(record, notes, turns_of(record), {})}\n".encode())
+        turns = turns_of(record)
+        places = [at for at, (_, move) in enumerate(turns) if move != PASS] if record.thinking else []
+        remarks = {places[ply]: _remark(details) for ply, details in record.thinking.items()}
+        if any(details.depth or details.nodes or details.line for details in record.thinking.values()):
+            notes.add("GGF holds the score and time of a move, but not its depth, nodes or line")
+        stream.write(f"{as_text(record, notes, turns, remarks)}\n".encode())
+
+
+def _remark(details: MoveDetails) -> str:
+    score = "" if details.score is None else f"{round(details.score, 2):z.6g}"
+    seconds = "" if details.seconds is None else f"{details.seconds:.3f}"
+    return f"/{score}/{seconds}".rstrip("/")

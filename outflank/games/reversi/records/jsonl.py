@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from outflank.games.records.json_thinking import take_thinking
 from outflank.games.records.jsonl import tags_among, with_plain_words
 from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.reversi import START, Position
@@ -93,9 +94,11 @@ def _as_text(move: Any) -> str:
 
 
 def _record(fields: dict[str, Any], notes: Notes) -> GameRecord:
-    line = msgspec.convert(with_plain_words(fields), _Line)
-    tags = tags_among(fields, _Line.__struct_fields__)
+    fields = with_plain_words(fields)
+    line = msgspec.convert(fields, _Line)
     record = _written(line.moves).replayed(Position.parse(line.start) if line.start else START)
+    take_thinking(record, fields)
+    tags = tags_among(fields, _Line.__struct_fields__)
     leftovers.check_tags(record, tags)
     record.id = "" if line.id is None else str(line.id)
     record.black, record.white, record.tags = line.black or "", line.white or "", tags | line.tags

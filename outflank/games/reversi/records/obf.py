@@ -28,7 +28,7 @@ def read_position(text: str) -> Position:
 
 
 def parse(line: str, notes: Notes) -> GameRecord:
-    line = line.partition("%")[0]
+    line, _, comment = line.partition("%")
     found = _POSITION.match(line)
     board = found[0] if found else ""
     start, rest = read_position(board), line.removeprefix(board)
@@ -47,4 +47,6 @@ def parse(line: str, notes: Notes) -> GameRecord:
             scores.append(f"{score:+d}")
     if scores:
         record.tags["scores"] = " ".join(scores)
+        if comment.lstrip().startswith("estimated;"):  # as `analyze --summary` writes it
+            record.tags["scores_are"] = "estimated"
     return record

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
+from outflank.games.records import properties
 from outflank.games.records.limits import NESTING, RECORD_LENGTH
-from outflank.games.records.notes import BadGameError, Notes
+from outflank.games.records.notes import GIVEN_MOVES, THINKING, BadGameError, Notes
 from outflank.games.records.splitting import lines_of, too_deep, too_long
+from outflank.games.records.thinking import MoveDetails
 from outflank.games.reversi import START, Position
-from outflank.games.reversi.records import properties
 from outflank.games.reversi.records.notation import moves_in
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.reversi.records.replay import PASS, apply_result, replay, with_passes
@@ -90,6 +91,7 @@ def parse(lines: list[str], notes: Notes) -> GameRecord:
     record = replay(moves_in(text[: closing.start()] if closing else text), start)
     record.black, record.white, record.id = (tags.get(name, "") for name in ("black", "white", "game_id"))
     record.tags = {name: value for name, value in tags.items() if name not in _OURS}
+    properties.take_opening(record)
     stated = tags.get("result") or (closing[0].strip() if closing else "*")
     result = _RESULT.fullmatch(stated.strip())
     lead = None
@@ -156,7 +158,7 @@ def _pgn_names(tags: Iterable[str]) -> dict[str, str]:
 def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None:
     for record in records:
         names = _pgn_names(record.tags)
-        notes.lacks("PGN", record, held=("names", "id", *names))
+        notes.lacks("PGN", record, held=("names", "id", GIVEN_MOVES, THINKING, *names))
         tags = {
             "Event": "?",
             "Site": "?",
@@ -168,14 +170,29 @@ def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None
         }
         tags |= {name: record.tags[tag] for tag, name in names.items()}
         tags["GameId"] = record.id
+        if record.opening:
+            tags["GivenMoves"] = str(record.opening)
         tags["Termination"] = record.termination if record.was_given_up else ""
         tags["FEN"] = "" if record.start == START else _fen(record.start)
         lines = [f'[{name} "{_escaped(value, notes)}"]' for name, value in tags.items() if value]
         words = ["--" if move == PASS else NAMES[move] for _, move in with_passes(record)]
+        places = [at for at, word in enumerate(words) if word != "--"] if record.thinking else []
+        for ply, details in record.thinking.items():
+            words[places[ply]] += _comment(details)
         pairs = [f"{at // 2 + 1}. {' '.join(words[at : at + 2])}" for at in range(0, len(words), 2)]
         pairs.append(tags["Result"])
         rows = (" ".join(pairs[at : at + _PAIRS_A_LINE]) for at in range(0, len(pairs), _PAIRS_A_LINE))
         stream.write("\n".join([*lines, "", *rows, "\n"]).encode())
+
+
+def _comment(details: MoveDetails) -> str:
+    """As chess programs write it: `{+1.50/6 0.012s, n=1234}`."""
+    score = "" if details.score is None else f"{details.score:+z.2f}"
+    depth = "" if details.depth is None else f"/{details.depth}"
+    time = "" if details.seconds is None else f" {details.seconds:.3f}s"
+    nodes = "" if details.nodes is None else f", n={details.nodes}"
+    text = f"{score}{depth}{time}{nodes}".strip(", ")
+    return f" {{{text}}}" if text else ""
 
 
 def _escaped(text: str, notes: Notes) -> str:

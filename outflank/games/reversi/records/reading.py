@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from outflank.games.records import json_documents
+from outflank.games.records import json_documents, sgf_nodes
 from outflank.games.records import jsonl as any_game
 from outflank.games.records.file_text import text_of
 from outflank.games.records.notes import BadGameError, Notes
@@ -18,6 +18,7 @@ from outflank.games.records.splitting import lines_of, without_fences
 from outflank.games.reversi.records import ggf, jsonl, obf, pgn, sgf, spreadsheet, transcripts, wthor
 from outflank.games.reversi.records.notation import is_move, is_transcript, read_line
 from outflank.games.reversi.records.record import GameRecord
+from outflank.games.rules import Rules
 from outflank.support.errors import OutflankError
 from outflank.support.files import open_binary
 
@@ -33,7 +34,7 @@ _TEXT_FORMATS: dict[str, tuple[Callable[[str], Iterable[Any]], Parser]] = {
     ".txt": (transcripts.split, transcripts.parse),
     ".jsonl": (_split_json, _parse_json),
     ".json": (_split_json, _parse_json),
-    ".sgf": (sgf.split, sgf.parse),
+    ".sgf": (sgf_nodes.split, sgf.parse),
     ".ggf": (ggf.split, ggf.parse),
     ".pgn": (pgn.split, pgn.parse),
     ".obf": (transcripts.split, transcripts.parse),
@@ -81,6 +82,10 @@ def read_games(
 ) -> Iterator[GameRecord]:
     """One at a time. A bad game is an error, unless `on_bad` is there to hear of it."""
     return (record for _, record in numbered_games(path, notes or Notes(), on_bad, encoding))
+
+
+def games_for_rules(path: Path, rules: Rules) -> Iterator[GameRecord]:
+    return read_games(path)
 
 
 def numbered_games(

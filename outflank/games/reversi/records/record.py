@@ -1,5 +1,6 @@
 """The record that each of Reversi's formats is read into and written from."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
 from outflank.games.records.record import Record
@@ -29,8 +30,11 @@ class GameRecord(Record):
     def set_up(self) -> str | None:
         return None if self.start == START else str(self.start)
 
+    def for_json(self, moves: Sequence[int]) -> str:
+        return transcript(moves)
+
     def game_fields(self) -> dict[str, object]:
-        fields: dict[str, object] = {"moves": transcript(self.moves)}
+        fields: dict[str, object] = {"moves": self.for_json(self.moves)}
         if self.set_up:
             fields["start"] = self.set_up
         return fields

@@ -1,9 +1,10 @@
 """What SGF and GGF have in common: names, ids and tags as `NAME[value]`."""
 
+import re
 from collections.abc import Mapping
 
-from outflank.games.records.notes import Notes
-from outflank.games.reversi.records.record import GameRecord
+from outflank.games.records.notes import GIVEN_MOVES, Notes
+from outflank.games.records.record import Record
 from outflank.games.terms import Termination
 
 UNKNOWN = ("", "?")
@@ -13,19 +14,29 @@ OLD_NAMES = {"CAUSE": CAUSE, "REASON": "reason"}
 """Files of the first release have these properties, whose names are too long for Edax."""
 
 
-def details_of(record: GameRecord) -> dict[str, str]:
-    """The names, the id and the tags, and the cause of a forfeit that is not on time."""
+def details_of(record: Record) -> dict[str, str]:
+    """The names, the id, the tags, the length of the opening, and the cause of a forfeit that is not on time."""
     details = {**record.tags, "black": record.black, "white": record.white, "id": record.id}
+    if record.opening:
+        details[GIVEN_MOVES] = str(record.opening)
     details[CAUSE] = (
         record.termination if record.termination in (Termination.ILLEGAL, Termination.CRASH) else ""
     )
     return {name: value for name, value in details.items() if value}
 
 
-def take_details(record: GameRecord, details: Mapping[str, str]) -> None:
+def take_details(record: Record, details: Mapping[str, str]) -> None:
     known = {name: value for name, value in details.items() if value.strip() not in UNKNOWN and name != CAUSE}
     record.black, record.white, record.id = (known.pop(name, "") for name in ("black", "white", "id"))
     record.tags = known
+    take_opening(record)
+
+
+def take_opening(record: Record) -> None:
+    """From its tag."""
+    count = record.tags.get(GIVEN_MOVES, "")
+    if re.fullmatch("[0-9]{1,6}", count) and int(count) <= len(record.moves):
+        record.opening = int(record.tags.pop(GIVEN_MOVES))
 
 
 def cause_in(details: Mapping[str, str], stated: Termination | None) -> Termination | None:

@@ -1,0 +1,122 @@
+"""Setting up a person's game and showing it, for `play` and for playing on from `replay`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import chain, count
+from pathlib import Path
+from random import Random
+
+from outflank.agents.spec import parse_one
+from outflank.cli.loading import champion_adviser, champion_judge, load_here
+from outflank.cli.options import checked_threshold
+from outflank.cli.output import say
+from outflank.client.serving.host import Host
+from outflank.games.clock import TimeControl
+from outflank.games.records.notes import Notes
+from outflank.games.records.record import Record
+from outflank.games.reversi.records.writing import check_format, format_of, write_games
+from outflank.games.rules import Moves, Rules
+from outflank.games.spec import DEFAULT_RULES, TWENTY48
+from outflank.games.terms import COLORS, Color
+from outflank.monitor.coached_game import CoachedGame
+from outflank.monitor.human_game import HumanGame
+from outflank.monitor.terminal import Terminal, require_screen
+from outflank.support.errors import OutflankError
+from outflank.support.files import check_writable
+
+HINT_DEPTH, HINT_EXACT_EMPTIES = 10, 18
+ADVICE_DEPTH = 5
+
+
+@dataclass
+class GameOptions:
+    """How a person wants to play. The game begins after `moves` from `set_up`."""
+
+    rules: Rules
+    set_up: str | None = None
+    moves: Moves = ()
+    opponent: str | None = None
+    color: Color | None = None
+    """None is the side to move."""
+    time_control: TimeControl = field(default_factory=TimeControl)
+    warns: bool = False
+    threshold: float | None = None
+    is_snake: bool = False
+    output: Path | None = None
+    seed: int | None = None
+
+
+def play(options: GameOptions, terminal: Terminal) -> None:
+    rules = options.rules
+    is_reversi = rules.spec.name == DEFAULT_RULES
+    agent = parse_one(options.opponent or ("alphabeta:depth=4" if is_reversi else "mcts"))
+    threshold = checked_threshold(options.threshold, rules)
+    to_move = COLORS[max(0, rules.state_after(options.set_up, options.moves).player)]
+    game = HumanGame(
+        rules,
+        options.color or to_move,
+        None,
+        _saver(options.output, rules),
+        chance=Random(options.seed),
+        set_up=options.set_up,
+        opening=options.moves,
+        time_control=options.time_control,
+    )
+    if rules.spec.name == TWENTY48:
+        _play_2048(game, threshold, terminal, is_snake=options.is_snake)
+        return
+    require_screen("play", "`outflank engine SPEC` plays over standard input")
+    if rules.player_count == 2:
+        game.opponent = Host(agent.name, load_here(agent, rules), options.seed)
+    game.judge = champion_judge(HINT_DEPTH, HINT_EXACT_EMPTIES) if is_reversi else None
+    game.threshold, game.warns = threshold, options.warns
+
+    from outflank.monitor.play import Play  # Textual is slow to import
+
+    screen = Play(game, terminal)
+    try:
+        screen.show()
+    finally:
+        if moves := game.step.moves:
+            start = f", from {game.set_up}" if game.set_up else ""
+            say(f"The game was {rules.written(game.set_up, moves)}{start}")
+    if screen.failure:
+        raise screen.failure
+
+
+def _saver(output: Path | None, game: Rules) -> Callable[[Record], Path]:
+    """Each game has a file of its own."""
+    files: dict[str, Path] = {}
+    if output:
+        check_format(format_of(output), game)
+        check_writable(output)
+        if output.exists():
+            raise OutflankError(f"{output} already exists; choose another name")
+
+    def save(record: Record) -> Path:
+        name = output or Path("game.sgf" if game.sgf_writer else "game.jsonl")
+        numbered = (name.with_stem(f"{name.stem}-{number}") for number in count(1))
+        names = chain([output], numbered) if output else numbered
+        path = files.get(record.id) or next(path for path in names if not path.exists())
+        write_games([("the game", record)], path, Notes())
+        return files.setdefault(record.id, path)
+
+    return save
+
+
+def _play_2048(game: HumanGame, threshold: float, terminal: Terminal, *, is_snake: bool) -> None:
+    require_screen("play", "`outflank analyze BOARD --rules 2048` advises on one board")
+    notes: list[str] = []
+    coached = CoachedGame(
+        game, champion_adviser(ADVICE_DEPTH, notes.append, game.set_up if is_snake else None), threshold
+    )
+    game.message = " ".join(notes)
+
+    from outflank.monitor.play_2048 import Play2048  # Textual is slow to import
+
+    try:
+        Play2048(coached, terminal).show()
+    finally:
+        say(
+            f"The score was {coached.position.score:,}, and the board {game.rules.plain_set_up(str(game.state))}."
+        )

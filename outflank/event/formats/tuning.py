@@ -1,0 +1,32 @@
+"""Tuning: an agent plays itself in rounds, each with the parameters that the earlier rounds lead to."""
+
+from itertools import islice
+
+from outflank.event.entrants import spec_of
+from outflank.event.settings import Settings
+from outflank.games.terms import winner_by
+from outflank.stats.spsa import Spsa, Values
+from outflank.store.damage import damaged
+from outflank.store.event import StoredEvent
+from outflank.store.rows import first_agents_half_points
+
+SIDES = ("plus", "minus")
+"""The names of its two entrants, which are the same agent."""
+
+
+def search_so_far(event: StoredEvent, settings: Settings) -> Spsa:
+    """After the rounds that are finished. It is worked out from their games, so nothing else needs storing."""
+    if not (parameters := spec_of(event.entrants()[0]).parameters):
+        raise damaged("the tuned agent", "it has no parameters")
+    search, results = Spsa(parameters, settings.games // 2, settings.seed), event.games.results()
+    while pairs := search.next_pairs:
+        games = list(islice(results, 2 * len(pairs)))
+        if len(games) < 2 * len(pairs) or games[-1][0] != 2 * pairs.stop:
+            break
+        leads = [first_agents_half_points(number, winner_by(result)) - 1 for number, result in games]
+        search.add_round(map(sum, zip(leads[::2], leads[1::2], strict=True)))
+    return search
+
+
+def in_words(values: Values) -> str:
+    return " ".join(f"{name}={value}" for name, value in values.items())

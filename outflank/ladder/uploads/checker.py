@@ -1,0 +1,56 @@
+"""The process that checks one upload, and stores each finding as it comes."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from outflank.event.settings import stored_settings
+from outflank.event.submissions.file_store import temporary_store
+from outflank.games.finding import Finding
+from outflank.ladder.check import check_submission
+from outflank.ladder.uploads.event import read_upload
+from outflank.ladder.uploads.orders import take_orders
+from outflank.store.database import Database
+from outflank.store.event import StoredEvent
+from outflank.store.uploads import Uploads
+from outflank.support import system
+from outflank.support.errors import OutflankError
+
+_AS_IN_THE_EVENT = (
+    *("move_time", "clock", "margin", "hang_timeout", "start_timeout", "build_timeout", "memory", "sandbox"),
+)
+
+
+def check_upload(event: StoredEvent, number: int) -> None:
+    uploads, settings = Uploads(event.database, event.id), stored_settings(event.settings)
+    upload, findings = uploads.find(number), []
+    assert upload and settings.sandbox
+    given = {key: getattr(settings, key) for key in _AS_IN_THE_EVENT} | {"jobs": 1}
+    try:
+        with temporary_store() as store:
+            spec = read_upload(uploads, upload, settings, store)
+            given["rules"] = _rules_as_stored(event, store.folder.parent)
+            for finding in check_submission(spec, given, store):
+                findings.append(finding)
+                uploads.update(number, "waiting", findings)
+    except OutflankError as error:
+        findings.append(Finding("site", False, f"the check could not be run: {error}"))
+    uploads.update(number, "passed" if all(finding.passed for finding in findings) else "failed", findings)
+
+
+def _rules_as_stored(event: StoredEvent, folder: Path) -> str:
+    """A game's own file may have changed or gone since the event stored it."""
+    spec = event.rules.spec
+    if spec.source is None:
+        return str(spec)
+    (copy := folder / Path(spec.target).name).write_bytes(spec.source)
+    return str(spec).replace(spec.target, str(copy), 1)
+
+
+if __name__ == "__main__":
+    with suppress(KeyboardInterrupt), Database(Path(sys.argv[1])) as database:
+        take_orders()
+        # The ladder's games leave one core free, and a check must not take time from the others.
+        system.keep_to_cores(os.getpid(), [max(system.own_cores())])
+        check_upload(StoredEvent(database, int(sys.argv[2])), int(sys.argv[3]))

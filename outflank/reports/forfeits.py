@@ -1,0 +1,40 @@
+"""Forfeits grouped by agent and cause, so that one broken agent does not hide the others'."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from outflank.reports.figures import Forfeit
+
+CAUSES_SHOWN = 10
+"""For each agent."""
+GAMES_LINKED = 5
+"""For each cause."""
+
+
+class Cause(NamedTuple):
+    """The games that one agent forfeited for one reason. `reason` is that of the first."""
+
+    agent: str
+    termination: str
+    reason: str
+    games: list[int]
+
+
+def causes_by_agent(forfeits: Iterable[Forfeit]) -> dict[str, list[Cause]]:
+    """The agent with the most forfeits first, and its commonest cause first."""
+    causes: dict[tuple[str, str, str], Cause] = {}
+    for forfeit in forfeits:
+        # The same fault has other squares and times in its reason from game to game.
+        key = forfeit.agent, forfeit.termination, re.sub(r"\b[a-z]?\d[\d.]*", "", forfeit.reason)
+        cause = causes.setdefault(key, Cause(forfeit.agent, forfeit.termination, forfeit.reason, []))
+        cause.games.append(forfeit.game)
+    by_agent = defaultdict(list)
+    for cause in sorted(causes.values(), key=lambda cause: -len(cause.games)):
+        by_agent[cause.agent].append(cause)
+    return dict(sorted(by_agent.items(), key=lambda item: -games_of(item[1])))
+
+
+def games_of(causes: list[Cause]) -> int:
+    return sum(len(cause.games) for cause in causes)

@@ -1,0 +1,74 @@
+"""Games as the page's viewer takes them. templates/viewer.js reads this."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from outflank.games.rules import Rules
+from outflank.reports.frames import Frames
+from outflank.reports.games import result_in_words
+from outflank.store.event import StoredEvent
+from outflank.store.rows import Entrant, Outline, PlayedGame
+from outflank.support.text import plain, shorten
+
+# Many games share a result's words if the names are left for the page to fill in. No name holds these characters.
+_BLACK, _WHITE = "\x01", "\x02"
+
+
+def viewer_data(
+    event: StoredEvent,
+    games: list[Outline],
+    entrants: list[Entrant],
+    reasons: Mapping[int, str],
+    *,
+    with_scores: bool,
+) -> dict[str, Any]:
+    """It names only the agents that play in `games`. `reasons` explain forfeits, by the number of the game."""
+    rules, frames = event.rules, Frames(event.rules)
+    replays_itself = rules.page_script() is not None
+    place = {
+        n: at for at, n in enumerate(sorted({side for game in games for side in (game.black, game.white)}))
+    }
+    words: dict[str, int] = {}
+    rows = []
+    for game in games:
+        result = result_in_words(rules, (_BLACK, _WHITE), game.result, game.margin, game.termination)
+        row = {
+            "number": game.number,
+            "sides": [place[game.black], place[game.white]][: event.player_count],
+            "result": game.result,
+            "margin": game.margin,
+            "words": words.setdefault(result, len(words)),
+        }
+        if replays_itself:
+            row |= {"start": game.start, "moves": game.moves}
+        else:
+            row["frames"] = frames.of(game.start, rules.moves_of(game.moves))
+        if game.is_forfeit:
+            row["forfeit"] = plain(shorten(reasons.get(game.number, ""), 400))
+        if with_scores:
+            played = next(event.games.read(game.number, game.number)).played
+            row["thinking"] = _thinking(rules, played, counts_chance=not replays_itself)
+        rows.append(row)
+    data = {
+        "names": [entrants[number].name for number in place],
+        "words": list(words),
+        "marginNote": rules.margin_note,
+        "games": rows,
+    }
+    if replays_itself:
+        return data | {"start": str(rules.start), "look": msgspec.to_builtins(rules.start.look)}
+    return data | {"parts": frames.parts.all}
+
+
+def _thinking(rules: Rules, played: PlayedGame, *, counts_chance: bool) -> list[list[Any]]:
+    """For each move with any: the frame that shows it, its player, and the score, depth and nodes."""
+    if not (thinking := dict(played.thinking)):
+        return []
+    rows, frame = [], 0
+    for ply, state in enumerate(rules.states_along(played.set_up, played.moves)):
+        frame += counts_chance or state.player != state.CHANCE
+        if said := thinking.get(ply):
+            rows.append([frame, state.player, said.score, said.depth, said.nodes])
+    return rows

@@ -1,0 +1,105 @@
+"""What members have uploaded to an event, which is also the queue for checking and entering it."""
+
+import io
+import shutil
+import time
+from collections.abc import Sequence
+from typing import IO, Literal, TypeAlias
+
+import msgspec
+
+from outflank.games.finding import Finding
+from outflank.store.damage import decoding
+from outflank.store.database import Database
+
+KEPT_CONTENTS = 5
+"""For each member. An upload that entered is in the event's files too."""
+
+UploadState: TypeAlias = Literal["waiting", "passed", "entered", "failed"]
+
+
+class Upload(msgspec.Struct):
+    """One upload. It is `waiting` until its check ends, and `passed` from then until it has entered."""
+
+    id: int
+    member: str
+    file_name: str
+    received: float
+    state: UploadState
+    checks: list[Finding]
+    entrant: str | None
+    has_content: bool
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state in ("waiting", "passed")
+
+
+class Uploads:
+    """Adds to, reads and updates one event's uploads."""
+
+    def __init__(self, database: Database, event: int) -> None:
+        self._database, self._event = database, event
+
+    def add(self, member: str, file_name: str, content: IO[bytes]) -> int:
+        database, size = self._database, content.seek(0, io.SEEK_END)
+        content.seek(0)
+        with database.transaction():
+            database.query(
+                "INSERT INTO uploads (event, member, file_name, received, state, checks, content) "
+                "VALUES (?, ?, ?, ?, 'waiting', '[]', zeroblob(?))",
+                *(self._event, member, file_name, time.time(), size),
+            )
+            number = int(database.query("SELECT last_insert_rowid()")[0][0])
+            with database.blob("uploads", "content", number, writing=True) as blob:
+                shutil.copyfileobj(content, blob)
+            old = self.of(member)[KEPT_CONTENTS:]
+            dropped = [(upload.id,) for upload in old if upload.has_content and not upload.is_pending]
+            database.write_many("UPDATE uploads SET content = NULL WHERE id = ?", dropped)
+        return number
+
+    def copy_content(self, number: int, target: IO[bytes]) -> None:
+        database = self._database
+        with database.transaction(writing=False), database.blob("uploads", "content", number) as blob:
+            shutil.copyfileobj(blob, target)
+
+    def update(
+        self, number: int, state: UploadState, checks: Sequence[Finding], entrant: str | None = None
+    ) -> None:
+        self._database.write_many(
+            "UPDATE uploads SET state = ?, checks = ?, entrant = ? WHERE id = ?",
+            [(state, msgspec.json.encode(checks).decode(), entrant, number)],
+        )
+
+    def find(self, number: int) -> Upload | None:
+        return next(iter(self._where("id = ?", number)), None)
+
+    def of(self, member: str) -> list[Upload]:
+        """The newest first."""
+        return self._where("member = ?", member)[::-1]
+
+    def with_state(self, state: UploadState) -> list[Upload]:
+        """The oldest first."""
+        return self._where("state = ?", state)
+
+    def _where(self, condition: str, value: object) -> list[Upload]:
+        if not self._database.has_table("uploads"):
+            return []
+        rows = self._database.query(
+            "SELECT id, member, file_name, received, state, checks, entrant, typeof(content) = 'blob' "
+            f"FROM uploads WHERE event = ? AND {condition} ORDER BY id",
+            *(self._event, value),
+        )
+        with decoding(f"the uploads of event {self._event}"):
+            fields = [(*row[:5], msgspec.json.decode(row[5]), row[6], bool(row[7])) for row in rows]
+            named = [dict(zip(Upload.__struct_fields__, row, strict=True)) for row in fields]
+            return msgspec.convert(named, list[Upload])
+
+
+def last_event_with_uploads(database: Database) -> int | None:
+    if not database.has_table("uploads"):
+        return None
+    rows = database.query(
+        "SELECT event FROM uploads JOIN events ON events.id = event ORDER BY uploads.id DESC LIMIT 1"
+    )
+    return rows[0][0] if rows else None

@@ -1,0 +1,114 @@
+"""Following the runners of a database, and passing their boards on to any number of browsers."""
+
+import asyncio
+import threading
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from pathlib import Path
+
+from outflank.ladder.runner_files import announcements
+from outflank.monitor import feed
+from outflank.monitor.state import View
+from outflank.protocol.connection import Connection
+from outflank.support.errors import OutflankError
+from outflank.web.boards import changes_in, message_of
+
+MOST_VIEWERS = 500
+_SCAN_SECONDS, _RETRY_SECONDS = 0.25, 5.0
+_SECONDS_BETWEEN_MESSAGES, _QUIET_SECONDS = 0.08, 15.0
+
+
+class Channel:
+    """One event's latest message. A viewer that is slow skips to it, and so nothing piles up for a stalled one."""
+
+    def __init__(self) -> None:
+        self.message = message_of(View(), is_running=False)
+        self.is_running, self.stopped_at = False, 0.0
+        self.changed = asyncio.Event()
+        """Set once, and then replaced."""
+
+    def publish(self, message: bytes) -> None:
+        self.message, changed, self.changed = message, self.changed, asyncio.Event()
+        changed.set()
+
+
+class Live:
+    """Holds a channel for each event, and a thread for each runner, which sees the whole site as one monitor."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._channels = path, dict[str, Channel]()
+        self._closing = threading.Event()
+        self.viewers = 0
+
+    def channel(self, key: str) -> Channel:
+        return self._channels.get(key) or self._channels.setdefault(key, Channel())
+
+    def any_running(self) -> bool:
+        return any(channel.is_running for channel in list(self._channels.values()))
+
+    def start(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        threading.Thread(target=self._scan, name="outflank-live", daemon=True).start()
+
+    def close(self) -> None:
+        self._closing.set()
+        for channel in list(self._channels.values()):
+            channel.changed.set()
+
+    async def stream(self, key: str) -> AsyncIterator[bytes]:
+        channel = self.channel(key)
+        self.viewers += 1
+        try:
+            yield b"retry: 1000\n\n"
+            while not self._closing.is_set():
+                changed = channel.changed
+                yield channel.message
+                with suppress(TimeoutError):  # a proxy closes a connection that stays silent
+                    async with asyncio.timeout(_QUIET_SECONDS):
+                        await changed.wait()
+        finally:
+            self.viewers -= 1
+
+    def _scan(self) -> None:
+        threads: dict[str, threading.Thread] = {}
+        tried: dict[str, tuple[str, float]] = {}
+        while not self._closing.is_set():
+            for key, (endpoint, token) in announcements(self._path).items():
+                last_token, when = tried.get(key, ("", 0.0))
+                is_due = token != last_token or time.monotonic() > when + _RETRY_SECONDS
+                if is_due and not (key in threads and threads[key].is_alive()):
+                    tried[key] = token, time.monotonic()
+                    threads[key] = threading.Thread(
+                        target=self._follow, args=[self.channel(key), endpoint, token], daemon=True
+                    )
+                    threads[key].start()
+            self._closing.wait(_SCAN_SECONDS)
+
+    def _follow(self, channel: Channel, endpoint: str, token: str) -> None:
+        view = View()
+        with suppress(OutflankError), feed.connect(endpoint, token=token) as connection:
+            connection.receive()
+            channel.is_running = True
+            try:
+                self._relay(connection, view, channel)
+            finally:
+                channel.is_running, channel.stopped_at = False, time.monotonic()
+                self._publish(channel, message_of(view, is_running=False))
+
+    def _relay(self, connection: Connection, view: View, channel: Channel) -> None:
+        shown, shown_at = None, 0.0
+        for news in feed.news(connection):
+            if isinstance(news, feed.Gone) or self._closing.is_set():
+                return
+            now = time.monotonic()
+            if news:
+                view.apply(news, now)
+            changes = changes_in(view)
+            if changes != shown and now - shown_at > _SECONDS_BETWEEN_MESSAGES:
+                shown, shown_at = changes, now
+                self._publish(channel, message_of(view, is_running=True))
+
+    def _publish(self, channel: Channel, message: bytes) -> None:
+        with suppress(RuntimeError):  # the site has just closed
+            self._loop.call_soon_threadsafe(channel.publish, message)

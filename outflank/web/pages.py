@@ -1,0 +1,190 @@
+"""The routes that anyone may read."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
+from typing import Any, Literal, TypeAlias
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from outflank.reports.page import Links
+from outflank.store.database import Database
+from outflank.store.event import StoredEvent
+from outflank.web import page_contents
+from outflank.web.live import MOST_VIEWERS, Live
+from outflank.web.page_contents import whole_number
+from outflank.web.refreshed import Reading
+from outflank.web.rendering import Renderer
+from outflank.web.shared_answers import SharedAnswers
+from outflank.web.snapshots import Snapshot, Snapshots
+
+EventState: TypeAlias = Literal["running", "counting", "waiting", "idle", "stopped", "finished"]
+Contents: TypeAlias = Callable[[StoredEvent, Snapshot, Mapping[str, str]], dict[str, Any]]
+
+_SHARED_SECONDS = 0.5
+_EVENT_PAGES: dict[str, Contents | None] = {
+    **dict.fromkeys(["live", "projector", "rounds", "crosstable"]),
+    "games": page_contents.games,
+    "agent": page_contents.agent,
+}
+
+
+class Pages:
+    """Holds what the pages are made from. `ladder` is the event that takes uploads, if one does.
+
+    Starlette runs each plain function in a thread, so none of them holds up the live boards.
+    """
+
+    def __init__(self, snapshots: Snapshots, live: Live, renderer: Renderer, ladder: int | None) -> None:
+        self._snapshots, self._live, self._renderer, self._ladder = snapshots, live, renderer, ladder
+        self._shared_pages = SharedAnswers[Response](_SHARED_SECONDS)
+        self._shared_keys = SharedAnswers[str](_SHARED_SECONDS)
+
+    def routes(self) -> list[Route]:
+        followed: dict[str, Callable[[Request], Response]] = {
+            "/": self._front,
+            "/live": partial(self._latest_games, "live"),
+            "/projector": partial(self._latest_games, "projector"),
+            "/events": self._events,
+            "/events/{event}": partial(self._of_event, "standings"),
+            **{f"/events/{{event}}/{name}": partial(self._of_event, name) for name in _EVENT_PAGES},
+        }
+        return [
+            *(Route(path, partial(self._shared, page)) for path, page in followed.items()),
+            Route("/api/results", self._results),
+            Route("/events/{event}/games/{game}", self._game),
+            Route("/events/{event}/rules.js", self._rules_script),
+            Route("/events/{event}/stream", self._stream),
+        ]
+
+    def warm_up(self) -> None:
+        """Reads what the first visitors will ask for."""
+        import_module("scipy.optimize")  # for an SPRT or a mean score, and too slow to import in a request
+        self._snapshots.summaries.exact()
+        with self._snapshots.open() as database:
+            keys = database.event_keys()
+        for number in {max(keys), self._ladder or max(keys)} if keys else ():
+            self._snapshots.of(number, keys[number]).exact()
+
+    async def _shared(self, page: Callable[[Request], Response], request: Request) -> Response:
+        """Browsers ask again and again while games are played. At other times each answer is made afresh."""
+        if not self._live.any_running():
+            return await run_in_threadpool(page, request)
+        question = request.url.path, request.url.query, request.headers.get("if-none-match")
+        return await self._shared_pages.get(question, partial(page, request))
+
+    @contextmanager
+    def _opened(self, number: str | None) -> Iterator[StoredEvent]:
+        with self._snapshots.open() as database:
+            yield _event_in(database, None if number is None else whole_number(number, "event"))
+
+    def _front(self, request: Request) -> Response:
+        with self._snapshots.open() as database:
+            if not database.event_numbers():
+                return self._events(request)
+            return self._page(request, "standings", _event_in(database, self._ladder))
+
+    def _latest_games(self, name: str, request: Request) -> Response:
+        """Of the newest event that is running, or else of the one that ran last."""
+        with self._snapshots.open() as database:
+            channels = {number: self._live.channel(key) for number, key in database.event_keys().items()}
+            if not channels:
+                return self._events(request)
+            running = [number for number, channel in channels.items() if channel.is_running]
+            last = max(channels, key=lambda number: (channels[number].stopped_at, number))
+            return self._page(request, name, _event_in(database, max(running, default=last)))
+
+    def _of_event(self, name: str, request: Request) -> Response:
+        with self._opened(request.path_params["event"]) as event:
+            return self._page(request, name, event)
+
+    def _page(self, request: Request, name: str, event: StoredEvent) -> Response:
+        channel = self._live.channel(event.key)
+        reading = self._snapshots.of(event.id, event.key).latest(may_rest=channel.is_running)
+        if reading is None:
+            return self._renderer.page("counting.html", 202, base=_base(event))
+        snapshot, state, contents = reading.value, self._state(event, reading), _EVENT_PAGES.get(name)
+
+        def values() -> dict[str, Any]:
+            own = contents(event, snapshot, request.query_params) if contents else {}
+            return own | _about(event) | {"snapshot": snapshot, "results": snapshot.results, "state": state}
+
+        return self._renderer.kept_page(request, (snapshot.serial, state), f"site_{name}.html", values)
+
+    def _state(self, event: StoredEvent, reading: Reading[Snapshot]) -> EventState:
+        channel, results = self._live.channel(event.key), reading.value.results
+        if channel.is_running:
+            return "running"
+        if reading.began < channel.stopped_at:
+            return "counting"
+        if event.id == self._ladder:
+            return "waiting" if results.games_left else "idle"
+        return "stopped" if results.games_left else "finished"
+
+    def _events(self, request: Request) -> Response:
+        reading = self._snapshots.summaries.latest(may_rest=True)
+        if reading is None:
+            return self._renderer.page("counting.html", 202)
+        running = {row["event"] for row in reading.value if self._live.channel(row.get("key", "")).is_running}
+        return self._renderer.page(
+            "site_events.html", events=reading.value, running=running, ladder=self._ladder
+        )
+
+    def _game(self, request: Request) -> Response:
+        number = whole_number(request.path_params["game"], "game")
+        with self._opened(request.path_params["event"]) as event:
+            return self._renderer.kept_page(
+                request,
+                event.key,
+                "site_game.html",
+                lambda: page_contents.game(event, number) | _about(event),
+            )
+
+    def _rules_script(self, request: Request) -> Response:
+        with self._opened(request.path_params["event"]) as event:
+            return Response(event.rules.page_script() or "", media_type="text/javascript")
+
+    def _results(self, request: Request) -> Response:
+        with self._opened(request.query_params.get("event")) as event:
+            refreshed = self._snapshots.of(event.id, event.key)
+        reading = refreshed.latest(may_rest=True) if self._live.channel(event.key).is_running else None
+        snapshot = reading.value if reading else refreshed.exact()
+        return Response(snapshot.as_json, media_type="application/json")
+
+    async def _stream(self, request: Request) -> Response:
+        number = request.path_params["event"]
+        key = await self._shared_keys.get(number, partial(self._key_of, number))
+        if self._live.viewers >= MOST_VIEWERS:
+            raise HTTPException(503, f"{MOST_VIEWERS} people are watching, which is the limit")
+        headers = {"X-Accel-Buffering": "no"}  # or nginx would hold the moves back
+        return StreamingResponse(self._live.stream(key), media_type="text/event-stream", headers=headers)
+
+    def _key_of(self, number: str) -> str:
+        with self._opened(number) as event:
+            return event.key
+
+
+def _event_in(database: Database, number: int | None) -> StoredEvent:
+    known = database.event_numbers()
+    if not known or (number and number not in known):
+        raise HTTPException(404, f"there is no event {number or 'yet'}")
+    return StoredEvent(database, number)
+
+
+def _base(event: StoredEvent) -> str:
+    return f"/events/{event.id}"
+
+
+def _about(event: StoredEvent) -> dict[str, Any]:
+    base = _base(event)
+    return {
+        "base": base,
+        "links": Links(f"{base}/agent?name=", f"{base}/games?", f"{base}/games/"),
+        "players": event.player_count,
+        "has_rounds": event.settings.get("format") in ("swiss", "knockout"),
+    }

@@ -1,0 +1,122 @@
+"""Putting the site together, and serving it."""
+
+import socket
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from outflank.ladder.uploads.standing_ladder import StandingLadder
+from outflank.protocol import address
+from outflank.reports.page import TEMPLATES
+from outflank.support import system
+from outflank.support.errors import OutflankError
+from outflank.web.guard import Guard, host_in
+from outflank.web.live import MOST_VIEWERS, Live
+from outflank.web.members import MemberRoutes
+from outflank.web.pages import Pages
+from outflank.web.rendering import Renderer
+from outflank.web.snapshots import BusyError, Snapshots
+
+# Windows takes a file's type from its registry, where other programs may have changed it.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_STATIC = {
+    file.name: file
+    for folder in (TEMPLATES, Path(__file__).with_name("static"))
+    for file in folder.iterdir()
+    if file.suffix in _TYPES
+}
+_MOST_CONNECTIONS = 4 * MOST_VIEWERS
+# A viewer that has stalled holds little of the system's memory, and loses its place after a minute.
+_SOCKET_OPTIONS = {"TCP_NOTSENT_LOWAT": 32 << 10, "TCP_USER_TIMEOUT": 60_000}
+
+
+class Site:
+    """Holds the parts of the site for one database. `ladder` is None for a site without uploads."""
+
+    def __init__(self, path: Path, ladder: StandingLadder | None, say: Callable[[str], None]) -> None:
+        self._path, self._ladder, self._say = path, ladder, say
+        self._snapshots, self._live = Snapshots(path), Live(path)
+        self._renderer = Renderer(takes_uploads=ladder is not None)
+        self._pages = Pages(self._snapshots, self._live, self._renderer, ladder.event if ladder else None)
+
+    def serve(self, listener: socket.socket, domains: Sequence[str]) -> None:
+        """Until Ctrl-C. `domains` are the names under which a proxy offers it."""
+        host, port, *_ = listener.getsockname()
+        for name, value in _SOCKET_OPTIONS.items():
+            with suppress(AttributeError, OSError):  # not every system has them
+                listener.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+        system.most_open_files(2 * _MOST_CONNECTIONS)
+        with suppress(OutflankError):  # a damaged event's pages say so
+            self._pages.warm_up()
+        hosts = {host, "localhost", *map(host_in, domains)} if address.is_loopback(host) else None
+        app = Starlette(
+            routes=[*self._pages.routes(), *self._upload_routes(), Route("/static/{name}", _static)],
+            middleware=[Middleware(Guard, hosts=hosts)],
+            exception_handlers={HTTPException: self._refuse, OutflankError: self._refuse},
+        )
+        config = uvicorn.Config(
+            app,
+            log_level="error",
+            lifespan="off",
+            ws="none",
+            server_header=False,
+            limit_concurrency=_MOST_CONNECTIONS,
+            timeout_graceful_shutdown=1,
+        )
+        self._say(f"Serving {self._path} at http://{address.join(host, port)}/ until Ctrl-C.")
+        _Server(config, self._live, self._ladder).run([listener])
+
+    def _upload_routes(self) -> list[Route]:
+        if self._ladder:
+            return MemberRoutes(self._snapshots, self._renderer, self._ladder).routes()
+        paths = ("/submit", "/api/member", "/api/uploads")
+        return [Route(path, _no_uploads, methods=["GET", "POST"]) for path in paths]
+
+    def _refuse(self, request: Request, error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            status, text, headers = error.status_code, error.detail, error.headers
+        else:
+            status, headers = 503 if isinstance(error, BusyError) else 500, None
+            text = str(error).replace(str(self._path), self._path.name)
+        if request.url.path.startswith("/api/"):
+            return JSONResponse({"error": text}, status, headers)
+        return self._renderer.page("refusal.html", status, text=text, may_pass=status in (404, 503))
+
+
+async def _static(request: Request) -> Response:
+    if not (file := _STATIC.get(request.path_params["name"])):
+        raise HTTPException(404)
+    return FileResponse(file, media_type=_TYPES[file.suffix])
+
+
+async def _no_uploads(request: Request) -> Response:
+    raise HTTPException(403, "this site takes no uploads, because it was started without --uploads")
+
+
+class _Server(uvicorn.Server):
+    """Starts and stops the background work with the server. Uvicorn's own hooks run only after all streams end."""
+
+    def __init__(self, config: uvicorn.Config, live: Live, ladder: StandingLadder | None) -> None:
+        super().__init__(config)
+        self._live, self._ladder = live, ladder
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        self._live.start()
+        if self._ladder:
+            self._ladder.start()
+        await super().startup(sockets)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._live.close()
+        await super().shutdown(sockets)
+        if self._ladder:
+            await run_in_threadpool(self._ladder.stop)

@@ -1,0 +1,127 @@
+"""The site's view of the database: its list of events, and the figures of those that people look at."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from outflank.event.progress import summary_of
+from outflank.event.settings import OPENING_SETS
+from outflank.reports.forfeits import Cause, causes_by_agent
+from outflank.reports.game_list import GameList
+from outflank.reports.results import Results
+from outflank.reports.standings import results_of
+from outflank.reports.timeline import Timeline, timeline_of
+from outflank.store.database import Database
+from outflank.store.event import StoredEvent
+from outflank.store.mirror import MirroredDatabase
+from outflank.store.rows import Entrant
+from outflank.support.errors import OutflankError
+from outflank.web.refreshed import Refreshed
+
+_EVENTS_KEPT = 16
+_BUSY_SECONDS = 2.0
+
+
+class BusyError(OutflankError):
+    """Another program holds the database."""
+
+
+def _give_up_soon(waited: float) -> None:
+    if waited > _BUSY_SECONDS:
+        raise BusyError("another program holds the database; try again in a moment")
+
+
+@dataclass(eq=False)
+class Snapshot:
+    """All that an event's pages show, at one moment. No two have the same `serial`."""
+
+    results: Results
+    entrants: list[Entrant]
+    games: GameList
+    timeline: Timeline
+    causes: dict[str, list[Cause]]
+    serial: int = field(default_factory=count().__next__)
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {entrant.name: entrant.number for entrant in self.entrants}
+
+    @cached_property
+    def as_json(self) -> bytes:
+        return msgspec.json.encode(self.results)
+
+    def only(self, *, playing: bool) -> Results:
+        """The results of the agents that still play, or of the others."""
+        standings = {s.name: s for s in self.results.standings if bool(s.rank) == playing}
+        among = [
+            met for met in self.results.crosstable if met.agent in standings and met.opponent in standings
+        ]
+        return replace(self.results, standings=list(standings.values()), crosstable=among)
+
+
+class _EventReader:
+    """Holds one event's mirror and its last snapshot, and makes another only if the event has changed."""
+
+    def __init__(self, path: Path, number: int) -> None:
+        self._path, self._number = path, number
+        self._mirror: MirroredDatabase | None = None
+        self._version: int | None = None
+        self._made_from: object = None
+
+    def __call__(self) -> Snapshot:
+        if self._mirror is None or not self._mirror.is_in_place():
+            with Database(self._path) as database:
+                openings = StoredEvent(database, self._number).settings.get("openings")
+            # Only the user's own openings can transpose, and finding that out takes the moves.
+            self._mirror = MirroredDatabase(self._path, self._number, with_moves=openings not in OPENING_SETS)
+            self._version = self._made_from = None
+        if (version := self._mirror.data_version()) != self._version:
+            self._mirror.catch_up()
+            self._read(StoredEvent(self._mirror, self._number))
+            self._version = version
+        return self._snapshot
+
+    def _read(self, event: StoredEvent) -> None:
+        counts = event.games.count(), len(event.pairings()), len(event.incidents())
+        made_from = counts, event.settings, event.decided_after(), event.entrants()
+        if made_from != self._made_from:
+            results, games = results_of(event), GameList(event)
+            entrants = event.entrants()  # last, because a runner may be adding agents
+            timeline = timeline_of(results, entrants, games)
+            self._snapshot = Snapshot(results, entrants, games, timeline, causes_by_agent(results.forfeits))
+            self._made_from = made_from
+
+
+class Snapshots:
+    """Holds the list of events as `summaries`, and the snapshots of the events that were last asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._threads = ThreadPoolExecutor(3, "outflank-snapshots")
+        self.summaries = Refreshed(self._summaries, self._threads)
+        self.of: Callable[[int, str], Refreshed[Snapshot]] = lru_cache(_EVENTS_KEPT)(self._follow)
+        """By an event's number and key, since a new event can take a deleted one's number."""
+
+    def open(self) -> Database:
+        """For a request's own short queries."""
+        return Database(self.path, on_busy=_give_up_soon)
+
+    def _follow(self, number: int, key: str) -> Refreshed[Snapshot]:
+        return Refreshed(_EventReader(self.path, number), self._threads)
+
+    def _summaries(self) -> list[dict[str, Any]]:
+        """The newest first."""
+        rows = []
+        with Database(self.path) as database:
+            for number, key in reversed(database.event_keys().items()):
+                try:
+                    rows.append(summary_of(StoredEvent(database, number)) | {"key": key})
+                except OutflankError:
+                    rows.append({"event": number, "title": None})
+        return rows

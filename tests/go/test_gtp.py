@@ -1,0 +1,90 @@
+"""Engines in our events, and our agents as engines."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from outflank.support import system
+from tests.go.support import GNU_GO, GNU_GO_AGENT
+from tests.support import COMMAND, ladder, needs_program, outflank, stored_games, write
+
+ENGINE = """
+    import sys
+    with open(sys.argv[2], "a", buffering=1) as heard:
+        for line in sys.stdin:
+            heard.write(line)
+            answers = {"genmove": sys.argv[1], "list_commands": "genmove\\ntime_settings\\ntime_left"}
+            print("=", answers.get(line.split()[0], ""), end="\\n\\n", flush=True)
+"""
+
+
+def always_answering(answer):
+    words = [sys.executable, write("engine.py", ENGINE), answer, str(Path("heard").absolute())]
+    return f"engine=gtp:{system.join_command(words)}"
+
+
+@needs_program("gnugo")
+def test_gnu_go_plays_two_games_and_counts_the_same_winners():
+    results = ladder(GNU_GO_AGENT, "random", "--rules", "go:size=9", "--games", 2, "--clock", "300+2")
+    assert (results["standings"][0]["name"], results["standings"][0]["wins"]) == ("gnugo", 2)
+    assert not results["forfeits"]
+    outflank("export", "-o", "games.sgf")
+    for line, game in zip(Path("games.sgf").read_text().splitlines(), stored_games(), strict=True):
+        commands = f"loadsgf {write('one.sgf', line)}\nfinal_score\n"
+        count = subprocess.run(GNU_GO, input=commands, capture_output=True, text=True, check=True).stdout
+        assert count.split()[-1][0] == ("B" if game.played.margin > 0 else "W")
+
+
+def test_an_engine_is_told_the_size_the_komi_the_clock_and_the_passes():
+    passer = write("passer.py", "def choose(turn): return 'pass'")
+    options = ["--rules", "go:size=13,komi=0.5", "--openings", write("o.txt", "J13 A1"), "--clock", "100+2"]
+    ladder(always_answering("PASS"), passer, "--games", 2, "-j", 1, *options)
+    heard = Path("heard").read_text().splitlines()
+    assert {"boardsize 13", "komi 0.5", "play black J13", "play black pass", "time_settings 98 2 1"} <= set(
+        heard
+    )
+    assert [(game.played.moves, game.played.margin) for game in stored_games()] == [
+        ((8, 156, 169, 169), -0.5)
+    ] * 2
+
+
+@pytest.mark.parametrize(("answer", "ending"), [("resign", "resign"), ("E5", "illegal"), ("I5", "illegal")])
+def test_an_engine_that_resigns_or_plays_wrongly_loses(answer, ending):
+    results = ladder(always_answering(answer), "random", "--rules", "go:size=9", "--games", 2)
+    assert results["standings"][0]["name"] == "random"
+    assert [game.played.termination for game in stored_games()] == [ending] * 2
+
+
+def test_a_conversation_with_a_served_agent():
+    first = write("first.py", "def choose(turn): return turn.legal_moves[0]")
+    conversation = [
+        ("boardsize 4", "? unacceptable size"),
+        ("boardsize 9", "="),
+        ("komi 0.5", "="),
+        ("fixed_handicap 2", "= C3 G7"),
+        ("fixed_handicap 2", "? board not empty"),
+        ("genmove w", "= A9"),
+        ("play b a9", "? illegal move"),
+        ("play b I1", "? illegal move"),
+        ("genmove w", "= B9"),
+        ("undo", "="),
+        ("play b pass", "="),
+        ("play w pass", "="),
+        ("final_score", "= B+0.5"),
+        ("genmove b", "= B9"),
+    ]
+    done = outflank("engine", first, "--rules", "go", input="".join(f"{line}\n" for line, _ in conversation))
+    assert [reply.strip() for reply in done.stdout.split("\n\n")[:-1]] == [reply for _, reply in conversation]
+
+
+def test_a_served_agent_plays_as_it_does_directly():
+    write("first.py", "def choose(turn): return turn.position.sensible_moves()[0]")
+    starts = write("starts.sgf", "(;GM[1]SZ[7];B[dd])(;GM[1]SZ[7]AB[cc][ee]AW[ce]PL[W])")
+    games = []
+    for spec in ("first.py", f"gtp:{system.join_command(COMMAND)} engine first.py --rules go"):
+        results = ladder(spec, "random", "--rules", "go:size=7", "--games", 4, "--openings", starts, "-j", 1)
+        assert not results["forfeits"]
+        games.append([game.played.moves for game in stored_games()])
+    assert games[0] == games[1]
