@@ -42,6 +42,7 @@ def on_a_terminal(*arguments, columns=80):
         with running(
             [*COMMAND, *arguments],
             **streams,
+            start_new_session=True,  # or it would read keys from the terminal that runs the tests
             env=os.environ | {"TERM": "xterm-256color", "COLUMNS": "", "LINES": ""},
         ) as process:
             yield Terminal(ours, process)
