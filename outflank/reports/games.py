@@ -87,6 +87,11 @@ def piece_of(state: CheckedState, color: Color) -> str:
 
 
 def details_of(event: StoredEvent, number: int) -> dict[str, Any]:
+    details, record = _facts_and_record(event, number)
+    return details | thinking_fields(record)
+
+
+def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], Record]:
     game = next(event.games.read(number, number), None) if 0 < number < 2**63 else None
     if game is None:
         raise OutflankError(f"event {event.id} has no finished game {number}")
@@ -110,16 +115,15 @@ def details_of(event: StoredEvent, number: int) -> dict[str, Any]:
         "diagram": event.rules.state_after(played.set_up, played.moves).diagram(),
         "evidence": msgspec.to_builtins(played.evidence),
         "logs": {name: str(log) for name, log in logs.items() if log.exists()},
-        **thinking_fields(_record(event, game, entrants, with_times=True)),
     }
     if event.rules.spec.name != DEFAULT_RULES:
         details["rules"] = event.rules.spec.title
-    return details
+    return details, _record(event, game, entrants, with_times=True)
 
 
 def explained(event: StoredEvent, number: int) -> str:
-    details, rules = details_of(event, number), event.rules
-    _, record = next(records_of(event, number, with_times=True))
+    details, record = _facts_and_record(event, number)
+    rules = event.rules
     players = [
         f"{color.title() if rules.player_count == 2 else 'Player'}{piece_of(rules.start, color)}: {details[color]}, "
         f"{duration(details[f'{color}_seconds'])} on the moves that it made"

@@ -170,11 +170,8 @@ class Games:
             *(pairing.first_game, pairing.games, pairing.first),
         )
         forfeit_margin = self._rules.forfeit_margin or widest or 1
-        return (
-            int(wins),
-            int(games - wins - losses),
-            int(losses),
-        ), margins + lead_by_forfeit * forfeit_margin
+        counts = int(wins), int(games - wins - losses), int(losses)
+        return counts, margins + lead_by_forfeit * forfeit_margin
 
     def outlines(self, every: int, entrant: int | None = None, also: Iterable[int] = ()) -> list[Outline]:
         """One pair of games in `every`, of the event or of one entrant, and `also` the games with these numbers."""
