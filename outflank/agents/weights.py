@@ -16,7 +16,8 @@ from outflank.support.files import open_binary, replacing
 
 Loaded = TypeVar("Loaded")
 
-FORMAT_VERSION = 1
+# A file has its kind's version, so older releases still read the kinds that have not changed.
+_VERSIONS = {"patterns": 2, "patterns checkpoint": 2}
 _HEADER = "outflank"
 
 
@@ -28,6 +29,10 @@ class Weights:
     arrays: dict[str, NDArray[Any]]
     recipe: dict[str, Any]
     """The command, settings and seed that made them."""
+
+
+def _version_of(kind: str) -> int:
+    return _VERSIONS.get(kind, 1)
 
 
 def misshapen(path: Path, expected: str) -> OutflankError:
@@ -51,7 +56,9 @@ def once_per_file(load: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
 
 
 def save_weights(path: Path, weights: Weights, *, compress: bool = True) -> None:
-    header = json.dumps({"version": FORMAT_VERSION, "kind": weights.kind, "recipe": weights.recipe})
+    header = json.dumps(
+        {"version": _version_of(weights.kind), "kind": weights.kind, "recipe": weights.recipe}
+    )
     members: dict[str, Any] = {_HEADER: np.array(header), **weights.arrays}
     save = np.savez_compressed if compress else np.savez
     with replacing(path) as stream:
@@ -64,7 +71,7 @@ def load_weights(path: Path, kind: str) -> Weights:
             with np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
                 arrays = {name: archive[name] for name in archive.files}
             header = json.loads(str(arrays.pop(_HEADER)))
-            if header["version"] > FORMAT_VERSION:
+            if header["version"] > _version_of(header["kind"]):
                 raise too_new(path)
             weights = Weights(header["kind"], arrays, header["recipe"])
             finite = all(np.isfinite(array).all() for array in arrays.values())

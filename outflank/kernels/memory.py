@@ -1,6 +1,6 @@
 """Raw memory for kernels: no reference counts, no index checks, and words that threads may share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,12 +24,26 @@ def aligned_zeros(length: int, dtype: Any) -> NDArray[Any]:
     return np.asarray(block[start : start + size].view(dtype))
 
 
+def packed(arrays: Sequence[NDArray[Any]]) -> NDArray[np.uint8]:
+    """The arrays' bytes, one after another, from the start of a cache line."""
+    memory = aligned_zeros(sum(array.nbytes for array in arrays), np.uint8)
+    return np.concatenate([array.ravel().view(np.uint8) for array in arrays], out=memory)
+
+
 def address_of(array: NDArray[Any]) -> int:
     return int(array.ctypes.data)
 
 
 def pointer(builder: Any, address: Any, kind: Any, index: Any) -> Any:
     return builder.gep(builder.inttoptr(address, kind.as_pointer()), [index])
+
+
+def keep_in_memory(builder: Any, on_stack: Any, kind: Any) -> Any:
+    """A pointer through which stored vectors are loaded one lane at a time. Picking lanes from registers is slower."""
+    lanes = builder.bitcast(on_stack, kind.as_pointer())
+    # An empty instruction that might write there keeps LLVM from removing the loads.
+    builder.asm(ir.FunctionType(ir.VoidType(), [lanes.type]), "", "r,~{memory}", [lanes], side_effect=True)
+    return lanes
 
 
 def _load(typing: Any, address: Any, index: Any) -> Any:

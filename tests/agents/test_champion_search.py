@@ -7,7 +7,7 @@ import pytest
 
 from outflank import Color, Position
 from outflank.agents.reversi.board import final_margin, first, legal_moves, play, without_first
-from outflank.agents.reversi.champion.search.leaves import static_score
+from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.root import search_root
 from outflank.agents.reversi.champion.search.searcher import Limits, Searcher
 from outflank.agents.reversi.champion.search.workspace import Workspace
@@ -70,7 +70,7 @@ def test_without_probcut_the_midgame_search_is_minimax():
 
     def minimax(position, depth):
         if depth == 0 or position.is_over:
-            return static_score(search, position.mine, position.theirs)
+            return evaluate(search, position.mine, position.theirs)
         children = [(position.play(move), depth - 1) for move in position.legal_moves]
         return max(-minimax(*child) for child in children or [(position.pass_turn(), depth)])
 
@@ -83,7 +83,7 @@ def test_the_evaluation_is_the_same_in_every_orientation():
     space = Workspace(shipped_model(), 64)
     for position in positions_of(random_game(5)):
         images = [transformed(position, symmetry) for symmetry in SYMMETRIES]
-        assert len({static_score(space.searches[0], image.mine, image.theirs) for image in images}) == 1
+        assert len({evaluate(space.searches[0], image.mine, image.theirs) for image in images}) == 1
 
 
 def test_a_board_of_any_make_is_solved():

@@ -103,6 +103,7 @@ def patterns(
     solved_empties: Annotated[
         int, Option(min=1, max=24, metavar="N", help="Positions with so few empty squares are solved.")
     ] = 12,
+    start_from: Annotated[Path | None, Option(metavar="FILE", help="Train these weights further.")] = None,
     seed: Seed = 1,
     threads: Threads = 1,
     json: Json = False,
@@ -111,9 +112,8 @@ def patterns(
     check_distinct(output, *files or [])
     run = cache.load("outflank.learning.patterns.run", say)
     with _training(output, "champion:weights="):
-        weights = run.train(
-            run.Settings(games, depth, solved_empties, seed), files or [], output, threads, TERMINAL
-        )
+        settings = run.Settings(games, depth, solved_empties, seed)
+        weights = run.train(settings, files or [], output, threads, TERMINAL, start_from)
     rows = [{"positions": name, "error": error} for name, error in weights.recipe["held_out_error"].items()]
     columns = [Column("positions", "Positions"), Column("error", "Discs", ".2f")]
     present(

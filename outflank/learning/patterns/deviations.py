@@ -7,9 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from outflank.agents.reversi.champion.evaluation import DISC
 from outflank.agents.reversi.champion.search import probcut
-from outflank.agents.reversi.champion.search.leaves import static_score
-from outflank.agents.reversi.champion.search.model import DISC, Model
+from outflank.agents.reversi.champion.search.evaluation import evaluate
+from outflank.agents.reversi.champion.search.model import Model
 from outflank.agents.reversi.champion.search.root import search_root, solve_root
 from outflank.agents.reversi.champion.search.workspace import Workspace
 
@@ -26,7 +27,7 @@ _MOST_SOLVED = probcut.MOST_EMPTIES_SOLVED - 2
 def _scores_by_depth(model: Model, mine: int, theirs: int, empties: int) -> dict[int, int]:
     space = Workspace(model, _TABLE_BYTES)  # fresh, or a deeper search would answer for a shallow one
     search = space.searches[0]
-    scores = {0: static_score(search, mine, theirs)}
+    scores = {0: evaluate(search, mine, theirs)}
     for depth in range(1, min(_DEEPEST, empties - 1) + 1):
         scores[depth] = search_root(search, mine, theirs, depth, scores[depth - 1])
     if empties <= _MOST_SOLVED:

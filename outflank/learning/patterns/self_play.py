@@ -6,18 +6,37 @@ import numpy as np
 from numba import float32, float64, int64, uint8, uint64
 from numpy.typing import NDArray
 
-from outflank.agents.reversi.board import any_of, legal_moves, play
-from outflank.agents.reversi.champion.search.model import DISC
+from outflank.agents.reversi.board import any_of, count, first, flips, legal_moves, play, without_first
+from outflank.agents.reversi.champion.evaluation import DISC
 from outflank.agents.reversi.champion.search.root import search_root, solve_root
 from outflank.agents.reversi.champion.search.state import SEARCH, Search, empties_of
 from outflank.agents.reversi.champion.search.table import AGES
-from outflank.kernels.jit import kernel
+from outflank.kernels.jit import helper, kernel
 
 LONGEST_GAME = 62
-BEST_MOVE, RANDOM_MOVE = 64, 65
+BEST_MOVE, RANDOM_MOVE, RANDOM_UNLESS_BEHIND, GREEDY_MOVE = range(64, 68)
 """A script has one of these, or a square, for each move."""
+_BEHIND = -2 * DISC
 # A label is this much the next position's label, and for the rest the position's own search: TD(lambda).
 _TRACE_DECAY = 0.75
+
+
+@helper
+def _greediest(mine: int, theirs: int) -> int:
+    moves, best = legal_moves(mine, theirs), 0
+    while moves:
+        square, moves = first(moves), without_first(moves)
+        best = max(best, count(flips(mine, theirs, square)) << 6 | square)
+    return best & 63
+
+
+@helper
+def _scripted(order: int, chance: float, mine: int, theirs: int, best_move: int, score: int) -> int:
+    if order == RANDOM_MOVE or (order == RANDOM_UNLESS_BEHIND and score > _BEHIND):
+        return any_of(legal_moves(mine, theirs), chance)
+    if order == GREEDY_MOVE:
+        return _greediest(mine, theirs)
+    return order if order < BEST_MOVE else best_move
 
 
 @kernel(
@@ -41,15 +60,11 @@ def label_game(
     search.age = search.age % (AGES - 1) + 1
     while legal_moves(mine, theirs):
         is_solved = empties_of(mine, theirs) <= solved_empties
-        score = search_root(search, mine, theirs, 2 if is_solved else depth, -score)
+        score = search_root(search, mine, theirs, 1 if is_solved else depth, -score)
         if is_solved:
             score = solve_root(search, mine, theirs, score)
         boards[plies, 0], boards[plies, 1], labels[plies] = mine, theirs, score / DISC
-        square = int64(script[plies])
-        if square >= BEST_MOVE:
-            square = (
-                search.best_move if square == BEST_MOVE else any_of(legal_moves(mine, theirs), dice[plies])
-            )
+        square = _scripted(int64(script[plies]), dice[plies], mine, theirs, search.best_move, score)
         links[plies] = -1.0 if square == search.best_move and not is_solved else 0.0
         mine, theirs = play(mine, theirs, square)
         if not legal_moves(mine, theirs):

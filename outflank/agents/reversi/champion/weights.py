@@ -2,19 +2,23 @@
 
 from pathlib import Path
 
-from outflank.agents.reversi.champion.search.model import Model, shapes
-from outflank.agents.weights import load_weights, misshapen, once_per_file
+from outflank.agents.reversi.champion.search.model import Model, is_well_shaped
+from outflank.agents.weights import Weights, load_weights, misshapen, once_per_file
 from outflank.support.files import DATA
 
 SHIPPED_WEIGHTS = DATA / "patterns.npz"
 
 
+def load_patterns(path: Path) -> Weights:
+    weights = load_weights(path, kind="patterns")
+    if not is_well_shaped(weights.arrays):
+        raise misshapen(path, "a pattern evaluation")
+    return weights
+
+
 @once_per_file
 def load_model(path: Path) -> Model:
-    arrays = load_weights(path, kind="patterns").arrays
-    if {name: array.shape for name, array in arrays.items()} != shapes():
-        raise misshapen(path, "a pattern evaluation")
-    return Model(arrays)
+    return Model(load_patterns(path).arrays)
 
 
 def shipped_model() -> Model:

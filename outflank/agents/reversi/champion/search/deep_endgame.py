@@ -3,13 +3,12 @@
 from numba import int64, uint64
 
 from outflank.agents.reversi.board import bit, final_margin, first, legal_moves, play, without_first
+from outflank.agents.reversi.champion.evaluation import DISC
 from outflank.agents.reversi.champion.search import parallel, table
-from outflank.agents.reversi.champion.search.evaluation import INFINITY
+from outflank.agents.reversi.champion.search.evaluation import INFINITY, evaluate
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL
-from outflank.agents.reversi.champion.search.leaves import static_score
 from outflank.agents.reversi.champion.search.margins import margins, probe_depth
 from outflank.agents.reversi.champion.search.midgame import search_midgame
-from outflank.agents.reversi.champion.search.model import DISC
 from outflank.agents.reversi.champion.search.ordering import (
     DEFERRED,
     as_bit,
@@ -64,7 +63,7 @@ def _refutation_in_table(
 def _likely_result(search: Search, mine: int, theirs: int, empties: int, threshold: int) -> int:
     """ProbCut: the side of the threshold that a shallow search is sure enough of."""
     _, margin = margins(search, empties, empties, search.endgame_confidence)
-    static, probe = static_score(search, mine, theirs), probe_depth(empties, empties)
+    static, probe = evaluate(search, mine, theirs), probe_depth(empties, empties)
     side = 1 if static > DISC * threshold else -1
     target = DISC * threshold + side * margin
     if abs(target) < 64 * DISC:
@@ -88,7 +87,7 @@ def _rank(
         if look_ahead:
             score = -search_midgame(search, next_mine, next_theirs, look_ahead, -beta, -alpha)
         else:
-            score = -static_score(search, next_mine, next_theirs)
+            score = -evaluate(search, next_mine, next_theirs)
         ranks[square] = (
             score
             - 2 * DISC * weighted_mobility(legal_moves(next_mine, next_theirs))

@@ -3,9 +3,9 @@
 from numba import int64, uint64
 
 from outflank.agents.reversi.board import bit, final_margin, legal_moves, play
+from outflank.agents.reversi.champion.evaluation import DISC
 from outflank.agents.reversi.champion.search.evaluation import INFINITY, evaluate
 from outflank.agents.reversi.champion.search.margins import margins
-from outflank.agents.reversi.champion.search.model import DISC
 from outflank.agents.reversi.champion.search.ordering import likeliest
 from outflank.agents.reversi.champion.search.state import SEARCH, Search, empties_of
 from outflank.kernels.jit import kernel
@@ -13,15 +13,10 @@ from outflank.kernels.jit import kernel
 LEAF_DEPTH = 2
 
 
-@kernel(int64(SEARCH, uint64, uint64))
-def static_score(search: Search, mine: int, theirs: int) -> int:
-    return evaluate(search, mine, theirs)
-
-
 @kernel(int64(SEARCH, uint64, uint64, int64, int64, int64))
 def search_leaves(search: Search, mine: int, theirs: int, depth: int, alpha: int, beta: int) -> int:
     if depth == 0:
-        return static_score(search, mine, theirs)
+        return evaluate(search, mine, theirs)
     search.nodes += 1
     moves = legal_moves(mine, theirs)
     if not moves:
@@ -32,7 +27,7 @@ def search_leaves(search: Search, mine: int, theirs: int, depth: int, alpha: int
     empties = empties_of(mine, theirs)
     if depth == LEAF_DEPTH and search.midgame_confidence and beta == alpha + 1 and empties > depth:
         margin, _ = margins(search, empties, depth, search.midgame_confidence)
-        static = static_score(search, mine, theirs)
+        static = evaluate(search, mine, theirs)
         if static - margin >= beta or static + margin <= alpha:
             return beta if static >= beta else alpha
 

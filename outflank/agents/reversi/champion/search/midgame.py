@@ -3,11 +3,11 @@
 from numba import int64, uint64
 
 from outflank.agents.reversi.board import bit, final_margin, first, legal_moves, play, without_first
+from outflank.agents.reversi.champion.evaluation import DISC
 from outflank.agents.reversi.champion.search import parallel, table
-from outflank.agents.reversi.champion.search.evaluation import INFINITY
-from outflank.agents.reversi.champion.search.leaves import LEAF_DEPTH, search_leaves, static_score
+from outflank.agents.reversi.champion.search.evaluation import INFINITY, evaluate
+from outflank.agents.reversi.champion.search.leaves import LEAF_DEPTH, search_leaves
 from outflank.agents.reversi.champion.search.margins import margins, probe_depth
-from outflank.agents.reversi.champion.search.model import DISC
 from outflank.agents.reversi.champion.search.ordering import (
     DEFERRED,
     as_bit,
@@ -66,7 +66,7 @@ def search_midgame(search: Search, mine: int, theirs: int, depth: int, alpha: in
             return table.upper_bound(entry)
         if search.midgame_confidence and depth < empties:
             static_margin, margin = margins(search, empties, depth, search.midgame_confidence)
-            static, probe = static_score(search, mine, theirs), probe_depth(empties, depth)
+            static, probe = evaluate(search, mine, theirs), probe_depth(empties, depth)
             high, low = beta + margin, alpha - margin
             # ProbCut: the static score cuts if it is far enough outside the window, and else a shallow probe may.
             # Where there is a probe, the static score must clear both margins.

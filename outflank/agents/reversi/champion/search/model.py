@@ -1,8 +1,4 @@
-"""What training produces, laid out for the kernels: pattern weights, mobility weights and ProbCut margins.
-
-A configuration's weight is the sum of two parts: one for the *stage* (four plies), and one for the *tempo*
-(sixteen plies, and whether the empty squares are odd or even). Scores are in 1/32 of a disc.
-"""
+"""What training produces, laid out for the kernels: an evaluation and its ProbCut margins."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,43 +6,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from outflank.agents.reversi.champion.evaluation import DISC, linear, network
 from outflank.agents.reversi.champion.search import probcut
-from outflank.agents.reversi.champion.search.patterns import (
-    CONFIGURATIONS,
-    row_digits,
-    weight_count,
-    weight_numbers,
-)
-from outflank.kernels.memory import aligned_zeros
-
-DISC = 32
-STAGES, TEMPOS = 16, 8
-MOBILITIES = 24
-"""Counts of legal moves that have a weight of their own."""
-PHASE_WEIGHTS = CONFIGURATIONS + 4 * MOBILITIES**2
-"""A phase is a stage's odd or even plies. Its pattern weights are followed by each ply's mobility weights."""
 
 
-def shapes() -> dict[str, tuple[int, ...]]:
-    return {
-        "stages": (STAGES, weight_count()),
-        "tempos": (TEMPOS, weight_count()),
-        "mobility": (64, MOBILITIES**2),
-        "probcut": (2, probcut.COEFFICIENTS),
-    }
+def holds_network(arrays: Mapping[str, NDArray[Any]]) -> bool:
+    return "embeddings" in arrays
+
+
+def is_well_shaped(arrays: Mapping[str, NDArray[Any]]) -> bool:
+    """Kernels check no index, so a model may be made only of arrays that pass this test."""
+    shapes = network.shapes() if holds_network(arrays) else linear.shapes()
+    shapes["probcut"] = (2, probcut.COEFFICIENTS)
+    return {name: array.shape for name, array in arrays.items()} == shapes
 
 
 class Model:
-    """The arrays that kernels evaluate with. Searches only read them, so any number can share one model."""
+    """The memory that kernels evaluate with. Searches only read it, so any number can share one model."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        """The arrays must have `shapes()`."""
-        self.rows = aligned_zeros(row_digits().size, np.uint16)
-        self.rows[:] = row_digits().ravel()
-        self.weights = np.zeros((STAGES, 2, PHASE_WEIGHTS), np.int16)
-        for stage in range(STAGES):
-            self.weights[stage, :, CONFIGURATIONS:] = arrays["mobility"][4 * stage : 4 * stage + 4].ravel()
-            for odd in (0, 1):
-                summed = arrays["stages"][stage] + arrays["tempos"][stage // 4 * 2 + odd]
-                self.weights[stage, odd, :CONFIGURATIONS] = summed[weight_numbers()]
+        self.is_network = holds_network(arrays)
+        self.weights = network.laid_out(arrays) if self.is_network else linear.laid_out(arrays)
         self.deviations = np.minimum(DISC * probcut.deviations(arrays["probcut"]), 64 * DISC).astype(np.int16)

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
+from outflank.agents.reversi.champion.evaluation import DISC
 from outflank.agents.reversi.champion.search import table
-from outflank.agents.reversi.champion.search.model import DISC, Model
+from outflank.agents.reversi.champion.search.model import Model
 from outflank.agents.reversi.champion.search.root import remembered_move, search_root, solve_root
 from outflank.agents.reversi.champion.search.state import NO_MOVE, Search
 from outflank.agents.reversi.champion.search.workspace import Workspace

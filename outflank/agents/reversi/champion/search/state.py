@@ -10,12 +10,12 @@ from outflank.kernels.jit import helper
 
 _WORDS = (
     # Addresses of the model's arrays, the tables and the threads' mailboxes.
-    "rows",
     "weights",
     "deviations",
     "table",
     "small_table",
     "mailboxes",
+    "has_network",
     "bucket_mask",
     "age",
     "thread",

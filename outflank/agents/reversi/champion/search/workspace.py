@@ -28,7 +28,7 @@ class Workspace:
         for thread, search in enumerate(self.searches):
             search["thread"], search["small_table"] = thread, address_of(self._small_tables[thread])
         self.set(
-            rows=address_of(model.rows),
+            has_network=model.is_network,
             weights=address_of(model.weights),
             deviations=address_of(model.deviations),
             table=address_of(self._table),
