@@ -20,6 +20,8 @@ class Registered(NamedTuple):
     """The one game that it plays, or None if it may play any."""
     cached_files: str | None = None
     """The folder within the cache that it reads, which a sandbox must let it see."""
+    revision: int = 1
+    """Raised whenever a release changes how it plays with its shipped weights."""
 
     def plays(self, game: str) -> bool:
         return self.game in (None, game)
@@ -61,6 +63,7 @@ BUILT_IN = {
         "depth, time, nodes, threads, hash, book, weights",
         has_kernels=True,
         game="reversi",
+        revision=2,
     ),
     "transformer": Registered(
         "outflank.agents.reversi.transformer",

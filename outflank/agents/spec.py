@@ -77,6 +77,8 @@ class Spec(Struct, frozen=True, omit_defaults=True):
     """Why it cannot play, if that is known without starting it."""
     parameters: tuple[Parameter, ...] = ()
     """Those that are being tuned."""
+    revision: int = 1
+    """Of a built-in agent, when it last played in its event."""
 
     @property
     def file(self) -> Path | None:

@@ -16,6 +16,9 @@ from outflank.support.errors import OutflankError
 from outflank.support.files import digest_of
 
 CHANGED = "its files changed during the event"
+REVISED = (
+    "it was changed by another release of Outflank during the event, so its games come from two versions"
+)
 
 
 def spec_of(entrant: Entrant) -> Spec:
@@ -26,6 +29,11 @@ def spec_of(entrant: Entrant) -> Spec:
 def enter(number: int, spec: Spec) -> Entrant:
     status: EntrantStatus = "left_out" if spec.problem else "active"
     return Entrant(number, spec.name, msgspec.to_builtins(spec), file_hash(spec), status, spec.problem or "")
+
+
+def add_note(entrant: Entrant, note: str) -> None:
+    if note not in entrant.note:
+        entrant.note = f"{entrant.note}; {note}" if entrant.note else note
 
 
 def baselines_among(entrants: list[Entrant]) -> dict[int, Baseline]:

@@ -80,6 +80,7 @@ def start_event(
     entrants = [enter(number, spec) for number, spec in enumerate(specs)]
     rules = rules_for_new_event(settings)
     _check_field(entrants, settings, rules)
+    roster.note_revisions(entrants, range(len(entrants)), rules.spec.name, console.warn)
     most_games = max((mark.games or 0 for mark in baselines_among(entrants).values()), default=0)
     openings = choose_openings(settings, rules, console.warn, most_games)
     check_usable(path)
@@ -137,6 +138,7 @@ def resume_event(
                 return event.id
             _note_changed_rules(event.rules.spec, console)
             roster.check_unchanged(entrants, settings, path, allow_changed=allow_changed)
+            roster.note_revisions(entrants, newcomers, event.rules.spec.name, console.warn)
             if any(spec_of(entrant).submission for entrant in active(entrants)):
                 store = store or stack.enter_context(temporary_store())
                 fetch_copies(event, entrants, store)

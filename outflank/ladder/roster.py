@@ -1,17 +1,19 @@
 """Changes to who takes part in an event that has begun."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from pathlib import Path
 
-from msgspec import structs
+from msgspec import structs, to_builtins
 
 from outflank.agents.agent_files import main_file, version_files
 from outflank.agents.names import free_name, telling_name, with_unique_names
 from outflank.agents.spec import Baseline, Spec
 from outflank.event.entrants import (
     CHANGED,
+    REVISED,
     active,
+    add_note,
     baselines_among,
     enter,
     file_hash,
@@ -148,13 +150,28 @@ def withdraw(entrants: list[Entrant], names: Sequence[str]) -> None:
         (newest_version(entrant, entrants) if spec_of(entrant).submission else entrant).status = "withdrawn"
 
 
+def note_revisions(
+    entrants: list[Entrant], newcomers: Container[int], game: str, warn: Callable[[str], None]
+) -> None:
+    """Records each built-in agent's revision. One that has changed plays on, since nobody could put it back."""
+    for entrant in active(entrants):
+        spec = spec_of(entrant)
+        built_in = spec.built_in(game)
+        if built_in and built_in.revision != spec.revision and "weights" not in spec.options:
+            entrant.spec = to_builtins(structs.replace(spec, revision=built_in.revision))
+            if entrant.number not in newcomers:
+                add_note(entrant, REVISED)
+                warn(f"{entrant.name}: {REVISED}")
+
+
 def check_unchanged(
     entrants: list[Entrant], settings: Settings, database: Path, *, allow_changed: bool
 ) -> None:
     for entrant in filter(has_changed, active(entrants)):
         spec = spec_of(entrant)
         if allow_changed:
-            entrant.file_hash, entrant.note = file_hash(spec), CHANGED
+            entrant.file_hash = file_hash(spec)
+            add_note(entrant, CHANGED)
             continue
         db = f"--db {system.quoted(str(database))}"
         label = f"{_without_version(spec.name)}=" if spec.labelled else ""

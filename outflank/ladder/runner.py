@@ -1,7 +1,7 @@
 """Playing whatever a stored event still lacks."""
 
 from outflank.event import formats
-from outflank.event.entrants import CHANGED
+from outflank.event.entrants import CHANGED, add_note
 from outflank.event.formats import tuning
 from outflank.event.schedule import PendingPairing, Schedule
 from outflank.event.settings import Settings
@@ -104,7 +104,7 @@ class Runner:
     def _save_observations(self) -> None:
         if changes := self._files.changes():
             for entrant, file in changes:
-                entrant.note = CHANGED
+                add_note(entrant, CHANGED)
                 self._executor.console.warn(f"{file} has changed, so {entrant.name} may play as two versions")
             self._recorder.writer.change(lambda event: event.save_entrants(self.entrants))
         self._recorder.writer.change(lambda event: event.save_idle_cpu(self.entrants))

@@ -25,7 +25,7 @@ Source: TypeAlias = tuple[Position, bytes]
 """A game from a file: its start and its moves."""
 
 _TABLE_BYTES = 2**19
-_CONFIDENCE = 12
+_CONFIDENCE = 16
 _SHARE_FROM_FILES = 0.3
 _RANDOM_SHARES = (0.04, 0.12, 0.3)
 # In most games only a side that is not behind moves at random, since close positions are the ones that matter.
@@ -55,11 +55,11 @@ def _scripts(rng: np.random.Generator, games: int) -> NDArray[np.uint8]:
 
 
 def label_games(
-    model: Model, has_probcut: bool, settings: Settings, sources: Sequence[Source], numbers: range
+    model: Model, settings: Settings, trace_decay: float, sources: Sequence[Source], numbers: range
 ) -> Samples:
     """Some of the games follow one of the `sources` for a while."""
     rng, space = np.random.default_rng([settings.seed, numbers.start]), Workspace(model, _TABLE_BYTES)
-    space.set(midgame_confidence=_CONFIDENCE if has_probcut else 0)
+    space.set(midgame_confidence=_CONFIDENCE)
     boards = np.zeros((len(numbers) * LONGEST_GAME, 2), np.uint64)
     labels, filled = np.zeros(len(boards), np.float32), 0
     for script in _scripts(rng, len(numbers)):
@@ -76,6 +76,7 @@ def label_games(
             rng.random(LONGEST_GAME),
             settings.depth,
             settings.solved_empties,
+            trace_decay,
             boards[filled:],
             labels[filled:],
         )
@@ -84,3 +85,8 @@ def label_games(
 
 def joined(parts: Sequence[Samples]) -> Samples:
     return np.concatenate([boards for boards, _ in parts]), np.concatenate([labels for _, labels in parts])
+
+
+def empties_in(boards: NDArray[np.uint64]) -> NDArray[np.int64]:
+    occupied = np.unpackbits((boards[:, 0] | boards[:, 1]).view(np.uint8))
+    return np.asarray(64 - occupied.reshape(-1, 64).sum(axis=1, dtype=np.int64))

@@ -15,12 +15,15 @@ from outflank.games.reversi.records.reading import read_games
 from outflank.learning.checkpoints import Checkpoint, command_of
 from outflank.learning.patterns.deviations import fit_probcut
 from outflank.learning.patterns.games import Settings
+from outflank.learning.patterns.move_order import fit_move_order
 from outflank.learning.patterns.training import Trainer
 from outflank.learning.reporting import Reporter
 from outflank.support.errors import OutflankError
 
 _MOST_HELD_OUT_GAMES = 2000
 _MOST_PROBCUT_SAMPLES = 2500
+_GAMES_OF_A_TRAINED_NETWORK = 1_000_000
+_MOST_WALKS = 1_000_000
 
 
 def _describe(errors: dict[str, float]) -> str:
@@ -33,7 +36,7 @@ def _start_from(path: Path, trainer: Trainer) -> dict[str, Any]:
     if not holds_network(weights.arrays):
         raise OutflankError(f"{path} holds a linear evaluation, and only a network can be trained further")
     trainer.learner.start_from(weights.arrays)
-    trainer.probcut = weights.arrays["probcut"]
+    trainer.earlier_games = _GAMES_OF_A_TRAINED_NETWORK
     return weights.recipe
 
 
@@ -89,8 +92,11 @@ def train(
     samples = min(_MOST_PROBCUT_SAMPLES, settings.games // 400 + 10)
     with report.bar("Fitting ProbCut", samples) as progress:
         coefficients = fit_probcut(trainer.model(), *held_out, samples, progress)
+    walks = min(_MOST_WALKS, settings.games)
+    with report.bar("Fitting the endgame's move order", walks) as progress:
+        move_order = fit_move_order(trainer.model(), trainer.recent[-1], walks, settings.seed, progress)
     return checkpoint.finish(
-        trainer.learner.arrays() | {"probcut": coefficients},
+        trainer.learner.arrays() | {"probcut": coefficients, "move_order": move_order},
         **asdict(settings),
         games_in_files=len(sources),
         games_sha256=digest,

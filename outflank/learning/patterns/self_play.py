@@ -17,8 +17,6 @@ LONGEST_GAME = 62
 BEST_MOVE, RANDOM_MOVE, RANDOM_UNLESS_BEHIND, GREEDY_MOVE = range(64, 68)
 """A script has one of these, or a square, for each move."""
 _BEHIND = -2 * DISC
-# A label is this much the next position's label, and for the rest the position's own search: TD(lambda).
-_TRACE_DECAY = 0.75
 
 
 @helper
@@ -40,7 +38,9 @@ def _scripted(order: int, chance: float, mine: int, theirs: int, best_move: int,
 
 
 @kernel(
-    int64(SEARCH, uint64, uint64, uint8[::1], float64[::1], int64, int64, uint64[:, ::1], float32[::1]),
+    int64(
+        SEARCH, uint64, uint64, uint8[::1], float64[::1], int64, int64, float64, uint64[:, ::1], float32[::1]
+    ),
     allocates=True,
 )
 def label_game(
@@ -51,11 +51,17 @@ def label_game(
     dice: NDArray[Any],
     depth: int,
     solved_empties: int,
+    trace_decay: float,
     boards: NDArray[Any],
     labels: NDArray[Any],
 ) -> int:
-    """Fills `boards` and `labels`, in discs for the mover, and returns how many positions there were."""
-    links = np.zeros(LONGEST_GAME)  # 1 or -1 where the next label says something about this one
+    """Fills `boards` and `labels`, in discs for the mover, and returns how many positions there were.
+
+    A label is the position's own search, corrected by the later searches' surprises, which count for less with
+    each ply: TD(lambda). What a scripted move throws away is no surprise.
+    """
+    signs = np.zeros(LONGEST_GAME)  # 1 if the same side moves next, and 0 if the label is exact
+    is_best = np.zeros(LONGEST_GAME, np.bool_)
     plies = score = 0
     search.age = search.age % (AGES - 1) + 1
     while legal_moves(mine, theirs):
@@ -65,12 +71,14 @@ def label_game(
             score = solve_root(search, mine, theirs, score)
         boards[plies, 0], boards[plies, 1], labels[plies] = mine, theirs, score / DISC
         square = _scripted(int64(script[plies]), dice[plies], mine, theirs, search.best_move, score)
-        links[plies] = -1.0 if square == search.best_move and not is_solved else 0.0
+        signs[plies], is_best[plies] = 0.0 if is_solved else -1.0, square == search.best_move
         mine, theirs = play(mine, theirs, square)
         if not legal_moves(mine, theirs):
-            mine, theirs, score, links[plies] = theirs, mine, -score, -links[plies]
+            mine, theirs, score, signs[plies] = theirs, mine, -score, -signs[plies]
         plies += 1
+    searched = labels[:plies].copy()
     for ply in range(plies - 2, -1, -1):
-        if links[ply]:
-            labels[ply] += _TRACE_DECAY * (links[ply] * labels[ply + 1] - labels[ply])
+        if signs[ply]:
+            expected = searched[ply] if is_best[ply] else signs[ply] * searched[ply + 1]
+            labels[ply] += trace_decay * (signs[ply] * labels[ply + 1] - expected)
     return plies

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from operator import call
 from threading import Event
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from outflank.agents.reversi.champion.search import probcut
 from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.model import Model
 from outflank.agents.reversi.champion.search.workspace import Workspace
-from outflank.learning.patterns.games import Samples, Settings, Source, joined, label_games
+from outflank.learning.patterns.games import Samples, Settings, Source, empties_in, joined, label_games
 from outflank.learning.patterns.learner import Learner
 
 _FIRST_ROUND, _LARGEST_ROUND = 1000, 100_000
@@ -24,6 +23,7 @@ _KEPT_ROUNDS = 3
 _GAMES_IN_A_JOB = 250
 _SAMPLES_IN_A_JOB = 100_000
 _HELD_OUT_SHARE = 0.02
+_ROUGH_DEVIATION = 3.5  # discs; it serves ProbCut until the true deviations are fitted
 
 
 def _rounds(games: int) -> Iterator[range]:
@@ -36,16 +36,21 @@ def _rounds(games: int) -> Iterator[range]:
     yield range(games, games)
 
 
+def _trace_decay(games: int) -> float:
+    """Early labels lean on the game's result. Otherwise the opening would learn only from searches that know nothing."""
+    return 0.78 + 0.22 * 30_000 / (30_000 + games)
+
+
 class Trainer:
     """Improves its `learner` with each `play_round`. Some of the files' games are kept apart, for `held_out`.
 
-    `recent` has the latest rounds' positions. With `probcut` coefficients, the searches that label use ProbCut.
+    `recent` has the latest rounds' positions. `earlier_games` are those that the network had learned before.
     """
 
     def __init__(self, settings: Settings, sources: Sequence[Source], threads: int) -> None:
         self.settings, self._threads = settings, threads
         self.learner = Learner(settings.seed)
-        self.probcut: NDArray[Any] = np.zeros((2, probcut.COEFFICIENTS))
+        self.earlier_games = 0
         self.rounds = list(_rounds(settings.games))
         self.recent: list[Samples] = []
         every = round(1 / _HELD_OUT_SHARE)
@@ -53,7 +58,7 @@ class Trainer:
         self._sources = [source for number, source in enumerate(sources, 1) if number % every]
 
     def model(self) -> Model:
-        return Model(self.learner.arrays() | {"probcut": self.probcut})
+        return Model(self.learner.arrays() | {"probcut": probcut.level(_ROUGH_DEVIATION)})
 
     def _rates(self, number: int, steps: int) -> NDArray[np.float64]:
         """Over the whole training, the rate falls in a straight line from 1 to 0."""
@@ -72,7 +77,8 @@ class Trainer:
                 self.learner.learn(boards[part], labels[part], rate)
 
     def _labelling_jobs(self, games: range, sources: Sequence[Source]) -> list[Callable[[], Samples]]:
-        label = partial(label_games, self.model(), self.probcut.any(), self.settings, sources)
+        trace_decay = _trace_decay(self.earlier_games + games.start)
+        label = partial(label_games, self.model(), self.settings, trace_decay, sources)
         return [
             partial(label, games[at : at + _GAMES_IN_A_JOB]) for at in range(0, len(games), _GAMES_IN_A_JOB)
         ]
@@ -107,7 +113,6 @@ class Trainer:
         squares = (
             np.array([evaluate(space.searches[0], *board) for board in boards]) / DISC - samples[1]
         ) ** 2
-        empties = np.array([64 - (mine | theirs).bit_count() for mine, theirs in boards])
-        is_exact = empties <= self.settings.solved_empties
+        is_exact = empties_in(samples[0]) <= self.settings.solved_empties
         parts = {"solved": squares[is_exact], "searched": squares[~is_exact]}
         return {name: round(float(np.sqrt(part.mean())), 3) for name, part in parts.items() if len(part)}

@@ -28,6 +28,19 @@ def images(shape: list[int]) -> list[list[int]]:
     return [[symmetry[square] for square in shape] for symmetry in SYMMETRIES]
 
 
+def placements(shape: list[int]) -> list[list[int]]:
+    """One image for each set of squares that the shape can cover."""
+    return list({frozenset(image): image for image in images(shape)}.values())
+
+
+def lowest_mirrors(shape: list[int]) -> NDArray[np.int64]:
+    """For each index of the shape in base 3, the lowest index among its mirror images."""
+    powers = 3 ** np.arange(len(shape))
+    digits = np.arange(3 ** len(shape))[:, None] // powers % 3
+    mirrors = [list(map(shape.index, image)) for image in images(shape) if set(image) == set(shape)]
+    return np.asarray(np.min([digits[:, mirror] @ powers for mirror in mirrors], axis=0))
+
+
 def row_table(patterns: Sequence[tuple[list[int], int]], lanes: int) -> NDArray[np.uint16]:
     """For each row and each set of its squares, what a digit 1 on them adds to every pattern's index.
 
@@ -50,5 +63,5 @@ def emit_digits(builder: Any, table: Any, lanes: int, part: range, planes: Seque
             byte = builder.and_(builder.lshr(plane, WORD(8 * row)), WORD(255))
             at = builder.add(builder.mul(byte, WORD(lanes)), WORD(256 * lanes * row + part.start))
             address = builder.bitcast(pointer(builder, table, SHORT, at), vector.as_pointer())
-            total = builder.add(total, builder.load(address, align=32))
+            total = builder.add(total, builder.load(address, align=min(2 * len(part), 32)))
     return total

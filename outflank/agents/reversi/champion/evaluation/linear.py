@@ -21,7 +21,8 @@ from outflank.agents.reversi.board import count
 from outflank.agents.reversi.champion.evaluation.indices import (
     SHORT,
     emit_digits,
-    images,
+    lowest_mirrors,
+    placements,
     row_table,
     squares_named,
 )
@@ -47,11 +48,8 @@ _SHAPES = [
 ]
 # Where each shape's table of weights starts, and the size of all the tables together.
 *_STARTS, _CONFIGURATIONS = accumulate((3 ** len(shape) for shape in _SHAPES), initial=0)
-# One image for each set of squares that a shape can cover.
 _PLACES = [
-    (start, squares)
-    for start, shape in zip(_STARTS, _SHAPES, strict=True)
-    for squares in {frozenset(image): image for image in images(shape)}.values()
+    (start, squares) for start, shape in zip(_STARTS, _SHAPES, strict=True) for squares in placements(shape)
 ]
 _LANES, _LANES_IN_A_VECTOR = 48, 16
 _ROW_TABLE_BYTES = 8 * 256 * _LANES * 2
@@ -64,13 +62,7 @@ _PHASE_WEIGHTS = _CONFIGURATIONS + 4 * _MOBILITIES**2
 @cache
 def _weight_numbers() -> NDArray[Any]:
     """The weight of each configuration. Those that mirror each other share one."""
-    lowest = []
-    for start, shape in zip(_STARTS, _SHAPES, strict=True):
-        powers = 3 ** np.arange(len(shape))
-        digits = np.arange(3 ** len(shape))[:, None] // powers % 3
-        onto_itself = [image for image in images(shape) if set(image) == set(shape)]
-        mirrors = [list(map(shape.index, image)) for image in onto_itself]
-        lowest.append(start + np.min([digits[:, mirror] @ powers for mirror in mirrors], axis=0))
+    lowest = [start + lowest_mirrors(shape) for start, shape in zip(_STARTS, _SHAPES, strict=True)]
     return np.unique(np.concatenate(lowest), return_inverse=True)[1].astype(np.int32)
 
 

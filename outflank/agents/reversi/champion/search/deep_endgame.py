@@ -4,6 +4,7 @@ from numba import int64, uint64
 
 from outflank.agents.reversi.board import bit, final_margin, first, legal_moves, play, without_first
 from outflank.agents.reversi.champion.evaluation import DISC
+from outflank.agents.reversi.champion.evaluation.move_order import move_rank
 from outflank.agents.reversi.champion.search import parallel, table
 from outflank.agents.reversi.champion.search.evaluation import INFINITY, evaluate
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL
@@ -14,6 +15,7 @@ from outflank.agents.reversi.champion.search.ordering import (
     as_bit,
     frontier,
     highest_ranked,
+    odd_quadrants,
     weighted_mobility,
 )
 from outflank.agents.reversi.champion.search.shallow_endgame import SHALLOW_EMPTIES, solve_shallow
@@ -75,7 +77,7 @@ def _likely_result(search: Search, mine: int, theirs: int, empties: int, thresho
 
 
 @helper
-def _rank(
+def _rank_linear(
     search: Search, mine: int, theirs: int, moves: int, empties: int, threshold: int, ranks: list[int]
 ) -> None:
     """Ranks the moves by a shallow search, which is one ply shallower still when ProbCut is on."""
@@ -92,6 +94,52 @@ def _rank(
             score
             - 2 * DISC * weighted_mobility(legal_moves(next_mine, next_theirs))
             - DISC // 4 * frontier(next_theirs, ~(next_mine | next_theirs))
+        )
+
+
+@helper
+def _rank(
+    search: Search, mine: int, theirs: int, moves: int, empties: int, threshold: int, ranks: list[int]
+) -> None:
+    p = search.p
+    if not search.has_network or p[0] == 0:
+        _rank_linear(search, mine, theirs, moves, empties, threshold, ranks)
+        return
+    look_ahead = max(0, (empties - p[1]) // p[2] - p[11] * (search.endgame_confidence != 0))
+    is_cheap = empties < p[3]
+    if not is_cheap and p[4]:
+        lead = evaluate(search, mine, theirs) - DISC * threshold
+        if lead < -p[4] * DISC:
+            is_cheap = empties < p[12]
+            look_ahead = max(0, look_ahead - 2)
+        elif lead > p[13] * DISC:
+            is_cheap = empties < p[14]
+            look_ahead = max(0, look_ahead - 2)
+    alpha, beta = max(DISC * (threshold - p[15]), -INFINITY), min(DISC * (threshold + p[16]), INFINITY)
+    odd = odd_quadrants(~(mine | theirs))
+    while moves:
+        square, moves = first(moves), without_first(moves)
+        next_mine, next_theirs = play(mine, theirs, square)
+        replies = legal_moves(next_mine, next_theirs)
+        rank = 0
+        if is_cheap or p[5]:
+            rank = move_rank(
+                search.move_order, empties, next_mine, next_theirs, replies, square, odd & bit(square) != 0
+            )
+        if is_cheap:
+            search.nodes += 1
+            ranks[square] = rank
+            continue
+        if look_ahead:
+            score = -search_midgame(search, next_mine, next_theirs, look_ahead, -beta, -alpha)
+        else:
+            score = -evaluate(search, next_mine, next_theirs)
+        lead = score - DISC * threshold
+        ranks[square] = (
+            (lead * 16 + p[6] * min(lead, p[7] * DISC) + p[5] * rank) // 16
+            - p[8] * weighted_mobility(replies)
+            - p[10] * min(weighted_mobility(replies), 4)
+            - p[9] * frontier(next_theirs, ~(next_mine | next_theirs))
         )
 
 

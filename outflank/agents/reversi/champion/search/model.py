@@ -1,4 +1,4 @@
-"""What training produces, laid out for the kernels: an evaluation and its ProbCut margins."""
+"""What training produces, laid out for the kernels: an evaluation, its ProbCut margins and the endgame's move order."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.agents.reversi.champion.evaluation import DISC, linear, network
+from outflank.agents.reversi.champion.evaluation import DISC, linear, move_order, network
 from outflank.agents.reversi.champion.search import probcut
 
 
@@ -16,7 +16,11 @@ def holds_network(arrays: Mapping[str, NDArray[Any]]) -> bool:
 
 def is_well_shaped(arrays: Mapping[str, NDArray[Any]]) -> bool:
     """Kernels check no index, so a model may be made only of arrays that pass this test."""
-    shapes = network.shapes() if holds_network(arrays) else linear.shapes()
+    shapes = (
+        network.shapes() | {"move_order": (2, move_order.WEIGHTS)}
+        if holds_network(arrays)
+        else linear.shapes()
+    )
     shapes["probcut"] = (2, probcut.COEFFICIENTS)
     return {name: array.shape for name, array in arrays.items()} == shapes
 
@@ -27,4 +31,5 @@ class Model:
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.is_network = holds_network(arrays)
         self.weights = network.laid_out(arrays) if self.is_network else linear.laid_out(arrays)
+        self.move_order = move_order.laid_out(arrays.get("move_order", move_order.plain_weights()))
         self.deviations = np.minimum(DISC * probcut.deviations(arrays["probcut"]), 64 * DISC).astype(np.int16)

@@ -37,6 +37,13 @@ def terms(empties: Any, shallow: Any, deep: Any) -> NDArray[np.float64]:
     return np.stack(np.broadcast_arrays(*columns), axis=-1).astype(np.float64)
 
 
+def level(deviation: float) -> NDArray[np.float64]:
+    """The coefficients that give the same deviation everywhere."""
+    coefficients = np.zeros((2, COEFFICIENTS))
+    coefficients[:, 0] = np.log(deviation)
+    return coefficients
+
+
 def deviations(coefficients: NDArray[Any]) -> NDArray[np.float64]:
     """In discs, by empty squares and depth: the static evaluation's, then the probe's."""
     empties, depth = np.indices((64, 64))

@@ -1,15 +1,11 @@
-"""Endings of a dozen empty squares: fastest first, with a table of the thread's own that stays in its cache."""
+"""Endings of a dozen empty squares, with a table of the thread's own that stays in its cache."""
 
 from numba import int64, uint64
 
-from outflank.agents.reversi.board import CORNERS, bit, final_margin, first, flips, legal_moves, without_first
+from outflank.agents.reversi.board import bit, final_margin, first, flips, legal_moves, without_first
+from outflank.agents.reversi.champion.evaluation.move_order import move_rank
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL, LAST_EMPTIES, solve_last_five
-from outflank.agents.reversi.champion.search.ordering import (
-    frontier,
-    highest_ranked,
-    odd_quadrants,
-    weighted_mobility,
-)
+from outflank.agents.reversi.champion.search.ordering import highest_ranked, odd_quadrants
 from outflank.agents.reversi.champion.search.stability import highest_possible
 from outflank.agents.reversi.champion.search.state import SEARCH, Search, empties_of
 from outflank.kernels.jit import helper, kernel
@@ -68,19 +64,13 @@ def solve_shallow(search: Search, mine: int, theirs: int, threshold: int) -> int
         return cap
 
     ranks, flipped = number_for_each_square(), bitboard_for_each_square()
-    empty = ~(mine | theirs)
-    odd, unranked = odd_quadrants(empty), moves
+    odd, unranked = odd_quadrants(~(mine | theirs)), moves
     while unranked:
         square, unranked = first(unranked), without_first(unranked)
         flipped[square] = discs = flips(mine, theirs, square)
-        next_theirs = mine | discs | bit(square)
-        # Few replies count most. A move in an odd quadrant, or in a corner, gets a bonus without a branch.
-        ranks[square] = (
-            -8 * weighted_mobility(legal_moves(theirs ^ discs, next_theirs))
-            - 2 * frontier(next_theirs, empty ^ bit(square))
-            + 6 * (odd & bit(square) != 0)
-            + 6 * (CORNERS & bit(square) != 0)
-        )
+        next_mine, next_theirs = theirs ^ discs, mine | discs | bit(square)
+        replies, is_odd = legal_moves(next_mine, next_theirs), odd & bit(square) != 0
+        ranks[square] = move_rank(search.move_order, empties, next_mine, next_theirs, replies, square, is_odd)
 
     best = BELOW_ALL
     while moves and best < threshold:

@@ -11,6 +11,7 @@ from outflank.kernels.jit import helper
 _WORDS = (
     # Addresses of the model's arrays, the tables and the threads' mailboxes.
     "weights",
+    "move_order",
     "deviations",
     "table",
     "small_table",
@@ -36,7 +37,9 @@ _WORDS = (
     # While this is not 0, results mean nothing, and nodes with fewer empty squares return at once.
     "unwinding_to",
 )
-RECORD = np.dtype([*((name, np.int64) for name in _WORDS), ("killers", np.int64, 64)], align=True)
+RECORD = np.dtype(
+    [*((name, np.int64) for name in _WORDS), ("killers", np.int64, 64), ("p", np.int64, 32)], align=True
+)
 SEARCH = numba.from_dtype(RECORD)
 Search: TypeAlias = Any
 

@@ -30,6 +30,7 @@ class Workspace:
         self.set(
             has_network=model.is_network,
             weights=address_of(model.weights),
+            move_order=address_of(model.move_order),
             deviations=address_of(model.deviations),
             table=address_of(self._table),
             mailboxes=address_of(self._mailboxes),
