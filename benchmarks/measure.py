@@ -20,8 +20,8 @@ DATA = ROOT.parent / "shared" / "data"
 BOT = ROOT / "examples" / "random_bot.py"
 
 
-def outflank(*arguments):
-    return [sys.executable, "-m", "outflank", *map(str, arguments)]
+def outflank(*arguments, python=sys.executable):
+    return [python, "-m", "outflank", *map(str, arguments)]
 
 
 def bots(games, *options):
@@ -36,11 +36,15 @@ def peer(template, **values):
     return [word.format(**values) for word in shlex.split(template)]
 
 
-def arguments(description, peer_help=None, **defaults):
+def arguments(description, peer_help=None, *, with_release=False, **defaults):
     """Parses the command line. Each of `defaults` is a flag, and `peer_help` adds a required --peer."""
     parser = argparse.ArgumentParser(description=description)
     if peer_help:
         parser.add_argument("--peer", required=True, help=peer_help)
+    if with_release:
+        parser.add_argument(
+            "--release", required=True, help="the Python that has an earlier release installed"
+        )
     for name, default in defaults.items():
         kind = Path if isinstance(default, Path) else type(default)
         parser.add_argument(f"--{name}", type=kind, default=default)

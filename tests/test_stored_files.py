@@ -68,6 +68,33 @@ def test_weights_give_the_same_scores(agent, file, total):
     ) == pytest.approx(total, rel=1e-3)
 
 
+@pytest.mark.parametrize(("limit", "played"), json.loads((STORED / "patterns.json").read_text()).items())
+def test_the_champions_linear_weights_play_the_same_games(limit, played):
+    shutil.copy(STORED / "patterns.npz", "linear.npz")
+    agent, game, scores = load(*parse(f"champion:weights=linear.npz,{limit}"))(), Game(moves="f5d6c3d3"), 0
+    while not game.position.is_over:
+        choice = choice_of(agent, Turn.of(game))
+        game.play(choice.move)
+        scores += abs(choice.score)
+    assert {"moves": game.transcript, "scores": scores} == played
+
+
+def test_the_champions_network():
+    shutil.copy(STORED.with_name("2") / "patterns.npz", "network.npz")
+    assert sum(abs(choice.score) for choice in choices("champion:weights=network.npz,depth=1")) == 0
+
+
+def test_an_event_whose_champion_has_changed_goes_on_with_a_lasting_warning():
+    shutil.copy(STORED / "champion.db", "outflank.db")
+    assert outflank_json("report")["warnings"] == []
+    assert "champion:depth=1: it was changed by another release" in outflank("resume", "--port", 0).stderr
+    added = outflank("add", "later=champion:depth=2", "--port", 0)
+    assert "was changed" not in added.stderr
+    report = outflank_json("report")
+    (warning,) = report["warnings"]
+    assert warning.startswith("champion:depth=1: it was changed") and report["games"] == 12
+
+
 def test_a_book():
     shutil.copy(STORED / "book.npz", "book.npz")
     choice = choices("champion:book=book.npz,depth=1")[1]

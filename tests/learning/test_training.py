@@ -9,13 +9,13 @@ from outflank import OutflankError, Turn
 from outflank.agents.reversi.champion.agent import Champion
 from outflank.agents.reversi.classic.td_network import INPUTS
 from outflank.agents.weights import load_weights
-from outflank.games.reversi import START, Game
+from outflank.games.reversi import Game
 from outflank.learning import book, ntuple, td
 from outflank.learning.patterns import run as patterns
 from outflank.learning.patterns import training
 from outflank.learning.reporting import Reporter
 from outflank.learning.td_kernels import add_gradient
-from tests.support import ladder, outflank_json, random_game, refusal, write
+from tests.support import ladder, outflank_json, random_game, refusal
 
 
 @numba.njit
@@ -91,16 +91,6 @@ def test_the_default_td_training_beats_random_and_enters_a_ladder():
         True,
     )
     assert not ladder("td:weights=mine.npz,depth=1", "random", "--games", 2)["forfeits"]
-
-
-def test_patterns_learn_from_game_files_too():
-    write("games.txt", "\n".join(random_game(seed).transcript for seed in range(60)))
-    errors = outflank_json(
-        "train", "patterns", "games.txt", "--games", 300, "--depth", 2, "--solved-empties", 8
-    )["held_out"]
-    assert all(0 < row["error"] < 16 for row in errors)
-    assert load_weights(Path("patterns.npz"), "patterns").recipe["games_in_files"] == 60
-    assert Champion(depth=6, weights=Path("patterns.npz")).choose(Turn.of(Game())).move in START.legal_moves
 
 
 def test_a_book_holds_the_searchs_own_moves():

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,7 @@ from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.model import Model
 from outflank.agents.reversi.champion.search.root import search_root, solve_root
 from outflank.agents.reversi.champion.search.workspace import Workspace
+from outflank.learning.patterns.games import Samples, empties_in
 
 _Errors: TypeAlias = dict[tuple[int, int, int], list[float]]
 """How far a shallow search missed a deep one, in discs, by the empty squares and the two depths."""
@@ -51,24 +54,24 @@ def _least_squares(groups: _Errors) -> NDArray[np.float64]:
 
 
 def fit_probcut(
-    model: Model, boards: NDArray[Any], labels: NDArray[Any], samples: int, progress: Callable[[int], None]
+    model: Model, held_out: Samples, samples: int, threads: int, progress: Callable[[int], None]
 ) -> NDArray[np.float64]:
     """The coefficients for searches to a depth, and those for searches to the end of the game."""
+    boards, labels = held_out
+    boards = boards[(abs(labels) < _DECIDED) & (empties_in(boards) >= _FEWEST_EMPTIES)][:samples]
+    all_empties = empties_in(boards).tolist()
     midgame: _Errors = defaultdict(list)
     endgame: _Errors = defaultdict(list)
-    done = 0
-    for mine, theirs in map(np.ndarray.tolist, boards[abs(labels) < _DECIDED]):
-        empties = 64 - (mine | theirs).bit_count()
-        if empties < _FEWEST_EMPTIES:
-            continue
-        scores = _scores_by_depth(model, mine, theirs, empties)
-        for deep in scores:
-            errors = endgame if deep == empties else midgame
-            for shallow in range(min(deep - 1, _DEEPEST + 1)):
-                if shallow == 0 or (deep - shallow) % 2 == 0:
-                    errors[empties, shallow, deep].append((scores[deep] - scores[shallow]) / DISC)
-        done += 1
-        progress(done)
-        if done == samples:
-            break
+    pool = ThreadPoolExecutor(threads)
+    try:
+        searched = pool.map(partial(_scores_by_depth, model), *boards.T.tolist(), all_empties)
+        for done, (empties, scores) in enumerate(zip(all_empties, searched, strict=True), 1):
+            for deep in scores:
+                errors = endgame if deep == empties else midgame
+                for shallow in range(min(deep - 1, _DEEPEST + 1)):
+                    if shallow == 0 or (deep - shallow) % 2 == 0:
+                        errors[empties, shallow, deep].append((scores[deep] - scores[shallow]) / DISC)
+            progress(done)
+    finally:
+        pool.shutdown(cancel_futures=True)
     return np.array([_least_squares(midgame), _least_squares(endgame)])

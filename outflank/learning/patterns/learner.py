@@ -59,8 +59,8 @@ class Learner:
                 self._record[name] = address_of(array)
 
         rng, weights = np.random.default_rng(seed), self._weights()
-        rng.standard_normal(dtype=np.float32, out=weights["embeddings"])
-        weights["embeddings"] *= 0.002
+        # They round to 0, so an embedding that is never used takes no room in a compressed file.
+        weights["embeddings"][:] = (rng.random((EMBEDDINGS, WIDTH), np.float32) - 0.5) * (0.9 / _BYTE)
         # All stages begin alike, so that they agree on what each lane of an embedding means.
         weights["hidden"][:] = rng.normal(0, 0.05, (HIDDEN, WIDTH))
         weights["from_pooled"][:] = rng.normal(0, 0.04, WIDTH)

@@ -37,7 +37,7 @@ def _rounds(games: int) -> Iterator[range]:
 
 
 def _trace_decay(games: int) -> float:
-    """Early labels lean on the game's result. Otherwise the opening would learn only from searches that know nothing."""
+    """Early labels rely on the game's result, or the opening would learn only from searches that know nothing."""
     return 0.78 + 0.22 * 30_000 / (30_000 + games)
 
 

@@ -2,3 +2,5 @@
 
 DISC = 32
 """Scores are whole numbers, and this is one disc."""
+WIPE_OUT = 64 * DISC
+INFINITY = WIPE_OUT + 2 * DISC

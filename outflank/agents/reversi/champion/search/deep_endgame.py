@@ -1,23 +1,16 @@
-"""The top of the endgame tree: the shared table, ordering by shallow search, ProbCut and threads."""
+"""The top of the endgame tree: the shared table, ProbCut and threads."""
 
 from numba import int64, uint64
 
 from outflank.agents.reversi.board import bit, final_margin, first, legal_moves, play, without_first
 from outflank.agents.reversi.champion.evaluation import DISC
-from outflank.agents.reversi.champion.evaluation.move_order import move_rank
 from outflank.agents.reversi.champion.search import parallel, table
-from outflank.agents.reversi.champion.search.evaluation import INFINITY, evaluate
+from outflank.agents.reversi.champion.search.deep_ordering import lead_and_penalty, needs_leads, rank_moves
+from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL
 from outflank.agents.reversi.champion.search.margins import margins, probe_depth
 from outflank.agents.reversi.champion.search.midgame import search_midgame
-from outflank.agents.reversi.champion.search.ordering import (
-    DEFERRED,
-    as_bit,
-    frontier,
-    highest_ranked,
-    odd_quadrants,
-    weighted_mobility,
-)
+from outflank.agents.reversi.champion.search.ordering import DEFERRED, NO_SQUARES, as_bit, highest_ranked
 from outflank.agents.reversi.champion.search.shallow_endgame import SHALLOW_EMPTIES, solve_shallow
 from outflank.agents.reversi.champion.search.stability import highest_possible
 from outflank.agents.reversi.champion.search.state import NO_MOVE, SEARCH, Search, empties_of, must_stop
@@ -76,73 +69,6 @@ def _likely_result(search: Search, mine: int, theirs: int, empties: int, thresho
     return _UNKNOWN
 
 
-@helper
-def _rank_linear(
-    search: Search, mine: int, theirs: int, moves: int, empties: int, threshold: int, ranks: list[int]
-) -> None:
-    """Ranks the moves by a shallow search, which is one ply shallower still when ProbCut is on."""
-    look_ahead = max(0, (empties - 15) // 3 - (search.endgame_confidence != 0))
-    alpha, beta = max(DISC * (threshold - 10), -INFINITY), min(DISC * (threshold + 16), INFINITY)
-    while moves:
-        square, moves = first(moves), without_first(moves)
-        next_mine, next_theirs = play(mine, theirs, square)
-        if look_ahead:
-            score = -search_midgame(search, next_mine, next_theirs, look_ahead, -beta, -alpha)
-        else:
-            score = -evaluate(search, next_mine, next_theirs)
-        ranks[square] = (
-            score
-            - 2 * DISC * weighted_mobility(legal_moves(next_mine, next_theirs))
-            - DISC // 4 * frontier(next_theirs, ~(next_mine | next_theirs))
-        )
-
-
-@helper
-def _rank(
-    search: Search, mine: int, theirs: int, moves: int, empties: int, threshold: int, ranks: list[int]
-) -> None:
-    p = search.p
-    if not search.has_network or p[0] == 0:
-        _rank_linear(search, mine, theirs, moves, empties, threshold, ranks)
-        return
-    look_ahead = max(0, (empties - p[1]) // p[2] - p[11] * (search.endgame_confidence != 0))
-    is_cheap = empties < p[3]
-    if not is_cheap and p[4]:
-        lead = evaluate(search, mine, theirs) - DISC * threshold
-        if lead < -p[4] * DISC:
-            is_cheap = empties < p[12]
-            look_ahead = max(0, look_ahead - 2)
-        elif lead > p[13] * DISC:
-            is_cheap = empties < p[14]
-            look_ahead = max(0, look_ahead - 2)
-    alpha, beta = max(DISC * (threshold - p[15]), -INFINITY), min(DISC * (threshold + p[16]), INFINITY)
-    odd = odd_quadrants(~(mine | theirs))
-    while moves:
-        square, moves = first(moves), without_first(moves)
-        next_mine, next_theirs = play(mine, theirs, square)
-        replies = legal_moves(next_mine, next_theirs)
-        rank = 0
-        if is_cheap or p[5]:
-            rank = move_rank(
-                search.move_order, empties, next_mine, next_theirs, replies, square, odd & bit(square) != 0
-            )
-        if is_cheap:
-            search.nodes += 1
-            ranks[square] = rank
-            continue
-        if look_ahead:
-            score = -search_midgame(search, next_mine, next_theirs, look_ahead, -beta, -alpha)
-        else:
-            score = -evaluate(search, next_mine, next_theirs)
-        lead = score - DISC * threshold
-        ranks[square] = (
-            (lead * 16 + p[6] * min(lead, p[7] * DISC) + p[5] * rank) // 16
-            - p[8] * weighted_mobility(replies)
-            - p[10] * min(weighted_mobility(replies), 4)
-            - p[9] * frontier(next_theirs, ~(next_mine | next_theirs))
-        )
-
-
 @kernel(int64(SEARCH, uint64, uint64, int64))
 def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
     """At the root it notes a move that clears the threshold in `search`."""
@@ -156,12 +82,13 @@ def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
         parallel.check_for_abort(search, empties)
     if must_stop(search):
         return 0
-    nodes_before, probcuts_before = search.nodes, search.probcuts
+    nodes_before, probcuts_before, expected_lead = search.nodes, search.probcuts, search.expected_lead
     search.nodes += 1
     moves = legal_moves(mine, theirs)
     if not moves:
         if not legal_moves(theirs, mine):
             return final_margin(mine, theirs)
+        search.expected_lead = -expected_lead
         return -solve_deep(search, theirs, mine, -threshold)
 
     best, best_move = BELOW_ALL, NO_MOVE
@@ -187,17 +114,25 @@ def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
     is_proven = table.lower_draft(entry) >= table.SOLVED or is_root
     hint = as_bit(table.move_of(entry) if is_proven else NO_MOVE)
     ranks, is_ranked = number_for_each_square(), False
+    leads, with_leads = number_for_each_square(), NO_SQUARES
     while moves and best < threshold:
+        may_lose_its_place = False
         if moves & hint:
             square = first(hint)
         elif best_move == NO_MOVE and not without_first(moves):
             square = first(moves)
         else:
             if not is_ranked:
-                _rank(search, mine, theirs, moves, empties, threshold, ranks)
+                rank_moves(search, mine, theirs, moves, empties, threshold, ranks)
                 is_ranked = True
             square = highest_ranked(moves, ranks)
+            may_lose_its_place = not with_leads & bit(square) and needs_leads(search, expected_lead, empties)
         next_mine, next_theirs = play(mine, theirs, square)
+        if may_lose_its_place:
+            leads[square], penalty = lead_and_penalty(search, next_mine, next_theirs, empties, threshold)
+            ranks[square] -= penalty
+            with_leads |= bit(square)
+            continue
         if (
             is_shared
             and best_move != NO_MOVE
@@ -206,12 +141,13 @@ def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
         ):
             ranks[square] -= DEFERRED
             continue
+        search.expected_lead = -leads[square] if with_leads & bit(square) else 0
         score = -solve_deep(search, next_mine, next_theirs, -threshold)
         if search.unwinding_to:
             if search.unwinding_to > empties:
                 parallel.post(search, parallel.ENDGAME + empties, 0)
                 return 0
-            search.unwinding_to = 0
+            search.unwinding_to, search.expected_lead = 0, expected_lead
             return solve_deep(search, mine, theirs, threshold)
         moves ^= bit(square)
         if score > best:

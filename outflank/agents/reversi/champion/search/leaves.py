@@ -3,8 +3,8 @@
 from numba import int64, uint64
 
 from outflank.agents.reversi.board import bit, final_margin, legal_moves, play
-from outflank.agents.reversi.champion.evaluation import DISC
-from outflank.agents.reversi.champion.search.evaluation import INFINITY, evaluate
+from outflank.agents.reversi.champion.evaluation import DISC, INFINITY
+from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.margins import margins
 from outflank.agents.reversi.champion.search.ordering import likeliest
 from outflank.agents.reversi.champion.search.state import SEARCH, Search, empties_of

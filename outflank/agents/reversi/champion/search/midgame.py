@@ -3,9 +3,9 @@
 from numba import int64, uint64
 
 from outflank.agents.reversi.board import bit, final_margin, first, legal_moves, play, without_first
-from outflank.agents.reversi.champion.evaluation import DISC
+from outflank.agents.reversi.champion.evaluation import DISC, INFINITY
 from outflank.agents.reversi.champion.search import parallel, table
-from outflank.agents.reversi.champion.search.evaluation import INFINITY, evaluate
+from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.leaves import LEAF_DEPTH, search_leaves
 from outflank.agents.reversi.champion.search.margins import margins, probe_depth
 from outflank.agents.reversi.champion.search.ordering import (

@@ -2,10 +2,9 @@
 
 from numba import int64, uint64
 
-from outflank.agents.reversi.champion.evaluation import DISC
+from outflank.agents.reversi.champion.evaluation import DISC, INFINITY
 from outflank.agents.reversi.champion.search import table
 from outflank.agents.reversi.champion.search.deep_endgame import solve_deep
-from outflank.agents.reversi.champion.search.evaluation import INFINITY
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL
 from outflank.agents.reversi.champion.search.midgame import search_midgame
 from outflank.agents.reversi.champion.search.state import SEARCH, Search, empties_of

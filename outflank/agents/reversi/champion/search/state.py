@@ -15,6 +15,7 @@ _WORDS = (
     "deviations",
     "table",
     "small_table",
+    "score_cache",
     "mailboxes",
     "has_network",
     "bucket_mask",
@@ -26,6 +27,8 @@ _WORDS = (
     "endgame_confidence",
     "solved_draft",
     "root_empties",
+    # By how much the position that is solved next is expected to clear its threshold, or 0 if that is not known.
+    "expected_lead",
     "best_move",
     "best_score",
     "nodes",
@@ -37,9 +40,7 @@ _WORDS = (
     # While this is not 0, results mean nothing, and nodes with fewer empty squares return at once.
     "unwinding_to",
 )
-RECORD = np.dtype(
-    [*((name, np.int64) for name in _WORDS), ("killers", np.int64, 64), ("p", np.int64, 32)], align=True
-)
+RECORD = np.dtype([*((name, np.int64) for name in _WORDS), ("killers", np.int64, 64)], align=True)
 SEARCH = numba.from_dtype(RECORD)
 Search: TypeAlias = Any
 

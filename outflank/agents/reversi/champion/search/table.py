@@ -8,7 +8,7 @@ or for a search to the end of the game, SOLVED plus its level of certainty.
 from numba import int64, uint64
 
 from outflank.agents.reversi.board import count
-from outflank.agents.reversi.champion.search.evaluation import INFINITY
+from outflank.agents.reversi.champion.evaluation import INFINITY
 from outflank.agents.reversi.champion.search.state import NO_MOVE, Search
 from outflank.kernels.jit import helper
 from outflank.kernels.memory import load, store

@@ -3,6 +3,7 @@
 import numpy as np
 
 from outflank.agents.reversi.champion.search import parallel, table
+from outflank.agents.reversi.champion.search.evaluation import SCORE_CACHE_WORDS
 from outflank.agents.reversi.champion.search.model import Model
 from outflank.agents.reversi.champion.search.shallow_endgame import SMALL_TABLE_WORDS
 from outflank.agents.reversi.champion.search.state import NO_MOVE, RECORD, Search
@@ -23,10 +24,12 @@ class Workspace:
         self._model = model
         self._table = aligned_zeros(buckets * table.BUCKET_BYTES, np.uint8)
         self._small_tables = [aligned_zeros(SMALL_TABLE_WORDS, np.int64) for _ in range(threads)]
+        self._score_caches = [aligned_zeros(SCORE_CACHE_WORDS, np.int64) for _ in range(threads)]
         self._mailboxes = aligned_zeros(threads * parallel.MAILBOX_WORDS, np.int64)
         self.searches: list[Search] = [aligned_zeros(1, RECORD)[0] for _ in range(threads)]
         for thread, search in enumerate(self.searches):
             search["thread"], search["small_table"] = thread, address_of(self._small_tables[thread])
+            search["score_cache"] = address_of(self._score_caches[thread])
         self.set(
             has_network=model.is_network,
             weights=address_of(model.weights),
