@@ -81,7 +81,7 @@ def test_the_champions_linear_weights_play_the_same_games(limit, played):
 
 def test_the_champions_network():
     shutil.copy(STORED.with_name("2") / "patterns.npz", "network.npz")
-    assert sum(abs(choice.score) for choice in choices("champion:weights=network.npz,depth=1")) == 0
+    assert sum(abs(choice.score) for choice in choices("champion:weights=network.npz,depth=1")) == 210.96875
 
 
 def test_an_event_whose_champion_has_changed_goes_on_with_a_lasting_warning():

@@ -5,8 +5,8 @@ import pytest
 
 from outflank import Game, OutflankError, Turn
 from outflank.agents.reversi.champion.agent import Champion
-from outflank.agents.reversi.champion.evaluation import DISC, WIPE_OUT, features, move_order, network
-from outflank.agents.reversi.champion.search import probcut
+from outflank.agents.reversi.champion.evaluation import DISC, WIPE_OUT, features, network
+from outflank.agents.reversi.champion.search import move_order, probcut
 from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.model import Model
 from outflank.agents.reversi.champion.search.searcher import Limits, Searcher
@@ -64,8 +64,9 @@ def test_the_vector_code_computes_the_network():
     assert len(set(scores)) > 100
 
 
-def test_a_wipe_out_in_one_move_is_scored_exactly():
-    position = Game(moves=SHORTEST_GAME[:-2]).position
+@pytest.mark.parametrize("moves", [SHORTEST_GAME[:-2], "d3c5d6c3c4e3c6c7b3a3f4f3e6f7f6"])
+def test_a_wipe_out_in_one_or_two_moves_is_scored_exactly(moves):
+    position = Game(moves=moves).position
     space = Workspace(Model(load_patterns(SHIPPED_WEIGHTS).arrays), 0)
     assert evaluate(space.searches[0], position.mine, position.theirs) == WIPE_OUT == 64 * DISC
 

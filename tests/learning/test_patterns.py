@@ -37,9 +37,9 @@ def test_without_decay_every_label_of_a_well_played_game_is_its_result():
     assert labels == pytest.approx([2 * round(labels[0] / 2)] * 10, abs=1e-3)
 
 
-def test_a_surprise_reaches_the_labels_before_a_random_move_but_its_loss_does_not():
+def test_a_surprise_reaches_the_labels_before_a_scripted_move_but_its_loss_does_not():
     script = [self_play.BEST_MOVE] * 62
-    script[4] = self_play.RANDOM_MOVE
+    script[4] = self_play.GREEDY_MOVE
     searched, labels = labels_of(script, 0.0), labels_of(script, 1.0)
     assert searched[5] < searched[4] - 1
     assert labels[4] - searched[4] == pytest.approx(labels[5] - searched[5], abs=1e-3) != 0

@@ -49,7 +49,7 @@ class Learner:
             **{name: _floats(descent.LAYER_ROWS, WIDTH) for name in ("layers", "means", "squares")},
             "steps": self._record["steps"],
         }
-        self._working_memory = {
+        self._working_memory: dict[str, NDArray[Any]] = {
             "index_table": packed([index_table()]),
             "gradients": _floats(descent.LAYER_ROWS, WIDTH),
             "scratch": aligned_zeros(descent.SCRATCH_BYTES, np.uint8),

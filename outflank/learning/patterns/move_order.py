@@ -14,7 +14,10 @@ from numpy.typing import NDArray
 
 from outflank.agents.reversi.board import bit, count, first, legal_moves, play, without_first
 from outflank.agents.reversi.champion.evaluation import DISC
-from outflank.agents.reversi.champion.evaluation.move_order import (
+from outflank.agents.reversi.champion.search.evaluation import evaluate
+from outflank.agents.reversi.champion.search.last_empties import LAST_EMPTIES
+from outflank.agents.reversi.champion.search.model import Model
+from outflank.agents.reversi.champion.search.move_order import (
     PATTERNS,
     REPLY,
     WEIGHTS,
@@ -23,9 +26,6 @@ from outflank.agents.reversi.champion.evaluation.move_order import (
     plain_weights,
     shared_weights,
 )
-from outflank.agents.reversi.champion.search.evaluation import evaluate
-from outflank.agents.reversi.champion.search.last_empties import LAST_EMPTIES
-from outflank.agents.reversi.champion.search.model import Model
 from outflank.agents.reversi.champion.search.ordering import odd_quadrants, weighted_mobility
 from outflank.agents.reversi.champion.search.shallow_endgame import SHALLOW_EMPTIES, solve_shallow
 from outflank.agents.reversi.champion.search.state import SEARCH, Search, empties_of
@@ -139,4 +139,4 @@ def fit_move_order(
         noise = rng.gumbel(0, _NOISE_DISCS, (len(chosen), 64))
         _learn_walks(space.searches[0], boards[chosen], labels[chosen], shared, cells, rate, noise)
         progress(done + len(chosen))
-    return np.rint(REPLY * cells[:, shared, 0]).astype(np.int16)
+    return np.asarray(np.rint(REPLY * cells[:, shared, 0]), np.int16)

@@ -64,7 +64,8 @@ class Trainer:
         """Over the whole training, the rate falls in a straight line from 1 to 0."""
         sizes = [len(games) for games in self.rounds]
         learned = np.cumsum([sum(sizes[max(at - _KEPT_ROUNDS, 0) : at]) for at in range(len(sizes))])
-        return np.linspace(*(1 - learned[number - 1 : number + 1] / learned[-1]), steps, endpoint=False)
+        before, after = (1 - float(learned[at] / learned[-1]) for at in (number - 1, number))
+        return np.linspace(before, after, steps, endpoint=False)
 
     def _learn(self, number: int, is_stopped: Event) -> None:
         if not self.recent:

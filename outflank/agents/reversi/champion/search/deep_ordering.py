@@ -7,9 +7,9 @@ tree are lopsided, and there the first move that is evaluated keeps its place.
 
 from outflank.agents.reversi.board import bit, count, first, legal_moves, play, without_first
 from outflank.agents.reversi.champion.evaluation import DISC, INFINITY
-from outflank.agents.reversi.champion.evaluation.move_order import move_rank
 from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.midgame import search_midgame
+from outflank.agents.reversi.champion.search.move_order import move_rank
 from outflank.agents.reversi.champion.search.ordering import frontier, odd_quadrants, weighted_mobility
 from outflank.agents.reversi.champion.search.shallow_endgame import SHALLOW_EMPTIES
 from outflank.agents.reversi.champion.search.state import Search

@@ -2,27 +2,18 @@
 
 from numba import int64, uint64
 
-from outflank.agents.reversi.board import count, final_margin, first, flips, legal_moves, without_first
+from outflank.agents.reversi.board import count, final_margin, legal_moves
 from outflank.agents.reversi.champion.evaluation import DISC, INFINITY, WIPE_OUT
 from outflank.agents.reversi.champion.evaluation.linear import linear_score
 from outflank.agents.reversi.champion.evaluation.network import network_score
 from outflank.agents.reversi.champion.search.state import SEARCH, Search
 from outflank.agents.reversi.champion.search.table import key_of
+from outflank.agents.reversi.champion.search.wipe_outs import FEW_DISCS, can_force_wipe_out
 from outflank.kernels.jit import helper, kernel
 from outflank.kernels.memory import load, store
 
 SCORE_CACHE_WORDS = 2**15
 """A word has the upper bits of a position's key, and its score in the bits that gave the word's index."""
-
-# One move can flip more discs than this, but they are hardly ever all that a side has.
-_FEW_DISCS = 8
-
-
-@helper
-def _can_wipe_out(mine: int, theirs: int, moves: int) -> bool:
-    while moves and flips(mine, theirs, first(moves)) != theirs:
-        moves = without_first(moves)
-    return bool(moves)
 
 
 @helper
@@ -32,7 +23,7 @@ def _score(search: Search, mine: int, theirs: int) -> int:
         return DISC * final_margin(mine, theirs)
     if not search.has_network:
         score = linear_score(search.weights, mine, theirs, my_moves, their_moves)
-    elif count(theirs) <= _FEW_DISCS and _can_wipe_out(mine, theirs, my_moves):
+    elif count(theirs) <= FEW_DISCS and can_force_wipe_out(mine, theirs, my_moves):
         return WIPE_OUT
     else:
         score = network_score(search.weights, mine, theirs, my_moves, their_moves)
@@ -41,7 +32,7 @@ def _score(search: Search, mine: int, theirs: int) -> int:
 
 @kernel(int64(SEARCH, uint64, uint64))
 def evaluate(search: Search, mine: int, theirs: int) -> int:
-    """Exact when the game is over. An estimate never claims a wipe-out."""
+    """Exact when the game is over or a wipe-out is found. An estimate never claims a wipe-out."""
     search.nodes += 1
     key = key_of(mine, theirs)
     index = key & (SCORE_CACHE_WORDS - 1)

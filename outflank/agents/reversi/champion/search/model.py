@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.agents.reversi.champion.evaluation import DISC, linear, move_order, network
-from outflank.agents.reversi.champion.search import probcut
+from outflank.agents.reversi.champion.evaluation import DISC, linear, network
+from outflank.agents.reversi.champion.search import move_order, probcut
 
 
 def holds_network(arrays: Mapping[str, NDArray[Any]]) -> bool:

@@ -3,8 +3,8 @@
 from numba import int64, uint64
 
 from outflank.agents.reversi.board import bit, final_margin, first, flips, legal_moves, without_first
-from outflank.agents.reversi.champion.evaluation.move_order import move_rank
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL, LAST_EMPTIES, solve_last_five
+from outflank.agents.reversi.champion.search.move_order import move_rank
 from outflank.agents.reversi.champion.search.ordering import highest_ranked, odd_quadrants
 from outflank.agents.reversi.champion.search.stability import highest_possible
 from outflank.agents.reversi.champion.search.state import SEARCH, Search, empties_of
