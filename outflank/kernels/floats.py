@@ -6,11 +6,10 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from outflank.kernels.memory import pointer
-from outflank.kernels.vector import typed
+from outflank.kernels.vector import call_llvm, typed
 
 FLOATS = 64
 Floats: TypeAlias = Any
@@ -82,9 +81,8 @@ def _zeros(typing: Any) -> Any:
 
 def _total(typing: Any, floats: Any) -> Any:
     def emit(builder: Any, floats: Any) -> Any:
-        signature = ir.FunctionType(_FLOAT, [_FLOAT, _VECTOR])
-        add_up = cgutils.get_or_insert_function(builder.module, signature, "llvm.vector.reduce.fadd.v64f32")
-        return builder.call(add_up, [_FLOAT(0), floats], fastmath=("reassoc",))
+        add_up = "llvm.vector.reduce.fadd.v64f32"
+        return call_llvm(builder, add_up, _FLOAT, _FLOAT(0), floats, fastmath=("reassoc",))
 
     return typed(types.float32(_FLOATS), emit)
 

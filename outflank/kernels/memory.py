@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from outflank.kernels.vector import WORD, typed
+from outflank.kernels.vector import WORD, call_llvm, typed
 
 _CACHE_LINE = 64
 _INT32 = ir.IntType(32)
@@ -70,10 +70,9 @@ def _load_short(typing: Any, address: Any, index: Any) -> Any:
 
 def _prefetch(typing: Any, address: Any) -> Any:
     def emit(builder: Any, address: Any) -> Any:
-        signature = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
-        function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        line = builder.inttoptr(address, cgutils.voidptr_t)
         read_data_and_keep_it = [_INT32(0), _INT32(3), _INT32(1)]
-        builder.call(function, [builder.inttoptr(address, cgutils.voidptr_t), *read_data_and_keep_it])
+        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), line, *read_data_and_keep_it)
         return address
 
     return typed(types.int64(types.int64), emit)

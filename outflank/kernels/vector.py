@@ -27,11 +27,15 @@ def in_every_lane(builder: Any, word: Any) -> Any:
     return builder.shuffle_vector(first, ZERO, ir.Constant(ir.VectorType(ir.IntType(32), 4), [0] * 4))
 
 
+def call_llvm(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
+    """Calls one of LLVM's built-in functions, whose result has the given type."""
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments, **options)
+
+
 def union(builder: Any, lanes: Any) -> Any:
     """The bitwise OR of the four lanes."""
-    signature = ir.FunctionType(WORD, [LANES])
-    reduce = cgutils.get_or_insert_function(builder.module, signature, "llvm.vector.reduce.or.v4i64")
-    return builder.call(reduce, [lanes])
+    return call_llvm(builder, "llvm.vector.reduce.or.v4i64", WORD, lanes)
 
 
 def typed(signature: Any, emit: Callable[..., Any]) -> tuple[Any, Callable[..., Any]]:

@@ -89,12 +89,12 @@ def train(
                 report.say(f"{trainer.rounds[number - 1].stop:,} games. Held-out error: {_describe(errors)}.")
 
     held_out = trainer.held_out(held_out_games)
-    samples = min(_MOST_PROBCUT_SAMPLES, settings.games // 400 + 10)
+    samples = min(_MOST_PROBCUT_SAMPLES, settings.games // 20 + 10)
     with report.bar("Fitting ProbCut", samples) as progress:
-        coefficients = fit_probcut(trainer.model(), held_out, samples, threads, progress)
+        coefficients = fit_probcut(trainer.model, held_out, samples, threads, progress)
     walks = min(_MOST_WALKS, settings.games)
     with report.bar("Fitting the endgame's move order", walks) as progress:
-        move_order = fit_move_order(trainer.model(), trainer.recent[-1], walks, settings.seed, progress)
+        move_order = fit_move_order(trainer.model, trainer.recent[-1], walks, settings.seed, progress)
     return checkpoint.finish(
         trainer.learner.arrays() | {"probcut": coefficients, "move_order": move_order},
         **asdict(settings),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cached_property, partial
 from operator import call
 from threading import Event
 
@@ -57,7 +57,9 @@ class Trainer:
         self._held_out_sources = sources[every - 1 :: every]
         self._sources = [source for number, source in enumerate(sources, 1) if number % every]
 
+    @cached_property
     def model(self) -> Model:
+        """The network as it stands between two rounds."""
         return Model(self.learner.arrays() | {"probcut": probcut.level(_ROUGH_DEVIATION)})
 
     def _rates(self, number: int, steps: int) -> NDArray[np.float64]:
@@ -79,7 +81,7 @@ class Trainer:
 
     def _labelling_jobs(self, games: range, sources: Sequence[Source]) -> list[Callable[[], Samples]]:
         trace_decay = _trace_decay(self.earlier_games + games.start)
-        label = partial(label_games, self.model(), self.settings, trace_decay, sources)
+        label = partial(label_games, self.model, self.settings, trace_decay, sources)
         return [
             partial(label, games[at : at + _GAMES_IN_A_JOB]) for at in range(0, len(games), _GAMES_IN_A_JOB)
         ]
@@ -98,6 +100,7 @@ class Trainer:
         finally:
             is_stopped.set()
             pool.shutdown(cancel_futures=True)
+        del self.model
         if parts:
             self.recent = [*self.recent, joined(parts)][-_KEPT_ROUNDS:]
 
@@ -110,7 +113,7 @@ class Trainer:
 
     def errors(self, samples: Samples) -> dict[str, float]:
         """Root mean square, in discs: where the labels are exact, and where they come from the search."""
-        space, boards = Workspace(self.model(), 0), samples[0].tolist()
+        space, boards = Workspace(self.model, 0), samples[0].tolist()
         squares = (
             np.array([evaluate(space.searches[0], *board) for board in boards]) / DISC - samples[1]
         ) ** 2

@@ -10,23 +10,14 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from outflank.agents.reversi.board import count
-from outflank.agents.reversi.champion.evaluation.indices import (
-    SHORT,
-    emit_digits,
-    images,
-    row_table,
-    squares_named,
-)
+from outflank.agents.reversi.champion.evaluation.indices import emit_indices, images, row_table, squares_named
 from outflank.kernels.jit import helper
-from outflank.kernels.memory import keep_in_memory
-from outflank.kernels.vector import WORD, typed
+from outflank.kernels.vector import typed
 
 VIEWS = 8
 
@@ -50,7 +41,6 @@ _SHAPES += [(squares_named(names), 6) for names in _MOVE_SHAPES]
 SHAPES = len(_SHAPES)
 LANES = SHAPES * VIEWS
 """The patterns. That of shape `s` in view `v` is in lane `s * VIEWS + v`."""
-_LANES_IN_A_VECTOR = 32
 
 # Larger counts share the last embedding. Counts of discs matter only when a side is in danger of losing them all.
 _MOBILITIES, _DISC_COUNTS = 24, 12
@@ -68,14 +58,11 @@ def index_table() -> NDArray[np.uint16]:
 def _emit_pattern_indices(
     builder: Any, table: Any, mine: Any, theirs: Any, my_moves: Any, their_moves: Any
 ) -> Any:
-    parts = range(0, LANES, _LANES_IN_A_VECTOR)
-    indices = cgutils.alloca_once(builder, ir.VectorType(SHORT, _LANES_IN_A_VECTOR), len(parts))
-    with_moves = (builder.or_(mine, theirs), their_moves, builder.or_(my_moves, theirs))
-    for number, lane in enumerate(parts):
-        planes = (theirs, mine) if lane < VIEWS * len(_DISC_SHAPES) else with_moves
-        vector = emit_digits(builder, table, LANES, range(lane, lane + _LANES_IN_A_VECTOR), planes)
-        builder.store(vector, builder.gep(indices, [WORD(number)]))
-    return keep_in_memory(builder, indices, SHORT)
+    discs, with_moves = (
+        (theirs, mine),
+        (builder.or_(mine, theirs), their_moves, builder.or_(my_moves, theirs)),
+    )
+    return emit_indices(builder, table, LANES, [discs, discs, with_moves])  # four shapes fill a vector
 
 
 def _typed_pattern_indices(

@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numpy.typing import NDArray
 
 from outflank.games.reversi import Square
 from outflank.games.reversi.symmetry import SYMMETRIES
-from outflank.kernels.memory import pointer
+from outflank.kernels.memory import keep_in_memory, pointer
 from outflank.kernels.vector import WORD
 
 SHORT = ir.IntType(16)
+TABLE_BYTES_PER_LANE = 8 * 256 * 2
 
 
 def squares_named(names: str) -> list[int]:
@@ -65,3 +67,13 @@ def emit_digits(builder: Any, table: Any, lanes: int, part: range, planes: Seque
             address = builder.bitcast(pointer(builder, table, SHORT, at), vector.as_pointer())
             total = builder.add(total, builder.load(address, align=min(2 * len(part), 32)))
     return total
+
+
+def emit_indices(builder: Any, table: Any, lanes: int, planes_by_part: Sequence[Sequence[Any]]) -> Any:
+    """A pointer to every lane's index, on the stack. The lanes are split into equal parts, one vector each."""
+    width = lanes // len(planes_by_part)
+    on_stack = cgutils.alloca_once(builder, ir.VectorType(SHORT, width), len(planes_by_part))
+    for number, planes in enumerate(planes_by_part):
+        vector = emit_digits(builder, table, lanes, range(number * width, (number + 1) * width), planes)
+        builder.store(vector, builder.gep(on_stack, [WORD(number)]))
+    return keep_in_memory(builder, on_stack, SHORT)

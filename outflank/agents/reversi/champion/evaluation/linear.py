@@ -11,23 +11,22 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from outflank.agents.reversi.board import count
 from outflank.agents.reversi.champion.evaluation.indices import (
     SHORT,
-    emit_digits,
+    TABLE_BYTES_PER_LANE,
+    emit_indices,
     lowest_mirrors,
     placements,
     row_table,
     squares_named,
 )
 from outflank.kernels.jit import helper
-from outflank.kernels.memory import keep_in_memory, load_short, packed, pointer
+from outflank.kernels.memory import load_short, packed, pointer
 from outflank.kernels.vector import WORD, typed
 
 _SHAPES = [
@@ -51,8 +50,8 @@ _SHAPES = [
 _PLACES = [
     (start, squares) for start, shape in zip(_STARTS, _SHAPES, strict=True) for squares in placements(shape)
 ]
-_LANES, _LANES_IN_A_VECTOR = 48, 16
-_ROW_TABLE_BYTES = 8 * 256 * _LANES * 2
+_LANES = 48
+_ROW_TABLE_BYTES = TABLE_BYTES_PER_LANE * _LANES
 _STAGES, _TEMPOS = 16, 8
 _MOBILITIES = 24
 # A phase is a stage's odd or even plies. Its pattern weights are followed by each ply's mobility weights.
@@ -84,12 +83,7 @@ def laid_out(arrays: Mapping[str, NDArray[Any]]) -> NDArray[np.uint8]:
 
 
 def _emit_pattern_sum(builder: Any, table: Any, weights: Any, mine: Any, theirs: Any) -> Any:
-    parts = range(0, _LANES, _LANES_IN_A_VECTOR)
-    indices = cgutils.alloca_once(builder, ir.VectorType(SHORT, _LANES_IN_A_VECTOR), len(parts))
-    for number, lane in enumerate(parts):
-        vector = emit_digits(builder, table, _LANES, range(lane, lane + _LANES_IN_A_VECTOR), (theirs, mine))
-        builder.store(vector, builder.gep(indices, [WORD(number)]))
-    shorts = keep_in_memory(builder, indices, SHORT)
+    shorts = emit_indices(builder, table, _LANES, [(theirs, mine)] * 3)
     total = WORD(0)
     for lane, (start, _) in enumerate(_PLACES):
         index = builder.zext(builder.load(builder.gep(shorts, [WORD(lane)])), WORD)

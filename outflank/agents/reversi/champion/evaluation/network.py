@@ -27,10 +27,10 @@ from outflank.agents.reversi.champion.evaluation.features import (
     index_table,
     pattern_indices,
 )
-from outflank.agents.reversi.champion.evaluation.indices import SHORT
+from outflank.agents.reversi.champion.evaluation.indices import SHORT, TABLE_BYTES_PER_LANE
 from outflank.kernels.jit import helper
 from outflank.kernels.memory import keep_in_memory, packed, pointer
-from outflank.kernels.vector import WORD, typed
+from outflank.kernels.vector import WORD, call_llvm, typed
 
 WIDTH, HIDDEN = 64, 16
 STAGES, STAGE_PLIES = 4, 16
@@ -48,7 +48,7 @@ ARRAYS: dict[str, tuple[tuple[int, ...], Any]] = {
 """The shape and type of each array in a weights file, in the order in which they lie in memory."""
 
 _BYTES = [prod(shape) * np.dtype(kind).itemsize for shape, kind in ARRAYS.values()]
-_OFFSETS = dict(zip(ARRAYS, accumulate(_BYTES, initial=8 * 256 * LANES * 2), strict=False))
+_OFFSETS = dict(zip(ARRAYS, accumulate(_BYTES, initial=TABLE_BYTES_PER_LANE * LANES), strict=False))
 
 _INT = ir.IntType(32)
 _EMBEDDING = ir.VectorType(ir.IntType(8), WIDTH)
@@ -70,11 +70,6 @@ def laid_out(arrays: Mapping[str, NDArray[Any]]) -> NDArray[np.uint8]:
     return packed([index_table(), *parts.values()])
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    signature = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
-
-
 def _row(builder: Any, memory: Any, name: str, kind: Any, index: Any, further: int = 0) -> Any:
     start = builder.add(memory, WORD(_OFFSETS[name] + 64 * further))
     return builder.load(pointer(builder, start, kind, index), align=64)
@@ -87,7 +82,7 @@ def _emit_pooled(builder: Any, memory: Any, indices: Any, of_board: list[Any]) -
         return _row(builder, memory, "embeddings", _EMBEDDING, index, start)
 
     def saturating_sum(one: Any, other: Any) -> Any:
-        return _call(builder, "llvm.sadd.sat.v64i8", _EMBEDDING, one, other)
+        return call_llvm(builder, "llvm.sadd.sat.v64i8", _EMBEDDING, one, other)
 
     shared = saturating_sum(saturating_sum(*map(embedding, of_board[:2])), embedding(of_board[2]))
     views = []
@@ -96,7 +91,7 @@ def _emit_pooled(builder: Any, memory: Any, indices: Any, of_board: list[Any]) -
         for shape, start in enumerate(SHAPE_STARTS):
             index = builder.load(builder.gep(indices, [WORD(shape * VIEWS + view)]))
             total = saturating_sum(total, embedding(builder.zext(index, WORD), start))
-        views.append(_call(builder, "llvm.smax.v64i8", _EMBEDDING, total, _EMBEDDING(None)))
+        views.append(call_llvm(builder, "llvm.smax.v64i8", _EMBEDDING, total, _EMBEDDING(None)))
     even = odd = _SHORTS(None)
     for one, other in zip(views[::2], views[1::2], strict=True):
         both = builder.bitcast(builder.add(one, other), _SHORTS)  # two views fit an unsigned byte
@@ -130,10 +125,10 @@ def _emit_score(builder: Any, memory: Any, indices: Any, of_board: Any, empties:
         repeated = builder.bitcast(builder.shuffle_vector(pair, pair, _INTS(None)), _SHORTS)
         weights = _row(builder, memory, "hidden", _SHORTS, of_stage, number)
         hidden = builder.add(hidden, _products_in_pairs(builder, repeated, weights))
-    hidden = _call(builder, "llvm.smax.v16i32", _INTS, hidden, _INTS(None))
+    hidden = call_llvm(builder, "llvm.smax.v16i32", _INTS, hidden, _INTS(None))
     hidden = builder.ashr(hidden, _INTS([HIDDEN_SHIFT] * HIDDEN))
     total = builder.add(total, builder.mul(hidden, _row(builder, memory, "from_hidden", _INTS, empties)))
-    return builder.sext(_call(builder, "llvm.vector.reduce.add.v16i32", _INT, total), WORD)
+    return builder.sext(call_llvm(builder, "llvm.vector.reduce.add.v16i32", _INT, total), WORD)
 
 
 def _typed_score(typing: Any, memory: Any, indices: Any, of_board: Any, empties: Any) -> Any:

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from outflank.agents.reversi.board import CORNERS, count
 from outflank.agents.reversi.champion.evaluation.indices import (
     SHORT,
+    TABLE_BYTES_PER_LANE,
     emit_digits,
     lowest_mirrors,
     placements,
@@ -32,7 +33,7 @@ from outflank.kernels.vector import typed
 
 _SHAPES = [squares_named(names) for names in ("a1 b1 c1 d1 e1 f1 g1 h1", "a1 b1 a2 b2 c1 a3 c2 b3")]
 PATTERNS, _CONFIGURATIONS = 8, 3**8
-_ROW_TABLE_BYTES = 8 * 256 * PATTERNS * 2
+_ROW_TABLE_BYTES = TABLE_BYTES_PER_LANE * PATTERNS
 _REPLIES, _CORNER_REPLIES, _FRONTIER, _SQUARE, WEIGHTS = accumulate(
     (64, 5, 64, 2 * 64), initial=len(_SHAPES) * _CONFIGURATIONS
 )

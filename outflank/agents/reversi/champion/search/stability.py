@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from outflank.agents.reversi.board import count
@@ -13,7 +11,7 @@ from outflank.agents.reversi.champion.search.ordering import NO_SQUARES
 from outflank.agents.reversi.vector import DIRECTIONS, steps
 from outflank.games.reversi.bitboard import FULL, ray
 from outflank.kernels.jit import helper
-from outflank.kernels.vector import LANES, WORD, constant_lanes, in_every_lane, typed
+from outflank.kernels.vector import WORD, call_llvm, constant_lanes, in_every_lane, typed
 
 
 def _with_room(squares: int, sign: int) -> list[int]:
@@ -38,9 +36,7 @@ def _emit_sheltered(builder: Any, empty: Any, stable: Any) -> Any:
     # A shift that wraps round the board lands on a line's end, which is sheltered anyway.
     beside = builder.or_(builder.shl(anchors, steps(1)), builder.lshr(anchors, steps(1)))
     lanes = builder.or_(builder.or_(builder.not_(open_lines), ends), beside)
-    signature = ir.FunctionType(WORD, [LANES])
-    in_all = cgutils.get_or_insert_function(builder.module, signature, "llvm.vector.reduce.and.v4i64")
-    return builder.call(in_all, [lanes])
+    return call_llvm(builder, "llvm.vector.reduce.and.v4i64", WORD, lanes)
 
 
 def _sheltered(typing: Any, empty: Any, stable: Any) -> Any:
