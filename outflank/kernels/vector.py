@@ -52,6 +52,18 @@ def _first(typing: Any, bits: Any) -> Any:
     return typed(types.int64(types.uint64), lambda builder, word: builder.cttz(word, never_zero))
 
 
+def _either(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    def emit(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+        chosen = builder.select(condition, if_true, if_false)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    word = types.unliteral(if_true)
+    return typed(word(types.boolean, word, word), emit)
+
+
+either: Callable[[bool, int, int], int] = intrinsic(_either)
+"""`if_true if condition else if_false` without a jump, for a condition that the processor cannot predict."""
 count: Callable[[int], int] = intrinsic(_count)
 """The number of bits that are set."""
 first: Callable[[int], int] = intrinsic(_first)

@@ -12,7 +12,7 @@ import numpy as np
 from numba import float32, float64, int64, uint64, void
 from numpy.typing import NDArray
 
-from outflank.agents.reversi.board import bit, count, first, legal_moves, play, without_first
+from outflank.agents.reversi.board import count, first, legal_moves, play, without_first
 from outflank.agents.reversi.champion.evaluation import DISC
 from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.last_empties import LAST_EMPTIES
@@ -21,6 +21,7 @@ from outflank.agents.reversi.champion.search.move_order import (
     PATTERNS,
     REPLY,
     WEIGHTS,
+    before_move,
     other_weights,
     pattern_weights,
     plain_weights,
@@ -69,18 +70,16 @@ def _learn_position(
     rate: float,
 ) -> None:
     moves, odd = legal_moves(mine, theirs), odd_quadrants(~(mine | theirs))
-    total = count(moves)
+    total, before = count(moves), before_move(search.move_order, mine | theirs)
     terms, (nodes, clears, odds) = np.zeros((total, _TERMS), np.int64), np.zeros((3, total))
     for move in range(total):
         square, moves = first(moves), without_first(moves)
         next_mine, next_theirs = play(mine, theirs, square)
         search.nodes = 0
-        clears[move] = -solve_shallow(search, next_mine, next_theirs, -threshold) > threshold
+        clears[move] = -solve_shallow(search, next_mine, next_theirs, -threshold, True) > threshold
         nodes[move] = search.nodes
-        picked = pattern_weights(search.move_order, next_mine, next_theirs)
-        others = other_weights(
-            next_mine, next_theirs, legal_moves(next_mine, next_theirs), square, odd & bit(square) != 0
-        )
+        picked = pattern_weights(search.move_order, before, next_theirs, square)
+        others = other_weights(next_mine, next_theirs, legal_moves(next_mine, next_theirs), square, odd)
         for term in range(_TERMS):
             terms[move, term] = shared[picked[term] if term < PATTERNS else others[term - PATTERNS]]
             odds[move] += cells[terms[move, term], 0]

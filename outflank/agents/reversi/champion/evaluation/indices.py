@@ -5,6 +5,7 @@ indices at once. Working them out afresh costs about as much as updating them, a
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -60,12 +61,13 @@ def emit_digits(builder: Any, table: Any, lanes: int, part: range, planes: Seque
     vector = ir.VectorType(SHORT, len(part))
     total = ir.Constant(vector, None)
     for plane in planes:
-        total = builder.add(total, total)
+        rows = []
         for row in range(8):
             byte = builder.and_(builder.lshr(plane, WORD(8 * row)), WORD(255))
             at = builder.add(builder.mul(byte, WORD(lanes)), WORD(256 * lanes * row + part.start))
             address = builder.bitcast(pointer(builder, table, SHORT, at), vector.as_pointer())
-            total = builder.add(total, builder.load(address, align=min(2 * len(part), 32)))
+            rows.append(builder.load(address, align=min(2 * len(part), 32)))
+        total = builder.add(builder.add(total, total), reduce(builder.add, rows))
     return total
 
 

@@ -5,12 +5,13 @@ from numba import int64, uint64
 from outflank.agents.reversi.board import bit, final_margin, first, legal_moves, play, without_first
 from outflank.agents.reversi.champion.evaluation import DISC
 from outflank.agents.reversi.champion.search import parallel, table
-from outflank.agents.reversi.champion.search.deep_ordering import lead_and_penalty, needs_leads, rank_moves
+from outflank.agents.reversi.champion.search.deep_ordering import front_move, needs_leads, rank_moves
 from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL
 from outflank.agents.reversi.champion.search.margins import margins, probe_depth
 from outflank.agents.reversi.champion.search.midgame import search_midgame
 from outflank.agents.reversi.champion.search.ordering import DEFERRED, NO_SQUARES, as_bit, highest_ranked
+from outflank.agents.reversi.champion.search.proof_size import LOOK_AHEAD_FROM, rank_by_proofs
 from outflank.agents.reversi.champion.search.shallow_endgame import SHALLOW_EMPTIES, solve_shallow
 from outflank.agents.reversi.champion.search.stability import highest_possible
 from outflank.agents.reversi.champion.search.state import NO_MOVE, SEARCH, Search, empties_of, must_stop
@@ -75,7 +76,7 @@ def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
     empties = empties_of(mine, theirs)
     is_root = empties == search.root_empties
     if empties <= SHALLOW_EMPTIES and not is_root:
-        return solve_shallow(search, mine, theirs, threshold)
+        return solve_shallow(search, mine, theirs, threshold, search.expected_lead < 0)
     key = table.key_of(mine, theirs)
     prefetch(table.bucket_of(search, key))
     if search.threads > 1:
@@ -115,8 +116,8 @@ def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
     hint = as_bit(table.move_of(entry) if is_proven else NO_MOVE)
     ranks, is_ranked = number_for_each_square(), False
     leads, with_leads = number_for_each_square(), NO_SQUARES
+    uses_leads = needs_leads(search, expected_lead, empties)
     while moves and best < threshold:
-        may_lose_its_place = False
         if moves & hint:
             square = first(hint)
         elif best_move == NO_MOVE and not without_first(moves):
@@ -125,14 +126,15 @@ def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
             if not is_ranked:
                 rank_moves(search, mine, theirs, moves, empties, threshold, ranks)
                 is_ranked = True
-            square = highest_ranked(moves, ranks)
-            may_lose_its_place = not with_leads & bit(square) and needs_leads(search, expected_lead, empties)
+                if uses_leads and expected_lead >= 0 and empties >= LOOK_AHEAD_FROM:
+                    with_leads = rank_by_proofs(search, mine, theirs, moves, threshold, ranks, leads)
+            if uses_leads:
+                square, with_leads = front_move(
+                    search, mine, theirs, moves, threshold, ranks, leads, with_leads
+                )
+            else:
+                square = highest_ranked(moves, ranks)
         next_mine, next_theirs = play(mine, theirs, square)
-        if may_lose_its_place:
-            leads[square], penalty = lead_and_penalty(search, next_mine, next_theirs, empties, threshold)
-            ranks[square] -= penalty
-            with_leads |= bit(square)
-            continue
         if (
             is_shared
             and best_move != NO_MOVE

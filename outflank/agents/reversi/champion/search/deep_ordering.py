@@ -9,19 +9,24 @@ from outflank.agents.reversi.board import bit, count, first, legal_moves, play, 
 from outflank.agents.reversi.champion.evaluation import DISC, INFINITY
 from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.midgame import search_midgame
-from outflank.agents.reversi.champion.search.move_order import move_rank
-from outflank.agents.reversi.champion.search.ordering import frontier, odd_quadrants, weighted_mobility
+from outflank.agents.reversi.champion.search.move_order import before_move, move_rank
+from outflank.agents.reversi.champion.search.ordering import (
+    frontier,
+    highest_ranked,
+    odd_quadrants,
+    weighted_mobility,
+)
 from outflank.agents.reversi.champion.search.shallow_endgame import SHALLOW_EMPTIES
-from outflank.agents.reversi.champion.search.state import Search
+from outflank.agents.reversi.champion.search.state import Search, empties_of
 from outflank.kernels.jit import helper
 
 # What each of these adds to a rank, where one disc of lead adds DISC.
-_REPLY, _THEIR_FRONTIER, _MY_FRONTIER, _MY_MOVE = -64, -30, 6, 10
+_REPLY, _THEIR_FRONTIER, _MY_FRONTIER, _MY_MOVE = -88, -30, 6, 10
 _LEARNED_SIXTEENTHS = 5
-_SAFE_LEAD, _SAFE_LEAD_PER_EMPTY = 21 * DISC, 2 * DISC
+_SAFE_LEAD, _SAFE_LEAD_PER_EMPTY = 24 * DISC, 2 * DISC
 _NARROW_LEAD, _NARROW_SIXTEENTHS = 4 * DISC, 12
 _HOPELESS_LEAD, _HOPELESS_LEAD_PER_EMPTY = -3 * DISC, -1 * DISC
-_LOOK_AHEAD_FROM, _EMPTIES_PER_PLY = 16, 3
+_SEARCHED_FROM, _EMPTIES_PER_PLY = 18, 4
 _WINDOW_BELOW, _WINDOW_ABOVE = 13, 24
 
 
@@ -39,15 +44,16 @@ def _lead(search: Search, mine: int, theirs: int, threshold: int, plies: int, be
 def rank_moves(
     search: Search, mine: int, theirs: int, moves: int, empties: int, threshold: int, ranks: list[int]
 ) -> None:
-    """With the network, each rank is the highest that the move can have, and `lead_and_penalty` lowers it."""
-    odd = odd_quadrants(~(mine | theirs))
+    """With the network, each rank is the highest that the move can have, and `front_move` lowers it."""
+    odd, before = odd_quadrants(~(mine | theirs)), before_move(search.move_order, mine | theirs)
     while moves:
         square, moves = first(moves), without_first(moves)
         next_mine, next_theirs = play(mine, theirs, square)
         replies, empty = legal_moves(next_mine, next_theirs), ~(next_mine | next_theirs)
         if search.has_network:
-            is_odd = odd & bit(square) != 0
-            learned = move_rank(search.move_order, empties, next_mine, next_theirs, replies, square, is_odd)
+            learned = move_rank(
+                search.move_order, before, empties, next_mine, next_theirs, replies, square, odd
+            )
             ranks[square] = (
                 _LEARNED_SIXTEENTHS * learned // 16
                 + _REPLY * weighted_mobility(replies)
@@ -70,9 +76,30 @@ def needs_leads(search: Search, expected_lead: int, empties: int) -> bool:
 
 
 @helper
-def lead_and_penalty(search: Search, mine: int, theirs: int, empties: int, threshold: int) -> tuple[int, int]:
-    """Of the move that led to the position. `empties` were empty before it."""
-    plies = (empties - _LOOK_AHEAD_FROM) // _EMPTIES_PER_PLY
-    lead = _lead(search, mine, theirs, threshold, plies, _WINDOW_BELOW, _WINDOW_ABOVE)
+def penalty(lead: int, empties: int) -> int:
+    """What a move's rank loses for a lead that is not safe."""
     safe = _SAFE_LEAD + _SAFE_LEAD_PER_EMPTY * (empties - SHALLOW_EMPTIES)
-    return lead, max(safe - lead, 0) + _NARROW_SIXTEENTHS * max(_NARROW_LEAD - lead, 0) // 16
+    return max(safe - lead, 0) + _NARROW_SIXTEENTHS * max(_NARROW_LEAD - lead, 0) // 16
+
+
+@helper
+def front_move(
+    search: Search,
+    mine: int,
+    theirs: int,
+    moves: int,
+    threshold: int,
+    ranks: list[int],
+    leads: list[int],
+    with_leads: int,
+) -> tuple[int, int]:
+    """The move that ranks highest once its lead is known, and the moves whose leads are known by then."""
+    square, empties = highest_ranked(moves, ranks), empties_of(mine, theirs)
+    plies = (empties - _SEARCHED_FROM) // _EMPTIES_PER_PLY
+    while not with_leads & bit(square):
+        next_mine, next_theirs = play(mine, theirs, square)
+        leads[square] = _lead(search, next_mine, next_theirs, threshold, plies, _WINDOW_BELOW, _WINDOW_ABOVE)
+        ranks[square] -= penalty(leads[square], empties)
+        with_leads |= bit(square)
+        square = highest_ranked(moves, ranks)
+    return square, with_leads

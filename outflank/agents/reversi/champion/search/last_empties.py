@@ -10,20 +10,19 @@ from typing import TypeAlias
 
 from numba import int64, uint64
 
-from outflank.agents.reversi.board import (
-    bit,
-    count,
-    final_margin,
-    first,
-    flips,
-    legal_moves,
-    play,
-    without_first,
+from outflank.agents.reversi.board import bit, final_margin, first, flips, without_first
+from outflank.agents.reversi.champion.search.last_square import last_margin
+from outflank.agents.reversi.champion.search.ordering import (
+    NO_SQUARES,
+    odd_quadrants,
+    preferring,
+    quadrant_of,
 )
-from outflank.agents.reversi.champion.search.ordering import odd_quadrants, preferring, quadrant_of
 from outflank.agents.reversi.champion.search.stability import highest_possible
 from outflank.agents.reversi.champion.search.state import SEARCH, Search
 from outflank.kernels.jit import helper, kernel
+from outflank.kernels.memory import bitboard_for_each_square
+from outflank.kernels.vector import either
 
 Solver: TypeAlias = Callable[[Search, int, int, int, int], int]
 
@@ -32,29 +31,13 @@ BELOW_ALL = -66
 
 
 @helper
-def _last_one(mine: int, theirs: int, square: int) -> int:
-    """My final margin. If neither side can take the last square, it goes to the winner."""
-    lead = 2 * count(mine) - 63
-    flipped = count(flips(mine, theirs, square))
-    if flipped:
-        return lead + 2 * flipped + 1
-    flipped = count(flips(theirs, mine, square))
-    return lead - 2 * flipped + (1 if lead > 0 and not flipped else -1)
-
-
-@helper
 def _better_of_two(search: Search, mine: int, theirs: int, threshold: int, one: int, other: int) -> int:
-    best = BELOW_ALL
-    flipped = flips(mine, theirs, one)
-    if flipped:
+    by_one, by_other = flips(mine, theirs, one), flips(mine, theirs, other)
+    search.nodes += by_one != 0
+    best = either(by_one != 0, -last_margin(theirs ^ by_one, mine | by_one | bit(one), other), BELOW_ALL)
+    if (by_other != 0) & (best < threshold):
         search.nodes += 1
-        best = -_last_one(theirs ^ flipped, mine | flipped | bit(one), other)
-        if best > threshold:
-            return best
-    flipped = flips(mine, theirs, other)
-    if flipped:
-        search.nodes += 1
-        best = max(best, -_last_one(theirs ^ flipped, mine | flipped | bit(other), one))
+        best = max(best, -last_margin(theirs ^ by_other, mine | by_other | bit(other), one))
     return best
 
 
@@ -72,13 +55,25 @@ def _last_two(search: Search, mine: int, theirs: int, threshold: int, odd: int) 
     return final_margin(mine, theirs)
 
 
-def _with_one_more_empty(solve_rest: Solver) -> Solver:
+@helper
+def _moves_with_flips(mine: int, theirs: int, empties: int, flipped: list[int]) -> int:
+    """With so few empty squares, trying them all at once is quicker than finding the legal ones first."""
+    empty, moves = ~(mine | theirs), NO_SQUARES
+    for _ in range(empties):
+        square, empty = first(empty), without_first(empty)
+        flipped[square] = discs = flips(mine, theirs, square)
+        moves |= uint64(discs != 0) << uint64(square)
+    return moves
+
+
+def _solver_for(empties: int, solve_rest: Solver) -> Solver:
     @helper
     def solve(search: Search, mine: int, theirs: int, threshold: int, odd: int) -> int:
         search.nodes += 1
-        moves, sign = legal_moves(mine, theirs), 1
+        flipped = bitboard_for_each_square()
+        moves, sign = _moves_with_flips(mine, theirs, empties, flipped), 1
         if not moves:
-            moves = legal_moves(theirs, mine)
+            moves = _moves_with_flips(theirs, mine, empties, flipped)
             if not moves:
                 return final_margin(mine, theirs)
             mine, theirs, threshold, sign = theirs, mine, -threshold, -1
@@ -86,7 +81,7 @@ def _with_one_more_empty(solve_rest: Solver) -> Solver:
         while True:
             square = first(preferring(moves, odd))
             moves ^= bit(square)
-            next_mine, next_theirs = play(mine, theirs, square)
+            next_mine, next_theirs = theirs ^ flipped[square], mine | flipped[square] | bit(square)
             best = max(
                 best, -solve_rest(search, next_mine, next_theirs, -threshold, odd ^ quadrant_of(square))
             )
@@ -96,7 +91,7 @@ def _with_one_more_empty(solve_rest: Solver) -> Solver:
     return solve
 
 
-_last_five = _with_one_more_empty(_with_one_more_empty(_with_one_more_empty(_last_two)))
+_last_five = _solver_for(5, _solver_for(4, _solver_for(3, _last_two)))
 
 
 @kernel(int64(SEARCH, uint64, uint64, int64))

@@ -5,6 +5,7 @@ from numba import uint64
 from outflank.agents.reversi.board import CORNERS, ONE, bit, count, first, without_first
 from outflank.agents.reversi.champion.search.state import NO_MOVE
 from outflank.kernels.jit import helper
+from outflank.kernels.vector import either
 
 _NOT_BESIDE_CORNERS: int = uint64(~0x42C300000000C342 & (2**64 - 1))
 _NOT_A, _NOT_H = uint64(0xFEFEFEFEFEFEFEFE), uint64(0x7F7F7F7F7F7F7F7F)
@@ -18,7 +19,7 @@ DEFERRED = 1 << 30
 
 @helper
 def preferring(moves: int, liked: int) -> int:
-    return moves & liked if moves & liked else moves
+    return either(moves & liked != 0, moves & liked, moves)
 
 
 @helper
@@ -66,5 +67,5 @@ def odd_quadrants(empty: int) -> int:
     """Whoever moves first in a region with an odd number of empty squares tends to move last there too."""
     odd = NO_SQUARES
     for square in (0, 4, 32, 36):
-        odd |= quadrant_of(square) if count(empty & quadrant_of(square)) & 1 else NO_SQUARES
+        odd |= quadrant_of(square) & uint64(-(count(empty & quadrant_of(square)) & 1))
     return odd

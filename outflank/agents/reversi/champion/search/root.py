@@ -38,6 +38,7 @@ def solve_root(search: Search, mine: int, theirs: int, guess: int) -> int:
     score = min(max(2 * ((guess + DISC) // (2 * DISC)), -64), 64)
     while lower < upper and not search.unwinding_to:
         threshold = score + 1 if score == lower else score - 1
+        search.expected_lead = 0
         score = min(max(solve_deep(search, mine, theirs, threshold), lower), upper)
         if score > threshold:
             lower = score

@@ -32,7 +32,7 @@ class _Plan(NamedTuple):
     """Each has its confidence, and the fewest empty squares at which it saves more than it costs."""
 
 
-_FOR_NETWORK = _Plan(20, 13, ((12, 17), (24, 19), (36, 24), (48, 28)))
+_FOR_NETWORK = _Plan(20, 13, ((12, 17), (24, 19), (36, 22), (48, 25)))
 _FOR_LINEAR = _Plan(20, 11, ((12, 17), (20, 19), (32, 23), (44, 27)))
 
 

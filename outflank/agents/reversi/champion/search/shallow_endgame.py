@@ -1,10 +1,10 @@
 """Endings of a dozen empty squares, with a table of the thread's own that stays in its cache."""
 
-from numba import int64, uint64
+from numba import boolean, int64, uint64
 
-from outflank.agents.reversi.board import bit, final_margin, first, flips, legal_moves, without_first
+from outflank.agents.reversi.board import bit, count, final_margin, first, flips, legal_moves, without_first
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL, LAST_EMPTIES, solve_last_five
-from outflank.agents.reversi.champion.search.move_order import move_rank
+from outflank.agents.reversi.champion.search.move_order import before_move, move_rank
 from outflank.agents.reversi.champion.search.ordering import highest_ranked, odd_quadrants
 from outflank.agents.reversi.champion.search.stability import highest_possible
 from outflank.agents.reversi.champion.search.state import SEARCH, Search, empties_of
@@ -41,18 +41,48 @@ def _remember(entry: int, mine: int, theirs: int, threshold: int, score: int) ->
     store(entry, 3, 64 if score > threshold else score)
 
 
-@kernel(int64(SEARCH, uint64, uint64, int64))
-def solve_shallow(search: Search, mine: int, theirs: int, threshold: int) -> int:
-    """It takes any number of empty squares up to SHALLOW_EMPTIES."""
+@helper
+def _prepare_moves(
+    search: Search,
+    mine: int,
+    theirs: int,
+    moves: int,
+    expects_to_fail: bool,
+    flipped: list[int],
+    replies: list[int],
+    ranks: list[int],
+) -> None:
+    """Fills the three lists. The flips have a loop of their own, so that the processor works on several at once."""
+    left = moves
+    while left:
+        square, left = first(left), without_first(left)
+        flipped[square] = flips(mine, theirs, square)
+    odd, left = odd_quadrants(~(mine | theirs)), moves
+    # If every move fails, all are searched, so a rough order will do. Version 1 weights keep their order.
+    if (not without_first(moves)) | (expects_to_fail & (search.has_network != 0)):
+        while left:
+            square, left = first(left), without_first(left)
+            replies[square] = legal_moves(theirs ^ flipped[square], mine | flipped[square] | bit(square))
+            ranks[square] = (odd & bit(square) != 0) - count(replies[square])
+        return
+    memory, empties = search.move_order, empties_of(mine, theirs)
+    before = before_move(memory, mine | theirs)
+    while left:
+        square, left = first(left), without_first(left)
+        next_mine, next_theirs = theirs ^ flipped[square], mine | flipped[square] | bit(square)
+        replies[square] = theirs_to = legal_moves(next_mine, next_theirs)
+        ranks[square] = move_rank(memory, before, empties, next_mine, next_theirs, theirs_to, square, odd)
+
+
+@kernel(int64(SEARCH, uint64, uint64, int64, uint64, boolean))
+def _solve(search: Search, mine: int, theirs: int, threshold: int, moves: int, expects_to_fail: bool) -> int:
     empties = empties_of(mine, theirs)
-    if empties == LAST_EMPTIES:
-        return solve_last_five(search, mine, theirs, threshold)
     search.nodes += 1
-    moves = legal_moves(mine, theirs)
     if not moves:
-        if not legal_moves(theirs, mine):
+        moves = legal_moves(theirs, mine)
+        if not moves:
             return final_margin(mine, theirs)
-        return -solve_shallow(search, theirs, mine, -threshold)
+        return -_solve(search, theirs, mine, -threshold, moves, not expects_to_fail)
     entry = _entry_for(search, mine, theirs)
     if empties >= _FEWEST_EMPTIES_STORED and _holds(entry, mine, theirs):
         if load(entry, 2) > threshold:
@@ -63,24 +93,26 @@ def solve_shallow(search: Search, mine: int, theirs: int, threshold: int) -> int
     if cap < threshold:
         return cap
 
-    ranks, flipped = number_for_each_square(), bitboard_for_each_square()
-    odd, unranked = odd_quadrants(~(mine | theirs)), moves
-    while unranked:
-        square, unranked = first(unranked), without_first(unranked)
-        flipped[square] = discs = flips(mine, theirs, square)
-        next_mine, next_theirs = theirs ^ discs, mine | discs | bit(square)
-        replies, is_odd = legal_moves(next_mine, next_theirs), odd & bit(square) != 0
-        ranks[square] = move_rank(search.move_order, empties, next_mine, next_theirs, replies, square, is_odd)
-
+    flipped, replies, ranks = bitboard_for_each_square(), bitboard_for_each_square(), number_for_each_square()
+    _prepare_moves(search, mine, theirs, moves, expects_to_fail, flipped, replies, ranks)
     best = BELOW_ALL
     while moves and best < threshold:
         square = highest_ranked(moves, ranks)
         moves ^= bit(square)
         next_mine, next_theirs = theirs ^ flipped[square], mine | flipped[square] | bit(square)
         if empties == LAST_EMPTIES + 1:
-            best = max(best, -solve_last_five(search, next_mine, next_theirs, -threshold))
+            score = -solve_last_five(search, next_mine, next_theirs, -threshold)
         else:
-            best = max(best, -solve_shallow(search, next_mine, next_theirs, -threshold))
+            score = -_solve(search, next_mine, next_theirs, -threshold, replies[square], not expects_to_fail)
+        best, expects_to_fail = max(best, score), True  # once the first move fails, the rest mostly do
     if empties >= _FEWEST_EMPTIES_STORED:
         _remember(entry, mine, theirs, threshold, best)
     return best
+
+
+@helper
+def solve_shallow(search: Search, mine: int, theirs: int, threshold: int, expects_to_fail: bool) -> int:
+    """It takes from LAST_EMPTIES to SHALLOW_EMPTIES empty squares. The expectation affects only its speed."""
+    if empties_of(mine, theirs) == LAST_EMPTIES:
+        return solve_last_five(search, mine, theirs, threshold)
+    return _solve(search, mine, theirs, threshold, legal_moves(mine, theirs), expects_to_fail)
