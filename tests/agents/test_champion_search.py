@@ -1,6 +1,8 @@
 import _thread
 import threading
 from functools import cache
+from pathlib import Path
+from random import Random
 
 import numba
 import pytest
@@ -8,13 +10,16 @@ import pytest
 from outflank import Color, Position
 from outflank.agents.reversi.board import final_margin, first, legal_moves, play, without_first
 from outflank.agents.reversi.champion.search.evaluation import evaluate
+from outflank.agents.reversi.champion.search.last_square import last_margin
 from outflank.agents.reversi.champion.search.root import search_root
 from outflank.agents.reversi.champion.search.searcher import Limits, Searcher
 from outflank.agents.reversi.champion.search.workspace import Workspace
-from outflank.agents.reversi.champion.weights import shipped_model
+from outflank.agents.reversi.champion.weights import load_model, shipped_model
 from outflank.games.reversi import START
 from outflank.games.reversi.symmetry import SYMMETRIES, transformed
 from tests.support import DATA, needs_data, outflank_json, positions_of, published_endings, random_game, write
+
+VERSION_1_WEIGHTS = Path(__file__).parents[1] / "stored" / "1" / "patterns.npz"
 
 
 @numba.njit("int64(uint64, uint64, int64, int64)")
@@ -30,6 +35,11 @@ def plain_search(mine, theirs, alpha, beta):
         next_mine, next_theirs = play(mine, theirs, first(moves))
         alpha, moves = max(alpha, -plain_search(next_mine, next_theirs, -beta, -alpha)), without_first(moves)
     return alpha
+
+
+@numba.njit("int64(uint64, uint64, int64)")
+def from_table(mine, theirs, square):
+    return last_margin(mine, theirs, square)
 
 
 @cache
@@ -54,6 +64,23 @@ def test_the_solver_agrees_with_a_plain_search(threads):
         if found.move is not None:
             assert -exact(position.play(found.move)) == found.score, position
         assert (found.move is None) == (not position.legal_moves)
+
+
+def test_the_last_square_is_scored_as_the_rules_score_it():
+    rng = Random(1)
+    for square in range(64):
+        for share_of_mine in (0.05, 0.2, 0.5, 0.8, 0.95) * 8:
+            mine = sum(1 << at for at in range(64) if at != square and rng.random() < share_of_mine)
+            theirs = 2**64 - 1 - mine - (1 << square)
+            assert from_table(mine, theirs, square) == exact(Position(mine, theirs)), (mine, square)
+
+
+def test_looking_ahead_at_proofs_changes_no_score():
+    """Version 1 weights never look ahead, and other tests check their scores against the first release's."""
+    with_network, linear = Searcher(shipped_model(), 8), Searcher(load_model(VERSION_1_WEIGHTS), 8)
+    for position in (random_game(seed, 39 + seed % 4).position for seed in range(12)):
+        found = with_network.search(position, Limits())
+        assert found.score == linear.search(position, Limits()).score, position
 
 
 def test_threads_and_a_tiny_table_change_no_score():
