@@ -3,15 +3,16 @@ PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; d
 	$$name $(IS_NEW_ENOUGH) 2>/dev/null && echo $$name && break; done)
 BIN = .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-all lint
 
 demo: .venv/has-base
 	$(BIN)/outflank demo
 
 # The tests start hundreds of processes, which PYTHONDONTWRITEBYTECODE would make compile the package each time.
-test: .venv/has-test
+test: CHOSEN = $(if $(OUTFLANK_TEST_ALL),,-m "not slow")
+test test-all: .venv/has-test
 	@$(BIN)/python -m compileall -q outflank
-	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal $(CHOSEN)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

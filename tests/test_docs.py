@@ -53,6 +53,7 @@ def test_no_block_escapes_these_tests_by_its_fence():
     assert all(find(PAGES[0]) for find in (examples, command_lines, links))
 
 
+@pytest.mark.slow
 @each_page_with(examples)
 def test_the_examples_run(page):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

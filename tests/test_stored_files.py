@@ -30,6 +30,7 @@ def first_keys_of(path):
     return [{key: record[key] for key in record.keys() - {"opening", "thinking"}} for record in records]
 
 
+@pytest.mark.slow
 def test_an_unfinished_event_opens_and_resumes_to_the_stored_games():
     shutil.copy(STORED / "event.db", "outflank.db")
     report = outflank_json("report")
@@ -84,6 +85,7 @@ def test_the_champions_network():
     assert sum(abs(choice.score) for choice in choices("champion:weights=network.npz,depth=1")) == 210.96875
 
 
+@pytest.mark.slow
 def test_an_event_whose_champion_has_changed_goes_on_with_a_lasting_warning():
     shutil.copy(STORED / "champion.db", "outflank.db")
     assert outflank_json("report")["warnings"] == []
@@ -121,6 +123,7 @@ def test_an_unfinished_event_of_a_game_in_a_file():
         assert [entrant.successor for entrant in StoredEvent(database).entrants()] == [None, 2, None, None]
 
 
+@pytest.mark.slow
 def test_an_unfinished_event_of_2048():
     """It has packed moves, the largest tiles, and the shorter details of a long game."""
     shutil.copy(STORED / "2048.db", "outflank.db")
@@ -148,6 +151,7 @@ def test_an_unfinished_event_of_go():
     assert [(game.set_up, game.moves) for game in from_sgf] == [(game.set_up, game.moves) for game in stored]
 
 
+@pytest.mark.slow
 def test_an_unfinished_tuning():
     """The database has the optional table of efforts, and from an earlier event that of exchanges."""
     shutil.copy(STORED / "tuning.db", "outflank.db")

@@ -75,6 +75,7 @@ def test_the_last_square_is_scored_as_the_rules_score_it():
             assert from_table(mine, theirs, square) == exact(Position(mine, theirs)), (mine, square)
 
 
+@pytest.mark.slow
 def test_looking_ahead_at_proofs_changes_no_score():
     """Version 1 weights never look ahead, and other tests check their scores against the first release's."""
     with_network, linear = Searcher(shipped_model(), 8), Searcher(load_model(VERSION_1_WEIGHTS), 8)

@@ -49,6 +49,7 @@ def test_it_plays_reversi():
     assert Game(moves=[*Game(moves=SHORTEST_GAME[:-2]).moves, choice.move]).is_over
 
 
+@pytest.mark.slow
 def test_it_follows_a_clock():
     standing = by_name(ladder("mcts", "random", "--games", 2, "--clock", "1+0.01", "--margin", 1))["mcts"]
     assert (standing["games"], standing["forfeits"]) == (2, 0)

@@ -41,6 +41,7 @@ def grades(*arguments):
     return {student["name"]: student for student in outflank_json(*arguments, "--port", 0)["students"]}
 
 
+@pytest.mark.slow
 def test_points_follow_the_games_and_everyone_has_a_row():
     students = grades(*GRADE, "--csv", "grades.csv")
     assert list(students) == ["=Bo", "Ana", "Cy", "Di", "Ed"]
@@ -72,6 +73,7 @@ def test_points_follow_the_games_and_everyone_has_a_row():
     assert "? marks a score too close" in outflank("grade").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", [["mine"], ["--submissions", "mine"], ["mine.zip"]])
 def test_a_student_gets_the_teachers_result_at_home(way):
     teachers = grades(*GRADE)["Ana"]
@@ -91,6 +93,7 @@ def test_a_class_is_not_graded_as_one_student():
     assert "give it to --submissions" in refusal("grade", "class", "--config", "rubric.toml")
 
 
+@pytest.mark.slow
 def test_check_tries_a_submission_under_the_teachers_rules():
     write("rubric.toml", f'move-time = 0.3\nagents = ["only/the/teacher/has.py"]\n{RUBRIC}')
     lay_out("mine", STUDENTS["Ana"])
@@ -104,6 +107,7 @@ def test_check_tries_a_submission_under_the_teachers_rules():
     assert (own["points"], "notebook" in own["problem"]) == (0, True)
 
 
+@pytest.mark.slow
 def test_grading_goes_on_where_it_stopped_and_regrades_only_what_changed():
     whole = grades(*GRADE, "--db", "whole.db")
     stop_after(2, KILL, *GRADE)
@@ -119,6 +123,7 @@ def test_grading_goes_on_where_it_stopped_and_regrades_only_what_changed():
     assert len(outflank_json("events")) == 2
 
 
+@pytest.mark.slow
 def test_feedback_holds_a_students_own_and_nobody_elses():
     grades(*GRADE, "--feedback", "pages")
     pages = {page.name: page.read_text() for page in Path("pages").iterdir()}
@@ -142,6 +147,7 @@ def test_feedback_holds_a_students_own_and_nobody_elses():
     assert "Ana" in refusal("report", "--agent", "Anna")
 
 
+@pytest.mark.slow
 def test_feedback_on_a_ladder_hides_why_an_opponent_forfeited():
     ladder("--submissions", "class", "--games", 2)
     outflank("report", "--feedback", "pages", "--html", "all.html")
@@ -153,6 +159,7 @@ def test_feedback_on_a_ladder_hides_why_an_opponent_forfeited():
     assert "private to" not in str(outflank_json("report", "--agent", "Ana"))
 
 
+@pytest.mark.slow
 def test_a_game_for_one_player_is_graded_on_the_baselines_seeds():
     write(
         "rubric.toml", 'rules = "2048"\n[[baselines]]\nspec = "first.py"\ngames = 3\nneeds = 0.5\npoints = 1'
@@ -165,6 +172,7 @@ def test_a_game_for_one_player_is_graded_on_the_baselines_seeds():
     ]
 
 
+@pytest.mark.slow
 def test_every_student_gets_the_same_chance():
     write("rubric.toml", f'rules = "{game_file("pig.py")}"\n{RUBRIC.replace("greedy", "other=random")}')
     grades(*GRADE)

@@ -66,6 +66,7 @@ def statuses(results):
     return {standing["name"]: (standing["status"], standing["games"]) for standing in results["standings"]}
 
 
+@pytest.mark.slow
 @needs_compilers
 @needs_sandbox
 @pytest.mark.parametrize("user", [None, pytest.param(61010, marks=needs_root)])
@@ -89,6 +90,7 @@ def test_a_whole_class_from_one_command_in_the_sandbox(user):
     assert "The submissions of a copy and one file are identical." in results["warnings"]
 
 
+@pytest.mark.slow
 def test_the_python_shapes_play_without_a_sandbox_and_their_folders_stay_as_they_were():
     lay_out("class", as_moodle_gives_it(PYTHON))
     before = {path: path.stat().st_mtime_ns for path in Path("class").rglob("*")}
@@ -99,6 +101,7 @@ def test_the_python_shapes_play_without_a_sandbox_and_their_folders_stay_as_they
     assert {path: path.stat().st_mtime_ns for path in Path("class").rglob("*")} == before
 
 
+@pytest.mark.slow
 @needs_program("make")
 @needs_program("cc")
 @needs_sandbox
@@ -136,6 +139,7 @@ def test_a_forfeit_in_java_gives_the_cause():
     assert "IllegalStateException: no weights (Bot.java, line 3)" in results["forfeits"][0]["reason"]
 
 
+@pytest.mark.slow
 def test_the_event_resumes_from_its_own_copy():
     lay_out(
         "class", as_moodle_gives_it({name: PYTHON[name] for name in ("weights above it", "a base class")})
@@ -156,6 +160,7 @@ def test_a_damaged_copy_is_named():
     assert "not the one that was stored" in refusal("add", "random", "--port", 0)
 
 
+@pytest.mark.slow
 @needs_module("distributed")
 @needs_program("cc")
 def test_submissions_travel_to_a_cluster_and_are_built_there():
@@ -170,6 +175,7 @@ def test_submissions_travel_to_a_cluster_and_are_built_there():
     assert outline() == outline("here.db") and "error: " in left_out(results)["cy"]
 
 
+@pytest.mark.slow
 def test_add_enters_the_new_and_the_changed_and_leaves_the_rest():
     first = {"Ana": {"bot.py": RANDOM_BOT}, "Bo": {"bot.py": FIRST_BOT}, "Cy": {"bot.ipynb": ""}}
     ladder("--submissions", lay_out("week 1", as_moodle_gives_it(first)), *AGAINST_RANDOM)
@@ -208,6 +214,7 @@ def test_students_are_recognised_when_a_new_assignment_gives_them_new_ids():
     }
 
 
+@pytest.mark.slow
 def test_a_student_who_cannot_start_any_more_waits_and_stops_nobody():
     flag = Path("flag").absolute()
     files = {"ana.py": bot_that(f"not os.path.exists({str(flag)!r})", "import os"), "random.py": RANDOM_BOT}
@@ -232,6 +239,7 @@ def test_a_plain_folder_warns_of_what_it_passes_over():
     assert "in class, these are not entered: cy.zip and di/." in said
 
 
+@pytest.mark.slow
 def test_add_keeps_an_agents_folder_options_and_clock_and_takes_a_config():
     source = (
         "def choose(turn, pick=0):\n    assert (pick, turn.time_allowed, open('w').read()) == (-1, 9, '1')\n"
@@ -273,6 +281,7 @@ def test_the_sandbox_hint_appears_only_when_it_is_true():
     assert {name for name, error in errors.items() if "sandbox hides" in error} == {"module", "file"}
 
 
+@pytest.mark.slow
 def test_a_gauntlet_has_several_baselines():
     lay_out(".", {"ana.py": RANDOM_BOT, "bo.py": FIRST_BOT})
     results = ladder("ana.py", "bo.py", "--baseline", "random", "--baseline", "greedy", "--games", 2)
@@ -284,6 +293,7 @@ def test_a_gauntlet_has_several_baselines():
     assert statuses(results) == {"cy": ("active", 4), "random": ("active", 2), "greedy": ("active", 2)}
 
 
+@pytest.mark.slow
 def test_events_are_listed_titled_and_deleted():
     files = {"ana.py": f"print('a secret')\n{RANDOM_BOT}", "bo.py": "def choose(turn): 1 / 0"}
     ladder("--submissions", lay_out("class", files), "--games", 2, "--title", "Week [1]")

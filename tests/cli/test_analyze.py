@@ -45,6 +45,7 @@ def test_a_games_mistakes_are_named_and_annotated():
     assert next(read_games(Path("out.sgf"))).moves == bytes(played.moves)
 
 
+@pytest.mark.slow
 def test_stored_games_and_single_positions():
     ladder("greedy", "random", "--games", 2)
     assert (
@@ -61,6 +62,7 @@ def test_a_position_may_begin_with_empty_squares():
     assert outflank_json("analyze", position, "--depth", 2)["games"][0]["position"] == str(position)
 
 
+@pytest.mark.slow
 def test_the_given_opening_of_a_stored_game_is_nobodys_mistake():
     ladder("greedy", "random", "--games", 2)
     quickly = ("--depth", 2, "--exact", 8, "--threshold", 0)

@@ -14,6 +14,7 @@ def suite_of(*scores):
     return write("suite.obf", "".join(f"{ENDING}; {entries}\n" for entries in scores))
 
 
+@pytest.mark.slow
 def test_a_loss_comes_from_the_file_or_else_from_the_champion():
     """The first legal move is b1, which scores -4."""
     file = suite_of("G8:+18; B1:-4;", "G8:+18;", "B1:+2; G8:+2;", "+18;")
@@ -45,6 +46,7 @@ def test_positions_need_scores():
     assert "no exact scores" in refusal("solve", suite_of("G8:+5; % estimated; game 1"), "--check")
 
 
+@pytest.mark.slow
 def test_solve_tells_when_the_file_differs():
     assert "agrees" in outflank("solve", suite_of("G8:+18; H1:+10;"), "--check").stderr
     assert "the file has h1 +10" in outflank("solve", "suite.obf", "--check", "--all-moves", code=1).stdout
@@ -53,6 +55,7 @@ def test_solve_tells_when_the_file_differs():
     assert [solution["differences"] for solution in solutions] == [["the file has g8 +12"], []]
 
 
+@pytest.mark.slow
 def test_the_summary_adds_up_and_its_worst_positions_are_a_suite():
     ladder(bot("pass"), "greedy", "--games", 4)
     games = outflank_json("analyze", *QUICK)["games"]

@@ -134,6 +134,7 @@ def http(*arguments):
     assert all_ended(family)
 
 
+@pytest.mark.slow
 @needs_module("uvicorn")
 def test_http(first):
     ending = random_game(1, 50).position
@@ -157,6 +158,7 @@ def test_http(first):
         ) == (403, 400)
 
 
+@pytest.mark.slow
 @needs_module("uvicorn")
 def test_thinking_time_and_waiting_requests_are_bounded():
     write(

@@ -2,12 +2,15 @@
 
 from statistics import fmean
 
+import pytest
+
 from benchmarks.adaptive import ROUND_ROBIN_GAMES, simulate
 from tests.support import KILL, by_name, ladder, outflank, outflank_json, outline, refusal, stop_after
 
 EVENT = ("random", "greedy", "other=random", "mcts:playouts=2", "last=random", "--format", "adaptive")
 
 
+@pytest.mark.slow
 def test_it_orders_a_field_like_a_round_robin_with_far_fewer_games_and_honest_intervals():
     whole = [simulate(seed) for seed in range(8)]
     adaptive = [simulate(seed, ROUND_ROBIN_GAMES * 2 // 5) for seed in range(8)]
@@ -19,6 +22,7 @@ def test_it_orders_a_field_like_a_round_robin_with_far_fewer_games_and_honest_in
     assert 0.9 <= fmean(outcome.coverage for outcome in adaptive) <= 0.99
 
 
+@pytest.mark.slow
 def test_it_resumes_to_the_same_games_and_says_that_win_rates_do_not_rank():
     results = ladder(*EVENT, "--total-games", 41, "--db", "whole.db", "-j", 1)
     assert (results["games"], results["distinct_games"], results["games_left"]) == (40, 40, 0)
@@ -28,6 +32,7 @@ def test_it_resumes_to_the_same_games_and_says_that_win_rates_do_not_rank():
     assert outline() == outline("whole.db")
 
 
+@pytest.mark.slow
 def test_a_newcomer_brings_more_games_and_gets_the_first_of_them():
     ladder(*EVENT, "--total-games", 40)
     results = outflank_json("add", "new=greedy", "--port", 0)

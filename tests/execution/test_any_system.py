@@ -43,6 +43,7 @@ ENGINE = """
 """
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_games_that_the_first_release_played_on_linux():
     released = json.loads((ROOT / "tests" / "stored" / "1" / "surface.json").read_text())
     assert surface.seeded_events() == released["seeded_events"]
@@ -140,6 +141,7 @@ def test_moves_are_timed_finely():
     assert all(seconds > 0 for game in stored_games() for seconds in game.played.times)
 
 
+@pytest.mark.slow
 def test_an_agent_without_a_game_does_not_run_in_a_timed_event():
     beat = "import threading\ndef beat():\n    while open('beats', 'a').write('.'):\n        time.sleep(0.01)"
     bot("", "trainer.py", top=f"{beat}\nthreading.Thread(target=beat, daemon=True).start()")
@@ -162,6 +164,7 @@ def test_an_agent_without_a_game_does_not_run_in_a_timed_event():
     assert sizes[0] == sizes[5] and sizes[-1] != sizes[-6]
 
 
+@pytest.mark.slow
 def test_the_memory_of_an_agents_child_counts():
     write("hoard.py", "import time\nhoard = b'x' * 400_000_000\ntime.sleep(30)")
     bot("subprocess.run([sys.executable, 'hoard.py'])", top="import subprocess")

@@ -100,11 +100,13 @@ def agents_of(worker):
     return psutil.Process(worker.pid).children(recursive=True)
 
 
+@pytest.mark.slow
 def test_a_local_cluster_plays_the_same_games(local_games):
     ladder(*EVENT, "--cluster", "local:2")
     assert outline() == local_games
 
 
+@pytest.mark.slow
 def test_a_worker_killed_mid_batch_and_one_that_joins_late(dask, local_games):
     first = dask.start_worker()
     with started(
@@ -124,6 +126,7 @@ def test_a_worker_killed_mid_batch_and_one_that_joins_late(dask, local_games):
     assert all_ended(agents) and not agents_of(late)
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_and_a_resumed_event(dask, local_games):
     worker = dask.start_worker()
     with started("ladder", *EVENT, "--cluster", dask.address, "--pace", 0.002, "--port", 0) as runner:

@@ -76,6 +76,7 @@ def test_what_an_agent_prints_goes_to_a_capped_log():
     assert "xxx" not in done.stdout + done.stderr and "forfeited" not in done.stdout
 
 
+@pytest.mark.slow
 def test_a_late_reply_costs_only_its_own_game():
     ladder(
         bot("if not turn.moves: time.sleep(1.5)"),
@@ -94,6 +95,7 @@ def test_slow_loading_is_off_the_clock():
     assert not ladder(bot("", top="time.sleep(1.5)"), "random", "--games", 2, "--move-time", 1)["forfeits"]
 
 
+@pytest.mark.slow
 def test_an_agent_that_cannot_start_stops_the_event_before_it_begins():
     assert "bot cannot start: SyntaxError" in refusal("ladder", bot("if"), "random", "--port", 0)
     assert "did not finish loading" in refusal(
@@ -119,6 +121,7 @@ def test_wins_without_a_legal_move_and_subfolders_are_pointed_out():
     assert "one never made a legal move" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_failed_batch_is_replayed_singly_to_find_the_fault():
     bot("if turn.rng.random() < 0.01: os._exit(1)")
     outlines = []
@@ -138,6 +141,7 @@ def test_choose_many_gets_many_games_in_one_call():
     assert 8 <= max(map(int, next(Path().glob("outflank-logs/*/*.log")).read_text().split())) <= 32
 
 
+@pytest.mark.slow
 @wine_lacks("CPU times for another process; it gives the caller's own")
 def test_thinking_on_the_opponents_time_is_reported():
     bot(
@@ -153,6 +157,7 @@ def test_more_timed_games_than_cores_get_a_warning():
     assert "may lose on time" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_pool_stays_small_however_many_agents_enter():
     most = 0
     with started("ladder", *(f"{n}=random" for n in range(7)), "--games", 2, "-j", 1, "--port", 0) as runner:
@@ -187,6 +192,7 @@ def test_no_agent_or_grandchild_outlives_the_runner(how):
     assert all_ended(family)
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_the_sandbox_hides_rivals_the_database_and_the_network(tmp_path):
     write("class/rival.py", RANDOM_BOT)
@@ -203,6 +209,7 @@ open("left-behind", "w").close()""", "class/spy.py")  # fmt: skip
     assert by_name(ladder("class", "--games", 2))["spy"]["forfeits"] == 2
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_check_in_the_sandbox_explains_a_hidden_helper():
     outflank("check", write("helper.py", RANDOM_BOT), "--sandbox")

@@ -110,6 +110,7 @@ def test_rules_that_differ_between_processes_start_no_event(stones, words):
     assert words in outflank("check", "--rules", "nim.py", code=1, env=environment).stdout
 
 
+@pytest.mark.slow
 def test_ctrl_c_twice_ends_rules_that_loop_for_ever():
     faulty("while self.stones < 9: open('stuck', 'w').close()")
     with started("match", "random", "b=random", *LONG_GAME) as runner:

@@ -67,6 +67,7 @@ def test_end_game_runs_after_the_agents_own_exception():
     assert Path("ends").read_text().split() == ["crash", "crash"]
 
 
+@pytest.mark.slow
 def test_ctrl_c_waits_for_end_game_and_a_second_one_does_not():
     with_hooks("open('began', 'w'); time.sleep(2); open('saved', 'w'); time.sleep(200)")
     with started("match", "bot.py", "random", "-j", 1, "--start-timeout", 200, "--port", 0) as runner:
@@ -79,6 +80,7 @@ def test_ctrl_c_waits_for_end_game_and_a_second_one_does_not():
     assert runner.returncode == 130
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", [1, 4])
 def test_an_end_game_that_hangs_is_named_and_waited_for_once(batch):
     with_hooks("print('called'); time.sleep(200)")
@@ -103,6 +105,7 @@ def test_an_end_game_that_hangs_is_named_and_waited_for_once(batch):
     assert next(Path().glob("outflank-logs/*/*.log")).read_text() == "called\n"
 
 
+@pytest.mark.slow
 def test_a_death_in_end_game_is_reported_and_costs_no_game():
     results = ladder(with_hooks("os._exit(3)"), "random", "--games", 4)
     assert (results["games"], results["forfeits"]) == (4, [])

@@ -65,6 +65,7 @@ def test_an_agent_without_a_game_is_suspended_with_its_children_if_the_event_is_
     assert ("TT" in log_of("watcher")) is bool(clock)
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_the_sandbox_suspends_an_agent_on_its_opponents_turn():
     spinner = (
@@ -97,6 +98,7 @@ def test_the_sandbox_caps_processes(user):
     assert f"limit {SANDBOX_LIMIT + 8}" in log_of("bot")
 
 
+@pytest.mark.slow
 @needs_sandbox
 @needs_root
 @pytest.mark.parametrize(("user", "flags"), [(61002, []), (61003, ["--sandbox"])])

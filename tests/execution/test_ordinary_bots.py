@@ -73,6 +73,7 @@ def test_only_the_start_of_a_long_line_is_read():
     assert len(list(line)) == 1000 - 64
 
 
+@pytest.mark.slow
 @needs_sandbox
 @needs_program("javac")
 def test_java_finds_its_security_settings_in_the_sandbox():
@@ -101,6 +102,7 @@ def test_the_sandbox_works_in_an_environment_made_from_a_linked_python():
     assert plays(write("bot.py", RANDOM_BOT), "--sandbox", command=["env/bin/python", "-P", "-m", "outflank"])
 
 
+@pytest.mark.slow
 @needs_module("distributed")
 def test_a_local_cluster_needs_no_main_guard():
     write("script.py", """
@@ -121,6 +123,7 @@ def test_a_file_name_that_is_not_utf_8_stops_only_its_own_agent():
     assert left_out["error"].endswith("Jos\\xe9.py is not valid UTF-8, so it needs another name")
 
 
+@pytest.mark.slow
 @windows_lacks("locale for file names")
 def test_names_beyond_ascii_in_an_ascii_locale():
     assert "set LC_ALL=C.UTF-8" in refusal("ladder", "José=random", "greedy", env=ASCII_LOCALE)
@@ -139,6 +142,7 @@ def test_a_traceback_keeps_the_frames_of_a_folder_named_like_ours():
     assert "outflank-bots" in failures.traceback_of(caught.value)
 
 
+@pytest.mark.slow
 def test_a_slow_start_shows_its_progress():
     for number in range(5):
         bot("", f"class/{number}.py", top="time.sleep(0.9)")

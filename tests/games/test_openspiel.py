@@ -50,6 +50,7 @@ def test_the_rules_agree_move_for_move(ours, theirs, board):
     assert {-1, 1} <= results and (passes or theirs != "othello")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["hex", "amazons"])
 def test_a_ladder_runs(game):
     results = ladder("random", "mcts:playouts=2", "b=random", "--rules", f"openspiel:{game}", "--games", 2)

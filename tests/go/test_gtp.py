@@ -25,6 +25,7 @@ def always_answering(answer):
     return f"engine=gtp:{system.join_command(words)}"
 
 
+@pytest.mark.slow
 @needs_program("gnugo")
 def test_gnu_go_plays_two_games_and_counts_the_same_winners():
     results = ladder(GNU_GO_AGENT, "random", "--rules", "go:size=9", "--games", 2, "--clock", "300+2")

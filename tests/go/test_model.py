@@ -19,6 +19,7 @@ def test_the_shipped_model_is_small_and_says_where_it_came_from():
     assert "Fox" in recipe["credit"] and recipe["command"].startswith("outflank train transformer")
 
 
+@pytest.mark.slow
 def test_it_plays_whole_games_and_beats_random():
     results = ladder("transformer", "random", "--rules", "go", "--games", 6)
     assert by_name(results)["transformer"]["wins"] >= 4
@@ -54,6 +55,7 @@ def test_what_it_cannot_do_is_refused(arguments, words):
     assert words in refusal(*arguments)
 
 
+@pytest.mark.slow
 @needs_module("transformers")
 def test_training_from_an_archive():
     for number in range(6):

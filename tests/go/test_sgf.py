@@ -100,6 +100,7 @@ def test_an_event_starts_from_a_handicap_and_is_exported():
         assert game.get_root().get("RE") == f"{'B' if lead > 0 else 'W'}+{abs(lead):g}"
 
 
+@pytest.mark.slow
 @needs_data
 def test_every_game_from_the_fox_server_replays_or_is_named_with_its_cause():
     said = outflank("convert", DATA / "go" / "fox-pro.tar.xz", "-o", "all.jsonl", "--skip-bad").stderr

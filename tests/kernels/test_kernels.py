@@ -68,6 +68,7 @@ def test_every_form_of_import_counts():
     assert {"outflank.a", "outflank.b", "outflank.c", "outflank.c.d", "outflank.e"} <= names
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_heals_itself(monkeypatch):
     monkeypatch.setenv(cache.CACHE_VARIABLE, str(Path("cache").absolute()))
 
@@ -88,6 +89,7 @@ def test_a_damaged_cache_heals_itself(monkeypatch):
     assert compiles()
 
 
+@pytest.mark.slow
 def test_a_full_cache_disk_is_named(monkeypatch):
     monkeypatch.setenv(cache.CACHE_VARIABLE, str(Path("cache").absolute()))
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")

@@ -37,6 +37,7 @@ outflank.add_agents(last, port=0, jobs=1)
 """
 
 
+@pytest.mark.slow
 def test_functions_classes_and_instances_play_as_they_were_when_given():
     subprocess.run([sys.executable, write("script.py", SCRIPT)], check=True)
     results = outflank_json("report")

@@ -29,6 +29,7 @@ from tests.support import (
 )
 
 
+@pytest.mark.slow
 def test_a_round_robin_from_start_to_export():
     results = ladder("random", "greedy", "deep=alphabeta:depth=4", "--games", 8, "--seed", 1)
     assert (results["games"], results["distinct_games"], results["standings"][0]["name"]) == (24, 24, "deep")
@@ -52,6 +53,7 @@ def test_a_round_robin_from_start_to_export():
         )
 
 
+@pytest.mark.slow
 def test_one_seed_gives_the_same_games_at_any_width():
     agents = (
         write("bot.py", RANDOM_BOT),
@@ -88,6 +90,7 @@ def test_a_gauntlets_opponents_get_the_same_openings():
     assert [game.played.moves[:8] for game in games[:4]] == [game.played.moves[:8] for game in games[4:]]
 
 
+@pytest.mark.slow
 def test_a_new_version_runs_the_gauntlet_again():
     ladder(write("mine.py", RANDOM_BOT), "greedy", "random", "--format", "gauntlet", "--games", 2)
     for version in (2, 3):
@@ -106,6 +109,7 @@ def test_swiss_has_no_rematch_and_no_second_bye():
     assert sum(standing["points"] for standing in results["standings"]) == 12
 
 
+@pytest.mark.slow
 def test_a_knockout_leaves_the_strongest():
     results = ladder(
         "a=random",
@@ -127,6 +131,7 @@ def test_a_knockout_leaves_the_strongest():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("agents", "cap", "code", "result"), [
     (("alphabeta:depth=3", "random"), 2000, 0, "passed"),
     (("random", "alphabeta:depth=3"), 2000, 1, "failed"),
@@ -141,6 +146,7 @@ def test_the_sprts_verdict_is_the_exit_code(agents, cap, code, result):
     assert sum(sprt["pentanomial"]) < 100
 
 
+@pytest.mark.slow
 def test_a_standing_ladder_plays_only_what_is_new():
     write("open_event/one.py", RANDOM_BOT)
     ladder("open_event", "greedy", "random", "--games", 2)
@@ -174,6 +180,7 @@ def test_a_config_gives_each_agent_its_options_clock_and_folder():
     assert (mine["games"], mine["forfeits"]) == (2, 0)
 
 
+@pytest.mark.slow
 def test_the_example_config_plays():
     assert by_name(ladder("--config", EXAMPLES / "event.toml", "--games", 2))["random"]["elo"] == 0
 
@@ -197,6 +204,7 @@ def test_games_can_start_from_set_up_positions():
     assert Game(line["start"], line["moves"]).winner == line["winner"]
 
 
+@pytest.mark.slow
 @needs_data
 def test_xot_openings():
     ladder("random", "greedy", "--games", 4, "--openings", path := DATA / "xot" / "openingssmall.txt")
@@ -227,6 +235,7 @@ def test_the_python_interface_takes_paths_and_numpys_numbers():
     assert package.run_ladder([td, "random"], games=np.int64(2), port=0).games == 2
 
 
+@pytest.mark.slow
 def test_export_picks_an_agents_losses():
     losses = by_name(ladder("greedy", "random", "td:depth=1", "--games", 6))["greedy"]["losses"]
     outflank("export", "--agent", "greedy", "--result", "loss", "-o", "lost.jsonl")
@@ -260,6 +269,7 @@ def test_openings_that_transpose_do_not_make_distinct_games():
         assert words in done.stdout
 
 
+@pytest.mark.slow
 def test_an_agent_that_loses_every_game_is_only_bounded():
     write("never.py", "def choose(turn): pass")
     results = ladder("never.py", "greedy", "random", "--games", 40)

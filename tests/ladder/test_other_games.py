@@ -71,6 +71,7 @@ def test_openings_come_from_a_file_of_move_names():
     assert "game 1: move 2: '9' is not among the legal moves" in error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", ["pig.py", "pig.py:solo=true"])
 @pytest.mark.parametrize(
     "flags",
@@ -91,6 +92,7 @@ def test_a_seed_gives_the_same_games_and_dice_however_they_are_run(rules, flags)
     assert {game.played.opening for game in games} == {0} and sum(game.played.chance_moves for game in games)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["gauntlet", "swiss", "knockout"])
 def test_every_format(format):
     agents = (bot("raise ValueError", "broken.py"), "random", "b=random", write("perfect.py", PERFECT))
@@ -112,6 +114,7 @@ def test_an_sprt_from_a_config_and_from_python():
     assert run_ladder(["random", "mcts"], rules=Path("class/nim.py"), games=2, port=0).games == 2
 
 
+@pytest.mark.slow
 def test_an_event_resumes_with_the_rules_that_it_began_with():
     event = ("match", "random", "b=random", "--rules", game_file("pig.py"), "--games", 150, "--seed", 3)
     outflank(*event, "--db", "whole.db", "--port", 0)
@@ -122,6 +125,7 @@ def test_an_event_resumes_with_the_rules_that_it_began_with():
     assert outline() == outline("whole.db")
 
 
+@pytest.mark.slow
 def test_faults_and_clocks():
     agents = {
         "wrong": ("return 9", "illegal", "played 9, which is not a legal move"),
@@ -210,11 +214,13 @@ def test_remote_agents_must_have_the_same_game():
     assert (results["games"], results["forfeits"]) == (2, [])
 
 
+@pytest.mark.slow
 def test_the_monitor_follows_another_game():
     done = outflank("demo", "--rules", CONNECT_FOUR, "--games", 2, "--pace", 0.02, "--port", 0)
     assert "Round robin of connect_four.py" in done.stderr and " beat " in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", ["nim.py", "pig.py:solo=true"])
 def test_a_new_agent_passes_its_check(rules):
     game_file(rules.partition(":")[0])
@@ -235,6 +241,7 @@ def test_an_installed_game():
     assert "unknown game 'matches'" in refusal("report", "--game", 1)
 
 
+@pytest.mark.slow
 def test_agents_that_play_alone_get_the_same_dice():
     roller = "def choose(turn):\n    return int(turn.position.at_stake > 9)\n"
     quitter = (
@@ -258,6 +265,7 @@ def test_agents_that_play_alone_get_the_same_dice():
     assert float(best["mean_score"]) == pytest.approx(mean(scores))
 
 
+@pytest.mark.slow
 def test_json_lines_are_converted_without_running_the_file_that_they_name():
     game_file("nim.py", "import outflank", "import outflank; open('ran', 'w').close()")
     ladder(bot("return 9"), "random", "mcts", "--rules", "nim.py:stones=12", "--games", 2)
@@ -281,6 +289,7 @@ def test_json_lines_are_converted_without_running_the_file_that_they_name():
     assert json.loads(Path("c.jsonl").read_text())["tags"] == {"rules": "standard"}
 
 
+@pytest.mark.slow
 def test_a_command_that_cannot_serve_a_game_says_so():
     nim, alone = game_file("nim.py"), f"{game_file('pig.py')}:solo=true"
     ladder("random", "mcts", "--rules", nim, "--games", 2)

@@ -25,6 +25,7 @@ from tests.support import (
 FIELD = ("a=random", "b=random", "greedy", "--seed", 5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("event", "total"), [
     (["--games", 10], 30), (["--games", 10, "--format", "swiss"], 30), (["--games", 14, "--format", "knockout"], 28),
     (["--games", 14, "--format", "gauntlet"], 28),
@@ -40,6 +41,7 @@ def test_an_event_that_was_killed_resumes_to_the_games_of_an_unbroken_one(event,
     assert outline() == outline("unbroken.db")
 
 
+@pytest.mark.slow
 @windows_lacks("limit on a file's size, which stands in for a full disk here")
 def test_a_full_disk_stops_the_event_and_loses_nothing():
     event = (*FIELD, "--games", 100, "--batch", 4)
@@ -50,6 +52,7 @@ def test_a_full_disk_stops_the_event_and_loses_nothing():
     assert outline() == outline("unbroken.db")
 
 
+@pytest.mark.slow
 def test_a_changed_file_is_refused_with_ways_to_go_on():
     stop_after(1, KILL, "match", write("bot.py", RANDOM_BOT), "random", "--games", 40)
     write("bot.py", f"{RANDOM_BOT}# changed\n")
@@ -58,6 +61,7 @@ def test_a_changed_file_is_refused_with_ways_to_go_on():
     assert (results["games"], results["warnings"]) == (40, ["bot: its files changed during the event."])
 
 
+@pytest.mark.slow
 def test_two_runners_share_a_file_but_not_an_event():
     with started("match", "random", "greedy", "--games", 1000, "--pace", 0.002, "--port", 0) as first:
         read_until(first.stderr, "Event 1")
@@ -67,6 +71,7 @@ def test_two_runners_share_a_file_but_not_an_event():
     assert outflank_json("report", "--event", 1)["games_left"] > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_changed", [False, True])
 def test_a_project_that_was_moved_resumes(monkeypatch, is_changed):
     write("old/bots/mine.py", f"import helper\n{RANDOM_BOT.replace('(turn)', '(turn, table)')}")

@@ -28,6 +28,7 @@ def tuning(*more, games=120):
     return ["tune", *arguments, "--games", games, "--seed", 1, *more]
 
 
+@pytest.mark.slow
 def test_it_improves_an_agent_and_its_last_line_confirms_that():
     text = outflank(*tuning("--port", 0)).stdout
     results = outflank_json("report")
@@ -42,6 +43,7 @@ def test_it_improves_an_agent_and_its_last_line_confirms_that():
     assert outflank_json(*command, "--port", 0, "--seed", 2)["sprt"]["result"] == "passed"
 
 
+@pytest.mark.slow
 def test_a_killed_tuning_resumes_to_the_same_games():
     whole = outflank_json(*tuning("--port", 0, "--db", "whole.db", "-j", 1))
     stop_after(20, KILL, *tuning())
@@ -51,6 +53,7 @@ def test_a_killed_tuning_resumes_to_the_same_games():
     assert "not to a tuning event" in refusal("add", "random", "--port", 0)
 
 
+@pytest.mark.slow
 @needs_module("distributed")
 def test_a_cluster_finds_the_same():
     local = outflank_json(*tuning("--port", 0, games=24))

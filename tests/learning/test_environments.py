@@ -107,6 +107,7 @@ def test_games_as_arrays():
         assert data["legal"][np.arange(18), data["moves"]].all()
 
 
+@pytest.mark.slow
 def test_the_example_is_short_and_rates_its_checkpoints():
     source = (EXAMPLES / "self_play.py").read_text()
     assert len(source.splitlines()) < 100

@@ -68,6 +68,7 @@ def test_weights_come_back_unchanged_from_floats():
         assert np.array_equal(array, arrays[name]), name
 
 
+@pytest.mark.slow
 def test_a_training_goes_on_from_weights_and_learns_from_game_files():
     write("games.txt", "\n".join(random_game(seed).transcript for seed in range(60)))
     options = ("--games", 300, "--depth", 2, "--solved-empties", 8, "--start-from", SHIPPED_WEIGHTS)

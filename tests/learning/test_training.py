@@ -67,6 +67,7 @@ TRAINERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "stop"), [("td", 100), ("ntuple", 100), ("patterns", 200)])
 def test_an_interrupted_training_ends_with_the_same_weights(kind, stop, monkeypatch):
     monkeypatch.setattr(training, "_FIRST_ROUND", 100)
@@ -83,6 +84,7 @@ def test_an_interrupted_training_ends_with_the_same_weights(kind, stop, monkeypa
     assert said[0].startswith("Going on after") and not list(Path().glob("*.checkpoint"))
 
 
+@pytest.mark.slow
 def test_the_default_td_training_beats_random_and_enters_a_ladder():
     curve = outflank_json("train", "td", "-o", "mine.npz")["curve"]
     assert (curve[-1]["games"], curve[0]["against_random"] < 0.7, curve[-1]["against_random"] >= 0.8) == (

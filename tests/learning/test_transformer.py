@@ -54,6 +54,7 @@ def test_the_shipped_model_is_small_and_says_where_it_came_from():
     assert "WTHOR" in recipe["credit"] and recipe["command"].startswith("outflank train transformer")
 
 
+@pytest.mark.slow
 @needs_data
 def test_the_shipped_model_is_not_broken():
     """The marks are far below its figures, so that no model is chosen to pass them."""
@@ -84,6 +85,7 @@ def test_a_model_that_learned_from_the_test_games_is_not_measured_on_them():
     assert "without a test split" in refusal("study", "transformer", games_file(), "--split", "test")
 
 
+@pytest.mark.slow
 @needs_torch
 def test_numpy_gives_pytorchs_logits():
     import torch
@@ -103,6 +105,7 @@ def test_numpy_gives_pytorchs_logits():
         np.testing.assert_allclose(found, expected, atol=1e-3)
 
 
+@pytest.mark.slow
 @needs_torch
 def test_a_tiny_model_learns_and_resumes_exactly(monkeypatch):
     from outflank.learning.transformer.training import Settings, train

@@ -147,6 +147,7 @@ def test_the_screen_shows_the_clocks_and_a_loss_on_time(now):
     drive(Play(human_game([], time_control=TimeControl.of(5)), PLAIN), script)
 
 
+@pytest.mark.slow
 def test_play_says_what_is_wrong_with_a_start():
     write("two.txt", f"f5d6\n{SHORTEST_GAME}\n")
     assert "2 games; choose one with --game N" in refusal("play", "--start", "two.txt")

@@ -97,6 +97,7 @@ def feed(queue):
         yield queue.pop(0) if queue else None
 
 
+@pytest.mark.slow
 def test_the_monitor():
     queue = [update(256)]
 

@@ -10,6 +10,8 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pytest
+
 from outflank.games.reversi.records.reading import read_games
 from tests.support import COMMAND, SHORTEST_GAME, address_in, free_port, refusal, running, started
 
@@ -52,6 +54,7 @@ def on_a_terminal(*arguments, columns=80):
         os.close(theirs)
 
 
+@pytest.mark.slow
 def test_the_demo_shows_boards_and_then_win_rates():
     with on_a_terminal("demo", "--pace", 0.01, "--games", 2, "--port", 0) as terminal:
         terminal.expect("move ")
@@ -69,6 +72,7 @@ def test_ctrl_c_in_the_monitor_stops_the_event():
         terminal.expect("outflank resume")
 
 
+@pytest.mark.slow
 def test_a_monitor_picks_up_a_server_that_comes_back():
     port = free_port()
     with (

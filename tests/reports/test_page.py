@@ -42,6 +42,7 @@ def report():
     return Path("out.html").absolute().as_uri()
 
 
+@pytest.mark.slow
 def test_it_shows_every_game_and_names_stay_text():
     write("event.toml", f'agents = [{{spec = "random", name = "{HOSTILE}"}}, "greedy", "random"]')
     results = ladder("--config", "event.toml", "--games", 4)
@@ -61,6 +62,7 @@ def test_it_shows_every_game_and_names_stay_text():
     assert len(requests) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rules", [str(EXAMPLES / "connect_four.py"), "pig.py:solo=true"], ids=["look", "text"]
 )
@@ -83,6 +85,7 @@ def test_it_draws_another_game(rules):
         assert not page.locator("img").count()
 
 
+@pytest.mark.slow
 def test_it_draws_go_with_the_captured_stones_gone():
     ladder("random", "b=random", "--rules", "go:size=7", "--games", 2)
     last = open_rules("go:size=7").state_after(None, stored_games()[0].played.moves)
@@ -93,6 +96,7 @@ def test_it_draws_go_with_the_captured_stones_gone():
     assert "".join(titles) == last.board and any(last.captures)
 
 
+@pytest.mark.slow
 @at_both_widths
 def test_a_long_name_leaves_room_for_the_figures(size):
     ladder(f"{LONG_NAME}=random", "greedy", "random", "--format", "swiss", "--games", 10)
@@ -110,6 +114,7 @@ def test_a_long_name_leaves_room_for_the_figures(size):
         assert "has a bye, which counts as a win" in page.inner_text("#rounds")
 
 
+@pytest.mark.slow
 def test_one_broken_bot_hides_no_other_reason_and_the_list_goes_on():
     ladder(
         bot("return 'z9'", "broken.py"), bot("raise ValueError('only me')", "rare.py"), "random", "--games", 2
@@ -135,6 +140,7 @@ def test_one_broken_bot_hides_no_other_reason_and_the_list_goes_on():
         assert (page.inner_text("#found"), discs_on(page)) == ("No game matches.", "")
 
 
+@pytest.mark.slow
 def test_a_margin_that_is_not_the_difference_of_the_discs_is_explained():
     write("opening.txt", SHORTEST_GAME[:-2])
     write(
@@ -148,6 +154,7 @@ def test_a_margin_that_is_not_the_difference_of_the_discs_is_explained():
         assert "Empty squares count for the winner" in page.inner_text("#outcome")
 
 
+@pytest.mark.slow
 def test_the_verdict_comes_first_and_names_the_agents():
     write("old.py", RANDOM_BOT)
     outflank_json("match", "new=alphabeta:depth=2", "old.py", "--sprt", "0,100", "--seed", 1, "--port", 0)
@@ -159,6 +166,7 @@ def test_the_verdict_comes_first_and_names_the_agents():
         assert page.locator("#verdict").bounding_box()["y"] < page.locator("#standings").bounding_box()["y"]
 
 
+@pytest.mark.slow
 @at_both_widths
 def test_it_works_by_keyboard(size):
     ladder("random", "greedy", "b=random", "--games", 2)

@@ -149,6 +149,7 @@ def test_listening_beyond_loopback_needs_keys():
     assert "--insecure" in refusal("server", "--host", "0.0.0.0")
 
 
+@pytest.mark.slow
 def test_keys_decide_who_may_take_a_name():
     for name in ("server", "member", "rival", "stranger"):
         outflank("keys", name)
@@ -176,6 +177,7 @@ def test_a_client_says_when_no_server_answers(command):
         assert "no Outflank server" in refusal(*command, "--connect", unused.getsockname()[1], "--wait", 0)
 
 
+@pytest.mark.slow
 def test_a_remote_agent_that_leaves_for_good_forfeits():
     with started(
         "match", "remote:hand", "random", "--games", 4, "--join-timeout", 2, "--port", 0, "--json"

@@ -35,6 +35,7 @@ def reader():
         yield connection.execute("SELECT COUNT(*) FROM games").fetchone()[0]
 
 
+@pytest.mark.slow
 def test_an_event_waits_for_a_reader_and_loses_no_game():
     with long_event(40) as runner:
         with reader():
@@ -48,6 +49,7 @@ def test_an_event_waits_for_a_reader_and_loses_no_game():
     assert (json.loads(output)["games"], Path("began").read_text()) == (40, "x" * 40)
 
 
+@pytest.mark.slow
 def test_ctrl_c_works_during_the_wait_and_says_what_was_not_stored():
     with long_event(1000) as runner, reader() as stored:
         read_until(runner.stderr, "another program holds")

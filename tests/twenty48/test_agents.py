@@ -89,6 +89,7 @@ def test_a_search_for_a_time_gives_the_move_of_the_depth_that_it_finished(monkey
     assert Expectimax(depth=6).choose(turn).depth == 1
 
 
+@pytest.mark.slow
 def test_agents_play_the_same_games_and_the_report_compares_them():
     results = ladder("a=expectimax:depth=0", "b=expectimax:depth=0", "greedy", "random", *GAME, "--games", 5)
     games, standings = stored_games(), by_name(results)
@@ -113,6 +114,7 @@ def test_agents_play_the_same_games_and_the_report_compares_them():
         assert next(csv.DictReader(rows))["reached 64"] == "1"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -128,6 +130,7 @@ def test_the_games_are_the_same_however_they_are_run(options):
     assert [s["tile_rates"] for s in other["standings"]] == [s["tile_rates"] for s in usual["standings"]]
 
 
+@pytest.mark.slow
 def test_a_resumed_event_and_an_added_agent_get_the_same_games():
     ladder(bot(""), *GAME, "--games", 4)
     whole = outline()
@@ -164,6 +167,7 @@ def test_a_program_plays_by_lines():
     assert (results["forfeits"], results["differences"][0]["mean"]) == ([], 0)
 
 
+@pytest.mark.slow
 def test_games_start_from_the_boards_of_an_openings_file():
     spy = bot("assert turn.start.tiles[0] == 32768", "spy.py")
     results = ladder(
@@ -176,6 +180,7 @@ def test_games_start_from_the_boards_of_an_openings_file():
     assert json.loads(Path("a.jsonl").read_text().splitlines()[0])["start"] == "FF12000000000000"
 
 
+@pytest.mark.slow
 def test_what_needs_two_players_or_another_game_is_refused_by_name():
     for words, cause in {
         ("ladder", "random", "--anchor", "random"): "--anchor needs two players",
@@ -189,6 +194,7 @@ def test_what_needs_two_players_or_another_game_is_refused_by_name():
         assert cause in refusal(*words, *GAME)
 
 
+@pytest.mark.slow
 def test_the_first_agent_and_the_demo_need_no_tables(no_tables):
     outflank("new", "mine.py", *GAME)
     outflank("check", "mine.py", *GAME)
@@ -202,6 +208,7 @@ def figures(row):
     return row["games"], row["mean_score"], row["mean_score_error"], row["tile_rates"]
 
 
+@pytest.mark.slow
 def test_a_study_in_the_kernels_plays_the_referees_games():
     study = ("study", "depth", "expectimax", *GAME, "--depths", "0,1", "--games", 3, "--seed", 7)
     inside, refereed = outflank_json(*study)["depths"], outflank_json(*study, "--db", "kept.db")["depths"]

@@ -109,6 +109,7 @@ def test_a_bad_log_names_its_cause(log, cause):
         read(log.encode())
 
 
+@pytest.mark.slow
 def test_analyze_finds_the_poor_move_in_a_stored_game_and_scores_a_board(no_tables):
     careless = write("careless.py", "def choose(turn): return turn.legal_moves[-1]")
     ladder(careless, "--rules", 2048, "--games", 1, "--openings", write("board.txt", IN_A_CORNER))
@@ -127,6 +128,7 @@ def test_analyze_finds_the_poor_move_in_a_stored_game_and_scores_a_board(no_tabl
     assert "there is no file lost.vrs" in refusal("analyze", "lost.vrs", "--rules", 2048)
 
 
+@pytest.mark.slow
 def test_analyze_and_convert_know_a_log_by_its_prefix(no_tables):
     Path("old.txt").write_text(f"replay_{old_log(MOVES)}")
     Path("new.vrs").write_text(new_log(MOVES), encoding="latin-1")
@@ -186,6 +188,7 @@ def test_replay_steps_by_slides_and_tiles_have_their_colours():
     assert len({cell.background for cell in CELLS.values()}) == 18
 
 
+@pytest.mark.slow
 @needs_program("chromium")
 @needs_module("playwright")
 def test_the_page_replays_a_game_to_its_last_board():

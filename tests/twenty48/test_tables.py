@@ -150,6 +150,7 @@ def test_each_table_is_asked_where_its_least_tile_can_stand():
             assert not {cell + step for cell in use.anchor_cells for step in (1, 4)} & set(large)
 
 
+@pytest.mark.slow
 @wine_lacks("symbolic links, which bring the compiled kernels into this test's cache")
 def test_train_tables_says_the_cost_first_and_builds_only_what_is_missing(no_tables):
     def train():

@@ -44,6 +44,7 @@ def press(page, selector):
     page.keyboard.press("Space" if selector == "#file" else "Enter")
 
 
+@pytest.mark.slow
 @needs_sandbox
 @at_both_widths
 @pytest.mark.parametrize("use", [click, press], ids=["mouse", "keyboard"])
@@ -84,6 +85,7 @@ def test_from_an_upload_to_its_place_on_the_board(size, use):
     assert all(address.startswith(site.url) and token not in address for address in addresses)
 
 
+@pytest.mark.slow
 @at_both_widths
 def test_every_page_fits_and_survives_a_reload(size):
     ladder(f"{LONG_NAME}=random", "alphabeta:depth=2", "greedy", "--format", "knockout", "--games", 2)
@@ -118,6 +120,7 @@ def test_every_page_fits_and_survives_a_reload(size):
         expect(page.locator("#found")).to_have_text("No game matches.")
 
 
+@pytest.mark.slow
 def test_pages_follow_an_event_and_say_when_it_or_the_site_has_stopped():
     invite("nobody")
     with browser_page(PHONE) as page:

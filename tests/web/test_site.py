@@ -40,6 +40,7 @@ def messages(site, event):
                 yield json.loads(line[6:])
 
 
+@pytest.mark.slow
 def test_the_api_gives_what_report_gives_for_every_kind_of_event():
     write("openings.txt", "f5d6c3d3c4\nf5d6c4d3c3\n")
     ladder("random", "greedy", bot("1 / 0"), "--format", "swiss", "--games", 2)
@@ -78,6 +79,7 @@ def test_every_page_of_a_stored_database_opens_and_leaves_it_unchanged(name):
     assert Path("outflank.db").read_bytes() == stored.read_bytes()
 
 
+@pytest.mark.slow
 def test_bad_addresses_get_a_cause():
     ladder("random", "greedy", "--games", 2)
     with serving() as site:
@@ -106,6 +108,7 @@ def test_it_answers_only_to_its_own_names():
         assert "default-src 'self'" in site.ask("/").headers["Content-Security-Policy"]
 
 
+@pytest.mark.slow
 def test_a_held_or_damaged_database_is_named_and_does_no_lasting_harm():
     ladder("random", "greedy", "--games", 2, "--title", "First")
     ladder("random", "greedy", "--games", 2)
@@ -119,6 +122,7 @@ def test_a_held_or_damaged_database_is_named_and_does_no_lasting_harm():
         assert site.page("/events/1").status == 200
 
 
+@pytest.mark.slow
 def test_moves_are_pushed_and_the_end_of_a_run_is_told():
     ladder("random", "greedy", "--games", 2)
     with serving() as site:

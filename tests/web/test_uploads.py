@@ -44,6 +44,7 @@ def small_ladder():
     ladder("random", "greedy", "--games", 2, "--move-time", 10)
 
 
+@pytest.mark.slow
 def test_only_an_upload_that_passes_enters_and_it_replaces_the_last():
     token = invite("Ada Lovelace")
     write("work/src/agent.py", RANDOM_BOT)
@@ -67,6 +68,7 @@ def test_only_an_upload_that_passes_enters_and_it_replaces_the_last():
     assert not any(token.encode() in path.read_bytes() for path in Path().rglob("*") if path.is_file())
 
 
+@pytest.mark.slow
 def test_an_upload_builds_and_runs_in_the_sandbox_under_limits(small_ladder):
     token, secret = invite("Ada"), Path(write("secret.txt", "marks")).absolute()
     write("built/outflank.toml", f'run = "./bot"\nbuild = "cat {secret}"')
@@ -77,6 +79,7 @@ def test_an_upload_builds_and_runs_in_the_sandbox_under_limits(small_ladder):
         assert "memory" in site.submit(hungry, token, code=1).stdout.lower()
 
 
+@pytest.mark.slow
 def test_it_refuses_to_start_without_the_sandbox_or_an_event_that_can_grow(small_ladder):
     no_programs = os.environ | {"PATH": str(Path.cwd())}
     message = refusal("serve", "--uploads", "--port", 0, env=no_programs)
@@ -87,6 +90,7 @@ def test_it_refuses_to_start_without_the_sandbox_or_an_event_that_can_grow(small
         assert "another site already takes uploads" in refusal("serve", "--uploads", "--port", 0)
 
 
+@pytest.mark.slow
 def test_queued_uploads_and_games_survive_a_kill(small_ladder):
     tokens = {name: invite(name) for name in ("Ada", "Bo", "Cy")}
     with serving("--uploads") as site:
@@ -103,6 +107,7 @@ def test_queued_uploads_and_games_survive_a_kill(small_ladder):
         assert [standing["games"] for standing in site.idle_results()["standings"]] == [8] * 5
 
 
+@pytest.mark.slow
 def test_an_upload_enters_while_a_long_event_is_being_played():
     ladder("random", "greedy", "--games", 2, "--format", "adaptive", "--total-games", 2)
     execute("UPDATE events SET settings = json_set(settings, '$.total_games', 1000000)")
@@ -113,6 +118,7 @@ def test_an_upload_enters_while_a_long_event_is_being_played():
         assert site.ask("/api/results").json["settings"]["total_games"] == 1_500_000
 
 
+@pytest.mark.slow
 def test_another_game_is_checked_by_the_rules_that_the_event_stored():
     ladder("random", "b=random", "--rules", game_file("pig.py"), "--games", 2)
     Path("pig.py").unlink()
@@ -122,6 +128,7 @@ def test_another_game_is_checked_by_the_rules_that_the_event_stored():
         assert by_name(site.idle_results())["Ada"]["games"] == 4
 
 
+@pytest.mark.slow
 def test_source_tracebacks_and_logs_are_for_their_owner(small_ladder):
     ada, bo = invite("Ada"), invite("Bo")
     # It passes its check, whose trials each start it anew, and fails in the ladder's longer run.
@@ -147,6 +154,7 @@ def test_source_tracebacks_and_logs_are_for_their_owner(small_ladder):
         assert site.ask(f"/api/member?token={ada}").status == 401
 
 
+@pytest.mark.slow
 def test_tokens_are_revoked_and_replaced_at_once(small_ladder):
     first = invite("Ada")
     with serving("--uploads") as site:
@@ -159,6 +167,7 @@ def test_tokens_are_revoked_and_replaced_at_once(small_ladder):
     assert "control characters" in refusal("invite", "a\x1b[2J")
 
 
+@pytest.mark.slow
 def test_bad_uploads_are_refused_before_their_body_is_sent(small_ladder):
     token = invite("Ada")
 
@@ -184,6 +193,7 @@ def test_bad_uploads_are_refused_before_their_body_is_sent(small_ladder):
         assert "3 uploads waiting" in site.submit(bot("pass"), token, code=2).stderr
 
 
+@pytest.mark.slow
 def test_an_archive_that_unpacks_beyond_the_limit_fails(small_ladder):
     with zipfile.ZipFile("big.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("bot.py", RANDOM_BOT)
@@ -221,6 +231,7 @@ def test_submit_names_what_is_wrong_on_its_own_side():
     assert "that is not a token" in why(token="é")
 
 
+@pytest.mark.slow
 def test_a_stored_queue_is_worked_through():
     shutil.copy(ROOT / "tests" / "stored" / "1" / "uploads.db", "outflank.db")
     with serving("--uploads") as site:
