@@ -7,7 +7,7 @@ from random import Random
 import numba
 import pytest
 
-from outflank import Color, Position
+from outflank import Color, Game, Position
 from outflank.agents.reversi.board import final_margin, first, legal_moves, play, without_first
 from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.last_square import last_margin
@@ -149,3 +149,11 @@ def test_solve_scores_every_move_and_says_pass():
     )
     assert first_one["moves"] == {str(move): -exact(position.play(move)) for move in position.legal_moves}
     assert (second["move"], second["score"]) == ("pass", exact(must_pass))
+
+
+def test_a_search_stops_while_it_is_looking_ahead_at_proofs():
+    """A near wipe-out, so the solver begins with 37 empty squares, where one look-ahead takes many nodes."""
+    position = Game(moves="f5d6c7d7c4d3c6b6e2f6b7c5f4e6f7c3a5e3d2a8c8b5a4").position
+    found = Searcher(shipped_model(), 64).search(position, Limits(nodes=500_000))
+    assert found.depth >= 24
+    assert 500_000 < found.nodes < 550_000

@@ -12,11 +12,11 @@ from outflank.agents.reversi.champion.search import table
 from outflank.agents.reversi.champion.search.deep_ordering import front_move, penalty, rank_moves
 from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.ordering import NO_SQUARES, highest_ranked
-from outflank.agents.reversi.champion.search.state import SEARCH, Search, empties_of
+from outflank.agents.reversi.champion.search.state import SEARCH, Search, empties_of, must_stop
 from outflank.kernels.jit import helper, kernel
 from outflank.kernels.memory import number_for_each_square, prefetch
 
-LOOK_AHEAD_FROM, _EMPTIES_PER_ROUND = 16, 5
+LOOK_AHEAD_FROM, _EMPTIES_PER_ROUND, _MOST_ROUNDS = 16, 5, 4
 _MOST_CANDIDATES, _WIDEST_GAP = 3, 240
 _OWN_RANK_EIGHTHS = 3
 _TWICE_THE_NODES = 175
@@ -36,6 +36,8 @@ def _of_both(one: int, other: int) -> int:
 @kernel(int64(SEARCH, uint64, uint64, int64, int64, int64))
 def _proof_rank(search: Search, theirs: int, mine: int, threshold: int, rounds: int, floor: int) -> int:
     """After my move. A round is a reply and its answer. It gives up once the rank is under `floor`."""
+    if must_stop(search):
+        return 0
     search.nodes += 1
     replies = unasked = legal_moves(theirs, mine)
     while unasked:
@@ -81,7 +83,9 @@ def rank_by_proofs(
     if not without_first(candidates):
         return with_leads
 
-    best, rounds = -_IN_FRONT, (empties_of(mine, theirs) - LOOK_AHEAD_FROM) // _EMPTIES_PER_ROUND + 1
+    # The limit is for wipe-outs early in a game, whose whole proof may be shorter than the look-ahead.
+    rounds = min((empties_of(mine, theirs) - LOOK_AHEAD_FROM) // _EMPTIES_PER_ROUND + 1, _MOST_ROUNDS)
+    best = -_IN_FRONT
     while candidates:
         square = highest_ranked(candidates, ranks)
         candidates ^= bit(square)
