@@ -70,7 +70,8 @@ def add(
         versions = [entrant for entrant in playing if _is_same_agent(spec_of(entrant), spec)]
         if twin := next((entrant for entrant in versions if entrant not in outdated), None):
             # Only an agent with files is known to be unchanged: a built-in one may be of a later release.
-            say(f"{twin.name} is already in the event{', and has not changed' * bool(main_file(spec))}.")
+            unchanged = ", and has not changed" if main_file(spec) else ""
+            say(f"{twin.name} is already in the event{unchanged}.")
             continue
         if spec.problem and any(e.status == "left_out" and e.note == spec.problem for e in entrants):
             continue

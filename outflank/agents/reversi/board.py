@@ -35,10 +35,15 @@ def any_of(squares: int, chance: float) -> int:
 
 
 @helper
+def after_flips(mine: int, theirs: int, square: int, flipped: int) -> tuple[int, int]:
+    """`play`, for a move whose flips are known."""
+    return theirs ^ flipped, mine | flipped | bit(square)
+
+
+@helper
 def play(mine: int, theirs: int, square: int) -> tuple[int, int]:
     """The position after a legal move, seen from the next mover."""
-    flipped = flips(mine, theirs, square)
-    return theirs ^ flipped, mine | flipped | bit(square)
+    return after_flips(mine, theirs, square, flips(mine, theirs, square))
 
 
 @helper

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from numba import int64, uint64
 
-from outflank.agents.reversi.board import bit, final_margin, first, flips, without_first
+from outflank.agents.reversi.board import after_flips, bit, final_margin, first, flips, without_first
 from outflank.agents.reversi.champion.search.last_square import last_margin
 from outflank.agents.reversi.champion.search.ordering import (
     NO_SQUARES,
@@ -34,10 +34,12 @@ BELOW_ALL = -66
 def _better_of_two(search: Search, mine: int, theirs: int, threshold: int, one: int, other: int) -> int:
     by_one, by_other = flips(mine, theirs, one), flips(mine, theirs, other)
     search.nodes += by_one != 0
-    best = either(by_one != 0, -last_margin(theirs ^ by_one, mine | by_one | bit(one), other), BELOW_ALL)
+    next_mine, next_theirs = after_flips(mine, theirs, one, by_one)
+    best = either(by_one != 0, -last_margin(next_mine, next_theirs, other), BELOW_ALL)
     if (by_other != 0) & (best < threshold):
         search.nodes += 1
-        best = max(best, -last_margin(theirs ^ by_other, mine | by_other | bit(other), one))
+        next_mine, next_theirs = after_flips(mine, theirs, other, by_other)
+        best = max(best, -last_margin(next_mine, next_theirs, one))
     return best
 
 
@@ -81,7 +83,7 @@ def _solver_for(empties: int, solve_rest: Solver) -> Solver:
         while True:
             square = first(preferring(moves, odd))
             moves ^= bit(square)
-            next_mine, next_theirs = theirs ^ flipped[square], mine | flipped[square] | bit(square)
+            next_mine, next_theirs = after_flips(mine, theirs, square, flipped[square])
             best = max(
                 best, -solve_rest(search, next_mine, next_theirs, -threshold, odd ^ quadrant_of(square))
             )

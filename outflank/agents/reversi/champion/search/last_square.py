@@ -1,6 +1,6 @@
 """The final margin when one square is empty, read from a table of lines.
 
-Every other square is taken, so one side's discs on a line say what a move there flips for either side.
+Every other square is taken, so the mover's discs on a line are enough to say what a move there flips.
 """
 
 import numpy as np

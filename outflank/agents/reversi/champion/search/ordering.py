@@ -67,5 +67,5 @@ def odd_quadrants(empty: int) -> int:
     """Whoever moves first in a region with an odd number of empty squares tends to move last there too."""
     odd = NO_SQUARES
     for square in (0, 4, 32, 36):
-        odd |= quadrant_of(square) & uint64(-(count(empty & quadrant_of(square)) & 1))
+        odd |= either(count(empty & quadrant_of(square)) & 1 == 1, quadrant_of(square), NO_SQUARES)
     return odd

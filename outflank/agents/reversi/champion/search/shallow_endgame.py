@@ -2,7 +2,16 @@
 
 from numba import boolean, int64, uint64
 
-from outflank.agents.reversi.board import bit, count, final_margin, first, flips, legal_moves, without_first
+from outflank.agents.reversi.board import (
+    after_flips,
+    bit,
+    count,
+    final_margin,
+    first,
+    flips,
+    legal_moves,
+    without_first,
+)
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL, LAST_EMPTIES, solve_last_five
 from outflank.agents.reversi.champion.search.move_order import before_move, move_rank
 from outflank.agents.reversi.champion.search.ordering import highest_ranked, odd_quadrants
@@ -62,14 +71,15 @@ def _prepare_moves(
     if (not without_first(moves)) | (expects_to_fail & (search.has_network != 0)):
         while left:
             square, left = first(left), without_first(left)
-            replies[square] = legal_moves(theirs ^ flipped[square], mine | flipped[square] | bit(square))
+            next_mine, next_theirs = after_flips(mine, theirs, square, flipped[square])
+            replies[square] = legal_moves(next_mine, next_theirs)
             ranks[square] = (odd & bit(square) != 0) - count(replies[square])
         return
     memory, empties = search.move_order, empties_of(mine, theirs)
     before = before_move(memory, mine | theirs)
     while left:
         square, left = first(left), without_first(left)
-        next_mine, next_theirs = theirs ^ flipped[square], mine | flipped[square] | bit(square)
+        next_mine, next_theirs = after_flips(mine, theirs, square, flipped[square])
         replies[square] = theirs_to = legal_moves(next_mine, next_theirs)
         ranks[square] = move_rank(memory, before, empties, next_mine, next_theirs, theirs_to, square, odd)
 
@@ -99,7 +109,7 @@ def _solve(search: Search, mine: int, theirs: int, threshold: int, moves: int, e
     while moves and best < threshold:
         square = highest_ranked(moves, ranks)
         moves ^= bit(square)
-        next_mine, next_theirs = theirs ^ flipped[square], mine | flipped[square] | bit(square)
+        next_mine, next_theirs = after_flips(mine, theirs, square, flipped[square])
         if empties == LAST_EMPTIES + 1:
             score = -solve_last_five(search, next_mine, next_theirs, -threshold)
         else:
