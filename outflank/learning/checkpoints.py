@@ -47,7 +47,7 @@ class Checkpoint:
             if saved.recipe.get("command") != command:
                 raise OutflankError(
                     f"{self.path} is from an unfinished training with other settings:\n"
-                    f"  {saved.recipe.get('command')}\n"
+                    f"  {saved.recipe.get('command')} -o {shlex.quote(str(output))}\n"
                     "Run that to finish it, delete the file, or choose another output."
                 )
             self.arrays, self.state = saved.arrays, saved.recipe.get("state", {})

@@ -75,7 +75,7 @@ def test_an_interrupted_training_ends_with_the_same_weights(kind, stop, monkeypa
     train(Path("unbroken.npz"), Reporter())
     with pytest.raises(KeyboardInterrupt):
         train(Path("resumed.npz"), interrupting_at(stop))
-    with pytest.raises(OutflankError, match="other settings"):
+    with pytest.raises(OutflankError, match=r"other settings:\n  outflank train .* -o resumed\.npz\n"):
         train(Path("resumed.npz"), Reporter(), seed=2)
     train(Path("resumed.npz"), Reporter(say=said.append))
     unbroken, resumed = (load_weights(Path(name), kind) for name in ("unbroken.npz", "resumed.npz"))
