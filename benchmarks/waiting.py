@@ -1,4 +1,4 @@
-"""How long people wait: for help, the demo, the champion and `train td`, with and without compiling."""
+"""How long people wait: for help, the demo, the champion and training, with and without compiling."""
 
 import os
 from pathlib import Path
@@ -21,3 +21,5 @@ with scratch():
             f"champion, {when}: {start.seconds:.1f} s for six moves; {max(timed.megabytes):.0f} MB with its full table"
         )
         print(f"train td, {when}: {run(outflank('train', 'td')).seconds:.1f} s")
+    trained = run(outflank("train", "patterns"))
+    print(f"train patterns, first: {trained.seconds:.0f} s and {max(trained.megabytes):.0f} MB")
