@@ -1,11 +1,20 @@
 """SIGKILL at seeded random moments: the resumed event must have the games of an unbroken one."""
 
+import json
 import subprocess
 import time
 from pathlib import Path
 from random import Random
 
 from benchmarks.measure import arguments, bots, outflank, run, scratch
+
+
+def games_in(database):
+    """Everything that is exported, except the times of the moves, which no two runs share."""
+    run(outflank("export", "--db", database, "-o", f"{database}.jsonl"))
+    with Path(f"{database}.jsonl").open(encoding="utf-8") as lines:
+        return [json.loads(line, object_hook=lambda fields: fields | {"seconds": None}) for line in lines]
+
 
 options = arguments(__doc__, kills=100, games=10_000)
 rng, command, kills = Random(1), bots(options.games), 0
@@ -23,9 +32,8 @@ with scratch():
     before = run(outflank("report", "--json")).json["games"]
     run(outflank("resume", "--batch", 256, "--port", 0))
     run(bots(options.games, "--batch", 256, "--db", "unbroken.db"))
-    for name in ("outflank", "unbroken"):
-        run(outflank("export", "--db", f"{name}.db", "-o", f"{name}.jsonl"))
-    assert Path("outflank.jsonl").read_text() == Path("unbroken.jsonl").read_text()
+    resumed = games_in("outflank.db")
+    assert len(resumed) == options.games and resumed == games_in("unbroken.db")
 print(
     f"{kills} kills during the first {before:,} games; all {options.games:,} are those of an unbroken event"
 )
