@@ -1,15 +1,14 @@
 """Go: the time of a game between two random bots, and GNU Go's games beside its own count of them."""
 
 import shlex
-import shutil
 import subprocess
 from pathlib import Path
 from statistics import median
 
 from benchmarks.measure import arguments, outflank, run, scratch
+from tests.support import program
 
-PROGRAM = shutil.which("gnugo", path="/usr/games") or "gnugo"  # Debian's folder for it is not on every PATH
-GNU_GO = f"{PROGRAM} --mode gtp --level 1 --chinese-rules --positional-superko"
+GNU_GO = f"{program('gnugo') or 'gnugo'} --mode gtp --level 1 --chinese-rules --positional-superko"
 
 
 def match(first, second, games, size, *more):
