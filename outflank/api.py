@@ -21,7 +21,7 @@ from outflank.support.errors import OutflankError
 
 __all__ = ["Results", "Standing", "add_agents", "load_results", "run_ladder"]
 
-_MAY_CHANGE = (*RUNNING, "total_games", "leave_out_broken")
+_MAY_CHANGE = (*RUNNING, "total_games", "leave_out_broken", "sandbox")
 
 
 def _as_in_a_config(value: Any) -> Any:
@@ -94,7 +94,10 @@ def add_agents(
             f"It takes: {', '.join(_MAY_CHANGE)}"
         )
     specs = _specs(agents, baselines, Path(db), values)
-    with submissions_in(Path(submissions) if submissions else None, console) as (students, store):
+    with submissions_in(Path(submissions) if submissions else None, console, is_added=True) as (
+        students,
+        store,
+    ):
         number = resume_event(Path(db), event, console, values, added=[*specs, *students], store=store)
     return load_results(db, number)
 

@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Literal, TypeAlias, cast
+from typing import Any, Literal, TypeAlias, cast
 
 from msgspec import Struct, structs
 
@@ -18,6 +18,7 @@ from outflank.support.text import did_you_mean, encoding_problem, plain, shorten
 
 OptionValue: TypeAlias = str | int | float | bool
 Kind: TypeAlias = Literal["named", "file", "remote", "exec", "gtp", "nboard"]
+UPLOADED = "upload"
 ENGINE_KINDS: tuple[Kind, ...] = ("exec", "gtp", "nboard")
 
 _ENGINE = re.compile(rf"({'|'.join(ENGINE_KINDS)})(,[^:]*)?:(.*)", re.DOTALL)
@@ -46,6 +47,36 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     """Its other files that define an agent."""
     previous: int | None = None
     """The entrant that holds this student's version before."""
+    source: str = ""
+    """The file that plays: the agent, a program's main file, a Makefile or outflank.toml."""
+    notes: tuple[str, ...] = ()
+    """What else its author and the teacher should know of how it was read."""
+    unusable_digest: str = ""
+    """Of its files, if they hold no agent and so are not kept."""
+    origin: str = ""
+    """The path of the download that it came in, or `UPLOADED`."""
+    time: float = 0.0
+    """The Unix time by which it had been handed in, if that is known."""
+    is_own: bool = False
+    """Set if the user is trying their own work, which needs no sandbox."""
+    is_added: bool = False
+    """Set if this student has come only through `add`, and so may be missing from the class's download."""
+    enters_withdrawn: bool = False
+    member: str = ""
+    """The name under which this student uploads."""
+    aliases: tuple[tuple[str, str], ...] = ()
+    """The other names and ids that this student has had."""
+    earlier_work: tuple[str, ...] = ()
+    """The `work` of all that this student handed in before."""
+
+    @property
+    def work(self) -> str:
+        """Equal for the same files, whether or not they can play."""
+        return self.digest or self.unusable_digest
+
+    @property
+    def names(self) -> set[str]:
+        return {self.student, *(name for name, _ in self.aliases)}
 
 
 class Baseline(Struct, frozen=True, omit_defaults=True):
@@ -79,6 +110,8 @@ class Spec(Struct, frozen=True, omit_defaults=True):
     """Those that are being tuned."""
     revision: int = 1
     """Of a built-in agent, when it last played in its event."""
+    draws: int = 0
+    """Unless it is 0, this joins the event's seed to decide the chance in this agent's games."""
 
     @property
     def file(self) -> Path | None:
@@ -95,6 +128,10 @@ class Spec(Struct, frozen=True, omit_defaults=True):
     @property
     def command(self) -> list[str]:
         return command_words(self.target) if self.kind in ENGINE_KINDS else []
+
+    def with_submission(self, **changes: Any) -> "Spec":
+        assert self.submission
+        return structs.replace(self, submission=structs.replace(self.submission, **changes))
 
     def with_values(self, values: Values) -> "Spec":
         """The agent with its parameters set. Those that are not among `values` have their start."""

@@ -30,7 +30,7 @@ def import_agent(root: Path, file: Path, source: bytes) -> ModuleType:
     own.__path__ = [str(folder) for folder in homes or [root, root.parent]]
     # Last, so that no library finds the submission's modules in place of its own.
     sys.path += [str(folder) for folder in (*homes, *folders)]
-    if shadowing := taken - {"outflank"} - {name for name in taken if _is_an_agent(homes or [root], name)}:
+    if shadowing := {name for name in taken - {"outflank"} if _hides_a_library(homes or [root], name)}:
         _prefer_own(shadowing, root)
     parts = [_OWN, first, *rest] if first in taken or not homes else [first, *rest]
     if parts[-1] == "__init__":
@@ -68,6 +68,12 @@ def _modules_in(folders: list[Path]) -> set[str]:
     entries = [entry for folder in folders for entry in folder.iterdir()]
     modules = [entry for entry in entries if entry.suffix == ".py" or any(entry.glob("*.py"))]
     return {entry.stem for entry in modules if entry.stem.isidentifier() and not entry.stem.startswith("__")}
+
+
+def _hides_a_library(folders: list[Path], name: str) -> bool:
+    """Python prefers any library to a folder without an `__init__.py`."""
+    files = [folder / file for folder in folders for file in (f"{name}.py", f"{name}/__init__.py")]
+    return any(map(Path.is_file, files)) and not _is_an_agent(folders, name)
 
 
 def _is_an_agent(folders: list[Path], name: str) -> bool:

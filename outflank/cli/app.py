@@ -54,9 +54,8 @@ COMMANDS = {
     "generate": "Write new games with a language model.",
 }
 _NEED_NO_RULES = {
-    **dict.fromkeys(["resume", "add", "withdraw", "report", "events", "export"], "an event stores its rules"),
+    **dict.fromkeys(["resume", "add", "withdraw", "events"], "an event stores its rules"),
     "monitor": "the server says which game it plays",
-    "serve": "an event stores its rules; start it with `outflank ladder`",
     **dict.fromkeys(["invite", "submit"], "the site's event stores its rules"),
     "keys": "keys are the same for every game",
 }

@@ -12,6 +12,7 @@ from typing import Annotated, TypeAlias, cast
 from typer import Argument, Option
 
 from outflank.cli.records import games_in_file, games_of, is_go
+from outflank.cli.stored_rules import open_event
 from outflank.games.go import reading as go
 from outflank.games.records.notes import Notes
 from outflank.games.records.reading import UnknownFormatError, records_in_text
@@ -21,7 +22,7 @@ from outflank.games.registry import open_rules
 from outflank.games.reversi.records.notation import is_transcript
 from outflank.games.reversi.records.reading import games_in_text
 from outflank.games.rules import Rules
-from outflank.games.spec import DEFAULT_RULES
+from outflank.games.spec import DEFAULT_RULES, parse_rules
 from outflank.games.twenty48 import reading as twenty48
 from outflank.reports.games import records_of
 from outflank.store.database import Database, is_sqlite
@@ -80,6 +81,11 @@ def _pasted(words: Sequence[str], rules: Rules) -> Iterator[tuple[int, Record]]:
         ) from None
 
 
+def _stored_event(database: Database, number: int | None, rules: str | None) -> StoredEvent:
+    """`--rules` is for files and pasted games, and here matters only if it names a game file."""
+    return open_event(database, number, rules if rules and parse_rules(rules).is_file else None, "it")
+
+
 def _numbered_games(
     source: Sequence[str] | None,
     db: Path,
@@ -91,7 +97,7 @@ def _numbered_games(
     file = file_among(source)
     if not source or (file and is_sqlite(file)):
         with Database(file or db) as database:
-            yield from records_of(StoredEvent(database, event), game)
+            yield from records_of(_stored_event(database, event, rules), game)
         return
     if file:
         games = games_in_file(file, open_rules(rules), Notes(), None, encoding)

@@ -24,6 +24,12 @@ _RULES = (
     "The game: 2048, or one with options after a colon, as in nim.py:stones=9. [reversi]",
 )
 RulesOption: TypeAlias = Annotated[str | None, Option("--rules", metavar=_RULES[0], help=_RULES[1])]
+StoredRules: TypeAlias = Annotated[
+    str | None,
+    Option(
+        "--rules", metavar="FILE.py", help="Allow the event's copy of this game file to run, from now on."
+    ),
+]
 Config: TypeAlias = Annotated[
     Path | None, Option("--config", metavar="FILE.toml", help="Agents and settings. Flags outrank it.")
 ]
@@ -97,7 +103,8 @@ _SETTINGS: dict[str, tuple[type, str, str]] = {
     "pace": (float, "SECONDS", "A pause before each move, off the clock, for people watching."),
     "trace": (bool, "", "Write every message and every engine's lines, with times, beside the logs."),
     "memory": (str, "MB", "The most that one agent may use, as in 500 or 2G."),
-    "sandbox": (bool, "", "Run local agents under bubblewrap. Without it they are trusted code."),
+    "sandbox": (bool, "", "Run every local agent under bubblewrap, or none. [only submissions]"),
+    "same_draws": (bool, "", "In a game with chance, give agents that are added later the same draws."),
     "leave_out_broken": (bool, "", "Go on without an agent that cannot start, as for those of a folder."),
     "anchor": (str, "NAME", "The agent whose Elo is 0."),
     "sprt": (str, "ELO0,ELO1", "Stop at a verdict; --games is then the cap. [200,000]"),

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from outflank.agents.spec import Baseline, OptionValue, Spec, as_name, parse, with_label
-from outflank.event.settings import OPENING_SETS, Settings, changed
+from outflank.event.settings import KEYS, OPENING_SETS, Settings, changed
 from outflank.games.clock import TimeControl
 from outflank.games.registry import absolute
 from outflank.support.decoding import read_toml
@@ -35,7 +35,7 @@ def read_config(
     """The baselines and the agents, and the other keys. The files of those that are not `wanted` need not be there."""
     document = read_toml(path)
     try:
-        values = _spelt(document, [*Settings.__struct_fields__, *_RUN_KEYS, "agents", "baselines"])
+        values = _spelt(document, [*KEYS, *_RUN_KEYS, "agents", "baselines"])
         for key, kind in _RUN_KEYS.items():
             if not isinstance(values.get(key, kind()), kind):
                 raise OutflankError(f"{key} must be {'true or false' if kind is bool else 'text'}")
@@ -81,7 +81,7 @@ def _baselines_of(entry: object, base: Path) -> list[Spec]:
     if isinstance(entry, Mapping):
         known = [*_Agent.__struct_fields__, *Baseline.__struct_fields__]
         for key in entry:
-            if key.replace("-", "_") in {*Settings.__struct_fields__, *_RUN_KEYS} - set(known):
+            if key.replace("-", "_") in {*KEYS, *_RUN_KEYS} - set(known):
                 raise OutflankError(f"{key} is for the whole event, so move it above the first [[baselines]]")
         table = _spelt(entry, known)
         terms = {key: table.pop(key) for key in Baseline.__struct_fields__ if key in table}

@@ -1,9 +1,11 @@
 """From specs to entrants and back, and the hash that ties an entrant to one version of an agent."""
 
 import hashlib
+import secrets
 from collections.abc import Iterable
 
 import msgspec
+from msgspec import structs
 
 from outflank.agents.agent_files import version_files
 from outflank.agents.spec import Baseline, Spec, Submission
@@ -14,6 +16,7 @@ from outflank.store.event import REPLACED_BY
 from outflank.store.rows import Entrant, EntrantStatus
 from outflank.support.errors import OutflankError
 from outflank.support.files import digest_of
+from outflank.support.text import listed
 
 CHANGED = "its files changed during the event"
 REVISED = (
@@ -28,6 +31,9 @@ def spec_of(entrant: Entrant) -> Spec:
 
 def enter(number: int, spec: Spec) -> Entrant:
     status: EntrantStatus = "left_out" if spec.problem else "active"
+    if spec.submission and spec.submission.enters_withdrawn:
+        submission = structs.replace(spec.submission, enters_withdrawn=False)
+        status, spec = "withdrawn", structs.replace(spec, submission=submission)
     return Entrant(number, spec.name, msgspec.to_builtins(spec), file_hash(spec), status, spec.problem or "")
 
 
@@ -40,11 +46,41 @@ def baselines_among(entrants: list[Entrant]) -> dict[int, Baseline]:
     return {entrant.number: mark for entrant in entrants if (mark := spec_of(entrant).baseline)}
 
 
+def may_have_rubric(settings: Settings, player_count: int) -> bool:
+    return settings.format == "gauntlet" or player_count == 1
+
+
+def has_rubric(entrants: list[Entrant], settings: Settings, player_count: int) -> bool:
+    """Whether its baselines award points, or did until they were withdrawn."""
+    marks = baselines_among(entrants).values() if may_have_rubric(settings, player_count) else ()
+    return any(mark.needs is not None and mark.points is not None for mark in marks)
+
+
+def is_graded(entrants: list[Entrant], settings: Settings, player_count: int) -> bool:
+    """Such an event is for the teacher alone, since its results are the students' marks."""
+    return has_rubric(entrants, settings, player_count) and any(spec_of(e).submission for e in entrants)
+
+
 def latest_submissions(entrants: list[Entrant]) -> dict[int, Submission]:
     """What each student handed in last, by entrant, whether or not it could play."""
     submissions = {entrant.number: found for entrant in entrants if (found := spec_of(entrant).submission)}
     earlier = {submission.previous for submission in submissions.values()}
     return {number: submission for number, submission in submissions.items() if number not in earlier}
+
+
+def file_that_plays(entrant: Entrant) -> str | None:
+    """Of a submission in which an agent was found."""
+    spec = spec_of(entrant)
+    return (spec.submission.source or spec.target or None) if spec.submission else None
+
+
+def how_it_was_read(spec: Spec) -> list[str]:
+    """For a submission's author: which file plays, and what became of the others."""
+    assert spec.submission
+    lines = [f"The agent is {spec.submission.source or spec.target}."] if spec.target else []
+    if others := spec.submission.passed_over:
+        lines[0] += f" Passed over, as helpers, samples, tests or training scripts: {listed(others)}."
+    return [*lines, *spec.submission.notes]
 
 
 def identical_submissions(entrants: list[Entrant]) -> list[list[str]]:
@@ -66,6 +102,32 @@ def versions_of(entrant: Entrant, entrants: list[Entrant]) -> list[Entrant]:
     return versions
 
 
+def withdrawn_version(latest: Entrant, entrants: list[Entrant]) -> Entrant | None:
+    """The version that was playing when this student was withdrawn, or None if they take part."""
+    versions = versions_of(latest, entrants)
+    return next((v for v in versions if v.status == "withdrawn" and v.successor is None), None)
+
+
+def student_of(member: str, entrants: list[Entrant]) -> Entrant | None:
+    """The latest submission of a site's member: one that they uploaded, or that of the only student of their name."""
+    latest = latest_submissions(entrants)
+    own = [number for number, submission in latest.items() if submission.member == member] or [
+        number
+        for number, submission in latest.items()
+        if member in submission.names and not submission.member
+    ]
+    return entrants[own[0]] if len(own) == 1 else None
+
+
+def give_own_draws(entrant: Entrant, settings: Settings) -> None:
+    """For an agent whose author may have seen the event's games, and so the draws that the others met."""
+    spec = spec_of(entrant)
+    # One that runs as the user could read any secret, so its draws may as well follow from the seed.
+    is_trusted = not (spec.submission or spec.kind == "remote" or settings.sandbox)
+    draws = spec.draws or (entrant.number if is_trusted else 1 + secrets.randbits(62))
+    entrant.spec = msgspec.to_builtins(structs.replace(spec, draws=draws))
+
+
 def active(entrants: list[Entrant]) -> list[Entrant]:
     return [entrant for entrant in entrants if entrant.status == "active"]
 
@@ -83,6 +145,11 @@ def newest_version(entrant: Entrant, entrants: list[Entrant]) -> Entrant:
 def time_control_of(spec: Spec, settings: Settings) -> TimeControl:
     own = TimeControl.of(spec.move_time, spec.clock)
     return own if own.is_timed else settings.time_control
+
+
+def is_sandboxed(spec: Spec, settings: Settings) -> bool:
+    is_a_students = spec.submission is not None and not spec.submission.is_own
+    return settings.sandbox or (is_a_students and settings.sandbox_submissions)
 
 
 def is_any_timed(specs: Iterable[Spec], settings: Settings) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
-from outflank.event.entrants import baselines_among
+from outflank.event.entrants import baselines_among, may_have_rubric, spec_of
 from outflank.event.settings import Settings
 from outflank.games.checked_state import CheckedState
 from outflank.games.registry import rules_for
@@ -40,8 +40,8 @@ def replayed(rules: Rules, opening: Opening) -> ReplayedOpening:
 class Schedule:
     """Gives each game of an event its opening and its seeds.
 
-    They depend on nothing but the event's seed and the game's place in its pairing, so neither -j nor a resume
-    can change them.
+    They depend on nothing but the event's seed, the game's place in its pairing and its agents' `own_draws`, so
+    neither -j nor a resume can change them.
     """
 
     rules: RulesSpec
@@ -53,14 +53,19 @@ class Schedule:
     """Every agent then gets the same seeds, so that its results do not depend on who else has entered."""
     trial: Trial | None = None
     """In tuning: the parameters of the round in play."""
+    own_draws: Mapping[int, int] = field(default_factory=dict)
+    """By entrant, for those who do not meet the same chance as the others."""
     _replayed: dict[int, ReplayedOpening] = field(default_factory=dict)
 
     @classmethod
     def of_event(cls, event: StoredEvent, settings: Settings) -> Self:
-        openings = event.openings()
-        may_have_baselines = settings.format == "gauntlet" or event.player_count == 1
-        has_baselines = may_have_baselines and bool(baselines_among(event.entrants()))
-        return cls(event.rules.spec, dict(enumerate(openings)), len(openings), settings.seed, has_baselines)
+        openings, entrants = event.openings(), event.entrants()
+        has_baselines = may_have_rubric(settings, event.player_count) and bool(baselines_among(entrants))
+        schedule = cls(
+            event.rules.spec, dict(enumerate(openings)), len(openings), settings.seed, has_baselines
+        )
+        schedule.own_draws = {e.number: draws for e in entrants if (draws := spec_of(e).draws)}
+        return schedule
 
     def part(self, pairing: Pairing, numbers: range) -> "Schedule":
         """For sending to a worker: the same games, with only the openings that they need."""
@@ -82,6 +87,9 @@ class Schedule:
         draws = key if pairing.second is not None else place
         seeds = _seeds(self.seed, key)
         chance = chance_seed(self.seed, draws)
+        for player in pairing.players:
+            if player in self.own_draws:
+                chance = chance_seed(self.own_draws[player], chance >> 1)
         return ScheduledGame(number, *self._replayed[index], seeds, chance, self._options(number))
 
     def _options(self, number: int) -> tuple[Values, ...]:

@@ -66,6 +66,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     rounds: int | None = None
     total_games: int | None = None
     """Of an adaptive event."""
+    total_shares: int | None = None
+    """How many agents and versions that total is for. Each new one adds an equal share."""
     seed: int = 0
     openings: str = "balanced"
     jobs: int | None = None
@@ -84,6 +86,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     memory: int | None = None
     """Megabytes."""
     sandbox: bool = False
+    """For every local agent."""
+    sandbox_submissions: bool = True
+    """For students' work. Only `sandbox = false`, given in so many words, switches it off."""
+    same_draws: bool = False
+    """Whether an agent that is added later meets the chance that the others met, though it may have seen it."""
     leave_out_broken: bool = False
 
     sprt: tuple[float, float] | None = None
@@ -109,6 +116,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     @property
     def test(self) -> Sprt | None:
         return Sprt(*self.sprt, self.sprt_model, self.alpha, self.beta) if self.sprt else None
+
+
+KEYS = tuple(key for key in Settings.__struct_fields__ if key not in ("sandbox_submissions", "total_shares"))
+"""Those that users give. The others follow from them."""
 
 
 def cores() -> int:
@@ -137,6 +148,8 @@ def new_settings(given: Mapping[str, Any], default_games: int = LADDER_GAMES) ->
 
 def changed(settings: Settings, given: Mapping[str, Any]) -> Settings:
     values = {key: _read(key, value) for key, value in given.items() if value is not None}
+    if "sandbox" in values:
+        values["sandbox_submissions"] = values["sandbox"]
     settings = structs.replace(settings, **values)
     try:
         _check_together(settings)
@@ -146,7 +159,7 @@ def changed(settings: Settings, given: Mapping[str, Any]) -> Settings:
 
 
 def _read(key: str, value: Any) -> Any:
-    types = {field.name: field.type for field in structs.fields(Settings)}
+    types = {field.name: field.type for field in structs.fields(Settings) if field.name in KEYS}
     if key not in types:
         raise unknown("setting", key, types)
     if key in _CHOICES and value not in _CHOICES[key]:

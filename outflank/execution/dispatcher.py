@@ -1,6 +1,8 @@
 """Starting games at tables, and deciding which results count. A table seats the agents of one pairing."""
 
 import logging
+import operator
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -11,7 +13,7 @@ from outflank.execution.incidents import between_games
 from outflank.execution.processes.pool import AgentSlot, Pool
 from outflank.games.terms import Termination
 from outflank.server.referee import Referee
-from outflank.server.state import LiveGame, Outcome, Seat
+from outflank.server.state import LiveGame, Outcome, ScheduledGame, Seat
 from outflank.store.rows import Incident, IncidentKind, StoredGame
 
 # How many waiting pairings are compared for the processes that they could reuse.
@@ -53,6 +55,10 @@ class Dispatcher:
         self._unfinished: dict[PendingPairing, None] = {}
         self._tables: list[_Table] = []
         self._table_of: dict[Seat, _Table] = {}
+        self._called_off: dict[int, LiveGame] = {}
+        """By number, the void games whose moves stand, so that no agent escapes a position by failing."""
+        self._continued: dict[int, ScheduledGame] = {}
+        """By number, those of them whose replay went another way, and which go on from where they stopped."""
 
     @property
     def is_done(self) -> bool:
@@ -92,9 +98,14 @@ class Dispatcher:
             return None
         if culprit and not self._stands(table, outcome, culprit):
             return None
+        number = game.scheduled.number
+        if (earlier := self._called_off.pop(number, None)) and not _repeats(outcome, earlier):
+            self._continued[number] = _continuation(earlier)
+            self._replay(table, game)
+            return None
+        self._continued.pop(number, None)
         for slot in table.slots:
             slot.has_played = True
-        number = game.scheduled.number
         return StoredGame.of(number, table.pending.pairing.seating(number), outcome.played)
 
     def _stands(self, table: _Table, outcome: Outcome, culprit: Seat) -> bool:
@@ -102,6 +113,8 @@ class Dispatcher:
         game, played = outcome.game, outcome.played
         slot = next(slot for slot in table.slots if slot.seat is culprit)
         reason = played.evidence.reason if played.evidence else ""
+        if slot.key is not None and slot.failure is None:  # the pool has checked for a process that failed
+            self._pool.check_machine(reason)
         went_silent = slot.failure is not None or played.termination is Termination.TIME
         void = [game, *table.games.values()]
         if not table.is_single:
@@ -119,12 +132,17 @@ class Dispatcher:
     def _call_off(self, table: _Table, games: list[LiveGame]) -> None:
         """The games will be played again singly, at another table."""
         for game in games:
-            log.info("game %d is void, and will be played again", game.scheduled.number)
-            self._referee.void(game)
-            table.pending.singly.append(game.scheduled.number)
-            self._unfinished[table.pending] = None
+            if game.last_mover or game.chance_moves:
+                self._called_off.setdefault(game.scheduled.number, game)
+            self._replay(table, game)
         table.games.clear()
         table.is_closing = True
+
+    def _replay(self, table: _Table, game: LiveGame) -> None:
+        log.info("game %d is void, and will be played again", game.scheduled.number)
+        self._referee.void(game)
+        table.pending.singly.append(game.scheduled.number)
+        self._unfinished[table.pending] = None
 
     def _serve(self, table: _Table) -> None:
         pending, pool = table.pending, self._pool
@@ -157,7 +175,7 @@ class Dispatcher:
     def _open(self, table: _Table, number: int, *, alone: bool = True) -> None:
         pairing, seat_of = table.pending.pairing, {slot.entrant: slot.seat for slot in table.slots}
         seats = [seat_of[entrant] for entrant in pairing.seating(number)]
-        game = self._referee.open(self._schedule.game(pairing, number), seats)
+        game = self._referee.open(self._continued.get(number) or self._schedule.game(pairing, number), seats)
         table.games[game.id], table.is_single = game, alone
 
     def _close(self, table: _Table) -> None:
@@ -185,3 +203,13 @@ class Dispatcher:
             return -pending.tables, len(reusable) - len(in_use)
 
         return max(islice(possible, _LOOKAHEAD), key=priority, default=None)
+
+
+def _repeats(replay: Outcome, earlier: LiveGame) -> bool:
+    """Whether it began with the moves of the void game, as it does with agents that take their luck from `turn.rng`."""
+    return all(map(operator.eq, replay.game.moves, earlier.moves))
+
+
+def _continuation(void: LiveGame) -> ScheduledGame:
+    """With new draws, since its replay has shown the agents the old ones."""
+    return void.scheduled._replace(opening=void.moves, state=void.state, chance_seed=secrets.randbits(64))

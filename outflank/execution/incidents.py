@@ -20,4 +20,5 @@ def between_games(entrant: int, failure: Failure) -> Incident:
 def described(name: str, first: Incident, count: int = 1) -> str:
     """One sentence for `count` incidents of one kind."""
     times = f" {count:,} times" if count > 1 else ""
-    return f"{name} {_WHAT_HAPPENED[first.kind].format(times=times)}: {shorten(first.reason, 200)}"
+    cause = f": {shorten(first.reason, 200)}" if first.reason else "."
+    return f"{name} {_WHAT_HAPPENED[first.kind].format(times=times)}{cause}"

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from outflank.agents.spec import Spec
-from outflank.event.entrants import is_any_timed
+from outflank.event.entrants import is_any_timed, is_sandboxed
 from outflank.event.schedule import PendingPairing
 from outflank.event.settings import Settings
 from outflank.event.submissions.file_store import FileStore
@@ -20,6 +20,7 @@ from outflank.execution.processes.builds import Builder
 from outflank.execution.processes.launcher import Launcher, compile_kernels
 from outflank.execution.processes.meter import IdleMeter
 from outflank.execution.processes.pool import Failure, Pool, most_processes
+from outflank.execution.processes.sandbox import Sandbox
 from outflank.execution.processes.supervisor_connection import SupervisorConnection
 from outflank.games.rules import Rules
 from outflank.protocol.messages import Status
@@ -143,12 +144,16 @@ def open_local_executor(
         if settings.trace:
             console.say(f"The trace goes to {server.start_trace(logs)}")
         is_timed = is_any_timed(specs.values(), settings)
-        launcher = Launcher(settings, rules.spec, server.local, logs, set_up=set_up, is_timed=is_timed)
-        if launcher.sandbox:
+        confined = {number: spec for number, spec in specs.items() if is_sandboxed(spec, settings)}
+        sandbox = Sandbox() if confined else None
+        launcher = Launcher(
+            settings, rules.spec, server.local, logs, sandbox, set_up=set_up, is_timed=is_timed
+        )
+        if sandbox:
             secrets = [*hidden, Path(settings.key)] if settings.key else list(hidden)
             if store and any(spec.submission for spec in specs.values()):
                 secrets += [store.folder, *store.sources]
-            launcher.sandbox.check_hidden(list(specs.values()), secrets)
+            sandbox.check_hidden(list(confined.values()), secrets)
         compile_kernels(list(specs.values()), rules.spec.name, console.say)
         interrupts = stack.enter_context(Interrupts())
         supervisor = stack.enter_context(closing(SupervisorConnection(server.local.folder)))
@@ -158,9 +163,11 @@ def open_local_executor(
                 interrupts.check()
                 console.preparing("Building the submissions", built, submissions)
 
-            launcher.builds = Builder(store, supervisor, launcher.sandbox, settings).build_all(
-                specs, logs, tell
-            )
+            trusted = {number: spec for number, spec in specs.items() if number not in confined}
+            for group, its_sandbox in ((confined, sandbox), (trusted, None)):
+                launcher.builds |= Builder(store, supervisor, its_sandbox, settings).build_all(
+                    group, logs, tell
+                )
         executor = LocalExecutor(
             server, console, interrupts, Pool(server, supervisor, launcher, specs, settings), settings
         )

@@ -4,11 +4,19 @@ from collections.abc import Sequence
 from random import Random
 
 from outflank.games.state import State
+from outflank.games.terms import Termination
 from outflank.support.errors import OutflankError
 
 MOST_MOVES = 200_000
 """In one game, chance included. It keeps a game's moves within one message."""
+TOO_LONG = f"did not finish the game within {MOST_MOVES:,} moves"
+"""The reason of a forfeit at that limit."""
 MOVE_RANGE = range(-(2**31), 2**31)
+
+
+def public_reason(termination: Termination, reason: str) -> str:
+    """Why a game was given up, for anyone. The reason itself can quote the agent's errors, and is for its owner."""
+    return reason if reason == TOO_LONG else termination.in_words
 
 
 class RulesError(OutflankError):

@@ -12,6 +12,7 @@ from outflank.games.plugin import PluginRules
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, OPENSPIEL, RulesSpec, parse_rules
 from outflank.games.state import State
+from outflank.games.trust import trust
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.files import open_binary
 from outflank.support.options import bind
@@ -62,6 +63,7 @@ def open_rules(text: str | None) -> Rules:
             spec = structs.replace(spec, source=stream.read(LARGEST_FILE_BYTES + 1))
         if len(spec.source or b"") > LARGEST_FILE_BYTES:
             raise OutflankError(f"{spec.name} is larger than the limit of 1 MB for a game's file")
+    trust(spec)
     rules = rules_for(spec)
     if rules.start.is_over:
         raise OutflankError(f"the first position of {spec.title} has no legal move")

@@ -40,6 +40,8 @@ class Rules:
     """Whether a side moves twice running only because the other must pass."""
     forfeit_margin: ClassVar[int | None] = None
     """What a game that was given up counts in tie-breaks. None takes the widest margin of its pairing."""
+    score_only_grows: ClassVar[bool] = False
+    """With one player: whether stopping early can never pay, so that a game that is given up keeps its score."""
     has_set_ups: ClassVar[bool] = False
     """Whether a game can start from a given position, which `set_up` reads."""
     is_counted_by_agreement: ClassVar[bool] = False
@@ -62,6 +64,8 @@ class Rules:
 
     def __init__(self, spec: RulesSpec) -> None:
         self.spec = spec
+        self.why_no_positions = ""
+        """Set if its code must not be run. Only its moves, as numbers, can then be read."""
 
     # Playing
 
@@ -178,6 +182,9 @@ class Rules:
     def written(self, set_up: str | None, moves: Moves) -> str:
         """For people: a whole game on one line."""
         return " ".join(self.move_names(self.state_after(set_up, ()), moves))
+
+    def diagram_after(self, set_up: str | None, moves: Moves) -> str:
+        return self.why_no_positions or self.state_after(set_up, moves).diagram()
 
     def illegal_move_name(self, move: int) -> str:
         return str(move)

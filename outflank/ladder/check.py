@@ -13,6 +13,7 @@ from outflank.event.settings import Settings, changed
 from outflank.event.submissions.file_store import FileStore
 from outflank.execution.console import Console
 from outflank.execution.preflight import CannotStartError
+from outflank.games.checked_state import TOO_LONG
 from outflank.games.finding import Finding
 from outflank.games.registry import open_rules
 from outflank.games.rules import Rules
@@ -45,8 +46,8 @@ def check_submission(spec: Spec, given: Mapping[str, Any], store: FileStore) -> 
         runs = f"the agent is {spec.target}" if spec.file else f"it runs as `{spec.target}`"
         how = f"{how}, and {runs}" if how else runs
     if others := spec.submission.passed_over:
-        how += f"; passed over as helpers, tests or training scripts: {listed(others)}"
-    yield Finding("files", True, how)
+        how += f"; passed over as helpers, samples, tests or training scripts: {listed(others)}"
+    yield Finding("files", True, how, "\n".join(spec.submission.notes))
     yield from check_agent(structs.replace(spec, from_folder=False), given, store)
 
 
@@ -115,7 +116,7 @@ def _judged(
                 state.diagram(),
                 f"Legal moves: {evidence.legal_moves}",
                 f"The last lines to (>) and from (<) it:\n{evidence.exchanges}" if spec.command else "",
-                _ADVICE[game.termination],
+                "It must not go in circles." if evidence.reason == TOO_LONG else _ADVICE[game.termination],
             ]
             return Finding(trial, False, evidence.reason, "\n".join(filter(None, details)))
     if incidents:

@@ -1,6 +1,5 @@
 """Starting an event, and taking it up again: to finish it, or with agents added or withdrawn."""
 
-import math
 import secrets
 import time
 from collections.abc import Mapping, Sequence
@@ -12,8 +11,16 @@ import msgspec
 
 from outflank.agents.names import with_unique_names
 from outflank.agents.spec import Spec, check_encodable
-from outflank.event.entrants import active, baselines_among, enter, spec_of
-from outflank.event.formats import adaptive
+from outflank.event.entrants import (
+    active,
+    baselines_among,
+    enter,
+    give_own_draws,
+    has_rubric,
+    is_graded,
+    spec_of,
+)
+from outflank.event.formats import adaptive, with_total
 from outflank.event.openings import choose_openings
 from outflank.event.progress import games_left, title_of
 from outflank.event.settings import Settings, changed, check_for_one_player, stored_settings
@@ -35,7 +42,8 @@ from outflank.ladder.runner import Runner
 from outflank.ladder.runner_files import announced, sole_runner
 from outflank.store.damage import DatabaseLostError
 from outflank.store.database import Database, OnBusy, check_usable
-from outflank.store.event import StoredEvent
+from outflank.store.event import StoredEvent, event_with_key
+from outflank.store.members import Members
 from outflank.store.rows import Entrant
 from outflank.store.writer import BLOCKED_SECONDS
 from outflank.support import system
@@ -70,14 +78,25 @@ def _note_changed_rules(rules: RulesSpec, console: Console) -> None:
 
 
 def start_event(
-    specs: Sequence[Spec], settings: Settings, path: Path, console: Console, store: FileStore | None = None
+    specs: Sequence[Spec],
+    settings: Settings,
+    path: Path,
+    console: Console,
+    store: FileStore | None = None,
+    *,
+    is_grading: bool = False,
 ) -> int:
     """Returns the event's number in the database. Nothing is stored unless the agents can start.
 
     `store` has the files of the submissions among `specs`.
     """
+    if not (is_grading or settings.format == "gauntlet"):
+        specs = roster.without_marks(specs)
     specs = with_unique_names(roster.with_implied_baselines(specs, settings))
     entrants = [enter(number, spec) for number, spec in enumerate(specs)]
+    for entrant, spec in zip(entrants, specs, strict=True):
+        if spec.kind == "remote" and not settings.same_draws:  # it can watch the others' games
+            give_own_draws(entrant, settings)
     rules = rules_for_new_event(settings)
     _check_field(entrants, settings, rules)
     roster.note_revisions(entrants, range(len(entrants)), rules.spec.name, console.warn)
@@ -92,10 +111,8 @@ def start_event(
         ) as executor,
     ):
         _check_field(entrants, settings, rules)
-        if settings.format == "adaptive" and not settings.total_games:
-            settings = msgspec.structs.replace(
-                settings, total_games=adaptive.default_total(len(active(entrants)))
-            )
+        if settings.format == "adaptive":
+            settings = adaptive.with_total(settings, entrants, [])
         with Database(path, create=True, on_busy=_waiting(path, executor)) as database:
             with database.transaction():
                 event = StoredEvent(
@@ -116,32 +133,38 @@ def resume_event(
     added: Sequence[Spec] = (),
     store: FileStore | None = None,
     allow_changed: bool = False,
+    key: str | None = None,
 ) -> int:
-    """`store` has the files of the submissions among `added`."""
+    """`store` has the files of the submissions among `added`. A `key` names the event in place of its number."""
     with Database(path) as database, ExitStack() as stack:
-        event = StoredEvent(database, number)
+        event = event_with_key(database, key) if key else StoredEvent(database, number)
         stored = msgspec.structs.replace(stored_settings(event.settings), cluster=None, trace=False)
-        settings = changed(stored, overrides)
+        settings = changed(with_total(event, stored), overrides)
         with sole_runner(path, event.key):
             entrants = event.entrants()
             for entrant in active(entrants):
                 check_encodable(spec_of(entrant))
             settings = follow_move(entrants, settings, path, console.say)
-            field = len(active(entrants))
+            if not has_rubric(entrants, settings, event.player_count):
+                added = roster.without_marks(added)
             newcomers = roster.add(entrants, added, settings, console.say) if added else set()
+            roster.settle_draws(entrants, newcomers, settings, event.rules.spec.name)
             if not any(entrants[n].status == "active" for n in newcomers) and not games_left(event, settings):
                 name_left_out(entrants, newcomers, console)
                 resubmissions.retire_replaced(entrants, newcomers, console.say)
                 if added:
-                    event.save_entrants(entrants)
+                    with database.transaction():
+                        event.save_entrants(entrants)
+                        keep_copies(event, [entrants[number] for number in newcomers], store)
                 console.say(f"Event {event.id} has no games left to play.")
                 return event.id
+            event.trust_rules()
             _note_changed_rules(event.rules.spec, console)
             roster.check_unchanged(entrants, settings, path, allow_changed=allow_changed)
             roster.note_revisions(entrants, newcomers, event.rules.spec.name, console.warn)
             if any(spec_of(entrant).submission for entrant in active(entrants)):
                 store = store or stack.enter_context(temporary_store())
-                fetch_copies(event, entrants, store)
+                fetch_copies(event, active(entrants), store)
             with ready_executor(
                 entrants, newcomers, settings, event.rules, event.openings(), path, event.key, console, store
             ) as executor:
@@ -150,20 +173,23 @@ def resume_event(
                 with database.transaction():
                     event.save_entrants(entrants)
                     keep_copies(event, [entrants[number] for number in newcomers], store)
-                    if settings.format == "adaptive":
-                        entered = sum(entrants[number].status == "active" for number in newcomers)
-                        share = 0 if overrides.get("total_games") else entered / max(1, field)
-                        settings = with_more_games(event, settings, share)
+                    entered = sum(entrants[number].status == "active" for number in newcomers)
+                    settings = grow(
+                        event, settings, entered, is_total_given=bool(overrides.get("total_games"))
+                    )
                 _play(event, settings, executor)
         return event.id
 
 
-def with_more_games(event: StoredEvent, settings: Settings, share: float) -> Settings:
-    """An adaptive event grows with its field, so that a newcomer has as many games as the others."""
-    total = settings.total_games or 0
-    total += 2 * math.ceil(total * share / 2)
-    event.change_settings({"total_games": total})
-    return msgspec.structs.replace(settings, total_games=total)
+def grow(event: StoredEvent, settings: Settings, newcomers: int, *, is_total_given: bool = False) -> Settings:
+    """Stores an adaptive event's new total. `settings` have the total that it had before the newcomers."""
+    if settings.format != "adaptive":
+        return settings
+    grown = adaptive.with_more_shares(settings, newcomers)
+    if is_total_given:
+        grown = msgspec.structs.replace(grown, total_games=settings.total_games)
+    event.change_settings({"total_games": grown.total_games, "total_shares": grown.total_shares})
+    return grown
 
 
 def delete_event(path: Path, number: int) -> None:
@@ -176,12 +202,15 @@ def delete_event(path: Path, number: int) -> None:
                 log.unlink()
 
 
-def withdraw_from_event(path: Path, number: int | None, names: Sequence[str]) -> int:
+def withdraw_from_event(path: Path, number: int | None, names: Sequence[str], *, undo: bool = False) -> int:
     with Database(path) as database:
         event = StoredEvent(database, number)
-        with sole_runner(path, event.key):
+        with sole_runner(path, event.key), database.transaction():
             entrants = event.entrants()
-            roster.withdraw(entrants, names)
+            if undo:
+                roster.readmit(entrants, names, stored_settings(event.settings))
+            else:
+                roster.withdraw(entrants, names, Members(database).all())
             event.save_entrants(entrants)
         return event.id
 
@@ -220,7 +249,8 @@ def _play(event: StoredEvent, settings: Settings, executor: Executor) -> None:
     path = event.database.path
     title = title_of(settings, len(active(event.entrants())), event.player_count)
     executor.console.say(f"Event {event.id} in {path}: {title}, seed {settings.seed}.")
-    executor.console.say(f"Watch it with: outflank monitor --connect {executor.server.address}")
+    if not executor.server.lobby.is_private:
+        executor.console.say(f"Watch it with: outflank monitor --connect {executor.server.address}")
     runner = Runner(event, settings, executor)
     try:
         with announced(path, event.key, executor.server):
@@ -242,10 +272,10 @@ def _how_to_resume(event: StoredEvent, settings: Settings, unsaved_games: int) -
     kept = "Finished games are kept."
     if unsaved_games:
         kept = f"{counted(unsaved_games, 'game')} could not be stored, and will be played again. The others are kept."
-    from outflank.reports.grades import has_grades  # only an event that stops early needs it
-
-    verb = "grade" if has_grades(event) else "resume"
+    verb = "grade" if is_graded(event.entrants(), settings, event.player_count) else "resume"
     command = f"outflank {verb} --db {system.quoted(str(event.database.path))} --event {event.id}"
     if settings.cluster:
         command += f" --cluster {system.quoted(settings.cluster)}"
+    if stored_settings(event.settings).sandbox_submissions and not settings.sandbox_submissions:
+        command += " --no-sandbox"
     return f"{kept} To go on: {command}"

@@ -1,19 +1,25 @@
 """A grading event: every student against a rubric's baselines. Running the same one again takes it up."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+import copy
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from msgspec import structs
 
 from outflank.agents.spec import Spec
-from outflank.event.entrants import active, has_changed, latest_submissions, spec_of
-from outflank.event.settings import RUNNING, Settings, new_settings, stored_settings
+from outflank.event.entrants import active, has_changed, is_graded, spec_of, versions_of, withdrawn_version
+from outflank.event.openings import choose_openings
+from outflank.event.settings import OPENING_SETS, RUNNING, Settings, new_settings, stored_settings
+from outflank.event.submissions.file_store import FileStore
 from outflank.execution.console import Console
 from outflank.games.registry import open_rules
-from outflank.ladder.copies import submissions_in
+from outflank.ladder import resubmissions, roster
+from outflank.ladder.copies import fetch_copies, submissions_in
 from outflank.ladder.events import resume_event, start_event
+from outflank.ladder.students import Recognition
+from outflank.store.damage import DatabaseLostError
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.support.errors import OutflankError
@@ -35,13 +41,29 @@ def grade(
     _check_rubric(baselines)
     settings = _settings(baselines, given)
     with submissions_in(submissions, console, is_one=is_one) as (students, store):
-        number = _earlier_event(path, baselines, students, settings, has_seed=given.get("seed") is not None)
+        assert store
+        has_seed = given.get("seed") is not None
+        with _gradings_in(path) as gradings:
+            earlier = [
+                _Earlier(event, baselines, students, settings, has_seed=has_seed) for event in gradings
+            ]
+            reusable = [found for found in earlier if found.is_reusable]
+            chosen = max(reusable, key=lambda found: found.recognised, default=None)
+            last = next((found for found in earlier if found.is_the_same_assignment), None)
+            if (
+                last
+                and last is not chosen
+                and not is_one
+                and not (chosen and chosen.event.id > last.event.id)
+            ):
+                students = last.latest_work(students, store, console)
+            number = chosen.event.id if chosen else None
         if number is None:
-            if path.exists():
+            if earlier:
                 console.say(
-                    f"No event in {path} has this rubric and only these students, so a new one begins."
+                    f"No event in {path} has this rubric, these files and this class, so a new one begins."
                 )
-            return start_event([*baselines, *students], settings, path, console, store)
+            return start_event([*baselines, *students], settings, path, console, store, is_grading=True)
         console.say(f"Event {number} in {path} has the same rubric and students, so its games are kept.")
         running = {key: value for key, value in given.items() if key in RUNNING}
         return resume_event(path, number, console, running, added=students, store=store)
@@ -66,28 +88,97 @@ def _settings(baselines: list[Spec], given: Mapping[str, Any]) -> Settings:
     return structs.replace(settings, games=most)
 
 
-def _earlier_event(
-    path: Path, baselines: list[Spec], students: list[Spec], settings: Settings, *, has_seed: bool
-) -> int | None:
-    """The newest with this rubric, and with no student who is not among these."""
-    free = [*RUNNING, "title", *([] if has_seed else ["seed"])]
-    keys = {(spec.submission.student, spec.submission.id) for spec in students if spec.submission}
-    with (
-        suppress(OutflankError),
-        Database(path) as database,
-    ):  # starting a new event says what is wrong with it
-        for number in reversed(database.event_numbers()):
-            event = StoredEvent(database, number)
-            stored, entrants = stored_settings(event.settings), event.entrants()
-            own = [entrant for entrant in active(entrants) if spec_of(entrant).baseline]
-            if (
-                structs.replace(stored, **{key: getattr(settings, key) for key in free}) == settings
-                and [_terms(spec_of(entrant)) for entrant in own] == list(map(_terms, baselines))
-                and not any(map(has_changed, own))
-                and {(known.student, known.id) for known in latest_submissions(entrants).values()} <= keys
-            ):
-                return number
-    return None
+@contextmanager
+def _gradings_in(path: Path) -> Iterator[list[StoredEvent]]:
+    """The newest first. Starting a new event says what is wrong with a file that cannot be read."""
+    with ExitStack() as stack:
+        gradings = []
+        with suppress(OutflankError):
+            database = stack.enter_context(Database(path))
+            for number in reversed(database.event_numbers()):
+                with suppress(DatabaseLostError):
+                    event = StoredEvent(database, number)
+                    if is_graded(event.entrants(), stored_settings(event.settings), event.player_count):
+                        gradings.append(event)
+        yield gradings
+
+
+class _Earlier:
+    """Holds an earlier grading, and how it compares with the one that is asked for."""
+
+    def __init__(
+        self,
+        event: StoredEvent,
+        baselines: list[Spec],
+        students: list[Spec],
+        settings: Settings,
+        *,
+        has_seed: bool,
+    ) -> None:
+        self.event, self._entrants = event, event.entrants()
+        new = [spec.submission for spec in students if spec.submission]
+        known = resubmissions.known_students(self._entrants)
+        recognition = Recognition(new, known)
+        self.recognised = len(known) - len(recognition.missing)
+        self._dropped = {
+            number
+            for number, old in recognition.missing.items()
+            if not (old.is_added or withdrawn_version(self._entrants[number], self._entrants))
+        }
+        known_work = sum(
+            owner is not None and submission.work in (known[owner].work, *known[owner].earlier_work)
+            for submission, owner in zip(new, recognition.owners, strict=True)
+        )
+        stored = stored_settings(event.settings)
+        free = [*RUNNING, "title", "same_draws", *([] if has_seed else ["seed"])]
+        own = [entrant for entrant in active(self._entrants) if spec_of(entrant).baseline]
+        has_the_rubric = structs.replace(
+            stored, **{key: getattr(settings, key) for key in free}
+        ) == settings and [_terms(spec_of(entrant)) for entrant in own] == list(map(_terms, baselines))
+        is_this_class = has_the_rubric and self.recognised > 0 and not self._dropped
+        self.is_reusable = (
+            is_this_class and not any(map(has_changed, own)) and self._has_the_same_files(stored, baselines)
+        )
+        self.is_the_same_assignment = (
+            is_this_class and 2 * self.recognised > len(new)
+        ) or 2 * known_work > len(new)
+
+    def _has_the_same_files(self, stored: Settings, baselines: list[Spec]) -> bool:
+        """The game's file, or that of the openings, may have been corrected."""
+        rules = open_rules(stored.rules)
+        if rules.spec.identity != self.event.rules.spec.identity:
+            return False
+        most_games = max((spec.baseline and spec.baseline.games) or 0 for spec in baselines)
+        return (
+            stored.openings in OPENING_SETS
+            or choose_openings(stored, rules, lambda warning: None, most_games) == self.event.openings()
+        )
+
+    def latest_work(self, students: list[Spec], store: FileStore, console: Console) -> list[Spec]:
+        """The students with the later work that this grading has of them, and with those who were added to it."""
+        entrants = copy.deepcopy(self._entrants)
+        notes: list[str] = []
+        newcomers = resubmissions.add(entrants, students, notes.append)
+        roster.settle_draws(
+            entrants, newcomers, stored_settings(self.event.settings), self.event.rules.spec.name
+        )
+        for note in notes:
+            if note.startswith(("Note:", "Warning:")):
+                console.say(note)
+        latest = {n: s for n, s in resubmissions.known_students(entrants).items() if n not in self._dropped}
+        fetch_copies(self.event, [entrants[number] for number in latest], store)
+        return [
+            structs.replace(
+                spec_of(entrants[number]),
+                name=versions_of(entrants[number], entrants)[0].name,
+                submission=structs.replace(
+                    submission,
+                    previous=None,
+                    enters_withdrawn=bool(withdrawn_version(entrants[number], entrants)),
+                ),
+            )
+            for number, submission in latest.items()
+        ]
 
 
 def _terms(spec: Spec) -> tuple[object, ...]:

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from msgspec import structs
+
 from outflank.agents.loading import check_plays
-from outflank.event.entrants import active, is_any_timed, spec_of
+from outflank.event.entrants import active, is_any_timed, is_graded, spec_of
+from outflank.event.public import public_names
 from outflank.event.settings import Settings, cores
 from outflank.event.submissions.file_store import FileStore
 from outflank.execution.console import Console
@@ -33,7 +36,9 @@ def ready_executor(
     store: FileStore | None,
 ) -> Iterator[Executor]:
     """An executor at which every active entrant has shown that it can start."""
-    specs = {entrant.number: spec_of(entrant) for entrant in active(entrants)}
+    # Opponents and monitors are told each seat's name.
+    names = public_names(entrants, rules.spec.name)
+    specs = {e.number: structs.replace(spec_of(e), name=names[e.number]) for e in active(entrants)}
     for spec in specs.values():
         check_plays(spec, rules.spec.name)
     if is_any_timed(specs.values(), settings):
@@ -56,6 +61,7 @@ def ready_executor(
             settings, rules, specs, logs, console, set_up=set_up, hidden=[path], store=store
         )
     with opened as executor:
+        executor.server.lobby.is_private = is_graded(entrants, settings, rules.player_count)
         absent = sort_out(entrants, executor.try_agents(), newcomers, settings)
         executor.absent = set(absent)
         for number, failure in absent.items():

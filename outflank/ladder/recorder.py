@@ -7,16 +7,24 @@ from outflank.event.entrants import active
 from outflank.event.formats import rounds
 from outflank.event.formats.history import History
 from outflank.event.progress import sequential_test, title_of
+from outflank.event.public import public_entrants
 from outflank.event.settings import Settings
 from outflank.execution.console import Console
+from outflank.games.checked_state import public_reason
 from outflank.games.terms import Color, Termination
 from outflank.protocol import limits
 from outflank.protocol.messages import Forfeited, RoundPairing, StandingRow, Status, TestProgress
 from outflank.stats.elo import win_rate
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, StoredGame, Totals, first_agents_half_points, head_to_head
+from outflank.store.rows import (
+    Entrant,
+    StoredGame,
+    Totals,
+    by_mean_score,
+    first_agents_half_points,
+    head_to_head,
+)
 from outflank.store.writer import Writer
-from outflank.support.text import shorten
 
 
 class Recorder:
@@ -30,6 +38,7 @@ class Recorder:
         self.note = ""
         self._test = sequential_test(event, settings)
         self._settings, self._entrants, self._player_count = settings, entrants, event.player_count
+        self._game, self._public = event.rules.spec.name, list[Entrant]()
         self._forfeits: deque[Forfeited] = deque(maxlen=limits.FORFEITS_SHOWN)
         for forfeit in event.games.forfeits():
             self._note_forfeit(*forfeit)
@@ -39,6 +48,12 @@ class Recorder:
         self._history: History | None = None
         self._rounds: list[RoundPairing] = []
         self.writer = Writer(event, self._read_history if settings.format in rounds.FORMATS else None)
+
+    def _shown(self) -> list[Entrant]:
+        """The entrants as monitors may see them. Agents can join a standalone server at any time."""
+        if len(self._public) != len(self._entrants):
+            self._public = public_entrants(self._entrants, self._game)
+        return self._public
 
     def _read_history(self, event: StoredEvent) -> None:
         self._history = History.of(event)
@@ -73,7 +88,7 @@ class Recorder:
     def _note_forfeit(self, game: int, loser: int, termination: Termination, reason: str) -> None:
         if termination.is_forfeit:
             self._forfeits.append(
-                Forfeited(game, self._entrants[loser].name, termination, shorten(reason, 200))
+                Forfeited(game, self._shown()[loser].name, termination, public_reason(termination, reason))
             )
 
     def remark(self) -> str:
@@ -88,11 +103,11 @@ class Recorder:
         if totals is not self._tables_made_from[0] or len(self._entrants) != self._tables_made_from[1]:
             self._tables_made_from = (totals, len(self._entrants))
             if self._player_count == 1:
-                self._tables = (_by_mean_score(self._entrants, totals), [])
+                self._tables = (_by_mean_score(self._shown(), totals), [])
             else:
-                self._tables = _tables(self._entrants, totals, self._history, self._settings.format)
+                self._tables = _tables(self._shown(), totals, self._history, self._settings.format)
             if self._history:
-                self._rounds = rounds.rounds_of(self._history, self._entrants, self._settings.format)
+                self._rounds = rounds.rounds_of(self._history, self._shown(), self._settings.format)
         progress = None
         if test := self._test:
             sprt = test.sprt
@@ -116,12 +131,8 @@ def held_by_another(path: Path) -> str:
 
 def _by_mean_score(entrants: list[Entrant], totals: list[Totals]) -> list[StandingRow]:
     scores = {own.black: (own.games, own.margin / own.games) for own in totals}
-    rows = [
-        StandingRow(entrant.name, 0, 0, 0, scores.get(entrant.number, (0, 0.0)))
-        for entrant in active(entrants)
-    ]
-    rows.sort(key=lambda row: -row.scores[1] if row.scores else 0)
-    return rows[: limits.STANDINGS_SHOWN]
+    order = by_mean_score([entrant.number for entrant in active(entrants)], totals)[: limits.STANDINGS_SHOWN]
+    return [StandingRow(entrants[number].name, 0, 0, 0, scores.get(number, (0, 0.0))) for number in order]
 
 
 def _tables(

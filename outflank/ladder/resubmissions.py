@@ -1,4 +1,4 @@
-"""Students' later work in an event that has begun: who is new, whose work has changed, and which version plays."""
+"""Students' later work in an event that has begun: whose work is new, and which version plays."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,86 +6,142 @@ import msgspec
 from msgspec import structs
 
 from outflank.agents.names import free_name, with_id_in_name
-from outflank.agents.spec import Spec, Submission
-from outflank.event.entrants import enter, latest_submissions, retire, spec_of, versions_of
+from outflank.agents.spec import UPLOADED, Spec, Submission
+from outflank.event.entrants import enter, latest_submissions, retire, spec_of, versions_of, withdrawn_version
+from outflank.ladder.students import Recognition, is_anonymous
 from outflank.store.rows import Entrant
+from outflank.support import system
 from outflank.support.text import counted
+
+
+def stays_out(name: str) -> str:
+    return (
+        f"{name} was withdrawn, and stays out. To change that: outflank withdraw {system.quoted(name)} --undo"
+    )
+
+
+def known_students(entrants: list[Entrant]) -> dict[int, Submission]:
+    """Each student's latest submission by entrant, with all their earlier work listed in it."""
+    known = {}
+    for number, latest in latest_submissions(entrants).items():
+        before = (spec_of(version).submission for version in versions_of(entrants[number], entrants)[:-1])
+        earlier = dict.fromkeys([*latest.earlier_work, *(old.work for old in before if old)])
+        known[number] = structs.replace(latest, earlier_work=tuple(filter(None, earlier)))
+    return known
 
 
 def add(entrants: list[Entrant], specs: Sequence[Spec], say: Callable[[str], None]) -> set[int]:
     """Enters the new and the changed, and returns their numbers. One that could not start is tried again."""
     handed_in = [(spec, spec.submission) for spec in specs if spec.submission]
-    known = latest_submissions(entrants)
-    owners = _owners([submission for _, submission in handed_in], known, say)
+    if not handed_in:
+        return set()
+    known, download = known_students(entrants), [submission for _, submission in handed_in]
+    recognition = Recognition(download, known)
+    for note in recognition.notes:
+        say(note)
     students = {submission.student for submission in known.values()}
     newcomers, unchanged = set(), 0
-    for (spec, submission), owner in zip(handed_in, owners, strict=True):
-        taken, number = {entrant.name for entrant in entrants}, len(entrants)
+    for (spec, new), owner in zip(handed_in, recognition.owners, strict=True):
         if owner is None:
-            named = with_id_in_name(spec) if submission.student in students else spec
-            name = free_name(named.name, taken)
+            named = with_id_in_name(spec) if new.student in students else spec
+            name = free_name(named.name, {entrant.name for entrant in entrants})
+            newcomers.add(len(entrants))
+            entrants.append(enter(len(entrants), structs.replace(spec, name=name)))
+            continue
+        entrant, old = entrants[owner], _identified(known[owner], new, is_anonymous(new, download))
+        _store(entrant, old)
+        if old.student != known[owner].student:
+            _rename(versions_of(entrant, entrants), entrants, say)
+        student = versions_of(entrant, entrants)[0].name
+        if withdrawn_version(entrant, entrants):
+            say(stays_out(student))
+        elif why := _why_outdated(new, old):
+            say(f"Note: {student} keeps their later work, because {why}.")
+        elif entrant.status != "left_out" and _runs_alike(spec, spec_of(entrant)):
+            _store(entrant, _following(old, new, old.previous))
+            unchanged += 1
         else:
-            old = entrants[owner]
-            submission = structs.replace(
-                submission, id=submission.id or known[owner].id, previous=known[owner].previous
-            )
-            if old.status == "left_out":  # it has no games, so the new version takes its place
-                number, name = owner, old.name
-            elif submission.digest == known[owner].digest:
-                old.spec = msgspec.to_builtins(structs.replace(spec_of(old), submission=submission))
-                unchanged += 1
-                continue
-            else:
-                name = free_name(versions_of(old, entrants)[0].name, taken, "-v")
-                submission = structs.replace(submission, previous=owner)
-        entrants[number : number + 1] = [
-            enter(number, structs.replace(spec, name=name, submission=submission))
-        ]
-        newcomers.add(number)
+            number, name, previous = owner, entrant.name, old.previous
+            if entrant.status != "left_out":  # one that was has no games, so the new version takes its place
+                number, previous = len(entrants), owner
+                name = free_name(student, {entrant.name for entrant in entrants}, "-v")
+            spec = structs.replace(spec, name=name, submission=_following(old, new, previous))
+            entrants[number : number + 1] = [enter(number, spec)]
+            newcomers.add(number)
     if unchanged:
         say(f"Already in the event and unchanged: {counted(unchanged, 'submission')}.")
     return newcomers
 
 
-def _owners(
-    new: list[Submission], known: dict[int, Submission], say: Callable[[str], None]
-) -> list[int | None]:
-    """For each, the entrant that has the same student's last version."""
-    by_key = {(old.student, old.id): number for number, old in known.items()}
-    old_by_name: dict[str, list[int]] = {}
-    for number, old in known.items():
-        old_by_name.setdefault(old.student, []).append(number)
-    names = [submission.student for submission in new]
-    by_name = {
-        name: same[0] for name, same in old_by_name.items() if len(same) == 1 and names.count(name) == 1
-    }
-    # Moodle numbers its participants anew for each assignment. One such case alone is taken for a namesake.
-    renumbered = [s for s in new if s.id and s.student in by_name and known[by_name[s.student]].id]
-    is_renumbered = len(renumbered) > 1 and not any((s.student, s.id) in by_key for s in new if s.id)
-    if is_renumbered:
-        say("Note: the course system's ids have all changed, so students are recognised by their names.")
+def _store(entrant: Entrant, submission: Submission) -> None:
+    entrant.spec = msgspec.to_builtins(structs.replace(spec_of(entrant), submission=submission))
 
-    def owner(submission: Submission) -> int | None:
-        number = by_name.get(submission.student)
-        if number is not None and (is_renumbered or not (submission.id and known[number].id)):
-            return number
-        namesakes = old_by_name.get(submission.student, [])
-        if is_renumbered and namesakes:
-            same = [
-                number
-                for number in namesakes
-                if submission.digest and known[number].digest == submission.digest
-            ]
-            twins = [s for s in new if (s.student, s.digest) == (submission.student, submission.digest)]
-            if len(same) == len(twins) == 1:
-                return same[0]
-            say(
-                f"Warning: {submission.student} ({submission.id}) has a namesake, and so enters as a new student. "
-                "Withdraw the earlier entry that is theirs."
-            )
-        return by_key.get((submission.student, submission.id))
 
-    return list(map(owner, new))
+def _identified(old: Submission, new: Submission, is_anonymous: bool) -> Submission:
+    """The known submission, with what the new one tells of its student. An old download brings no old name back."""
+    keeps_name = new.student != old.student and (
+        is_anonymous or new.student in old.names or (not new.id and old.id)
+    )
+    name, course_id = (old.student, old.id) if keeps_name else (new.student, new.id or old.id)
+    aliases = dict.fromkeys([*old.aliases, *new.aliases, (old.student, old.id), (new.student, new.id)])
+    return structs.replace(
+        old,
+        student=name,
+        id=course_id,
+        aliases=tuple(
+            alias for alias in aliases if alias != (name, course_id) and (alias[1] or alias[0] != name)
+        ),
+        member=new.member or old.member,
+        is_added=old.is_added and new.is_added,
+    )
+
+
+def _following(old: Submission, new: Submission, previous: int | None) -> Submission:
+    earlier = dict.fromkeys([*old.earlier_work, *new.earlier_work, old.work])
+    if (
+        new.work == old.work and old.origin == UPLOADED
+    ):  # the upload's time still guards it against older work
+        new = structs.replace(new, origin=old.origin, time=max(old.time, new.time if new.member else 0))
+    return structs.replace(
+        new,
+        **{key: getattr(old, key) for key in ("student", "id", "aliases", "member", "is_added")},
+        earlier_work=tuple(work for work in earlier if work and work != new.work),
+        previous=previous,
+        enters_withdrawn=False,
+    )
+
+
+def _why_outdated(new: Submission, old: Submission) -> str | None:
+    """A download that itself goes back to earlier work is believed, and so is any upload."""
+    if new.origin in (UPLOADED, old.origin) or new.work == old.work:
+        return None
+    if new.work in old.earlier_work:
+        return "they have handed this in before"
+    if old.origin == UPLOADED and 0 < new.time < old.time:
+        return "these files are older than their upload"
+    return None
+
+
+def _runs_alike(new: Spec, old: Spec) -> bool:
+    assert new.submission and old.submission
+    return (new.submission.digest, new.target) == (old.submission.digest, old.target)
+
+
+def _rename(versions: list[Entrant], entrants: list[Entrant], say: Callable[[str], None]) -> None:
+    before, latest = versions[0].name, spec_of(versions[-1])
+    assert latest.submission
+    taken, name = {entrant.name for entrant in entrants}, latest.submission.student
+    name = free_name(
+        with_id_in_name(structs.replace(latest, name=name)).name if name in taken else name, taken
+    )
+    for version in versions:
+        version.name = free_name(name, taken, "-v")
+        version.spec = msgspec.to_builtins(structs.replace(spec_of(version), name=version.name))
+        taken.add(version.name)
+    for version in versions:
+        if version.successor is not None:
+            retire(version, entrants[version.successor])
+    say(f"Note: {before} is now called {name}.")
 
 
 def retire_replaced(entrants: list[Entrant], newcomers: set[int], say: Callable[[str], None]) -> None:
@@ -94,8 +150,6 @@ def retire_replaced(entrants: list[Entrant], newcomers: set[int], say: Callable[
         if number in newcomers and submission.previous is not None:
             new, old = entrants[number], entrants[submission.previous]
             if new.status == "active":
-                if old.status == "withdrawn":
-                    say(f"{old.name} was withdrawn, but enters again because the submission has changed.")
                 retire(old, new)
                 say(f"{new.name} replaces {old.name}, whose games are kept.")
             elif old.status == "active":

@@ -1,14 +1,14 @@
 """Changes to who takes part in an event that has begun."""
 
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from pathlib import Path
 
 from msgspec import structs, to_builtins
 
 from outflank.agents.agent_files import main_file, version_files
 from outflank.agents.names import free_name, telling_name, with_unique_names
-from outflank.agents.spec import Baseline, Spec
+from outflank.agents.spec import Baseline, Spec, Submission
 from outflank.event.entrants import (
     CHANGED,
     REVISED,
@@ -17,10 +17,14 @@ from outflank.event.entrants import (
     baselines_among,
     enter,
     file_hash,
+    give_own_draws,
     has_changed,
-    newest_version,
+    latest_submissions,
     retire,
     spec_of,
+    student_of,
+    versions_of,
+    withdrawn_version,
 )
 from outflank.event.settings import Settings
 from outflank.ladder import resubmissions
@@ -49,6 +53,11 @@ def with_implied_baselines(specs: Sequence[Spec], settings: Settings) -> Sequenc
     return [spec if spec.submission else structs.replace(spec, baseline=Baseline()) for spec in specs]
 
 
+def without_marks(specs: Sequence[Spec]) -> list[Spec]:
+    """A rubric can serve a ladder too. Its baselines then award no points, so that the ladder is no grading."""
+    return [structs.replace(s, baseline=Baseline(s.baseline.games)) if s.baseline else s for s in specs]
+
+
 def add(
     entrants: list[Entrant], specs: Sequence[Spec], settings: Settings, say: Callable[[str], None]
 ) -> set[int]:
@@ -72,6 +81,10 @@ def add(
             # Only an agent with files is known to be unchanged: a built-in one may be of a later release.
             unchanged = ", and has not changed" if main_file(spec) else ""
             say(f"{twin.name} is already in the event{unchanged}.")
+            continue
+        gone = (e for e in entrants if e.status == "withdrawn" and e.successor is None and not versions)
+        if spec.from_folder and (old := next((e for e in gone if _is_same_agent(spec_of(e), spec)), None)):
+            say(resubmissions.stays_out(old.name))
             continue
         if spec.problem and any(e.status == "left_out" and e.note == spec.problem for e in entrants):
             continue
@@ -142,14 +155,53 @@ def _successor(old: Spec, newcomers: list[Entrant]) -> Entrant | None:
     return max(same_file, key=lambda new: _is_same_agent(old, spec_of(new)), default=None)
 
 
-def withdraw(entrants: list[Entrant], names: Sequence[str]) -> None:
-    by_name = {entrant.name: entrant for entrant in entrants if entrant.status != "left_out"}
+def settle_draws(entrants: list[Entrant], newcomers: Iterable[int], settings: Settings, game: str) -> None:
+    """A newcomer's author may have seen the games so far, and could replay the best of them on the same draws."""
+    for number in () if settings.same_draws else newcomers:
+        spec = spec_of(entrants[number])
+        if not (spec.built_in(game) or spec.baseline):
+            give_own_draws(entrants[number], settings)
+
+
+def _named(name: str, entrants: list[Entrant]) -> list[Entrant]:
+    """An agent, or all the versions of a student, who is known by any of their names."""
+    found = next((entrant for entrant in entrants if entrant.name == name), None) or student_of(
+        name, entrants
+    )
+    if found is None or not spec_of(found).submission:
+        return [found] if found and found.status != "left_out" else []
+    students = (versions_of(entrants[number], entrants) for number in latest_submissions(entrants))
+    return next(versions for versions in students if found in versions)
+
+
+def withdraw(entrants: list[Entrant], names: Sequence[str], members: Collection[str] = ()) -> None:
+    """A member of the site can be withdrawn before their first upload has entered."""
     for name in names:
-        if name not in by_name:
-            raise unknown("agent", name, by_name)
-        entrant = by_name[name]
-        # A student's name stands for whichever of their versions is playing.
-        (newest_version(entrant, entrants) if spec_of(entrant).submission else entrant).status = "withdrawn"
+        if versions := _named(name, entrants):
+            playing = [version for version in versions if version.status != "left_out"] or versions
+            playing[-1].status = "withdrawn"
+        elif name in members:
+            nothing = Submission(name, member=name, enters_withdrawn=True)
+            spec = Spec(name, "file", "", labelled=True, from_folder=True, submission=nothing)
+            entrants.append(enter(len(entrants), structs.replace(spec, problem="nothing was handed in")))
+        else:
+            raise unknown(
+                "agent", name, [entrant.name for entrant in entrants if entrant.status != "left_out"]
+            )
+
+
+def readmit(entrants: list[Entrant], names: Sequence[str], settings: Settings) -> None:
+    if not can_grow(settings):
+        raise OutflankError("only a round robin, a gauntlet or an adaptive event can take an agent back")
+    for name in names:
+        if not (versions := _named(name, entrants)):
+            raise unknown(
+                "agent", name, [entrant.name for entrant in entrants if entrant.status == "withdrawn"]
+            )
+        if not (withdrawn := withdrawn_version(versions[-1], entrants)):
+            raise OutflankError(f"{name} has not been withdrawn")
+        could_not_start = spec_of(withdrawn).submission and withdrawn.note
+        withdrawn.status = "left_out" if could_not_start else "active"
 
 
 def note_revisions(

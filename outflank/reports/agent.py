@@ -4,23 +4,26 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 import msgspec
 
-from outflank.event.entrants import latest_submissions, spec_of, versions_of
+from outflank.event.entrants import file_that_plays, how_it_was_read, latest_submissions, spec_of, versions_of
+from outflank.event.public import public_entrants
 from outflank.execution import incidents
-from outflank.execution.processes.logs import log_file, log_folder
-from outflank.reports.figures import Encounter, EventFigures, Standing
+from outflank.execution.processes.logs import log_folder, logs_of
+from outflank.reports.figures import Encounter, EventFigures, Forfeit, Standing
 from outflank.reports.forfeits import CAUSES_SHOWN, causes_by_agent, games_of
 from outflank.reports.grades import BaselineResult, RubricLine, grades_of, has_grades
 from outflank.reports.standings import results_of
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Evidence
 from outflank.support.errors import unknown
-from outflank.support.text import counted, listed, plain, shorten
+from outflank.support.text import counted, plain, shorten
 
 _LOG_CHARACTERS = 50_000
+_EARLIER_VERSIONS = 10
 _TEMPORARY_FOLDER = re.compile(r'"[^"\n]{0,300}?[/\\]submission[/\\]')
 
 
@@ -43,41 +46,60 @@ class Grade:
     baselines: list[BaselineResult]
 
 
-@dataclass(slots=True)
-class AgentReport:
-    """What `report --agent` shows. `problem` says why it could not play, and `standing` is then None."""
+@dataclass(slots=True, kw_only=True)
+class Troubles:
+    """The forfeits and the log of one version of an agent."""
 
-    event: int
-    title: str
-    seed: int
     name: str
-    problem: str | None
-    standing: Standing | None
-    agents_ranked: int
-    grade: Grade | None
-    opponents: list[Encounter]
     is_program: bool = False
     """Whether it is an outside program, and not Python."""
     forfeits: list[ForfeitCause] = field(default_factory=list)
     more_forfeits: int = 0
     """Games that were forfeited for other reasons than those listed."""
-    notes: list[str] = field(default_factory=list)
     log: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class AgentReport(Troubles):
+    """What `report --agent` shows. `problem` says why it could not play, and `standing` is then None."""
+
+    event: int
+    title: str
+    seed: int
+    problem: str | None
+    standing: Standing | None
+    agents_ranked: int
+    grade: Grade | None
+    opponents: list[Encounter]
+    file: str | None
+    """For a submission, the file that plays."""
+    notes: list[str] = field(default_factory=list)
+    earlier: list[Troubles] = field(default_factory=list)
+    """A student's earlier versions that forfeited or printed something, the newest first."""
 
     def to_dict(self) -> dict[str, Any]:
         document: dict[str, Any] = msgspec.to_builtins(self)
         return document
 
 
+Version = TypeVar("Version", bound=Troubles)
+
+
 class AgentReports:
     """Holds what the reports of all an event's agents share. `of` makes one of them."""
 
-    def __init__(self, event: StoredEvent, results: EventFigures | None = None) -> None:
-        """`results` are the event's, if they are at hand."""
-        self.event, self.results, self.entrants = event, results or results_of(event), event.entrants()
+    def __init__(self, event: StoredEvent, public: EventFigures | None = None) -> None:
+        """For reports that go to students, give the event's `public` results, by which the others are then shown."""
+        self.event, self.results, self.entrants = event, public or results_of(event), event.entrants()
+        self.shown = public_entrants(self.entrants, event.rules.spec.name) if public else self.entrants
+        """The entrants, with the names that the reports use."""
         self._standings = {standing.name: standing for standing in self.results.standings}
         self._grades = grades_of(event) if has_grades(event) else None
-        self._causes = causes_by_agent(self.results.forfeits)
+        self._losses = [loss for loss in event.games.forfeits() if loss.termination.is_forfeit]
+        self._causes = causes_by_agent(
+            Forfeit(loss.game, self.entrants[loss.loser].name, loss.termination.value, loss.reason)
+            for loss in self._losses
+        )
         self._encounters: dict[str, list[Encounter]] = defaultdict(list)
         for met in self.results.crosstable:
             self._encounters[met.agent].append(met)
@@ -108,18 +130,21 @@ class AgentReports:
 
     def of(self, latest: Entrant) -> AgentReport:
         results, entrant = self.results, self.shown_version(latest)
+        name, earlier = self.shown[entrant.number].name, versions_of(entrant, self.entrants)[:-1]
+        troubles = (self._with_troubles(Troubles(name=old.name), old, [old]) for old in reversed(earlier))
         report = AgentReport(
             event=results.event,
             title=results.title,
-            seed=results.settings["seed"],
-            name=entrant.name,
+            seed=self.event.settings["seed"],
+            name=name,
             problem=entrant.note if entrant.status == "left_out" else None,
-            standing=self._standings.get(entrant.name),
+            standing=self._standings.get(name),
             agents_ranked=sum(standing.rank is not None for standing in results.standings),
             grade=self._grade(entrant),
-            opponents=self._encounters[entrant.name],
-            is_program=bool(spec_of(entrant).command),
+            opponents=self._encounters[name],
+            file=file_that_plays(entrant),
             notes=list(self._notes(entrant, latest)),
+            earlier=list(islice((old for old in troubles if old.forfeits or old.log), _EARLIER_VERSIONS)),
         )
         if (
             report.grade and report.standing
@@ -127,43 +152,48 @@ class AgentReports:
             report.standing = replace(
                 report.standing, rank=None, los=None, elo=None, elo_error=None, elo_bound=None
             )
-        self._add_forfeits(report, entrant)
-        log = log_file(log_folder(self.event.database.path, self.event.key), latest.number, latest.name)
-        if log.is_file():
-            report.log = shorten(
-                plain(_TEMPORARY_FOLDER.sub('"', log.read_text("utf-8", "replace")), multiline=True).strip(),
-                _LOG_CHARACTERS,
-            )
-        return report
+        return self._with_troubles(report, entrant, [entrant] if latest is entrant else [entrant, latest])
+
+    def own_reasons(self, entrant: Entrant) -> dict[int, str]:
+        """By game, why it forfeited."""
+        return {loss.game: loss.reason for loss in self._losses if loss.loser == entrant.number}
 
     def _grade(self, entrant: Entrant) -> Grade | None:
         for student in self._grades.students if self._grades else ():
             if self._grades and student.entrant == entrant.name:
-                return Grade(student.points, self._grades.baselines, student.baselines)
+                shown = {own.name: other.name for own, other in zip(self.entrants, self.shown, strict=True)}
+                rubric = [replace(line, name=shown[line.name]) for line in self._grades.baselines]
+                return Grade(student.points, rubric, student.baselines)
         return None
 
     def _notes(self, entrant: Entrant, latest: Entrant) -> Iterator[str]:
         if latest is not entrant:
             yield f"The newest submission cannot play, so this is the one before it. The cause: {latest.note}"
-        if (spec := spec_of(entrant)).submission and spec.file and spec.submission.passed_over:
-            yield (
-                f"The agent is {spec.target}. Passed over, as helpers, tests or training scripts: "
-                f"{listed(spec.submission.passed_over)}."
-            )
+        if (spec := spec_of(entrant)).submission:
+            yield from how_it_was_read(spec)
         if spec.submission and (earlier := versions_of(entrant, self.entrants)[:-1]):
             yield f"It follows {counted(len(earlier), 'earlier version')}, whose games are not shown here."
         own = [incident for incident in self._incidents if incident.entrant == entrant.number]
         for kind, count in Counter(incident.kind for incident in own).items():
-            yield incidents.described(entrant.name, next(i for i in own if i.kind is kind), count)
+            yield incidents.described(
+                self.shown[entrant.number].name, next(i for i in own if i.kind is kind), count
+            )
 
-    def _add_forfeits(self, report: AgentReport, entrant: Entrant) -> None:
+    def _with_troubles(self, report: Version, entrant: Entrant, logged: list[Entrant]) -> Version:
+        """Fills in the forfeits of `entrant`, and the logs of those `logged`."""
+        report.is_program = bool(spec_of(entrant).command)
+        folder = log_folder(self.event.database.path, self.event.key)
+        logs = [log.read_text("utf-8", "replace") for one in logged for log in logs_of(folder, one.number)]
+        printed = _TEMPORARY_FOLDER.sub('"', shorten("".join(logs), 2 * _LOG_CHARACTERS))
+        report.log = shorten(plain(printed, multiline=True).strip(), _LOG_CHARACTERS)
         causes = self._causes.get(entrant.name, [])
         for _, termination, _, games in causes[:CAUSES_SHOWN]:
             played = next(self.event.games.read(games[0], games[0])).played
             assert played.evidence
-            diagram = self.event.rules.state_after(played.set_up, played.moves).diagram()
+            diagram = self.event.rules.diagram_after(played.set_up, played.moves)
             evidence = replace(
                 played.evidence, traceback=_TEMPORARY_FOLDER.sub('"', played.evidence.traceback)
             )
             report.forfeits.append(ForfeitCause(termination, games, evidence, diagram))
         report.more_forfeits = games_of(causes[CAUSES_SHOWN:])
+        return report

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from outflank.games.terms import Termination
 from outflank.reports import columns
-from outflank.reports.agent import AgentReport, AgentReports, ForfeitCause, Grade
+from outflank.reports.agent import AgentReport, AgentReports, ForfeitCause, Grade, Troubles
 from outflank.reports.grades import BaselineResult, RubricLine
 from outflank.store.rows import Entrant
 from outflank.support.tables import table
@@ -74,7 +74,7 @@ def forfeit_heading(cause: ForfeitCause) -> str:
     return f"Forfeited {games} ({cause.termination}): {cause.evidence.reason}"
 
 
-def forfeit_details(cause: ForfeitCause, report: AgentReport) -> str:
+def forfeit_details(cause: ForfeitCause, report: Troubles) -> str:
     legal = cause.evidence.legal_moves and f"Legal moves: {cause.evidence.legal_moves}"
     parts = [cause.evidence.traceback, f"The last position of game {cause.games[0]}:", cause.diagram, legal]
     if report.is_program and cause.evidence.exchanges:
@@ -91,6 +91,14 @@ def as_text(reports: AgentReports, entrant: Entrant) -> str:
         "\n".join(report.notes),
         *(table(headings, rows) for headings, rows in tables(report, reports)),
         _games(reports, reports.shown_version(entrant)),
+        *_troubles(report),
+        *(block for old in report.earlier for block in [f"The earlier version {old.name}:", *_troubles(old)]),
+    ]
+    return plain("\n\n".join(filter(None, blocks)), multiline=True)
+
+
+def _troubles(report: Troubles) -> list[str]:
+    return [
         *(
             f"{forfeit_heading(cause)}\n{indent(forfeit_details(cause, report), '  ')}"
             for cause in report.forfeits
@@ -98,7 +106,6 @@ def as_text(reports: AgentReports, entrant: Entrant) -> str:
         f"{counted(report.more_forfeits, 'more game')} were forfeited." if report.more_forfeits else "",
         f"Log:\n{indent(shorten(report.log, _LOG_CHARACTERS_IN_A_TERMINAL), '  ')}" if report.log else "",
     ]
-    return plain("\n\n".join(filter(None, blocks)), multiline=True)
 
 
 def _games(reports: AgentReports, entrant: Entrant) -> str:

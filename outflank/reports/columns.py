@@ -202,7 +202,7 @@ def verdict(results: EventFigures) -> str:
 
 def match_lines(results: EventFigures) -> list[str]:
     lines = []
-    if results.tuning:
+    if results.tuning and results.tuning.spec:
         lines += [f"Tuned: {results.tuning.spec}", f"Confirm it with: {results.tuning.command}"]
     if match := results.match:
         lines += [
@@ -214,10 +214,8 @@ def match_lines(results: EventFigures) -> list[str]:
     for lead in results.differences:
         if (lead.agent, lead.other) in neighbours:
             error = "" if lead.error is None else f" +/- {lead.error:,.1f}"
-            lines.append(
-                f"{lead.agent} against {lead.other}: {lead.mean:+z,.1f}{error} a game, "
-                f"on the same {counted(lead.games, 'seed')}"
-            )
+            seeds = f"on the same {counted(lead.games, 'seed')}" if lead.same_draws else "on different draws"
+            lines.append(f"{lead.agent} against {lead.other}: {lead.mean:+z,.1f}{error} a game, {seeds}")
     if test := results.sprt:
         lines.append(
             f"SPRT {test.result} after {counted(sum(test.pentanomial), 'pair')}: LLR {test.llr:.2f} "

@@ -14,7 +14,9 @@ def add_efforts(standings: dict[int, Standing], event: StoredEvent, games: int) 
     """The first release stored no sums, so its games are replayed."""
     efforts = event.games.efforts()
     if sum(effort.games for effort in efforts.values()) < games * event.player_count:
-        efforts = _from_the_games(event) if games <= _MOST_REPLAYED else {}
+        efforts = (
+            _from_the_games(event) if games <= _MOST_REPLAYED and not event.rules.why_no_positions else {}
+        )
     for number, effort in efforts.items():
         if standing := standings.get(number):
             standing.longest_move = effort.longest if standing.seconds_per_move is not None else None

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from outflank.agents.names import free_name
 from outflank.event.entrants import spec_of
+from outflank.event.public import PublicEvent
 from outflank.reports import agent_text
 from outflank.reports.agent import AgentReports
 from outflank.reports.page import MOST_SCORED_MOVES, templates
+from outflank.reports.public import public_results
 from outflank.reports.viewer import viewer_data
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
@@ -30,7 +32,8 @@ def write_feedback(event: StoredEvent, folder: Path, progress: Callable[[int, in
     """Returns how many pages there are."""
     check_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    reports, template = AgentReports(event), templates().get_template("agent.html")
+    reports = AgentReports(event, public_results(PublicEvent(event.database, event.id)))
+    template = templates().get_template("agent.html")
     owners, taken = list(reports.owners()), set[str]()
     game_script = event.rules.page_script()
     moves_in_a_game = event.games.total_moves() / max(1, reports.results.games)
@@ -43,7 +46,7 @@ def write_feedback(event: StoredEvent, folder: Path, progress: Callable[[int, in
             max(1, math.ceil(played / most_games)), reports.shown_version(entrant).number
         )
         # A reason can quote an agent's own messages, so a page has none of another student's.
-        reasons = {f.game: f.reason for f in reports.results.forfeits if f.agent == report.name}
+        reasons = reports.own_reasons(reports.shown_version(entrant))
         with_scores = len(games) * moves_in_a_game <= MOST_SCORED_MOVES / 5
         page = template.render(
             report=report,
@@ -52,9 +55,14 @@ def write_feedback(event: StoredEvent, folder: Path, progress: Callable[[int, in
             players=event.player_count,
             played=played,
             game_script=game_script,
-            data=viewer_data(event, games, reports.entrants, reasons, with_scores=with_scores),
+            data=viewer_data(event, games, reports.shown, reasons, with_scores=with_scores),
         )
-        write_text(folder / f"{_file_name(name, entrant, taken)}.html", page, sync=False)
+        write_text(
+            folder
+            / f"{_file_name(name if spec_of(entrant).submission else report.name, entrant, taken)}.html",
+            page,
+            sync=False,
+        )
     return len(owners)
 
 

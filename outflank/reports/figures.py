@@ -63,13 +63,15 @@ class Standing:
 
 @dataclass(slots=True)
 class Difference:
-    """In a game for one player: by how much `agent` outscores `other`, in the `games` whose seeds both played."""
+    """In a game for one player: by how much `agent` outscores `other`, in the `games` that both played."""
 
     agent: str
     other: str
     games: int
     mean: float
     error: float | None
+    same_draws: bool = True
+    """False if one of them came later, and so met chance of its own."""
 
 
 @dataclass(slots=True)

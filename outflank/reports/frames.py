@@ -4,13 +4,17 @@ Each distinct cell, and each distinct rest of a look, is kept once in a list. A 
 those that changed, which keeps the page small.
 """
 
+from collections.abc import Iterator
+from textwrap import fill
 from typing import Any
 
 import msgspec
 
-from outflank.games.checked_state import CheckedState, RulesError
+from outflank.games.checked_state import MOST_MOVES, CheckedState, RulesError
 from outflank.games.look import Look
 from outflank.games.rules import Moves, Rules
+
+_SHOWN_OF_AN_ENDLESS_GAME = 500
 
 
 class Parts:
@@ -41,15 +45,25 @@ class Frames:
         """For the start and each move: its name, and then pairs of a place on the board and the part now there."""
         frames: list[list[Any]] = []
         shown: list[int] = []
-        name = ""
-        for ply, state in enumerate(self._rules.states_along(set_up, moves)):
-            parts = self.parts.numbers_of(_parts_of(state))
+        for name, board in self._boards(set_up, moves):
+            parts = self.parts.numbers_of(board)
             changed = [at for at, part in enumerate(parts) if at >= len(shown) or part != shown[at]]
             frames.append([name, *(value for at in changed for value in (at, parts[at]))])
             shown = parts
+        return frames
+
+    def _boards(self, set_up: str | None, moves: Moves) -> Iterator[tuple[str, list[Any]]]:
+        if why := self._rules.why_no_positions:
+            yield "", parts_of_text(fill(why, 40))
+            return
+        is_cut, name = len(moves) >= MOST_MOVES, ""
+        moves = moves[:_SHOWN_OF_AN_ENDLESS_GAME] if is_cut else moves
+        for ply, state in enumerate(self._rules.states_along(set_up, moves)):
+            yield name, _parts_of(state)
             if ply < len(moves):
                 name = state.move_name(moves[ply])
-        return frames
+        if is_cut:
+            yield "the rest", parts_of_text(f"The game went on for\n{MOST_MOVES:,} moves.")
 
 
 def _parts_of(state: CheckedState) -> list[Any]:

@@ -23,7 +23,7 @@ _FORFEITS = [at for at, termination in enumerate(_TERMINATIONS) if termination.i
 _ROW = np.dtype(
     [
         *(("number", "i8"), ("black", "i4"), ("white", "i4"), ("result", "i1")),
-        *(("margin", "f8"), ("termination", "i1"), ("ended", "f8")),
+        *(("margin", "f8"), ("counted", "f8"), ("termination", "i1"), ("ended", "f8")),
     ]
 )
 
@@ -58,7 +58,7 @@ class GameList:
         """Without their moves."""
         return [
             Outline(number, black, white, result, _margin(margin), _TERMINATIONS[termination], None, "")
-            for number, black, white, result, margin, termination, _ in self.rows[places].tolist()
+            for number, black, white, result, margin, _, termination, _ in self.rows[places].tolist()
         ]
 
 

@@ -9,7 +9,7 @@ import msgspec
 
 from outflank.event.progress import title_of
 from outflank.event.settings import stored_settings
-from outflank.execution.processes.logs import log_file, log_folder
+from outflank.execution.processes.logs import log_folder, logs_of
 from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.look import Cell
 from outflank.games.records.json_thinking import thinking_fields
@@ -63,6 +63,8 @@ def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant], *, wi
 
 def _seconds_by_ply(rules: Rules, played: PlayedGame) -> dict[int, float]:
     """A long game has only those of its last moves, as with its thinking."""
+    if played.chance_moves and rules.why_no_positions:
+        return {}
     plies = rules.movers(played.set_up, played.moves) if played.chance_moves else range(len(played.moves))
     timed = list(zip((ply for ply in plies if ply >= played.opening), played.times, strict=False))
     kept = timed[-LAST_THOUGHTS:] if len(timed) > LONG_GAME else timed
@@ -97,9 +99,7 @@ def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], 
         raise OutflankError(f"event {event.id} has no finished game {number}")
     entrants, played = event.entrants(), game.played
     folder = log_folder(event.database.path, event.key)
-    logs = {
-        entrants[side].name: log_file(folder, side, entrants[side].name) for side in (game.black, game.white)
-    }
+    logs = {entrants[side].name: log for side in (game.black, game.white) for log in logs_of(folder, side)}
     details = {
         "event": event.id,
         "game": number,
@@ -112,9 +112,9 @@ def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], 
         "termination": played.termination,
         "black_seconds": played.black_seconds,
         "white_seconds": played.white_seconds,
-        "diagram": event.rules.state_after(played.set_up, played.moves).diagram(),
+        "diagram": event.rules.diagram_after(played.set_up, played.moves),
         "evidence": msgspec.to_builtins(played.evidence),
-        "logs": {name: str(log) for name, log in logs.items() if log.exists()},
+        "logs": {name: str(log) for name, log in logs.items()},
     }
     if event.rules.spec.name != DEFAULT_RULES:
         details["rules"] = event.rules.spec.title
@@ -124,8 +124,10 @@ def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], 
 def explained(event: StoredEvent, number: int) -> str:
     details, record = _facts_and_record(event, number)
     rules = event.rules
+    can_replay = not rules.why_no_positions
     players = [
-        f"{color.title() if rules.player_count == 2 else 'Player'}{piece_of(rules.start, color)}: {details[color]}, "
+        f"{color.title() if rules.player_count == 2 else 'Player'}{piece_of(rules.start, color) if can_replay else ''}"
+        f": {details[color]}, "
         f"{duration(details[f'{color}_seconds'])} on the moves that it made"
         for color in COLORS[: rules.player_count]
     ]
@@ -136,7 +138,7 @@ def explained(event: StoredEvent, number: int) -> str:
         *([f"Start: {details['start']}"] if details["start"] else []),
         f"Moves: {_end_of(details['moves']) or 'none'}",
         *([f"Opening: the first {counted(record.opening, 'move')}, as given"] if record.opening else []),
-        *([f"\n{table_of_moves(record)}"] if record.thinking else []),
+        *([f"\n{table_of_moves(record)}"] if record.thinking and can_replay else []),
         f"\n{details['diagram']}\n",
     ]
     for name, value in (details["evidence"] or {}).items():

@@ -1,5 +1,6 @@
 """From a grading event's games to each student's points. The fields are the keys of `grade --json`."""
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,8 +10,10 @@ import msgspec
 from outflank.event.entrants import (
     active,
     baselines_among,
+    file_that_plays,
     identical_submissions,
     latest_submissions,
+    may_have_rubric,
     versions_of,
 )
 from outflank.event.progress import games_left, title_of
@@ -58,6 +61,9 @@ class StudentGrade:
     identical_to: list[str]
     entrant: str
     """The name of this version in reports."""
+    file: str | None
+    """The file that played."""
+    notes: list[str]
 
 
 @dataclass(slots=True)
@@ -91,7 +97,7 @@ def _whole(points: float) -> float:
 
 
 def _rubric(event: StoredEvent, settings: Settings, entrants: list[Entrant]) -> dict[int, RubricLine]:
-    if settings.format != "gauntlet" and event.player_count == 2:
+    if not may_have_rubric(settings, event.player_count):
         return {}
     lines = {}
     for number, mark in baselines_among(active(entrants)).items():
@@ -115,6 +121,12 @@ def grades_of(event: StoredEvent) -> Grades:
         rubric = _rubric(event, settings, entrants)
         tallies = _in_pairs(event) if event.player_count == 2 else _on_the_same_seeds(event, rubric)
         forfeits = Counter(loss.loser for loss in event.games.forfeits() if loss.termination.is_forfeit)
+        have_played_out = {
+            side
+            for met in event.games.totals()
+            if met.given_up < met.games
+            for side in (met.black, met.white)
+        }
         title = title_of(settings, len(active(entrants)), event.player_count)
         grades = Grades(
             event.id, title, settings.seed, games_left(event, settings), list(rubric.values()), []
@@ -125,7 +137,10 @@ def grades_of(event: StoredEvent) -> Grades:
     group_of = {name: group for group in groups for name in group}
     for number, submission in latest.items():
         entrant, name = entrants[number], students[entrants[number].name]
-        results = [_result(line, tallies[number, baseline]) for baseline, line in rubric.items()]
+        results = [
+            _result(line, tallies[number, baseline], has_played_out=number in have_played_out)
+            for baseline, line in rubric.items()
+        ]
         lines = list(zip(results, rubric.values(), strict=True))
         problem = entrant.note if entrant.status == "left_out" else None
         if problem is None and any(result.games < line.games for result, line in lines):
@@ -141,6 +156,8 @@ def grades_of(event: StoredEvent) -> Grades:
                 forfeits=forfeits[number],
                 identical_to=[other for other in group_of.get(name, []) if other != name],
                 entrant=entrant.name,
+                file=file_that_plays(entrant),
+                notes=list(submission.notes),
             )
         )
     grades.students.sort(key=lambda student: student.name.casefold())
@@ -162,20 +179,24 @@ def _in_pairs(event: StoredEvent) -> dict[tuple[int, int], _Tally]:
 def _on_the_same_seeds(event: StoredEvent, rubric: dict[int, RubricLine]) -> dict[tuple[int, int], _Tally]:
     """In a game for one player, outscoring the baseline on a seed is a win."""
     tallies: dict[tuple[int, int], _Tally] = defaultdict(_Tally)
-    scores = {(entrant, place): score for entrant, place, score in event.games.scores_by_seed()}
+    scores = {
+        (entrant, place): -math.inf if is_lost else score
+        for entrant, place, score, is_lost in event.games.scores_by_seed()
+    }
     for (student, place), score in scores.items():
         for baseline, line in rubric.items():
             if place < line.games and (to_beat := scores.get((baseline, place))) is not None:
                 tally = tallies[student, baseline]
                 tally.games += 1
-                tally.points += 0.5 if score == to_beat else score > to_beat
+                tally.points += 0.5 if score == to_beat > -math.inf else score > to_beat
     return tallies
 
 
-def _result(line: RubricLine, tally: _Tally) -> BaselineResult:
+def _result(line: RubricLine, tally: _Tally, *, has_played_out: bool) -> BaselineResult:
+    """A line that needs a score of 0 is not passed by a program that never gets to the end of a game."""
     if not tally.games:
         return BaselineResult(line.name)
     score = tally.points / tally.games
     low, high = score_interval(score, tally.games, tally.pairs)
-    passed = tally.games >= line.games and score >= line.needs
+    passed = tally.games >= line.games and score >= line.needs and (score > 0 or has_played_out)
     return BaselineResult(line.name, score, passed, low < line.needs <= high, tally.games, (low, high))

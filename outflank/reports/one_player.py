@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from outflank.event.entrants import spec_of
 from outflank.reports.figures import Difference, Standing
 from outflank.stats.means import error_of_mean
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Totals
+from outflank.store.rows import Totals, by_mean_score
 
 _MOST_TILES_SHOWN = 8
 
@@ -30,8 +31,7 @@ def ranked_by_mean_score(
             largest[entrant][tile] = games
         for entrant, standing in standings.items():
             standing.tile_rates = tile_rates(event.rules.tiles, largest[entrant])
-    order = sorted(standings, key=lambda n: (not standings[n].games, -(standings[n].mean_score or 0)))
-    return {number: standings[number] for number in order}
+    return {number: standings[number] for number in by_mean_score(standings, totals)}
 
 
 def tile_rates(tiles: Sequence[int], largest: Counter[int]) -> dict[str, float]:
@@ -50,9 +50,10 @@ def tiles_worth_showing(rates: Sequence[Mapping[str, float]]) -> list[str]:
 def differences(ranked: dict[int, Standing], event: StoredEvent) -> Iterator[Difference]:
     """Each agent against each one below it."""
     rows = event.games.scores_by_seed()
+    own_draws = {entrant.name for entrant in event.entrants() if spec_of(entrant).draws}
     rank_of, names = {entrant: at for at, entrant in enumerate(ranked)}, [s.name for s in ranked.values()]
-    scores = np.full((len(ranked), 1 + max((place for _, place, _ in rows), default=0)), np.nan)
-    for entrant, place, score in rows:
+    scores = np.full((len(ranked), 1 + max((place for _, place, _, _ in rows), default=0)), np.nan)
+    for entrant, place, score, _ in rows:
         scores[rank_of[entrant], place] = score
     for rank, name in enumerate(names):
         leads = scores[rank] - scores[rank + 1 :]
@@ -63,4 +64,5 @@ def differences(ranked: dict[int, Standing], event: StoredEvent) -> Iterator[Dif
             names[rank + 1 :], counts.tolist(), means, squares, strict=True
         ):
             if games:
-                yield Difference(name, other, games, float(mean), error_of_mean(games, spread))
+                same_draws = own_draws.isdisjoint((name, other))
+                yield Difference(name, other, games, float(mean), error_of_mean(games, spread), same_draws)

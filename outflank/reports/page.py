@@ -7,14 +7,13 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from outflank.event.public import PublicEvent
 from outflank.monitor import rounds
 from outflank.reports import charts, columns, forfeits
-from outflank.reports.figures import EventFigures
 from outflank.reports.game_list import RESULT_FILTERS, GameList
+from outflank.reports.public import public_results
 from outflank.reports.timeline import timeline_of
 from outflank.reports.viewer import viewer_data
-from outflank.reports.warnings import for_everyone
-from outflank.store.event import StoredEvent
 from outflank.support.text import counted, plain, shorten
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -56,14 +55,14 @@ def templates(*more_folders: Path) -> Environment:
         "forfeits": forfeits,
         "rounds": rounds,
         "counted": counted,
-        "warnings_for_everyone": for_everyone,
         "result_filters": RESULT_FILTERS,
     }
     environment.filters["brief"] = lambda text: plain(shorten(text, 300))
     return environment
 
 
-def as_page(results: EventFigures, event: StoredEvent) -> str:
+def as_page(event: PublicEvent, anchor: str | None = None) -> str:
+    results = public_results(event, anchor)
     game_script, moves = event.rules.page_script(), event.games.total_moves()
     share = max(results.games / MOST_GAMES, moves / (MOST_MOVES if game_script else MOST_FRAMES))
     causes = forfeits.causes_by_agent(results.forfeits)

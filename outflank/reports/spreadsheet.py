@@ -48,7 +48,7 @@ def grades_as_csv(grades: Grades) -> str:
     """A row for each student."""
     headings = ["id", "name", "points", "problem", "late", "too_close", "identical_to", "forfeits"]
     headings += [_as_text(f"{line.name} {part}") for line in grades.baselines for part in ("score", "passed")]
-    rows = [headings]
+    rows = [[*headings, "file", "notes"]]
     for student in grades.students:
         close = [result.name for result in student.baselines if result.too_close]
         texts = [
@@ -57,11 +57,16 @@ def grades_as_csv(grades: Grades) -> str:
             "; ".join(close),
             "; ".join(student.identical_to),
         ]
-        row = [student.id, _as_text(student.name), _as_number(student.points), *map(_as_text, texts)]
+        row = [
+            _as_text(student.id),
+            _as_text(student.name),
+            _as_number(student.points),
+            *map(_as_text, texts),
+        ]
         row.append(str(student.forfeits))
         for result in student.baselines:
             row += [_as_number(result.score), "yes" if result.passed else "no"]
-        rows.append(row)
+        rows.append([*row, _as_text(student.file or ""), _as_text(" ".join(student.notes))])
     return _written(rows)
 
 

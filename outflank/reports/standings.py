@@ -97,7 +97,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
 
 def _transpositions(event: StoredEvent, settings: Settings) -> Transpositions:
     """The default openings are known to have none."""
-    openings = [] if settings.openings in OPENING_SETS else event.openings()
+    openings = [] if settings.openings in OPENING_SETS or event.rules.why_no_positions else event.openings()
     return Transpositions(event.rules, openings)
 
 

@@ -62,7 +62,13 @@ def grades_as_text(grades: Grades) -> str:
         for line in grades.baselines
     ]
     rows = [
-        [student.name, f"{student.points:g}", *map(cell, student.baselines), str(student.forfeits or "")]
+        [
+            student.name,
+            f"{student.points:g}",
+            *map(cell, student.baselines),
+            str(student.forfeits or ""),
+            shorten(student.file or "-", 40),
+        ]
         for student in grades.students
     ]
     notes = []
@@ -70,11 +76,17 @@ def grades_as_text(grades: Grades) -> str:
         notes.append("? marks a score too close to its threshold to be sure: other openings might turn it.")
     if any(student.forfeits for student in grades.students):
         notes.append("`outflank report --agent NAME` explains a student's forfeits.")
-    headings = ["Student", f"Points of {most:g}", *(f"{line.name} " for line in grades.baselines), "Forfeits"]
+    headings = [
+        "Student",
+        f"Points of {most:g}",
+        *(f"{line.name} " for line in grades.baselines),
+        "Forfeits",
+        "File",
+    ]
     blocks = [
         "\n".join([f"Event {grades.event}: {grades.title}, seed {grades.seed}", *rubric]),
-        "\n".join([table(headings, rows), *notes]),
-        "\n".join(f"{student.name}: {student.problem}" for student in grades.students if student.problem),
+        "\n".join([table(headings, rows, left={0, len(headings) - 1}), *notes]),
+        "\n".join(f"{s.name}: {line}" for s in grades.students for line in (s.problem, *s.notes) if line),
         "\n".join(f"Warning: {warning}" for warning in grades.warnings),
     ]
     return plain("\n\n".join(filter(None, blocks)), multiline=True)

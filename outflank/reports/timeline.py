@@ -58,7 +58,7 @@ def _mean_scores(parts: list[NDArray[Any]], agents: int) -> Iterator[Array]:
     games, points = np.zeros(agents), np.zeros(agents)
     for part in parts:
         games += np.bincount(part["black"], minlength=agents)
-        points += np.bincount(part["black"], part["margin"], agents)
+        points += np.bincount(part["black"], part["counted"], agents)
         yield np.where(games > 0, points / np.maximum(games, 1), np.nan)
 
 

@@ -64,7 +64,7 @@ def viewer_data(
 
 def _thinking(rules: Rules, played: PlayedGame, *, counts_chance: bool) -> list[list[Any]]:
     """For each move with any: the frame that shows it, its player, and the score, depth and nodes."""
-    if not (thinking := dict(played.thinking)):
+    if not (thinking := dict(played.thinking)) or rules.why_no_positions:
         return []
     rows, frame = [], 0
     for ply, state in enumerate(rules.states_along(played.set_up, played.moves)):

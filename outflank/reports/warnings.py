@@ -21,12 +21,6 @@ def about_identical(names: list[str]) -> str:
     return f"The submissions of {listed(names, 30)} are identical."
 
 
-def for_everyone(results: EventFigures) -> list[str]:
-    """A page may be shown to the class, and who has the same code is for the teacher alone."""
-    private = set(map(about_identical, results.identical))
-    return [warning for warning in results.warnings if warning not in private]
-
-
 def about(results: EventFigures, entrants: list[Entrant], samples: list[Samples], repeats: int) -> list[str]:
     warnings = list(map(about_identical, results.identical))
     if results.settings["format"] == "adaptive":

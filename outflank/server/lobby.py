@@ -45,6 +45,8 @@ class Lobby:
         """If set, makes a seat for any name that asks for one."""
         self.site_token = secrets.token_hex(16)
         """Lets any number of monitors in at the local address."""
+        self.is_private = False
+        """If set, only the runner's own monitor may watch."""
         self._members = members
         self._tokens: dict[str, Peer] = {}
 
@@ -117,6 +119,8 @@ class Lobby:
         held = self._tokens.get(hello.token)
         if held and (held.is_remote != is_remote or (held.seat is None) != (hello.role == "monitor")):
             held = None
+        if self.is_private and hello.role == "monitor" and not held:
+            return "this event is graded, so only its own --watch shows it"
         if not is_remote:
             if hello.role == "monitor" and hello.token == self.site_token:
                 return Peer(None, self.site_token, is_remote)

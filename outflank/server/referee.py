@@ -16,6 +16,7 @@ that has just moved.
 A game also ends, in any phase, when
 - a side that is STARTING or THINKING sends `fault` or runs out of time, or plays an illegal move: it loses;
 - an agent's process or connection is lost: it loses all its games;
+- it reaches the limit on moves: a side that made over two thirds of the chosen moves loses, or else it is a draw;
 - the owner calls it off with `void`: nobody loses.
 
 Any other message is dropped. If the rules fail, `RulesError` is raised, and no game ends.
@@ -25,7 +26,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from itertools import count
 
-from outflank.games.checked_state import MOST_MOVES, CheckedState, RulesError
+from outflank.games.checked_state import MOST_MOVES, TOO_LONG, CheckedState, RulesError
 from outflank.games.fault_search import FaultSearch
 from outflank.games.rules import Rules
 from outflank.games.state import State
@@ -255,11 +256,18 @@ class Referee:
             winner = winner_by(state.score) if len(game.sides) == 2 else None
             self._end(game, Termination.NORMAL, winner, state.score)
         elif len(game.moves) >= MOST_MOVES:
-            raise RulesError(f"a game of {self.rules.spec.name} did not end within {MOST_MOVES:,} moves")
+            self._end_at_the_limit(game)
         elif self.allowances.pace:
             self.paused.append((now + self.allowances.pace, game))
         else:
             self._ask(game)
+
+    def _end_at_the_limit(self, game: LiveGame) -> None:
+        busiest = max(game.sides, key=lambda side: side.moves)
+        if busiest.opponent is None or busiest.moves > 2 * busiest.opponent.moves:
+            self._forfeit(busiest, Termination.TIME, TOO_LONG, "")
+        else:
+            self._end(game, Termination.NORMAL, None, 0)
 
     def _draw_chance(self, game: LiveGame) -> CheckedState:
         game.chance = game.chance or self.rules.chance_type(game.scheduled.chance_seed)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from msgspec import UNSET
 
-from outflank.games.checked_state import RulesError
+from outflank.games.checked_state import RulesError, public_reason
 from outflank.games.rules import Rules
 from outflank.games.terms import COLORS
 from outflank.protocol import limits
@@ -71,7 +71,7 @@ def _result(rules: Rules, outcome: Outcome | Result, now: float) -> Result:
     if isinstance(outcome, Result):  # from a worker of a cluster
         return outcome
     played = outcome.played
-    reason = shorten(played.evidence.reason, 200) if played.evidence else ""
+    reason = public_reason(played.termination, played.evidence.reason) if played.evidence else ""
     board = _board(rules, outcome.game, now, is_live=False)
     return Result(board, played.termination, played.winner, played.margin, reason)
 

@@ -9,29 +9,48 @@ import msgspec
 from outflank.games.registry import default_rules, rules_for
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, parse_rules
+from outflank.games.trust import UntrustedRules, is_trusted, trust
 from outflank.store.damage import decoding
 from outflank.store.database import Database
 from outflank.store.files import Files
 from outflank.store.games import Games
 from outflank.store.rows import Entrant, Incident, IncidentKind, Opening, Pairing
+from outflank.support.errors import OutflankError
 
 REPLACED_BY = "replaced by "
 """Begins the note of a replaced entrant. The first release stored its successor in no other way."""
 
+_Key = Annotated[str, msgspec.Meta(pattern=r"^[\w-]+$")]
+"""It names a folder that is written to and deleted, so it must not be a path."""
 _Openings = Annotated[list[Opening], msgspec.Meta(min_length=1)]
+
+
+class EventGoneError(OutflankError):
+    """The event that a long-lived process works for has been deleted."""
+
+
+def event_with_key(database: Database, key: str) -> "StoredEvent":
+    """A new event can take a deleted one's number, but never its key."""
+    for number, known in database.event_keys().items():
+        if known == key:
+            return StoredEvent(database, number)
+    raise EventGoneError("the event that took uploads has been deleted; the site must be started again")
 
 
 class StoredEvent:
     """Reads and writes one event; the newest if none is named. Its games are in `games`, its submissions in `files`."""
 
+    games_class = Games
+
     def __init__(self, database: Database, event: int | None = None) -> None:
         self.database = database
         self.id = database.find_event(event)
         self.rules, self.player_count = self._game()
-        """A game's own code is run only when its positions are needed."""
-        self.games = Games(database, self.id, self.rules)
+        """A game's own code is run only when its positions are needed, and only if the user has run it before."""
+        self.games = self.games_class(database, self.id, self.rules, self.player_count)
         self.files = Files(database, self.id)
-        self.key: str = self._column("key")
+        with decoding(f"the key of event {self.id}"):
+            self.key: str = msgspec.convert(self._column("key"), _Key)
         self.created: str = self._column("created")
         with decoding(f"the settings of event {self.id}"):
             self.settings = msgspec.convert(json.loads(self._column("settings")), dict[str, Any])
@@ -42,7 +61,13 @@ class StoredEvent:
         rows = self.database.query("SELECT spec, source, players FROM rules WHERE event = ?", self.id)
         with decoding(f"the rules of event {self.id}"):
             spec, source, players = msgspec.convert(rows[0], tuple[str, bytes | None, Literal[1, 2]])
-        return rules_for(parse_rules(spec, source)), players
+        game = parse_rules(spec, source)
+        return rules_for(game) if is_trusted(game) else UntrustedRules(game, players), players
+
+    def trust_rules(self) -> None:
+        """For a command that plays the event, and so runs its game's file."""
+        trust(self.rules.spec)
+        self.rules = rules_for(self.rules.spec)
 
     def _column(self, name: str) -> Any:
         return self.database.query(f"SELECT {name} FROM events WHERE id = ?", self.id)[0][0]
@@ -87,6 +112,10 @@ class StoredEvent:
             entrant.successor = successors.get(entrant.number)
         return entrants
 
+    def has_baselines(self) -> bool:
+        sql = """SELECT 1 FROM entrants WHERE event = ? AND instr(spec, '"baseline"') LIMIT 1"""
+        return bool(self.database.query(sql, self.id))
+
     def _successors(self, entrants: list[Entrant]) -> dict[int, int]:
         by_note = {f"{REPLACED_BY}{entrant.name}": entrant.number for entrant in entrants}
         successors = {e.number: by_note[e.note] for e in entrants if e.note in by_note}
@@ -113,6 +142,7 @@ class StoredEvent:
         ]
         successors = [(self.id, e.number, e.successor) for e in entrants if e.successor is not None]
         with self.database.transaction():
+            self._rename(entrants)
             self.database.write_many(
                 "INSERT INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (event, number) DO UPDATE SET "
                 "spec = excluded.spec, file_hash = excluded.file_hash, status = excluded.status, note = excluded.note",
@@ -123,6 +153,18 @@ class StoredEvent:
                 self.database.write_many(
                     "INSERT INTO successors VALUES (?, ?, ?) ON CONFLICT DO NOTHING", successors
                 )
+
+    def _rename(self, entrants: Sequence[Entrant]) -> None:
+        stored = dict(self.database.query("SELECT number, name FROM entrants WHERE event = ?", self.id))
+        for entrant in entrants:
+            if (old := stored.get(entrant.number, entrant.name)) == entrant.name:
+                continue
+            change = entrant.name, self.id, old
+            self.database.query("UPDATE entrants SET name = ? WHERE event = ? AND name = ?", *change)
+            if self.database.has_table("uploads"):
+                self.database.query("UPDATE uploads SET entrant = ? WHERE event = ? AND entrant = ?", *change)
+            if self.settings.get("anchor") == old:
+                self.change_settings({"anchor": entrant.name})
 
     def save_idle_cpu(self, entrants: Iterable[Entrant]) -> None:
         self.database.write_many(

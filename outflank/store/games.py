@@ -42,8 +42,19 @@ None stands for its own.
 class Games:
     """Adds to and reads one event's games. Get it as `StoredEvent.games`. It never runs a game's own code."""
 
-    def __init__(self, database: Database, event: int, rules: Rules) -> None:
+    def __init__(self, database: Database, event: int, rules: Rules, player_count: int) -> None:
         self._database, self._event, self._rules = database, event, rules
+        self._may_gain_by_stopping = player_count == 1 and not rules.score_only_grows
+
+    def _counted_margin(self) -> str:
+        """An SQL expression. With one player, a game that was given up counts no more than the worst finished one."""
+        if not self._may_gain_by_stopping:
+            return "margin"
+        ((worst,),) = self._query("SELECT MIN(margin) FROM games WHERE event = ?1 AND termination = 'normal'")
+        if worst is None:
+            return "margin"
+        with decoding("the scores"):
+            return f"CASE termination WHEN 'normal' THEN margin ELSE MIN(margin, {float(worst)!r}) END"
 
     def _query(self, sql: str, *parameters: object) -> list[Any]:
         """`?1` is the event."""
@@ -125,7 +136,7 @@ class Games:
             packed_thinking(played.thinking),
         )
 
-    def read(self, first: int = 1, last: int = _LAST) -> Iterator[StoredGame]:
+    def read(self, first: int = 1, last: int | None = None) -> Iterator[StoredGame]:
         """From the file's own table, even in a mirror."""
         while rows := self._query(
             "SELECT number, black, white, start, moves, shape, termination, result, margin, times, thinking, "
@@ -133,7 +144,7 @@ class Games:
             "reason, position, reply, legal_moves, traceback "
             "FROM main.games LEFT JOIN forfeits ON forfeits.event = ?1 AND game = number "
             "WHERE games.event = ?1 AND number BETWEEN ?2 AND ?3 ORDER BY number LIMIT ?4",
-            *(first, last, _PAGE),
+            *(first, _LAST if last is None else last, _PAGE),
         ):
             self.check_entrants(player for row in rows for player in row[1:3])
             drawn = self._values_in("chance_moves", rows[0][0], rows[-1][0])
@@ -204,10 +215,11 @@ class Games:
         return Outline(*row[:-1])
 
     def result_pages(self, terminations: Sequence[str]) -> Iterator[list[tuple[Any, ...]]]:
-        """Each game's number, players, result, margin, place in `terminations`, and the time at which it ended."""
+        """Each game's number, players, result, margin, counted margin, place in `terminations`, and time of ending."""
         places = " ".join(f"WHEN ?{at + 4} THEN {at}" for at in range(len(terminations)))
         sql = (
-            f"SELECT number, black, white, result, margin, CASE termination {places} END, ended FROM games "
+            f"SELECT number, black, white, result, margin, {self._counted_margin()}, "
+            f"CASE termination {places} END, ended FROM games "
             "WHERE event = ?1 AND number > ?2 ORDER BY number LIMIT ?3"
         )
         after = 0
@@ -218,7 +230,8 @@ class Games:
     def totals(self) -> list[Totals]:
         rows = self._query(
             "SELECT black, white, COUNT(*), SUM(result = 1), SUM(result = -1), COUNT(margin), "
-            "COALESCE(SUM(margin), 0), SUM(black_moves), SUM(white_moves), SUM(black_seconds), SUM(white_seconds) "
+            f"COALESCE(SUM({self._counted_margin()}), 0), SUM(black_moves), SUM(white_moves), "
+            "SUM(black_seconds), SUM(white_seconds), SUM(termination != 'normal') "
             "FROM games WHERE event = ?1 GROUP BY black, white"
         )
         self.check_entrants(player for row in rows for player in row[:2])
@@ -227,17 +240,22 @@ class Games:
     def scores(self) -> list[Scores]:
         """For a game of one player."""
         rows = self._query(
-            "SELECT black, COUNT(*), mean, TOTAL((margin - mean) * (margin - mean)) FROM "
-            "(SELECT black, margin, AVG(margin) OVER (PARTITION BY black) AS mean FROM games WHERE event = ?1) "
-            "GROUP BY black"
+            "SELECT black, COUNT(*), mean, TOTAL((score - mean) * (score - mean)) FROM "
+            "(SELECT black, score, AVG(score) OVER (PARTITION BY black) AS mean FROM "
+            f"(SELECT black, {self._counted_margin()} AS score FROM games WHERE event = ?1)) GROUP BY black"
         )
         return [Scores(*row) for row in rows]
 
-    def scores_by_seed(self) -> list[tuple[int, int, float]]:
-        """For a game of one player: the agent, the game's place among that agent's, and its score."""
+    def scores_by_seed(self) -> list[tuple[int, int, float, bool]]:
+        """For a game of one player: the agent, the game's place among that agent's, its score, and whether it is lost.
+
+        A game is lost if it was given up, and might have scored less had it been finished.
+        """
         return self._query(
-            "SELECT black, number - first_game, margin FROM pairings CROSS JOIN games ON games.event = ?1 "
-            "AND number >= first_game AND number < first_game + pairings.games WHERE pairings.event = ?1"
+            f"SELECT black, number - first_game, {self._counted_margin()}, ?2 AND termination != 'normal' "
+            "FROM pairings CROSS JOIN games ON games.event = ?1 "
+            "AND number >= first_game AND number < first_game + pairings.games WHERE pairings.event = ?1",
+            self._may_gain_by_stopping,
         )
 
     def largest_tiles(self) -> list[tuple[int, int, int]]:

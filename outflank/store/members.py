@@ -4,7 +4,10 @@ import hashlib
 import secrets
 
 from outflank.store.database import Database
+from outflank.store.uploads import refuse_pending
 from outflank.support.errors import unknown
+
+REVOKED = "its token was revoked before it entered"
 
 
 class Members:
@@ -27,7 +30,9 @@ class Members:
     def revoke(self, name: str) -> None:
         if name not in self.all():
             raise unknown("member", name, self.all())
-        self._database.write_many("UPDATE members SET token_hash = NULL WHERE name = ?", [(name,)])
+        with self._database.transaction():
+            self._database.query("UPDATE members SET token_hash = NULL WHERE name = ?", name)
+            refuse_pending(self._database, name, REVOKED)
 
     def all(self) -> dict[str, bool]:
         """Each name, and whether its token is valid."""

@@ -1,6 +1,6 @@
 """What goes into the database and comes out of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
@@ -177,6 +177,8 @@ class Totals(NamedTuple):
     white_moves: int
     black_seconds: float
     white_seconds: float
+    given_up: int
+    """Games that ended in a forfeit or a resignation."""
 
     @property
     def draws(self) -> int:
@@ -217,6 +219,12 @@ class Incident(NamedTuple):
     kind: IncidentKind
     game: int | None
     reason: str
+
+
+def by_mean_score(entrants: Iterable[int], totals: list[Totals]) -> list[int]:
+    """The ranking in a game for one player. Of equal means, the one with fewer games given up comes first."""
+    keys = {own.black: (-round(own.margin / own.games, 9), own.given_up) for own in totals}
+    return sorted(entrants, key=lambda entrant: (entrant not in keys, keys.get(entrant)))
 
 
 def head_to_head(totals: list[Totals]) -> dict[tuple[int, int], tuple[int, int, int]]:

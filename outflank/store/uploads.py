@@ -13,7 +13,7 @@ from outflank.store.damage import decoding
 from outflank.store.database import Database
 
 KEPT_CONTENTS = 5
-"""For each member. An upload that entered is in the event's files too."""
+"""For each member, beside the last that entered."""
 
 UploadState: TypeAlias = Literal["waiting", "passed", "entered", "failed"]
 
@@ -53,7 +53,8 @@ class Uploads:
             number = int(database.query("SELECT last_insert_rowid()")[0][0])
             with database.blob("uploads", "content", number, writing=True) as blob:
                 shutil.copyfileobj(content, blob)
-            old = self.of(member)[KEPT_CONTENTS:]
+            playing = self.last_entered(member)
+            old = [upload for upload in self.of(member)[KEPT_CONTENTS:] if upload != playing]
             dropped = [(upload.id,) for upload in old if upload.has_content and not upload.is_pending]
             database.write_many("UPDATE uploads SET content = NULL WHERE id = ?", dropped)
         return number
@@ -66,10 +67,18 @@ class Uploads:
     def update(
         self, number: int, state: UploadState, checks: Sequence[Finding], entrant: str | None = None
     ) -> None:
+        """An upload that has entered or failed stays so, though its check may still be running."""
         self._database.write_many(
-            "UPDATE uploads SET state = ?, checks = ?, entrant = ? WHERE id = ?",
-            [(state, msgspec.json.encode(checks).decode(), entrant, number)],
+            "UPDATE uploads SET state = ?, checks = ?, entrant = ? "
+            "WHERE id = ? AND event = ? AND state IN ('waiting', 'passed')",
+            [(state, msgspec.json.encode(checks).decode(), entrant, number, self._event)],
         )
+
+    def refuse(self, upload: Upload, why: str) -> None:
+        self.update(upload.id, "failed", [*upload.checks, Finding("entry", False, why)])
+
+    def last_entered(self, member: str) -> Upload | None:
+        return next((upload for upload in self.of(member) if upload.state == "entered"), None)
 
     def find(self, number: int) -> Upload | None:
         return next(iter(self._where("id = ?", number)), None)
@@ -94,6 +103,15 @@ class Uploads:
             fields = [(*row[:5], msgspec.json.decode(row[5]), row[6], bool(row[7])) for row in rows]
             named = [dict(zip(Upload.__struct_fields__, row, strict=True)) for row in fields]
             return msgspec.convert(named, list[Upload])
+
+
+def refuse_pending(database: Database, member: str, why: str) -> None:
+    """In every event."""
+    for event in database.event_numbers():
+        uploads = Uploads(database, event)
+        for upload in uploads.of(member):
+            if upload.is_pending:
+                uploads.refuse(upload, why)
 
 
 def last_event_with_uploads(database: Database) -> int | None:

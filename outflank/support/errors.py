@@ -12,6 +12,10 @@ class OutflankError(Exception):
     """A mistake in a call or in a file, or a failure of the machine. The message names the cause."""
 
 
+class MachineError(OutflankError):
+    """This machine cannot do its part, as when a disk is full. No agent may be charged with it."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> OutflankError:
     """The error for a misspelt name, with the nearest valid one."""
     return OutflankError(f"unknown {kind} {name!r}. {suggestion(name, known)}")

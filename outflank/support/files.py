@@ -1,17 +1,19 @@
 """Opening files with clear errors, and writing ones that are whole or absent."""
 
+import errno
 import hashlib
 import io
 import os
 import re
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from outflank.support.errors import OutflankError
+from outflank.support.errors import MachineError, OutflankError
 
 DATA = Path(__file__).parents[1] / "data"
 _DEVICE_NAME = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
@@ -79,6 +81,30 @@ def replacing(path: Path, mode: int = 0o666, *, sync: bool = True) -> Iterator[B
 def write_text(path: Path, text: str, mode: int = 0o666, *, sync: bool = True) -> None:
     with replacing(path, mode, sync=sync) as stream:
         stream.write(text.encode())
+
+
+def disk_failure(cause: object) -> MachineError:
+    return MachineError(
+        f"the temporary folder {tempfile.gettempdir()} is full or cannot be written to: {cause}. No agent is "
+        "charged with this. Make room there, or name another folder in TMPDIR"
+    )
+
+
+@contextmanager
+def writing_temporary_files() -> Iterator[None]:
+    """Names the disk as the cause, where a bare error would name a file that the user has never seen."""
+    try:
+        yield
+    except (OSError, OutflankError) as error:
+        cause = error if isinstance(error, OSError) else error.__cause__
+        if isinstance(cause, OSError) and cause.errno in (
+            errno.ENOSPC,
+            errno.EDQUOT,
+            errno.EFBIG,
+            errno.EROFS,
+        ):
+            raise disk_failure(cause.strerror) from None
+        raise
 
 
 def check_distinct(output: Path, *inputs: Path) -> None:

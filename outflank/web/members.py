@@ -14,13 +14,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from outflank.event.entrants import latest_submissions
+from outflank.event.entrants import student_of
 from outflank.ladder.uploads import limits
+from outflank.ladder.uploads.event import why_barred
 from outflank.ladder.uploads.standing_ladder import StandingLadder
 from outflank.reports import agent_text
-from outflank.reports.agent import AgentReports
-from outflank.store.database import Database
-from outflank.store.event import StoredEvent
+from outflank.reports.agent import AgentReports, Troubles
+from outflank.store.event import EventGoneError, StoredEvent, event_with_key
 from outflank.store.members import Members
 from outflank.store.uploads import Upload, Uploads
 from outflank.support.files import portable_name
@@ -57,7 +57,7 @@ class MemberRoutes:
         return self._renderer.page("site_submit.html", limits=limits, ladder=self._ladder.event)
 
     @contextmanager
-    def _signed_in(self, request: Request) -> Iterator[tuple[str, Database, Uploads]]:
+    def _signed_in(self, request: Request) -> Iterator[tuple[str, StoredEvent, Uploads]]:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         with self._snapshots.open() as database:
             member = Members(database).owner_of(token.strip()) if scheme.lower() == "bearer" else None
@@ -66,16 +66,22 @@ class MemberRoutes:
                     "this token is wrong or was revoked; ask for a new one" if token else "it needs a token"
                 )
                 raise HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
-            yield member, database, Uploads(database, self._ladder.event)
+            try:
+                event = event_with_key(database, self._ladder.key)
+            except EventGoneError as error:
+                raise HTTPException(410, str(error)) from None
+            yield member, event, Uploads(database, event.id)
 
     def _overview(self, request: Request) -> Response:
-        with self._signed_in(request) as (member, _, uploads):
+        with self._signed_in(request) as (member, event, uploads):
+            own, playing = uploads.of(member), uploads.last_entered(member)
+            listed = [upload for at, upload in enumerate(own) if at < _UPLOADS_LISTED or upload == playing]
             overview = {
                 "name": member,
                 "event": self._ladder.event,
                 "most_bytes": limits.MOST_BYTES,
-                "must_wait": limits.why_not_now(uploads, member),
-                "uploads": [self._described(own, uploads) for own in uploads.of(member)[:_UPLOADS_LISTED]],
+                "must_wait": why_barred(event, member) or limits.why_not_now(uploads, member),
+                "uploads": [self._described(upload, uploads) for upload in listed],
             }
         return JSONResponse(overview)
 
@@ -99,28 +105,15 @@ class MemberRoutes:
             return Response(content.getvalue(), media_type="application/octet-stream")
 
     def _evidence(self, request: Request) -> Response:
-        """The tracebacks and the log of the member's version that plays."""
-        with self._signed_in(request) as (member, database, _):
-            event = StoredEvent(database, self._ladder.event)
-            if not (reading := self._snapshots.of(event.id, event.key).latest(may_rest=True)):
+        """The tracebacks and the logs of the member's version that plays, and of their earlier ones."""
+        with self._signed_in(request) as (member, event, _):
+            reading = self._snapshots.of(event.id, event.key).latest(may_rest=True)
+            if not (reading and (own := student_of(member, event.entrants()))):
                 return JSONResponse(None)
-            latest = latest_submissions(reading.value.entrants)
-            own = [number for number, submission in latest.items() if submission.student == member]
-            if len(own) != 1:  # namesakes from a class's archive are other people
-                return JSONResponse(None)
-            reports = AgentReports(event, reading.value.results)
-            report = reports.of(reports.entrants[own[0]])
-        forfeits = [
-            {
-                "heading": agent_text.forfeit_heading(cause),
-                "details": agent_text.forfeit_details(cause, report),
-            }
-            for cause in report.forfeits
-        ]
-        headline = agent_text.headline(report)
-        return JSONResponse(
-            {"name": report.name, "headline": headline, "forfeits": forfeits, "log": report.log}
-        )
+            report = AgentReports(event, reading.value.results).of(own)
+        earlier = [_troubles(version) for version in report.earlier]
+        summary = {"headline": agent_text.headline(report), "notes": report.notes, "earlier": earlier}
+        return JSONResponse(_troubles(report) | summary)
 
     async def _receive(self, request: Request) -> Response:
         """Every refusal that can come before the body is read does."""
@@ -141,19 +134,30 @@ class MemberRoutes:
         return JSONResponse(described, 202)
 
     def _admit(self, request: Request) -> str:
-        with self._signed_in(request) as (member, _, uploads):
-            _check_may_upload(uploads, member)
+        with self._signed_in(request) as (member, event, uploads):
+            _check_may_upload(event, uploads, member)
             return member
 
     def _store(self, request: Request, file_name: str, content: IO[bytes]) -> dict[str, Any]:
-        with self._signed_in(request) as (member, database, uploads), database.transaction():
-            _check_may_upload(uploads, member)  # the queue may have filled meanwhile
+        with self._signed_in(request) as (member, event, uploads), event.database.transaction():
+            event.check_present()
+            _check_may_upload(event, uploads, member)  # the queue may have filled meanwhile
             upload = uploads.find(uploads.add(member, file_name, content))
             assert upload
             return self._described(upload, uploads)
 
 
-def _check_may_upload(uploads: Uploads, member: str) -> None:
+def _troubles(version: Troubles) -> dict[str, Any]:
+    forfeits = [
+        {"heading": agent_text.forfeit_heading(cause), "details": agent_text.forfeit_details(cause, version)}
+        for cause in version.forfeits
+    ]
+    return {"name": version.name, "forfeits": forfeits, "log": version.log}
+
+
+def _check_may_upload(event: StoredEvent, uploads: Uploads, member: str) -> None:
+    if why := why_barred(event, member):
+        raise HTTPException(403, why)
     if why := limits.why_not_now(uploads, member):
         raise HTTPException(429, why)
 

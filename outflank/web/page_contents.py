@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from starlette.exceptions import HTTPException
 
+from outflank.event.public import PublicEvent
 from outflank.reports.figures import Encounter
 from outflank.reports.game_list import RESULT_FILTERS
 from outflank.reports.games import result_in_words
 from outflank.reports.viewer import viewer_data
-from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
 from outflank.support.text import shorten
 from outflank.web.snapshots import Snapshot
@@ -39,7 +39,7 @@ def _number_of(snapshot: Snapshot, name: str) -> int:
     return number
 
 
-def _rows(event: StoredEvent, snapshot: Snapshot, places: Any) -> list[GameRow]:
+def _rows(event: PublicEvent, snapshot: Snapshot, places: Any) -> list[GameRow]:
     rows = []
     for game in snapshot.games.outlines(places):
         names = [snapshot.entrants[number].name for number in (game.black, game.white)]
@@ -48,7 +48,7 @@ def _rows(event: StoredEvent, snapshot: Snapshot, places: Any) -> list[GameRow]:
     return rows
 
 
-def games(event: StoredEvent, snapshot: Snapshot, query: Mapping[str, str]) -> dict[str, Any]:
+def games(event: PublicEvent, snapshot: Snapshot, query: Mapping[str, str]) -> dict[str, Any]:
     chosen = {key: query[key] for key in ("agent", "opponent", "result") if query.get(key)}
     if chosen.get("result", "win") not in RESULT_FILTERS:
         raise HTTPException(400, f"result must be one of {', '.join(RESULT_FILTERS)}")
@@ -62,7 +62,7 @@ def games(event: StoredEvent, snapshot: Snapshot, query: Mapping[str, str]) -> d
     return {"chosen": chosen, "rows": rows, "page": page, "first": first, "found": len(places)}
 
 
-def agent(event: StoredEvent, snapshot: Snapshot, query: Mapping[str, str]) -> dict[str, Any]:
+def agent(event: PublicEvent, snapshot: Snapshot, query: Mapping[str, str]) -> dict[str, Any]:
     results, name = snapshot.results, query.get("name", "")
     number = _number_of(snapshot, name)
     standings = {standing.name: standing for standing in results.standings}
@@ -90,7 +90,7 @@ def _versions(entrants: list[Entrant], number: int) -> list[Entrant]:
     return [entrant for entrant in reversed(entrants) if newest[entrant.number] == newest[number]]
 
 
-def game(event: StoredEvent, number: int) -> dict[str, Any]:
+def game(event: PublicEvent, number: int) -> dict[str, Any]:
     if not (outline := event.games.outline(number)):
         raise HTTPException(404, f"event {event.id} has no finished game {number}")
     entrants, evidence = event.entrants(), next(event.games.read(number, number)).played.evidence

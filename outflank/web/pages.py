@@ -12,9 +12,9 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from outflank.event.public import PublicEvent
 from outflank.reports.page import Links
 from outflank.store.database import Database
-from outflank.store.event import StoredEvent
 from outflank.web import page_contents
 from outflank.web.live import MOST_VIEWERS, Live
 from outflank.web.page_contents import whole_number
@@ -24,7 +24,7 @@ from outflank.web.shared_answers import SharedAnswers
 from outflank.web.snapshots import Snapshot, Snapshots
 
 EventState: TypeAlias = Literal["running", "counting", "waiting", "idle", "stopped", "finished"]
-Contents: TypeAlias = Callable[[StoredEvent, Snapshot, Mapping[str, str]], dict[str, Any]]
+Contents: TypeAlias = Callable[[PublicEvent, Snapshot, Mapping[str, str]], dict[str, Any]]
 
 _SHARED_SECONDS = 0.5
 _EVENT_PAGES: dict[str, Contents | None] = {
@@ -35,12 +35,12 @@ _EVENT_PAGES: dict[str, Contents | None] = {
 
 
 class Pages:
-    """Holds what the pages are made from. `ladder` is the event that takes uploads, if one does.
+    """Holds what the pages are made from. `ladder` is the key of the event that takes uploads, if one does.
 
     Starlette runs each plain function in a thread, so none of them holds up the live boards.
     """
 
-    def __init__(self, snapshots: Snapshots, live: Live, renderer: Renderer, ladder: int | None) -> None:
+    def __init__(self, snapshots: Snapshots, live: Live, renderer: Renderer, ladder: str | None) -> None:
         self._snapshots, self._live, self._renderer, self._ladder = snapshots, live, renderer, ladder
         self._shared_pages = SharedAnswers[Response](_SHARED_SECONDS)
         self._shared_keys = SharedAnswers[str](_SHARED_SECONDS)
@@ -67,8 +67,8 @@ class Pages:
         import_module("scipy.optimize")  # for an SPRT or a mean score, and too slow to import in a request
         self._snapshots.summaries.exact()
         with self._snapshots.open() as database:
-            keys = database.event_keys()
-        for number in {max(keys), self._ladder or max(keys)} if keys else ():
+            keys = self._snapshots.served(database)
+        for number in {max(keys), self._ladder_among(keys) or max(keys)} if keys else ():
             self._snapshots.of(number, keys[number]).exact()
 
     async def _shared(self, page: Callable[[Request], Response], request: Request) -> Response:
@@ -79,31 +79,44 @@ class Pages:
         return await self._shared_pages.get(question, partial(page, request))
 
     @contextmanager
-    def _opened(self, number: str | None) -> Iterator[StoredEvent]:
+    def _opened(self, number: str | None) -> Iterator[PublicEvent]:
         with self._snapshots.open() as database:
-            yield _event_in(database, None if number is None else whole_number(number, "event"))
+            yield self._event_in(database, None if number is None else whole_number(number, "event"))
+
+    def _event_in(self, database: Database, number: int | None) -> PublicEvent:
+        """The newest if none is named."""
+        served = self._snapshots.served(database)
+        if not served or (number and number not in served):
+            raise HTTPException(404, f"there is no event {number or 'yet'}")
+        return PublicEvent(database, number or max(served))
+
+    def _ladder_among(self, keys: Mapping[int, str]) -> int | None:
+        """By its key, because it may have been deleted."""
+        return next((number for number, key in keys.items() if key == self._ladder), None)
 
     def _front(self, request: Request) -> Response:
         with self._snapshots.open() as database:
-            if not database.event_numbers():
+            if not (served := self._snapshots.served(database)):
                 return self._events(request)
-            return self._page(request, "standings", _event_in(database, self._ladder))
+            return self._page(request, "standings", self._event_in(database, self._ladder_among(served)))
 
     def _latest_games(self, name: str, request: Request) -> Response:
         """Of the newest event that is running, or else of the one that ran last."""
         with self._snapshots.open() as database:
-            channels = {number: self._live.channel(key) for number, key in database.event_keys().items()}
+            channels = {
+                number: self._live.channel(key) for number, key in self._snapshots.served(database).items()
+            }
             if not channels:
                 return self._events(request)
             running = [number for number, channel in channels.items() if channel.is_running]
             last = max(channels, key=lambda number: (channels[number].stopped_at, number))
-            return self._page(request, name, _event_in(database, max(running, default=last)))
+            return self._page(request, name, self._event_in(database, max(running, default=last)))
 
     def _of_event(self, name: str, request: Request) -> Response:
         with self._opened(request.path_params["event"]) as event:
             return self._page(request, name, event)
 
-    def _page(self, request: Request, name: str, event: StoredEvent) -> Response:
+    def _page(self, request: Request, name: str, event: PublicEvent) -> Response:
         channel = self._live.channel(event.key)
         reading = self._snapshots.of(event.id, event.key).latest(may_rest=channel.is_running)
         if reading is None:
@@ -116,13 +129,13 @@ class Pages:
 
         return self._renderer.kept_page(request, (snapshot.serial, state), f"site_{name}.html", values)
 
-    def _state(self, event: StoredEvent, reading: Reading[Snapshot]) -> EventState:
+    def _state(self, event: PublicEvent, reading: Reading[Snapshot]) -> EventState:
         channel, results = self._live.channel(event.key), reading.value.results
         if channel.is_running:
             return "running"
         if reading.began < channel.stopped_at:
             return "counting"
-        if event.id == self._ladder:
+        if event.key == self._ladder:
             return "waiting" if results.games_left else "idle"
         return "stopped" if results.games_left else "finished"
 
@@ -169,18 +182,11 @@ class Pages:
             return event.key
 
 
-def _event_in(database: Database, number: int | None) -> StoredEvent:
-    known = database.event_numbers()
-    if not known or (number and number not in known):
-        raise HTTPException(404, f"there is no event {number or 'yet'}")
-    return StoredEvent(database, number)
-
-
-def _base(event: StoredEvent) -> str:
+def _base(event: PublicEvent) -> str:
     return f"/events/{event.id}"
 
 
-def _about(event: StoredEvent) -> dict[str, Any]:
+def _about(event: PublicEvent) -> dict[str, Any]:
     base = _base(event)
     return {
         "base": base,

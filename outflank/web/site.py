@@ -17,6 +17,7 @@ from starlette.routing import Route
 from outflank.ladder.uploads.standing_ladder import StandingLadder
 from outflank.protocol import address
 from outflank.reports.page import TEMPLATES
+from outflank.store.damage import DatabaseLostError
 from outflank.support import system
 from outflank.support.errors import OutflankError
 from outflank.web.guard import Guard, host_in
@@ -44,9 +45,10 @@ class Site:
 
     def __init__(self, path: Path, ladder: StandingLadder | None, say: Callable[[str], None]) -> None:
         self._path, self._ladder, self._say = path, ladder, say
+        self._last_error = ""
         self._snapshots, self._live = Snapshots(path), Live(path)
         self._renderer = Renderer(takes_uploads=ladder is not None)
-        self._pages = Pages(self._snapshots, self._live, self._renderer, ladder.event if ladder else None)
+        self._pages = Pages(self._snapshots, self._live, self._renderer, ladder.key if ladder else None)
 
     def serve(self, listener: socket.socket, domains: Sequence[str]) -> None:
         """Until Ctrl-C. `domains` are the names under which a proxy offers it."""
@@ -81,12 +83,25 @@ class Site:
         paths = ("/submit", "/api/member", "/api/uploads")
         return [Route(path, _no_uploads, methods=["GET", "POST"]) for path in paths]
 
+    def _public_cause(self, error: Exception) -> str:
+        """An error's own words can hold paths and stored values, so they go to the terminal, once."""
+        if isinstance(error, BusyError):
+            return str(error)
+        if str(error) != self._last_error:
+            self._last_error = str(error)
+            self._say(f"Warning: {error}")
+        what = "the database is damaged" if isinstance(error, DatabaseLostError) else "this cannot be shown"
+        return f"{what}; the terminal that runs the site has the details"
+
     def _refuse(self, request: Request, error: Exception) -> Response:
         if isinstance(error, HTTPException):
             status, text, headers = error.status_code, error.detail, error.headers
         else:
-            status, headers = 503 if isinstance(error, BusyError) else 500, None
-            text = str(error).replace(str(self._path), self._path.name)
+            status, text, headers = (
+                503 if isinstance(error, BusyError) else 500,
+                self._public_cause(error),
+                None,
+            )
         if request.url.path.startswith("/api/"):
             return JSONResponse({"error": text}, status, headers)
         return self._renderer.page("refusal.html", status, text=text, may_pass=status in (404, 503))

@@ -10,12 +10,14 @@ from typing import Any
 
 import msgspec
 
+from outflank.event.entrants import is_graded, may_have_rubric
 from outflank.event.progress import summary_of
-from outflank.event.settings import OPENING_SETS
+from outflank.event.public import PublicEvent
+from outflank.event.settings import OPENING_SETS, stored_settings
 from outflank.reports.forfeits import Cause, causes_by_agent
 from outflank.reports.game_list import GameList
+from outflank.reports.public import as_json, public_results
 from outflank.reports.results import Results
-from outflank.reports.standings import results_of
 from outflank.reports.timeline import Timeline, timeline_of
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
@@ -54,7 +56,7 @@ class Snapshot:
 
     @cached_property
     def as_json(self) -> bytes:
-        return msgspec.json.encode(self.results)
+        return msgspec.json.encode(as_json(self.results))
 
     def only(self, *, playing: bool) -> Results:
         """The results of the agents that still play, or of the others."""
@@ -83,15 +85,15 @@ class _EventReader:
             self._version = self._made_from = None
         if (version := self._mirror.data_version()) != self._version:
             self._mirror.catch_up()
-            self._read(StoredEvent(self._mirror, self._number))
+            self._read(PublicEvent(self._mirror, self._number))
             self._version = version
         return self._snapshot
 
-    def _read(self, event: StoredEvent) -> None:
+    def _read(self, event: PublicEvent) -> None:
         counts = event.games.count(), len(event.pairings()), len(event.incidents())
         made_from = counts, event.settings, event.decided_after(), event.entrants()
         if made_from != self._made_from:
-            results, games = results_of(event), GameList(event)
+            results, games = public_results(event), GameList(event)
             entrants = event.entrants()  # last, because a runner may be adding agents
             timeline = timeline_of(results, entrants, games)
             self._snapshot = Snapshot(results, entrants, games, timeline, causes_by_agent(results.forfeits))
@@ -102,7 +104,7 @@ class Snapshots:
     """Holds the list of events as `summaries`, and the snapshots of the events that were last asked for."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._graded = path, set[str]()
         self._threads = ThreadPoolExecutor(3, "outflank-snapshots")
         self.summaries = Refreshed(self._summaries, self._threads)
         self.of: Callable[[int, str], Refreshed[Snapshot]] = lru_cache(_EVENTS_KEPT)(self._follow)
@@ -112,6 +114,14 @@ class Snapshots:
         """For a request's own short queries."""
         return Database(self.path, on_busy=_give_up_soon)
 
+    def served(self, database: Database) -> dict[int, str]:
+        """The key of each event that is not graded, by its number. The site knows of no others."""
+        keys = database.event_keys()
+        self._graded |= {
+            key for n, key in keys.items() if key not in self._graded and _is_graded(database, n)
+        }
+        return {number: key for number, key in keys.items() if key not in self._graded}
+
     def _follow(self, number: int, key: str) -> Refreshed[Snapshot]:
         return Refreshed(_EventReader(self.path, number), self._threads)
 
@@ -119,9 +129,27 @@ class Snapshots:
         """The newest first."""
         rows = []
         with Database(self.path) as database:
-            for number, key in reversed(database.event_keys().items()):
+            for number, key in reversed(self.served(database).items()):
                 try:
-                    rows.append(summary_of(StoredEvent(database, number)) | {"key": key})
+                    rows.append(summary_of(PublicEvent(database, number)) | {"key": key})
                 except OutflankError:
                     rows.append({"event": number, "title": None})
         return rows
+
+
+def _is_graded(database: Database, number: int) -> bool:
+    has_baselines = False
+    try:
+        event = StoredEvent(database, number)
+        # Reading every agent's spec for each request would be slow in a large ladder.
+        has_baselines = event.has_baselines()
+        settings = stored_settings(event.settings)
+        return (
+            has_baselines
+            and may_have_rubric(settings, event.player_count)
+            and is_graded(event.entrants(), settings, event.player_count)
+        )
+    except BusyError:
+        raise
+    except OutflankError:  # it is listed as damaged, unless it may be graded
+        return has_baselines

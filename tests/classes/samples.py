@@ -138,6 +138,10 @@ PYTHON = {
         "statistics.py": "OWN = True\n",
         "queue.py": "OWN = True\n",
     },
+    "a folder named like a library": {
+        "bot.py": bot_that("mean([1, 3]) == 2", "from statistics import mean"),
+        "statistics/plot_wins.py": "",
+    },
     "an agent named like a library": {"random.py": bot_that("random.choice", "import random")},
     "weights beside it": {
         "README.md": "Mine",

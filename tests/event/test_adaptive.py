@@ -5,6 +5,8 @@ from statistics import fmean
 import pytest
 
 from benchmarks.adaptive import ROUND_ROBIN_GAMES, simulate
+from outflank.event.formats.adaptive import with_more_shares
+from outflank.event.settings import Settings
 from tests.support import KILL, by_name, ladder, outflank, outflank_json, outline, refusal, stop_after
 
 EVENT = ("random", "greedy", "other=random", "mcts:playouts=2", "last=random", "--format", "adaptive")
@@ -47,3 +49,10 @@ def test_total_games_is_for_it_alone():
     assert "--total-games is for --format adaptive" in refusal(
         "ladder", "random", "greedy", "--total-games", 10
     )
+
+
+def test_each_new_version_costs_the_same_number_of_games():
+    settings = Settings(format="adaptive", total_games=3000, total_shares=30)
+    for _ in range(270):
+        settings = with_more_shares(settings, 1)
+    assert settings.total_games == 30_000

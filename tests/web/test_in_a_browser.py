@@ -144,3 +144,27 @@ def test_pages_follow_an_event_and_say_when_it_or_the_site_has_stopped():
         expect(page.locator("#offline")).to_be_visible()
         with serving(port=site.port):
             expect(page.locator("#offline")).to_be_hidden()
+
+
+@pytest.mark.slow
+@needs_sandbox
+def test_a_double_click_uploads_once_and_signing_out_forgets_the_chosen_file():
+    ladder("random", "greedy", "--games", 2, "--move-time", 10)
+    ada, bo = invite("Ada"), invite("Bo")
+
+    def sign_in(token, name):
+        page.fill("#token", token)
+        page.click("#sign-in button")
+        expect(page.locator("#member")).to_have_text(name)
+
+    with serving("--uploads") as site, browser_page() as page:
+        page.goto(f"{site.url}/submit")
+        sign_in(ada, "Ada")
+        page.set_input_files("#file", write("ada.py", RANDOM_BOT))
+        page.dblclick("#send")
+        expect(page.locator(".upload.entered")).to_have_count(1)
+        assert len(site.ask("/api/member", ada).json["uploads"]) == 1
+        page.set_input_files("#file", "ada.py")
+        page.click("#sign-out")
+        sign_in(bo, "Bo")
+        assert page.evaluate("document.getElementById('file').files.length") == 0

@@ -40,25 +40,36 @@ def messages(site, event):
                 yield json.loads(line[6:])
 
 
+def figures_of(results):
+    private = {"settings", "identical", "spec", "file_hash", "reason"}
+    return json.loads(
+        json.dumps(results), object_hook=lambda keys: {key: keys[key] for key in keys.keys() - private}
+    )
+
+
 @pytest.mark.slow
-def test_the_api_gives_what_report_gives_for_every_kind_of_event():
+def test_the_api_gives_the_figures_of_report_for_every_kind_of_event():
     write("openings.txt", "f5d6c3d3c4\nf5d6c4d3c3\n")
     ladder("random", "greedy", bot("1 / 0"), "--format", "swiss", "--games", 2)
     ladder("greedy", "b=greedy", "--openings", "openings.txt", "--games", 4)
     with serving() as site:
-        assert site.ask("/api/results").json == outflank_json("report")
+        assert figures_of(site.ask("/api/results").json) == figures_of(outflank_json("report"))
         ladder("random", "greedy", "--rules", 2048, "--games", 2)
         outflank("add", "random", "--event", 2, "--port", 0)
         for number in (1, 2, 3):
-            assert site.ask(f"/api/results?event={number}").json == outflank_json("report", "--event", number)
+            assert figures_of(site.ask(f"/api/results?event={number}").json) == figures_of(
+                outflank_json("report", "--event", number)
+            )
         outflank("events", "--delete", 3, "--yes")
         outflank("events", "--delete", 1, "--yes")
         outflank("add", "c=random", "--port", 0)
-        assert site.ask("/api/results").json == outflank_json("report")
-        assert ladder("random", "greedy", "--games", 2) == site.ask("/api/results?event=3").json
+        assert figures_of(site.ask("/api/results").json) == figures_of(outflank_json("report"))
+        assert figures_of(ladder("random", "greedy", "--games", 2)) == figures_of(
+            site.ask("/api/results?event=3").json
+        )
 
 
-@pytest.mark.parametrize("name", ["event.db", "class.db", "other_game.db", "2048.db"])
+@pytest.mark.parametrize("name", ["event.db", "inflated.db", "other_game.db", "2048.db"])
 def test_every_page_of_a_stored_database_opens_and_leaves_it_unchanged(name):
     stored = ROOT / "tests" / "stored" / "1" / name
     shutil.copy(stored, "outflank.db")

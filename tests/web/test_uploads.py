@@ -25,6 +25,7 @@ from tests.support import (
     execute,
     free_port,
     game_file,
+    games_so_far,
     ladder,
     needs_module,
     needs_sandbox,
@@ -32,6 +33,7 @@ from tests.support import (
     outflank_json,
     refusal,
     stop,
+    stored_games,
     write,
 )
 from tests.web.support import invite, serving
@@ -147,7 +149,12 @@ def test_source_tracebacks_and_logs_are_for_their_owner(small_ladder):
         eventually(lambda: "private-source" in site.ask("/api/member/evidence", ada).text)
         assert "private-log" in site.ask("/api/member/evidence", ada).text
         for path in ["/", "/api/results", f"/events/1/games/{game}", "/events/1/agent?name=Ada"]:
-            assert "ZeroDivisionError" in (text := site.page(path).text) and "private-" not in text
+            assert (
+                "crashed" in (text := site.page(path).text) and "Zero" not in text and "private-" not in text
+            )
+        site.submit(write("bot.py", RANDOM_BOT), ada)
+        (earlier,) = site.ask("/api/member/evidence", ada).json["earlier"]
+        assert "private-source" in earlier["forfeits"][0]["details"] and "private-log" in earlier["log"]
         assert site.ask("/api/member/evidence", bo).json is None
         for path in ("/api/uploads/1", "/api/uploads/1/source"):
             assert [site.ask(path, token).status for token in (ada, bo, None)] == [200, 404, 401]
@@ -243,3 +250,48 @@ def test_a_stored_queue_is_worked_through():
     assert {name: s["games"] for name, s in by_name(outflank_json("report")).items()} == dict.fromkeys(
         ["random", "greedy", "Ada", "Bo"], 6
     )
+
+
+@pytest.mark.slow
+def test_a_withdrawn_or_revoked_member_does_not_return(small_ladder):
+    ada, bo = invite("Ada"), invite("Bo")
+    with serving("--uploads") as site:
+        site.submit(write("bot.py", RANDOM_BOT), ada)
+        site.idle_results()
+        site.upload(bo, f"import time\ntime.sleep(1)\n{RANDOM_BOT}")
+        outflank("invite", "Bo", "--revoke")
+        bo = invite("Bo")
+        eventually(lambda: "Upload 2 of Bo failed" in "".join(site.said))
+        outflank("withdraw", "Ada")
+        assert site.upload(ada, f"{RANDOM_BOT}# 2").status == 403
+        assert "you have been withdrawn" in site.submit("bot.py", ada, code=2).stderr
+        assert "revoked" in site.ask("/api/uploads/2", bo).json["checks"][-1]["remark"]
+        assert [s["name"] for s in site.idle_results()["standings"] if not s["rank"]] == ["Ada"]
+        assert len(site.idle_results()["standings"]) == 3
+
+
+def test_the_version_that_plays_can_always_be_downloaded(small_ladder):
+    with Database(Path("outflank.db")) as database, database.transaction():
+        Members(database).invite("Ada")
+        uploads = Uploads(database, 1)
+        for state in ["entered", "entered", *["failed"] * 2 * KEPT_CONTENTS]:
+            uploads.update(uploads.add("Ada", "bot.py", io.BytesIO(b"x")), state, [])
+        assert [uploads.find(number).has_content for number in (1, 2, 3)] == [False, True, False]
+
+
+@pytest.mark.slow
+def test_each_upload_gets_its_own_draws_even_from_a_known_seed():
+    ladder(
+        write("first.py", "def choose(turn): return turn.legal_moves[0]"),
+        "--rules",
+        2048,
+        "--games",
+        1,
+        "--same-draws",
+    )
+    token = invite("Ada")
+    with serving("--uploads") as site:
+        for version in range(2):
+            site.settled(token, site.upload(token, f"{Path('first.py').read_text()}  # {version}"))
+            eventually(lambda games=2 + version: games_so_far() == games)
+    assert len({game.played.moves[:40] for game in stored_games()}) == 3

@@ -27,7 +27,7 @@ from outflank.support.errors import OutflankError
 from outflank.support.text import listed
 
 
-@with_settings(*RUNNING, "total_games", "leave_out_broken")
+@with_settings(*RUNNING, "total_games", "leave_out_broken", "sandbox")
 def run(
     specs: Annotated[list[str] | None, Argument(metavar="SPEC...", help="The agents to add.")] = None,
     submissions: Submissions = None,
@@ -47,11 +47,11 @@ def run(
         raise OutflankError("name the agents to add, or give --submissions or --config")
     warn_of_passed_over(added, path)
     console, as_json = Console(watch=values.pop("watch", False)), values.pop("json", False)
-    overrides = {key: values.pop(key, None) for key in (*RUNNING, "leave_out_broken")}
+    overrides = {key: values.pop(key, None) for key in (*RUNNING, "leave_out_broken", "sandbox")}
     values.pop("total_games", None)  # a config's is the number that the event began with
     _note_other_settings(path, event, values, console)
     overrides["total_games"] = settings["total_games"]
-    with explaining_interrupts(), submissions_in(submissions, console) as (students, store):
+    with explaining_interrupts(), submissions_in(submissions, console, is_added=True) as (students, store):
         added += students
         number = resume_event(
             path, event, console, overrides, added=added, store=store, allow_changed=allow_changed

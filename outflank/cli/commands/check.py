@@ -18,11 +18,11 @@ from outflank.cli.events import with_flags
 from outflank.cli.options import CLOCKS, Config, Json, with_settings
 from outflank.cli.output import print_json, reader_may_leave
 from outflank.event.config import read_config
-from outflank.event.submissions.file_store import temporary_store
-from outflank.event.submissions.reading import read_one
+from outflank.execution.console import Console
 from outflank.games.finding import Finding
 from outflank.games.spec import parse_rules
 from outflank.ladder.check import check_agent, check_submission
+from outflank.ladder.copies import submissions_in
 from outflank.ladder.rules_check import check_game
 from outflank.support.errors import OutflankError
 from outflank.support.text import plain
@@ -41,8 +41,8 @@ def run(
     values = with_flags(read_config(config, wanted=())[1] if config else {}, settings)
     settings = {key: values.get(key) for key in settings}
     if spec is not None and _is_a_submission(spec):
-        with temporary_store() as store:
-            submission = read_one(Path(spec), store)
+        with submissions_in(Path(spec), Console(), is_one=True) as ((submission,), store):
+            assert store
             _show("agent", submission.name, check_submission(submission, settings, store), as_json=json)
     elif spec is not None:
         agent = parse_one(spec)

@@ -44,6 +44,8 @@ def run(
     if own and submissions:
         raise OutflankError("give either one student's work or --submissions, not both")
     baselines, values = read_config(config, wanted=["baselines"]) if config else ([], {})
+    if values.get("seed") is not None and settings["seed"] is None:
+        values.setdefault("same_draws", True)  # students have the rubric, to get the teacher's result at home
     values = with_flags(
         values, {"db": db, "submissions": own or submissions, "watch": watch, "json": json, **settings}
     )
@@ -81,7 +83,9 @@ def run(
 
 
 def _finished(path: Path, event: int | None, values: dict[str, Any], console: Console) -> int:
-    if fixed := [key for key, value in values.items() if key not in RUNNING and value is not None]:
+    if fixed := [
+        key for key, value in values.items() if key not in (*RUNNING, "sandbox") and value is not None
+    ]:
         raise OutflankError(f"--{fixed[0].replace('_', '-')} needs a new grading, as in: {_HOW}")
     if not path.exists():
         raise OutflankError(f"there is no database at {path}. To grade a class: {_HOW}")

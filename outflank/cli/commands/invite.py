@@ -32,7 +32,8 @@ def run(
             _list(members.all())
         elif revoke:
             members.revoke(name)
-            say(f"The token of {name} is revoked. Their agent plays on, unless you withdraw it.")
+            say(f"The token of {name} is revoked, and no upload that was waiting will enter.")
+            say("Their agent plays on, unless you withdraw it.")
         else:
             if members.all().get(name):
                 say(f"The earlier token of {name} no longer works.")

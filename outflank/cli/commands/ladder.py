@@ -10,7 +10,7 @@ from outflank.cli.options import PLAYING, Baselines, Config, Json, Submissions, 
 from outflank.event.settings import LADDER_GAMES
 
 
-@with_settings(*PLAYING, "format", "rounds", "total_games", "build_timeout", "leave_out_broken")
+@with_settings(*PLAYING, "format", "rounds", "total_games", "build_timeout", "leave_out_broken", "same_draws")
 def run(
     specs: Annotated[list[str] | None, Argument(metavar="SPEC...", help="The agents.")] = None,
     submissions: Submissions = None,

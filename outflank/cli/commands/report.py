@@ -6,13 +6,14 @@ from typing import Annotated
 from typer import Option
 
 from outflank.cli.events import write_pages
-from outflank.cli.options import Db, Event, Feedback, Json
+from outflank.cli.options import Db, Event, Feedback, Json, StoredRules
 from outflank.cli.output import print_json, say
+from outflank.cli.stored_rules import note_missing_positions, open_event
+from outflank.event.public import PublicEvent
 from outflank.reports import agent_text, games, spreadsheet, terminal
 from outflank.reports.agent import AgentReports
 from outflank.reports.standings import results_of
 from outflank.store.database import DEFAULT_DATABASE, Database
-from outflank.store.event import StoredEvent
 from outflank.support.errors import OutflankError
 from outflank.support.files import check_distinct, write_text
 
@@ -30,6 +31,7 @@ def run(
         Path | None, Option(metavar="FILE", help="Write a page with plots and games here.")
     ] = None,
     feedback: Feedback = None,
+    rules: StoredRules = None,
     json: Json = False,
 ) -> None:
     if game is not None and agent is not None:
@@ -40,7 +42,7 @@ def run(
     for output in filter(None, (csv, html)):
         check_distinct(output, db)
     with Database(db) as database:
-        stored = StoredEvent(database, event)
+        stored = open_event(database, event, rules, "report")
         if game is not None:
             if json:
                 print_json(games.details_of(stored, game))
@@ -59,10 +61,12 @@ def run(
         if csv:
             spreadsheet.write_csv(csv, spreadsheet.as_csv(results))
             say(f"Wrote {csv}.")
+        if html or feedback:
+            note_missing_positions(stored)
         if html:
             from outflank.reports.page import as_page
 
-            write_text(html, as_page(results, stored))
+            write_text(html, as_page(PublicEvent(database, stored.id), anchor))
             say(f"Wrote {html}.")
         if feedback:
             write_pages(stored, feedback)

@@ -10,7 +10,7 @@ from outflank.ladder.events import resume_event
 from outflank.store.database import DEFAULT_DATABASE
 
 
-@with_settings(*RUNNING, "total_games")
+@with_settings(*RUNNING, "total_games", "sandbox")
 def run(
     db: Db = DEFAULT_DATABASE,
     event: Event = None,

@@ -1,13 +1,15 @@
-"""It shows every event in the database, and follows those that are being played. With --uploads it also runs the
-standing ladder: members whom you `invite` upload agents, which are checked and then play, always in the sandbox."""
+"""It shows the database's events, apart from graded ones, and follows those that are being played. With --uploads it
+also runs the standing ladder: members whom you `invite` upload agents, which are checked and then play, always in the
+sandbox."""
 
 from contextlib import ExitStack
 from typing import Annotated
 
 from typer import Option
 
-from outflank.cli.options import Db
+from outflank.cli.options import Db, StoredRules
 from outflank.cli.output import say
+from outflank.cli.stored_rules import allow
 from outflank.event.settings import Settings, changed, cores
 from outflank.execution.console import Console
 from outflank.ladder.runner_files import sole_uploading_site
@@ -33,19 +35,21 @@ def run(
     jobs: Annotated[
         int | None, Option("-j", "--jobs", metavar="N", help="The ladder's tables. [all cores but one]")
     ] = None,
+    rules: StoredRules = None,
 ) -> None:
     require("web", "`outflank serve`")
     from outflank.web.site import Site
 
     if not uploads and (event is not None or jobs is not None):
-        raise OutflankError("--event and -j are for --uploads; the site itself shows every event")
+        raise OutflankError("--event and -j are for --uploads; the site itself shows all that are not graded")
+    allow(rules, "serve")
     check_usable(db)
     with address.listen(host, port) as listener, ExitStack() as stack:
         ladder = None
         if uploads:
             tables = changed(Settings(), {"jobs": jobs}).jobs or max(1, cores() - 1)
             stack.enter_context(sole_uploading_site(db))
-            ladder = StandingLadder(db, prepare_event(db, event, Console()), tables, say)
+            ladder = StandingLadder(db, *prepare_event(db, event, Console()), tables, say)
             _introduce(ladder.event, is_local=address.is_loopback(host))
         Database(db).close()
         Site(db, ladder, say).serve(listener, domain or [])

@@ -55,7 +55,14 @@ def next_pairings(event: StoredEvent, settings: Settings, absent: Collection[int
 
 
 def _total(event: StoredEvent, settings: Settings) -> int:
-    return settings.total_games or adaptive.default_total(len(_players(event)))
+    return with_total(event, settings).total_games or 0
+
+
+def with_total(event: StoredEvent, settings: Settings) -> Settings:
+    """An adaptive event's settings with its total and shares. Any other event's are returned as they are."""
+    if settings.format != "adaptive" or settings.total_shares:
+        return settings
+    return adaptive.with_total(settings, event.entrants(), event.pairings())
 
 
 def _alone(players: list[int], earlier: list[Pairing], games: int) -> list[Pairing]:

@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from itertools import takewhile
+
+from msgspec import structs
 
 from outflank.event.formats.history import Meeting
-from outflank.event.settings import LADDER_GAMES
+from outflank.event.settings import LADDER_GAMES, Settings
 from outflank.stats.samples import Samples
+from outflank.store.rows import Entrant, Pairing
 
-_GAMES_FOR_EACH_AGENT = 100
+_GAMES_FOR_EACH_AGENT, _LEAST_SHARE = 100, 2
 # Pairings grow with the event, so that the fits and the starting of agents stay a small share of its time.
 _LEAST_SHARE_OF_A_ROUND = 0.01
 # In logits squared. It keeps near neighbours worth pairing when their ratings are already well known.
@@ -19,6 +23,35 @@ _ROUNDS_FOR_ONE_ON_GAPS = 4
 def default_total(agents: int) -> int:
     """Never more than a round robin has by default."""
     return max(2, min(_GAMES_FOR_EACH_AGENT * agents, LADDER_GAMES * math.comb(agents, 2)))
+
+
+def with_total(settings: Settings, entrants: list[Entrant], pairings: list[Pairing]) -> Settings:
+    """With `total_games` and `total_shares` set.
+
+    Without stored shares, the total may have been multiplied by each new version. An agent's share is then found
+    from the games that were scheduled before the first such version played.
+    """
+    if settings.total_games and settings.total_shares:
+        return settings
+    versions = [entrant for entrant in entrants if entrant.status != "left_out"]
+    total, shares = settings.total_games or default_total(len(versions)), max(1, len(versions))
+    if successors := {entrant.successor for entrant in entrants if entrant.successor is not None}:
+        before = takewhile(lambda pairing: max(pairing.players) < min(successors), pairings)
+        founders = sum(entrant.number < min(successors) for entrant in versions)
+        share = max(_LEAST_SHARE, sum(pairing.games for pairing in before) / max(1, founders))
+        if share * shares < total:
+            total = max(math.ceil(share * shares), sum(pairing.games for pairing in pairings))
+            shares = round(total / share)
+    return structs.replace(settings, total_games=total, total_shares=shares)
+
+
+def with_more_shares(settings: Settings, shares: int) -> Settings:
+    """For that many new agents or versions. `settings` come from `with_total`."""
+    assert settings.total_games and settings.total_shares
+    more = 2 * math.ceil(shares * settings.total_games / settings.total_shares / 2)
+    return structs.replace(
+        settings, total_games=settings.total_games + more, total_shares=settings.total_shares + shares
+    )
 
 
 def next_round(

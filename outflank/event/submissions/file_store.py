@@ -13,9 +13,20 @@ from pathlib import Path, PurePosixPath
 import msgspec
 
 from outflank.store.damage import damaged, decoding
-from outflank.support.files import digest_of, local_path, locked, remove_tree, replacing
+from outflank.support.files import (
+    digest_of,
+    local_path,
+    locked,
+    remove_tree,
+    replacing,
+    writing_temporary_files,
+)
 
 _PREFIX = "outflank-submissions-"
+
+
+def listing_of(root: Path, paths: Iterable[Path]) -> bytes:
+    return json.dumps({path.as_posix(): digest_of(root / path) for path in paths}, sort_keys=True).encode()
 
 
 class FileStore:
@@ -25,6 +36,11 @@ class FileStore:
         self.folder = folder
         self.sources: list[Path] = []
         """The folders and archives that its files came from, which a sandbox must hide too."""
+        self.changed: dict[str, float] = {}
+        """By a listing's digest, the Unix time at which the originals of its files were last changed."""
+
+    def note_change(self, digest: str, time: float) -> None:
+        self.changed[digest] = max(time, self.changed.get(digest, 0))
 
     def path(self, digest: str) -> Path:
         return self.folder / digest
@@ -32,11 +48,12 @@ class FileStore:
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """An empty folder from which files can be moved in."""
-        folder = Path(tempfile.mkdtemp(dir=self.folder.parent))
-        try:
-            yield folder
-        finally:
-            remove_tree(folder)
+        with writing_temporary_files():
+            folder = Path(tempfile.mkdtemp(dir=self.folder.parent))
+            try:
+                yield folder
+            finally:
+                remove_tree(folder)
 
     def add_bytes(self, content: bytes) -> str:
         digest = hashlib.sha256(content).hexdigest()
@@ -47,11 +64,10 @@ class FileStore:
 
     def take(self, root: Path, paths: Iterable[Path]) -> str:
         """Moves the files in, and returns the digest of their listing."""
-        listing = {}
-        for path in paths:
-            listing[path.as_posix()] = digest = digest_of(root / path)
-            (root / path).replace(self.path(digest))
-        return self.add_bytes(json.dumps(listing, sort_keys=True).encode())
+        listing = listing_of(root, paths)
+        for name, digest in json.loads(listing).items():
+            (root / name).replace(self.path(digest))
+        return self.add_bytes(listing)
 
     def listing(self, digest: str) -> dict[str, str]:
         with decoding("a stored submission"):
@@ -81,7 +97,8 @@ class FileStore:
 @contextmanager
 def temporary_store() -> Iterator[FileStore]:
     _remove_abandoned()
-    folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
+    with writing_temporary_files():
+        folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
     try:
         with locked(folder / "lock"):
             (folder / "files").mkdir()

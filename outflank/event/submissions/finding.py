@@ -1,30 +1,23 @@
 """Deciding how a submission runs, or why it cannot. Nothing in it is run for that."""
 
-import filecmp
 import os
-import re
+from difflib import get_close_matches
 from pathlib import Path
 
 import msgspec
 
 from outflank.agents.outside.command import command_words
-from outflank.event.submissions import programs, python_agents
+from outflank.event.submissions import programs, python_agents, samples
 from outflank.event.submissions.programs import Recipe
 from outflank.event.submissions.python_agents import PythonFile
+from outflank.event.submissions.samples import INSTRUCTIONS
 from outflank.event.submissions.unpacking import SubmissionError
 from outflank.support.decoding import read_toml
 from outflank.support.errors import OutflankError, unknown
+from outflank.support.files import digest_of
 from outflank.support.text import did_you_mean, listed
 
-INSTRUCTIONS = "outflank.toml"
 _MOST_INSTRUCTION_BYTES = 10_000
-_WRONG_FILES = {
-    r"\.ipynb$": "{} is a notebook; copy the agent into a .py file",
-    r"\.(py|c|cpp|java|toml)\.(txt|rtf|docx?|pdf)$": "{} has a second extension; save it as plain text without that",
-    r"\.(rar|7z)$": "{} is an archive of a kind that cannot be read here; hand in a .zip",
-    r"\.(pyc|class|exe|o|out)$": "{} is compiled; hand in the source",
-    r"\.(js|ts|rs|go|cs|kt|rb|hs|jl|sh)$": f'{{}} needs an {INSTRUCTIONS} beside it, with run = "COMMAND"',
-}
 
 
 class NoAgentError(SubmissionError):
@@ -51,20 +44,49 @@ def find_recipe(root: Path) -> Recipe:
     """Raises `SubmissionError` unless there is exactly one way to run it."""
     paths = files_under(root)
     python = python_files(root, paths)
-    if instructions := next((path for path in paths if path.name.lower() == INSTRUCTIONS), None):
+    if instructions := next(filter(is_instructions, paths), None):
         return _as_instructed(root, instructions, paths, python)
     agents = python_agents.defining_agents(python)
     # A lone file is the agent whatever it is called, as a student may be named Test or Train.
     serious = [file for file in agents if len(paths) == 1 or not python_agents.is_test_or_script(file.path)]
-    recipes = [_python_recipe(root, file.path, python) for file in python_agents.without_helpers(serious)]
-    recipes = _without_copies(root, _with_programs(recipes, root, paths))
+    recipes = [Recipe(file.path, Path(), file.path) for file in python_agents.without_helpers(serious)]
+    recipes = _with_programs(recipes, root, paths)
+    recipes = _without_copies(
+        root, [r for r in recipes if not samples.in_a_folder_of_samples(r.source)] or recipes
+    )
     if len(recipes) > 1:
-        raise several_agents([recipe.source for recipe in recipes])
+        raise _why_several([recipe.source for recipe in recipes], paths, python)
     if not recipes:
         raise NoAgentError(_why_none(paths, python, agents))
-    return recipes[0]._replace(
-        passed_over=tuple(file.path for file in agents if file.path != recipes[0].source)
+    (recipe,), rivals = recipes, samples.Rivals(root, recipes[0].source, paths, python)
+    if rivals.instead:
+        raise SubmissionError(
+            f"{' '.join(map(str, rivals.instead))}. {recipe.source} may be the course's sample, so it does not play in "
+            f'its place; if it is the agent, name it in {INSTRUCTIONS} with agent = "{recipe.source.as_posix()}"'
+        )
+    if recipe.agent and not recipe.build:
+        recipe = _python_recipe(root, recipe.agent, python)
+    return recipe._replace(
+        passed_over=tuple(file.path for file in agents if file.path != recipe.source),
+        unplayable=tuple((path, f"it {why}") for path, why in rivals.unplayable),
     )
+
+
+def is_instructions(path: Path) -> bool:
+    """Windows' Notepad adds `.txt`, and its folders then hide that."""
+    return path.name.lower().removesuffix(".txt") == INSTRUCTIONS
+
+
+def _why_several(sources: list[Path], paths: list[Path], python: list[PythonFile]) -> SubmissionError:
+    """A fault that may be the cause of the doubt comes first."""
+    candidates = set(sources)
+    causes = [file.syntax_error for file in python if file.syntax_error and file.path in candidates]
+    causes += [
+        f"{path} is not read, because its name is not {INSTRUCTIONS}"
+        for path in paths
+        if path.suffix.lower() != ".py" and get_close_matches(path.name.lower(), [INSTRUCTIONS], cutoff=0.8)
+    ]
+    return SubmissionError(causes[0]) if causes else several_agents(sources)
 
 
 def several_agents(sources: list[Path]) -> SubmissionError:
@@ -100,13 +122,12 @@ def _with_programs(python_recipes: list[Recipe], root: Path, paths: list[Path]) 
 
 
 def _without_copies(root: Path, recipes: list[Recipe]) -> list[Recipe]:
-    kept: list[Recipe] = []
+    if len(recipes) < 2:
+        return recipes
+    kept: dict[str, Recipe] = {}
     for recipe in recipes:
-        if not any(
-            filecmp.cmp(root / recipe.source, root / other.source, shallow=False) for other in kept[:9]
-        ):
-            kept.append(recipe)
-    return kept
+        kept.setdefault(digest_of(root / recipe.source), recipe)
+    return list(kept.values())
 
 
 def _why_none(paths: list[Path], python: list[PythonFile], passed_over: list[PythonFile]) -> str:
@@ -114,15 +135,18 @@ def _why_none(paths: list[Path], python: list[PythonFile], passed_over: list[Pyt
         return "it holds no files"
     if error := next((file.syntax_error for file in python if file.syntax_error), None):
         return error
-    for pattern, advice in _WRONG_FILES.items():
-        if path := next((path for path in paths if re.search(pattern, path.name, re.IGNORECASE)), None):
-            return advice.format(path)
+    if misspelt := next((file for file in python if file.misspelt_choose), None):
+        return f"{misspelt.path} {samples.why_no_agent(misspelt)}"
+    for path, why in samples.wrong_files(paths):
+        return f"{path} {why}"
     if passed_over:
         path = passed_over[0].path
         return (
             f"only {path} defines an agent, and its name is that of a test or a training script; "
             f'rename it, or name it in {INSTRUCTIONS} with agent = "{path.as_posix()}"'
         )
+    if heir := next((file for file in python if samples.derives_from_another_agent(file)), None):
+        return f"{heir.path} {samples.why_no_agent(heir)}"
     if python:
         script = next((file.path.as_posix() for file in python if file.reads_input), None)
         hint = f'. If it reads positions as a program, add {INSTRUCTIONS} with run = "python {script}"'

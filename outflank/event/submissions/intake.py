@@ -3,6 +3,7 @@
 import filecmp
 import hashlib
 import re
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,16 +11,16 @@ from msgspec import structs
 
 from outflank.agents.spec import Spec, Submission, as_name
 from outflank.event.submissions import programs
-from outflank.event.submissions.file_store import FileStore
+from outflank.event.submissions.file_store import FileStore, listing_of
 from outflank.event.submissions.finding import (
-    INSTRUCTIONS,
     NoAgentError,
     files_under,
     find_recipe,
+    is_instructions,
     python_files,
     several_agents,
 )
-from outflank.event.submissions.owners import HandIn, hand_ins, has_course_name, plain_name
+from outflank.event.submissions.owners import HandIn, owners_among, plain_name
 from outflank.event.submissions.programs import Recipe
 from outflank.event.submissions.python_agents import USUAL_NAMES
 from outflank.event.submissions.unpacking import (
@@ -34,6 +35,7 @@ from outflank.support.errors import OutflankError
 from outflank.support.text import encoding_problem, listed, plain
 
 MOST_ARCHIVE_LEVELS = 3
+_DOES_NOT_PLAY = " does not play: "
 _CODE_SUFFIXES = (".py", ".java", ".h", ".hpp", ".js", ".rs", ".go", ".sh", *programs.C_SUFFIXES)
 
 
@@ -46,13 +48,13 @@ def take_in(
 ) -> Spec:
     """The spec has a `problem` if it cannot play. `is_alone` says that it was not found as part of a class."""
     name, unpacker = as_name(student.name), Unpacker(limits)
-    submission = Submission(name, student.id, student.is_late)
+    submission = Submission(name, student.id, student.is_late, notes=tuple(map(plain, student.notes)))
     spec = Spec(name, "file", "", labelled=True, from_folder=True, submission=submission)
     with store.scratch() as scratch:
         try:
             for file_name, source in student.files.items():
                 unpacker.copy(source, scratch / file_name)
-            root, recipe = _look_through(scratch, unpacker)
+            root, recipe = _look_through(scratch, unpacker, may_be_a_class=not student.id)
             _check_no_rival_archive(root, recipe, student, store)
             if problem := encoding_problem(f"{recipe.agent} {recipe.folder} {recipe.run} {recipe.build}"):
                 raise SubmissionError(f"the name of one of its files {problem}")
@@ -62,27 +64,43 @@ def take_in(
             links = (
                 f". Links are not followed: {listed(unpacker.passed_over)}" if unpacker.passed_over else ""
             )
-            return structs.replace(spec, problem=plain(f"{error}{links}"))
+            digest = _digest_of_files(scratch)
+            store.note_change(digest, unpacker.latest_change)
+            return structs.replace(spec, problem=plain(f"{error}{links}")).with_submission(
+                unusable_digest=digest
+            )
         paths = files_under(root)
         submission = structs.replace(
             submission,
             code=_digest_of_code(root, paths),
+            source=plain((recipe.agent or recipe.source).as_posix()),
+            notes=(
+                *submission.notes,
+                *(plain(f"{path}{_DOES_NOT_PLAY}{why}.") for path, why in recipe.unplayable[:20]),
+            ),
             folder=recipe.folder.as_posix(),
             build=recipe.build,
             finds_program=recipe.finds_program,
             passed_over=tuple(plain(path.as_posix()) for path in recipe.passed_over[:20]),
         )
         submission = structs.replace(submission, digest=store.take(root, paths))
+        store.note_change(submission.digest, unpacker.latest_change)
     if recipe.agent:
         return structs.replace(spec, target=recipe.agent.as_posix(), submission=submission)
     return structs.replace(spec, kind="exec", target=recipe.run, submission=submission)
 
 
-def _look_through(top: Path, unpacker: Unpacker) -> tuple[Path, Recipe]:
+def _look_through(top: Path, unpacker: Unpacker, *, may_be_a_class: bool) -> tuple[Path, Recipe]:
     """An archive beside an agent stays as it is, because it may be the agent's data."""
     for _ in range(MOST_ARCHIVE_LEVELS + 1):
         root = _inside_wrappers(top)
-        if len(hand_ins(filter(has_course_name, root.iterdir()))) > 1:
+        # A student's own results may be named like run_1_2_scores.txt.
+        work = [
+            entry
+            for entry in root.iterdir()
+            if entry.is_dir() or is_archive(entry) or entry.suffix in _CODE_SUFFIXES
+        ]
+        if may_be_a_class and len(owners_among(work)) > 1:
             raise WholeClassError("it holds several students' work")
         _name_java_files(root)
         try:
@@ -110,7 +128,7 @@ def _check_no_rival_archive(root: Path, recipe: Recipe, student: HandIn, store: 
         for path in (source.iterdir() if source.is_dir() else [source])
     ]
     archives = [path for path in uploads if is_archive(path)]
-    if not archives or len(uploads) == 1 or recipe.source.name.lower() == INSTRUCTIONS:
+    if not archives or len(uploads) == 1 or is_instructions(recipe.source):
         return
     unpacker = Unpacker()
     for archive in filter(is_archive, sorted(root.iterdir())):
@@ -146,6 +164,37 @@ def _name_java_files(root: Path) -> None:
     name = programs.public_class(sources[0]) if len(sources) == 1 else None
     if name and not (renamed := sources[0].with_name(f"{name[:200]}.java")).exists():
         sources[0].rename(renamed)
+
+
+def _digest_of_files(top: Path) -> str:
+    """Equal to the digest that the store would give them."""
+    root = _inside_wrappers(top)
+    return hashlib.sha256(listing_of(root, files_under(root))).hexdigest()
+
+
+def without_shared_samples(specs: list[Spec], store: FileStore) -> list[Spec]:
+    """A file that other students have too came from the course, if the student's own work lies beside it."""
+    holders: dict[str, set[str]] = defaultdict(set)
+    for spec in specs:
+        if spec.submission and spec.submission.digest:
+            for digest in store.listing(spec.submission.digest).values():
+                holders[digest].add(spec.submission.digest)
+
+    def checked(spec: Spec) -> Spec:
+        own = spec.submission
+        if not (own and spec.file and (others := [note for note in own.notes if _DOES_NOT_PLAY in note])):
+            return spec
+        if len(holders[store.listing(own.digest)[spec.target]]) < 2:
+            return spec
+        problem = (
+            f"{others[0]} {spec.target} is not graded in its place, because other students have the same file"
+        )
+        notes = tuple(note for note in own.notes if note not in others)
+        return structs.replace(spec, target="", problem=problem).with_submission(
+            digest="", unusable_digest=own.digest, source="", code="", notes=notes, passed_over=()
+        )
+
+    return list(map(checked, specs))
 
 
 def _digest_of_code(root: Path, paths: list[Path]) -> str:

@@ -38,6 +38,8 @@ class Recipe(NamedTuple):
     """Set if the program is whichever one the build makes, and `run` serves only if it makes none."""
     passed_over: tuple[Path, ...] = ()
     """Other files that define an agent, and were taken for helpers, tests or training scripts."""
+    unplayable: tuple[tuple[Path, str], ...] = ()
+    """Other files that seem meant as an agent, and why each cannot play."""
 
 
 def start_of(path: Path) -> bytes:
@@ -57,7 +59,8 @@ def _word(path: Path) -> str:
 def makefiles(paths: list[Path]) -> list[Path]:
     """The outermost ones."""
     found = [path for path in paths if path.name.lower() in _MAKEFILES and not is_test_or_script(path)]
-    return [path for path in found if len(path.parts) == min(len(other.parts) for other in found)]
+    depth = min((len(path.parts) for path in found), default=0)
+    return [path for path in found if len(path.parts) == depth]
 
 
 def make_recipe(makefile: Path) -> Recipe:
@@ -77,16 +80,21 @@ def c_recipes(root: Path, paths: list[Path]) -> list[Recipe]:
         code = code_in(root / path)
         included |= {os.fsdecode(name) for name in _C_INCLUDE.findall(code)}
         mains += [path] if _C_MAIN.search(code) else []
-    others = [path for path in sources if path not in mains and path.name not in included]
+    have_main = set(mains)
+    others = [path for path in sources if path not in have_main and path.name not in included]
     headers = dict.fromkeys(path.parent for path in paths if path.suffix.lower() in (".h", ".hpp"))
+    are_others_c = all(path.suffix == ".c" for path in others)
+    includes = system.join_command([*(f"-I{_word(folder)}" for folder in headers), "-o", _PROGRAM])
+    rest = system.join_command([*map(_word, others), "-lm", "-pthread"])
     recipes = []
     for main in mains:
-        is_c = all(path.suffix == ".c" for path in (main, *others))
-        compiler, standard = (C_COMPILER, []) if is_c else (CPP_COMPILER, ["-std=gnu++20"])
-        files = [_word(path) for path in (main, *others)]
-        includes = [f"-I{_word(folder)}" for folder in headers]
-        build = [compiler, "-O2", *standard, *includes, "-o", _PROGRAM, *files, "-lm", "-pthread"]
-        recipes.append(Recipe(main, Path(), run=f"./{_PROGRAM}", build=system.join_command(build)))
+        compiler = (
+            f"{C_COMPILER} -O2"
+            if are_others_c and main.suffix == ".c"
+            else f"{CPP_COMPILER} -O2 -std=gnu++20"
+        )
+        build = f"{compiler} {includes} {system.join_command([_word(main)])} {rest}"
+        recipes.append(Recipe(main, Path(), run=f"./{_PROGRAM}", build=build))
     return recipes
 
 
@@ -100,13 +108,13 @@ def java_recipes(root: Path, paths: list[Path]) -> list[Recipe]:
     class_path = os.pathsep.join([_CLASSES, *(_word(jar) for jar in jars)])
     build = ["javac", *_QUICK_START, "-encoding", "Cp1252" if is_western else "UTF-8", "-proc:none"]
     build += ["-cp", class_path, "-d", _CLASSES, *(_word(path) for path in sources)]
-    recipes = []
+    recipes, command = [], system.join_command(build)
     for path in sources:
         if _JAVA_MAIN.search(code := code_in(root / path)):
             package = _JAVA_PACKAGE.search(code)
             name = f"{package[1].decode()}." if package else ""
             run = system.join_command(["java", "-cp", class_path, name + _main_class(code, path.stem)])
-            recipes.append(Recipe(path, Path(), run=run, build=system.join_command(build)))
+            recipes.append(Recipe(path, Path(), run=run, build=command))
     return recipes
 
 

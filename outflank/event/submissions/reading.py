@@ -2,16 +2,18 @@
 
 import os
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from outflank.agents.names import with_id_in_name
+from msgspec import structs
+
+from outflank.agents.names import free_name, with_id_in_name
 from outflank.agents.spec import Spec
 from outflank.event.submissions.file_store import FileStore
-from outflank.event.submissions.intake import is_one_project, take_in
+from outflank.event.submissions.intake import is_one_project, take_in, without_shared_samples
 from outflank.event.submissions.owners import hand_ins, has_course_name
 from outflank.event.submissions.unpacking import (
     FOR_A_CLASS,
@@ -19,6 +21,7 @@ from outflank.event.submissions.unpacking import (
     Unpacker,
     is_archive,
     is_clutter,
+    is_from_a_system,
 )
 from outflank.support.errors import OutflankError
 from outflank.support.text import did_you_mean, listed
@@ -54,8 +57,31 @@ def read_class(path: Path, store: FileStore, listener: Listener) -> list[Spec]:
         specs = _read_entries(folder, store, listener, is_archived=not path.is_dir())
     if not specs:
         raise OutflankError(f"{given} holds no submissions")
-    counts = Counter(spec.name for spec in specs)
-    return [with_id_in_name(spec) if counts[spec.name] > 1 else spec for spec in specs]
+    for spec in specs:
+        for note in spec.submission.notes if spec.submission else ():
+            listener.say(f"Note: {spec.name}: {note}")
+    return _with_distinct_names(without_shared_samples(specs, store), listener)
+
+
+def _with_distinct_names(specs: list[Spec], listener: Listener) -> list[Spec]:
+    counts, taken, named = Counter(spec.name for spec in specs), set[str](), []
+    alike: dict[str, list[str]] = defaultdict(list)
+    for spec in specs:
+        assert spec.submission
+        if spec.submission.id:
+            named.append(with_id_in_name(spec) if counts[spec.name] > 1 else spec)
+        else:  # two long names can be cut to the same
+            name = free_name(spec.name, taken)
+            named.append(structs.replace(spec, name=name).with_submission(student=name))
+        taken.add(named[-1].name)
+        alike[re.sub(r"[\W_]", "", spec.name).casefold()].append(named[-1].name)
+    with_ids = {spec.name for spec in named if spec.submission and spec.submission.id}
+    for names in alike.values():
+        if len(names) > 1 and not with_ids.issuperset(names):
+            listener.say(
+                f"Note: {listed(names, len(names))} are read as different students, though named alike."
+            )
+    return named
 
 
 def _existing(path: Path) -> Path:
@@ -80,15 +106,27 @@ def _opened(path: Path, store: FileStore, listener: Listener) -> Iterator[Path]:
             raise OutflankError(f"cannot read {path}: {error}") from None
         if unpacker.passed_over:
             listener.say(
-                f"Warning: in {path.name}, links and names that lead outside are passed over: "
-                f"{listed(unpacker.passed_over)}"
+                f"Warning: in {path.name}, these are passed over, as links or as names that cannot be unpacked: "
+                f"{_all_of(unpacker.passed_over)}"
             )
+        _note_passed_over(unpacker.clutter, listener)
         yield folder
 
 
+def _all_of(names: list[str]) -> str:
+    return listed(names, len(names))
+
+
+def _note_passed_over(names: Iterable[str], listener: Listener) -> None:
+    if others := [name for name in names if not is_from_a_system(name)]:
+        listener.say(f"Note: passed over, as no student's work: {_all_of(others)}.")
+
+
 def _entries(folder: Path) -> list[Path]:
-    entries = [entry for entry in sorted(folder.iterdir()) if not entry.name.startswith(".")]
-    return [entry for entry in entries if not is_clutter(entry.name, is_folder=entry.is_dir())]
+    entries = [
+        entry for entry in sorted(folder.iterdir()) if not is_clutter(entry.name, is_folder=entry.is_dir())
+    ]
+    return [entry for entry in entries if not entry.name.startswith(".") or has_course_name(entry)]
 
 
 def _is_one_submission(folder: Path, store: FileStore) -> bool:
@@ -105,10 +143,8 @@ def _is_no_students(entry: Path) -> bool:
 
 
 def _read_entries(folder: Path, store: FileStore, listener: Listener, *, is_archived: bool) -> list[Spec]:
-    entries = _entries(folder)
-    if others := [entry.name for entry in entries if _is_no_students(entry)]:
-        listener.say(f"Note: passed over, as no student's work: {listed(others)}.")
-    entries = [entry for entry in entries if entry.name not in others]
+    entries = [entry for entry in _entries(folder) if not _is_no_students(entry)]
+    _note_passed_over(sorted(entry.name for entry in {*folder.iterdir()} - {*entries}), listener)
     if len(entries) == 1 and (wrapped := _class_inside(entries[0], store, listener, is_archived=is_archived)):
         return wrapped
     students, specs = hand_ins(entries), []
@@ -131,6 +167,11 @@ def _class_inside(entry: Path, store: FileStore, listener: Listener, *, is_archi
         return []
     specs = _read_entries(entry, store, listener._replace(say=notes.append), is_archived=is_archived)
     if not has_course_names and sum(not spec.problem for spec in specs) < 2:
+        if len(specs) > 1:
+            listener.say(
+                f"Note: {entry.name} is read as one student's work, because fewer than two of its parts hold an agent. "
+                "If it is the class, give that folder to --submissions."
+            )
         return []
     for note in notes:
         listener.say(note)

@@ -6,17 +6,18 @@ import os
 import re
 import stat
 import tarfile
+import time
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from lzma import LZMAError
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeAlias
 
 from outflank.support import bounded_tar
-from outflank.support.errors import OutflankError
+from outflank.support.errors import MachineError, OutflankError
 from outflank.support.files import local_path
 from outflank.support.text import shorten
 
@@ -32,10 +33,24 @@ _CLUTTER_FOLDERS = {
 }
 _CLUTTER_FILES = {".DS_Store", "Thumbs.db", "desktop.ini", "outflank.db"}
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, LZMAError, zlib.error, EOFError, ValueError, RuntimeError)
-_FAULTS_OF_THE_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+_FAULTS_OF_THE_MACHINE = (
+    errno.ENOSPC,
+    errno.EDQUOT,
+    errno.EFBIG,
+    errno.EROFS,
+    errno.EIO,
+    errno.EMFILE,
+    errno.ENFILE,
+    errno.ENOMEM,
+)
+_FAULTS_OF_A_NAME = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EILSEQ)
+_NAME_BYTES = 255
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _CHUNK_BYTES = 1 << 20
 MOST_DEPTH = 32
+
+_Member: TypeAlias = tuple[str, int, float, IO[bytes] | None]
+"""Its name, size, Unix time and content. A folder or a link has no content."""
 
 
 class Limits(NamedTuple):
@@ -62,8 +77,17 @@ def without_archive_suffix(name: str) -> str:
     return _ARCHIVE_SUFFIX.sub("", name)
 
 
+def is_from_a_system(name: str) -> bool:
+    """What an operating system or Outflank leaves in a folder, and which is never anyone's work."""
+    return name in ("__MACOSX", "__pycache__", "outflank-logs") or is_clutter(name, is_folder=False)
+
+
 def is_clutter(name: str, *, is_folder: bool) -> bool:
     """What systems and tools leave among people's files."""
+    if "_assignsubmission_" in name and not name.startswith(
+        "._"
+    ):  # Moodle writes a missing first name as a dot
+        return False
     if is_folder:
         return name in _CLUTTER_FOLDERS or name.startswith((".", "cmake-build-"))
     return name in _CLUTTER_FILES or name.startswith("._")
@@ -75,7 +99,11 @@ class Unpacker:
     def __init__(self, limits: Limits = FOR_A_SUBMISSION) -> None:
         self._limits, self._bytes, self._files = limits, 0, 0
         self.passed_over: list[str] = []
-        """The links that it did not follow, and in a class's archive the names that lead outside."""
+        """The links that it did not follow, and in a class's archive the names that cannot be unpacked."""
+        self.clutter: dict[str, None] = {}
+        """The outermost folders of a class's archive that it left out for their names, such as `venv`."""
+        self.latest_change = 0.0
+        """The Unix time of the newest file that it has copied."""
 
     def copy(self, source: Path, target: Path) -> None:
         """A file, or a folder with all that is in it."""
@@ -85,12 +113,13 @@ class Unpacker:
             elif source.is_file():
                 with source.open("rb") as stream:
                     self._write(stream, source.stat().st_size, target)
+                self.latest_change = max(self.latest_change, source.stat().st_mtime)
 
     def _copy_folder(self, folder: Path, target: Path, top: Path, depth: int) -> None:
         _check_depth(depth)
         target.mkdir(parents=True, exist_ok=True)
         for entry in sorted(folder.iterdir()):
-            copy = target / unicodedata.normalize("NFC", entry.name)
+            copy = target / _short_enough(unicodedata.normalize("NFC", entry.name))
             if is_clutter(entry.name, is_folder=entry.is_dir()):
                 continue
             if entry.is_symlink() and not (entry.is_file() and entry.resolve().is_relative_to(top)):
@@ -105,41 +134,55 @@ class Unpacker:
         with _explaining(archive.name), archive.open("rb") as stream:
             target.mkdir(parents=True, exist_ok=True)
             members = self._in_zip(stream) if _is_zip(archive) else self._in_tar(stream)
-            for name, size, content in members:
+            for name, size, changed, content in members:
                 if not (parts := self._safe_parts(name, archive.name)):
                     continue
-                if name.endswith(("/", "\\")):
-                    self._count(0)
-                    (target / local_path(parts)).mkdir(parents=True, exist_ok=True)
-                elif content is None:
-                    self.passed_over.append(parts[-1])
-                else:
-                    self._write(content, size, target / local_path(parts))
+                try:
+                    self._place(name, size, changed, content, target / local_path(map(_short_enough, parts)))
+                except OSError as error:
+                    if self._limits is not FOR_A_CLASS or error.errno not in _FAULTS_OF_A_NAME:
+                        raise
+                    self.passed_over.append(name)
 
-    def _in_zip(self, stream: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes] | None]]:
+    def _place(self, name: str, size: int, changed: float, content: IO[bytes] | None, path: Path) -> None:
+        if name.endswith(("/", "\\")):
+            self._count(0)
+            path.mkdir(parents=True, exist_ok=True)
+        elif content is None:
+            self.passed_over.append(name if self._limits is FOR_A_CLASS else path.name)
+        else:
+            if (
+                self._limits is FOR_A_CLASS and path.is_file()
+            ):  # it would take an earlier member's place unseen
+                path = path.with_name(_short_enough(f"{path.stem} ({self._files}){path.suffix}"))
+            self._write(content, size, path)
+            with suppress(OverflowError, OSError):
+                os.utime(path, (changed, changed))
+
+    def _in_zip(self, stream: IO[bytes]) -> Iterator[_Member]:
         with zipfile.ZipFile(_ShortReads(stream, self._limits)) as archive:
             for member in archive.infolist():
                 name = _name_in_zip(member)
                 if member.flag_bits & _ENCRYPTED:
                     raise SubmissionError("its zip file has a password; zip it again without one")
                 if member.is_dir() or stat.S_ISLNK(member.external_attr >> 16):
-                    yield name, 0, None
+                    yield name, 0, 0, None
                 elif member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     with archive.open(member) as content:
-                        yield name, member.file_size, content
+                        yield name, member.file_size, _time_in_zip(member), content
                 else:  # zipfile would unpack the others without a limit on memory
                     raise SubmissionError(
                         "its zip file has an unusual compression; zip it again with Deflate"
                     )
 
-    def _in_tar(self, stream: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes] | None]]:
+    def _in_tar(self, stream: IO[bytes]) -> Iterator[_Member]:
         # A tar has no index, so even what is passed over takes time to get past.
         bytes_left, members_left = 5 * self._limits.megabytes << 20, 25 * self._limits.files
         for member, content in bounded_tar.members_in(stream, self._limits.megabytes << 20):
             bytes_left, members_left = bytes_left - member.size, members_left - 1
             if bytes_left < 0 or members_left < 0:
                 raise _too_large(self._limits) if bytes_left < 0 else _too_many(self._limits)
-            yield f"{member.name}/" if member.isdir() else member.name, member.size, content
+            yield f"{member.name}/" if member.isdir() else member.name, member.size, member.mtime, content
 
     def _safe_parts(self, name: str, archive: str) -> list[str]:
         """Nothing for a member that is passed over. Some Windows programs separate folders with backslashes."""
@@ -151,8 +194,11 @@ class Unpacker:
                 return []
             raise SubmissionError(f"{archive} holds {shorten(name, 80)}, which lies outside its own folder")
         folders = len(parts) - (not path.endswith("/"))
-        if any(is_clutter(part, is_folder=at < folders) for at, part in enumerate(parts)):
-            return []
+        for at, part in enumerate(parts):
+            if is_clutter(part, is_folder=at < folders):
+                if at == 0:
+                    self.clutter[part] = None
+                return []
         if self._limits is FOR_A_CLASS:  # what is kept of it is still too deep for its student
             return parts if len(parts) <= 2 * MOST_DEPTH else [*parts[: 2 * MOST_DEPTH - 1], "deeper"]
         _check_depth(folders)
@@ -214,6 +260,19 @@ def _name_in_zip(member: zipfile.ZipInfo) -> str:
         return member.filename
 
 
+def _time_in_zip(member: zipfile.ZipInfo) -> float:
+    """The latest that it can mean, since a zip counts in steps of two seconds. Its first year stands for no date."""
+    return time.mktime((*member.date_time, 0, 0, -1)) + 2 if member.date_time[0] > 1980 else time.time()
+
+
+def _short_enough(name: str) -> str:
+    """A name that is short on Windows can pass the limit in bytes here. Its two ends say whose and what it is."""
+    if len(encoded := name.encode(errors="replace")) <= _NAME_BYTES:
+        return name
+    start, end = (part.decode(errors="ignore") for part in (encoded[:130], encoded[-100:]))
+    return f"{start}~{zlib.crc32(encoded):08x}~{end}"
+
+
 def _check_depth(depth: int) -> None:
     if depth > MOST_DEPTH:
         raise SubmissionError(f"its folders are nested more than {MOST_DEPTH} deep, which is the limit")
@@ -236,7 +295,7 @@ def _explaining(name: str) -> Iterator[None]:
         raise damaged from None
     except OSError as error:
         if error.errno in _FAULTS_OF_THE_MACHINE:
-            raise OutflankError(f"cannot unpack {name}: {error.strerror}") from None
+            raise MachineError(f"cannot unpack {name}: {error.strerror}") from error
         if error.errno in (None, errno.EINVAL):  # from a decompressor, or from a seek before the file's start
             raise damaged from None
         raise SubmissionError(f"cannot read {name}: {error.strerror}") from None

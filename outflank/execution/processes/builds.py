@@ -20,12 +20,14 @@ from outflank.event.submissions.programs import C_COMPILER, CPP_COMPILER
 from outflank.event.submissions.python_agents import USUAL_NAMES, is_test_or_script
 from outflank.execution.processes import logs
 from outflank.execution.processes.build_step import SANDBOXED
+from outflank.execution.processes.machine import check_room
 from outflank.execution.processes.orders import Ended, Kill, Launch, child_environment, python_module
 from outflank.execution.processes.process_limit import SANDBOX_LIMIT
 from outflank.execution.processes.sandbox import SUBMISSION_FOLDER, Sandbox
 from outflank.execution.processes.supervisor_connection import SupervisorConnection
 from outflank.support import system
-from outflank.support.files import locked, remove_tree, write_text
+from outflank.support.errors import MachineError
+from outflank.support.files import locked, remove_tree, write_text, writing_temporary_files
 from outflank.support.text import listed, plain, shorten
 
 MEMORY_MEGABYTES = 2048
@@ -95,7 +97,10 @@ class Builder:
         if not jobs:
             return {}
         self._root.mkdir(exist_ok=True)
-        with locked(self._root / "lock"):  # a cluster's worker may serve two events
+        with (
+            writing_temporary_files(),
+            locked(self._root / "lock"),
+        ):  # a cluster's worker may serve two events
             problems = self._run([job for job in jobs.values() if not job.ready_mark.exists()], tell)
         builds = {}
         for number, spec in specs.items():
@@ -126,12 +131,24 @@ class Builder:
             for report in self._supervisor.take_reports():
                 if isinstance(report, Ended):
                     job = running.pop(report.key)
-                    problems[job.place] = _why_failed(job, report) or self._finish(job)
+                    problems[job.place] = self._judge(job, report)
             for key, job in running.items():
                 if not job.stopped_because and (excess := self._excess(job)):
                     job.stopped_because = excess
                     self._supervisor.send(Kill(key))
         return problems
+
+    def _judge(self, job: _Job, ended: Ended) -> str | None:
+        """Marks it as ready, or returns its problem."""
+        if ended.is_our_fault:
+            raise MachineError(f"this machine could not start a build: {ended.reason}")
+        if problem := _why_failed(job, ended) or self._finish(job):
+            if not job.stopped_because:
+                check_room(self._root, ended.output, WRITTEN_MEGABYTES)
+                if self._sandbox:
+                    self._sandbox.check_still_works(ended.output)
+            remove_tree(job.folder)  # or it could take the room that the others need
+        return problem
 
     def _start(self, job: _Job) -> int:
         key, submission = next(self._keys), job.submission

@@ -8,6 +8,7 @@ import msgspec
 
 from outflank.agents.loading import read_source
 from outflank.agents.spec import Spec, check_encodable
+from outflank.event.entrants import is_sandboxed
 from outflank.event.settings import Settings, cores
 from outflank.execution.processes import logs
 from outflank.execution.processes.builds import Build
@@ -52,11 +53,13 @@ class Launcher:
         rules: RulesSpec,
         local: LocalTransport,
         log_folder: Path,
+        sandbox: Sandbox | None,
         *,
         set_up: bool,
         is_timed: bool,
     ) -> None:
-        self.sandbox = Sandbox() if settings.sandbox else None
+        self.sandbox = sandbox
+        """For the agents that run in one."""
         self.is_timed = is_timed
         """Whether any agent of the event has a clock."""
         self._settings, self.rules, self._endpoint = settings, rules, local.endpoint
@@ -70,6 +73,7 @@ class Launcher:
         self, key: int, entrant: int, spec: Spec, token: str, cores: list[int] | None, *, calls_end_hook: bool
     ) -> Launch:
         check_encodable(spec)
+        sandbox = self.sandbox if is_sandboxed(spec, self._settings) else None
         if build := self.builds.get(entrant):
             if build.problem:
                 raise OutflankError(build.problem)
@@ -82,10 +86,10 @@ class Launcher:
             source=self._sources[spec.file] if spec.file and not build else None,
             endpoint=self._endpoint,
             token=token,
-            scratch=str(PRIVATE_FOLDER if self.sandbox else self._scratch),
+            scratch=str(PRIVATE_FOLDER if sandbox else self._scratch),
             has_set_up_positions=self._set_up,
             calls_end_hook=calls_end_hook,
-            is_sandboxed=self.sandbox is not None,
+            is_sandboxed=sandbox is not None,
             is_timed=self.is_timed,
             is_traced=self._settings.trace,
             memory=self._settings.memory,
@@ -93,9 +97,9 @@ class Launcher:
         )
         # The name is only there to be seen in a list of processes.
         command = python_module("outflank.execution.processes.worker", for_the_system(spec.name))
-        environment = self._environment()
+        environment = self._environment(sandbox)
         entry, private_folders = spec.built_in(self.rules.name), []
-        if self.sandbox:
+        if sandbox:
             visible = [Path(self._endpoint.removeprefix("ipc://"))]
             if entry and entry.has_kernels:
                 from outflank.kernels import cache
@@ -110,8 +114,8 @@ class Launcher:
             if build:
                 assignment.spec = msgspec.structs.replace(spec, base=str(SUBMISSION_FOLDER))
                 assignment.submission_original = str(BUILT_SUBMISSION)
-            command = self.sandbox.prefix(spec, visible, build.folder if build else None) + command
-            private_folders = [str(folder) for folder in self.sandbox.writable_folders(spec)]
+            command = sandbox.prefix(spec, visible, build.folder if build else None) + command
+            private_folders = [str(folder) for folder in sandbox.writable_folders(spec)]
         return Launch(
             key=key,
             command=command,
@@ -121,12 +125,12 @@ class Launcher:
             log=logs.log_file(self._log_folder, entrant, spec.name),
             # Mapped tables are shared, and the system drops them when memory is short, but they count as resident.
             memory=None if entry and entry.cached_files else self._settings.memory,
-            most_processes=SANDBOX_LIMIT if self.sandbox else None,
+            most_processes=SANDBOX_LIMIT if sandbox else None,
             private_folders=private_folders,
         )
 
-    def _environment(self) -> dict[str, str]:
-        environment = self.sandbox.environment() if self.sandbox else child_environment()
+    def _environment(self, sandbox: Sandbox | None) -> dict[str, str]:
+        environment = sandbox.environment() if sandbox else child_environment()
         environment |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
         environment["PYTHONHASHSEED"] = "0"  # or a set's order differs from run to run
         environment.setdefault("OMP_NUM_THREADS", str(max(1, cores() // self._settings.tables)))

@@ -21,6 +21,11 @@ def log_file(folder: Path, number: int, name: str) -> Path:
     return folder / f"{number + 1}-{short}.log"
 
 
+def logs_of(folder: Path, number: int) -> list[Path]:
+    """Oldest first. An entrant that was renamed has one for each name."""
+    return sorted(folder.glob(f"{number + 1}-*.log"), key=lambda log: log.stat().st_mtime)
+
+
 def append(path: Path, output: bytes) -> bool:
     """False once the log is full. A full disk is no reason to hold an agent up."""
     with suppress(OSError), path.open("ab") as log:

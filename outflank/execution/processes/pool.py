@@ -2,20 +2,24 @@
 
 import logging
 import os
+import tempfile
 from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 
 from outflank.agents.spec import ENGINE_KINDS, Spec
-from outflank.event.entrants import time_control_of
+from outflank.event.entrants import is_sandboxed, time_control_of
 from outflank.event.settings import Settings
+from outflank.execution.processes.builds import WRITTEN_MEGABYTES
 from outflank.execution.processes.cpu_share import CpuShare, cores_of_table, has_work
 from outflank.execution.processes.launcher import Launcher
+from outflank.execution.processes.machine import check_room
 from outflank.execution.processes.orders import Descendants, Ended, Kill
 from outflank.execution.processes.supervisor_connection import SupervisorConnection
 from outflank.execution.processes.worker import NOT_FOUND, START_FAILURE
 from outflank.server.server import Server
 from outflank.server.state import Seat
-from outflank.support.errors import OutflankError
+from outflank.support.errors import MachineError, OutflankError
 from outflank.support.text import plain
 
 _SPARE_PROCESSES = 2
@@ -53,6 +57,7 @@ class AgentSlot:
     """When it was last known to be neither loading nor stuck in `end_game`."""
     answers_seen: int = 0
     is_busy: bool = False
+    is_sandboxed: bool = False
     has_played: bool = False
     must_restart: bool = False
     has_shown_hook_error: bool = False
@@ -112,7 +117,7 @@ class Pool:
 
     def acquire(self, entrants: list[int], table: int | None = None) -> list[AgentSlot]:
         cores = None
-        if table is not None and self.is_timed and self._settings.sandbox:
+        if table is not None and self.is_timed and self._launcher.sandbox:
             cores = cores_of_table(table, self._settings.tables)
         # The idle ones are claimed first, or making room for one agent could end the other's process.
         claimed = [self._claim(entrant) for entrant in entrants]
@@ -142,11 +147,11 @@ class Pool:
         """In a timed event, let only those agents run that have work to do. Call it before messages are sent."""
         if not self.is_timed:
             return
-        may_think_off_turn, has_acted = not self._settings.sandbox, False
+        has_acted = False
         for process in self.local.values():
             if process.cpu_share:
                 is_loading = not self.is_ready(process)
-                running = is_loading or has_work(process.seat, may_think_off_turn=may_think_off_turn)
+                running = is_loading or has_work(process.seat, may_think_off_turn=not process.is_sandboxed)
                 has_acted |= process.cpu_share.set(running=running, cores=process.cores)
         if has_acted:  # one agent's many processes must not cost time on another table's clock
             self._server.clock.skip()
@@ -164,12 +169,13 @@ class Pool:
         for news in self._supervisor.take_reports():
             if subject := self.local.get(news.key):
                 if isinstance(news, Descendants):
-                    _note_descendants(subject, news.pids, is_sandboxed=self._settings.sandbox)
+                    _note_descendants(subject, news.pids)
                 else:
                     failures[subject] = _failure(news, self.specs[subject.entrant])
         failed = [process for process in failures if not process.failure]
         for process in failed:
             process.failure = failures[process]
+            self.check_machine(f"{process.failure.output}\n{process.failure.reason}")
             log.info("process %s of %r failed: %r", process.key, process.seat.name, process.failure.reason)
             process.cpu_share = None  # its process ids may be given to others
             if process.failure.hung_in_end_hook:
@@ -177,6 +183,12 @@ class Pool:
             if not process.is_busy:
                 self.retire(process)
         return failed
+
+    def check_machine(self, said: str) -> None:
+        """Raises if it is the machine that made an agent fail. `said` is the agent's reason, or what it printed."""
+        check_room(Path(tempfile.gettempdir()), said, WRITTEN_MEGABYTES)
+        if self._launcher.sandbox:
+            self._launcher.sandbox.check_still_works(said)
 
     def _overdue(self, process: AgentSlot, now: float) -> Failure | None:
         """Loading and each call of `end_game` may take the start timeout. During a game the referee keeps the time."""
@@ -215,6 +227,7 @@ class Pool:
         log.info("starting process %d for %r", key, spec.name)
         token = self._server.lobby.reserve(seat)
         self.local[key] = process = AgentSlot(entrant, seat, key, self._server.clock.now, is_busy=True)
+        process.is_sandboxed = is_sandboxed(spec, self._settings)
         calls_end_hook = entrant not in self.without_end_hook
         try:
             self._supervisor.send(
@@ -225,17 +238,17 @@ class Pool:
         return process
 
 
-def _note_descendants(process: AgentSlot, pids: list[int], *, is_sandboxed: bool) -> None:
+def _note_descendants(process: AgentSlot, pids: list[int]) -> None:
     if process.cpu_share and pids[0] == process.pids[0]:
         process.cpu_share.include(pids)
     elif not process.failure:
-        process.cpu_share = CpuShare(pids, is_sandboxed=is_sandboxed)
+        process.cpu_share = CpuShare(pids, is_sandboxed=process.is_sandboxed)
     process.pids = pids
 
 
 def _failure(ended: Ended, spec: Spec) -> Failure:
     if ended.is_our_fault:
-        raise OutflankError(f"this machine could not start another process: {ended.reason}")
+        raise MachineError(f"this machine could not start another process: {ended.reason}")
     output, marker, reason = plain(ended.output, multiline=True).rpartition(START_FAILURE)
     if marker:
         reason, _, missing = reason.partition(NOT_FOUND)

@@ -11,7 +11,7 @@ from pathlib import Path
 from outflank.agents.agent_files import main_file, named_files
 from outflank.agents.spec import Spec
 from outflank.execution.processes.orders import child_environment
-from outflank.support.errors import OutflankError
+from outflank.support.errors import MachineError, OutflankError
 from outflank.support.text import exit_reason
 
 PRIVATE_FOLDER = Path("/tmp/outflank-agent")
@@ -29,6 +29,14 @@ _KEPT_VARIABLES = (
 )
 # Without them an agent could make a sandbox of its own, with folders in memory that nobody counts.
 _NO_INNER_SANDBOX = ["--unshare-user", "--disable-userns"]
+_REMEDIES = """\
+Ubuntu 24.04 and later deny bubblewrap its user namespace. To allow it, save this as /etc/apparmor.d/bwrap and run
+`sudo systemctl reload apparmor`:
+  abi <abi/4.0>,
+  profile bwrap /usr/bin/bwrap flags=(unconfined) {
+    userns,
+  }
+Docker denies it too, so run Outflank outside the container."""
 _NOBODY = Spec("", "named", "", base="/")
 
 
@@ -65,15 +73,29 @@ def _is_within(path: Path, folders: Iterable[Path]) -> Path | None:
     return next((f for f in folders if f.is_dir() and path.resolve().is_relative_to(f.resolve())), None)
 
 
+class NoSandboxError(MachineError):
+    """The sandbox cannot run here. `cause` says why and how to mend it, without the advice to do without."""
+
+    def __init__(self, cause: str) -> None:
+        self.cause = cause
+        super().__init__(
+            f"the sandbox cannot run: {cause}\nWithout it, agents and their builds run as you, and can read and "
+            "change your files. If you trust all of this code, give --no-sandbox."
+        )
+
+
+def _refused(problem: str) -> NoSandboxError:
+    return NoSandboxError(f"{problem}\n{_REMEDIES}")
+
+
 class Sandbox:
     """Holds what bubblewrap can do on this machine, and builds the command that confines one agent."""
 
     def __init__(self) -> None:
-        program = shutil.which("bwrap") if sys.platform == "linux" else None
-        if program is None:
-            raise OutflankError(
-                "--sandbox needs Linux and bubblewrap (on Debian: apt install bubblewrap). "
-                "For code that you trust, --no-sandbox overrides a config file"
+        if (program := shutil.which("bwrap")) is None or not sys.platform.startswith("linux"):
+            raise NoSandboxError(
+                "it needs Linux and bubblewrap. On Debian and Ubuntu, run `sudo apt install bubblewrap`. "
+                "On Windows, use WSL 2, and on macOS a virtual machine with Linux."
             )
         self._program, self._shared = program, _shared_paths()
         usage = subprocess.run([program, "--help"], capture_output=True, text=True, check=False).stdout
@@ -82,7 +104,12 @@ class Sandbox:
         if self._problem():  # an old bubblewrap, or one that runs without user namespaces
             self._flags = []
             if problem := self._problem():
-                raise OutflankError(f"--sandbox cannot work on this machine: {problem}")
+                raise _refused(problem)
+
+    def check_still_works(self, output: str) -> None:
+        """For a process that has failed. Bubblewrap's complaint may be in its `output`, or an agent's copy of one."""
+        if "bwrap: " in output and (problem := self._problem()):
+            raise _refused(problem)
 
     def _problem(self) -> str | None:
         trial = [*self.prefix(_NOBODY, []), sys.executable, "-c", "import outflank"]
@@ -146,7 +173,7 @@ def _check_outside(paths: list[Path], visible: list[Path]) -> None:
     for path in paths:
         if folder := _is_within(path, visible):
             raise OutflankError(
-                f"--sandbox cannot hide {path}, because {folder} must be visible to agents; move it elsewhere"
+                f"the sandbox cannot hide {path}, because {folder} must be visible to agents; move it elsewhere"
             )
 
 

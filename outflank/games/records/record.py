@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cache
 
-from outflank.games.checked_state import CheckedState
+from outflank.games.checked_state import MOST_MOVES, CheckedState
 from outflank.games.records.thinking import MoveDetails
 from outflank.games.rules import Moves, Rules
 from outflank.games.terms import Color, Termination, winner_by
@@ -49,10 +49,12 @@ class Record:
         return self.termination not in (Termination.NORMAL, Termination.UNFINISHED)
 
     def take_result(self, last: CheckedState) -> None:
-        """From the state after its last move. A game that is not over stays unfinished."""
+        """From the state after its last move. A game that is not over stays unfinished, or is drawn at the limit."""
         if last.is_over:
             self.termination, self.margin = Termination.NORMAL, last.score
             self.winner = winner_by(self.margin) if self.rules.player_count == 2 else None
+        elif len(self.moves) == MOST_MOVES and self.rules.player_count == 2:
+            self.termination, self.margin = Termination.NORMAL, 0
 
     def for_json(self, moves: Sequence[int]) -> object:
         return list(moves)

@@ -32,7 +32,7 @@ class Twenty48(Rules):
 
     move_type = Direction
     move_noun = "up, left, right or down"
-    has_set_ups = True
+    has_set_ups = score_only_grows = True
     tiles = TILES
     chance_type = Chance
     pack_moves = bytes

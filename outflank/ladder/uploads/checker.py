@@ -10,12 +10,13 @@ from outflank.event.submissions.file_store import temporary_store
 from outflank.games.finding import Finding
 from outflank.ladder.check import check_submission
 from outflank.ladder.uploads.event import read_upload
-from outflank.ladder.uploads.orders import take_orders
+from outflank.ladder.uploads.orders import CANNOT_CHECK_NOW, take_orders
 from outflank.store.database import Database
-from outflank.store.event import StoredEvent
+from outflank.store.event import StoredEvent, event_with_key
 from outflank.store.uploads import Uploads
 from outflank.support import system
-from outflank.support.errors import OutflankError
+from outflank.support.errors import MachineError, OutflankError
+from outflank.support.text import plain
 
 _AS_IN_THE_EVENT = (
     *("move_time", "clock", "margin", "hang_timeout", "start_timeout", "build_timeout", "memory", "sandbox"),
@@ -34,8 +35,13 @@ def check_upload(event: StoredEvent, number: int) -> None:
             for finding in check_submission(spec, given, store):
                 findings.append(finding)
                 uploads.update(number, "waiting", findings)
+    except (MachineError, OSError):  # the upload is not to blame, and so it waits
+        raise
     except OutflankError as error:
-        findings.append(Finding("site", False, f"the check could not be run: {error}"))
+        print(f"Warning: upload {number} could not be checked: {plain(str(error))}", file=sys.stderr)
+        findings.append(
+            Finding("site", False, "the check could not be run; the site's organiser has the cause")
+        )
     uploads.update(number, "passed" if all(finding.passed for finding in findings) else "failed", findings)
 
 
@@ -53,4 +59,8 @@ if __name__ == "__main__":
         take_orders()
         # The ladder's games leave one core free, and a check must not take time from the others.
         system.keep_to_cores(os.getpid(), [max(system.own_cores())])
-        check_upload(StoredEvent(database, int(sys.argv[2])), int(sys.argv[3]))
+        try:
+            check_upload(event_with_key(database, sys.argv[2]), int(sys.argv[3]))
+        except (OutflankError, OSError) as error:
+            print(ascii(str(error))[1:-1][:1000])
+            sys.exit(CANNOT_CHECK_NOW)

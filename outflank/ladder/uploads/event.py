@@ -5,39 +5,49 @@ from pathlib import Path
 
 from msgspec import structs
 
-from outflank.agents.spec import Spec, parse_one
-from outflank.event.entrants import active, latest_submissions, spec_of
+from outflank.agents.spec import UPLOADED, Spec, parse_one
+from outflank.event.entrants import active, give_own_draws, has_rubric, spec_of, student_of, withdrawn_version
+from outflank.event.formats import with_total
 from outflank.event.settings import Settings, new_settings, stored_settings
 from outflank.event.submissions.file_store import FileStore
 from outflank.event.submissions.intake import take_in
 from outflank.event.submissions.owners import HandIn
 from outflank.execution.console import Console
-from outflank.execution.processes.sandbox import Sandbox
-from outflank.games.finding import Finding
+from outflank.execution.processes.sandbox import NoSandboxError, Sandbox
 from outflank.ladder import resubmissions, roster
 from outflank.ladder.copies import keep_copies
-from outflank.ladder.events import start_event, with_more_games
+from outflank.ladder.events import grow, start_event
 from outflank.ladder.relocation import follow_move
 from outflank.ladder.runner_files import sole_runner
 from outflank.ladder.uploads import limits
-from outflank.reports.grades import has_grades
 from outflank.store.database import Database
-from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant
+from outflank.store.event import StoredEvent, event_with_key
+from outflank.store.members import REVOKED, Members
 from outflank.store.uploads import Upload, Uploads, last_event_with_uploads
 from outflank.support.errors import OutflankError
 from outflank.support.files import portable_name
 
 
-def prepare_event(path: Path, number: int | None, console: Console) -> int:
-    """Finds or starts the event, and stores the sandbox and a memory limit in it, so that `resume` keeps to them."""
+def prepare_event(path: Path, number: int | None, console: Console) -> tuple[int, str]:
+    """Finds or starts the event, and returns its number and key.
+
+    It stores the sandbox and a memory limit in it, so that `resume` keeps to them.
+    """
     try:
         sandbox = Sandbox()
-    except OutflankError as error:
-        raise OutflankError(f"uploads run only in the sandbox, and {_without_flags(error)}") from None
+    except NoSandboxError as error:
+        raise OutflankError(
+            f"uploads run only in the sandbox, which cannot run here: {error.cause}"
+        ) from None
     sandbox.check_hidden([parse_one("random")], [path])
     with Database(path, create=True) as database:
-        number = number or last_event_with_uploads(database) or _newest_if_open(database)
+        newest = max(database.event_numbers(), default=None)
+        open_ones = (
+            n
+            for n in (last_event_with_uploads(database), newest)
+            if n and not _why_closed(StoredEvent(database, n))
+        )
+        number = number or next(open_ones, None)
         event = StoredEvent(database, number or _start(path, console))
         if why := _why_closed(event):
             raise OutflankError(f"event {event.id} cannot take uploads, because {why}")
@@ -45,30 +55,31 @@ def prepare_event(path: Path, number: int | None, console: Console) -> int:
         follow_move(entrants, settings, path, console.say)
         roster.check_unchanged(entrants, settings, path, allow_changed=False)
         sandbox.check_hidden([spec_of(entrant) for entrant in active(entrants)], [path])
+        event.trust_rules()
         if not (settings.sandbox and settings.memory):
             memory = settings.memory or limits.MEMORY_MEGABYTES
             event.change_settings({"sandbox": True, "memory": memory})
             console.say(
                 f"From now on, the agents of event {event.id} run in the sandbox, with {memory:,} MB each."
             )
-        return event.id
+        _keep_draws_secret(event, settings)
+        return event.id, event.key
 
 
-def _without_flags(error: OutflankError) -> str:
-    """Its advice to do without the sandbox does not apply here."""
-    return str(error).replace("--sandbox", "that", 1).partition(". For code that you trust")[0]
-
-
-def _newest_if_open(database: Database) -> int | None:
-    if not database.event_numbers() or _why_closed(event := StoredEvent(database)):
-        return None
-    return event.id
+def _keep_draws_secret(event: StoredEvent, settings: Settings) -> None:
+    """An upload that has no draws of its own could foresee them from a seed that has become known."""
+    uploaded = {upload.entrant for upload in Uploads(event.database, event.id).with_state("entered")}
+    with event.database.transaction():
+        exposed = [e for e in active(event.entrants()) if e.name in uploaded and not spec_of(e).draws]
+        for entrant in exposed:
+            give_own_draws(entrant, settings)
+        event.save_entrants(exposed)
 
 
 def _why_closed(event: StoredEvent) -> str | None:
-    if not roster.can_grow(stored_settings(event.settings)):
+    if not roster.can_grow(settings := stored_settings(event.settings)):
         return "only a round robin, a gauntlet or an adaptive event can grow"
-    if has_grades(event):
+    if has_rubric(event.entrants(), settings, event.player_count):
         return "it is graded"
     if any(spec_of(entrant).kind == "remote" for entrant in active(event.entrants())):
         return "it has remote agents, which would have to stay connected"
@@ -89,33 +100,47 @@ def read_upload(uploads: Uploads, upload: Upload, settings: Settings, store: Fil
             uploads.copy_content(upload.id, stream)
         hand_in = HandIn(upload.member, files={file.name: file})
         spec = take_in(hand_in, store, limits=limits.UNPACKED)
+    spec = spec.with_submission(origin=UPLOADED, time=upload.received, member=upload.member)
     return spec if settings.time_control.is_timed else structs.replace(spec, move_time=limits.MOVE_TIME)
+
+
+def why_barred(event: StoredEvent, member: str) -> str | None:
+    """Why nothing of this member's can enter the event, or None if it can."""
+    if not Members(event.database).all().get(member):
+        return REVOKED
+    entrants = event.entrants()
+    if (own := student_of(member, entrants)) and withdrawn_version(own, entrants):
+        return "you have been withdrawn from this ladder, and only its organiser can change that"
+    return None
 
 
 def enter_passed(event: StoredEvent, store: FileStore, say: Callable[[str], None]) -> None:
     """Each upload enters and is marked in one transaction, so a restart neither loses nor repeats it."""
-    uploads = Uploads(event.database, event.id)
+    database, uploads = event.database, Uploads(event.database, event.id)
     for upload in uploads.with_state("passed"):
-        settings = stored_settings(event.settings)
-        spec = read_upload(uploads, upload, settings, store)
-        with sole_runner(event.database.path, event.key), event.database.transaction():
-            entrants = event.entrants()
-            field = len(active(entrants))
-            newcomers = resubmissions.add(entrants, [spec], say)
-            resubmissions.retire_replaced(entrants, newcomers, say)
-            event.save_entrants(entrants)
-            keep_copies(event, [entrants[number] for number in newcomers], store)
-            if settings.format == "adaptive":
-                with_more_games(event, settings, len(newcomers) / max(1, field))
-            if (own := _entrant_for(spec, entrants)).status == "active":
-                uploads.update(upload.id, "entered", upload.checks, own.name)
+        spec = read_upload(uploads, upload, stored_settings(event.settings), store)
+        with sole_runner(database.path, event.key), database.transaction():
+            event = event_with_key(database, event.key)  # it may have changed or gone meanwhile
+            if upload not in uploads.with_state("passed"):
+                continue
+            if why := why_barred(event, upload.member):
+                uploads.refuse(upload, why)
             else:
-                refusal = Finding("entry", False, f"it is the same as {own.name}, which was withdrawn")
-                uploads.update(upload.id, "failed", [*upload.checks, refusal])
+                uploads.update(
+                    upload.id, "entered", upload.checks, _enter(event, upload.member, spec, store, say)
+                )
 
 
-def _entrant_for(spec: Spec, entrants: list[Entrant]) -> Entrant:
-    assert spec.submission
-    wanted = spec.submission.student, spec.submission.digest
-    latest = latest_submissions(entrants).items()
-    return entrants[max(number for number, found in latest if (found.student, found.digest) == wanted)]
+def _enter(event: StoredEvent, member: str, spec: Spec, store: FileStore, say: Callable[[str], None]) -> str:
+    """Returns the name under which it plays."""
+    settings, entrants = with_total(event, stored_settings(event.settings)), event.entrants()
+    newcomers = resubmissions.add(entrants, [spec], say)
+    for number in newcomers:
+        give_own_draws(entrants[number], settings)
+    resubmissions.retire_replaced(entrants, newcomers, say)
+    event.save_entrants(entrants)
+    keep_copies(event, [entrants[number] for number in newcomers], store)
+    grow(event, settings, len(newcomers))
+    own = student_of(member, entrants)
+    assert own
+    return own.name

@@ -4,6 +4,9 @@ import os
 import signal
 import threading
 
+CANNOT_CHECK_NOW = 75
+"""The exit code of a check that the machine has failed. Its standard output has the cause."""
+
 
 def take_orders() -> threading.Event:
     """Returns the event that each line sets. The end arrives as Ctrl-C, also when the site was killed."""

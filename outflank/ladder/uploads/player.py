@@ -15,7 +15,7 @@ from outflank.ladder.events import resume_event
 from outflank.ladder.uploads.event import enter_passed
 from outflank.ladder.uploads.orders import take_orders
 from outflank.store.database import Database
-from outflank.store.event import StoredEvent
+from outflank.store.event import event_with_key
 from outflank.support.errors import OutflankError
 
 _IDLE_SECONDS, _RETRY_SECONDS = 1.0, 5.0
@@ -50,8 +50,8 @@ class _Run(Console):
 class Player:
     """Holds the standing ladder's event and the built submissions, which later runs use again."""
 
-    def __init__(self, path: Path, event: int, jobs: int, store: FileStore, woken: threading.Event) -> None:
-        self._path, self._event, self._jobs, self._store, self._woken = path, event, jobs, store, woken
+    def __init__(self, path: Path, key: str, jobs: int, store: FileStore, woken: threading.Event) -> None:
+        self._path, self._key, self._jobs, self._store, self._woken = path, key, jobs, store, woken
         self._patience = _SHORTEST_RUN_SECONDS
         """How long a run may go without finishing a game. It doubles until one does."""
 
@@ -67,7 +67,7 @@ class Player:
     def _play_until_idle(self, console: Console) -> None:
         self._woken.clear()
         with Database(self._path) as database:
-            event = StoredEvent(database, self._event)
+            event = event_with_key(database, self._key)
             enter_passed(event, self._store, console.say)
             if games_left(event, stored_settings(event.settings)):
                 self._run()
@@ -80,7 +80,7 @@ class Player:
         run = _Run(self._woken, self._patience)
         overrides = {"jobs": self._jobs, "batch": 1, "sandbox": True}
         try:
-            resume_event(self._path, self._event, run, overrides, store=self._store)
+            resume_event(self._path, None, run, overrides, store=self._store, key=self._key)
         except KeyboardInterrupt:
             if not run.was_cut_short:
                 raise
@@ -90,4 +90,4 @@ class Player:
 
 if __name__ == "__main__":
     with suppress(KeyboardInterrupt), temporary_store() as files:
-        Player(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), files, take_orders()).play_for_ever()
+        Player(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]), files, take_orders()).play_for_ever()

@@ -10,7 +10,9 @@ from pathlib import Path
 from outflank.execution.processes.orders import child_environment, python_module
 from outflank.games.finding import Finding
 from outflank.ladder.uploads import limits
+from outflank.ladder.uploads.orders import CANNOT_CHECK_NOW
 from outflank.store.database import Database
+from outflank.store.event import event_with_key
 from outflank.store.uploads import Upload, Uploads
 from outflank.support import system
 from outflank.support.errors import OutflankError
@@ -26,8 +28,8 @@ class StandingLadder:
     The queue is in the database, so nothing is lost when they stop. Call `start`, `wake` after each upload, and `stop`.
     """
 
-    def __init__(self, path: Path, event: int, jobs: int, say: Callable[[str], None]) -> None:
-        self.event = event
+    def __init__(self, path: Path, event: int, key: str, jobs: int, say: Callable[[str], None]) -> None:
+        self.event, self.key = event, key
         self.checking: int | None = None
         """The upload whose check is running."""
         self._path, self._jobs, self._say = path, jobs, say
@@ -47,11 +49,16 @@ class StandingLadder:
         self._thread.join()
         _end(self._player)
 
-    def _child(self, module: str, argument: int) -> subprocess.Popen[bytes]:
-        arguments = map(str, (self._path, self.event, argument))
+    def _child(self, module: str, argument: int, output: int | None = None) -> subprocess.Popen[bytes]:
+        arguments = map(str, (self._path, self.key, argument))
         command = python_module(f"outflank.ladder.uploads.{module}", *arguments)
         return subprocess.Popen(
-            command, bufsize=0, stdin=subprocess.PIPE, env=child_environment(), **system.OWN_SESSION
+            command,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            env=child_environment(),
+            **system.OWN_SESSION,
         )
 
     def _run(self) -> None:
@@ -68,8 +75,8 @@ class StandingLadder:
 
     def _check_waiting(self) -> None:
         with Database(self._path) as database:
-            uploads = Uploads(database, self.event)
             while not self._stopping.is_set():
+                uploads = Uploads(database, event_with_key(database, self.key).id)
                 self._keep_playing()
                 if not (waiting := uploads.with_state("waiting")):
                     return
@@ -84,7 +91,10 @@ class StandingLadder:
             self._player = self._child("player", self._jobs)
 
     def _check(self, uploads: Uploads, upload: Upload) -> None:
-        checker, deadline = self._child("checker", upload.id), time.monotonic() + limits.CHECK_SECONDS
+        checker, deadline = (
+            self._child("checker", upload.id, subprocess.PIPE),
+            time.monotonic() + limits.CHECK_SECONDS,
+        )
         self.checking = upload.id
         while checker.poll() is None and time.monotonic() < deadline:
             if self._stopping.wait(_POLL_SECONDS):
@@ -92,6 +102,10 @@ class StandingLadder:
         code = checker.poll()
         _end(checker)
         self.checking = None
+        assert checker.stdout
+        with checker.stdout as output:
+            if code == CANNOT_CHECK_NOW:
+                raise OutflankError(output.readline().decode().strip())
         if self._stopping.is_set() or not (checked := uploads.find(upload.id)):
             return
         if checked.state == "waiting":

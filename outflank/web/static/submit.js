@@ -1,10 +1,12 @@
 "use strict";
 // Uploading, and what only the member may see. The token stays in this tab, and is sent only in a header.
-const member = { overview: null, shown: "", evidenceDue: 0 };
+const member = { overview: null, shown: "", evidenceDue: 0, isSending: false };
 
 async function ask(path, options = {}) {
-  const headers = { Authorization: `Bearer ${encodeURIComponent(sessionStorage.token)}` };
+  const { token } = sessionStorage;
+  const headers = { Authorization: `Bearer ${encodeURIComponent(token)}` };
   const answer = await fetch(path, { ...options, headers }).catch(() => Promise.reject(new Error("the site does not answer")));
+  if (sessionStorage.token !== token) throw new Error(""); // the answer is for whoever has signed out
   if (answer.ok) return answer;
   if (answer.status === 401) signOut();
   throw new Error((await answer.json().catch(() => ({}))).error ?? `the site answered ${answer.status} ${answer.statusText}`);
@@ -25,7 +27,9 @@ function signOut() {
   Object.assign(member, { overview: null, shown: "", evidenceDue: 0 });
   element("sign-in").hidden = false;
   element("signed-in").hidden = true;
-  for (const id of ["uploads", "evidence"]) element(id).replaceChildren();
+  element("upload").reset();
+  tell("");
+  for (const id of ["member", "uploads", "evidence"]) element(id).replaceChildren();
 }
 
 const agentLink = (name) => Object.assign(made("a", name), { href: `/events/${member.overview.event}/agent?${new URLSearchParams({ name })}` });
@@ -53,16 +57,22 @@ function drawnUpload(upload, isNewest) {
   return card;
 }
 
+function drawnTroubles({ forfeits, log }) {
+  return [...forfeits, ...(log ? [{ heading: "What it printed", details: log }] : [])].map(({ heading, details }) => {
+    const part = made("details");
+    part.append(made("summary", heading), made("pre", details));
+    return part;
+  });
+}
+
 function drawEvidence(evidence) {
   const parts = [];
   if (evidence) {
     const line = made("p");
     line.append(agentLink(evidence.name), `: ${evidence.headline}`);
     parts.push(made("h2", "Your agent in the ladder"), line);
-    for (const { heading, details } of [...evidence.forfeits, ...(evidence.log ? [{ heading: "What it printed", details: evidence.log }] : [])]) {
-      parts.push(made("details"));
-      parts.at(-1).append(made("summary", heading), made("pre", details));
-    }
+    parts.push(...evidence.notes.map((note) => made("p", note, "note")), ...drawnTroubles(evidence));
+    for (const version of evidence.earlier) parts.push(made("h3", `Earlier version: ${version.name}`), ...drawnTroubles(version));
   }
   morphChildren(element("evidence"), parts);
 }
@@ -90,21 +100,28 @@ element("sign-in").onsubmit = telling(async () => {
   element("file").focus();
 });
 element("sign-out").onclick = signOut;
-element("upload").onsubmit = telling(async () => {
-  const [file] = element("file").files;
+async function send(file) {
+  const { token } = sessionStorage;
   await refresh();
   const { must_wait, most_bytes } = member.overview;
   if (file.size > most_bytes) throw new Error(`an upload may have at most ${most_bytes >> 20} MB`);
   if (must_wait) throw new Error(must_wait);
-  element("send").disabled = true;
-  try {
-    const body = await file.arrayBuffer().catch(() => Promise.reject(new Error("the file cannot be read, or has changed; choose it again")));
-    await ask(`/api/uploads?${new URLSearchParams({ name: file.name })}`, { method: "POST", body });
-    element("file").value = "";
-  } finally {
-    element("send").disabled = false;
-  }
+  const body = await file.arrayBuffer().catch(() => Promise.reject(new Error("the file cannot be read, or has changed; choose it again")));
+  if (sessionStorage.token !== token) return;
+  await ask(`/api/uploads?${new URLSearchParams({ name: file.name })}`, { method: "POST", body });
+  element("upload").reset();
   await refresh();
+}
+
+element("upload").onsubmit = telling(async () => {
+  const [file] = element("file").files;
+  if (member.isSending || !file) return;
+  member.isSending = true;
+  try {
+    await send(file);
+  } finally {
+    member.isSending = false;
+  }
 });
 element("uploads").onclick = (event) => {
   if (event.target.matches("button")) telling(download)(event);
@@ -124,7 +141,7 @@ async function keepRefreshing() {
       element("offline").hidden = true;
     } catch (error) {
       if (sessionStorage.token) element("offline").hidden = false;
-      else tell(error.message);
+      else if (error.message) tell(error.message);
     }
   }
   setTimeout(keepRefreshing, 1000);
