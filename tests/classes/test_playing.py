@@ -218,7 +218,7 @@ def test_students_are_recognised_when_a_new_assignment_gives_them_new_ids():
 def test_a_student_who_cannot_start_any_more_waits_and_stops_nobody():
     flag = Path("flag").absolute()
     files = {"ana.py": bot_that(f"not os.path.exists({str(flag)!r})", "import os"), "random.py": RANDOM_BOT}
-    ladder("--submissions", lay_out("class", files), "random", "--games", 2)
+    ladder("--submissions", lay_out("class", files), "random", "--games", 2, "--no-sandbox")
     flag.touch()
     results = add("greedy")
     assert (results["games"], results["games_left"], results["forfeits"]) == (10, 2, [])

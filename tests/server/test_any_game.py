@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass
 
-import pytest
-
 from outflank import State
 from outflank.agents.random_agent import RandomAgent
 from outflank.client.player import Player
-from outflank.games.checked_state import RulesError
 from outflank.games.clock import TimeControl
 from outflank.games.plugin import rules_of
 from outflank.games.wire import TurnRow
@@ -103,10 +100,11 @@ def test_a_side_that_moves_twice_running_cannot_answer_before_it_is_asked():
     assert (len(table.game.moves), table.game.state.player, black.moves_owed) == (2, 0, 1)
 
 
-def test_a_game_without_end_is_the_fault_of_the_rules(monkeypatch):
+def test_a_game_without_end_is_lost_by_its_only_player(monkeypatch):
     monkeypatch.setattr(referee_module, "MOST_MOVES", 100)
-    with pytest.raises(RulesError, match="did not end within 100 moves"):
-        Table(Walk(-1)).finish()
+    monkeypatch.setattr(referee_module, "_LAST_PLY", 99)
+    played = Table(Walk(-1)).finish()
+    assert (played.termination, len(played.moves)) == ("time", 100)
 
 
 def test_a_batch_too_long_for_one_message_is_split():
