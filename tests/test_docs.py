@@ -11,7 +11,7 @@ import pytest
 import typer
 
 from outflank.cli.app import _app
-from tests.support import ROOT
+from tests.support import ROOT, needs_sandbox
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RUNNERS = {"sh": ["bash", "-eo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
@@ -43,6 +43,11 @@ def each_page_with(find):
     return pytest.mark.parametrize("page", [page for page in PAGES if find(page)], ids=lambda page: page.stem)
 
 
+def as_a_case(page):
+    runs_a_class = any("--submissions" in text for _, text in examples(page))
+    return pytest.param(page, id=page.stem, marks=[needs_sandbox] * runs_a_class)
+
+
 def test_no_block_escapes_these_tests_by_its_fence():
     fences = [
         fence for page in PAGES for fence in re.findall(r"^\s*(?:```|~~~).*", page.read_text(), re.MULTILINE)
@@ -54,7 +59,7 @@ def test_no_block_escapes_these_tests_by_its_fence():
 
 
 @pytest.mark.slow
-@each_page_with(examples)
+@pytest.mark.parametrize("page", [as_a_case(page) for page in PAGES if examples(page)])
 def test_the_examples_run(page):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     commands_run = 0

@@ -148,10 +148,11 @@ def resume_event(
             if not has_rubric(entrants, settings, event.player_count):
                 added = roster.without_marks(added)
             newcomers = roster.add(entrants, added, settings, console.say) if added else set()
-            roster.settle_draws(entrants, newcomers, settings, event.rules.spec.name)
+            roster.settle_draws(entrants, newcomers, settings, event.rules)
+            has_grades = is_graded(entrants, settings, event.player_count)
             if not any(entrants[n].status == "active" for n in newcomers) and not games_left(event, settings):
                 name_left_out(entrants, newcomers, console)
-                resubmissions.retire_replaced(entrants, newcomers, console.say)
+                resubmissions.retire_replaced(entrants, newcomers, console.say, is_graded=has_grades)
                 if added:
                     with database.transaction():
                         event.save_entrants(entrants)
@@ -169,7 +170,7 @@ def resume_event(
                 entrants, newcomers, settings, event.rules, event.openings(), path, event.key, console, store
             ) as executor:
                 database.on_busy = _waiting(path, executor)
-                resubmissions.retire_replaced(entrants, newcomers, console.say)
+                resubmissions.retire_replaced(entrants, newcomers, console.say, is_graded=has_grades)
                 with database.transaction():
                     event.save_entrants(entrants)
                     keep_copies(event, [entrants[number] for number in newcomers], store)

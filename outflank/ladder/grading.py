@@ -23,6 +23,7 @@ from outflank.store.damage import DatabaseLostError
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.support.errors import OutflankError
+from outflank.support.text import listed
 
 
 def grade(
@@ -57,6 +58,10 @@ def grade(
                 and not (chosen and chosen.event.id > last.event.id)
             ):
                 students = last.latest_work(students, store, console)
+            if not (chosen or is_one) and (
+                related := last or next((e for e in earlier if e.recognised), None)
+            ):
+                related.name_the_absent(console, are_added_taken=related is last)
             number = chosen.event.id if chosen else None
         if number is None:
             if earlier:
@@ -115,15 +120,17 @@ class _Earlier:
         *,
         has_seed: bool,
     ) -> None:
-        self.event, self._entrants = event, event.entrants()
+        self.event, self._entrants, self._has_seed = event, event.entrants(), has_seed
         new = [spec.submission for spec in students if spec.submission]
         known = resubmissions.known_students(self._entrants)
         recognition = Recognition(new, known)
         self.recognised = len(known) - len(recognition.missing)
+        self._missing = recognition.missing
+        # A submission that 0.2 stored has no origin, and does not say whether it was added.
         self._dropped = {
             number
             for number, old in recognition.missing.items()
-            if not (old.is_added or withdrawn_version(self._entrants[number], self._entrants))
+            if old.origin and not (old.is_added or withdrawn_version(self._entrants[number], self._entrants))
         }
         known_work = sum(
             owner is not None and submission.work in (known[owner].work, *known[owner].earlier_work)
@@ -135,13 +142,27 @@ class _Earlier:
         has_the_rubric = structs.replace(
             stored, **{key: getattr(settings, key) for key in free}
         ) == settings and [_terms(spec_of(entrant)) for entrant in own] == list(map(_terms, baselines))
-        is_this_class = has_the_rubric and self.recognised > 0 and not self._dropped
+        is_mostly_known = 2 * known_work > len(new)
+        # Moodle gives each assignment its own ids.
+        is_the_next = (stored.title != settings.title or recognition.is_renumbered) and not is_mostly_known
+        is_this_class = has_the_rubric and self.recognised > 0 and not (self._dropped or is_the_next)
         self.is_reusable = (
             is_this_class and not any(map(has_changed, own)) and self._has_the_same_files(stored, baselines)
         )
-        self.is_the_same_assignment = (
-            is_this_class and 2 * self.recognised > len(new)
-        ) or 2 * known_work > len(new)
+        has_a_sign = is_this_class or known_work > 0 or bool(settings.title)
+        self.is_the_same_assignment = is_mostly_known or (
+            has_a_sign and not is_the_next and 2 * self.recognised > len(new)
+        )
+
+    def name_the_absent(self, console: Console, *, are_added_taken: bool) -> None:
+        absent = [
+            old.student for n, old in self._missing.items() if n in self._dropped or not are_added_taken
+        ]
+        if absent:
+            console.say(
+                f"Note: event {self.event.id} also has {listed(absent)}, whom this grading lacks. To enter late "
+                f"work in that one, use: outflank add --submissions PATH --event {self.event.id}"
+            )
 
     def _has_the_same_files(self, stored: Settings, baselines: list[Spec]) -> bool:
         """The game's file, or that of the openings, may have been corrected."""
@@ -159,9 +180,7 @@ class _Earlier:
         entrants = copy.deepcopy(self._entrants)
         notes: list[str] = []
         newcomers = resubmissions.add(entrants, students, notes.append)
-        roster.settle_draws(
-            entrants, newcomers, stored_settings(self.event.settings), self.event.rules.spec.name
-        )
+        roster.settle_draws(entrants, newcomers, stored_settings(self.event.settings), self.event.rules)
         for note in notes:
             if note.startswith(("Note:", "Warning:")):
                 console.say(note)
@@ -171,6 +190,9 @@ class _Earlier:
             structs.replace(
                 spec_of(entrants[number]),
                 name=versions_of(entrants[number], entrants)[0].name,
+                draws=spec_of(entrants[number]).draws
+                if self._has_seed
+                else 0,  # nobody has seen a new seed's
                 submission=structs.replace(
                     submission,
                     previous=None,

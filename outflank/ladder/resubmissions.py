@@ -57,6 +57,8 @@ def add(entrants: list[Entrant], specs: Sequence[Spec], say: Callable[[str], Non
             say(stays_out(student))
         elif why := _why_outdated(new, old):
             say(f"Note: {student} keeps their later work, because {why}.")
+            if old.origin not in ("", UPLOADED):
+                say(f"To go back to the earlier work, add it from the place of the later: {old.origin}")
         elif entrant.status != "left_out" and _runs_alike(spec, spec_of(entrant)):
             _store(entrant, _following(old, new, old.previous))
             unchanged += 1
@@ -144,7 +146,9 @@ def _rename(versions: list[Entrant], entrants: list[Entrant], say: Callable[[str
     say(f"Note: {before} is now called {name}.")
 
 
-def retire_replaced(entrants: list[Entrant], newcomers: set[int], say: Callable[[str], None]) -> None:
+def retire_replaced(
+    entrants: list[Entrant], newcomers: set[int], say: Callable[[str], None], *, is_graded: bool = False
+) -> None:
     """Once the new versions have been tried. After one that cannot start, the version before it plays on."""
     for number, submission in latest_submissions(entrants).items():
         if number in newcomers and submission.previous is not None:
@@ -152,5 +156,7 @@ def retire_replaced(entrants: list[Entrant], newcomers: set[int], say: Callable[
             if new.status == "active":
                 retire(old, new)
                 say(f"{new.name} replaces {old.name}, whose games are kept.")
+            elif is_graded:
+                say(f"{new.name} cannot start. It is the student's latest work, so it earns no points.")
             elif old.status == "active":
                 say(f"{new.name} cannot start, so it does not replace {old.name}.")

@@ -19,6 +19,7 @@ from outflank.event.entrants import (
     file_hash,
     give_own_draws,
     has_changed,
+    is_graded,
     latest_submissions,
     retire,
     spec_of,
@@ -27,6 +28,7 @@ from outflank.event.entrants import (
     withdrawn_version,
 )
 from outflank.event.settings import Settings
+from outflank.games.rules import Rules
 from outflank.ladder import resubmissions
 from outflank.store.rows import Entrant
 from outflank.support import system
@@ -155,11 +157,16 @@ def _successor(old: Spec, newcomers: list[Entrant]) -> Entrant | None:
     return max(same_file, key=lambda new: _is_same_agent(old, spec_of(new)), default=None)
 
 
-def settle_draws(entrants: list[Entrant], newcomers: Iterable[int], settings: Settings, game: str) -> None:
-    """A newcomer's author may have seen the games so far, and could replay the best of them on the same draws."""
+def settle_draws(entrants: list[Entrant], newcomers: Iterable[int], settings: Settings, rules: Rules) -> None:
+    """A newcomer's author may have seen the games so far, and could replay the best of them on the same draws.
+
+    A grading's games are not public, so there only a student who has played before may have seen any.
+    """
+    is_private = is_graded(entrants, settings, rules.player_count)
     for number in () if settings.same_draws else newcomers:
         spec = spec_of(entrants[number])
-        if not (spec.built_in(game) or spec.baseline):
+        has_seen_none = is_private and spec.submission and spec.submission.previous is None
+        if not (spec.built_in(rules.spec.name) or spec.baseline or has_seen_none):
             give_own_draws(entrants[number], settings)
 
 

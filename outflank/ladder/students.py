@@ -30,6 +30,7 @@ class Recognition:
         self.missing = dict(known)
         """The known students who are not among the new."""
         self.notes: list[str] = []
+        self.is_renumbered = False
         self._new, self._known = new, known
 
         self._pair(lambda s: [s.member] if s.member else [])
@@ -86,7 +87,7 @@ class Recognition:
         new_names = Counter(new.student for new in self._new)
         old_names = Counter(name for old in self.missing.values() if old.id for name in old.names)
         same = [new for new in self._new if new.id and new_names[new.student] == old_names[new.student] == 1]
-        is_renumbered = len(same) > 1 and not ids_agree
+        self.is_renumbered = is_renumbered = len(same) > 1 and not ids_agree
         if is_renumbered:
             self.notes.append(
                 "Note: the course system's ids have all changed, so students are recognised by their names."

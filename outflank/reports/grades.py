@@ -133,6 +133,10 @@ def grades_of(event: StoredEvent) -> Grades:
         )
     latest = latest_submissions(entrants)
     students = {entrants[number].name: versions_of(entrants[number], entrants)[0].name for number in latest}
+    for number, submission in latest.items():  # an entrant has a number added if a baseline has its name
+        is_like_a_baseline = any(line.name == submission.student for line in rubric.values())
+        if is_like_a_baseline and submission.student not in students.values():
+            students[entrants[number].name] = submission.student
     groups = [[students[name] for name in group] for group in identical_submissions(entrants)]
     group_of = {name: group for group in groups for name in group}
     for number, submission in latest.items():

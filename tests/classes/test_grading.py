@@ -11,6 +11,7 @@ from tests.support import (
     RANDOM_BOT,
     game_file,
     ladder,
+    needs_sandbox,
     outflank,
     outflank_json,
     outline,
@@ -28,6 +29,7 @@ STUDENTS = {
     "Di": {"work.ipynb": "{}"},
     "Ed": {"ed.py": f"print('private to Bo')\n{FIRST_BOT}"},
 }
+pytestmark = needs_sandbox
 GRADE = ("grade", "--submissions", "class", "--config", "rubric.toml")
 
 

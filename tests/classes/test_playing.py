@@ -95,7 +95,7 @@ def test_the_python_shapes_play_without_a_sandbox_and_their_folders_stay_as_they
     lay_out("class", as_moodle_gives_it(PYTHON))
     before = {path: path.stat().st_mtime_ns for path in Path("class").rglob("*")}
     results = package.run_ladder(
-        submissions="class", baselines=["random"], format="gauntlet", games=2, port=0
+        submissions="class", baselines=["random"], format="gauntlet", games=2, port=0, sandbox=False
     )
     assert (results.left_out, results.forfeits, results.games) == ([], [], 2 * len(PYTHON))
     assert {path: path.stat().st_mtime_ns for path in Path("class").rglob("*")} == before
@@ -131,6 +131,7 @@ def test_a_build_is_bounded_and_sandboxed():
 
 
 @needs_program("javac")
+@needs_sandbox
 def test_a_forfeit_in_java_gives_the_cause():
     source = BROKEN_JAVA.replace("static int[] weights = load();", "").replace(
         "arguments) {}", "arguments) { new java.util.Scanner(System.in).nextLine(); load(); }"
@@ -140,6 +141,7 @@ def test_a_forfeit_in_java_gives_the_cause():
 
 
 @pytest.mark.slow
+@needs_sandbox
 def test_the_event_resumes_from_its_own_copy():
     lay_out(
         "class", as_moodle_gives_it({name: PYTHON[name] for name in ("weights above it", "a base class")})
@@ -154,6 +156,7 @@ def test_the_event_resumes_from_its_own_copy():
     assert outline("elsewhere/outflank.db") == outline("whole.db")
 
 
+@needs_sandbox
 def test_a_damaged_copy_is_named():
     ladder("--submissions", lay_out("class", {"ana.py": RANDOM_BOT, "bo.py": FIRST_BOT}), "--games", 2)
     execute("UPDATE files SET content = ? WHERE content = ?", b"print(1)", FIRST_BOT.encode())
@@ -163,6 +166,7 @@ def test_a_damaged_copy_is_named():
 @pytest.mark.slow
 @needs_module("distributed")
 @needs_program("cc")
+@needs_sandbox
 def test_submissions_travel_to_a_cluster_and_are_built_there():
     shapes = {
         "ana": PYTHON["weights above it"],
@@ -176,6 +180,7 @@ def test_submissions_travel_to_a_cluster_and_are_built_there():
 
 
 @pytest.mark.slow
+@needs_sandbox
 def test_add_enters_the_new_and_the_changed_and_leaves_the_rest():
     first = {"Ana": {"bot.py": RANDOM_BOT}, "Bo": {"bot.py": FIRST_BOT}, "Cy": {"bot.ipynb": ""}}
     ladder("--submissions", lay_out("week 1", as_moodle_gives_it(first)), *AGAINST_RANDOM)
@@ -201,6 +206,7 @@ def test_add_enters_the_new_and_the_changed_and_leaves_the_rest():
     assert statuses(outflank_json("report"))["Ana-v2"] == ("withdrawn", 2)
 
 
+@needs_sandbox
 def test_students_are_recognised_when_a_new_assignment_gives_them_new_ids():
     files = as_moodle_gives_it({name: {"bot.py": f"# {name}\n{RANDOM_BOT}"} for name in ("Ana", "Bo", "Cy")})
     files["Cy_1009_assignsubmission_file/bot.py"] = FIRST_BOT
@@ -282,6 +288,7 @@ def test_the_sandbox_hint_appears_only_when_it_is_true():
 
 
 @pytest.mark.slow
+@needs_sandbox
 def test_a_gauntlet_has_several_baselines():
     lay_out(".", {"ana.py": RANDOM_BOT, "bo.py": FIRST_BOT})
     results = ladder("ana.py", "bo.py", "--baseline", "random", "--baseline", "greedy", "--games", 2)
@@ -294,6 +301,7 @@ def test_a_gauntlet_has_several_baselines():
 
 
 @pytest.mark.slow
+@needs_sandbox
 def test_events_are_listed_titled_and_deleted():
     files = {"ana.py": f"print('a secret')\n{RANDOM_BOT}", "bo.py": "def choose(turn): 1 / 0"}
     ladder("--submissions", lay_out("class", files), "--games", 2, "--title", "Week [1]")

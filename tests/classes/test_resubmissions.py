@@ -132,3 +132,45 @@ def test_an_adaptive_event_whose_total_was_multiplied_comes_back_to_a_share_for_
     lay_out("late", {"ana.py": f"# the last\n{RANDOM_BOT}"})
     after = outflank_json("add", "--submissions", "late", "--port", 0)
     assert after["games"] - before["games"] - before["games_left"] in (10, 12)
+
+
+def graded(download, *, title="", points=10, rules="reversi", flags=()):
+    rubric = f'title = "{title}"\n' * bool(title) + f'rules = "{rules}"\n[[baselines]]\nspec = "first.py"\n'
+    write("first.py", FIRST_BOT)
+    write("rubric.toml", f"{rubric}games = 4\nneeds = 0\npoints = {points}")
+    given = ("--config", "rubric.toml", "--no-sandbox", "--port", 0, *flags)
+    return outflank_json("grade", "--submissions", download, *given)
+
+
+def handed_in(folder, **work):
+    return lay_out(folder, {name: f"# {mark}\n{FIRST_BOT}" for name, mark in moodle(**work).items()})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("second", "rubric", "names"), [
+    ({"Ana_1": 4, "Bo_2": 5, "Cy_3": 6}, {"title": "A2"}, ["Ana", "Bo", "Cy"]),
+    ({"Ana_7": 4, "Bo_8": 5, "Cy_9": 6}, {}, ["Ana", "Bo", "Cy"]),
+    ({"Ana_1": 4, "Bo_2": 5, "Cy_3": 3}, {"points": 20}, ["Ana", "Bo", "Cy", "Ed"]),
+])  # fmt: skip
+def test_late_work_follows_a_corrected_rubric_and_not_the_next_assignment(second, rubric, names):
+    graded(handed_in("first", Ana_1=1, Bo_2=2, Cy_3=3))
+    added = outflank("add", "--submissions", handed_in("late", Ed_4=9), "--no-sandbox", "--port", 0)
+    assert "Points of 10" in added.stdout
+    grades = graded(handed_in("second", **second), **rubric)
+    assert (grades["event"], [student["name"] for student in grades["students"]]) == (2, names)
+
+
+@pytest.mark.slow
+def test_a_late_student_is_graded_on_the_draws_that_the_baseline_had():
+    graded(handed_in("class", Ana_1=1), rules="2048")
+    grades = graded(handed_in("class", Ana_1=1, Bo_2=2, Cy_3=3, Di_4=4), rules="2048")
+    assert grades["event"] == 1 and [s["baselines"][0]["score"] for s in grades["students"]] == [0.5] * 4
+
+
+@pytest.mark.parametrize(("name", "source"), [
+    ("mine.py", "import random_player\ndef Choose(turn): pass"), ("mybot", RANDOM_BOT)
+])  # fmt: skip
+def test_a_sample_does_not_play_for_work_that_imports_it_or_has_no_extension(name, source):
+    lay_out("mine", {"random_player.py": FIRST_BOT, name: source})
+    with submissions_in(Path("mine"), Console(quiet=True), is_one=True) as ((spec,), _):
+        assert spec.problem.startswith(name)

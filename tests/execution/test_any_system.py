@@ -98,6 +98,7 @@ def test_such_names_and_a_western_console_break_nothing():
         f'a<b>*"?|={write("bot.py", loud)}',
         "--submissions",
         "class.zip",
+        "--no-sandbox",
         "--games",
         2,
         "--port",
@@ -186,7 +187,9 @@ def test_nothing_is_left_in_the_temporary_folder():
     Path("temporary").mkdir()
     environment = os.environ | dict.fromkeys(["TMPDIR", "TEMP", "TMP"], str(Path("temporary").absolute()))
     shutil.copy(write("class/ana.py", RANDOM_BOT), "class/bo.py")
-    ladder("--submissions", "class", write("bot.py", RANDOM_BOT), "--games", 2, env=environment)
+    ladder(
+        "--submissions", "class", write("bot.py", RANDOM_BOT), "--games", 2, "--no-sandbox", env=environment
+    )
     assert list(Path("temporary").iterdir()) == []
 
 

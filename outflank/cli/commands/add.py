@@ -17,10 +17,13 @@ from outflank.cli.options import (
     Watch,
     with_settings,
 )
+from outflank.cli.output import reader_may_leave
 from outflank.event.settings import RUNNING, Settings, changed, stored_settings
 from outflank.execution.console import Console
 from outflank.ladder.copies import submissions_in
 from outflank.ladder.events import resume_event
+from outflank.reports.grades import grades_of, has_grades
+from outflank.reports.terminal import grades_as_text
 from outflank.store.database import DEFAULT_DATABASE, Database
 from outflank.store.event import StoredEvent
 from outflank.support.errors import OutflankError
@@ -56,7 +59,14 @@ def run(
         number = resume_event(
             path, event, console, overrides, added=added, store=store, allow_changed=allow_changed
         )
-    finish(path, number, as_json=as_json)
+    with Database(path) as database:
+        stored = StoredEvent(database, number)
+        grades = grades_of(stored) if has_grades(stored) and not as_json else None
+    if grades:
+        with reader_may_leave():
+            print(grades_as_text(grades))
+    else:
+        finish(path, number, as_json=as_json)
 
 
 def _note_other_settings(path: Path, event: int | None, values: dict[str, Any], console: Console) -> None:

@@ -12,6 +12,7 @@ from outflank.cli.stored_rules import note_missing_positions, open_event
 from outflank.event.public import PublicEvent
 from outflank.reports import agent_text, games, spreadsheet, terminal
 from outflank.reports.agent import AgentReports
+from outflank.reports.grades import has_grades
 from outflank.reports.standings import results_of
 from outflank.store.database import DEFAULT_DATABASE, Database
 from outflank.support.errors import OutflankError
@@ -68,6 +69,10 @@ def run(
 
             write_text(html, as_page(PublicEvent(database, stored.id), anchor))
             say(f"Wrote {html}.")
+            if has_grades(stored):
+                say(
+                    "It shows every student's graded games, so it is for you alone. --feedback writes their pages."
+                )
         if feedback:
             write_pages(stored, feedback)
     if json:

@@ -45,6 +45,10 @@ def _has_a_usual_name(path: Path) -> bool:
     ) and not is_like_a_sample(path)
 
 
+def _may_be_own_work(file: PythonFile) -> bool:
+    return bool(file.misspelt_choose) or (file.module != "main" and _has_a_usual_name(file.path))
+
+
 def wrong_files(paths: list[Path]) -> list[Unplayable]:
     """Those of a kind that cannot play, the likeliest to be the student's work first."""
     return [
@@ -85,16 +89,19 @@ class Rivals:
             for file in python
             if file not in used
             and not is_like_a_sample(file.path)
-            and (
-                own.module not in file.imports
-                or (is_like_a_sample(agent) and file.module != "main" and _has_a_usual_name(file.path))
-            )
+            and (own.module not in file.imports or (is_like_a_sample(agent) and _may_be_own_work(file)))
         ]
         self._passed_over = [file for file in others if file in defining]
         self._broken = [
             f for f in others if f not in defining and not python_agents.is_test_or_script(f.path)
         ]
         self._wrong = [(path, why) for path, why in wrong_files(paths) if not is_like_a_sample(path)]
+        self._wrong += [
+            (path, "has no extension; end its name in .py, .c or .java")
+            for path in paths
+            if not (path.suffix or is_like_a_sample(path) or path.name.isupper())
+            and _holds_an_agent(root / path)
+        ]
         misspelt = [(file.path, why_no_agent(file)) for file in self._broken if file.misspelt_choose]
         self.unplayable = misspelt + [
             (path, why) for path, why in self._wrong if _holds_an_agent(root / path)
@@ -124,7 +131,7 @@ class Rivals:
 
 
 def _holds_an_agent(path: Path) -> bool:
-    is_text = path.suffix.lower() in (".ipynb", ".txt", ".rtf")
+    is_text = path.suffix.lower() in ("", ".ipynb", ".txt", ".rtf")
     return is_text and bool(_AGENT_IN_TEXT.search(programs.start_of(path)))
 
 
