@@ -184,7 +184,8 @@ def test_an_agent_cannot_stop_the_grading_by_blaming_the_machine():
 @pytest.mark.slow
 @needs_sandbox
 @pytest.mark.parametrize(("begun", "added", "is_same"), [
-    ([], ["--submissions", "late"], False), ([], ["late/copy.py"], False), (["--same-draws"], ["late/copy.py"], True),
+    ([], ["--submissions", "late"], False), ([], ["late"], False), ([], ["late/copy.py"], True),
+    (["--same-draws"], ["late"], True),
 ])  # fmt: skip
 def test_a_bot_that_replays_the_leaders_moves_meets_other_draws(begun, added, is_same):
     ladder(write("leader.py", FIRST_BOT), write("twin.py", FIRST_BOT), "--rules", 2048, "--games", 2, *begun)

@@ -128,9 +128,9 @@ def test_one_broken_bot_hides_no_other_reason_and_the_list_goes_on():
     with browser_page() as page:
         page.goto(report())
         assert page.locator("#forfeits li").count() == 2
-        page.locator("#forfeits li", has_text="only me").locator("a").first.click()
+        page.locator("#forfeits li", has_text="crashed").locator("a").first.click()
         expect(page.locator("#outcome")).to_have_text("random won, because rare crashed.")
-        assert "ValueError: only me" in page.inner_text("#reason")
+        assert "only me" not in page.content()
         page.click("#earlier")
         while page.is_enabled("#later"):
             page.click("#later")
