@@ -50,7 +50,8 @@ def choice_of(agent: Agent, turn: AnyTurn) -> Choice:
     except (Exception, SystemExit) as error:
         raise OutflankError(f"the agent failed: {describe(error)}") from None
     if move not in legal_moves:
-        raise OutflankError(f"the agent played {rules.illegal_move_name(move)}, which is not a legal move")
+        why = rules.why_illegal(rules.state_of(turn.position), move)
+        raise OutflankError(f"the agent played {rules.illegal_move_name(move)}, which {why}")
     thinking = thinking or Thinking()
     return Choice(
         rules.listed([move])[0], thinking.score, thinking.depth, thinking.nodes, rules.listed(thinking.line)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from random import Random
 from time import monotonic
 from typing import Any
@@ -14,6 +15,8 @@ from outflank.games.terms import Color
 from outflank.games.wire import AnyTurnRow, GameCopy
 from outflank.protocol import limits
 from outflank.protocol.messages import (
+    Counting,
+    Dead,
     Done,
     End,
     EndedGame,
@@ -66,7 +69,7 @@ class Player:
         self._new_agent, self._rules = new_agent, rules
         self._calls_end_hook, self._confirms_ends = calls_end_hook, confirms_ends
         self._token = ""
-        self._has_choose_many = False
+        self._has_choose_many = self._names_dead_stones = False
 
     def handle(self, messages: list[FromServer]) -> Iterator[ToServer]:
         """Turns from all the messages are answered together."""
@@ -76,6 +79,8 @@ class Player:
                 turns += message.turns
             elif isinstance(message, Start):
                 yield from self._start(message.games)
+            elif isinstance(message, Counting) and message.turn.game in self.games:
+                yield Dead(message.turn.game, self._dead_stones(message.turn))
             elif isinstance(message, End):
                 for ended in message.games:
                     if self._confirms_ends:
@@ -101,14 +106,27 @@ class Player:
                     agent = self._new_agent(**new.options or {})
                     agent.start_game(GameStart(new.color, new.opponent))
                     self._has_choose_many = getattr(agent, "choose_many", None) is not None
+                    self._names_dead_stones = getattr(agent, "dead_stones", None) is not None
                     copy = self._rules.wire.copy_type(self._rules, new.start, new.color)
                     self.games[new.game] = _Game(agent, new.color, Random(new.seed), copy, new.increment)
                 ready.append(new.game)
             except _AGENT_FAILURES as error:
                 yield self._fault(new.game, None, error)
             if ready and (new is games[-1] or monotonic() > flush_at):
-                yield Ready(ready)
+                yield Ready(ready, self._names_dead_stones)
                 ready, flush_at = [], monotonic() + _FLUSH_SECONDS
+
+    def _dead_stones(self, row: AnyTurnRow) -> list[int]:
+        """An agent that fails here calls no stone dead."""
+        game = self.games[row.game]
+        try:
+            turn = self._turn(row, game)
+            named = game.agent.dead_stones(turn)  # type: ignore[attr-defined]
+            points = {self._rules.read_move(stone, turn.position) for stone in islice(named, limits.BATCH)}
+        except _AGENT_FAILURES as error:
+            _log(traceback_of(error))
+            return []
+        return sorted(point for point in points if point >= 0)
 
     def _end(self, ended: EndedGame) -> str:
         """Returns what `end_game` raised, if anything. The result stands all the same."""

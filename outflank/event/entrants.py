@@ -19,6 +19,7 @@ from outflank.support.files import digest_of
 from outflank.support.text import listed
 
 CHANGED = "its files changed during the event"
+STOPPED = "it has stopped starting, so its games wait and its rank is out of date"
 REVISED = (
     "it was changed by another release of Outflank during the event, so its games come from two versions"
 )
@@ -35,6 +36,12 @@ def enter(number: int, spec: Spec) -> Entrant:
         submission = structs.replace(spec.submission, enters_withdrawn=False)
         status, spec = "withdrawn", structs.replace(spec, submission=submission)
     return Entrant(number, spec.name, msgspec.to_builtins(spec), file_hash(spec), status, spec.problem or "")
+
+
+def note_whether_it_starts(entrant: Entrant, *, starts: bool) -> None:
+    entrant.note = "; ".join(note for note in entrant.note.split("; ") if note != STOPPED)
+    if not starts:
+        add_note(entrant, STOPPED)
 
 
 def add_note(entrant: Entrant, note: str) -> None:

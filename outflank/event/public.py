@@ -11,7 +11,7 @@ import msgspec
 
 from outflank.agents.names import free_name
 from outflank.agents.spec import Baseline, Spec, Submission, as_name
-from outflank.event.entrants import CHANGED, REVISED, spec_of
+from outflank.event.entrants import CHANGED, REVISED, STOPPED, spec_of
 from outflank.event.settings import OPENING_SETS
 from outflank.games.checked_state import public_reason
 from outflank.games.spec import parse_rules
@@ -110,7 +110,7 @@ def _public_entrant(entrant: Entrant, name: str) -> Entrant:
         parameters=spec.parameters,
         draws=min(spec.draws, 1),
     )
-    note = "; ".join(known for known in (CHANGED, REVISED) if known in entrant.note)
+    note = "; ".join(known for known in (CHANGED, REVISED, STOPPED) if known in entrant.note)
     return Entrant(
         number=entrant.number,
         name=name,

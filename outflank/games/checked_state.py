@@ -1,6 +1,6 @@
 """The positions that the platform works with, and the error for rules that fail."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 
 from outflank.games.state import State
@@ -46,6 +46,14 @@ class CheckedState(State):
     def drawn(self, rng: Random) -> int:
         """When chance moves: one of the outcomes, by its probability."""
         return rng.choices(list(self.legal_moves), self.chances)[0]
+
+    def resumed(self) -> "CheckedState | None":
+        """For a game that is over only if its players agree on the dead stones: this position, with play going on."""
+        return None
+
+    def removals(self, stones: Iterable[int]) -> list[int]:
+        """The moves that take dead stones off the final board. That for the point p is `~p`, which is negative."""
+        return []
 
     @property
     def largest_tile(self) -> int | None:

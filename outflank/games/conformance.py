@@ -96,7 +96,8 @@ def _check_other_moves(rules: Rules, game: _Game) -> None:
     for (state, move), after in zip(plays, rules.advance(plays), strict=True):
         is_same = after is not None and _snapshot(rules, after) == _snapshot(rules, state.play(move))
         _require(is_same, f"playing {move} twice gave two different positions", state)
-    illegal = [(state, max(state.legal_moves, default=0) + 1) for state in game.states]
+    open_states = [(state.is_over and state.resumed()) or state for state in game.states]
+    illegal = [(state, max(state.legal_moves, default=0) + 1) for state in open_states]
     for (state, move), after in zip(illegal, rules.advance(illegal), strict=True):
         _require(after is None, f"the illegal move {move} was accepted", state)
 

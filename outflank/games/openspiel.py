@@ -1,26 +1,54 @@
 """OpenSpiel's games, as `openspiel:NAME`. Only those with turns, perfect information and one or two players."""
 
+import json
 import re
+import subprocess
+import sys
 from collections.abc import Mapping
+from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from outflank.games.state import State
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.extras import require
-from outflank.support.options import convert
+from outflank.support.options import convert, in_range
+from outflank.support.text import shorten
 
 _COLOR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_IS_A_SIZE = re.compile(
+    r"[kmn]|(num_)?(rows|cols|columns)|(board_)?size|height|width|dims|players|x_in_row|connect|.*dice.*|num_.*"
+)
+_SIZES, _OTHER_NUMBERS = (1, 100), (0, 1_000_000)
+_TRIAL_SECONDS = 10
+_TRIAL = """
+import json, random, sys, pyspiel
+random.seed(0)
+try:
+    state = pyspiel.load_game(sys.argv[1], json.loads(sys.argv[2])).new_initial_state()
+    for _ in range(200):
+        str(state)
+        if state.is_terminal() or not state.legal_actions():
+            break
+        state.apply_action(random.choice(state.legal_actions()))
+except Exception as error:
+    print(error)
+    sys.exit(1)
+"""
 
 
 class OpenSpielState(State):
     """Wraps one of OpenSpiel's states, which is `spiel`. Do not change that in place.
 
-    Whoever moves first is player 0 here, though OpenSpiel calls that side 1 in chess.
+    Whoever makes the first move that chance does not is player 0 here, though OpenSpiel may call that side 1.
     """
 
     __slots__ = ("_first_player", "spiel")
 
-    def __init__(self, spiel: Any, first_player: int) -> None:
+    def __init__(self, spiel: Any, first_player: int | None = None) -> None:
+        """`first_player` is OpenSpiel's number for our player 0, or None while only chance has moved."""
+        if first_player is None and spiel.current_player() >= 0:
+            first_player = spiel.current_player()
         self.spiel, self._first_player = spiel, first_player
 
     @property
@@ -42,10 +70,10 @@ class OpenSpielState(State):
     @property
     def score(self) -> float:
         returns: list[float] = self.spiel.returns()
-        first = returns[self._first_player]
+        first = self._first_player or 0
         if self.player_count == 1:
-            return first
-        return (first - returns[1 - self._first_player]) / 2  # in a zero-sum game, the first player's return
+            return returns[first]
+        return (returns[first] - returns[1 - first]) / 2  # in a zero-sum game, the first player's return
 
     def play(self, move: int) -> "OpenSpielState":
         return type(self)(self.spiel.child(move), self._first_player)
@@ -60,7 +88,13 @@ class OpenSpielState(State):
         return f"the position after the actions {self.spiel.history()}"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, OpenSpielState) and (self.player, str(self)) == (other.player, str(other))
+        return isinstance(other, OpenSpielState) and self._identity() == other._identity()
+
+    def _identity(self) -> tuple[object, ...]:
+        """A state's text may leave out a roll of the dice, a ko or the score."""
+        history = reversed(self.spiel.full_history())
+        rolls = [step.action for step in takewhile(lambda step: step.player < 0, history)]
+        return self.player, self._first_player, str(self), self.legal_moves, self.spiel.returns(), rolls
 
     def __hash__(self) -> int:
         return hash(str(self))
@@ -71,7 +105,7 @@ class _OnePlayerState(OpenSpielState):
     player_count = 1
 
 
-def first_state(name: str, options: Mapping[str, str]) -> State:
+def _parameters(name: str, options: Mapping[str, str]) -> dict[str, Any]:
     require("openspiel", "a game of OpenSpiel")
     import pyspiel
 
@@ -80,18 +114,48 @@ def first_state(name: str, options: Mapping[str, str]) -> State:
         raise unknown("OpenSpiel game", name, [known for known in kinds if not _obstacle(kinds[known])])
     if obstacle := _obstacle(kinds[name]):
         raise OutflankError(f"it {obstacle}, which Outflank cannot referee")
-    defaults = kinds[name].parameter_specification
-    for key in options:
+    defaults, parameters = kinds[name].parameter_specification, {}
+    for key, text in options.items():
         if key not in defaults:
             raise unknown("option", key, defaults)
-    game = pyspiel.load_game(
-        name, {key: convert(key, text, type(defaults[key])) for key, text in options.items()}
-    )
+        parameters[key] = value = convert(key, text, type(defaults[key]))
+        if type(value) is int:
+            in_range(key, value, *(_SIZES if _IS_A_SIZE.fullmatch(key) else _OTHER_NUMBERS))
+    if any(len(pile) > 3 for pile in parameters.get("pile_sizes", "").split(";")):
+        raise OutflankError("a pile may have at most 999")
+    whole = defaults | parameters
+    if whole.get("size", 1) ** whole.get("dims", 1) > _SIZES[1] ** 2:
+        raise OutflankError(f"a board may have at most {_SIZES[1] ** 2:,} points")
+    return parameters
+
+
+@cache
+def try_out(name: str, options: tuple[tuple[str, str], ...]) -> None:
+    """OpenSpiel checks few parameters, and crashes on others. So a process of its own plays with them first."""
+    if not options:
+        return
+    command = [sys.executable, "-P", "-c", _TRIAL, name, json.dumps(_parameters(name, dict(options)))]
+    try:
+        done = subprocess.run(command, capture_output=True, timeout=_TRIAL_SECONDS, check=False)
+    except subprocess.TimeoutExpired:
+        raise OutflankError(f"with these options its first moves take over {_TRIAL_SECONDS} s") from None
+    if done.returncode:
+        said = shorten(" ".join(done.stdout.decode(errors="replace").split()), 300)
+        raise OutflankError(
+            f"OpenSpiel refuses these options: {said}" if said else "OpenSpiel crashes with these options"
+        )
+
+
+def first_state(name: str, options: Mapping[str, str]) -> State:
+    parameters = _parameters(name, options)
+    import pyspiel
+
+    game = pyspiel.load_game(name, parameters)
     if game.num_players() > 2:
         raise OutflankError(f"it has {game.num_players()} players, and Outflank referees one or two")
     spiel = game.new_initial_state()
     kind = OpenSpielState if game.num_players() == 2 else _OnePlayerState
-    return kind(spiel, max(0, spiel.current_player()))
+    return kind(spiel)
 
 
 def _obstacle(kind: Any) -> str | None:

@@ -64,10 +64,22 @@ def open_rules(text: str | None) -> Rules:
         if len(spec.source or b"") > LARGEST_FILE_BYTES:
             raise OutflankError(f"{spec.name} is larger than the limit of 1 MB for a game's file")
     trust(spec)
-    rules = rules_for(spec)
+    rules = checked_rules_for(spec)
     if rules.start.is_over:
         raise OutflankError(f"the first position of {spec.title} has no legal move")
     return rules
+
+
+def checked_rules_for(spec: RulesSpec) -> Rules:
+    """For options that a user or a file has just given."""
+    if spec.target.startswith(OPENSPIEL):
+        from outflank.games import openspiel
+
+        try:
+            openspiel.try_out(spec.target.removeprefix(OPENSPIEL), spec.options)
+        except OutflankError as error:
+            raise OutflankError(f"cannot load the game {spec.name}: {error}") from None
+    return rules_for(spec)
 
 
 @cache

@@ -45,7 +45,7 @@ class Rules:
     has_set_ups: ClassVar[bool] = False
     """Whether a game can start from a given position, which `set_up` reads."""
     is_counted_by_agreement: ClassVar[bool] = False
-    """Whether a record's own result stands, because people agree on it without playing to the very end."""
+    """Whether players agree on dead stones, so that a record's own result stands, and its moves may end in removals."""
     tiles: ClassVar[Sequence[int]] = ()
     """Reports say how often each agent reached each of these, as `largest_tile` tells."""
     chance_type: ClassVar[type[Random]] = Random
@@ -85,7 +85,8 @@ class Rules:
         return [state.play(move) if move in state.legal_moves else None for state, move in plays]
 
     def why_illegal(self, state: CheckedState, move: int) -> str:
-        return f"{move} is not a legal move"
+        """The words that follow the move's name, as in "is suicide"."""
+        return "is not a legal move"
 
     def set_up(self, text: str) -> CheckedState:
         raise ValueError(f"{self.spec.name} has no set-up positions")
@@ -101,7 +102,8 @@ class Rules:
         for number, move in enumerate(moves, 1):
             (after,) = self.advance([(state, move)])
             if after is None:
-                cause = "the game is already over" if state.is_over else self.why_illegal(state, move)
+                why = f"{self.illegal_move_name(move)} {self.why_illegal(state, move)}"
+                cause = "the game is already over" if state.is_over else why
                 if self.is_plugin:  # an installed game may have changed since
                     raise RulesError(
                         f"{self.spec.name} does not allow move {number} of a recorded game: {cause}"

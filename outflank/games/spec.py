@@ -15,6 +15,7 @@ GO = "go"
 OPENSPIEL = "openspiel:"
 
 _FILE_AND_OPTIONS = re.compile(r"(.*?\.py)(?::(.*))?", re.DOTALL | re.IGNORECASE)
+_OPENSPIELS_SPELLING = re.compile(rf"(?:{OPENSPIEL})?(\w+)\((.*)\)")
 
 
 class RulesSpec(Struct, frozen=True):
@@ -60,6 +61,8 @@ def parse_rules(text: str, source: bytes | None = None) -> RulesSpec:
     """It reads no file and runs no code."""
     if file := _FILE_AND_OPTIONS.fullmatch(text):
         target, options = file[1], file[2] or ""
+    elif called := _OPENSPIELS_SPELLING.fullmatch(text.strip()):
+        target, options = OPENSPIEL + called[1], called[2]
     else:
         prefix = OPENSPIEL if text.startswith(OPENSPIEL) else ""
         name, _, options = text.removeprefix(prefix).partition(":")

@@ -55,16 +55,6 @@ class Bitboards(NamedTuple):
     flipped: int
 
 
-def _checked_replay(state: CheckedState, moves: Sequence[int], legal: Sequence[int]) -> CheckedState | None:
-    """The state after the moves, or None unless it has the legal moves that the referee says."""
-    try:
-        for move in moves:
-            state = state.play(move)
-    except RulesError:
-        return None
-    return state if set(state.legal_moves) == set(legal) else None
-
-
 class GameCopy:
     """An agent's own copy of one game in play, which it keeps up from the rows of its turns."""
 
@@ -79,14 +69,30 @@ class GameCopy:
         already_known = len(self._moves) - (row.ply - len(row.news))
         news = row.news[already_known:]
         self._moves += news
-        state = _checked_replay(self._state, news, row.legal)
+        state = self._replayed(self._state, news, row.legal)
         if state is None:
             first = self._rules.set_up(self._set_up) if self._set_up else self._rules.new_start()
-            if _checked_replay(first, self._moves, row.legal):
+            if self._replayed(first, self._moves, row.legal):
                 raise OutflankError("it changed turn.position in place, which it must leave as it is")
             raise RulesError("its copy of the rules and the referee's disagree about the position")
         self._state = state
         return self._rules.position_of(self._state), list(self._state.legal_moves), self._moves
+
+    def as_asked(self, state: CheckedState) -> CheckedState:
+        """The state in which a turn is, given the one that the moves lead to."""
+        return state
+
+    def _replayed(
+        self, state: CheckedState, moves: Sequence[int], legal: Sequence[int]
+    ) -> CheckedState | None:
+        """The state after the moves, or None unless it has the legal moves that the referee says."""
+        try:
+            for move in moves:
+                state = state.play(move)
+        except RulesError:
+            return None
+        state = self.as_asked(state)
+        return state if set(state.legal_moves) == set(legal) else None
 
 
 class Wire:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from outflank.agents.loading import check_plays
-from outflank.event.entrants import active, is_any_timed, is_graded, spec_of
+from outflank.event.entrants import active, is_any_timed, is_graded, note_whether_it_starts, spec_of
 from outflank.event.public import public_names
 from outflank.event.settings import Settings, cores
 from outflank.event.submissions.file_store import FileStore
@@ -64,6 +64,8 @@ def ready_executor(
         executor.server.lobby.is_private = is_graded(entrants, settings, rules.player_count)
         absent = sort_out(entrants, executor.try_agents(), newcomers, settings)
         executor.absent = set(absent)
+        for entrant in active(entrants):
+            note_whether_it_starts(entrant, starts=entrant.number not in absent)
         for number, failure in absent.items():
             console.warn(
                 f"{entrants[number].name} cannot start now, so its games wait for `outflank resume` or "

@@ -12,6 +12,7 @@ from outflank.agents.spec import Baseline, Spec, Submission
 from outflank.event.entrants import (
     CHANGED,
     REVISED,
+    STOPPED,
     active,
     add_note,
     baselines_among,
@@ -211,7 +212,7 @@ def readmit(entrants: list[Entrant], names: Sequence[str], settings: Settings) -
             )
         if not (withdrawn := withdrawn_version(versions[-1], entrants)):
             raise OutflankError(f"{name} has not been withdrawn")
-        could_not_start = spec_of(withdrawn).submission and withdrawn.note
+        could_not_start = spec_of(withdrawn).submission and withdrawn.note not in ("", STOPPED)
         withdrawn.status = "left_out" if could_not_start else "active"
 
 

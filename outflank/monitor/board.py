@@ -15,7 +15,7 @@ from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.look import Cell, Look
 from outflank.games.terms import COLORS
 from outflank.monitor.terminal import Terminal
-from outflank.monitor.text_lines import Lines, fit, safe
+from outflank.monitor.text_lines import Lines, fit, fit_name, safe
 from outflank.support.text import plain
 
 Place: TypeAlias = tuple[int, int]
@@ -129,8 +129,8 @@ def count_of(look: Look | None, player: int) -> str:
 def player_line(state: CheckedState, player: int, name: str, terminal: Terminal) -> Text:
     look = Picture.of(state).look
     if state.player_count == 1:
-        return Text(fit(name or "Score", 29) + count_of(look, player))
-    label = fit(name or COLORS[player].title(), 29) + count_of(look, player)
+        return Text(fit_name(name or "Score", 29) + count_of(look, player))
+    label = fit_name(name or COLORS[player].title(), 29) + count_of(look, player)
     if state.player == player and not state.is_over:
         return Text.assemble(piece(look, player, terminal), (f"{label} <", "bold"))
     return Text.assemble(piece(look, player, terminal), label)

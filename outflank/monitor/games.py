@@ -14,7 +14,7 @@ from outflank.monitor.graph import plot
 from outflank.monitor.scenes import scene_of, sides_of
 from outflank.monitor.state import Tile
 from outflank.monitor.terminal import Terminal
-from outflank.monitor.text_lines import Lines, as_lines, beside, fit, safe
+from outflank.monitor.text_lines import Lines, as_lines, beside, fit_name, safe
 from outflank.protocol.messages import Board, Scene
 
 _NOTES_WIDTH, _NOTES_HEIGHT = 10, 6
@@ -72,7 +72,7 @@ def _player(board: Board, scene: Scene, player: int, width: int, terminal: Termi
     side = sides[player]
     figures = f"{count_of(scene.look, player)} {wording.clock(side.seconds):>5}"
     style = "bold" if board.to_move is COLORS[player] else ""
-    label = fit(side.name, width - 2 - len(figures)) + figures
+    label = fit_name(side.name, width - 2 - len(figures)) + figures
     return Text.assemble(piece(scene.look, player, terminal) if board.white else "", (label, style))
 
 

@@ -21,7 +21,7 @@ from outflank.monitor.board import Picture, player_line
 from outflank.monitor.human_game import stops_along
 from outflank.monitor.move_scores import BackgroundScores, MoveScores, Scorer
 from outflank.monitor.terminal import Terminal
-from outflank.monitor.text_lines import Lines, fit, joined, safe, window
+from outflank.monitor.text_lines import Lines, fit, fit_name, joined, safe, window
 from outflank.support.text import counted, shorten
 
 Item = TypeVar("Item")
@@ -176,7 +176,8 @@ class Replay(TerminalApp):
         self._rows = window(len(self._listed), self._chosen, height - 1)
         for at in self._rows:
             number, record = self._listed[at]
-            row = f"{number:>7}  {fit(record.black, names)} {fit(record.white, names)} {wording.outcome(record)}"
+            players = f"{fit_name(record.black, names)} {fit_name(record.white, names)}"
+            row = f"{number:>7}  {players} {wording.outcome(record)}"
             lines.append(Text(f"> {row}", "reverse") if at == self._chosen else Text(f"  {row}"))
         return lines
 

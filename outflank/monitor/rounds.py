@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from outflank.monitor.text_lines import fit
+from outflank.monitor.text_lines import fit, fit_name
 from outflank.protocol.messages import RoundPairing
 from outflank.support.tables import table
 from outflank.support.text import shorten
@@ -70,6 +70,10 @@ def bracket_of(pairings: Sequence[RoundPairing]) -> Bracket:
     return bracket
 
 
+def champion_of(bracket: Bracket) -> str | None:
+    return next((final.winner for final in bracket[-1][0]), None) if bracket else None
+
+
 def round_name(bracket: Bracket, column: int) -> str:
     places = len(bracket[column])
     return _LAST_ROUNDS.get(places, f"Last {2 * places}")
@@ -99,7 +103,7 @@ def _top_of(height: int) -> int:
 
 def _place_lines(place: list[RoundPairing], height: int, name_width: int) -> list[str]:
     lines = [
-        f"{fit(shorten(name, name_width), name_width)} {points:>4} {'*' if name == pairing.winner else ''}"
+        f"{fit_name(name, name_width)} {points:>4} {'*' if name == pairing.winner else ''}"
         for pairing in place
         for name, points in sides_of(pairing)
     ]

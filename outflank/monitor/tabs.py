@@ -6,7 +6,7 @@ from outflank.monitor import wording
 from outflank.monitor.graph import plot
 from outflank.monitor.rounds import bracket_text, rounds_table
 from outflank.monitor.state import View
-from outflank.monitor.text_lines import Lines, as_lines, fit
+from outflank.monitor.text_lines import Lines, as_lines, fit, fit_name
 from outflank.protocol.messages import StandingRow
 from outflank.stats.elo import win_rate
 from outflank.support.tables import table
@@ -43,7 +43,7 @@ def sidebar(view: View, width: int, height: int) -> Lines:
     room = max(map(len, [heading, *figures]))
     lines = [Text(f"{fit('Standings', width - room - 1)} {heading:>{room}}", "bold")]
     for row, figure in zip(rows, figures, strict=True):
-        lines.append(Text(f"{fit(row.name, width - room - 1)} {figure:>{room}}"))
+        lines.append(Text(f"{fit_name(row.name, width - room - 1)} {figure:>{room}}"))
     if view.recent:
         lines += [Text(), Text("Latest", "bold")]
         lines += [Text(fit(wording.result_line(result), width)) for result in reversed(view.recent)]

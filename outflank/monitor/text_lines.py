@@ -7,7 +7,7 @@ from typing import TypeAlias
 from rich.cells import set_cell_size
 from rich.text import Text
 
-from outflank.support.text import plain
+from outflank.support.text import plain, shorten
 
 Lines: TypeAlias = list[Text]
 
@@ -15,6 +15,11 @@ Lines: TypeAlias = list[Text]
 def fit(text: str, width: int) -> str:
     """Other people's text, made safe and exactly `width` cells wide."""
     return set_cell_size(plain(text), max(0, width))
+
+
+def fit_name(name: str, width: int) -> str:
+    """A long name loses its middle, since the names of a class often begin alike."""
+    return fit(shorten(name, max(width, 7)), width)
 
 
 def beside(blocks: Iterable[tuple[Lines, int]]) -> Lines:

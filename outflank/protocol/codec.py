@@ -12,6 +12,7 @@ from outflank.protocol.messages import (
     Board,
     Bye,
     Complaint,
+    Counting,
     End,
     FromServer,
     Ping,
@@ -56,7 +57,7 @@ def decode_to_server(data: Any) -> ToServer:
 @cache
 def decoder_from_server(row_type: Any) -> msgspec.msgpack.Decoder[Any]:
     """It checks only the fields' types, which is enough for the messages of one's own runner."""
-    others = Welcome | Refused | Complaint | Bye | Start | End | Update | Ping
+    others = Welcome | Refused | Complaint | Bye | Start | Counting | End | Update | Ping
     return msgspec.msgpack.Decoder(others | Turns[row_type])
 
 

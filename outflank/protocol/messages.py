@@ -11,7 +11,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 from outflank.games.look import Look
 from outflank.games.spec import RulesSpec
 from outflank.games.terms import Color, Termination
-from outflank.games.wire import Count, Row, Seconds
+from outflank.games.wire import Count, Row, Seconds, TurnRow
 from outflank.protocol import limits
 
 VERSION = 1
@@ -63,6 +63,8 @@ class Ready(Message):
     """The agent has made an instance for each of these games."""
 
     games: Batch[Count]
+    names_dead_stones: bool = False
+    """It will answer `Counting` in these games."""
 
 
 class Thinking(Row):
@@ -87,6 +89,13 @@ class Moves(Message):
     """Replies to any of the open turns."""
 
     moves: Batch[Reply]
+
+
+class Dead(Message):
+    """The stones that the agent holds to be dead, in answer to `Counting`."""
+
+    game: Count
+    stones: Batch[Count]
 
 
 class Fault(Message):
@@ -133,7 +142,7 @@ class Leave(Message):
     """The agent goes, and forfeits any games that it has in play."""
 
 
-ToServer: TypeAlias = Hello | Ready | Moves | Fault | Ending | Done | EngineLines | Leave | Ping
+ToServer: TypeAlias = Hello | Ready | Moves | Dead | Fault | Ending | Done | EngineLines | Leave | Ping
 
 
 # From the server.
@@ -189,6 +198,12 @@ class Turns(Message, Generic[Item]):
     """Requests for moves. Each game has its own kind of row, which `outflank.games.wire` describes."""
 
     turns: Batch[Item]
+
+
+class Counting(Message):
+    """Both sides have passed. `turn` is as the next one would be. The agent answers with `Dead`."""
+
+    turn: TurnRow
 
 
 class EndedGame(Struct):
@@ -334,4 +349,6 @@ class Update(Message):
     results: Batch[Result]
 
 
-FromServer: TypeAlias = Welcome | Refused | Complaint | Bye | Start | Turns[Any] | End | Update | Ping
+FromServer: TypeAlias = (
+    Welcome | Refused | Complaint | Bye | Start | Turns[Any] | Counting | End | Update | Ping
+)

@@ -9,7 +9,14 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from outflank.event.entrants import file_that_plays, how_it_was_read, latest_submissions, spec_of, versions_of
+from outflank.event.entrants import (
+    STOPPED,
+    file_that_plays,
+    how_it_was_read,
+    latest_submissions,
+    spec_of,
+    versions_of,
+)
 from outflank.event.public import public_entrants
 from outflank.execution import incidents
 from outflank.execution.processes.logs import log_folder, logs_of
@@ -35,6 +42,8 @@ class ForfeitCause:
     games: list[int]
     evidence: Evidence
     diagram: str
+    reasons_differ: bool = False
+    """In a move or a number."""
 
 
 @dataclass(slots=True)
@@ -169,6 +178,8 @@ class AgentReports:
     def _notes(self, entrant: Entrant, latest: Entrant) -> Iterator[str]:
         if latest is not entrant:
             yield f"The newest submission cannot play, so this is the one before it. The cause: {latest.note}"
+        if STOPPED in entrant.note:
+            yield f"{STOPPED.capitalize()}."
         if (spec := spec_of(entrant)).submission:
             yield from how_it_was_read(spec)
         if spec.submission and (earlier := versions_of(entrant, self.entrants)[:-1]):
@@ -187,13 +198,15 @@ class AgentReports:
         printed = _TEMPORARY_FOLDER.sub('"', shorten("".join(logs), 2 * _LOG_CHARACTERS))
         report.log = shorten(plain(printed, multiline=True).strip(), _LOG_CHARACTERS)
         causes = self._causes.get(entrant.name, [])
-        for _, termination, _, games in causes[:CAUSES_SHOWN]:
-            played = next(self.event.games.read(games[0], games[0])).played
+        for cause in causes[:CAUSES_SHOWN]:
+            played = next(self.event.games.read(cause.games[0], cause.games[0])).played
             assert played.evidence
             diagram = self.event.rules.diagram_after(played.set_up, played.moves)
             evidence = replace(
                 played.evidence, traceback=_TEMPORARY_FOLDER.sub('"', played.evidence.traceback)
             )
-            report.forfeits.append(ForfeitCause(termination, games, evidence, diagram))
+            report.forfeits.append(
+                ForfeitCause(cause.termination, cause.games, evidence, diagram, cause.reasons_differ)
+            )
         report.more_forfeits = games_of(causes[CAUSES_SHOWN:])
         return report

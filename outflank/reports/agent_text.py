@@ -18,12 +18,13 @@ Table: TypeAlias = tuple[list[str], list[list[str]]]
 
 
 def headline(report: AgentReport) -> str:
+    most = sum(line.points for line in report.grade.rubric) if report.grade else 0
     if report.problem:
-        return f"It could not play: {report.problem}"
+        return f"{f'0 of {most:g} points. ' if report.grade else ''}It could not play: {report.problem}"
     if report.grade and (left := sum(map(_games_left, report.grade.rubric, report.grade.baselines))):
         return f"There is no grade yet, because it has {counted(left, 'game')} still to play."
     if report.grade:
-        return f"{report.grade.points:g} of {sum(line.points for line in report.grade.rubric):g} points."
+        return f"{report.grade.points:g} of {most:g} points."
     if report.standing and report.standing.rank:
         return f"Rank {report.standing.rank} of {report.agents_ranked}."
     return "It plays no more, and takes no rank."
@@ -35,9 +36,9 @@ def _games_left(line: RubricLine, result: BaselineResult) -> int:
 
 def tables(report: AgentReport, reports: AgentReports) -> list[Table]:
     """Headings and rows, the same for the terminal and the page."""
+    found = [_grade_table(report.grade, has_played=not report.problem)] if report.grade else []
     if report.standing is None:
-        return []
-    found = [_grade_table(report.grade)] if report.grade else []
+        return found
     for shown in (columns.main_columns(reports.results), columns.detail_columns(reports.results)):
         cells = {column.heading: column.cell(report.standing) for column in shown if column.heading != "LOS"}
         if cells := {heading: cell for heading, cell in cells.items() if cell != "-"}:
@@ -50,7 +51,30 @@ def tables(report: AgentReport, reports: AgentReports) -> list[Table]:
     return found
 
 
-def _grade_table(grade: Grade) -> Table:
+def explanation(report: AgentReport, players: int) -> list[str]:
+    """How to read the table of a grade."""
+    if not report.grade:
+        return []
+    sentences = [
+        "The score is the share of the games that your agent won against the baseline. A draw is half a win."
+        if players == 2
+        else "Your agent and the baseline each played the games alone. The score is the share of them in which yours "
+        "ended with more than the baseline did in its game of the same number, and a tie counts half.",
+        "A score that reaches the column Needs earns all of that line's points, and a lower one earns none.",
+    ]
+    if not report.problem:
+        sentences.append(
+            "The column 95% has the range in which the score would probably lie after very many games."
+        )
+    if any(result.too_close for result in report.grade.baselines):
+        sentences.append(
+            '"Too close to be sure" means that this range holds the score that is needed, so other games might have '
+            "turned the result. The points follow the games that were played."
+        )
+    return sentences
+
+
+def _grade_table(grade: Grade, *, has_played: bool) -> Table:
     rows = []
     for line, result in zip(grade.rubric, grade.baselines, strict=True):
         low, high = result.score_interval
@@ -63,7 +87,9 @@ def _grade_table(grade: Grade) -> Table:
             ", too close to be sure" if result.too_close else ""
         )
         points = f"{line.points if result.passed else 0:g} of {line.points:g}"
-        if _games_left(line, result):
+        if not has_played:
+            verdict = "not played"
+        elif _games_left(line, result):
             points, verdict = "-", "not finished"
         rows.append([line.name, str(result.games), *score, f"{100 * line.needs:g}%", points, verdict])
     return ["Baseline", "Games", "Score", "95%", "Needs", "Points", "Result"], rows
@@ -71,7 +97,8 @@ def _grade_table(grade: Grade) -> Table:
 
 def forfeit_heading(cause: ForfeitCause) -> str:
     games = f"game{'s' if len(cause.games) > 1 else ''} {listed(cause.games, 8)}"
-    return f"Forfeited {games} ({cause.termination}): {cause.evidence.reason}"
+    example = f", for reasons like that of game {cause.games[0]}" if cause.reasons_differ else ""
+    return f"Forfeited {games} ({cause.termination}){example}: {cause.evidence.reason}"
 
 
 def forfeit_details(cause: ForfeitCause, report: Troubles) -> str:
@@ -90,6 +117,7 @@ def as_text(reports: AgentReports, entrant: Entrant) -> str:
         f"{report.name} in event {report.event}: {report.title}, seed {report.seed}\n{headline(report)}",
         "\n".join(report.notes),
         *(table(headings, rows) for headings, rows in tables(report, reports)),
+        "\n".join(explanation(report, reports.results.players)),
         _games(reports, reports.shown_version(entrant)),
         *_troubles(report),
         *(block for old in report.earlier for block in [f"The earlier version {old.name}:", *_troubles(old)]),

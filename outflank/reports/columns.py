@@ -75,6 +75,7 @@ def main_columns(results: EventFigures) -> list[Column]:
         "swiss": [Column("Points", lambda s: _shown(s.points, "g"))],
         "knockout": [Column("Rounds", lambda s: _shown(s.points, "g"))],
     }
+    ratings = [Column("Elo", elo_of), Column("+/-", lambda s: _shown(s.elo_error, ".0f"))]
     has_byes = any(standing.byes for standing in results.standings)
     return [
         *by_format.get(results.settings["format"], [Column("Games", lambda s: str(s.games))]),
@@ -84,8 +85,7 @@ def main_columns(results: EventFigures) -> list[Column]:
         Column("Losses", lambda s: str(s.losses)),
         Column("Win rate", lambda s: _shown(s.score, ".1%")),
         Column("95%", _interval),
-        Column("Elo", elo_of),
-        Column("+/-", lambda s: _shown(s.elo_error, ".0f")),
+        *([] if results.match else ratings),  # a match has its one Elo figure in `match_lines`
         Column("LOS", lambda s: _shown(s.los, ".0%")),
     ]
 
@@ -165,7 +165,7 @@ def summary(results: EventFigures) -> str:
         return f"{games}. The agent played itself, with its parameters changed at random."
     if results.players == 1:
         return f"{games}. Intervals are at 95%."
-    return f"{games}. A draw is half a win. {_origin(results)}"
+    return f"{games}. A draw is half a win.{'' if results.match else f' {_origin(results)}'}"
 
 
 def _origin(results: EventFigures) -> str:

@@ -190,6 +190,9 @@ class EventFigures:
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         document: dict[str, Any] = json.loads(msgspec.json.encode(self))
+        for lead in document["differences"]:
+            if lead["same_draws"]:
+                del lead["same_draws"]
         return document
 
     def score_matrix(self) -> list[list[float | None]]:

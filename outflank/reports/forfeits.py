@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from outflank.reports.figures import Forfeit
 
@@ -13,13 +13,15 @@ GAMES_LINKED = 5
 """For each cause."""
 
 
-class Cause(NamedTuple):
-    """The games that one agent forfeited for one reason. `reason` is that of the first."""
+@dataclass(slots=True)
+class Cause:
+    """The games that one agent forfeited for one kind of reason. `reason` is that of the first."""
 
     agent: str
     termination: str
     reason: str
     games: list[int]
+    reasons_differ: bool = False
 
 
 def causes_by_agent(forfeits: Iterable[Forfeit]) -> dict[str, list[Cause]]:
@@ -27,9 +29,10 @@ def causes_by_agent(forfeits: Iterable[Forfeit]) -> dict[str, list[Cause]]:
     causes: dict[tuple[str, str, str], Cause] = {}
     for forfeit in forfeits:
         # The same fault has other squares and times in its reason from game to game.
-        key = forfeit.agent, forfeit.termination, re.sub(r"\b[a-z]?\d[\d.]*", "", forfeit.reason)
+        key = forfeit.agent, forfeit.termination, re.sub(r"(?<!line )\b[a-zA-Z]?\d[\d.]*", "", forfeit.reason)
         cause = causes.setdefault(key, Cause(forfeit.agent, forfeit.termination, forfeit.reason, []))
         cause.games.append(forfeit.game)
+        cause.reasons_differ |= forfeit.reason != cause.reason
     by_agent = defaultdict(list)
     for cause in sorted(causes.values(), key=lambda cause: -len(cause.games)):
         by_agent[cause.agent].append(cause)

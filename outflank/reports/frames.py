@@ -41,29 +41,38 @@ class Frames:
     def __init__(self, rules: Rules) -> None:
         self.parts, self._rules = Parts(), rules
 
-    def of(self, set_up: str | None, moves: Moves) -> list[list[Any]]:
-        """For the start and each move: its name, and then pairs of a place on the board and the part now there."""
+    def of(self, set_up: str | None, moves: Moves) -> dict[str, Any]:
+        """`frames` has, for the start and each move: its name, then pairs of a place and the part now there.
+
+        `movers` has the player of each frame's move as a digit, or a dash.
+        """
         frames: list[list[Any]] = []
         shown: list[int] = []
-        for name, board in self._boards(set_up, moves):
+        movers = ""
+        for name, mover, board in self._boards(set_up, moves):
             parts = self.parts.numbers_of(board)
             changed = [at for at, part in enumerate(parts) if at >= len(shown) or part != shown[at]]
             frames.append([name, *(value for at in changed for value in (at, parts[at]))])
-            shown = parts
-        return frames
+            shown, movers = parts, movers + mover
+        return {"frames": frames, "movers": movers}
 
-    def _boards(self, set_up: str | None, moves: Moves) -> Iterator[tuple[str, list[Any]]]:
+    def _boards(self, set_up: str | None, moves: Moves) -> Iterator[tuple[str, str, list[Any]]]:
+        """The moves of chance belong to the frame of the move before them."""
         if why := self._rules.why_no_positions:
-            yield "", parts_of_text(fill(why, 40))
+            yield "", "-", parts_of_text(fill(why, 40))
             return
-        is_cut, name = len(moves) >= MOST_MOVES, ""
+        is_cut, mover = len(moves) >= MOST_MOVES, "-"
         moves = moves[:_SHOWN_OF_AN_ENDLESS_GAME] if is_cut else moves
+        names: list[str] = []
+        movers = self._rules.movers(set_up, moves)
         for ply, state in enumerate(self._rules.states_along(set_up, moves)):
-            yield name, _parts_of(state)
+            if state.player != state.CHANCE or ply == len(moves):
+                yield " ".join(names), mover, _parts_of(state)
+                names, mover = [], str(movers.get(ply, "-"))
             if ply < len(moves):
-                name = state.move_name(moves[ply])
+                names.append(state.move_name(moves[ply]))
         if is_cut:
-            yield "the rest", parts_of_text(f"The game went on for\n{MOST_MOVES:,} moves.")
+            yield "the rest", "-", parts_of_text(f"The game went on for\n{MOST_MOVES:,} moves.")
 
 
 def _parts_of(state: CheckedState) -> list[Any]:

@@ -16,12 +16,13 @@ def table_of_moves(record: Record) -> str:
     """A column that no move fills is left out."""
     count = _MOST_ROWS if len(record.moves) <= _MOST_ROWS else _ROWS_OF_A_LONG_GAME
     rules, shown = record.rules, set(sorted(record.thinking)[-count:])
-    rows = []
+    rows, number = [], 0
     for ply, state in enumerate(rules.states_along(record.set_up, record.moves)):
+        number += state.player != state.CHANCE  # people do not count the moves of chance
         if ply in shown:
             details = record.thinking[ply]
             cells = (
-                str(ply + 1),
+                str(number),
                 COLORS[state.player].title() if rules.player_count == 2 else "",
                 state.move_name(record.moves[ply]),
                 "" if details.seconds is None else duration(details.seconds),

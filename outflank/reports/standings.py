@@ -60,6 +60,8 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         ratings = _add_estimates(standings, samples, anchor or settings.anchor, settings)
         ranked = _with_ranks(_ranked(standings, entrants, history, settings.format))
         match = None if settings.format == "tune" else _match(standings, samples)
+        if match:
+            _take_elo_from(match, *standings.values(), anchor=anchor or settings.anchor)
         _add_superiority(ranked, ratings, match)
         crosstable = _crosstable(ranked, totals)
     games = sum(pairing.games for pairing in totals)
@@ -173,6 +175,14 @@ def _add_estimates(
         if rating := ratings[number]:
             standing.elo, standing.elo_error, standing.elo_bound = rating.elo, rating.error, rating.bound
     return ratings
+
+
+def _take_elo_from(match: Match, first: Standing, second: Standing, *, anchor: str | None) -> None:
+    """So that the ratings of two agents differ by the match's own figure."""
+    share = {first.name: 0.0, second.name: 1.0}.get(anchor or "", 0.5)
+    for standing, part in ((first, share), (second, share - 1)):
+        standing.elo, standing.elo_error = part * match.elo or 0.0, abs(part) * match.elo_error
+        standing.elo_bound = None
 
 
 def _add_superiority(ranked: dict[int, Standing], ratings: Ratings, match: Match | None) -> None:

@@ -44,12 +44,12 @@ def viewer_data(
         if replays_itself:
             row |= {"start": game.start, "moves": game.moves}
         else:
-            row["frames"] = frames.of(game.start, rules.moves_of(game.moves))
+            row |= frames.of(game.start, rules.moves_of(game.moves))
         if game.is_forfeit:
             row["forfeit"] = plain(shorten(reasons.get(game.number, ""), 400))
         if with_scores:
             played = next(event.games.read(game.number, game.number)).played
-            row["thinking"] = _thinking(rules, played, counts_chance=not replays_itself)
+            row["thinking"] = _thinking(rules, played)
         rows.append(row)
     data = {
         "names": [entrants[number].name for number in place],
@@ -62,13 +62,13 @@ def viewer_data(
     return data | {"parts": frames.parts.all}
 
 
-def _thinking(rules: Rules, played: PlayedGame, *, counts_chance: bool) -> list[list[Any]]:
+def _thinking(rules: Rules, played: PlayedGame) -> list[list[Any]]:
     """For each move with any: the frame that shows it, its player, and the score, depth and nodes."""
     if not (thinking := dict(played.thinking)) or rules.why_no_positions:
         return []
     rows, frame = [], 0
     for ply, state in enumerate(rules.states_along(played.set_up, played.moves)):
-        frame += counts_chance or state.player != state.CHANCE
+        frame += state.player != state.CHANCE
         if said := thinking.get(ply):
             rows.append([frame, state.player, said.score, said.depth, said.nodes])
     return rows

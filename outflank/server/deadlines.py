@@ -1,6 +1,6 @@
 """How long an agent may take over what it owes."""
 
-from outflank.server.state import Allowances, Seat
+from outflank.server.state import Allowances, Phase, Seat
 
 
 def lateness(seat: Seat, allowances: Allowances, now: float) -> str | None:
@@ -13,7 +13,12 @@ def lateness(seat: Seat, allowances: Allowances, now: float) -> str | None:
         return None
     if seat.starts_owed:
         # In a batch, a new game may queue behind a long move.
-        allowed = max(allowances.start, allowances.hang) if seat.moves_owed else allowances.start
+        is_counting = any(side.phase is Phase.COUNTING for side in seat.sides.values())
+        allowed = (
+            max(allowances.start, allowances.hang) if seat.moves_owed or is_counting else allowances.start
+        )
+        if used > allowed and is_counting:
+            return f"hung: it did not name the dead stones within {allowed:g} s"
         if used > allowed:
             return f"was not ready for the game within {allowed:g} s: its __init__ or start_game may hang"
     elif is_timed:

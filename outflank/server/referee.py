@@ -8,13 +8,17 @@ Each side of a game is in one phase:
     STARTING  has been sent `start`                `ready`             WAITING
     WAITING   owes nothing                         its turn coming up  THINKING
     THINKING  has been sent a turn, on its clock   a legal move        WAITING
+    COUNTING  has been asked for the dead stones   `dead`              WAITING
 
 Once no side is STARTING, and again after each move, the referee draws any moves of chance. Then it ends the game if
 no legal move is left, or else asks whoever is to move, after a pause if the event is paced. That may be the side
 that has just moved.
 
+In a game such as Go, the sides that can name dead stones are asked for them before the end, and any other side calls
+none dead. If the two differ, play resumes with fresh clocks. When the game ends, the stones that both named come off.
+
 A game also ends, in any phase, when
-- a side that is STARTING or THINKING sends `fault` or runs out of time, or plays an illegal move: it loses;
+- a side runs out of time, sends `fault` while it is STARTING or THINKING, or plays an illegal move: it loses;
 - an agent's process or connection is lost: it loses all its games;
 - it reaches the limit on moves: a side that made over two thirds of the chosen moves loses, or else it is a draw;
 - the owner calls it off with `void`: nobody loses.
@@ -31,7 +35,20 @@ from outflank.games.fault_search import FaultSearch
 from outflank.games.rules import Rules
 from outflank.games.state import State
 from outflank.games.terms import COLORS, Color, Termination, winner_by
-from outflank.protocol.messages import Done, End, EndedGame, Fault, FromServer, NewGame, Reply, Start, Turns
+from outflank.games.wire import TurnRow
+from outflank.protocol.messages import (
+    Counting,
+    Dead,
+    Done,
+    End,
+    EndedGame,
+    Fault,
+    FromServer,
+    NewGame,
+    Reply,
+    Start,
+    Turns,
+)
 from outflank.server.deadlines import lateness
 from outflank.server.exchanges import last_exchanges
 from outflank.server.state import Allowances, LiveGame, Outcome, Phase, ScheduledGame, Seat, Side
@@ -40,6 +57,7 @@ from outflank.support.text import shorten
 
 # Looking a member up on its class takes longer than the rest of a comparison, and these are used for every move.
 STARTING, WAITING, THINKING = Phase.STARTING, Phase.WAITING, Phase.THINKING
+COUNTING = Phase.COUNTING
 CHANCE = State.CHANCE
 _LAST_PLY = MOST_MOVES - 1
 
@@ -83,12 +101,12 @@ class Referee:
         if game.id in self.games:
             self._end(game, Termination.UNFINISHED, None, None, Evidence("called off"))
 
-    def ready(self, seat: Seat, games: Iterable[int], now: float) -> bool:
+    def ready(self, seat: Seat, games: Iterable[int], now: float, *, names_dead_stones: bool = False) -> bool:
         begun, is_useful = [], False
         for game in games:
             side = seat.sides.get(game)
             if side and side.phase is STARTING:
-                side.phase, is_useful = WAITING, True
+                side.phase, side.names_dead_stones, is_useful = WAITING, names_dead_stones, True
                 seat.starts_owed -= 1
                 if side.opponent is None or side.opponent.phase is WAITING:
                     begun.append(side.game)
@@ -124,8 +142,8 @@ class Referee:
         seat.moves_owed -= len(plays)
         for side, play, state in zip(sides, plays, self.rules.advance(plays)):  # noqa: B905 - `strict` is slow
             if state is None:
-                name = self.rules.illegal_move_name(play[1])
-                self._forfeit(side, Termination.ILLEGAL, f"played {name}, which is not a legal move", name)
+                name, why = self.rules.illegal_move_name(play[1]), self.rules.why_illegal(*play)
+                self._forfeit(side, Termination.ILLEGAL, f"played {name}, which {why}", name)
                 continue
             game = side.game
             game.state, game.last_mover, side.last_play = state, side, play
@@ -147,6 +165,17 @@ class Referee:
             else:
                 self._ask(game)
         self._restart_timer(seat, now)
+        return True
+
+    def dead(self, seat: Seat, dead: Dead, now: float) -> bool:
+        side = None if self._forfeit_if_late(seat, now) else seat.sides.get(dead.game)
+        if side is None or side.phase is not COUNTING:
+            return False
+        side.phase, side.removals = WAITING, set(side.game.state.removals(dead.stones))
+        seat.starts_owed -= 1
+        self._restart_timer(seat, now)
+        if all(each.phase is WAITING for each in side.game.sides):
+            self._end_or_resume(side.game, now)
         return True
 
     def fault(self, seat: Seat, fault: Fault, now: float) -> bool:
@@ -187,7 +216,7 @@ class Referee:
 
     def rejoined(self, seat: Seat) -> None:
         """Say again what it may have missed. Its timer runs on."""
-        seat.starts, seat.turns = [], []
+        seat.starts, seat.turns, seat.countings = [], [], []
         seat.ends_owed.clear()  # those messages may have been lost, and are not sent again
         seat.in_end_hook_since = None
         for side in seat.sides.values():
@@ -196,6 +225,9 @@ class Referee:
             if side.phase is THINKING:
                 seat.moves_owed -= 1
                 self._ask(side.game)
+            elif side.phase is COUNTING:
+                seat.starts_owed -= 1
+                self._ask_for_dead_stones(side)
 
     def tick(self, now: float) -> None:
         self.resume_paused(now)
@@ -223,6 +255,8 @@ class Referee:
             if seat.turns:
                 messages.append((seat, Turns(seat.turns)))
                 seat.turns = []
+            while seat.countings:
+                messages.append((seat, Counting(seat.countings.pop(0))))
             if seat.since is None and (seat.moves_owed or seat.starts_owed):
                 seat.since = now
         self._with_messages.clear()
@@ -253,14 +287,45 @@ class Referee:
         if state.player == CHANCE:
             state = self._draw_chance(game)
         if state.is_over:
-            winner = winner_by(state.score) if len(game.sides) == 2 else None
-            self._end(game, Termination.NORMAL, winner, state.score)
+            asked = [side for side in game.sides if side.names_dead_stones and state.resumed()]
+            for side in asked:
+                self._ask_for_dead_stones(side)
+            if not asked:
+                self._end_on_the_board(game)
         elif len(game.moves) >= MOST_MOVES:
             self._end_at_the_limit(game)
         elif self.allowances.pace:
             self.paused.append((now + self.allowances.pace, game))
         else:
             self._ask(game)
+
+    def _ask_for_dead_stones(self, side: Side) -> None:
+        game, resumed = side.game, side.game.state.resumed()
+        assert resumed is not None
+        turn = TurnRow(game.id, len(game.moves), resumed.legal_moves, game.moves[side.told :])
+        side.phase, side.told = COUNTING, turn.ply
+        side.seat.countings.append(turn)
+        side.seat.starts_owed += 1
+        self._with_messages[side.seat] = None
+
+    def _end_or_resume(self, game: LiveGame, now: float) -> None:
+        if game.sides[0].removals == game.sides[-1].removals:
+            self._end_on_the_board(game)
+            return
+        game.state = game.state.resumed() or game.state
+        for side in game.sides:
+            if side.clock is not None:
+                side.clock = max(side.clock, side.seat.time_control.base or 0.0)
+        self._go_on(game, now)
+
+    def _end_on_the_board(self, game: LiveGame) -> None:
+        if agreed := game.sides[0].removals & game.sides[-1].removals:
+            for move in game.state.removals(~move for move in agreed):
+                game.state = game.state.play(move)
+                game.moves.append(move)
+                game.chance_moves += 1
+        score = game.state.score
+        self._end(game, Termination.NORMAL, winner_by(score) if len(game.sides) == 2 else None, score)
 
     def _end_at_the_limit(self, game: LiveGame) -> None:
         busiest = max(game.sides, key=lambda side: side.moves)
@@ -343,7 +408,7 @@ class Referee:
         seat = side.seat
         del seat.sides[ended.game], side.game  # no cycles are left for the garbage collector
         side.opponent = None
-        if side.phase is STARTING:
+        if side.phase is STARTING or side.phase is COUNTING:
             seat.starts_owed -= 1
         elif side.phase is THINKING:
             seat.moves_owed -= 1
@@ -352,6 +417,7 @@ class Referee:
         if ended.termination is not Termination.NORMAL:  # its last request may not have gone out yet
             seat.starts = [start for start in seat.starts if start.game != ended.game]
             seat.turns = [turn for turn in seat.turns if turn.game != ended.game]
+            seat.countings = [turn for turn in seat.countings if turn.game != ended.game]
         seat.ends.append(ended)
         if seat.confirms_ends:
             seat.ends_owed.add(ended.game)
@@ -361,7 +427,9 @@ class Referee:
 
     def _restart_timer(self, seat: Seat, now: float) -> None:
         seat.answers += 1
-        has_requests_out = seat.starts_owed + seat.moves_owed > len(seat.starts) + len(seat.turns)
+        has_requests_out = seat.starts_owed + seat.moves_owed > len(seat.starts) + len(seat.turns) + len(
+            seat.countings
+        )
         seat.since = now if has_requests_out else None
 
     def _forfeit_if_late(self, seat: Seat, now: float) -> bool:

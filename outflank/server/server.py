@@ -18,6 +18,7 @@ from outflank.protocol.messages import (
     Board,
     Bye,
     Complaint,
+    Dead,
     Done,
     Ending,
     EngineLines,
@@ -289,7 +290,9 @@ class Server:
     def _handle(self, peer: Peer, message: ToServer, now: float) -> bool:
         seat = peer.seat
         if seat and isinstance(message, Ready):
-            return self.referee.ready(seat, message.games, now)
+            return self.referee.ready(seat, message.games, now, names_dead_stones=message.names_dead_stones)
+        if seat and isinstance(message, Dead):
+            return self.referee.dead(seat, message, now)
         if seat and seat.is_engine and isinstance(message, EngineLines):
             seat.engine_lines += message.lines
             return True

@@ -1,7 +1,7 @@
 """What the referee knows about each agent and each game."""
 
 from collections import deque
-from collections.abc import MutableSequence
+from collections.abc import MutableSequence, Set
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from random import Random
@@ -11,7 +11,7 @@ from outflank.games.checked_state import CheckedState
 from outflank.games.clock import TimeControl
 from outflank.games.rules import Moves
 from outflank.games.terms import Color
-from outflank.games.wire import AnyTurnRow
+from outflank.games.wire import AnyTurnRow, TurnRow
 from outflank.protocol import limits
 from outflank.protocol.messages import EndedGame, EngineLine, Message, NewGame, Reply, Thinking
 from outflank.store.rows import Effort, PlayedGame
@@ -52,6 +52,7 @@ class Phase(Enum):
     STARTING = auto()
     WAITING = auto()
     THINKING = auto()
+    COUNTING = auto()
 
 
 def _last_few() -> deque[Any]:
@@ -79,7 +80,7 @@ class Seat:
     sides: dict[int, "Side"] = field(default_factory=dict)
     """By the id of the game."""
     starts_owed: int = 0
-    """How many of its sides are `STARTING`."""
+    """How many of its sides are `STARTING` or `COUNTING`, which are both off the clock."""
     moves_owed: int = 0
     """How many of its sides are `THINKING`."""
     confirms_ends: bool = False
@@ -93,6 +94,7 @@ class Seat:
     answers: int = 0
     starts: list[NewGame] = field(default_factory=list)
     turns: list[AnyTurnRow] = field(default_factory=list)
+    countings: list[TurnRow] = field(default_factory=list)
     ends: list[EndedGame] = field(default_factory=list)
 
 
@@ -112,6 +114,9 @@ class Side:
     last_play: tuple[CheckedState, int] | None = None
     """Its last move, and the state in which it was made."""
     thinking: Thinking | None = None
+    names_dead_stones: bool = False
+    removals: Set[int] = frozenset()
+    """The moves that would take off the stones that it last called dead."""
     opponent: "Side | None" = None
     game: "LiveGame" = field(init=False)
     reply: Reply = field(init=False)
@@ -138,6 +143,7 @@ class LiveGame:
     chance: Random | None = None
     """Made at the first draw."""
     chance_moves: int = 0
+    """The referee's own moves: its draws, and the removals of dead stones."""
     times: list[float] = field(default_factory=list)
     thinking: list[tuple[int, Thinking]] = field(default_factory=list)
 

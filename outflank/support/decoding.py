@@ -1,29 +1,37 @@
 """Reading text as people save it."""
 
 import io
-import math
+import logging
+import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from outflank.support.errors import OutflankError
 from outflank.support.files import open_binary
 
-WESTERN = "cp1252"
-# With every encoding that it knows, the library would garble short texts in Latin-1.
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", WESTERN]
+# Latin-1 takes the five bytes that Windows-1252 leaves undefined.
+_WITHOUT_A_MARK = ["utf-8", "windows-1252", "iso-8859-1"]
+_PASTED_INTO_TOML = {
+    r"^\s*(```|~~~)": "a Markdown fence; delete that line",
+    "[\u00a0\u2007\u202f]": "a no-break space; type a plain space in its place",
+    "[\u2018-\u201f\u00ab\u00bb]": 'curly quotes; type straight ones (") in their place',
+}
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of an empty file
 
 
-def encoding_of(data: bytes) -> str:
-    """Python's name for it: a Unicode encoding, or `WESTERN` for anything else."""
-    from charset_normalizer import from_bytes  # most commands read no text
+class Decoded(NamedTuple):
+    """A text, and whether its bytes were in no Unicode encoding."""
 
-    # All our formats hold ASCII, which has zero bytes in the wider encodings.
-    candidates = _USUAL_ENCODINGS if b"\0" in data else ["utf_8", WESTERN]
-    # Moves look like no language, so no reading is rejected for that.
-    readings = [match.encoding for match in from_bytes(data, cp_isolation=candidates, threshold=math.inf)]
-    best = readings[0] if readings else WESTERN
-    # It can rank Western text above valid UTF-8 that mixes scripts, as a list of names does.
-    return "utf-8-sig" if best in ("utf_8", WESTERN) and "utf_8" in readings else best
+    text: str
+    is_western: bool
+
+
+def decode(data: bytes) -> Decoded:
+    from bs4 import UnicodeDammit  # most commands read no text
+
+    reading = UnicodeDammit(data, user_encodings=_WITHOUT_A_MARK)
+    return Decoded(reading.unicode_markup or "", reading.original_encoding in _WITHOUT_A_MARK[1:])
 
 
 def check_encoding(name: str) -> None:
@@ -38,14 +46,26 @@ def check_encoding(name: str) -> None:
 def read_text(path: Path) -> str:
     """With every kind of line ending as `\\n`."""
     with open_binary(path) as stream:
-        data = stream.read()
-    return io.TextIOWrapper(io.BytesIO(data), encoding_of(data), "replace").read()
+        return io.StringIO(decode(stream.read()).text, newline=None).getvalue()
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     import tomllib  # most commands read none
 
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise OutflankError(f"{path} is not valid TOML: {error}") from None
+        raise OutflankError(f"{path} is not valid TOML: {_why_not_toml(text, str(error))}") from None
+
+
+def _why_not_toml(text: str, error: str) -> str:
+    """Text that was pasted from a page or a word processor looks right, so the parser's words would not help."""
+    if place := re.search(r"at line (\d+), column (\d+)", error):
+        line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
+        for pattern, cause in _PASTED_INTO_TOML.items():
+            if re.match(pattern, line[column:]):
+                return f"line {place[1]} has {cause}"
+    if re.search(r'= *"[^"\n]*[\u201c\u201d][^"\n]*$', text, re.MULTILINE):
+        return f'{error}; a curly quote cannot close a text, so type a straight one (")'
+    return error

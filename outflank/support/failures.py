@@ -28,8 +28,14 @@ def describe(error: BaseException) -> str:
         summary = f"a pickle needs the class {pickled[1]}; define it in the agent's file, or import it there"
     if not (frames := _their_frames(error)):
         return summary
-    last = [frame for frame in frames if frame.filename == frames[0].filename][-1]
+    own = [frame for frame in frames if frame.filename == frames[0].filename or not _is_in_a_library(frame)]
+    last = own[-1]
     return f"{summary} ({_place_of(last)})"
+
+
+def _is_in_a_library(frame: traceback.FrameSummary) -> bool:
+    is_standard = frame.filename.startswith(("<", f"{Path(traceback.__file__).parent}{os.sep}"))
+    return is_standard or not {"site-packages", "dist-packages"}.isdisjoint(Path(frame.filename).parts)
 
 
 def last_place(error: BaseException) -> str | None:

@@ -32,7 +32,10 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 caching = "no-store" if "authorization" in headers else "no-cache"
-                MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": caching})
+                sent = MutableHeaders(scope=message)
+                sent.update(_HEADERS | {"Cache-Control": caching})
+                if "location" in sent:  # behind a proxy, only the browser knows the scheme and the port
+                    sent["location"] = urlsplit(sent["location"])._replace(scheme="", netloc="").geturl()
             await send(message)
 
         refusal = self._refusal(scope["method"], headers)

@@ -5,7 +5,10 @@ from typing import Any, NamedTuple
 
 from starlette.exceptions import HTTPException
 
+from outflank.event.entrants import active
+from outflank.event.progress import title_of
 from outflank.event.public import PublicEvent
+from outflank.event.settings import stored_settings
 from outflank.reports.figures import Encounter
 from outflank.reports.game_list import RESULT_FILTERS
 from outflank.reports.games import result_in_words
@@ -34,7 +37,9 @@ def whole_number(text: str, what: str) -> int:
 
 def _number_of(snapshot: Snapshot, name: str) -> int:
     number = snapshot.numbers.get(name)
-    if number is None or snapshot.entrants[number].status == "left_out":
+    if number is not None and snapshot.entrants[number].status == "left_out":
+        raise HTTPException(404, f"{name} was left out of this event, because it cannot start")
+    if number is None:
         raise HTTPException(404, f"no agent named {shorten(name, 80)!r} plays in this event")
     return number
 
@@ -78,6 +83,7 @@ def agent(event: PublicEvent, snapshot: Snapshot, query: Mapping[str, str]) -> d
         "standing": standings[name],
         "versions": [standings[version.name] for version in versions if version.name in standings],
         "opponents": opponents,
+        "notices": snapshot.notices({version.number for version in versions}),
         "rows": _rows(event, snapshot, snapshot.games.matching(number, None, "")[:_LATEST_GAMES]),
     }
 
@@ -97,6 +103,7 @@ def game(event: PublicEvent, number: int) -> dict[str, Any]:
     reasons = {number: evidence.reason} if evidence else {}
     return {
         "number": number,
+        "title": title_of(stored_settings(event.settings), len(active(entrants)), event.player_count),
         "names": [entrants[side].name for side in (outline.black, outline.white)][: event.player_count],
         "replays_itself": event.rules.page_script() is not None,
         "data": viewer_data(event, [outline], entrants, reasons, with_scores=True),

@@ -1,6 +1,6 @@
 """The site's view of the database: its list of events, and the figures of those that people look at."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from outflank.event.entrants import is_graded, may_have_rubric
+from outflank.event.entrants import STOPPED, is_graded, may_have_rubric, spec_of
 from outflank.event.progress import summary_of
 from outflank.event.public import PublicEvent
 from outflank.event.settings import OPENING_SETS, stored_settings
@@ -57,6 +57,21 @@ class Snapshot:
     @cached_property
     def as_json(self) -> bytes:
         return msgspec.json.encode(as_json(self.results))
+
+    def notices(self, among: Container[int] | None = None) -> list[str]:
+        """Who was left out. With `among`, only what concerns those entrants, and whether they have stopped starting."""
+        lines = []
+        for entrant in self.entrants:
+            submission = spec_of(entrant).submission if entrant.status == "left_out" else None
+            before = (
+                self.entrants[submission.previous] if submission and submission.previous is not None else None
+            )
+            if entrant.status == "left_out" and (among is None or (before and before.number in among)):
+                ranked = f" The rank of {before.name} is that of the earlier code." if before else ""
+                lines.append(f"{entrant.name} was left out, because it cannot start.{ranked}")
+            elif among and entrant.number in among and entrant.status == "active" and STOPPED in entrant.note:
+                lines.append(f"{entrant.name}: {STOPPED}.")
+        return lines
 
     def only(self, *, playing: bool) -> Results:
         """The results of the agents that still play, or of the others."""

@@ -195,4 +195,4 @@ def test_a_bot_that_replays_the_leaders_moves_meets_other_draws(begun, added, is
         [g.played.moves for g in stored_games() if g.black == number] for number in range(3)
     )
     assert leader == twin and (copy == leader) is is_same and len(set(copy)) == 2
-    assert all(lead["same_draws"] for lead in results["differences"]) is is_same
+    assert all(lead.get("same_draws", True) for lead in results["differences"]) is is_same

@@ -1,12 +1,16 @@
 """Our rules beside OpenSpiel's, and its games under our referee."""
 
+import json
 from random import Random
 
 import pytest
 
 from outflank import OutflankError
+from outflank.games.random_play import random_line
+from outflank.games.records import jsonl
+from outflank.games.records.notes import Notes
 from outflank.games.registry import open_rules
-from tests.support import EXAMPLES, by_name, ladder, needs_module, outflank_json, stored_games
+from tests.support import EXAMPLES, by_name, ladder, needs_module, outflank_json, refusal, stored_games, write
 
 pytestmark = needs_module("pyspiel")
 
@@ -89,3 +93,40 @@ def test_whoever_moves_first_is_the_first_player():
 def test_others_are_refused_by_name(game, words):
     with pytest.raises(OutflankError, match=words):
         open_rules(f"openspiel:{game}")
+
+
+@pytest.mark.parametrize("game", ["einstein_wurfelt_nicht", "backgammon"])
+def test_after_chance_black_moves_first_and_different_rolls_are_different_states(game):
+    rules, rng = open_rules(f"openspiel:{game}"), Random(1)
+    for _ in range(20):
+        before = state = rules.position_of(rules.start)
+        while state.player == state.CHANCE:
+            before, state = state, state.play(rng.choice(state.legal_moves))
+        assert state.player == 0
+    assert len({before.play(roll) for roll in before.legal_moves}) == len(before.legal_moves)
+
+
+def test_a_record_in_which_white_moved_first_keeps_its_winner():
+    rules = open_rules("openspiel:einstein_wurfelt_nicht")
+    moves, states = random_line(rules.start, 1000, Random(1))
+    score = states[-1].score
+    line = {"rules": rules.spec.title, "moves": moves, "black": "second", "white": "first", "margin": -score}
+    record = jsonl.parse(line | {"winner": "white" if score > 0 else "black"}, Notes())
+    assert (record.black, record.white, record.margin) == ("first", "second", score)
+
+
+@pytest.mark.parametrize(("game", "cause"), [
+    ("connect_four:rows=0", "rows must be"), ("hex:board_size=9000", "board_size must be"),
+    ("gomoku:dims=9", "at most 10,000 points"), ("nim:pile_sizes=999999999", "at most 999"),
+    ("breakthrough:rows=1", "OpenSpiel"), ("backgammon:scoring_type=none", "OpenSpiel"),
+])  # fmt: skip
+def test_impossible_options_are_refused_in_a_flag_and_in_a_record(game, cause):
+    assert cause in refusal("ladder", "random", "mcts", "--rules", f"openspiel:{game}")
+    record = write("game.jsonl", json.dumps({"rules": f"openspiel:{game}", "moves": [0]}))
+    assert cause in refusal("convert", record, "-o", "out.jsonl")
+
+
+@pytest.mark.parametrize("text", ["openspiel:hex(board_size=5,swap=False)", "hex(swap=False, board_size=5)"])
+def test_its_own_spelling_is_accepted(text):
+    rules = open_rules(text)
+    assert (rules.spec.title, len(rules.start.legal_moves)) == ("openspiel:hex:board_size=5,swap=False", 25)

@@ -89,3 +89,17 @@ def test_a_served_agent_plays_as_it_does_directly():
         assert not results["forfeits"]
         games.append([game.played.moves for game in stored_games()])
     assert games[0] == games[1]
+
+
+def test_a_forfeit_says_why_the_move_was_illegal():
+    passer = write("passer.py", "def choose(turn): return 'pass'")
+    start = ("--rules", "go:size=5", "--openings", write("o.txt", "A1 A2 E5 B2 E4 C1"))
+    results = ladder(always_answering("B1"), passer, *start, "--games", 2)
+    assert results["forfeits"][0]["reason"] == "played B1, which is suicide"
+
+
+@pytest.mark.parametrize(("komi", "score"), [("6.3", "B+18.7"), ("1000", "W+975"), ("-0.25", "B+25.25")])
+def test_a_served_agent_accepts_any_komi(komi, score):
+    commands = f"komi {komi}\nboardsize 5\nplay b C3\nfinal_score\n"
+    replies = outflank("engine", "random", "--rules", "go", input=commands).stdout
+    assert replies.split() == ["="] * 4 + [score]

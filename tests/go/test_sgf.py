@@ -107,3 +107,39 @@ def test_every_game_from_the_fox_server_replays_or_is_named_with_its_cause():
     causes = re.findall(r"\d+\.sgf: game 1: .*(taken|superko|not valid SGF|lists no stones)", said)
     games = [json.loads(line) for line in Path("all.jsonl").read_text().splitlines()]
     assert (len(games), len(causes)) == (9639, 30)
+
+
+@pytest.mark.parametrize(("written", "komi"), [
+    ("0", 0), ("50", 0.5), ("275", 5.5), ("550", 5.5), ("325", 6.5), ("350", 7), ("700", 7), ("450", 4.5), ("7.5", 7.5),
+])  # fmt: skip
+def test_foxs_komi(written, komi):
+    assert read(f"(;GM[1]KM[{written}]AP[foxwq];B[pd])")[0].rules.komi == komi
+
+
+@pytest.mark.parametrize(("komi", "result", "winner", "margin"), [
+    ("375", "W+3.25", "white", -6.5), ("3.75", "B+2.5", "black", 2.5), ("350", "B+2.5", "black", 5),
+    ("7.5", "B+0.75", "black", 1.5), ("7.5", "B+2 stones", "black", 4), ("6,5", "B+3,5", "black", 3.5),
+    ("7.5", "B+3 1/4", "black", None), ("7.5", "White+Resign", "white", None), ("7.5", "Void", None, None),
+    ("7.5", "?", None, None), ("7.5", "Both+lost", None, None), ("7.5", "黑中盘胜", None, None),
+    ("7.5", "", "black", 73.5),
+])  # fmt: skip
+def test_a_result_is_read_or_else_nobody_wins(komi, result, winner, margin):
+    (game,) = read(f"(;GM[1]SZ[9]KM[{komi}]RE[{result}];B[ee];W[];B[])")
+    assert (game.winner, game.margin, game.termination == "unfinished") == (winner, margin, winner is None)
+
+
+@pytest.mark.parametrize(("text", "rules"), [
+    ("(\nTE[Final]PB[One]\n;B[pd];W[dp])", "go"), ("(;SZ[7]KM[9];B[dd];W[cc])", "go:komi=9,size=7"),
+    ("(;B[dc];W[cc])", "go"), ("(;SZ[8];B[dd];W[cc])", "go:size=8"), ("(;B[dc];W[cc])(;GM[1];B[aa])", "go"),
+    ("(;SZ[8];B[dc];W[cc])", None), ("(;B[f5];W[d6])", None), ("(GM[2];B[f5];W[d6])", None),
+])  # fmt: skip
+def test_a_game_without_a_tag_is_go_unless_it_shows_otherwise(text, rules):
+    done = outflank("convert", write("in.sgf", text), "-o", "out.jsonl")
+    assert json.loads(Path("out.jsonl").read_text().splitlines()[0]).get("rules") == rules
+    assert ("without a komi (KM) was given 7.5" in done.stderr) == (rules is not None and "KM" not in text)
+
+
+def test_a_void_game_gains_no_winner_on_its_way_through_other_formats():
+    outflank("convert", write("in.sgf", "(;GM[1]SZ[9]KM[6.5]RE[Void];B[ed];W[];B[])"), "-o", "out.jsonl")
+    outflank("convert", "out.jsonl", "-o", "out.sgf")
+    assert "RE[Void]" in Path("out.sgf").read_text()

@@ -190,6 +190,10 @@ def test_the_example_config_plays():
     ('agents = [{spec = "random", clok = "1"}]', "Did you mean 'clock'?"),
     ('games = "many"', "games cannot be 'many'"),
     ("games =", "not valid TOML"),
+    ("```toml\ngames = 2\n```", "line 1 has a Markdown fence"),
+    ("games\u00a0= 2", "line 1 has a no-break space"),
+    ("games = 2\ntitle = \u201cFinal\u201d", "line 2 has curly quotes"),
+    ('title = "Final\u201d\n', "a curly quote cannot close a text"),
 ])  # fmt: skip
 def test_a_mistake_in_a_config_is_named(text, advice):
     assert advice in refusal("ladder", "--config", write("event.toml", text))

@@ -25,14 +25,14 @@ class Adapter(Agent):
 
     def start_game(self, game: GameStart) -> None:
         if not self.engine.is_running:
-            self._restart()
+            self.restart()
 
     def change_command(self, words: list[str]) -> None:
         if words != self._words:
             self._words = words
-            self._restart()
+            self.restart()
 
-    def _restart(self) -> None:
+    def restart(self) -> None:
         old, self.engine = self.engine, EngineProcess(self._words, self._first_line)
         old.close()
         self.greet()

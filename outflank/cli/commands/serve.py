@@ -35,13 +35,21 @@ def run(
     jobs: Annotated[
         int | None, Option("-j", "--jobs", metavar="N", help="The ladder's tables. [all cores but one]")
     ] = None,
+    event_port: Annotated[
+        int,
+        Option(
+            min=0, max=65535, metavar="N", help="Where monitors can watch the ladder. 0 takes any free one."
+        ),
+    ] = 0,
     rules: StoredRules = None,
 ) -> None:
     require("web", "`outflank serve`")
     from outflank.web.site import Site
 
-    if not uploads and (event is not None or jobs is not None):
-        raise OutflankError("--event and -j are for --uploads; the site itself shows all that are not graded")
+    if not uploads and (event is not None or jobs is not None or event_port):
+        raise OutflankError(
+            "--event, --event-port and -j are for --uploads; the site itself shows all that are not graded"
+        )
     allow(rules, "serve")
     check_usable(db)
     with address.listen(host, port) as listener, ExitStack() as stack:
@@ -49,9 +57,9 @@ def run(
         if uploads:
             tables = changed(Settings(), {"jobs": jobs}).jobs or max(1, cores() - 1)
             stack.enter_context(sole_uploading_site(db))
-            ladder = StandingLadder(db, *prepare_event(db, event, Console()), tables, say)
+            ladder = StandingLadder(db, *prepare_event(db, event, Console()), tables, event_port, say)
             _introduce(ladder.event, is_local=address.is_loopback(host))
-        Database(db).close()
+        Database(db, create=True).close()
         Site(db, ladder, say).serve(listener, domain or [])
 
 

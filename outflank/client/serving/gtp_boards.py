@@ -1,5 +1,6 @@
 """The games that a GTP controller can keep on an engine's board. Controllers may write passes or leave them out."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, Protocol, TypeAlias
@@ -105,6 +106,11 @@ class _GoGame(NamedTuple):
         return _GoGame(self.state.play(move), self.set_up, (*self.moves, move))
 
 
+def _nearest_komi(komi: float, size: int) -> float:
+    """GTP allows any komi. Areas are whole numbers, so within the board's size a half point gives the same winner."""
+    return max(-size * size, min(komi if komi.is_integer() else math.floor(komi) + 0.5, size * size))
+
+
 class GoBoard:
     """A `GtpBoard` that holds a game of Go as it stood after each command, for `undo`.
 
@@ -112,7 +118,7 @@ class GoBoard:
     """
 
     def __init__(self, rules: Go) -> None:
-        self._rules = rules
+        self._rules, self._komi = rules, float(rules.komi)
         self.commands: Commands = {
             "fixed_handicap": self._fixed_handicap,
             "place_free_handicap": self._fixed_handicap,
@@ -124,11 +130,13 @@ class GoBoard:
 
     def set_size(self, size: int) -> None:
         require(SMALLEST_SIZE <= size <= LARGEST_SIZE, "unacceptable size")
-        self._rules = go_rules(size, max(-size * size, min(self._rules.komi, size * size)))
+        self._rules = go_rules(size, _nearest_komi(self._komi, size))
 
     def set_komi(self, komi: float) -> None:
-        self._rules = go_rules(self._rules.size, komi)
-        self._games = [game._replace(state=replace(game.state, komi=komi)) for game in self._games]
+        require(math.isfinite(komi), "syntax error")
+        self._komi, nearest = komi, _nearest_komi(komi, self._rules.size)
+        self._rules = go_rules(self._rules.size, nearest)
+        self._games = [game._replace(state=replace(game.state, komi=nearest)) for game in self._games]
 
     def clear(self) -> None:
         self._games = [_GoGame(self._rules.new_start())]
@@ -160,7 +168,8 @@ class GoBoard:
         return self._games[-1].state.diagram()
 
     def black_margin(self) -> float:
-        return self._games[-1].state.score
+        state = self._games[-1].state
+        return state.score + state.komi - self._komi
 
     def turn(self, color: Color, seed: int) -> AnyTurn:
         game = self._ready_for(color)

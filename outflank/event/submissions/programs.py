@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from outflank.event.submissions.python_agents import is_test_or_script
 from outflank.support import system
-from outflank.support.decoding import WESTERN, encoding_of
+from outflank.support.decoding import decode
 
 C_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
 C_COMPILER, CPP_COMPILER = ("gcc", "g++") if system.IS_WINDOWS else ("cc", "c++")
@@ -104,7 +104,7 @@ def java_recipes(root: Path, paths: list[Path]) -> list[Recipe]:
     jars = [path for path in paths if path.suffix == ".jar" and "wrapper" not in path.stem]
     if not sources:
         return [Recipe(jar, Path(), run=system.join_command(["java", "-jar", _word(jar)])) for jar in jars]
-    is_western = any(encoding_of(start_of(root / path)) == WESTERN for path in sources)
+    is_western = any(decode(start_of(root / path)).is_western for path in sources)
     class_path = os.pathsep.join([_CLASSES, *(_word(jar) for jar in jars)])
     build = ["javac", *_QUICK_START, "-encoding", "Cp1252" if is_western else "UTF-8", "-proc:none"]
     build += ["-cp", class_path, "-d", _CLASSES, *(_word(path) for path in sources)]

@@ -1,7 +1,6 @@
 """Games of Go from SGF, from a folder or an archive of SGF files, and from the formats that any game has."""
 
 import io
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -15,25 +14,20 @@ from outflank.games.records.file_text import text_of
 from outflank.games.records.notes import Notes
 from outflank.games.records.reading import OnBad, errors_in, parsed, records_in_text, text_in
 from outflank.games.records.record import Record
-from outflank.games.records.splitting import without_fences
+from outflank.games.records.splitting import SGF_START, without_fences
+from outflank.games.reversi.records.sgf import looks_like_reversi
 from outflank.games.rules import Rules
 from outflank.support.errors import OutflankError
 from outflank.support.files import open_binary
 
-_SGF_START = re.compile(r"\(\s*;")
 _HEAD_BYTES = 8192
 
 
 def begins_a_game_of_go(head: bytes) -> bool:
-    """SGF without GM means Go, but an 8x8 board or squares like f5 mean Othello."""
+    """SGF without GM means Go, unless its moves show that it is Reversi."""
     text = head[:_HEAD_BYTES].replace(b"\0", b"").decode("latin-1")  # its ASCII, in any encoding
-    if not (start := _SGF_START.search(text)) or re.search(r'[{"]', text[: start.start()]):
-        return False
-    if game := re.search(r"(?<![A-Z])GM\s*\[\s*(\w*)", text, re.IGNORECASE):
-        return game[1] == "1"
-    if size := re.search(r"(?<![A-Z])SZ\s*\[\s*(\d+)", text, re.IGNORECASE):
-        return int(size[1][:9]) > 8
-    return re.search(r"(?<![A-Z])[BW]\s*\[([i-s][a-s]|[a-s][i-s])\]", text) is not None
+    game = sgf_nodes.game_of(text)
+    return game == "1" or (game == "" and not looks_like_reversi(text))
 
 
 def holds_go(path: Path) -> bool:
@@ -91,7 +85,7 @@ def games_in_text(
     text: str, source: str, rules: Rules, notes: Notes, on_bad: OnBad | None = None
 ) -> Iterator[tuple[int, Record]]:
     text, given = without_fences(text), _as_go(rules)
-    if _SGF_START.search(text) and not text.lstrip("\ufeff \t\n").startswith(("{", "[")):
+    if SGF_START.search(text) and not text.lstrip("\ufeff \t\n").startswith(("{", "[")):
         yield from parsed(sgf_nodes.split(text), partial(sgf.parse, given=given), source, notes, on_bad)
     else:
         yield from records_in_text(text, source, given, notes, on_bad)

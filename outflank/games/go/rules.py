@@ -12,7 +12,7 @@ from outflank.games.random_play import MOST_OPENINGS
 from outflank.games.registry import rules_for
 from outflank.games.rules import Moves, Rules
 from outflank.games.spec import GO, RulesSpec
-from outflank.games.wire import Wire
+from outflank.games.wire import GameCopy, Wire
 from outflank.support.errors import OutflankError
 from outflank.support.options import in_range
 
@@ -20,7 +20,15 @@ DEFAULT_SIZE, DEFAULT_KOMI = 19, 7.5
 _LONGEST_OPENING = 4
 
 
+class _GameCopy(GameCopy):
+    def as_asked(self, state: CheckedState) -> CheckedState:
+        """A turn after two passes means that play has resumed."""
+        return (state.is_over and state.resumed()) or state
+
+
 class _Wire(Wire):
+    copy_type = _GameCopy
+
     def exec_move(self, rules: Rules, position: GoState, line: str) -> str | None:
         """A point that is taken is an answer too, and so is refused at once."""
         word = next(iter(line.split()), "")
@@ -58,7 +66,11 @@ class Go(Rules):
         return [None if state.why_illegal(move) else state.play(move) for state, move in plays]
 
     def why_illegal(self, state: Any, move: int) -> str:
-        return f"{self.illegal_move_name(move)} {state.why_illegal(move)}"
+        return str(state.why_illegal(move))
+
+    def movers(self, set_up: str | None, moves: Moves) -> dict[int, int]:
+        first = self.state_after(set_up, ()).player
+        return {ply: (first + ply) % 2 for ply, move in enumerate(moves) if move >= 0}
 
     def set_up(self, text: str) -> GoState:
         written = "".join(text.replace("/", " ").split()).upper() or " "
@@ -89,6 +101,9 @@ class Go(Rules):
 
     def move_names(self, state: CheckedState, moves: Moves) -> list[str]:
         return [self.illegal_move_name(move) for move in moves]
+
+    def written(self, set_up: str | None, moves: Moves) -> str:
+        return " ".join(map(self.start.move_name, moves))
 
     def game_key(self, set_up: str | None, moves: Moves) -> bytes:
         return f"{set_up or ''} {self.transcript(moves)}".encode()

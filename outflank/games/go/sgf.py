@@ -1,8 +1,7 @@
 """Games of Go in SGF, with their size, komi, handicap and set-up stones."""
 
-import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from string import ascii_lowercase
@@ -10,20 +9,20 @@ from typing import BinaryIO
 
 from outflank.games.go.board import points_in, set_of
 from outflank.games.go.rules import DEFAULT_SIZE, Go, go_rules, set_up_text
+from outflank.games.go.sgf_results import komi_in, take_stated_result
 from outflank.games.go.state import GoState
 from outflank.games.records import properties, sgf_nodes
 from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.records.record import Record
-from outflank.games.records.sgf_nodes import CAUSES, SET_UP, Node
-from outflank.games.terms import COLORS, Color, Termination
+from outflank.games.records.sgf_nodes import SET_UP, Node
+from outflank.games.terms import COLORS
 from outflank.support.errors import OutflankError
 from outflank.support.text import shorten
 
 _PROPERTIES = sgf_nodes.DETAILS | {"rule_set": "RU"}
 _LETTERS = ("B", "W")
-_RESULT = re.compile(r"([BW])[A-Z]*\s*\+\s*(?:(\d{1,4}(?:\.\d+)?)|([A-Z]))?")
+_TERRITORIES = ("TB", "TW")
 _OWN_RULE_SET = "Chinese"  # the nearest of the names that programs know
-_FOX_KOMI_UNIT = 100
 
 
 @cache
@@ -40,38 +39,38 @@ def _moves_by_name(size: int) -> dict[str, int]:
 
 def parse(text: str, notes: Notes, given: Go) -> Record:
     """A game without a komi of its own takes that of `given`."""
-    nodes = sgf_nodes.main_line(text, {*_PROPERTIES.values(), "KM", "HA"}, notes)
+    nodes = sgf_nodes.main_line(text, {*_PROPERTIES.values(), "KM", "HA", *_TERRITORIES}, notes)
     values = sgf_nodes.first_values(nodes)
     sgf_nodes.check_game(values, "1")
-    rules = _rules_in(values, given, notes)
+    komi = komi_in(values, given.komi, notes)
+    rules = _rules_in(values, komi.points)
     plays = list(_plays(nodes, rules.size))
     start = _start(nodes, values, rules, plays[0][0] if plays else None, notes)
     moves, last = _replayed(start, plays, rules, notes)
+    for removal in _removals(nodes[-1], last):
+        moves.append(removal)
+        last = last.play(removal)
     record = Record.of(rules, None if start == rules.start else set_up_text(start), tuple(moves))
     details = {detail: values[name] for detail, name in _PROPERTIES.items() if name in values}
     properties.take_details(record, details)
     if record.tags.get("rule_set") == _OWN_RULE_SET:
         del record.tags["rule_set"]
-    record.take_result(last)
-    _take_stated_result(record, values.get("RE", "").strip(), details, notes)
+    if stated := values.get("RE", "").strip():
+        take_stated_result(record, stated, details, komi, notes)
+    elif last.is_over:
+        notes.add("a game without a result (RE) was counted as its board stands")
+        record.take_result(last)
     return record
 
 
-def _rules_in(values: Mapping[str, str], given: Go, notes: Notes) -> Go:
+def _rules_in(values: Mapping[str, str], komi: float) -> Go:
     width, _, height = values.get("SZ", "").replace(" ", "").partition(":")
     try:
         size = int(width or DEFAULT_SIZE)
-        komi = float(values.get("KM", "").replace(",", ".").strip() or given.komi)
     except ValueError:
-        raise BadGameError("its SZ or its KM is not a number") from None
+        raise BadGameError("its SZ is not a number") from None
     if height not in ("", width):
         raise BadGameError(f"its board is {size}x{shorten(height, 10)}, and only square boards are supported")
-    if math.isfinite(komi) and abs(komi) > _FOX_KOMI_UNIT and komi % 25 == 0:
-        notes.add("a komi such as 650 was read as 6.5, as the Fox server means it")
-        komi /= _FOX_KOMI_UNIT
-    if 4 * komi % 2 == 1:
-        notes.add("a komi such as 3.75 was read as that many stones, which is twice as many points")
-        komi *= 2
     try:
         return go_rules(size, komi)
     except OutflankError as error:
@@ -132,28 +131,32 @@ def _points(value: str, size: int) -> list[int]:
         return []
     corners = [_moves_by_name(size).get(part.strip().lower(), size * size) for part in value.split(":", 1)]
     if size * size in corners:
-        raise BadGameError(f"its set-up names {shorten(value, 20)!r}, which is not a point of the board")
+        raise BadGameError(f"it names {shorten(value, 20)!r}, which is not a point of the board")
     return sgf_nodes.rectangle(corners, size)
 
 
 def _replayed(
     start: GoState, plays: list[tuple[int, int]], rules: Go, notes: Notes
 ) -> tuple[list[int], GoState]:
-    """Passes count only where they change who moves, or end the game, since some rules let play go on."""
+    """Passes that the rules have no place for are left out, and missing ones are added."""
     state, moves, passing = start, [], start.pass_move
     last_stone = max((number for number, (_, move) in enumerate(plays, 1) if move != passing), default=0)
+    passes = 0
     for number, (player, move) in enumerate(plays[:last_stone], 1):
         if move == passing:
+            passes += 1
             continue
-        if player != state.player:
+        needed = int(player != state.player)
+        for _ in range(needed + 2 if passes == needed + 2 else needed):  # play may resume after two
             moves.append(passing)
             state = state.play(passing)
-        if state.why_illegal(move):
-            raise BadGameError(f"move {number}: {rules.why_illegal(state, move)}")
+        if why := state.why_illegal(move):
+            raise BadGameError(f"move {number}: {state.move_name(move)} {why}")
         moves.append(move)
-        state = state.play(move)
-    for _ in plays[last_stone:]:
-        if not state.is_over:
+        state, passes = state.play(move), 0
+    passes = len(plays) - last_stone
+    for _ in range(4 if passes == 4 else min(passes, 2)):
+        if not state.why_illegal(passing):
             moves.append(passing)
             state = state.play(passing)
     if len(moves) != len(plays):
@@ -161,18 +164,15 @@ def _replayed(
     return moves, state
 
 
-def _take_stated_result(record: Record, stated: str, details: Mapping[str, str], notes: Notes) -> None:
-    """It outranks the count of the board, since the players may have agreed that some stones are dead."""
-    if stated.upper() in ("0", "DRAW", "JIGO"):
-        record.termination, record.winner, record.margin = Termination.NORMAL, None, 0
-    elif result := _RESULT.match(stated.upper()):
-        letter, points, cause = result.groups()
-        record.winner = Color.BLACK if letter == "B" else Color.WHITE
-        record.termination = properties.cause_in(details, CAUSES.get(cause)) or Termination.NORMAL
-        lead = float(points or 0) * (1 if letter == "B" else -1)
-        record.margin = lead or None
-    elif stated.upper() not in ("", "?", "VOID"):
-        notes.add("a result that is not written as B+3.5, W+R or 0 was not read")
+def _removals(node: Node, last: GoState) -> list[int]:
+    """SGF marks a dead stone as the opponent's territory."""
+    if not last.is_over:
+        return []
+    black, white = (
+        set_of(point for value in node.get(name, ()) for point in _points(value, last.size))
+        for name in _TERRITORIES
+    )
+    return last.removals(points_in(black & last.stones[1] | white & last.stones[0]))
 
 
 def as_text(record: Record, notes: Notes) -> str:
@@ -186,17 +186,35 @@ def as_text(record: Record, notes: Notes) -> str:
     if black.bit_count() > 1 and not white and start.player == 1:
         root["HA"] = str(black.bit_count())
     parts = [f"(;GM[1]FF[4]CA[UTF-8]SZ[{rules.size}]", sgf_nodes.written(root, notes)]
-    for name, stones in (("AB", black), ("AW", white)):
-        if stones:
-            parts.append(name + "".join(f"[{names[point]}]" for point in points_in(stones)))
+    parts += (_listed("AB", black, names), _listed("AW", white, names))
     if record.set_up:
         parts.append(f"PL[{_LETTERS[start.player]}]")
-    for ply, move in enumerate(record.moves):
+    for ply, move in enumerate(record.played):
         player = (start.player + ply) % 2
         parts.append(f";{_LETTERS[player]}[{names[move]}]")
         if ply in record.thinking:
             parts.append(sgf_nodes.written(sgf_nodes.move_values(record, ply, COLORS[player]), notes))
+    if record.removed:
+        parts += (_listed(*marks, names) for marks in zip(_TERRITORIES, _territories(record), strict=True))
     return f"{''.join(parts)})\n"
+
+
+def _territories(record: Record) -> tuple[int, int]:
+    """Each side's has the points of the opponent's dead stones, also where those lay on neutral ground."""
+    before, after = (
+        record.rules.state_after(record.set_up, moves) for moves in (record.played, record.moves)
+    )
+    assert isinstance(before, GoState) and isinstance(after, GoState)
+    (black, white), dead = after.areas, set_of(record.removed)
+    empty_before = ~(before.stones[0] | before.stones[1])
+    return (
+        black & ~white & empty_before | dead & before.stones[1],
+        white & ~black & empty_before | dead & before.stones[0],
+    )
+
+
+def _listed(name: str, points: int, names: Sequence[str]) -> str:
+    return name + "".join(f"[{names[point]}]" for point in points_in(points)) if points else ""
 
 
 def write(records: Iterable[Record], stream: BinaryIO, notes: Notes) -> None:

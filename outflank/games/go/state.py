@@ -1,12 +1,13 @@
 """A position of Go, under the Tromp-Taylor rules without suicide."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
 
 from outflank.games.checked_state import CheckedState
-from outflank.games.go.board import Board, board_of, points_in
+from outflank.games.go.board import Board, board_of, points_in, set_of
 from outflank.games.go.look import diagram_of, look_of
 from outflank.games.look import Look
 
@@ -27,7 +28,8 @@ class _Earlier(NamedTuple):
 class GoState(CheckedState):
     """The stones, the player to move, and the earlier boards, which no move may repeat.
 
-    A move is a point, counted along the rows from the top left, or `pass_move`.
+    A move is a point, counted along the rows from the top left, or `pass_move`. Two passes end the game, but the
+    referee may resume it, and then two more end it for good. After the end, its moves take off the dead stones.
     """
 
     size: int = 19
@@ -41,6 +43,8 @@ class GoState(CheckedState):
     last_move: int | None = field(default=None, compare=False)
     captures: tuple[int, int] = field(default=(0, 0), compare=False)
     """How many stones Black and White have taken. They do not count in the score."""
+    resumed_at: int | None = None
+    """The `move_count` at which play last went on after two passes."""
     _earlier: tuple[_Earlier, ...] = field(default=(), compare=False, repr=False)
 
     @property
@@ -58,7 +62,26 @@ class GoState(CheckedState):
 
     @property
     def is_over(self) -> bool:
-        return self.passes >= 2 or self.move_count >= MOST_MOVES_A_POINT * self.pass_move
+        return (self.passes == 2 and self.resumed_at != self.move_count) or self._is_over_for_good
+
+    @property
+    def _is_over_for_good(self) -> bool:
+        return self.passes >= 4 or self.player == self.CHANCE or self._is_at_the_limit
+
+    @property
+    def _is_at_the_limit(self) -> bool:
+        return self.move_count >= MOST_MOVES_A_POINT * self.pass_move
+
+    def resumed(self) -> "GoState | None":
+        return None if self._is_over_for_good else replace(self, resumed_at=self.move_count)
+
+    def removals(self, stones: Iterable[int]) -> list[int]:
+        """A stone is dead with its whole group. Points without a stone are passed over."""
+        if self._is_at_the_limit:
+            return []
+        named = set_of(point for point in stones if 0 <= point < self.pass_move)
+        groups = sum(self._geometry.connected(named, own) for own in self.stones)
+        return [~point for point in points_in(groups)]
 
     @cached_property
     def legal_moves(self) -> list[int]:
@@ -73,26 +96,45 @@ class GoState(CheckedState):
     @property
     def score(self) -> float:
         """Black's area less White's and the komi. Every stone on the board counts as alive."""
-        board, empty = self._geometry, self._empty
-        black, white = (stones | board.connected(board.beside(stones), empty) for stones in self.stones)
+        black, white = self.areas
         return black.bit_count() - white.bit_count() - self.komi
 
+    @property
+    def areas(self) -> tuple[int, int]:
+        """Each side's stones and the empty points that reach them. Neutral points are in both."""
+        board, empty = self._geometry, self._empty
+        black, white = (stones | board.connected(board.beside(stones), empty) for stones in self.stones)
+        return black, white
+
     def play(self, move: int) -> "GoState":
+        if move < 0:
+            return self._without(1 << ~move)
         size, komi, opponent, count = self.size, self.komi, 1 - self.player, self.move_count + 1
+        resumed_at = self.move_count if self.passes == 2 else self.resumed_at
         if move == self.pass_move:
-            passes = self.passes + 1
+            passes, earlier = self.passes + 1, self._earlier
             return GoState(
-                size, komi, self.stones, opponent, passes, count, move, self.captures, self._earlier
+                size, komi, self.stones, opponent, passes, count, move, self.captures, resumed_at, earlier
             )
         stones = self._stones_after(1 << move)
-        taken = (self.stones[opponent] ^ stones[opponent]).bit_count()
-        by_black, by_white = self.captures
-        captures = (by_black, by_white + taken) if self.player else (by_black + taken, by_white)
-        return GoState(size, komi, stones, opponent, 0, count, move, captures, self._boards_so_far())
+        captures = self._captures_by(stones)
+        return GoState(
+            size, komi, stones, opponent, 0, count, move, captures, resumed_at, self._boards_so_far()
+        )
+
+    def _without(self, stone: int) -> "GoState":
+        stones = self.stones[0] & ~stone, self.stones[1] & ~stone
+        return replace(self, stones=stones, player=self.CHANCE, captures=self._captures_by(stones))
+
+    def _captures_by(self, after: tuple[int, int]) -> tuple[int, int]:
+        (black, white), (by_black, by_white) = self.stones, self.captures
+        return by_black + (white & ~after[1]).bit_count(), by_white + (black & ~after[0]).bit_count()
 
     def why_illegal(self, move: int) -> str | None:
-        """None for a legal move. It is quicker than listing them all."""
-        if self.is_over:
+        """None for a move that a record may hold here. It is quicker than listing them all."""
+        if move < 0 and self.is_over:
+            return None if move in self.removals([~move]) else "takes off a stone that is not there"
+        if self._is_over_for_good:
             return "comes after the end of the game"
         if move == self.pass_move:
             return None
@@ -121,7 +163,8 @@ class GoState(CheckedState):
         return moves[:-1] if moves[-1:] == [self.pass_move] else [*moves, self.pass_move]
 
     def move_name(self, move: int) -> str:
-        return self._geometry.names[move]
+        names = self._geometry.names
+        return names[move] if move >= 0 else f"dead:{names[~move]}"
 
     def move_named(self, name: str) -> int | None:
         move = self._geometry.moves_by_name.get(name.strip().lower())

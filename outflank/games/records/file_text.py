@@ -5,7 +5,7 @@ import io
 import re
 
 from outflank.games.records.notes import Notes
-from outflank.support.decoding import WESTERN, check_encoding, encoding_of
+from outflank.support.decoding import check_encoding, decode
 from outflank.support.errors import OutflankError
 
 _DECLARED = re.compile(rb"(?<![A-Z])CA\s*\[\s*([\w.:-]{1,40})\s*\]")
@@ -37,14 +37,16 @@ def text_of(data: bytes, encoding: str | None, notes: Notes) -> str:
 
 
 def _decoded(data: bytes, notes: Notes) -> str:
-    encoding = encoding_of(data)
-    if encoding == WESTERN:
-        if declared := _declared_encoding(data):
-            encoding = declared
-        else:
-            notes.say(
-                "text that is not Unicode was read as Windows-1252; if names look wrong, give --encoding"
-            )
+    text, is_western = decode(data)
+    if re.match("(.\0){4}|(\0.){4}", text, re.DOTALL) and text[:8].strip("\0"):
+        raise OutflankError(
+            "it may be UTF-16 without a byte order mark; give --encoding utf-16-le or utf-16-be"
+        )
+    if not is_western:
+        return text
+    if not (encoding := _declared_encoding(data)):
+        notes.say("text that is not Unicode was read as Windows-1252; if names look wrong, give --encoding")
+        return text
     text = data.decode(encoding, "replace")
     if "\ufffd" in text:
         notes.say(

@@ -11,7 +11,7 @@ from outflank.games.checked_state import CheckedState
 from outflank.games.records.json_thinking import take_thinking, thinking_fields
 from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.records.record import Record
-from outflank.games.registry import rules_for
+from outflank.games.registry import checked_rules_for
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, OPENSPIEL, parse_rules
 from outflank.games.terms import Color, Termination, winner_by
@@ -70,12 +70,24 @@ def parse(value: Any, notes: Notes, given: Rules | None = None) -> Record:
         record.termination = line.termination or Termination.UNFINISHED
     else:
         set_up = fields.pop("start", None) if rules.has_set_ups else None
+        if rules.is_counted_by_agreement and _are_points(fields.get("removed")):
+            line.moves = [*_words(line.moves), *(~point for point in fields.pop("removed"))]
         record = _with_result(line, rules, None if set_up is None else str(set_up), notes)
     record.id = "" if line.id is None else str(line.id)
     record.black, record.white = line.black or "", line.white or ""
+    if _has_other_colors(line, record):
+        record.black, record.white = record.white, record.black
     take_thinking(record, fields)
     record.tags = tags_among(fields, _Line.__struct_fields__) | line.tags
     return record
+
+
+def _are_points(value: Any) -> bool:
+    return isinstance(value, list) and all(type(point) is int and point >= 0 for point in value)
+
+
+def _words(moves: list[int | str] | str) -> Sequence[int | str]:
+    return moves.split() if isinstance(moves, str) else moves
 
 
 def _rules_of(line: _Line, given: Rules | None) -> Rules:
@@ -85,15 +97,15 @@ def _rules_of(line: _Line, given: Rules | None) -> Rules:
         return given
     named = parse_rules(line.rules)
     if given is None:
-        return rules_for(named)
+        return checked_rules_for(named)
     if named.name != given.spec.name:
         raise OutflankError(f"it is a game of {shorten(named.name, 80)}, not of {given.spec.name}")
-    return rules_for(structs.replace(given.spec, options=named.options))
+    return checked_rules_for(structs.replace(given.spec, options=named.options))
 
 
 def _with_result(line: _Line, rules: Rules, set_up: str | None, notes: Notes) -> Record:
     """The board decides a game that was played out. Any other needs a cause, or it stays unfinished."""
-    record = replayed(rules, line.moves.split() if isinstance(line.moves, str) else line.moves, set_up)
+    record = replayed(rules, _words(line.moves), set_up)
     if line.termination not in (None, Termination.NORMAL, Termination.UNFINISHED):
         if line.winner is None and rules.player_count == 2:
             raise BadGameError(f"its termination is {line.termination}, but it names no winner")
@@ -102,14 +114,25 @@ def _with_result(line: _Line, rules: Rules, set_up: str | None, notes: Notes) ->
     elif rules.is_counted_by_agreement and (line.winner or line.margin is not None):
         record.termination, record.margin = Termination.NORMAL, line.margin
         record.winner = line.winner or winner_by(line.margin or 0)
+    elif rules.is_counted_by_agreement and line.termination is Termination.UNFINISHED:
+        record.termination, record.winner, record.margin = Termination.UNFINISHED, None, None
     elif record.termination is Termination.UNFINISHED:
         if line.termination is Termination.NORMAL:
             raise BadGameError(
                 f"its termination is normal, but the game is not over after move {len(record.moves)}"
             )
+    elif _has_other_colors(line, record):
+        notes.add("the players' colours were swapped, so that Black moves first")
     elif line.winner not in (None, record.winner) or line.margin not in (None, record.margin):
         notes.add("the recorded result differs from the board's, which was kept")
     return record
+
+
+def _has_other_colors(line: _Line, record: Record) -> bool:
+    """In records of 0.2, White may move first in a game of OpenSpiel that chance begins."""
+    rules = record.rules
+    begins_by_chance = rules.spec.target.startswith(OPENSPIEL) and rules.start.player == rules.start.CHANCE
+    return bool(begins_by_chance and line.winner and record.margin and line.margin == -record.margin)
 
 
 def replayed(rules: Rules, written: Sequence[int | str], set_up: str | None = None) -> Record:

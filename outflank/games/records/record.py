@@ -44,6 +44,16 @@ class Record:
         return self.first_position
 
     @property
+    def removed(self) -> list[int]:
+        """In Go: the points whose dead stones came off. The last of `moves` record that."""
+        return [~move for move in self.moves if move < 0] if self.rules.is_counted_by_agreement else []
+
+    @property
+    def played(self) -> Moves:
+        """The moves without those removals."""
+        return self.moves[: len(self.moves) - len(self.removed)]
+
+    @property
     def was_given_up(self) -> bool:
         """Lost by resignation or forfeit, not on the board."""
         return self.termination not in (Termination.NORMAL, Termination.UNFINISHED)
@@ -61,7 +71,9 @@ class Record:
 
     def game_fields(self) -> dict[str, object]:
         """The keys of its JSON that depend on the game."""
-        fields: dict[str, object] = {"moves": self.for_json(self.moves), "rules": self.rules.spec.title}
+        fields: dict[str, object] = {"moves": self.for_json(self.played), "rules": self.rules.spec.title}
+        if self.removed:
+            fields["removed"] = self.removed
         return fields | {"start": self.set_up} if self.set_up else fields
 
 

@@ -9,7 +9,7 @@ from sgfmill import sgf_grammar
 from outflank.games.records import properties
 from outflank.games.records.notes import GIVEN_MOVES, THINKING, BadGameError, Notes
 from outflank.games.records.record import Record
-from outflank.games.records.splitting import trees
+from outflank.games.records.splitting import SGF_START, trees
 from outflank.games.terms import Color, Termination
 from outflank.support.text import shorten
 
@@ -48,6 +48,7 @@ def split(text: str) -> Iterator[str]:
 def main_line(text: str, understood: Collection[str], notes: Notes) -> list[Node]:
     """`understood` are the properties that the caller reads, beyond the moves, the set-up and the result."""
     text = _VALUE_OR_SMALL_NAME.sub(lambda match: match[1].upper() if match[1] else match[0], text)
+    text = re.sub(r"^\(\s*+(?!;)", "(;", text)
     try:
         tree = sgf_grammar.parse_sgf_game(text.encode())
     except ValueError as error:
@@ -69,6 +70,14 @@ def main_line(text: str, understood: Collection[str], notes: Notes) -> list[Node
 
 def first_values(nodes: list[Node]) -> dict[str, str]:
     return {name: found[0] for node in reversed(nodes) for name, found in node.items()}
+
+
+def game_of(head: str) -> str | None:
+    """The GM of the game that a text begins with: "" if it has none, and None if the text is no SGF."""
+    if not (start := SGF_START.search(head)) or re.search(r'[{"]', head[: start.start()]):
+        return None
+    game = re.search(r"(?<![A-Z])GM\s*\[\s*(\w*)", next(split(head[start.start() :])), re.IGNORECASE)
+    return game[1] if game else ""
 
 
 def check_game(values: Mapping[str, str], wanted: str) -> None:

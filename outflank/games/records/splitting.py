@@ -8,7 +8,9 @@ from outflank.support.errors import OutflankError
 
 _LINE = re.compile(r"[^\n]*+\n|[^\n]++")
 _MARKDOWN_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
-_TREE_START = re.compile(r"\(\s*;")
+SGF_START = re.compile(r"\(\s*+(?:;|(?=[A-Z]{1,2}\s*+\[))")
+"""Some programs leave out the first semicolon."""
+_GGF_START = re.compile(r"\(\s*;")
 # A value that never closes matches to the end of the text, so nothing is scanned twice.
 _SGF_TOKEN = re.compile(r"\[(?:[^\\\]]++|\\.?)*+\]?|[()]", re.DOTALL)
 _GGF_TOKEN = re.compile(r"\[[^\]]*+\]?|[()]")
@@ -32,9 +34,9 @@ def lines_of(text: str) -> Iterator[str]:
 
 def trees(text: str, *, is_sgf: bool) -> Iterator[str]:
     """Each `(; ... )`. One that is cut short is yielded as it is, for its parser to refuse."""
-    at = 0
+    at, beginning = 0, SGF_START if is_sgf else _GGF_START
     while at < len(text):
-        start = found.start() if (found := _TREE_START.search(text, at)) else len(text)
+        start = found.start() if (found := beginning.search(text, at)) else len(text)
         # Whatever lies between two trees is ignored, unless it is the rest of a game that lost its head.
         if re.search(r"[BW]\[", between := text[at:start]):
             yield between[:RECORD_LENGTH]

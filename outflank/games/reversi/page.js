@@ -36,8 +36,8 @@ function replayTranscript(setUp, transcript, usual) {
     // Transcripts leave passes out, so a move that flips nothing is the other side's.
     if (!flipped(board, placed, mover).length) mover = other(mover);
     for (const square of [placed, ...flipped(board, placed, mover)]) board[square] = mover;
+    frames.push({ ...frame(move, placed), mover: "XO".indexOf(mover) });
     mover = other(mover);
-    frames.push(frame(move, placed));
   }
   return frames;
 }

@@ -43,6 +43,11 @@ class Reversi(Rules):
     def advance(self, plays: Sequence[tuple[Any, int]]) -> Sequence[CheckedState | None]:
         return advance(plays)
 
+    def why_illegal(self, state: Any, move: int) -> str:
+        if not 0 <= move < 64:
+            return "is not on the board"
+        return "is on a square that is taken" if (state.black | state.white) >> move & 1 else "flips no disc"
+
     def set_up(self, text: str) -> ReversiState:
         return ReversiState.of(Position.parse(text))
 

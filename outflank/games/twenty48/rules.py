@@ -42,6 +42,10 @@ class Twenty48(Rules):
     def new_start(self) -> Position:
         return START
 
+    def why_illegal(self, state: Any, move: int) -> str:
+        is_a_slide = move in DIRECTIONS and state.player != state.CHANCE
+        return "moves no tile" if is_a_slide else super().why_illegal(state, move)
+
     def set_up(self, text: str) -> Position:
         return Position(read_board(text))
 

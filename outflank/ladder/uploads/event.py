@@ -88,7 +88,7 @@ def _why_closed(event: StoredEvent) -> str | None:
 
 def _start(path: Path, console: Console) -> int:
     given = {"move_time": limits.MOVE_TIME, "memory": limits.MEMORY_MEGABYTES, "sandbox": True}
-    settings = new_settings({"title": "Standing ladder", **given})
+    settings = new_settings({"title": "Standing ladder", "port": 0, **given})
     return start_event([parse_one("random"), parse_one("greedy")], settings, path, console)
 
 

@@ -50,8 +50,11 @@ class _Run(Console):
 class Player:
     """Holds the standing ladder's event and the built submissions, which later runs use again."""
 
-    def __init__(self, path: Path, key: str, jobs: int, store: FileStore, woken: threading.Event) -> None:
+    def __init__(
+        self, path: Path, key: str, jobs: int, port: int, store: FileStore, woken: threading.Event
+    ) -> None:
         self._path, self._key, self._jobs, self._store, self._woken = path, key, jobs, store, woken
+        self._port = port
         self._patience = _SHORTEST_RUN_SECONDS
         """How long a run may go without finishing a game. It doubles until one does."""
 
@@ -78,7 +81,7 @@ class Player:
 
     def _run(self) -> None:
         run = _Run(self._woken, self._patience)
-        overrides = {"jobs": self._jobs, "batch": 1, "sandbox": True}
+        overrides = {"jobs": self._jobs, "port": self._port, "batch": 1, "sandbox": True}
         try:
             resume_event(self._path, None, run, overrides, store=self._store, key=self._key)
         except KeyboardInterrupt:
@@ -90,4 +93,6 @@ class Player:
 
 if __name__ == "__main__":
     with suppress(KeyboardInterrupt), temporary_store() as files:
-        Player(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]), files, take_orders()).play_for_ever()
+        Player(
+            Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]), int(sys.argv[4]), files, take_orders()
+        ).play_for_ever()

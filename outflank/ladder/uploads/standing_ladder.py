@@ -28,16 +28,18 @@ class StandingLadder:
     The queue is in the database, so nothing is lost when they stop. Call `start`, `wake` after each upload, and `stop`.
     """
 
-    def __init__(self, path: Path, event: int, key: str, jobs: int, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, path: Path, event: int, key: str, jobs: int, port: int, say: Callable[[str], None]
+    ) -> None:
         self.event, self.key = event, key
         self.checking: int | None = None
         """The upload whose check is running."""
-        self._path, self._jobs, self._say = path, jobs, say
+        self._path, self._for_the_player, self._say = path, (jobs, port), say
         self._woken, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="outflank-uploads", daemon=True)
 
     def start(self) -> None:
-        self._player = self._child("player", self._jobs)
+        self._player = self._child("player", *self._for_the_player)
         self._thread.start()
 
     def wake(self) -> None:
@@ -49,8 +51,8 @@ class StandingLadder:
         self._thread.join()
         _end(self._player)
 
-    def _child(self, module: str, argument: int, output: int | None = None) -> subprocess.Popen[bytes]:
-        arguments = map(str, (self._path, self.key, argument))
+    def _child(self, module: str, *numbers: int, output: int | None = None) -> subprocess.Popen[bytes]:
+        arguments = map(str, (self._path, self.key, *numbers))
         command = python_module(f"outflank.ladder.uploads.{module}", *arguments)
         return subprocess.Popen(
             command,
@@ -88,11 +90,11 @@ class StandingLadder:
                 f"Warning: the process that plays the ladder {exit_reason(code)}, and is started again."
             )
             _end(self._player)
-            self._player = self._child("player", self._jobs)
+            self._player = self._child("player", *self._for_the_player)
 
     def _check(self, uploads: Uploads, upload: Upload) -> None:
         checker, deadline = (
-            self._child("checker", upload.id, subprocess.PIPE),
+            self._child("checker", upload.id, output=subprocess.PIPE),
             time.monotonic() + limits.CHECK_SECONDS,
         )
         self.checking = upload.id

@@ -67,12 +67,12 @@ def _go_games(path: Path) -> Iterator[Sequence[int] | str]:
         assert isinstance(record.rules, Go)
         if record.rules.size != GO.board_size:
             yield "not on a 19x19 board"
-        elif not record.moves:
+        elif not record.played:
             yield "without moves"
         elif record.set_up is None:
-            yield record.moves
+            yield record.played
         elif handicap := handicap_as_moves(record.rules.set_up(record.set_up)):
-            yield (*handicap, *record.moves)
+            yield (*handicap, *record.played)
         else:
             yield "with set-up stones other than a handicap"
     for _ in problems:

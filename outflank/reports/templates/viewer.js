@@ -53,6 +53,9 @@ function showMove(wanted) {
   drawBoard(element("board"), frames[move]);
   element("players").replaceChildren(...namesIn(game).map((name, side) => drawnPlayer(name, side, game.sides.length, frames[move].whole)));
   element("caption").textContent = move ? `Move ${move} of ${length}: ${frames[move].move}${thoughtsAt(move)}` : "Start";
+  const mover = frames[move].mover ?? game.movers?.[move];
+  const color = game.sides.length === 2 && ["Black", "White"][mover];
+  element("mover").textContent = color ? `${namesIn(game)[mover]} made this move, as ${color}.` : "";
   for (const line of element("scores").querySelectorAll(".now")) for (const end of ["x1", "x2"]) line.setAttribute(end, move);
   viewer.onMove();
 }

@@ -1,6 +1,7 @@
 "use strict";
 // The live boards: all of them, or one for a projector. boards.py writes the messages.
-const live = { base: element("live").dataset.base, showsOne: "showsOne" in element("live").dataset, stream: null, message: null };
+const live = { base: element("live").dataset.base, showsOne: "showsOne" in element("live").dataset, stream: null, message: null, idleSince: null };
+const RESULT_MILLISECONDS = 3000;
 
 // A table's games follow each other at one place, so the address names the place.
 const chosenPlace = () => Math.max(1, Math.trunc(new URLSearchParams(location.search).get("board")) || 1) - 1;
@@ -36,7 +37,17 @@ function shownPlaces() {
   return live.showsOne && places.length ? [chosenPlace() % places.length] : places;
 }
 
+// A table has no more games near the end of a round, so the projector moves on to one that has.
+function leaveAnIdleBoard() {
+  const { boards } = live.message;
+  const busy = boards.findIndex((game) => game.inPlay);
+  if (busy < 0 || boards[shownPlaces()[0]].inPlay) return void (live.idleSince = null);
+  live.idleSince ??= performance.now();
+  if (performance.now() - live.idleSince > RESULT_MILLISECONDS) history.replaceState(null, "", `?board=${busy + 1}`);
+}
+
 function drawLive() {
+  if (live.showsOne) leaveAnIdleBoard();
   const { boards, running, live: inPlay } = live.message;
   const places = shownPlaces();
   const tiles = places.map((place) => drawnTile(boards[place], place));
@@ -68,6 +79,7 @@ function stepPlace(by) {
   const count = live.message?.boards.length;
   if (!count) return;
   history.replaceState(null, "", `?board=${((chosenPlace() + by + count) % count) + 1}`);
+  live.idleSince = null;
   drawLive();
 }
 
@@ -81,6 +93,12 @@ if (live.showsOne) {
     if (by && !(event.altKey || event.ctrlKey || event.metaKey)) stepPlace(by);
   });
 }
+// Loading the page again would end its full screen.
+document.addEventListener("otherevent", ({ detail: base }) => {
+  live.base = element("live").dataset.base = base;
+  live.stream?.close();
+  connect();
+});
 document.addEventListener("visibilitychange", connect);
 setInterval(connect, 5000); // a stream that was refused does not come back by itself
 connect();

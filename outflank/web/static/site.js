@@ -19,9 +19,23 @@ function morph(old, fresh) {
 }
 
 function morphChildren(parent, fresh) {
-  const old = [...parent.childNodes];
-  fresh.forEach((child, at) => (old[at] ? morph(old[at], child) : parent.append(child)));
-  for (const child of old.slice(fresh.length)) child.remove();
+  // A child with an id keeps its node, and so the focus, when others come or go before it.
+  const wanted = new Set(fresh.map((node) => node.id));
+  for (const child of [...parent.children]) if (child.id && !wanted.has(child.id)) child.remove();
+  let old = parent.firstChild;
+  for (const child of fresh) {
+    if (!old || (old.id && old.id !== child.id)) parent.insertBefore(child, old);
+    else {
+      const next = old.nextSibling;
+      morph(old, child);
+      old = next;
+    }
+  }
+  while (old) {
+    const next = old.nextSibling;
+    old.remove();
+    old = next;
+  }
 }
 
 async function catchUp(last) {
@@ -30,9 +44,10 @@ async function catchUp(last) {
   const text = await answer.text();
   if (answer.status !== 200 || text === last) return last;
   const page = new DOMParser().parseFromString(text, "text/html");
-  const source = (of) => [of.body.className, of.getElementById("live")?.dataset.base].join();
-  // Such a page needs other scripts, or another event's boards.
-  if ("standsIn" in document.body.dataset || source(page) !== source(document)) return location.reload();
+  // Such a page needs other scripts.
+  if ("standsIn" in document.body.dataset || page.body.className !== document.body.className) return location.reload();
+  const base = page.getElementById("live")?.dataset.base;
+  if (base !== element("live")?.dataset.base) document.dispatchEvent(new CustomEvent("otherevent", { detail: base }));
   document.title = page.title;
   morph(document.querySelector("main"), page.querySelector("main"));
   return text;

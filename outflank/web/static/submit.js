@@ -2,10 +2,28 @@
 // Uploading, and what only the member may see. The token stays in this tab, and is sent only in a header.
 const member = { overview: null, shown: "", evidenceDue: 0, isSending: false };
 
-async function ask(path, options = {}) {
+// As `fetch`, which cannot tell how much of a body has been sent.
+function post(path, { headers, body }) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", path);
+    request.setRequestHeader("Authorization", headers.Authorization);
+    request.upload.onprogress = ({ loaded, total }) => showProgress(loaded / total);
+    request.onload = () => resolve(new Response(request.response, { status: request.status, statusText: request.statusText }));
+    request.onerror = reject;
+    request.send(body);
+  });
+}
+
+function showProgress(share) {
+  element("sent").value = share;
+  element("sent-words").textContent = `Sending: ${Math.floor(100 * share)}%`;
+}
+
+async function ask(path, body) {
   const { token } = sessionStorage;
   const headers = { Authorization: `Bearer ${encodeURIComponent(token)}` };
-  const answer = await fetch(path, { ...options, headers }).catch(() => Promise.reject(new Error("the site does not answer")));
+  const answer = await (body ? post : fetch)(path, { headers, body }).catch(() => Promise.reject(new Error("the site does not answer")));
   if (sessionStorage.token !== token) throw new Error(""); // the answer is for whoever has signed out
   if (answer.ok) return answer;
   if (answer.status === 401) signOut();
@@ -29,7 +47,8 @@ function signOut() {
   element("signed-in").hidden = true;
   element("upload").reset();
   tell("");
-  for (const id of ["member", "uploads", "evidence"]) element(id).replaceChildren();
+  for (const id of ["member", "standing", "uploads", "evidence"]) element(id).replaceChildren();
+  element("token").focus();
 }
 
 const agentLink = (name) => Object.assign(made("a", name), { href: `/events/${member.overview.event}/agent?${new URLSearchParams({ name })}` });
@@ -51,7 +70,7 @@ function drawnUpload(upload, isNewest) {
     line.append(made("strong", passed ? "ok" : "FAIL"), ` ${trial}: ${remark}`);
     checks.append(line, ...(details ? [made("pre", details)] : []));
   }
-  if (upload.has_content) checks.append(Object.assign(made("button", "Download this file"), { value: upload.id }));
+  if (upload.has_content) checks.append(Object.assign(made("button", "Download this file"), { value: upload.id, id: `download-${upload.id}` }));
   const card = Object.assign(made("section", "", `upload ${upload.state}`), { id: `upload-${upload.id}` });
   card.append(state, checks);
   return card;
@@ -66,15 +85,17 @@ function drawnTroubles({ forfeits, log }) {
 }
 
 function drawEvidence(evidence) {
-  const parts = [];
+  const [standing, troubles] = [[], []];
   if (evidence) {
-    const line = made("p");
+    const line = made("p", "", "headline");
     line.append(agentLink(evidence.name), `: ${evidence.headline}`);
-    parts.push(made("h2", "Your agent in the ladder"), line);
-    parts.push(...evidence.notes.map((note) => made("p", note, "note")), ...drawnTroubles(evidence));
-    for (const version of evidence.earlier) parts.push(made("h3", `Earlier version: ${version.name}`), ...drawnTroubles(version));
+    standing.push(line, ...evidence.notes.map((note) => made("p", note, "note")));
+    troubles.push(...drawnTroubles(evidence));
+    if (troubles.length) troubles.unshift(made("h2", `${evidence.name} in the ladder`));
+    for (const version of evidence.earlier) troubles.push(made("h3", `Earlier version: ${version.name}`), ...drawnTroubles(version));
   }
-  morphChildren(element("evidence"), parts);
+  morphChildren(element("standing"), standing);
+  morphChildren(element("evidence"), troubles);
 }
 
 async function refresh() {
@@ -108,7 +129,7 @@ async function send(file) {
   if (must_wait) throw new Error(must_wait);
   const body = await file.arrayBuffer().catch(() => Promise.reject(new Error("the file cannot be read, or has changed; choose it again")));
   if (sessionStorage.token !== token) return;
-  await ask(`/api/uploads?${new URLSearchParams({ name: file.name })}`, { method: "POST", body });
+  await ask(`/api/uploads?${new URLSearchParams({ name: file.name })}`, body);
   element("upload").reset();
   await refresh();
 }
@@ -117,10 +138,13 @@ element("upload").onsubmit = telling(async () => {
   const [file] = element("file").files;
   if (member.isSending || !file) return;
   member.isSending = true;
+  showProgress(0);
+  element("sending").hidden = false;
   try {
     await send(file);
   } finally {
     member.isSending = false;
+    element("sending").hidden = true;
   }
 });
 element("uploads").onclick = (event) => {

@@ -100,7 +100,7 @@ def test_a_mutated_file_gives_legal_games_or_a_message(extension, mutations):
 
 
 @pytest.mark.parametrize("extension", RICH)
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
 def test_files_as_people_save_them(extension, encoding):
     text = saved(sample(), extension).read_text().replace("\\u00e9", "é")
     Path("no-extension").write_bytes(f"\n{text}\n\n".replace("\n", "\r\n").encode(encoding))
@@ -184,3 +184,16 @@ def test_the_pgn_of_a_wthor_year_holds_the_same_games():
 def test_every_public_file_reads(folder):
     counts = {path.name: sum(1 for _ in read_games(path)) for path in (DATA / folder).iterdir()}
     assert counts and all(counts.values())
+
+
+def test_utf_16_without_a_mark_needs_its_name():
+    Path("games.txt").write_bytes("f5d6c3\n".encode("utf-16-le"))
+    assert "--encoding utf-16-le" in refusal("convert", "games.txt", "-o", "out.txt")
+    outflank("convert", "games.txt", "-o", "out.txt", "--encoding", "utf-16-le")
+    assert Path("out.txt").read_text() == "f5d6c3\n"
+
+
+def test_the_mark_that_ends_a_problems_moves_is_no_move():
+    board = "OXXX--O-XOXXXOOX--OXOOOXOOOOXXOXOOOXXXXXOOOOOOXX-OOOOOOX--O-X-XO X"
+    (game,) = read_games(Path(write("hard.obf", f"{board}; H1:+16; F8:+6; --:-127;")))
+    assert game.tags["scores"] == "h1:+16 f8:+6"

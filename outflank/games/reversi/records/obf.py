@@ -10,6 +10,7 @@ from outflank.games.reversi.records.replay import read_move, replay
 from outflank.support.text import shorten
 
 _SCORE = re.compile(r"(?:(\w+)\s*:\s*)?([+-]?\d{1,2})")
+_END_OF_THE_MOVES = re.compile(r"--\s*:\s*[+-]?\d+")  # Edax's name for no move, with a score that means none
 # Also too short or too long, so that the error can say what a position is.
 _POSITION = re.compile(r"(?:[XO*.-]\s*+){16,}+", re.IGNORECASE)
 
@@ -37,6 +38,8 @@ def parse(line: str, notes: Notes) -> GameRecord:
     record = replay(b"", start)
     scores = []
     for entry in filter(None, map(str.strip, rest.split(";"))):
+        if _END_OF_THE_MOVES.fullmatch(entry):
+            break
         if not (match := _SCORE.fullmatch(entry)):
             raise BadGameError(f"{shorten(entry, 30)!r} is neither moves nor a scored move, such as G8:+18")
         move, score = match[1], int(match[2])

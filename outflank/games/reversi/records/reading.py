@@ -14,7 +14,7 @@ from outflank.games.records.file_text import text_of
 from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.records.reading import OnBad, Parser, UnknownFormatError, errors_in, parsed, whole
 from outflank.games.records.record import Record
-from outflank.games.records.splitting import lines_of, without_fences
+from outflank.games.records.splitting import SGF_START, lines_of, without_fences
 from outflank.games.reversi.records import ggf, jsonl, obf, pgn, sgf, spreadsheet, transcripts, wthor
 from outflank.games.reversi.records.notation import is_move, is_transcript, read_line
 from outflank.games.reversi.records.record import GameRecord
@@ -43,7 +43,7 @@ _TEXT_FORMATS: dict[str, tuple[Callable[[str], Iterable[Any]], Parser]] = {
 _SIGNATURES = {
     ".json": r"""\s*(\{\s*["']|\[[\s\[]*(["'{\]]|\d+\s*,))""",
     ".ggf": r"[\s\d]*\(\s*;[^;]*?(GM\[[a-z]|BO\[)",
-    ".sgf": r"\s*\(\s*;",
+    ".sgf": rf"\s*{SGF_START.pattern}",
     ".pgn": r'(\s*%.*\n)*+\s*(\[\s*\w+\s+"|1\.[^#{]*\{)',
     ".obf": r"(\s*[%#].*\n)*+\s*[XO*.-]{64}\s*[XO*]",
 }

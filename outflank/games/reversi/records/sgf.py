@@ -15,8 +15,22 @@ from outflank.support.text import shorten
 
 _PROPERTIES = sgf_nodes.DETAILS | {"komi": "KM"}
 _DETAILS = {name: detail for detail, name in _PROPERTIES.items()} | properties.OLD_NAMES
+_TOO_MANY_FOR_COINCIDENCE = 8
 _COLORS = {"B": Color.BLACK, "W": Color.WHITE}
 _NODES = {color: [f";{letter}[{name}]" for name in NAMES] for letter, color in _COLORS.items()}
+
+
+def looks_like_reversi(text: str) -> bool:
+    """For a game that has no GM. A few moves such as `dc` may be legal in Go and in Reversi alike."""
+    tree = next(sgf_nodes.split(text[text.find("(") :]), "")
+    if re.search(r"(?<![A-Z])(A?[BW]\s*\[\s*[a-h][1-8]|BO\[)", tree, re.IGNORECASE):
+        return True
+    try:
+        moves = parse(tree, Notes()).moves
+    except BadGameError:
+        return False
+    has_size = re.search(r"(?<![A-Z])SZ\s*\[", tree, re.IGNORECASE)
+    return len(moves) >= (1 if has_size else _TOO_MANY_FOR_COINCIDENCE)
 
 
 def parse(text: str, notes: Notes) -> GameRecord:
@@ -26,6 +40,8 @@ def parse(text: str, notes: Notes) -> GameRecord:
     if (size := values.get("SZ", "8").strip()) not in ("8", "8:8"):
         size = shorten(size, 10)
         raise BadGameError(f"its board is {size}x{size}; only 8x8 boards are supported")
+    if "GM" not in values:
+        notes.add("a game without GM was read as Reversi; --rules go reads it as Go")
     moves: list[int] = []
     colors: list[Color] = []
     discs: dict[int, str] = {}
@@ -49,7 +65,7 @@ def parse(text: str, notes: Notes) -> GameRecord:
     details = {detail: values[name] for name, detail in _DETAILS.items() if name in values}
     properties.take_details(record, details)
     stated = values.get("RE", "").strip()
-    lead = {"B+": 1, "W+": -1, "0": 0, "DR": 0}.get(stated[:2].upper())
+    lead = 0 if stated.upper() in ("0", "DRAW") else {"B+": 1, "W+": -1}.get(stated[:2].upper())
     apply_result(
         record, stated, lead, properties.cause_in(details, sgf_nodes.CAUSES.get(stated[2:3].upper())), notes
     )
