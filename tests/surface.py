@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import zlib
 from contextlib import chdir
 from pathlib import Path
 
@@ -173,10 +174,55 @@ def seeded_events():
     return events
 
 
+def _write_class():
+    for name in ("ana", "bo"):
+        Path("class").mkdir(exist_ok=True)
+        Path(f"class/{name}.py").write_text(f"# {name}\ndef choose(turn): return turn.legal_moves[0]\n")
+    Path("rubric.toml").write_text('[[baselines]]\nspec = "random"\ngames = 2\nneeds = 0.5\npoints = 1\n')
+
+
+def _events_of_release_2():
+    """Those that the first release could not play."""
+    _write_bots()
+    _write_class()
+    Path("tuned.py").write_text(
+        "import outflank\nclass Tuned(outflank.Agent):\n    def __init__(self, at=1): self.at = at\n"
+        "    def choose(self, turn): return turn.legal_moves[self.at % len(turn.legal_moves)]\n"
+    )
+    commands = {
+        "2048": "ladder random greedy --rules 2048 --games 2",
+        "go": "match random other=random --rules go:size=5 --games 2",
+        "adaptive": "ladder random greedy last.py --format adaptive --total-games 8",
+        "swiss": "ladder random greedy last.py --format swiss --games 2",
+        "baselines": "ladder last.py greedy --baseline random --games 2",
+        "tune": "tune tuned.py --parameter at=3,0,9 --games 8",
+        "grade": "grade class/ana.py --config rubric.toml",
+    }
+    for name, command in commands.items():
+        results = json.loads(run(*command.split(), "--seed", 7, "--port", 0, "--json"))
+        run("export", "-o", "games.jsonl")
+        yield name, results, [json.loads(line) for line in Path("games.jsonl").read_text().splitlines()]
+
+
+def later_events():
+    """Their JSON keys, and their games."""
+    keys, games = set(), {}
+    for name, results, records in _events_of_release_2():
+        documents = {"results": results, "export": records, "game": json.loads(run("report", "--game", 1, "--json"))}
+        keys |= {f"{name}{path}" for path, _ in _leaves(documents)}
+        games[name] = [
+            f"{game['black']} {game['white']} {game['margin']} {zlib.crc32(str(game['moves']).encode())}"
+            for game in records
+        ]
+    for command in ("events", "report --agent ana"):
+        keys |= {f"{command}{path}" for path, _ in _leaves(json.loads(run(*command.split(), "--json")))}
+    return {"keys": sorted(keys), "games": games}
+
+
 def record():
     surface = {"server_bytes": server_bytes()}
     surface["agent_bytes"] = agent_bytes(surface["server_bytes"])
-    for observe in (monitor_fields, flags, json_keys, seeded_events):
+    for observe in (monitor_fields, flags, json_keys, seeded_events, later_events):
         surface[observe.__name__] = observe()
     return surface
 

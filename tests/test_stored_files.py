@@ -193,3 +193,16 @@ def test_an_agents_pickle_of_positions():
 def test_a_turn_can_still_be_pickled():
     turn = pickle.loads(pickle.dumps(Turn.of(Game(moves="f5"))))
     assert (str(turn.moves), turn.color, len(turn.state.legal_moves)) == ("[f5]", "white", 3)
+
+
+
+@pytest.mark.parametrize(
+    "number", range(1, 7), ids=["swiss", "knockout", "gauntlet", "adaptive", "sprt", "server"]
+)
+def test_an_event_of_each_format_opens_and_resumes_as_it_did_in_release_2(number):
+    shutil.copy(STORED / "formats.db", "outflank.db")
+    expected = json.loads((STORED / "formats.json").read_text())[number - 1]
+    for moment, command in (("stored", ["report"]), ("resumed", ["resume", "--port", 0])):
+        results, then = json.loads(outflank(*command, "--event", number, "--json", code=None).stdout), expected[moment]
+        results["standings"] = [{key: row[key] for key in then["standings"][0]} for row in results["standings"]]
+        assert {key: results[key] for key in then} == then
