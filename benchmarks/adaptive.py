@@ -11,8 +11,8 @@ import msgspec
 
 from benchmarks.measure import arguments, scratch
 from outflank.agents.spec import Spec
-from outflank.event import formats
 from outflank.event.entrants import enter
+from outflank.event.formats import format_of
 from outflank.event.settings import Settings
 from outflank.games.registry import default_rules
 from outflank.games.terms import Color, Termination
@@ -42,7 +42,7 @@ def simulate(seed, total_games=None):
         number = database.add_event("key", msgspec.to_builtins(settings), [(None, "")], default_rules())
         event = StoredEvent(database, number)
         event.save_entrants([enter(n, Spec(str(n), "named", "random")) for n in range(AGENTS)])
-        while unfinished := formats.next_pending(event, settings):
+        while unfinished := format_of(settings.format).next_pending(event, settings):
             event.games.add([game for pending in unfinished for game in _played(pending, elos, rng)])
         results = results_of(event)
     truth = [elos[int(standing.name)] for standing in results.standings]

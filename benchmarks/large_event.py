@@ -9,7 +9,7 @@ import msgspec
 from outflank import Color, Game
 from outflank.agents.spec import Spec
 from outflank.event.entrants import enter
-from outflank.event.formats import numbered
+from outflank.event.formats.format import numbered
 from outflank.event.settings import Settings
 from outflank.games.registry import default_rules
 from outflank.games.terms import Termination

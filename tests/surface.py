@@ -208,7 +208,11 @@ def later_events():
     """Their JSON keys, and their games."""
     keys, games = set(), {}
     for name, results, records in _events_of_release_2():
-        documents = {"results": results, "export": records, "game": json.loads(run("report", "--game", 1, "--json"))}
+        documents = {
+            "results": results,
+            "export": records,
+            "game": json.loads(run("report", "--game", 1, "--json")),
+        }
         keys |= {f"{name}{path}" for path, _ in _leaves(documents)}
         games[name] = [
             f"{game['black']} {game['white']} {game['margin']} {zlib.crc32(str(game['moves']).encode())}"

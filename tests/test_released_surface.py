@@ -7,7 +7,9 @@ import pytest
 
 from tests import surface
 
-RELEASES = [json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob("stored/*/surface.json"))]
+RELEASES = [
+    json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob("stored/*/surface.json"))
+]
 
 
 def released(part):

@@ -195,7 +195,6 @@ def test_a_turn_can_still_be_pickled():
     assert (str(turn.moves), turn.color, len(turn.state.legal_moves)) == ("[f5]", "white", 3)
 
 
-
 @pytest.mark.parametrize(
     "number", range(1, 7), ids=["swiss", "knockout", "gauntlet", "adaptive", "sprt", "server"]
 )
@@ -203,6 +202,12 @@ def test_an_event_of_each_format_opens_and_resumes_as_it_did_in_release_2(number
     shutil.copy(STORED / "formats.db", "outflank.db")
     expected = json.loads((STORED / "formats.json").read_text())[number - 1]
     for moment, command in (("stored", ["report"]), ("resumed", ["resume", "--port", 0])):
-        results, then = json.loads(outflank(*command, "--event", number, "--json", code=None).stdout), expected[moment]
-        results["standings"] = [{key: row[key] for key in then["standings"][0]} for row in results["standings"]]
+        code = 3 if (number, moment) == (5, "resumed") else 0  # an SPRT without a verdict
+        results, then = (
+            json.loads(outflank(*command, "--event", number, "--json", code=None).stdout),
+            expected[moment],
+        )
+        results["standings"] = [
+            {key: row[key] for key in then["standings"][0]} for row in results["standings"]
+        ]
         assert {key: results[key] for key in then} == then

@@ -12,6 +12,7 @@ from outflank.agents.agent_files import all_files
 from outflank.agents.spec import Spec
 from outflank.cli.output import print_json, reader_may_leave, say
 from outflank.event.config import all_specs, read_config
+from outflank.event.formats.fixed import Gauntlet
 from outflank.event.settings import new_settings
 from outflank.execution.console import Console
 from outflank.execution.interrupts import EventInterrupted
@@ -87,7 +88,7 @@ def play_event(
     submissions = values.pop("submissions", None)
     if is_match and submissions:
         raise OutflankError("a match is between two agents; for submissions, use `outflank ladder`")
-    if baselines and values.setdefault("format", "gauntlet") != "gauntlet":
+    if baselines and values.setdefault("format", Gauntlet.name) != Gauntlet.name:
         raise OutflankError(f"--baseline is for a gauntlet, not for --format {values['format']}")
     if is_match and len(specs) != 2:
         raise OutflankError(

@@ -1,10 +1,10 @@
 """The openings that an event's games start from."""
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
+from outflank.event.formats import format_of
 from outflank.event.settings import OPENING_SETS, Settings
 from outflank.event.transpositions import Transpositions
 from outflank.games.rules import Rules
@@ -13,18 +13,14 @@ from outflank.support.errors import OutflankError
 from outflank.support.text import did_you_mean
 
 _USUAL_START: Opening = (None, "")
-# It may be given more games at any time.
-_FOR_AN_ADAPTIVE_EVENT = 3000
 
 
 def choose_openings(
     settings: Settings, rules: Rules, warn: Callable[[str], None], most_games: int = 0
 ) -> list[Opening]:
     """In playing order, and no more of them than the event can use. `most_games` is for a baseline's own number."""
-    meetings = (settings.rounds or 64) if settings.format == "swiss" else 1
-    wanted = math.ceil(meetings * max(settings.games, most_games) / rules.player_count)
-    if settings.format == "adaptive":
-        wanted = _FOR_AN_ADAPTIVE_EVENT
+    most_games = max(settings.games, most_games)
+    wanted = format_of(settings.format).openings_wanted(settings, most_games, rules.player_count)
     if settings.openings == "none" or (settings.openings == "balanced" and rules.player_count == 1):
         return [_USUAL_START]
     if settings.openings == "balanced":

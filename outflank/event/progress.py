@@ -3,8 +3,8 @@
 from itertools import takewhile
 from typing import Any
 
-from outflank.event import formats
 from outflank.event.entrants import active
+from outflank.event.formats import format_of
 from outflank.event.settings import Settings, stored_settings
 from outflank.games.spec import DEFAULT_RULES, parse_rules
 from outflank.games.terms import winner_by
@@ -17,17 +17,9 @@ from outflank.support.text import counted
 def title_of(settings: Settings, agents: int, player_count: int) -> str:
     if settings.title:
         return settings.title
-    kind = settings.format.replace("-", " ")
-    if settings.format == "open":
-        kind = "open event"
-    elif player_count == 1:
-        kind = "solo event"
-    elif settings.sprt:
+    kind = format_of(settings.format, player_count).title(agents)
+    if settings.sprt:
         kind = f"SPRT [{settings.sprt[0]:g}, {settings.sprt[1]:g}]"
-    elif agents == 2 and settings.format == "round-robin":
-        kind = "match"
-    elif settings.format == "adaptive":
-        kind = "adaptive ladder"
     if settings.rules != DEFAULT_RULES:
         kind += f" of {parse_rules(settings.rules).title}"
     return f"{kind[0].upper()}{kind[1:]}, {counted(agents, 'agent')}, {settings.time_control}"
@@ -44,9 +36,14 @@ def sequential_test(event: StoredEvent, settings: Settings) -> SequentialTest | 
 
 
 def games_left(event: StoredEvent, settings: Settings) -> int:
-    if settings.format == "open" or event.decided_after() is not None:
+    if event.decided_after() is not None:
         return 0
-    return sum(map(len, formats.unplayed(event))) + formats.games_to_come(event, settings)
+    return format_of(settings.format, event.player_count).games_left(event, settings)
+
+
+def with_total(event: StoredEvent, settings: Settings) -> Settings:
+    """The settings with the total of games that the event's format works out, if it has one."""
+    return format_of(settings.format).with_total(settings, event.entrants(), event.pairings())
 
 
 def summary_of(event: StoredEvent) -> dict[str, Any]:

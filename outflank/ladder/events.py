@@ -20,9 +20,9 @@ from outflank.event.entrants import (
     is_graded,
     spec_of,
 )
-from outflank.event.formats import adaptive, with_total
+from outflank.event.formats import format_of
 from outflank.event.openings import choose_openings
-from outflank.event.progress import games_left, title_of
+from outflank.event.progress import games_left, title_of, with_total
 from outflank.event.settings import Settings, changed, check_for_one_player, stored_settings
 from outflank.event.submissions.file_store import FileStore, temporary_store
 from outflank.execution.console import Console
@@ -90,7 +90,8 @@ def start_event(
 
     `store` has the files of the submissions among `specs`.
     """
-    if not (is_grading or settings.format == "gauntlet"):
+    pairing_format = format_of(settings.format)
+    if not (is_grading or pairing_format.has_baselines):
         specs = roster.without_marks(specs)
     specs = with_unique_names(roster.with_implied_baselines(specs, settings))
     entrants = [enter(number, spec) for number, spec in enumerate(specs)]
@@ -111,8 +112,7 @@ def start_event(
         ) as executor,
     ):
         _check_field(entrants, settings, rules)
-        if settings.format == "adaptive":
-            settings = adaptive.with_total(settings, entrants, [])
+        settings = pairing_format.with_total(settings, entrants, [])
         with Database(path, create=True, on_busy=_waiting(path, executor)) as database:
             with database.transaction():
                 event = StoredEvent(
@@ -183,10 +183,10 @@ def resume_event(
 
 
 def grow(event: StoredEvent, settings: Settings, newcomers: int, *, is_total_given: bool = False) -> Settings:
-    """Stores an adaptive event's new total. `settings` have the total that it had before the newcomers."""
-    if settings.format != "adaptive":
+    """Stores the event's new total, if it has one. `settings` have the total from before the newcomers."""
+    if not settings.total_games:
         return settings
-    grown = adaptive.with_more_shares(settings, newcomers)
+    grown = format_of(settings.format).with_newcomers(settings, newcomers)
     if is_total_given:
         grown = msgspec.structs.replace(grown, total_games=settings.total_games)
     event.change_settings({"total_games": grown.total_games, "total_shares": grown.total_shares})
@@ -218,7 +218,8 @@ def withdraw_from_event(path: Path, number: int | None, names: Sequence[str], *,
 
 def _check_field(entrants: list[Entrant], settings: Settings, rules: Rules) -> None:
     names = [entrant.name for entrant in active(entrants)]
-    baselines = baselines_among(entrants) if settings.format == "gauntlet" else {}
+    is_gauntlet = format_of(settings.format).has_baselines
+    baselines = baselines_among(entrants) if is_gauntlet else {}
     if len(baselines) == len(entrants) > 0:
         raise OutflankError("a gauntlet needs an agent to play against its baselines")
     if len(names) < rules.player_count and not baselines:  # students who cannot play still get their grades
@@ -227,7 +228,7 @@ def _check_field(entrants: list[Entrant], settings: Settings, rules: Rules) -> N
         flag = rules_flag(rules.spec)
         example = f"random mcts{flag}" if flag else "greedy alphabeta"
         raise OutflankError(f"an event needs at least {needed}, as in: outflank ladder {example}{failures}")
-    if settings.format == "gauntlet" and entrants[0].status != "active":
+    if is_gauntlet and entrants[0].status != "active":
         raise OutflankError(
             f"{entrants[0].name} is to run the gauntlet, but cannot start: {entrants[0].note}"
         )

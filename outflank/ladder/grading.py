@@ -10,6 +10,7 @@ from msgspec import structs
 
 from outflank.agents.spec import Spec
 from outflank.event.entrants import active, has_changed, is_graded, spec_of, versions_of, withdrawn_version
+from outflank.event.formats.fixed import Gauntlet
 from outflank.event.openings import choose_openings
 from outflank.event.settings import OPENING_SETS, RUNNING, Settings, new_settings, stored_settings
 from outflank.event.submissions.file_store import FileStore
@@ -88,7 +89,7 @@ def _settings(baselines: list[Spec], given: Mapping[str, Any]) -> Settings:
     values = {**given, "format": None, "rounds": None, "total_games": None}
     settings = new_settings(values)
     if open_rules(settings.rules).player_count == 2:
-        return structs.replace(settings, format="gauntlet")
+        return structs.replace(settings, format=Gauntlet.name)
     most = max((spec.baseline and spec.baseline.games) or settings.games for spec in baselines)
     return structs.replace(settings, games=most)
 

@@ -13,6 +13,7 @@ from msgspec import structs
 
 from outflank.agents.spec import Spec
 from outflank.event.entrants import enter
+from outflank.event.formats.fixed import Open
 from outflank.event.openings import choose_openings
 from outflank.event.schedule import Schedule
 from outflank.event.settings import MATCH_GAMES, Settings, new_settings
@@ -37,7 +38,9 @@ from outflank.support.text import counted
 def open_settings(given: Mapping[str, Any], total: int | None) -> Settings:
     """The port is never swapped for a free one, because agents will look for the server there."""
     port = DEFAULT_PORT if given.get("port") is None else given["port"]
-    return structs.replace(new_settings({**given, "games": total, "port": port}, MATCH_GAMES), format="open")
+    return structs.replace(
+        new_settings({**given, "games": total, "port": port}, MATCH_GAMES), format=Open.name
+    )
 
 
 def serve(settings: Settings, total: int | None, path: Path, console: Console) -> int:

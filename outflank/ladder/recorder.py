@@ -4,8 +4,9 @@ from collections import deque
 from pathlib import Path
 
 from outflank.event.entrants import active
-from outflank.event.formats import rounds
+from outflank.event.formats import format_of
 from outflank.event.formats.history import History
+from outflank.event.formats.rounds import ByRounds
 from outflank.event.progress import sequential_test, title_of
 from outflank.event.public import public_entrants
 from outflank.event.settings import Settings
@@ -47,7 +48,9 @@ class Recorder:
         self._path, self._was_blocked = event.database.path, False
         self._history: History | None = None
         self._rounds: list[RoundPairing] = []
-        self.writer = Writer(event, self._read_history if settings.format in rounds.FORMATS else None)
+        pairing_format = format_of(settings.format)
+        self._by_rounds = pairing_format if isinstance(pairing_format, ByRounds) else None
+        self.writer = Writer(event, self._read_history if self._by_rounds else None)
 
     def _shown(self) -> list[Entrant]:
         """The entrants as monitors may see them. Agents can join a standalone server at any time."""
@@ -105,9 +108,9 @@ class Recorder:
             if self._player_count == 1:
                 self._tables = (_by_mean_score(self._shown(), totals), [])
             else:
-                self._tables = _tables(self._shown(), totals, self._history, self._settings.format)
-            if self._history:
-                self._rounds = rounds.rounds_of(self._history, self._shown(), self._settings.format)
+                self._tables = _tables(self._shown(), totals, self._history, self._by_rounds)
+            if self._history and self._by_rounds:
+                self._rounds = self._by_rounds.rounds(self._history, self._shown())
         progress = None
         if test := self._test:
             sprt = test.sprt
@@ -118,7 +121,7 @@ class Recorder:
         )
         if self._rounds:
             status.rounds = self._rounds[-limits.PAIRINGS_SHOWN :]
-            status.is_knockout = self._settings.format == "knockout"
+            status.is_knockout = format_of(self._settings.format).has_bracket
         return status
 
 
@@ -136,7 +139,7 @@ def _by_mean_score(entrants: list[Entrant], totals: list[Totals]) -> list[Standi
 
 
 def _tables(
-    entrants: list[Entrant], totals: list[Totals], history: History | None, format: str
+    entrants: list[Entrant], totals: list[Totals], history: History | None, by_rounds: ByRounds | None
 ) -> tuple[list[StandingRow], list[list[float | None]]]:
     """Standings by score, or by points if there are rounds, and the crosstable of their top."""
     met = head_to_head(totals)
@@ -146,8 +149,8 @@ def _tables(
             row.wins, row.draws, row.losses = row.wins + wins, row.draws + draws, row.losses + losses
 
     order = sorted(rows, key=lambda n: -win_rate(rows[n].wins, rows[n].draws, rows[n].losses))
-    if history:
-        points = rounds.ranked(history, entrants, order, format)
+    if history and by_rounds:
+        points = by_rounds.ranking(history, entrants, order)
         order = list(points)
         for number in order:
             rows[number].points = points[number]

@@ -28,6 +28,7 @@ from outflank.event.entrants import (
     versions_of,
     withdrawn_version,
 )
+from outflank.event.formats import format_of
 from outflank.event.settings import Settings
 from outflank.games.rules import Rules
 from outflank.ladder import resubmissions
@@ -38,13 +39,13 @@ from outflank.support.text import shorten
 
 
 def can_grow(settings: Settings) -> bool:
-    return settings.format in ("round-robin", "gauntlet", "adaptive") and not settings.sprt
+    return format_of(settings.format).can_grow and not settings.sprt
 
 
 def with_implied_baselines(specs: Sequence[Spec], settings: Settings) -> Sequence[Spec]:
     """In a gauntlet of submissions that names no baseline, the other agents are the baselines."""
     if (
-        settings.format != "gauntlet"
+        not format_of(settings.format).has_baselines
         or any(s.baseline for s in specs)
         or not any(s.submission for s in specs)
     ):
@@ -66,7 +67,7 @@ def add(
 ) -> set[int]:
     """Appends the agents that are new or changed, and returns their numbers."""
     if not can_grow(settings):
-        kind = "an SPRT" if settings.sprt else f"a {settings.format.replace('tune', 'tuning')} event"
+        kind = "an SPRT" if settings.sprt else f"a {format_of(settings.format).title(0).split()[0]} event"
         raise OutflankError(
             f"agents can be added to a round robin, a gauntlet or an adaptive event, not to {kind}"
         )
@@ -91,7 +92,11 @@ def add(
             continue
         if spec.problem and any(e.status == "left_out" and e.note == spec.problem for e in entrants):
             continue
-        if spec.baseline and not (versions or baselines_among(entrants)) and settings.format == "gauntlet":
+        if (
+            spec.baseline
+            and not (versions or baselines_among(entrants))
+            and format_of(settings.format).has_baselines
+        ):
             raise OutflankError(
                 f"this gauntlet began without baselines, so add {spec.name} as an ordinary agent"
             )
@@ -244,7 +249,7 @@ def check_unchanged(
         ways = {"start again": "a new event, with the command that began this one"}
         if can_grow(settings):
             ways = {"enter it as a new version": f"outflank add {system.quoted(f'{label}{spec}')} {db}"}
-        if not settings.sprt and settings.format != "tune":
+        if not settings.sprt and not format_of(settings.format).is_self_play:
             ways["go on without it"] = f"outflank withdraw {system.quoted(entrant.name)} {db}"
         ways["count both as one agent"] = "repeat this command with --allow-changed"
         files = shorten(", ".join(map(str, version_files(spec))) or str(spec), 600)

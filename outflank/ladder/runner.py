@@ -1,8 +1,7 @@
 """Playing whatever a stored event still lacks."""
 
-from outflank.event import formats
 from outflank.event.entrants import CHANGED, add_note
-from outflank.event.formats import tuning
+from outflank.event.formats import format_of
 from outflank.event.schedule import PendingPairing, Schedule
 from outflank.event.settings import Settings
 from outflank.execution import incidents
@@ -58,16 +57,13 @@ class Runner:
         return [] if self._recorder.is_decided else self._recorder.writer.call(self._pair, self._wait)
 
     def _pair(self, event: StoredEvent) -> list[PendingPairing]:
-        unfinished = formats.next_pending(event, self._settings, self._executor.absent)
-        later = formats.games_to_come(event, self._settings)
+        pairing_format = format_of(self._settings.format, event.player_count)
+        unfinished = pairing_format.next_pending(event, self._settings, self._executor.absent)
+        later = pairing_format.games_to_come(event, self._settings)
         self._recorder.scheduled = self._recorder.played + sum(map(len, unfinished)) + later
-        if self._settings.format in formats.BY_ROUNDS and unfinished:
-            self._recorder.note = f"round {unfinished[-1].pairing.round}"
-        if self._settings.format == "adaptive":
-            self._recorder.note += " (win rates do not rank)"
-        if self._settings.format == "tune":
-            search = tuning.search_so_far(event, self._settings)
-            self.schedule.trial, self._recorder.note = search.trial, tuning.in_words(search.best())
+        if unfinished:
+            progress = pairing_format.progress(event, self._settings, unfinished[-1].pairing.round)
+            self._recorder.note, self.schedule.trial = progress
         return unfinished
 
     @property

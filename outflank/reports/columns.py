@@ -10,13 +10,6 @@ from outflank.support.text import counted, duration
 
 _BOUND_MARKS = {None: "", "lower": ">", "upper": "<"}
 
-_FORMAT_LEGENDS = {
-    "swiss": (
-        "A round that is won, or a bye, gives 1 point, and a tied round gives half a point.",
-        "Ties go by Buchholz (the opponents' points), then wins minus losses, then total margin.",
-    ),
-    "knockout": ("Rounds counts those that an agent has won, by play or by a bye.",),
-}
 
 ABOUT_THE_BEST = "Best is the mean over the later half of the rounds."
 
@@ -71,14 +64,13 @@ def main_columns(results: EventFigures) -> list[Column]:
             Column("Moves/s", lambda s: _shown(s.moves_per_second, ",.0f")),
             _FORFEITS,
         ]
-    by_format = {
-        "swiss": [Column("Points", lambda s: _shown(s.points, "g"))],
-        "knockout": [Column("Rounds", lambda s: _shown(s.points, "g"))],
-    }
+    first = Column("Games", lambda s: str(s.games))
+    if results.format.points_heading:
+        first = Column(results.format.points_heading, lambda s: _shown(s.points, "g"))
     ratings = [Column("Elo", elo_of), Column("+/-", lambda s: _shown(s.elo_error, ".0f"))]
     has_byes = any(standing.byes for standing in results.standings)
     return [
-        *by_format.get(results.settings["format"], [Column("Games", lambda s: str(s.games))]),
+        first,
         *([Column("Byes", lambda s: str(s.byes))] if has_byes else []),
         Column("Wins", lambda s: str(s.wins)),
         Column("Draws", lambda s: str(s.draws)),
@@ -137,7 +129,7 @@ def detail_columns(results: EventFigures) -> list[Column]:
         *_search_columns(results),
         _FORFEITS,
     ]
-    if results.settings["format"] == "swiss":
+    if results.format.has_tie_breaks:
         columns += [
             Column("Buchholz", lambda s: _shown(s.buchholz, "g")),
             Column("Total margin", lambda s: _shown(s.total_margin, "+zg")),
@@ -176,7 +168,7 @@ def _origin(results: EventFigures) -> str:
 
 
 def legend(results: EventFigures) -> list[str]:
-    lines = list(_FORMAT_LEGENDS.get(results.settings["format"], ()))
+    lines = list(results.format.legend)
     if any(standing.los is not None for standing in results.standings):
         lines.append("LOS is the likelihood that an agent is stronger than the next.")
     if any(standing.tile_rates and standing.games for standing in results.standings):

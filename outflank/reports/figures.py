@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 
+from outflank.event.formats import format_of
+from outflank.event.formats.format import Format
 from outflank.protocol.messages import RoundPairing
 from outflank.stats.elo import win_rate
 
@@ -186,6 +188,10 @@ class EventFigures:
     best: dict[str, int | float] | None = None
     """In a tuning event: the value found for each parameter."""
     tuning: Tuning | None = None
+
+    @property
+    def format(self) -> Format:
+        return format_of(self.settings["format"], self.players)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

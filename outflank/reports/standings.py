@@ -6,8 +6,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from outflank.event.entrants import active, identical_submissions, spec_of
-from outflank.event.formats import rounds, swiss
+from outflank.event.formats import format_of, swiss
 from outflank.event.formats.history import History
+from outflank.event.formats.rounds import ByRounds
 from outflank.event.progress import games_left, sequential_test, title_of
 from outflank.event.settings import OPENING_SETS, Settings, stored_settings
 from outflank.event.transpositions import Transpositions
@@ -48,7 +49,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
     forfeits = [forfeit for forfeit in losses if forfeit.termination.is_forfeit]
     for forfeit in forfeits:
         standings[forfeit.loser].forfeits += 1
-    history = History.of(event) if settings.format in rounds.FORMATS else None
+    pairing_format, rounds = format_of(settings.format), []
     if event.player_count == 1:
         if anchor is not None:
             raise OutflankError(f"--anchor needs two players, and {event.rules.spec.name} has one")
@@ -58,8 +59,13 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         samples = event.games.samples()
         _add_totals(standings, totals)
         ratings = _add_estimates(standings, samples, anchor or settings.anchor, settings)
-        ranked = _with_ranks(_ranked(standings, entrants, history, settings.format))
-        match = None if settings.format == "tune" else _match(standings, samples)
+        ranked = _by_rating(standings)
+        if isinstance(pairing_format, ByRounds):
+            history = History.of(event)
+            ranked = _by_rounds(ranked, entrants, history, pairing_format)
+            rounds = pairing_format.rounds(history, entrants)
+        ranked = _with_ranks(ranked)
+        match = None if pairing_format.is_self_play else _match(standings, samples)
         if match:
             _take_elo_from(match, *standings.values(), anchor=anchor or settings.anchor)
         _add_superiority(ranked, ratings, match)
@@ -84,7 +90,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         players=event.player_count,
         differences=list(one_player.differences(ranked, event)) if event.player_count == 1 else [],
         identical=identical_submissions(entrants),
-        rounds=rounds.rounds_of(history, entrants, settings.format) if history else [],
+        rounds=rounds,
     )
     may_be_many = warnings.are_many(results.games - results.distinct_games, results)
     repeats = event.games.repeats(reshape) if may_be_many else 0  # counting them is slow
@@ -92,7 +98,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
     if warning := transpositions.warning():
         results.warnings.append(f"{warning[0].upper()}{warning[1:]}")
     results.warnings += warnings.about_incidents(event.incidents(), losses, entrants)
-    if settings.format == "tune":
+    if pairing_format.is_self_play:
         add_tuning(results, event, settings)
     return results
 
@@ -167,7 +173,7 @@ def _add_estimates(
         samples,
         numbers[anchor] if anchor else None,
         broken,
-        is_adaptive=settings.format == "adaptive",
+        is_adaptive=format_of(settings.format).pairs_by_rating,
     )
     pairs = _pentanomials(samples)
     for number, standing in standings.items():
@@ -194,18 +200,21 @@ def _add_superiority(ranked: dict[int, Standing], ratings: Ratings, match: Match
             standing.los = ratings.superiority(number, following)
 
 
-def _ranked(
-    standings: dict[int, Standing], entrants: list[Entrant], history: History | None, format: str
-) -> dict[int, Standing]:
+def _by_rating(standings: dict[int, Standing]) -> dict[int, Standing]:
     """Rounding keeps equal records in entry order."""
     order = sorted(standings, key=lambda n: (not standings[n].games, -round(standings[n].elo or 0, 6)))
-    if history is None:
-        return {number: standings[number] for number in order}
-    points = rounds.ranked(history, entrants, order, format)
+    return {number: standings[number] for number in order}
+
+
+def _by_rounds(
+    standings: dict[int, Standing], entrants: list[Entrant], history: History, pairing_format: ByRounds
+) -> dict[int, Standing]:
+    order = list(standings)
+    points = pairing_format.ranking(history, entrants, order)
     for number, standing in standings.items():
         standing.points = points[number]
         standing.byes = sum(met.first == number and met.second is None for met in history.meetings)
-    if format == "swiss":
+    if pairing_format.has_tie_breaks:
         for number, place in swiss.places(history, order).items():
             standings[number].buchholz, standings[number].total_margin = place.buchholz, place.discs
     return {number: standings[number] for number in points}

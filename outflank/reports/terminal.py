@@ -109,8 +109,7 @@ def _rounds(results: EventFigures) -> list[str]:
     listing = rounds_table(shown)
     if len(shown) < len(results.rounds):
         listing += f"\nThese are the last {len(shown)} pairings; --json and --html have them all."
-    is_knockout = results.settings["format"] == "knockout"
-    return [listing, bracket_text(results.rounds, _BRACKET_WIDTH) if is_knockout else ""]
+    return [listing, bracket_text(results.rounds, _BRACKET_WIDTH) if results.format.has_bracket else ""]
 
 
 def _crosstable(results: EventFigures) -> str:

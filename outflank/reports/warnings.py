@@ -23,11 +23,11 @@ def about_identical(names: list[str]) -> str:
 
 def about(results: EventFigures, entrants: list[Entrant], samples: list[Samples], repeats: int) -> list[str]:
     warnings = list(map(about_identical, results.identical))
-    if results.settings["format"] == "adaptive":
+    if results.format.pairs_by_rating:
         warnings.append(
             "Adaptive pairing matches agents of similar strength, so win rates do not rank them. Use the Elo ratings."
         )
-    if are_many(repeats, results) and results.settings["format"] != "tune":
+    if are_many(repeats, results) and not results.format.is_self_play:
         factor = math.sqrt(results.games / (results.games - repeats))
         warnings.append(
             f"{repeats:,} of {results.games:,} games repeat an earlier game of the same agents, so the "

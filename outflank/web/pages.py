@@ -12,7 +12,9 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from outflank.event.formats import format_of
 from outflank.event.public import PublicEvent
+from outflank.event.settings import stored_settings
 from outflank.reports.page import Links
 from outflank.store.database import Database
 from outflank.web import page_contents
@@ -192,5 +194,5 @@ def _about(event: PublicEvent) -> dict[str, Any]:
         "base": base,
         "links": Links(f"{base}/agent?name=", f"{base}/games?", f"{base}/games/"),
         "players": event.player_count,
-        "has_rounds": event.settings.get("format") in ("swiss", "knockout"),
+        "has_rounds": bool(format_of(stored_settings(event.settings).format).points_heading),
     }

@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 
 from benchmarks.adaptive import ROUND_ROBIN_GAMES, simulate
-from outflank.event.formats.adaptive import with_more_shares
+from outflank.event.formats.adaptive import Adaptive
 from outflank.event.settings import Settings
 from tests.support import KILL, by_name, ladder, outflank, outflank_json, outline, refusal, stop_after
 
@@ -54,5 +54,5 @@ def test_total_games_is_for_it_alone():
 def test_each_new_version_costs_the_same_number_of_games():
     settings = Settings(format="adaptive", total_games=3000, total_shares=30)
     for _ in range(270):
-        settings = with_more_shares(settings, 1)
+        settings = Adaptive().with_newcomers(settings, 1)
     assert settings.total_games == 30_000

@@ -9,8 +9,8 @@ import msgspec
 import pytest
 
 from outflank.agents.spec import parse_one
-from outflank.event import formats
 from outflank.event.entrants import active, enter
+from outflank.event.formats import format_of
 from outflank.event.progress import games_left
 from outflank.event.settings import Settings
 from outflank.games.registry import default_rules
@@ -44,7 +44,7 @@ class Event:
         return {entrant.number for entrant in active(self.stored.entrants())}
 
     def unfinished(self):
-        return formats.next_pending(self.stored, self.settings)
+        return format_of(self.settings.format).next_pending(self.stored, self.settings)
 
     def play(self, pending, winner):
         number = pending.take_fresh()
@@ -168,7 +168,7 @@ def test_agents_may_be_added_and_withdrawn_at_any_moment(database, format):
         while True:
             # Changes fall before the next round is paired as well as during one.
             while event.players and rng.random() < 0.15:
-                if format in formats.BY_ROUNDS or rng.random() < 0.7:
+                if format in ("swiss", "knockout", "adaptive") or rng.random() < 0.7:
                     event.withdraw(rng.choice(sorted(event.players)))
                 else:
                     event.add()

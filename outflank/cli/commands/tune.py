@@ -11,7 +11,7 @@ from typer import Argument, Option
 from outflank.agents.parameters import with_parameters
 from outflank.cli.events import NewDb, explaining_interrupts, finish, specs_and_values
 from outflank.cli.options import PLAYING, Config, Json, Watch, with_settings
-from outflank.event.formats.tuning import SIDES
+from outflank.event.formats.tuning import SIDES, Tuning
 from outflank.event.settings import new_settings
 from outflank.execution.console import Console
 from outflank.games.registry import open_rules
@@ -44,7 +44,7 @@ def run(
             raise OutflankError(f"{config}: {key} is not for tuning")
     path = Path(values.pop("db", DEFAULT_DATABASE))
     console, as_json = Console(watch=values.pop("watch", False)), values.pop("json", False)
-    settings = structs.replace(new_settings(values, _GAMES), format="tune", batch=1)
+    settings = structs.replace(new_settings(values, _GAMES), format=Tuning.name, batch=1)
     if (rules := open_rules(settings.rules)).player_count == 1:
         raise OutflankError(f"tuning needs a game for two players, and {rules.spec.name} has one")
     tuned = with_parameters(specs[0], parameter or [], rules.spec.name)

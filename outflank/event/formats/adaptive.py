@@ -1,14 +1,17 @@
 """Adaptive: each round pairs the agents whose order is least certain. docs/statistics.md gives the method."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import takewhile
 
 from msgspec import structs
 
+from outflank.event.formats.format import Format, numbered, players_of, unplayed
 from outflank.event.formats.history import Meeting
 from outflank.event.settings import LADDER_GAMES, Settings
 from outflank.stats.samples import Samples
+from outflank.stats.spsa import Trial
+from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Pairing
 
 _GAMES_FOR_EACH_AGENT, _LEAST_SHARE = 100, 2
@@ -18,6 +21,8 @@ _LEAST_SHARE_OF_A_ROUND = 0.01
 _NEARNESS = 0.1
 # Games between neighbours alone would leave the gaps across the field, and so the ratings, poorly known.
 _ROUNDS_FOR_ONE_ON_GAPS = 4
+# It may be given more games at any time.
+_OPENINGS = 3000
 
 
 def default_total(agents: int) -> int:
@@ -25,33 +30,63 @@ def default_total(agents: int) -> int:
     return max(2, min(_GAMES_FOR_EACH_AGENT * agents, LADDER_GAMES * math.comb(agents, 2)))
 
 
-def with_total(settings: Settings, entrants: list[Entrant], pairings: list[Pairing]) -> Settings:
-    """With `total_games` and `total_shares` set.
+class Adaptive(Format):
+    """It plays `total_games` in all, of which each agent or version brings an equal share."""
 
-    Without stored shares, the total may have been multiplied by each new version. An agent's share is then found
-    from the games that were scheduled before the first such version played.
-    """
-    if settings.total_games and settings.total_shares:
-        return settings
-    versions = [entrant for entrant in entrants if entrant.status != "left_out"]
-    total, shares = settings.total_games or default_total(len(versions)), max(1, len(versions))
-    if successors := {entrant.successor for entrant in entrants if entrant.successor is not None}:
-        before = takewhile(lambda pairing: max(pairing.players) < min(successors), pairings)
-        founders = sum(entrant.number < min(successors) for entrant in versions)
-        share = max(_LEAST_SHARE, sum(pairing.games for pairing in before) / max(1, founders))
-        if share * shares < total:
-            total = max(math.ceil(share * shares), sum(pairing.games for pairing in pairings))
-            shares = round(total / share)
-    return structs.replace(settings, total_games=total, total_shares=shares)
+    name = "adaptive"
+    can_grow = pairs_by_rating = True
 
+    def title(self, agents: int) -> str:
+        return "adaptive ladder"
 
-def with_more_shares(settings: Settings, shares: int) -> Settings:
-    """For that many new agents or versions. `settings` come from `with_total`."""
-    assert settings.total_games and settings.total_shares
-    more = 2 * math.ceil(shares * settings.total_games / settings.total_shares / 2)
-    return structs.replace(
-        settings, total_games=settings.total_games + more, total_shares=settings.total_shares + shares
-    )
+    def openings_wanted(self, settings: Settings, most_games: int, player_count: int) -> int:
+        return _OPENINGS
+
+    def next_pairings(self, event: StoredEvent, settings: Settings, absent: Collection[int]) -> list[Pairing]:
+        pairings, present = event.pairings(), [player for player in players_of(event) if player not in absent]
+        round_number = pairings[-1].round + 1 if pairings else 1
+        total = self._total(event, settings)
+        meetings, games = next_round(event.games.samples(), present, round_number, total, settings.games)
+        # Two agents meet too seldom to get far through the openings, so every pair of games takes the next one.
+        return [p._replace(first_opening=p.first_game // 2) for p in numbered(meetings, pairings, games)]
+
+    def games_to_come(self, event: StoredEvent, settings: Settings) -> int:
+        promised = event.games.count() + sum(map(len, unplayed(event)))
+        return max(0, self._total(event, settings) - promised) // 2 * 2 if len(players_of(event)) > 1 else 0
+
+    def progress(self, event: StoredEvent, settings: Settings, round_number: int) -> tuple[str, Trial | None]:
+        return f"round {round_number} (win rates do not rank)", None
+
+    def _total(self, event: StoredEvent, settings: Settings) -> int:
+        if not settings.total_shares:
+            settings = self.with_total(settings, event.entrants(), event.pairings())
+        return settings.total_games or 0
+
+    def with_total(self, settings: Settings, entrants: list[Entrant], pairings: list[Pairing]) -> Settings:
+        """With `total_games` and `total_shares` set.
+
+        Without stored shares, the total may have been multiplied by each new version. An agent's share is then found
+        from the games that were scheduled before the first such version played.
+        """
+        if settings.total_games and settings.total_shares:
+            return settings
+        versions = [entrant for entrant in entrants if entrant.status != "left_out"]
+        total, shares = settings.total_games or default_total(len(versions)), max(1, len(versions))
+        if successors := {entrant.successor for entrant in entrants if entrant.successor is not None}:
+            before = takewhile(lambda pairing: max(pairing.players) < min(successors), pairings)
+            founders = sum(entrant.number < min(successors) for entrant in versions)
+            share = max(_LEAST_SHARE, sum(pairing.games for pairing in before) / max(1, founders))
+            if share * shares < total:
+                total = max(math.ceil(share * shares), sum(pairing.games for pairing in pairings))
+                shares = round(total / share)
+        return structs.replace(settings, total_games=total, total_shares=shares)
+
+    def with_newcomers(self, settings: Settings, newcomers: int) -> Settings:
+        assert settings.total_games and settings.total_shares
+        more = 2 * math.ceil(newcomers * settings.total_games / settings.total_shares / 2)
+        return structs.replace(
+            settings, total_games=settings.total_games + more, total_shares=settings.total_shares + newcomers
+        )
 
 
 def next_round(

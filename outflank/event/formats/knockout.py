@@ -1,8 +1,49 @@
 """Knockout: a bracket seeded in entry order. A tie goes to the disc margin, and then to the higher seed."""
 
+from collections.abc import Collection
 from itertools import groupby
 
+from outflank.event.formats.format import numbered, players_of
 from outflank.event.formats.history import History, Meeting, Played
+from outflank.event.formats.rounds import ByRounds
+from outflank.event.settings import Settings
+from outflank.protocol.messages import DecidedBy
+from outflank.store.event import StoredEvent
+from outflank.store.rows import Entrant, Pairing
+
+
+class Knockout(ByRounds):
+    """Whoever loses a pairing is out. An agent's points are the rounds that it has won."""
+
+    name = "knockout"
+    has_bracket = True
+    points_heading = "Rounds"
+    legend = ("Rounds counts those that an agent has won, by play or by a bye.",)
+
+    def next_pairings(self, event: StoredEvent, settings: Settings, absent: Collection[int]) -> list[Pairing]:
+        return numbered(next_round(History.of(event), players_of(event)), event.pairings(), settings.games)
+
+    def games_to_come(self, event: StoredEvent, settings: Settings) -> int:
+        """Each pairing puts one agent out."""
+        history = History.of(event)
+        still_open = sum(met.is_open for met in history.meetings)
+        return max(0, len(unbeaten(history, players_of(event))) - 1 - still_open) * settings.games
+
+    def ranking(self, history: History, entrants: list[Entrant], order: list[int]) -> dict[int, float]:
+        won = dict.fromkeys((entrant.number for entrant in entrants), 0)
+        for met in filter(has_won, history.seen_by_each()):
+            won[met.first] = max(won[met.first], met.round)
+        still_in = unbeaten(history, [number for number in order if entrants[number].status == "active"])
+        return {number: won[number] for number in sorted(order, key=lambda n: (n not in still_in, -won[n]))}
+
+    def places(self, history: History) -> list[int]:
+        in_bracket = first_places(history)
+        return [in_bracket.get(met.first, 0) >> (met.round - 1) for met in history.meetings]
+
+    def decision(self, met: Played) -> tuple[int | None, DecidedBy | None]:
+        if met.points != 0.5:
+            return super().decision(met)
+        return met.first if has_won(met) else met.second, "margin" if met.discs else "seed"
 
 
 def has_won(met: Played) -> bool:
@@ -61,17 +102,3 @@ def next_round(history: History, players: list[int]) -> list[Meeting]:
             meetings.append((seeded.pop(0), None))
         meetings += zip(seeded[::2], seeded[1::2], strict=True)
     return meetings
-
-
-def pairings_to_come(history: History, players: list[int]) -> int:
-    """How many pairings later rounds will hold. Each puts one agent out."""
-    still_open = sum(met.is_open for met in history.meetings)
-    return max(0, len(unbeaten(history, players)) - 1 - still_open)
-
-
-def rounds_won(history: History, players: list[int]) -> dict[int, int]:
-    """The last round that each has won, by play, bye or walkover."""
-    won = dict.fromkeys(players, 0)
-    for met in filter(has_won, history.seen_by_each()):
-        won[met.first] = max(won[met.first], met.round)
-    return won

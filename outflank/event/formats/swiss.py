@@ -1,14 +1,49 @@
 """Swiss: agents with equal points meet, and no two meet again while that can be avoided."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from itertools import combinations
 from typing import NamedTuple
 
+from outflank.event.formats.format import numbered, players_of
 from outflank.event.formats.history import History, Meeting
 from outflank.event.formats.matching import cheapest, cheapest_leaving_more
+from outflank.event.formats.rounds import ByRounds
+from outflank.event.settings import Settings
+from outflank.store.event import StoredEvent
+from outflank.store.rows import Entrant, Pairing
 
 _BYE = -1
 _ROUNDS_AHEAD = 4
+_MOST_ROUNDS = 64
+"""That the default can come to."""
+
+
+class Swiss(ByRounds):
+    """An agent's points are the rounds that it has won, and half of those that it has tied."""
+
+    name = "swiss"
+    has_tie_breaks = True
+    points_heading = "Points"
+    legend = (
+        "A round that is won, or a bye, gives 1 point, and a tied round gives half a point.",
+        "Ties go by Buchholz (the opponents' points), then wins minus losses, then total margin.",
+    )
+
+    def openings_wanted(self, settings: Settings, most_games: int, player_count: int) -> int:
+        return super().openings_wanted(settings, (settings.rounds or _MOST_ROUNDS) * most_games, player_count)
+
+    def next_pairings(self, event: StoredEvent, settings: Settings, absent: Collection[int]) -> list[Pairing]:
+        meetings = next_round(History.of(event), players_of(event), settings.rounds)
+        return numbered(meetings, event.pairings(), settings.games)
+
+    def games_to_come(self, event: StoredEvent, settings: Settings) -> int:
+        players = len(players_of(event))
+        rounds_so_far = max((pairing.round for pairing in event.pairings()), default=0)
+        return max(0, rounds_for(players, settings.rounds) - rounds_so_far) * (players // 2) * settings.games
+
+    def ranking(self, history: History, entrants: list[Entrant], order: list[int]) -> dict[int, float]:
+        return {number: place.points for number, place in places(history, sorted(order)).items()}
 
 
 class Place(NamedTuple):
