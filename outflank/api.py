@@ -98,7 +98,9 @@ def add_agents(
         students,
         store,
     ):
-        number = resume_event(Path(db), event, console, values, added=[*specs, *students], store=store)
+        number = resume_event(
+            Path(db), event, console, values, added=[*specs, *students], store=store, may_hand_over=True
+        )
     return load_results(db, number)
 
 

@@ -203,10 +203,7 @@ def test_an_event_of_each_format_opens_and_resumes_as_it_did_in_release_2(number
     expected = json.loads((STORED / "formats.json").read_text())[number - 1]
     for moment, command in (("stored", ["report"]), ("resumed", ["resume", "--port", 0])):
         code = 3 if (number, moment) == (5, "resumed") else 0  # an SPRT without a verdict
-        results, then = (
-            json.loads(outflank(*command, "--event", number, "--json", code=None).stdout),
-            expected[moment],
-        )
+        results, then = outflank_json(*command, "--event", number, code=code), expected[moment]
         results["standings"] = [
             {key: row[key] for key in then["standings"][0]} for row in results["standings"]
         ]

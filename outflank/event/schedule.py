@@ -18,7 +18,7 @@ from outflank.server.state import ScheduledGame
 from outflank.stats.spsa import Trial, Values
 from outflank.store.damage import decoding
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Opening, Pairing, first_agents_color
+from outflank.store.rows import Entrant, Opening, Pairing, first_agents_color
 
 
 class ReplayedOpening(NamedTuple):
@@ -64,7 +64,7 @@ class Schedule:
         schedule = cls(
             event.rules.spec, dict(enumerate(openings)), len(openings), settings.seed, has_baselines
         )
-        schedule.own_draws = {e.number: draws for e in entrants if (draws := spec_of(e).draws)}
+        schedule.own_draws = own_draws_among(entrants)
         return schedule
 
     def part(self, pairing: Pairing, numbers: range) -> "Schedule":
@@ -97,6 +97,10 @@ class Schedule:
             return ()
         values = self.trial.values((number - 1) // 2)
         return values if first_agents_color(number) is Color.BLACK else values[::-1]
+
+
+def own_draws_among(entrants: list[Entrant]) -> dict[int, int]:
+    return {entrant.number: draws for entrant in entrants if (draws := spec_of(entrant).draws)}
 
 
 def chance_seed(seed: int, draws: int) -> int:

@@ -79,6 +79,8 @@ class Dispatcher:
             self._tables.append(table)
             self._table_of |= {slot.seat: table for slot in table.slots}
             self._serve(table)
+        if not self._tables:  # the owner may have taken games out
+            self._unfinished = {pending: None for pending in self._unfinished if pending}
 
     def failed(self, process: AgentSlot) -> None:
         if not (failure := process.failure):

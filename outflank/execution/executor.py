@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
+from outflank.agents.spec import Spec
 from outflank.event.schedule import PendingPairing, Schedule
 from outflank.event.settings import Settings
 from outflank.execution.console import Console
@@ -52,7 +53,8 @@ class ResultSink(Protocol):
 class Executor:
     """Plays games somewhere. It holds the server that monitors connect to, the console and the interrupts.
 
-    Its owner calls `try_agents` once, then `play` for each round, and `wait` whenever it waits for something else.
+    Its owner calls `enter` and `try_agents` at first, and again between two calls of `play` if the entrants have
+    changed. It calls `wait` whenever it waits for something else.
     """
 
     def __init__(self, server: Server, console: Console, interrupts: Interrupts) -> None:
@@ -67,12 +69,19 @@ class Executor:
         if self.server.tick_is_due:
             self.server.tick(status)
 
-    def try_agents(self) -> dict[int, Failure]:
-        """Starts each agent once, and returns why those failed that did. None of them is started again."""
+    def enter(self, specs: dict[int, Spec], status: Callable[[], Status] = starting_status) -> None:
+        """From now on these are the agents, by entrant. New submissions are built, and the rest keep their state."""
+        raise NotImplementedError
+
+    def try_agents(self, status: Callable[[], Status] = starting_status) -> dict[int, Failure]:
+        """Starts each agent that has yet to show that it can, and returns why those failed that did."""
         raise NotImplementedError
 
     def play(self, unfinished: list[PendingPairing], sink: ResultSink) -> None:
-        """Returns when all the games are in the sink, or when it needs no more."""
+        """Returns when all the games are in the sink, or when it needs no more.
+
+        The sink may take `fresh` games out of `unfinished` at any time, and so end the call sooner.
+        """
         raise NotImplementedError
 
     @contextmanager

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from outflank.agents.spec import Spec
-from outflank.event.entrants import is_any_timed, is_sandboxed
+from outflank.event.entrants import is_sandboxed
 from outflank.event.schedule import PendingPairing
 from outflank.event.settings import Settings
 from outflank.event.submissions.file_store import FileStore
@@ -35,26 +35,73 @@ class LocalExecutor(Executor):
     """Plays games between the processes of its `pool`, refereed by its own server. See `open_local_executor`."""
 
     def __init__(
-        self, server: Server, console: Console, interrupts: Interrupts, pool: Pool, settings: Settings
+        self,
+        server: Server,
+        console: Console,
+        interrupts: Interrupts,
+        pool: Pool,
+        settings: Settings,
+        hidden: list[Path],
+        store: FileStore | None,
     ) -> None:
         super().__init__(server, console, interrupts)
-        self.pool, self._settings = pool, settings
+        self.pool, self._settings, self._hidden, self._store = pool, settings, hidden, store
+        self._proven: set[int] = set()
+        """The entrants that have started."""
+
+    def enter(self, specs: dict[int, Spec], status: Callable[[], Status] = starting_status) -> None:
+        launcher, new = self.pool.launcher, {n: spec for n, spec in specs.items() if n not in self._proven}
+        confined = {number: spec for number, spec in new.items() if is_sandboxed(spec, self._settings)}
+        if confined:
+            launcher.sandbox = launcher.sandbox or Sandbox()
+            launcher.sandbox.check_hidden(list(confined.values()), self._secrets(specs))
+        try:
+            compile_kernels(list(new.values()), launcher.rules.name, self.console.say)
+        finally:
+            self.interrupts.check()  # Ctrl-C ends the compiler too, which is no failure of its own
+        self.pool.enter(specs)
+        if not (self._store and any(spec.submission for spec in new.values())):
+            return
+
+        def tell(built: int, submissions: int) -> None:
+            self.interrupts.check()
+            if (
+                self.pool.local or self.server.lobby.monitors
+            ):  # they take a silent server for one that is gone
+                self.wait(status)
+            self.console.preparing("Building the submissions", built, submissions)
+
+        trusted = {number: spec for number, spec in new.items() if number not in confined}
+        # The agents' supervisor reports to the pool, so builds have their own.
+        with closing(SupervisorConnection(self.server.local.folder / "builds")) as supervisor:
+            for group, sandbox in ((confined, launcher.sandbox), (trusted, None)):
+                builder = Builder(self._store, supervisor, sandbox, self._settings)
+                launcher.builds |= builder.build_all(group, launcher.log_folder, tell)
+
+    def _secrets(self, specs: dict[int, Spec]) -> list[Path]:
+        """What the sandbox must keep out of sight."""
+        secrets = [*self._hidden, Path(self._settings.key)] if self._settings.key else list(self._hidden)
+        if self._store and any(spec.submission for spec in specs.values()):
+            secrets += [self._store.folder, *self._store.sources]
+        return secrets
 
     def wait(self, status: Callable[[], Status] = starting_status) -> None:
         self.pool.share_cpu()
         super().wait(status)
         self.pool.tick()
 
-    def try_agents(self) -> dict[int, Failure]:
-        entrants = list(self.pool.specs)
+    def try_agents(self, status: Callable[[], Status] = starting_status) -> dict[int, Failure]:
+        entrants = [entrant for entrant in self.pool.specs if entrant not in self._proven]
 
         def wait(tried: int) -> None:
-            self.wait()
+            self.wait(status)
             self.console.preparing("Starting the agents", tried, len(entrants))
 
-        if remotes := [slot.seat.name for slot in self.pool.remote.values()]:
+        if remotes := [slot.seat.name for slot in self.pool.remote.values() if slot.entrant in entrants]:
             self.console.say(f"Waiting at {self.server.address} for {', '.join(remotes)} to connect.")
-        return dict(start_failures(entrants, self.pool, 2 * self._settings.tables, wait))
+        failures = dict(start_failures(entrants, self.pool, 2 * self._settings.tables, wait))
+        self._proven.update(set(entrants) - failures.keys())
+        return failures
 
     def play(self, unfinished: list[PendingPairing], sink: ResultSink) -> None:
         dispatcher = Dispatcher(self.server.referee, self.pool, sink.schedule, self._settings, sink.note)
@@ -127,7 +174,6 @@ class LocalExecutor(Executor):
 def open_local_executor(
     settings: Settings,
     rules: Rules,
-    specs: dict[int, Spec],
     logs: Path,
     console: Console,
     *,
@@ -137,39 +183,16 @@ def open_local_executor(
 ) -> Iterator[LocalExecutor]:
     """`set_up` says whether any game starts from a set-up position. A sandbox must keep `hidden` out of sight.
 
-    `store` has the files of the submissions among `specs`.
+    `store` has the files of the submissions that will enter.
     """
     with ExitStack() as stack:
         server = stack.enter_context(server_for(settings, rules, most_processes(settings)))
         if settings.trace:
             console.say(f"The trace goes to {server.start_trace(logs)}")
-        is_timed = is_any_timed(specs.values(), settings)
-        confined = {number: spec for number, spec in specs.items() if is_sandboxed(spec, settings)}
-        sandbox = Sandbox() if confined else None
-        launcher = Launcher(
-            settings, rules.spec, server.local, logs, sandbox, set_up=set_up, is_timed=is_timed
-        )
-        if sandbox:
-            secrets = [*hidden, Path(settings.key)] if settings.key else list(hidden)
-            if store and any(spec.submission for spec in specs.values()):
-                secrets += [store.folder, *store.sources]
-            sandbox.check_hidden(list(confined.values()), secrets)
-        compile_kernels(list(specs.values()), rules.spec.name, console.say)
+        launcher = Launcher(settings, rules.spec, server.local, logs, set_up=set_up)
         interrupts = stack.enter_context(Interrupts())
         supervisor = stack.enter_context(closing(SupervisorConnection(server.local.folder)))
-        if store:
-
-            def tell(built: int, submissions: int) -> None:
-                interrupts.check()
-                console.preparing("Building the submissions", built, submissions)
-
-            trusted = {number: spec for number, spec in specs.items() if number not in confined}
-            for group, its_sandbox in ((confined, sandbox), (trusted, None)):
-                launcher.builds |= Builder(store, supervisor, its_sandbox, settings).build_all(
-                    group, logs, tell
-                )
-        executor = LocalExecutor(
-            server, console, interrupts, Pool(server, supervisor, launcher, specs, settings), settings
-        )
+        pool = Pool(server, supervisor, launcher, settings)
+        executor = LocalExecutor(server, console, interrupts, pool, settings, hidden, store)
         with executor.announcing_the_end():
             yield executor

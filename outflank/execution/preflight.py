@@ -1,7 +1,7 @@
 """Before any game: every agent must show that it can start."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 
 from outflank.agents.outside.error_output import java_cause
 from outflank.event.entrants import spec_of
@@ -31,7 +31,7 @@ def start_failures(
 ) -> Iterator[tuple[int, Failure]]:
     """`wait` lets a moment pass, and is told how many have been tried."""
     waiting = deque(entrant for entrant in entrants if entrant not in pool.remote)
-    trying: list[AgentSlot] = list(pool.remote.values())
+    trying: list[AgentSlot] = [pool.remote[entrant] for entrant in entrants if entrant in pool.remote]
     while waiting or trying:
         while waiting and sum(slot.key is not None for slot in trying) < at_once:
             trying += pool.acquire([waiting.popleft()])
@@ -44,7 +44,7 @@ def start_failures(
 
 
 def sort_out(
-    entrants: list[Entrant], failures: Mapping[int, Failure], newcomers: set[int], settings: Settings
+    entrants: list[Entrant], failures: Mapping[int, Failure], newcomers: Container[int], settings: Settings
 ) -> dict[int, Failure]:
     """Leaves out the newcomers that may be left out, and returns the earlier submissions, whose games must wait.
 

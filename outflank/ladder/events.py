@@ -1,9 +1,10 @@
 """Starting an event, and taking it up again: to finish it, or with agents added or withdrawn."""
 
+import copy
 import secrets
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Container, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,14 +36,14 @@ from outflank.games.rules import Rules
 from outflank.games.spec import RulesSpec, rules_flag
 from outflank.ladder import resubmissions, roster
 from outflank.ladder.copies import fetch_copies, keep_copies
-from outflank.ladder.preparation import name_left_out, ready_executor
+from outflank.ladder.preparation import admit, name_left_out, open_executor
 from outflank.ladder.recorder import held_by_another
 from outflank.ladder.relocation import follow_move
 from outflank.ladder.runner import Runner
-from outflank.ladder.runner_files import announced, sole_runner
+from outflank.ladder.runner_files import AnotherRunnerError, announced, sole_runner
 from outflank.store.damage import DatabaseLostError
 from outflank.store.database import Database, OnBusy, check_usable
-from outflank.store.event import StoredEvent, event_with_key
+from outflank.store.event import StoredEvent
 from outflank.store.members import Members
 from outflank.store.rows import Entrant
 from outflank.store.writer import BLOCKED_SECONDS
@@ -107,21 +108,32 @@ def start_event(
     key = new_event_key()
     with (
         sole_runner(path, key),
-        ready_executor(
-            entrants, set(range(len(entrants))), settings, rules, openings, path, key, console, store
-        ) as executor,
+        _own_or(store) as store,
+        open_executor(settings, rules, openings, path, key, console, store) as executor,
     ):
+        admit(executor, entrants, set(range(len(entrants))), settings)
         _check_field(entrants, settings, rules)
         settings = pairing_format.with_total(settings, entrants, [])
-        with Database(path, create=True, on_busy=_waiting(path, executor)) as database:
+        with Database(path, create=True, on_busy=waiting_for(path, executor)) as database:
             with database.transaction():
                 event = StoredEvent(
                     database, database.add_event(key, msgspec.to_builtins(settings), openings, rules)
                 )
                 event.save_entrants(entrants)
                 keep_copies(event, entrants, store)
-            _play(event, settings, executor)
+            play(event, entrants, settings, executor, store)
             return event.id
+
+
+def _own_or(store: FileStore | None) -> AbstractContextManager[FileStore]:
+    """Submissions may be added to any event while it is played."""
+    return nullcontext(store) if store else temporary_store()
+
+
+def settings_to_go_on_with(event: StoredEvent, overrides: Mapping[str, Any]) -> Settings:
+    """The stored ones, without those that were meant for one run only."""
+    stored = msgspec.structs.replace(stored_settings(event.settings), cluster=None, trace=False)
+    return changed(with_total(event, stored), overrides)
 
 
 def resume_event(
@@ -133,53 +145,84 @@ def resume_event(
     added: Sequence[Spec] = (),
     store: FileStore | None = None,
     allow_changed: bool = False,
-    key: str | None = None,
+    may_hand_over: bool = False,
 ) -> int:
-    """`store` has the files of the submissions among `added`. A `key` names the event in place of its number."""
+    """Enters `added`, whose submissions' files are in `store`, and plays what the event lacks. Returns its number.
+
+    With `may_hand_over`, an event that another runner is playing is no error, and that runner gets the newcomers.
+    """
     with Database(path) as database, ExitStack() as stack:
-        event = event_with_key(database, key) if key else StoredEvent(database, number)
-        stored = msgspec.structs.replace(stored_settings(event.settings), cluster=None, trace=False)
-        settings = changed(with_total(event, stored), overrides)
-        with sole_runner(path, event.key):
-            entrants = event.entrants()
-            for entrant in active(entrants):
-                check_encodable(spec_of(entrant))
-            settings = follow_move(entrants, settings, path, console.say)
-            if not has_rubric(entrants, settings, event.player_count):
-                added = roster.without_marks(added)
-            newcomers = roster.add(entrants, added, settings, console.say) if added else set()
-            roster.settle_draws(entrants, newcomers, settings, event.rules)
+        event, is_ours = StoredEvent(database, number), True
+        try:
+            stack.enter_context(sole_runner(path, event.key))
+        except AnotherRunnerError:
+            if not may_hand_over or any(spec.kind == "remote" for spec in added):
+                raise
+            is_ours, overrides = False, {**overrides, "port": 0}
+        settings, before = settings_to_go_on_with(event, overrides), event.entrants()
+        entrants = copy.deepcopy(before)
+        settings = follow_move(entrants, settings, path, console.say)
+        newcomers = _enter(event, entrants, added, settings, console)
+
+        def save(store: FileStore | None) -> Settings:
             has_grades = is_graded(entrants, settings, event.player_count)
-            if not any(entrants[n].status == "active" for n in newcomers) and not games_left(event, settings):
-                name_left_out(entrants, newcomers, console)
-                resubmissions.retire_replaced(entrants, newcomers, console.say, is_graded=has_grades)
-                if added:
-                    with database.transaction():
-                        event.save_entrants(entrants)
-                        keep_copies(event, [entrants[number] for number in newcomers], store)
-                console.say(f"Event {event.id} has no games left to play.")
-                return event.id
-            event.trust_rules()
-            _note_changed_rules(event.rules.spec, console)
-            roster.check_unchanged(entrants, settings, path, allow_changed=allow_changed)
-            roster.note_revisions(entrants, newcomers, event.rules.spec.name, console.warn)
-            if any(spec_of(entrant).submission for entrant in active(entrants)):
-                store = store or stack.enter_context(temporary_store())
-                fetch_copies(event, active(entrants), store)
-            with ready_executor(
-                entrants, newcomers, settings, event.rules, event.openings(), path, event.key, console, store
-            ) as executor:
-                database.on_busy = _waiting(path, executor)
-                resubmissions.retire_replaced(entrants, newcomers, console.say, is_graded=has_grades)
-                with database.transaction():
-                    event.save_entrants(entrants)
-                    keep_copies(event, [entrants[number] for number in newcomers], store)
-                    entered = sum(entrants[number].status == "active" for number in newcomers)
-                    settings = grow(
-                        event, settings, entered, is_total_given=bool(overrides.get("total_games"))
-                    )
-                _play(event, settings, executor)
+            resubmissions.retire_replaced(entrants, newcomers, console.say, is_graded=has_grades)
+            entered = sum(entrants[number].status == "active" for number in newcomers)
+            with database.transaction():
+                event.save_changes(before, entrants)
+                keep_copies(event, [entrants[number] for number in newcomers], store)
+                return grow(event, settings, entered, is_total_given=bool(overrides.get("total_games")))
+
+        if not any(entrants[n].status == "active" for n in newcomers) and not games_left(event, settings):
+            name_left_out(entrants, newcomers, console)
+            if added:
+                save(store)
+            console.say(f"Event {event.id} has no games left to play.")
+            return event.id
+        store = stack.enter_context(_own_or(store))
+        prepare_to_play(event, entrants, newcomers, settings, console, store, allow_changed=allow_changed)
+        executor = stack.enter_context(
+            open_executor(settings, event.rules, event.openings(), path, event.key, console, store)
+        )
+        admit(executor, entrants, newcomers, settings, only_newcomers=not is_ours)
+        database.on_busy = waiting_for(path, executor)
+        grown = save(store)
+        if is_ours:
+            play(event, entrants, grown, executor, store)
+        else:
+            console.say(f"Another runner is playing event {event.id}, and will play any new games too.")
         return event.id
+
+
+def _enter(
+    event: StoredEvent, entrants: list[Entrant], added: Sequence[Spec], settings: Settings, console: Console
+) -> set[int]:
+    """Returns the numbers of those that are new."""
+    for entrant in active(entrants):
+        check_encodable(spec_of(entrant))
+    if not has_rubric(entrants, settings, event.player_count):
+        added = roster.without_marks(added)
+    newcomers = roster.add(entrants, added, settings, console.say) if added else set()
+    roster.settle_draws(entrants, newcomers, settings, event.rules)
+    return newcomers
+
+
+def prepare_to_play(
+    event: StoredEvent,
+    entrants: list[Entrant],
+    newcomers: Container[int],
+    settings: Settings,
+    console: Console,
+    store: FileStore,
+    *,
+    allow_changed: bool = False,
+) -> None:
+    """Checks that the agents are still those that were entered, and puts their submissions in `store`."""
+    event.trust_rules()
+    _note_changed_rules(event.rules.spec, console)
+    roster.check_unchanged(entrants, settings, event.database.path, allow_changed=allow_changed)
+    roster.note_revisions(entrants, newcomers, event.rules.spec.name, console.warn)
+    fetch_copies(event, active(entrants), store)
 
 
 def grow(event: StoredEvent, settings: Settings, newcomers: int, *, is_total_given: bool = False) -> Settings:
@@ -206,7 +249,7 @@ def delete_event(path: Path, number: int) -> None:
 def withdraw_from_event(path: Path, number: int | None, names: Sequence[str], *, undo: bool = False) -> int:
     with Database(path) as database:
         event = StoredEvent(database, number)
-        with sole_runner(path, event.key), database.transaction():
+        with database.transaction():
             entrants = event.entrants()
             if undo:
                 roster.readmit(entrants, names, stored_settings(event.settings))
@@ -238,7 +281,9 @@ def _check_field(entrants: list[Entrant], settings: Settings, rules: Rules) -> N
         raise unknown("anchor", settings.anchor, names)
 
 
-def _waiting(path: Path, executor: Executor) -> OnBusy:
+def waiting_for(path: Path, executor: Executor) -> OnBusy:
+    """Keeps the executor's agents and monitors connected while another program holds the database."""
+
     def wait(waited: float) -> None:
         if waited > BLOCKED_SECONDS:
             executor.console.warn(held_by_another(path))
@@ -247,13 +292,21 @@ def _waiting(path: Path, executor: Executor) -> OnBusy:
     return wait
 
 
-def _play(event: StoredEvent, settings: Settings, executor: Executor) -> None:
+def play(
+    event: StoredEvent,
+    entrants: list[Entrant],
+    settings: Settings,
+    executor: Executor,
+    store: FileStore,
+    take_in: Callable[[StoredEvent], None] | None = None,
+) -> None:
+    """Runs a `Runner`. If that stops early, the error says how to go on."""
     path = event.database.path
     title = title_of(settings, len(active(event.entrants())), event.player_count)
     executor.console.say(f"Event {event.id} in {path}: {title}, seed {settings.seed}.")
     if not executor.server.lobby.is_private:
         executor.console.say(f"Watch it with: outflank monitor --connect {executor.server.address}")
-    runner = Runner(event, settings, executor)
+    runner = Runner(event, entrants, settings, executor, store, take_in)
     try:
         with announced(path, event.key, executor.server):
             runner.run()

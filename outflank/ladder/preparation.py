@@ -1,7 +1,7 @@
 """Opening an executor for an event, and finding out which agents can start at it."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Set
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from msgspec import structs
@@ -12,21 +12,19 @@ from outflank.event.public import public_names
 from outflank.event.settings import Settings, cores
 from outflank.event.submissions.file_store import FileStore
 from outflank.execution.console import Console
-from outflank.execution.executor import Executor
+from outflank.execution.executor import Executor, starting_status
 from outflank.execution.local import open_local_executor
 from outflank.execution.preflight import sort_out
 from outflank.execution.processes.logs import log_folder
 from outflank.games.rules import Rules
+from outflank.protocol.messages import Status
 from outflank.store.rows import Entrant, Opening
 from outflank.support.errors import OutflankError
 from outflank.support.extras import require
 from outflank.support.text import counted
 
 
-@contextmanager
-def ready_executor(
-    entrants: list[Entrant],
-    newcomers: set[int],
+def open_executor(
     settings: Settings,
     rules: Rules,
     openings: list[Opening],
@@ -34,11 +32,35 @@ def ready_executor(
     key: str,
     console: Console,
     store: FileStore | None,
-) -> Iterator[Executor]:
-    """An executor at which every active entrant has shown that it can start."""
+) -> AbstractContextManager[Executor]:
+    """For the event with this key in the database at `path`. It has no agents until `admit` gives it some."""
+    set_up, logs = any(start for start, _ in openings), log_folder(path, key)
+    if not settings.cluster:
+        return open_local_executor(settings, rules, logs, console, set_up=set_up, hidden=[path], store=store)
+    require("cluster", "--cluster")
+    from outflank.execution.cluster.coordinator import open_cluster_executor
+
+    return open_cluster_executor(settings, rules, logs, console, set_up=set_up, store=store)
+
+
+def admit(
+    executor: Executor,
+    entrants: list[Entrant],
+    newcomers: Set[int],
+    settings: Settings,
+    status: Callable[[], Status] = starting_status,
+    *,
+    only_newcomers: bool = False,
+) -> None:
+    """Gives the executor the active entrants, and notes in `entrants` which of them cannot start.
+
+    Such a newcomer is left out if it may be. The games of such an earlier entrant wait.
+    """
+    rules, console = executor.server.referee.rules, executor.console
+    playing = [e for e in active(entrants) if e.number in newcomers or not only_newcomers]
     # Opponents and monitors are told each seat's name.
     names = public_names(entrants, rules.spec.name)
-    specs = {e.number: structs.replace(spec_of(e), name=names[e.number]) for e in active(entrants)}
+    specs = {e.number: structs.replace(spec_of(e), name=names[e.number]) for e in playing}
     for spec in specs.values():
         check_plays(spec, rules.spec.name)
     if is_any_timed(specs.values(), settings):
@@ -49,33 +71,21 @@ def ready_executor(
                 f"{settings.tables} timed games at once on {counted(cores(), 'core')} will slow each other, "
                 f"and may lose on time. Use -j {cores()}."
             )
-    set_up, logs = any(start for start, _ in openings), log_folder(path, key)
-    opened: AbstractContextManager[Executor]
-    if settings.cluster:
-        require("cluster", "--cluster")
-        from outflank.execution.cluster.coordinator import open_cluster_executor
-
-        opened = open_cluster_executor(settings, rules, specs, logs, console, set_up=set_up, store=store)
-    else:
-        opened = open_local_executor(
-            settings, rules, specs, logs, console, set_up=set_up, hidden=[path], store=store
+    executor.server.lobby.is_private = is_graded(entrants, settings, rules.player_count)
+    executor.enter(specs, status)
+    absent = sort_out(entrants, executor.try_agents(status), newcomers, settings)
+    executor.absent = set(absent)
+    for entrant in active(playing):
+        note_whether_it_starts(entrant, starts=entrant.number not in absent)
+    for number, failure in absent.items():
+        console.warn(
+            f"{entrants[number].name} cannot start now, so its games wait for `outflank resume` or "
+            f"`outflank withdraw`: {failure.reason}"
         )
-    with opened as executor:
-        executor.server.lobby.is_private = is_graded(entrants, settings, rules.player_count)
-        absent = sort_out(entrants, executor.try_agents(), newcomers, settings)
-        executor.absent = set(absent)
-        for entrant in active(entrants):
-            note_whether_it_starts(entrant, starts=entrant.number not in absent)
-        for number, failure in absent.items():
-            console.warn(
-                f"{entrants[number].name} cannot start now, so its games wait for `outflank resume` or "
-                f"`outflank withdraw`: {failure.reason}"
-            )
-        name_left_out(entrants, newcomers, console)
-        yield executor
+    name_left_out(entrants, newcomers, console)
 
 
-def name_left_out(entrants: list[Entrant], newcomers: set[int], console: Console) -> None:
+def name_left_out(entrants: list[Entrant], newcomers: Set[int], console: Console) -> None:
     for entrant in entrants:
         if entrant.number in newcomers and entrant.status == "left_out":
             console.warn(f"{entrant.name} is left out, because it cannot start: {entrant.note}")

@@ -52,6 +52,10 @@ class Recorder:
         self._by_rounds = pairing_format if isinstance(pairing_format, ByRounds) else None
         self.writer = Writer(event, self._read_history if self._by_rounds else None)
 
+    def follow(self, entrants: list[Entrant]) -> None:
+        """From now on these are the entrants."""
+        self._entrants, self._public, self._tables_made_from = entrants, [], ([], 0)
+
     def _shown(self) -> list[Entrant]:
         """The entrants as monitors may see them. Agents can join a standalone server at any time."""
         if len(self._public) != len(self._entrants):

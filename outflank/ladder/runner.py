@@ -1,16 +1,25 @@
-"""Playing whatever a stored event still lacks."""
+"""Playing whatever a stored event still lacks, while its entrants come and go."""
 
-from outflank.event.entrants import CHANGED, add_note
+import copy
+from collections.abc import Callable
+from functools import partial
+
+from msgspec import structs
+
+from outflank.event.entrants import CHANGED, active, add_note
 from outflank.event.formats import format_of
-from outflank.event.schedule import PendingPairing, Schedule
-from outflank.event.settings import Settings
+from outflank.event.schedule import PendingPairing, Schedule, own_draws_among
+from outflank.event.settings import Settings, stored_settings
+from outflank.event.submissions.file_store import FileStore
 from outflank.execution import incidents
 from outflank.execution.executor import Executor
+from outflank.ladder.copies import fetch_copies
 from outflank.ladder.file_watch import FileWatch
+from outflank.ladder.preparation import admit
 from outflank.ladder.recorder import Recorder
 from outflank.protocol.messages import Status
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Incident, StoredGame
+from outflank.store.rows import Entrant, Incident, StoredGame
 
 _SAVE_SECONDS = 10.0
 
@@ -18,23 +27,38 @@ _SAVE_SECONDS = 10.0
 class Runner:
     """Plays what a stored event still lacks, with one call of `run`.
 
-    It gives the executor each round's games and, as its `ResultSink`, passes the results on to the recorder.
+    It gives the executor each round's games and, as its `ResultSink`, passes the results on to the recorder. When
+    another program enters or withdraws an agent, it lets the games in play finish, and then pairs the new field.
     """
 
-    def __init__(self, event: StoredEvent, settings: Settings, executor: Executor) -> None:
+    def __init__(
+        self,
+        event: StoredEvent,
+        entrants: list[Entrant],
+        settings: Settings,
+        executor: Executor,
+        store: FileStore,
+        take_in: Callable[[StoredEvent], None] | None = None,
+    ) -> None:
+        """The executor must have admitted `entrants`. `take_in` may enter more, whenever the database has changed."""
         self._settings, self._executor, self._server = settings, executor, executor.server
-        self.entrants, self.schedule = event.entrants(), Schedule.of_event(event, settings)
-        self._files, self._save_due = FileWatch(self.entrants), _SAVE_SECONDS
-        self._recorder = Recorder(event, settings, self.entrants)
+        self._store, self._take_in = store, take_in
+        self.entrants, self.schedule = entrants, Schedule.of_event(event, settings)
+        self._files, self._save_due = FileWatch(entrants), _SAVE_SECONDS
+        self._unfinished: list[PendingPairing] = []
+        self._field, self._field_has_changed = _field_of(entrants), False
+        """Only the writer's thread sets these."""
+        self._recorder = Recorder(event, settings, entrants)
+        self._recorder.writer.on_outside_change = self._look_at_the_field
 
     def run(self) -> None:
         recorder, executor = self._recorder, self._executor
         try:
-            unfinished = self._next_pending()
+            self._pair_anew()
             executor.console.start_monitor(self._server, self._wait)
-            while unfinished:
-                executor.play(unfinished, self)
-                unfinished = self._next_pending()
+            while self._unfinished:
+                executor.play(self._unfinished, self)
+                self._pair_anew()
             self._save_observations()
             recorder.writer.flush(self._wait)
         except BaseException:
@@ -53,18 +77,56 @@ class Runner:
         self._recorder.check_storage(self._executor.console)
         self._executor.wait(self.status)
 
-    def _next_pending(self) -> list[PendingPairing]:
-        return [] if self._recorder.is_decided else self._recorder.writer.call(self._pair, self._wait)
+    def _pair_anew(self) -> None:
+        self._unfinished = []
+        while not self._recorder.is_decided:
+            if (unfinished := self._recorder.writer.call(self._pair, self._wait)) is not None:
+                self._unfinished = unfinished
+                return
+            self._admit_the_field()
 
-    def _pair(self, event: StoredEvent) -> list[PendingPairing]:
+    def _pair(self, event: StoredEvent) -> list[PendingPairing] | None:
+        """None if the field has changed, and must be admitted first."""
         pairing_format = format_of(self._settings.format, event.player_count)
-        unfinished = pairing_format.next_pending(event, self._settings, self._executor.absent)
+        with event.database.transaction():  # or an agent could be paired that nobody has admitted
+            self._look_at_the_field(event)
+            if self._field_has_changed:
+                return None
+            unfinished = pairing_format.next_pending(event, self._settings, self._executor.absent)
         later = pairing_format.games_to_come(event, self._settings)
         self._recorder.scheduled = self._recorder.played + sum(map(len, unfinished)) + later
         if unfinished:
             progress = pairing_format.progress(event, self._settings, unfinished[-1].pairing.round)
             self._recorder.note, self.schedule.trial = progress
         return unfinished
+
+    def _look_at_the_field(self, event: StoredEvent) -> None:
+        if self._take_in:
+            self._take_in(event)
+        self._field_has_changed = _field_of(event.entrants()) != self._field
+
+    def _admit_the_field(self) -> None:
+        self._save_observations()
+        before = self._recorder.writer.call(self._read_the_field, self._wait)
+        self.entrants = entrants = copy.deepcopy(before)
+        self._recorder.follow(entrants)
+        self._files, self.schedule.own_draws = FileWatch(entrants), own_draws_among(entrants)
+        # Whoever entered an agent has tried it, so one that fails here waits and is not left out.
+        admit(self._executor, entrants, set(), self._settings, self.status)
+        for old, new in zip(before, entrants, strict=True):
+            if new.note != old.note:
+                self._recorder.writer.change(partial(StoredEvent.save_note, entrant=new))
+
+    def _read_the_field(self, event: StoredEvent) -> list[Entrant]:
+        with event.database.transaction(writing=False):
+            entrants = event.entrants()
+            event.read_settings()
+        if (stored := stored_settings(event.settings)).total_shares:
+            totals = {"total_games": stored.total_games, "total_shares": stored.total_shares}
+            self._settings = structs.replace(self._settings, **totals)
+        fetch_copies(event, active(entrants), self._store)
+        self._field, self._field_has_changed = _field_of(entrants), False
+        return entrants
 
     @property
     def needs_no_more(self) -> bool:
@@ -93,14 +155,20 @@ class Runner:
         self._executor.console.check_monitor()
         recorder.check_storage(self._executor.console)
         self._executor.console.progress(recorder.played, recorder.scheduled, recorder.remark)
+        if self._field_has_changed:
+            for pending in self._unfinished:
+                pending.fresh.clear()
         if now >= self._save_due:
             self._save_due = now + _SAVE_SECONDS
             self._save_observations()
 
     def _save_observations(self) -> None:
-        if changes := self._files.changes():
-            for entrant, file in changes:
-                add_note(entrant, CHANGED)
-                self._executor.console.warn(f"{file} has changed, so {entrant.name} may play as two versions")
-            self._recorder.writer.change(lambda event: event.save_entrants(self.entrants))
-        self._recorder.writer.change(lambda event: event.save_idle_cpu(self.entrants))
+        for entrant, file in self._files.changes():
+            add_note(entrant, CHANGED)
+            self._executor.console.warn(f"{file} has changed, so {entrant.name} may play as two versions")
+            self._recorder.writer.change(partial(StoredEvent.save_note, entrant=entrant))
+        self._recorder.writer.change(partial(StoredEvent.save_idle_cpu, entrants=self.entrants))
+
+
+def _field_of(entrants: list[Entrant]) -> list[tuple[str, str]]:
+    return [(entrant.name, entrant.status) for entrant in entrants]

@@ -18,6 +18,10 @@ from outflank.support.files import locked, write_text
 _ADDRESS_FILE = "watch.json"
 
 
+class AnotherRunnerError(OutflankError):
+    """Another process is playing the event."""
+
+
 @contextmanager
 def sole_runner(path: Path, key: str) -> Iterator[None]:
     folder = log_folder(path, key)
@@ -26,7 +30,7 @@ def sole_runner(path: Path, key: str) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         lock.enter_context(locked(folder / "lock", wait=False))
     except BlockingIOError:
-        raise OutflankError(
+        raise AnotherRunnerError(
             f"another runner is playing this event in {path}; wait for it, or stop it"
         ) from None
     except OSError as error:

@@ -37,6 +37,11 @@ def event_with_key(database: Database, key: str) -> "StoredEvent":
     raise EventGoneError("the event that took uploads has been deleted; the site must be started again")
 
 
+def _standing_of(entrant: Entrant) -> tuple[object, ...]:
+    """All but what a runner observes of it."""
+    return entrant.name, entrant.spec, entrant.file_hash, entrant.status, entrant.note
+
+
 class StoredEvent:
     """Reads and writes one event; the newest if none is named. Its games are in `games`, its submissions in `files`."""
 
@@ -52,6 +57,10 @@ class StoredEvent:
         with decoding(f"the key of event {self.id}"):
             self.key: str = msgspec.convert(self._column("key"), _Key)
         self.created: str = self._column("created")
+        self.read_settings()
+
+    def read_settings(self) -> None:
+        """Another program may have changed them."""
         with decoding(f"the settings of event {self.id}"):
             self.settings = msgspec.convert(json.loads(self._column("settings")), dict[str, Any])
 
@@ -81,10 +90,12 @@ class StoredEvent:
             raise database.replaced()
 
     def change_settings(self, changes: dict[str, Any]) -> None:
-        self.settings |= changes
-        self.database.write_many(
-            "UPDATE events SET settings = ? WHERE id = ?", [(json.dumps(self.settings), self.id)]
-        )
+        with self.database.transaction():
+            self.read_settings()
+            self.settings |= changes
+            self.database.query(
+                "UPDATE events SET settings = ? WHERE id = ?", json.dumps(self.settings), self.id
+            )
 
     def openings(self) -> list[Opening]:
         with decoding(f"the openings of event {self.id}"):
@@ -154,6 +165,18 @@ class StoredEvent:
                     "INSERT INTO successors VALUES (?, ?, ?) ON CONFLICT DO NOTHING", successors
                 )
 
+    def save_changes(self, before: Sequence[Entrant], after: Sequence[Entrant]) -> None:
+        """Saves the entrants that differ from when they were read, unless another program has changed those too."""
+        was = dict(enumerate(map(_standing_of, before)))
+        changed = [entrant for entrant in after if _standing_of(entrant) != was.get(entrant.number)]
+        with self.database.transaction():
+            stored = dict(enumerate(map(_standing_of, self.entrants())))
+            if any(stored.get(entrant.number) != was.get(entrant.number) for entrant in changed):
+                raise OutflankError(
+                    f"another program changed the agents of event {self.id} meanwhile; try again"
+                )
+            self.save_entrants(changed)
+
     def _rename(self, entrants: Sequence[Entrant]) -> None:
         stored = dict(self.database.query("SELECT number, name FROM entrants WHERE event = ?", self.id))
         for entrant in entrants:
@@ -165,6 +188,11 @@ class StoredEvent:
                 self.database.query("UPDATE uploads SET entrant = ? WHERE event = ? AND entrant = ?", *change)
             if self.settings.get("anchor") == old:
                 self.change_settings({"anchor": entrant.name})
+
+    def save_note(self, entrant: Entrant) -> None:
+        """Unless it has been withdrawn meanwhile."""
+        sql = "UPDATE entrants SET note = ? WHERE event = ? AND number = ? AND status = 'active'"
+        self.database.write_many(sql, [(entrant.note, self.id, entrant.number)])
 
     def save_idle_cpu(self, entrants: Iterable[Entrant]) -> None:
         self.database.write_many(

@@ -21,6 +21,7 @@ BLOCKED_SECONDS = 2.0
 _COMMIT_SECONDS = 0.05
 # While many end, commits would take a noticeable share of the time, and a kill loses little work.
 _BUSY_COMMIT_SECONDS, _MANY_GAMES = 0.25, 10
+_LOOKING_SECONDS = 0.25
 _MOST_WAITING = 10_000
 _TRIES_TO_OPEN = 40
 
@@ -31,6 +32,9 @@ class Writer:
     def __init__(self, event: StoredEvent, read_more: Callable[[StoredEvent], None] | None = None) -> None:
         """`read_more` is called in its thread, each time before the totals are read."""
         self._read_more = read_more
+        self.on_outside_change: Callable[[StoredEvent], None] | None = None
+        """Called in its thread at first, and soon after another program has written to the file."""
+        self._version, self._version_due = -1, 0.0
         self.totals: list[Totals] = []
         """Read back from the stored games every so often, while `wants_totals` is set."""
         self.wants_totals = False
@@ -111,6 +115,8 @@ class Writer:
                 is_last_round = self._is_closing
                 pause = _BUSY_COMMIT_SECONDS if len(self._games) >= _MANY_GAMES else _COMMIT_SECONDS
                 self._make_round()
+                if not is_last_round:
+                    _patiently(self._notice_outside_changes)
                 self._read_totals(even_if_not_due=is_last_round)
         except Exception as error:
             self._failure = error
@@ -134,6 +140,13 @@ class Writer:
             for write in changes:
                 write(self._event)
             self._event.games.add(games)
+
+    def _notice_outside_changes(self) -> None:
+        if self.on_outside_change and time.monotonic() >= self._version_due:
+            if (version := self._event.database.data_version()) != self._version:
+                self._event.check_present()
+                self.on_outside_change(self._event)
+            self._version, self._version_due = version, time.monotonic() + _LOOKING_SECONDS
 
     def _read_totals(self, *, even_if_not_due: bool) -> None:
         began = time.monotonic()

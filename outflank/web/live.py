@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,6 +39,7 @@ class Live:
     def __init__(self, path: Path) -> None:
         self._path, self._channels = path, dict[str, Channel]()
         self._closing = threading.Event()
+        self._announced: dict[str, tuple[str, str]] = {}
         self.viewers = 0
 
     def channel(self, key: str) -> Channel:
@@ -74,29 +75,34 @@ class Live:
         threads: dict[str, threading.Thread] = {}
         tried: dict[str, tuple[str, float]] = {}
         while not self._closing.is_set():
-            for key, (endpoint, token) in announcements(self._path).items():
+            self._announced = announcements(self._path)
+            tried = {key: last for key, last in tried.items() if key in self._announced}
+            for key, (endpoint, token) in self._announced.items():
                 last_token, when = tried.get(key, ("", 0.0))
                 is_due = token != last_token or time.monotonic() > when + _RETRY_SECONDS
                 if is_due and not (key in threads and threads[key].is_alive()):
                     tried[key] = token, time.monotonic()
                     threads[key] = threading.Thread(
-                        target=self._follow, args=[self.channel(key), endpoint, token], daemon=True
+                        target=self._follow, args=[key, endpoint, token], daemon=True
                     )
                     threads[key].start()
             self._closing.wait(_SCAN_SECONDS)
 
-    def _follow(self, channel: Channel, endpoint: str, token: str) -> None:
-        view = View()
+    def _follow(self, key: str, endpoint: str, token: str) -> None:
+        view, channel = View(), self.channel(key)
         with suppress(OutflankError), feed.connect(endpoint, token=token) as connection:
             connection.receive()
             channel.is_running = True
             try:
-                self._relay(connection, view, channel)
+                self._relay(connection, view, channel, lambda: self._announced.get(key) == (endpoint, token))
             finally:
                 channel.is_running, channel.stopped_at = False, time.monotonic()
                 self._publish(channel, message_of(view, is_running=False))
 
-    def _relay(self, connection: Connection, view: View, channel: Channel) -> None:
+    def _relay(
+        self, connection: Connection, view: View, channel: Channel, is_playing: Callable[[], bool]
+    ) -> None:
+        """The site's own runner stays connected between uploads, and only takes its announcement back."""
         shown, shown_at = None, 0.0
         for news in feed.news(connection):
             if isinstance(news, feed.Gone) or self._closing.is_set():
@@ -104,6 +110,8 @@ class Live:
             now = time.monotonic()
             if news:
                 view.apply(news, now)
+            if not is_playing():
+                return
             changes = changes_in(view)
             if changes != shown and now - shown_at > _SECONDS_BETWEEN_MESSAGES:
                 shown, shown_at = changes, now

@@ -149,7 +149,7 @@ def test_a_forfeit_keeps_the_score_and_the_tile_so_far():
     standings, reasons = by_name(results), {f["agent"]: f["reason"] for f in results["forfeits"]}
     assert 100 < standings["stuck"]["mean_score"] < 200
     assert (standings["stuck"]["tile_rates"]["8"], standings["words"]["forfeits"]) == (1, 0)
-    assert reasons["left"] == "played left, which is not a legal move"
+    assert reasons["left"] == "played left, which moves no tile"
     assert "which is not up, left, right or down" in reasons["stuck"]
 
 

@@ -108,7 +108,7 @@ def test_bad_addresses_get_a_cause():
             answer = site.page(path)
             assert (answer.status, cause in answer.text) == (status, True), path
         assert "cannot listen" in refusal("serve", "--port", site.port)
-    assert "there is no database" in refusal("serve", "--db", "other.db", "--port", 0)
+    assert "there is no folder" in refusal("serve", "--db", "missing/other.db", "--port", 0)
 
 
 def test_it_answers_only_to_its_own_names():

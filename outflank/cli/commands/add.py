@@ -57,7 +57,14 @@ def run(
     with explaining_interrupts(), submissions_in(submissions, console, is_added=True) as (students, store):
         added += students
         number = resume_event(
-            path, event, console, overrides, added=added, store=store, allow_changed=allow_changed
+            path,
+            event,
+            console,
+            overrides,
+            added=added,
+            store=store,
+            allow_changed=allow_changed,
+            may_hand_over=True,
         )
     with Database(path) as database:
         stored = StoredEvent(database, number)

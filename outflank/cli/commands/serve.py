@@ -41,15 +41,20 @@ def run(
             min=0, max=65535, metavar="N", help="Where monitors can watch the ladder. 0 takes any free one."
         ),
     ] = 0,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Play the ladder's games at this Dask scheduler.")
+    ] = None,
     rules: StoredRules = None,
 ) -> None:
     require("web", "`outflank serve`")
     from outflank.web.site import Site
 
-    if not uploads and (event is not None or jobs is not None or event_port):
+    if not uploads and (event is not None or jobs is not None or event_port or cluster):
         raise OutflankError(
-            "--event, --event-port and -j are for --uploads; the site itself shows all that are not graded"
+            "--event, --event-port, --cluster and -j are for --uploads; the site itself shows all that are not graded"
         )
+    if cluster:
+        require("cluster", "--cluster")
     allow(rules, "serve")
     check_usable(db)
     with address.listen(host, port) as listener, ExitStack() as stack:
@@ -57,7 +62,8 @@ def run(
         if uploads:
             tables = changed(Settings(), {"jobs": jobs}).jobs or max(1, cores() - 1)
             stack.enter_context(sole_uploading_site(db))
-            ladder = StandingLadder(db, *prepare_event(db, event, Console()), tables, event_port, say)
+            running = {"jobs": tables, "port": event_port, "cluster": cluster}
+            ladder = StandingLadder(db, *prepare_event(db, event, Console()), running, say)
             _introduce(ladder.event, is_local=address.is_loopback(host))
         Database(db, create=True).close()
         Site(db, ladder, say).serve(listener, domain or [])

@@ -3,7 +3,7 @@
 import math
 import secrets
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,7 +20,7 @@ from outflank.execution.cluster.connection import Cluster, WorkerGoneError, conn
 from outflank.execution.cluster.file_transfer import Manifest
 from outflank.execution.cluster.worker_checks import Verdict, WorkerChecks
 from outflank.execution.console import Console
-from outflank.execution.executor import Executor, ResultSink, server_for
+from outflank.execution.executor import Executor, ResultSink, server_for, starting_status
 from outflank.execution.interrupts import Interrupts
 from outflank.execution.preflight import CannotStartError
 from outflank.execution.processes import logs
@@ -28,7 +28,7 @@ from outflank.execution.processes.pool import Failure
 from outflank.games.rules import Rules
 from outflank.protocol.address import DEFAULT_HOST
 from outflank.protocol.codec import decode_from_server
-from outflank.protocol.messages import Update
+from outflank.protocol.messages import Status, Update
 from outflank.server.server import Server
 from outflank.server.trace import TRACE_NAME
 from outflank.store.rows import IncidentKind
@@ -56,11 +56,13 @@ class ClusterExecutor(Executor):
         console: Console,
         interrupts: Interrupts,
         cluster: Cluster,
-        checks: WorkerChecks,
+        setup: tasks.Setup,
         logs: Path,
+        store: FileStore | None,
     ) -> None:
         super().__init__(server, console, interrupts)
-        self._cluster, self._checks, self._logs = cluster, checks, logs
+        self._cluster, self._logs, self._store = cluster, logs, store
+        self._checks = WorkerChecks(cluster, setup, {})
         self._ready: set[str] = set()
         self._running: dict[int, _RunningBatch] = {}
         """By first game."""
@@ -71,13 +73,27 @@ class ClusterExecutor(Executor):
         self._topic = f"outflank-{secrets.token_hex(8)}"
         cluster.client.subscribe_topic(self._topic, lambda event: self._news.append(event[1]))
 
-    def try_agents(self) -> dict[int, Failure]:
+    def enter(self, specs: dict[int, Spec], status: Callable[[], Status] = starting_status) -> None:
+        """Every worker is checked again, and is sent the files that it lacks."""
+        if remote := next((spec for spec in specs.values() if spec.kind == "remote"), None):
+            raise OutflankError(f"{remote} connects to one server, so it cannot play on a cluster")
+        manifest, packed = Manifest.pack(specs)
+        contents: dict[str, bytes | Path] = {**packed}
+        for spec in specs.values():
+            if spec.submission and (store := self._store):
+                contents |= {
+                    digest: store.path(digest) for digest in store.digests_in(spec.submission.digest)
+                }
+        setup = replace(self._checks.setup, specs=specs, manifest=manifest)
+        self._checks = WorkerChecks(self._cluster, setup, contents)
+
+    def try_agents(self, status: Callable[[], Status] = starting_status) -> dict[int, Failure]:
         if not self._cluster.workers():
             self.console.say(f"Waiting for a worker to join {self._cluster.name}.")
         verdicts: dict[str, Verdict] = {}
         while not verdicts or self._checks.is_busy:
             verdicts |= self._checks.verdicts()
-            self.wait()
+            self.wait(status)
         if problems := [verdict.problem for verdict in verdicts.values() if verdict.problem]:
             raise OutflankError("\n".join(problems))
         failures = {}
@@ -102,6 +118,8 @@ class ClusterExecutor(Executor):
                 self._collect(waiting, sink)
                 self._show_boards()
                 sink.tick()
+                while waiting and not waiting[0]:  # the sink has taken its games out
+                    waiting.popleft()
         finally:
             self._running.clear()  # dropping a future calls its batch off
             self.server.games_elsewhere.clear()
@@ -198,32 +216,23 @@ class ClusterExecutor(Executor):
 def open_cluster_executor(
     settings: Settings,
     rules: Rules,
-    specs: dict[int, Spec],
     log_folder: Path,
     console: Console,
     *,
     set_up: bool,
     store: FileStore | None,
 ) -> Iterator[ClusterExecutor]:
-    if remote := next((spec for spec in specs.values() if spec.kind == "remote"), None):
-        raise OutflankError(f"{remote} connects to one server, so it cannot play on a cluster")
     assert settings.cluster
     on_worker = structs.replace(
         settings, jobs=1, host=DEFAULT_HOST, port=0, key=None, allow=None, cluster=None
     )
-    manifest, packed = Manifest.pack(specs)
-    contents: dict[str, bytes | Path] = {**packed}
-    for spec in specs.values():
-        if spec.submission and store:
-            contents |= {digest: store.path(digest) for digest in store.digests_in(spec.submission.digest)}
     with ExitStack() as stack:
         server = stack.enter_context(server_for(settings, rules))
         if settings.trace:
             console.say(f"The trace goes to {server.start_trace(log_folder)}")
         cluster = stack.enter_context(connect(settings.cluster))
-        checks = WorkerChecks(cluster, tasks.Setup(on_worker, rules.spec, specs, manifest, set_up), contents)
-        executor = ClusterExecutor(
-            server, console, stack.enter_context(Interrupts()), cluster, checks, log_folder
-        )
+        setup = tasks.Setup(on_worker, rules.spec, {}, Manifest.pack({})[0], set_up)
+        interrupts = stack.enter_context(Interrupts())
+        executor = ClusterExecutor(server, console, interrupts, cluster, setup, log_folder, store)
         with executor.announcing_the_end():
             yield executor

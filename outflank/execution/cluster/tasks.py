@@ -79,13 +79,13 @@ def _executor(setup: Setup, report: Report) -> Iterator[LocalExecutor]:
         with open_local_executor(
             setup.settings,
             rules_for(setup.rules),
-            specs,
             root,
             console,
             set_up=setup.set_up,
             hidden=[],
             store=FileStore(_store()),
         ) as executor:
+            executor.enter(specs)
             executor.pool.without_end_hook.update(setup.without_end_hook)
             yield executor
         report.logs = {log.name: log.read_bytes() for log in root.glob("*.log")}

@@ -82,7 +82,7 @@ class Builder:
     ) -> None:
         self._store, self._supervisor, self._sandbox, self._settings = store, supervisor, sandbox, settings
         self._root = store.folder.with_name(f"{store.folder.name}-built{'-in-sandbox' if sandbox else ''}")
-        self._keys = count(-1, -1)  # the pool counts upwards
+        self._keys = count()
         self._before: dict[Path, dict[Path, os.stat_result]] = {}
 
     def build_all(

@@ -48,49 +48,49 @@ class Launcher:
     """Makes the order that starts one process of an entrant, with its command, environment and limits."""
 
     def __init__(
-        self,
-        settings: Settings,
-        rules: RulesSpec,
-        local: LocalTransport,
-        log_folder: Path,
-        sandbox: Sandbox | None,
-        *,
-        set_up: bool,
-        is_timed: bool,
+        self, settings: Settings, rules: RulesSpec, local: LocalTransport, log_folder: Path, *, set_up: bool
     ) -> None:
-        self.sandbox = sandbox
+        self.sandbox: Sandbox | None = None
         """For the agents that run in one."""
-        self.is_timed = is_timed
-        """Whether any agent of the event has a clock."""
         self._settings, self.rules, self._endpoint = settings, rules, local.endpoint
         self._scratch = local.folder
-        self._log_folder, self._set_up = log_folder, set_up
+        self.log_folder, self._set_up = log_folder, set_up
         self.builds: dict[int, Build] = {}
         """For the entrants that are submissions."""
-        self._sources: dict[Path, bytes] = {}
+        self._sources: dict[int, bytes] = {}
+        """Each entrant's file is read once, so that an edit cannot change it half way."""
 
     def launch(
-        self, key: int, entrant: int, spec: Spec, token: str, cores: list[int] | None, *, calls_end_hook: bool
+        self,
+        key: int,
+        entrant: int,
+        spec: Spec,
+        token: str,
+        cores: list[int] | None,
+        *,
+        calls_end_hook: bool,
+        is_timed: bool,
     ) -> Launch:
+        """`is_timed` says whether any agent of the event has a clock."""
         check_encodable(spec)
         sandbox = self.sandbox if is_sandboxed(spec, self._settings) else None
         if build := self.builds.get(entrant):
             if build.problem:
                 raise OutflankError(build.problem)
             spec = msgspec.structs.replace(spec, target=build.target, base=str(build.folder))
-        elif spec.file and spec.file not in self._sources:
-            self._sources[spec.file] = read_source(spec.file)
+        elif spec.file and entrant not in self._sources:
+            self._sources[entrant] = read_source(spec.file)
         assignment = Assignment(
             spec=spec,
             rules=self.rules,
-            source=self._sources[spec.file] if spec.file and not build else None,
+            source=self._sources.get(entrant),
             endpoint=self._endpoint,
             token=token,
             scratch=str(PRIVATE_FOLDER if sandbox else self._scratch),
             has_set_up_positions=self._set_up,
             calls_end_hook=calls_end_hook,
             is_sandboxed=sandbox is not None,
-            is_timed=self.is_timed,
+            is_timed=is_timed,
             is_traced=self._settings.trace,
             memory=self._settings.memory,
             cores=cores,
@@ -122,7 +122,7 @@ class Launcher:
             environment=environment,
             folder=str(spec.folder if spec.cwd or spec.folder.is_dir() else Path.cwd()),
             stdin=msgspec.msgpack.encode(assignment),
-            log=logs.log_file(self._log_folder, entrant, spec.name),
+            log=logs.log_file(self.log_folder, entrant, spec.name),
             # Mapped tables are shared, and the system drops them when memory is short, but they count as resident.
             memory=None if entry and entry.cached_files else self._settings.memory,
             most_processes=SANDBOX_LIMIT if sandbox else None,

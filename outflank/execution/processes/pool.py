@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from outflank.agents.spec import ENGINE_KINDS, Spec
-from outflank.event.entrants import is_sandboxed, time_control_of
+from outflank.event.entrants import is_any_timed, is_sandboxed, time_control_of
 from outflank.event.settings import Settings
 from outflank.execution.processes.builds import WRITTEN_MEGABYTES
 from outflank.execution.processes.cpu_share import CpuShare, cores_of_table, has_work
@@ -79,27 +79,32 @@ class Pool:
     """
 
     def __init__(
-        self,
-        server: Server,
-        supervisor: SupervisorConnection,
-        launcher: Launcher,
-        specs: dict[int, Spec],
-        settings: Settings,
+        self, server: Server, supervisor: SupervisorConnection, launcher: Launcher, settings: Settings
     ) -> None:
         self.local: dict[int, AgentSlot] = {}
         """Longest unused first."""
         self.remote: dict[int, AgentSlot] = {}
         self.without_end_hook: set[int] = set()
         """The entrants whose `end_game` has hung, and is not called again."""
-        self._server, self._supervisor, self._launcher = server, supervisor, launcher
-        self.specs, self._settings = specs, settings
-        self.is_timed = launcher.is_timed
+        self.specs: dict[int, Spec] = {}
+        self.launcher, self.is_timed = launcher, False
+        self._server, self._supervisor, self._settings = server, supervisor, settings
         self._keys = count()
+
+    def enter(self, specs: dict[int, Spec]) -> None:
+        """From now on these are the agents. Call it while no table has any."""
+        server, is_timed = self._server, is_any_timed(specs.values(), self._settings)
+        for process in list(self.local.values()):
+            # A process is started in another way for a timed event, and its seat has its name.
+            if is_timed != self.is_timed or process.seat.name != getattr(
+                specs.get(process.entrant), "name", None
+            ):
+                self.retire(process)
+        self.specs, self.is_timed = specs, is_timed
         for entrant, spec in specs.items():
-            if spec.kind == "remote":
-                seat = server.lobby.reserve_remote(
-                    spec.name, time_control_of(spec, settings), server.clock.now
-                )
+            if spec.kind == "remote" and entrant not in self.remote:
+                clock = time_control_of(spec, self._settings)
+                seat = server.lobby.reserve_remote(spec.name, clock, server.clock.now)
                 self.remote[entrant] = AgentSlot(entrant, seat, None, server.clock.now)
 
     def idle_entrants(self) -> set[int]:
@@ -117,7 +122,7 @@ class Pool:
 
     def acquire(self, entrants: list[int], table: int | None = None) -> list[AgentSlot]:
         cores = None
-        if table is not None and self.is_timed and self._launcher.sandbox:
+        if table is not None and self.is_timed and self.launcher.sandbox:
             cores = cores_of_table(table, self._settings.tables)
         # The idle ones are claimed first, or making room for one agent could end the other's process.
         claimed = [self._claim(entrant) for entrant in entrants]
@@ -187,8 +192,8 @@ class Pool:
     def check_machine(self, said: str) -> None:
         """Raises if it is the machine that made an agent fail. `said` is the agent's reason, or what it printed."""
         check_room(Path(tempfile.gettempdir()), said, WRITTEN_MEGABYTES)
-        if self._launcher.sandbox:
-            self._launcher.sandbox.check_still_works(said)
+        if self.launcher.sandbox:
+            self.launcher.sandbox.check_still_works(said)
 
     def _overdue(self, process: AgentSlot, now: float) -> Failure | None:
         """Loading and each call of `end_game` may take the start timeout. During a game the referee keeps the time."""
@@ -221,7 +226,7 @@ class Pool:
         for idle in [process for process in self.local.values() if not process.is_busy][: max(0, surplus)]:
             self.retire(idle)
         spec, key = self.specs[entrant], next(self._keys)
-        is_built_in = spec.built_in(self._launcher.rules.name) is not None
+        is_built_in = spec.built_in(self.launcher.rules.name) is not None
         seat = Seat(spec.name, time_control_of(spec, self._settings), is_built_in=is_built_in)
         seat.process, seat.is_engine = key, spec.kind in ENGINE_KINDS
         log.info("starting process %d for %r", key, spec.name)
@@ -231,7 +236,9 @@ class Pool:
         calls_end_hook = entrant not in self.without_end_hook
         try:
             self._supervisor.send(
-                self._launcher.launch(key, entrant, spec, token, cores, calls_end_hook=calls_end_hook)
+                self.launcher.launch(
+                    key, entrant, spec, token, cores, calls_end_hook=calls_end_hook, is_timed=self.is_timed
+                )
             )
         except OutflankError as error:
             process.failure = Failure(str(error))

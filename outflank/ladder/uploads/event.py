@@ -18,7 +18,6 @@ from outflank.ladder import resubmissions, roster
 from outflank.ladder.copies import keep_copies
 from outflank.ladder.events import grow, start_event
 from outflank.ladder.relocation import follow_move
-from outflank.ladder.runner_files import sole_runner
 from outflank.ladder.uploads import limits
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent, event_with_key
@@ -115,11 +114,14 @@ def why_barred(event: StoredEvent, member: str) -> str | None:
 
 
 def enter_passed(event: StoredEvent, store: FileStore, say: Callable[[str], None]) -> None:
-    """Each upload enters and is marked in one transaction, so a restart neither loses nor repeats it."""
+    """Each upload enters and is marked in one transaction, so a restart neither loses nor repeats it.
+
+    Only the site's own runner calls it, since another would not keep an upload to the site's limits.
+    """
     database, uploads = event.database, Uploads(event.database, event.id)
     for upload in uploads.with_state("passed"):
         spec = read_upload(uploads, upload, stored_settings(event.settings), store)
-        with sole_runner(database.path, event.key), database.transaction():
+        with database.transaction():
             event = event_with_key(database, event.key)  # it may have changed or gone meanwhile
             if upload not in uploads.with_state("passed"):
                 continue

@@ -1,11 +1,13 @@
 """The site's side of the standing ladder: it works through the queue of uploads, and keeps the games going."""
 
+import json
 import subprocess
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from outflank.execution.processes.orders import child_environment, python_module
 from outflank.games.finding import Finding
@@ -29,17 +31,18 @@ class StandingLadder:
     """
 
     def __init__(
-        self, path: Path, event: int, key: str, jobs: int, port: int, say: Callable[[str], None]
+        self, path: Path, event: int, key: str, running: dict[str, Any], say: Callable[[str], None]
     ) -> None:
+        """`running` has the settings for where its games are played."""
         self.event, self.key = event, key
         self.checking: int | None = None
         """The upload whose check is running."""
-        self._path, self._for_the_player, self._say = path, (jobs, port), say
+        self._path, self._running, self._say = path, json.dumps(running), say
         self._woken, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="outflank-uploads", daemon=True)
 
     def start(self) -> None:
-        self._player = self._child("player", *self._for_the_player)
+        self._player = self._child("player", self._running)
         self._thread.start()
 
     def wake(self) -> None:
@@ -51,8 +54,8 @@ class StandingLadder:
         self._thread.join()
         _end(self._player)
 
-    def _child(self, module: str, *numbers: int, output: int | None = None) -> subprocess.Popen[bytes]:
-        arguments = map(str, (self._path, self.key, *numbers))
+    def _child(self, module: str, argument: object, output: int | None = None) -> subprocess.Popen[bytes]:
+        arguments = map(str, (self._path, self.key, argument))
         command = python_module(f"outflank.ladder.uploads.{module}", *arguments)
         return subprocess.Popen(
             command,
@@ -90,7 +93,7 @@ class StandingLadder:
                 f"Warning: the process that plays the ladder {exit_reason(code)}, and is started again."
             )
             _end(self._player)
-            self._player = self._child("player", *self._for_the_player)
+            self._player = self._child("player", self._running)
 
     def _check(self, uploads: Uploads, upload: Upload) -> None:
         checker, deadline = (
