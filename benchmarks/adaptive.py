@@ -15,12 +15,12 @@ from outflank.event.entrants import enter
 from outflank.event.formats import format_of
 from outflank.event.settings import Settings
 from outflank.games.registry import default_rules
-from outflank.games.terms import Color, Termination
+from outflank.games.terms import Termination
 from outflank.reports.standings import results_of
+from outflank.results.game import PlayedGame, SeatResult, StoredGame
 from outflank.stats.elo import expected_score
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from outflank.store.rows import PlayedGame, StoredGame
 
 AGENTS, ELO_DEVIATION, ROUND_ROBIN_GAMES = 30, 400, 8700
 
@@ -59,8 +59,8 @@ def _played(pending, elos, rng):
     while pending:
         black, white = pending.pairing.seating(number := pending.take_fresh())
         has_black_won = rng.random() < expected_score(elos[black] - elos[white])
-        winner, margin = (Color.BLACK, 2) if has_black_won else (Color.WHITE, -2)
-        yield StoredGame(number, black, white, PlayedGame(None, b"", Termination.NORMAL, winner, margin))
+        seats = [SeatResult(1, 2), SeatResult(2, -2)][:: 1 if has_black_won else -1]
+        yield StoredGame(number, (black, white), PlayedGame(None, b"", Termination.NORMAL, seats))
 
 
 def _with_error(values, form):

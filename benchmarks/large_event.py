@@ -13,10 +13,10 @@ from outflank.event.formats.format import numbered
 from outflank.event.settings import Settings
 from outflank.games.registry import default_rules
 from outflank.games.terms import Termination
+from outflank.results.game import PlayedGame, SeatResult, StoredGame, places_by
 from outflank.stats.elo import expected_score
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from outflank.store.rows import PlayedGame, StoredGame
 
 AGENTS, GAMES_A_PAIRING = 300, 24
 
@@ -27,9 +27,12 @@ def random_games(rng):
         game = Game()
         while moves := game.position.legal_moves:
             game.play(rng.choice(moves))
-        result = (Termination.NORMAL, game.winner, game.position.margin(Color.BLACK))
+        scores = [game.position.margin(color) for color in Color]
+        seats = [
+            SeatResult(place, score, 30, 1.0) for place, score in zip(places_by(scores), scores, strict=True)
+        ]
         by_winner[game.winner].append(
-            PlayedGame(None, bytes(game.moves), *result, 30, 30, 1, 1, times=[0.03] * 52)
+            PlayedGame(None, bytes(game.moves), Termination.NORMAL, seats, times=[0.03] * 52)
         )
     return by_winner
 
@@ -53,5 +56,5 @@ def fill(database, rng):
             if number % 2 == 0:
                 black, white = white, black
             winner = Color.BLACK if rng.random() < expected_score(elos[black] - elos[white]) else Color.WHITE
-            games.append(StoredGame(number, black, white, rng.choice(played[winner])))
+            games.append(StoredGame(number, (black, white), rng.choice(played[winner])))
         event.games.add(games)

@@ -36,7 +36,9 @@ with scratch():
     run(outflank("export", "-o", "game.jsonl"))
     with closing(sqlite3.connect("outflank.db")) as database:
         sizes = "length(moves) + length(times) + length(thinking)"
-        moves, stored = database.execute(f"SELECT black_moves, {sizes} FROM games").fetchone()
+        moves, stored = database.execute(
+            f"SELECT json_extract(chosen_moves, '$[0]'), {sizes} FROM games"
+        ).fetchone()
     Path("playback.py").write_text(PLAYBACK.format(part=PART))
     run(outflank("ladder", "playback.py", *game, "--seed", seed, "--port", 0, "--db", "playback.db"))
     times = [float(line) for line in Path("times.txt").read_text().split()]

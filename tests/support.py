@@ -237,7 +237,7 @@ def stored_games(path="outflank.db"):
 
 def outline(path="outflank.db"):
     """Everything about the games that a seed decides."""
-    return [(g.number, g.black, g.white, g.played.moves, g.played.termination) for g in stored_games(path)]
+    return [(g.number, *g.players, g.played.moves, g.played.termination) for g in stored_games(path)]
 
 
 def games_so_far(path="outflank.db"):

@@ -128,7 +128,7 @@ def test_an_unfinished_event_of_2048():
     """It has packed moves, the largest tiles, and the shorter details of a long game."""
     shutil.copy(STORED / "2048.db", "outflank.db")
     long_game = stored_games()[0].played
-    assert (len(long_game.times), len(long_game.thinking)) == (long_game.black_moves, 200)
+    assert (len(long_game.times), len(long_game.thinking)) == (long_game.seats[0].moves, 200)
     assert by_name(outflank_json("report"))["expectimax:depth=1"]["tile_rates"]["1024"] == 1
     outflank("resume", "--port", 0)
     outflank("export", "-o", "games.jsonl")

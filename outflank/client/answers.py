@@ -10,8 +10,7 @@ from typing import Any
 from outflank.agents.interface import Agent, AnyTurn, Choice, Resignation, rules_of_turn
 from outflank.games.checked_state import RulesError
 from outflank.games.rules import Rules
-from outflank.protocol import limits
-from outflank.protocol.messages import Thinking
+from outflank.results.game import LINE_LENGTH, Thinking
 from outflank.support.errors import OutflankError
 from outflank.support.failures import describe
 
@@ -65,7 +64,7 @@ def _thinking(choice: Choice, rules: Rules, position: Any) -> Thinking:
         if choice.score is not None and math.fabs(choice.score) <= 1e300:
             thinking.score = float(choice.score)
     with suppress(TypeError, ValueError, RulesError):
-        thinking.line = rules.read_line(islice(choice.line, limits.LINE_LENGTH), position)
+        thinking.line = rules.read_line(islice(choice.line, LINE_LENGTH), position)
     return thinking
 
 

@@ -222,8 +222,8 @@ class Player:
             fault = Fault(game, ply, "resign", "resigned")
             _log("resigned")
         else:
-            reason, traceback = describe(error), traceback_of(error)
             in_rules = self._rules.is_raised_by_the_rules(error)
+            reason, traceback = describe(error, in_first_file=in_rules), traceback_of(error)
             if in_rules and (place := last_place(error)) and place not in reason:
                 reason += f", raised in {place}"
             fault = Fault(game, ply, "crash", _for_the_wire(reason), "", _for_the_wire(traceback), in_rules)

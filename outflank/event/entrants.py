@@ -12,7 +12,6 @@ from outflank.agents.spec import Baseline, Spec, Submission
 from outflank.event.settings import Settings
 from outflank.games.clock import TimeControl
 from outflank.store.damage import damaged, decoding
-from outflank.store.event import REPLACED_BY
 from outflank.store.rows import Entrant, EntrantStatus
 from outflank.support.errors import OutflankError
 from outflank.support.files import digest_of
@@ -140,7 +139,7 @@ def active(entrants: list[Entrant]) -> list[Entrant]:
 
 
 def retire(old: Entrant, successor: Entrant) -> None:
-    old.status, old.successor, old.note = "withdrawn", successor.number, f"{REPLACED_BY}{successor.name}"
+    old.status, old.successor, old.note = "withdrawn", successor.number, ""
 
 
 def newest_version(entrant: Entrant, entrants: list[Entrant]) -> Entrant:

@@ -7,10 +7,8 @@ from outflank.event.entrants import active
 from outflank.event.formats import format_of
 from outflank.event.settings import Settings, stored_settings
 from outflank.games.spec import DEFAULT_RULES, parse_rules
-from outflank.games.terms import winner_by
 from outflank.stats.sprt import SequentialTest
 from outflank.store.event import StoredEvent
-from outflank.store.rows import first_agents_half_points
 from outflank.support.text import counted
 
 
@@ -31,7 +29,7 @@ def sequential_test(event: StoredEvent, settings: Settings) -> SequentialTest | 
         return None
     test, decided = SequentialTest(settings.test), event.decided_after()
     results = takewhile(lambda game: decided is None or game[0] <= 2 * decided, event.games.results())
-    test.restore((number, first_agents_half_points(number, winner_by(result))) for number, result in results)
+    test.restore(results)
     return test
 
 

@@ -15,9 +15,10 @@ from outflank.event.entrants import CHANGED, REVISED, STOPPED, spec_of
 from outflank.event.settings import OPENING_SETS
 from outflank.games.checked_state import public_reason
 from outflank.games.spec import parse_rules
+from outflank.results.game import Evidence, Forfeit, StoredGame
 from outflank.store.event import StoredEvent
 from outflank.store.games import Games
-from outflank.store.rows import Entrant, Evidence, Forfeit, Incident, StoredGame
+from outflank.store.rows import Entrant, Incident
 
 CANNOT_START = "it cannot start"
 

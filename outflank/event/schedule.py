@@ -13,12 +13,11 @@ from outflank.games.checked_state import CheckedState
 from outflank.games.registry import rules_for
 from outflank.games.rules import Moves, Rules
 from outflank.games.spec import RulesSpec
-from outflank.games.terms import Color
 from outflank.server.state import ScheduledGame
 from outflank.stats.spsa import Trial, Values
 from outflank.store.damage import decoding
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Opening, Pairing, first_agents_color
+from outflank.store.rows import Entrant, Opening, Pairing, first_agents_seat
 
 
 class ReplayedOpening(NamedTuple):
@@ -96,7 +95,7 @@ class Schedule:
         if self.trial is None:
             return ()
         values = self.trial.values((number - 1) // 2)
-        return values if first_agents_color(number) is Color.BLACK else values[::-1]
+        return values[::-1] if first_agents_seat(number) else values
 
 
 def own_draws_among(entrants: list[Entrant]) -> dict[int, int]:

@@ -12,9 +12,10 @@ from outflank.event.settings import Settings
 from outflank.execution.incidents import between_games
 from outflank.execution.processes.pool import AgentSlot, Pool
 from outflank.games.terms import Termination
+from outflank.results.game import StoredGame
 from outflank.server.referee import Referee
 from outflank.server.state import LiveGame, Outcome, ScheduledGame, Seat
-from outflank.store.rows import Incident, IncidentKind, StoredGame
+from outflank.store.rows import Incident, IncidentKind
 
 # How many waiting pairings are compared for the processes that they could reuse.
 _LOOKAHEAD = 64
@@ -108,7 +109,7 @@ class Dispatcher:
         self._continued.pop(number, None)
         for slot in table.slots:
             slot.has_played = True
-        return StoredGame.of(number, table.pending.pairing.seating(number), outcome.played)
+        return StoredGame(number, table.pending.pairing.seating(number), outcome.played)
 
     def _stands(self, table: _Table, outcome: Outcome, culprit: Seat) -> bool:
         """Clears the table after a forfeit, and says whether the forfeit counts."""
@@ -134,7 +135,7 @@ class Dispatcher:
     def _call_off(self, table: _Table, games: list[LiveGame]) -> None:
         """The games will be played again singly, at another table."""
         for game in games:
-            if game.last_mover or game.chance_moves:
+            if game.last_mover or game.referee_moves:
                 self._called_off.setdefault(game.scheduled.number, game)
             self._replay(table, game)
         table.games.clear()

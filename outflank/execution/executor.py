@@ -12,10 +12,11 @@ from outflank.execution.interrupts import Interrupts
 from outflank.execution.processes.pool import Failure
 from outflank.games.rules import Rules
 from outflank.protocol.messages import Status
+from outflank.results.game import StoredGame
 from outflank.server.access import Access
 from outflank.server.server import Server
 from outflank.server.state import Allowances
-from outflank.store.rows import Incident, StoredGame
+from outflank.store.rows import Incident
 
 
 def server_for(settings: Settings, rules: Rules, local_processes: int = 0) -> Server:

@@ -1,6 +1,6 @@
 """The positions that the platform works with, and the error for rules that fail."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 
 from outflank.games.state import State
@@ -55,10 +55,15 @@ class CheckedState(State):
         """The moves that take dead stones off the final board. That for the point p is `~p`, which is negative."""
         return []
 
+    def scores(self, player_count: int) -> tuple[float, ...]:
+        """Each player's."""
+        score = self.score
+        return (score, 0 - score)[:player_count]
+
     @property
-    def largest_tile(self) -> int | None:
-        """In a game that has `Rules.tiles`."""
-        return None
+    def figures(self) -> Mapping[str, float]:
+        """The game's own, by name. Those of a game's last position are stored with it."""
+        return {}
 
     def diagram(self) -> str:
         """The position as lines of text."""

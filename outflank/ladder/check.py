@@ -17,12 +17,13 @@ from outflank.games.checked_state import TOO_LONG
 from outflank.games.finding import Finding
 from outflank.games.registry import open_rules
 from outflank.games.rules import Rules
-from outflank.games.terms import Color, Termination
+from outflank.games.terms import COLORS, Termination
 from outflank.ladder.events import start_event
 from outflank.reports.games import piece_of
+from outflank.results.game import PlayedGame, last_seat
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Incident, PlayedGame
+from outflank.store.rows import Incident
 from outflank.support.errors import OutflankError
 from outflank.support.text import counted, duration, listed, shorten
 
@@ -83,8 +84,8 @@ def check_agent(spec: Spec, given: Mapping[str, Any], store: FileStore | None = 
 
 def _play(
     spec: Spec, settings: Settings, rules: Rules, openings: list[str], store: FileStore | None
-) -> tuple[list[tuple[Color, PlayedGame]], list[Incident]]:
-    """Each game against `random` with the agent's colour, and its failures between games."""
+) -> tuple[list[tuple[int, PlayedGame]], list[Incident]]:
+    """Each game against `random` with the agent's seat, and its failures between games."""
     with tempfile.TemporaryDirectory(prefix="outflank-check-") as folder:
         path, file = Path(folder) / "check.db", Path(folder) / "openings.txt"
         file.write_text("\n".join(openings))
@@ -95,19 +96,16 @@ def _play(
         with Database(path) as database:
             event = StoredEvent(database)
             own = len(opponents) if spec.submission else 0  # students are entered last
-            played = [
-                (Color.BLACK if game.black == own else Color.WHITE, game.played)
-                for game in event.games.read()
-            ]
+            played = [(game.players.index(own), game.played) for game in event.games.read()]
             return played, [incident for incident in event.incidents() if incident.entrant == own]
 
 
 def _judged(
-    trial: str, spec: Spec, rules: Rules, games: list[tuple[Color, PlayedGame]], incidents: list[Incident]
+    trial: str, spec: Spec, rules: Rules, games: list[tuple[int, PlayedGame]], incidents: list[Incident]
 ) -> Finding:
-    for color, game in games:
-        if game.termination.is_forfeit and game.winner is not color and (evidence := game.evidence):
-            state = rules.state_after(game.set_up, game.moves)
+    for seat, game in games:
+        if game.termination.is_forfeit and last_seat(game.places) == seat and (evidence := game.evidence):
+            state, color = rules.state_after(game.set_up, game.moves), COLORS[seat]
             details = [
                 evidence.traceback,
                 f"It had {color}{piece_of(state, color)} in this position:"
@@ -123,9 +121,6 @@ def _judged(
         return Finding(
             trial, False, incidents[0].reason, "It failed between two games. Look at its end_game."
         )
-    own = [
-        (g.black_seconds, g.black_moves) if c is Color.BLACK else (g.white_seconds, g.white_moves)
-        for c, g in games
-    ]
-    seconds, moves = map(sum, zip(*own, strict=True))
+    own = [game.seats[seat] for seat, game in games]
+    seconds, moves = sum(seat.seconds for seat in own), sum(seat.moves for seat in own)
     return Finding(trial, True, f"{counted(len(games), 'game')}, {duration(seconds / max(1, moves))} a move")

@@ -26,11 +26,12 @@ from outflank.ladder.events import new_event_key, rules_for_new_event
 from outflank.ladder.recorder import Recorder
 from outflank.ladder.runner_files import announced
 from outflank.protocol.address import DEFAULT_PORT
+from outflank.results.game import StoredGame
 from outflank.server.server import Server
 from outflank.server.state import Outcome, Seat
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Pairing, StoredGame
+from outflank.store.rows import Entrant, Pairing
 from outflank.support.errors import OutflankError
 from outflank.support.text import counted
 
@@ -131,13 +132,12 @@ class _OpenEvent:
 
     def _settle(self, outcome: Outcome) -> None:
         game = outcome.game
-        black, white = (side.seat for side in game.sides)
-        number = game.scheduled.number
-        self.recorder.add(StoredGame(number, self._numbers[black], self._numbers[white], outcome.played))
+        seats, number = [side.seat for side in game.sides], game.scheduled.number
+        self.recorder.add(StoredGame(number, tuple(self._numbers[seat] for seat in seats), outcome.played))
         self._server.show_result(outcome)
         pairing = self._return_games.pop(number, None)
-        if pairing and all(map(self._server.lobby.is_present, (black, white))):
-            self._server.referee.open(self._schedule.game(pairing, number + 1), (white, black))
+        if pairing and all(map(self._server.lobby.is_present, seats)):
+            self._server.referee.open(self._schedule.game(pairing, number + 1), seats[::-1])
 
     def _pair(self) -> None:
         """Free agents who have met least play one colour-swapped pair."""

@@ -12,19 +12,14 @@ from outflank.event.public import public_entrants
 from outflank.event.settings import Settings
 from outflank.execution.console import Console
 from outflank.games.checked_state import public_reason
-from outflank.games.terms import Color, Termination
+from outflank.games.terms import Termination
 from outflank.protocol import limits
 from outflank.protocol.messages import Forfeited, RoundPairing, StandingRow, Status, TestProgress
+from outflank.results.game import StoredGame, last_seat
+from outflank.results.totals import Totals, by_mean_score, head_to_head, tallies
 from outflank.stats.elo import win_rate
 from outflank.store.event import StoredEvent
-from outflank.store.rows import (
-    Entrant,
-    StoredGame,
-    Totals,
-    by_mean_score,
-    first_agents_half_points,
-    head_to_head,
-)
+from outflank.store.rows import Entrant, first_agents_half_points
 from outflank.store.writer import Writer
 
 
@@ -83,10 +78,10 @@ class Recorder:
         self.played += 1
         played = game.played
         if played.evidence:
-            loser = game.white if played.winner is Color.BLACK else game.black
+            loser = game.players[last_seat(played.places)]
             self._note_forfeit(game.number, loser, played.termination, played.evidence.reason)
         if (test := self._test) and not self.is_decided:
-            test.add(game.number, first_agents_half_points(game.number, played.winner))
+            test.add(game.number, first_agents_half_points(game.number, played.places))
             if self.is_decided:
                 self.writer.add(game, lambda event: event.decide_after(test.pairs))
                 return
@@ -137,7 +132,7 @@ def held_by_another(path: Path) -> str:
 
 
 def _by_mean_score(entrants: list[Entrant], totals: list[Totals]) -> list[StandingRow]:
-    scores = {own.black: (own.games, own.margin / own.games) for own in totals}
+    scores = {number: (own.games, own.score / own.games) for number, own in tallies(totals).items()}
     order = by_mean_score([entrant.number for entrant in active(entrants)], totals)[: limits.STANDINGS_SHOWN]
     return [StandingRow(entrants[number].name, 0, 0, 0, scores.get(number, (0, 0.0))) for number in order]
 
@@ -146,11 +141,11 @@ def _tables(
     entrants: list[Entrant], totals: list[Totals], history: History | None, by_rounds: ByRounds | None
 ) -> tuple[list[StandingRow], list[list[float | None]]]:
     """Standings by score, or by points if there are rounds, and the crosstable of their top."""
-    met = head_to_head(totals)
-    rows = {e.number: StandingRow(e.name, 0, 0, 0) for e in active(entrants)}
-    for (agent, _), (wins, draws, losses) in met.items():
-        if row := rows.get(agent):
-            row.wins, row.draws, row.losses = row.wins + wins, row.draws + draws, row.losses + losses
+    met, own = head_to_head(totals), tallies(totals)
+    rows = {
+        e.number: StandingRow(e.name, own[e.number].wins, own[e.number].draws, own[e.number].losses)
+        for e in active(entrants)
+    }
 
     order = sorted(rows, key=lambda n: -win_rate(rows[n].wins, rows[n].draws, rows[n].losses))
     if history and by_rounds:

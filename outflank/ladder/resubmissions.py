@@ -140,9 +140,6 @@ def _rename(versions: list[Entrant], entrants: list[Entrant], say: Callable[[str
         version.name = free_name(name, taken, "-v")
         version.spec = msgspec.to_builtins(structs.replace(spec_of(version), name=version.name))
         taken.add(version.name)
-    for version in versions:
-        if version.successor is not None:
-            retire(version, entrants[version.successor])
     say(f"Note: {before} is now called {name}.")
 
 

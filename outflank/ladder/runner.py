@@ -18,8 +18,9 @@ from outflank.ladder.file_watch import FileWatch
 from outflank.ladder.preparation import admit
 from outflank.ladder.recorder import Recorder
 from outflank.protocol.messages import Status
+from outflank.results.game import StoredGame
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Incident, StoredGame
+from outflank.store.rows import Entrant, Incident
 
 _SAVE_SECONDS = 10.0
 

@@ -6,7 +6,8 @@ from outflank.games.records.record import Record
 from outflank.games.records.thinking import MoveDetails
 from outflank.games.rules import Rules
 from outflank.games.terms import Color, Termination
-from outflank.protocol.messages import Result, Status, Thinking
+from outflank.protocol.messages import Result, Status
+from outflank.results.game import Thinking
 
 
 def progress(status: Status) -> str:

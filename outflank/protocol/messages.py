@@ -6,13 +6,14 @@ either can grow without a new version.
 
 from typing import Annotated, Any, Generic, Literal, TypeAlias, TypeVar
 
-from msgspec import UNSET, Meta, Struct, UnsetType, field
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from outflank.games.look import Look
 from outflank.games.spec import RulesSpec
 from outflank.games.terms import Color, Termination
 from outflank.games.wire import Count, Row, Seconds, TurnRow
 from outflank.protocol import limits
+from outflank.results.game import Score, Thinking
 
 VERSION = 1
 
@@ -20,7 +21,6 @@ Item = TypeVar("Item")
 Batch: TypeAlias = Annotated[list[Item], Meta(max_length=limits.BATCH)]
 Word: TypeAlias = Annotated[int, Meta(ge=0)]  # msgpack itself stops at 64 bits
 Squares: TypeAlias = Annotated[bytes, Meta(max_length=64)]
-Score: TypeAlias = Annotated[float, Meta(ge=-1e300, le=1e300)]
 Margin: TypeAlias = int | Score
 Name: TypeAlias = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
 Text: TypeAlias = Annotated[str, Meta(max_length=limits.TEXT_LENGTH)]
@@ -65,15 +65,6 @@ class Ready(Message):
     games: Batch[Count]
     names_dead_stones: bool = False
     """It will answer `Counting` in these games."""
-
-
-class Thinking(Row):
-    """What an agent said of its search for one move. The score is the mover's."""
-
-    score: Score | None = None
-    depth: Count | None = None
-    nodes: Count | None = None
-    line: Annotated[list[int], Meta(max_length=limits.LINE_LENGTH)] = field(default_factory=list)
 
 
 class Reply(Row):

@@ -7,7 +7,8 @@ from msgspec import Raw, structs
 
 from outflank.games.wire import Count, Row
 from outflank.protocol import limits
-from outflank.protocol.messages import Batch, Fault, Message, Moves, Reply, Thinking
+from outflank.protocol.messages import Batch, Fault, Message, Moves, Reply
+from outflank.results.game import Thinking
 from outflank.support.text import shorten
 
 DECODING_ERRORS = (msgspec.MsgspecError, ValueError, RecursionError, OverflowError)

@@ -24,8 +24,9 @@ from outflank.reports.figures import Encounter, EventFigures, Forfeit, Standing
 from outflank.reports.forfeits import CAUSES_SHOWN, causes_by_agent, games_of
 from outflank.reports.grades import BaselineResult, RubricLine, grades_of, has_grades
 from outflank.reports.standings import results_of
+from outflank.results.game import Evidence
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Evidence
+from outflank.store.rows import Entrant
 from outflank.support.errors import unknown
 from outflank.support.text import counted, plain, shorten
 

@@ -7,6 +7,7 @@ from outflank.games.terms import Termination
 from outflank.reports import columns
 from outflank.reports.agent import AgentReport, AgentReports, ForfeitCause, Grade, Troubles
 from outflank.reports.grades import BaselineResult, RubricLine
+from outflank.results.game import lead_of
 from outflank.store.rows import Entrant
 from outflank.support.tables import table
 from outflank.support.text import counted, listed, plain, shorten
@@ -140,7 +141,7 @@ def _games(reports: AgentReports, entrant: Entrant) -> str:
     """Their numbers by result, for `report --game` and `replay`."""
     by_result: dict[str, list[int]] = {"Won": [], "Drew": [], "Lost": [], "Played": []}
     for game in reports.event.games.outlines(1, entrant.number):
-        own = game.result if game.black == entrant.number else -game.result
+        own = lead_of(game.places, game.players.index(entrant.number))
         by_result[("Drew", "Won", "Lost")[own] if reports.results.players == 2 else "Played"].append(
             game.number
         )

@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from outflank.reports.figures import Standing
+from outflank.results.game import Effort
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Effort
 
 _MOST_REPLAYED = 5000
 """Games. Only a replay tells who made each move, and a report should not wait for a million of those."""
@@ -31,5 +31,5 @@ def _from_the_games(event: StoredEvent) -> dict[int, Effort]:
         movers = event.rules.movers(played.set_up, played.moves)
         chosen = [ply for ply in movers if ply >= played.opening]
         for ply, seconds in zip(chosen, played.times, strict=False):
-            efforts[game.white if movers[ply] else game.black].add_move(seconds, thinking.get(ply))
+            efforts[game.players[movers[ply]]].add_move(seconds, thinking.get(ply))
     return efforts

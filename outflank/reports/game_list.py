@@ -5,60 +5,74 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.games.terms import Termination
+from outflank.games.terms import COLORS, Color, Termination
+from outflank.results.game import Outline
 from outflank.store.damage import decoding
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Outline
 
 RESULT_FILTERS = {
     "win": "The agent won",
     "loss": "The agent lost",
     "draw": "A draw",
-    "black": "Black won",
-    "white": "White won",
+    **{color.value: f"{color.title()} won" for color in COLORS},
     "forfeit": "Forfeited",
 }
 _TERMINATIONS = list(Termination)
 _FORFEITS = [at for at, termination in enumerate(_TERMINATIONS) if termination.is_forfeit]
-_ROW = np.dtype(
-    [
-        *(("number", "i8"), ("black", "i4"), ("white", "i4"), ("result", "i1")),
-        *(("margin", "f8"), ("counted", "f8"), ("termination", "i1"), ("ended", "f8")),
-    ]
-)
+
+
+def _row_type(seats: int) -> np.dtype[Any]:
+    return np.dtype(
+        [
+            *(("number", "i8"), ("players", "i4", (seats,)), ("places", "i1", (seats,))),
+            *(("margin", "f8"), ("counted", "f8"), ("termination", "i1"), ("ended", "f8")),
+        ]
+    )
 
 
 class GameList:
-    """Holds in `rows` each game's number, players, result, margin, termination and time, in the order they ended."""
+    """Holds in `rows` each game's number, players, places, margin, termination and time, in the order they ended."""
 
     def __init__(self, event: StoredEvent) -> None:
+        row = _row_type(event.player_count)
         with decoding(f"the games of event {event.id}"):
-            pages = [np.array(page, _ROW) for page in event.games.result_pages(_TERMINATIONS)]
-        rows = np.concatenate([np.empty(0, _ROW), *pages])
+            pages = [np.array(page, row) for page in event.games.result_pages(_TERMINATIONS)]
+        rows = np.concatenate([np.empty(0, row), *pages])
         pages.clear()
         self.rows: NDArray[Any] = rows[np.argsort(rows["ended"], kind="stable")]
 
     def matching(self, agent: int | None, opponent: int | None, result: str) -> NDArray[np.intp]:
-        """Places in `rows`, the latest first. `result` is empty or one of `RESULT_FILTERS`."""
-        black, white, results = self.rows["black"], self.rows["white"], self.rows["result"]
+        """Indexes of `rows`, the latest first. `result` is empty or one of `RESULT_FILTERS`."""
+        players, places = self.rows["players"], self.rows["places"]
         wanted = np.ones(len(self.rows), bool)
         for player in (agent, opponent):
             if player is not None:
-                wanted &= (black == player) | (white == player)
-        own = np.zeros_like(results) if agent is None else np.where(black == agent, results, -results)
-        if result in ("win", "loss"):
-            wanted &= own == (1 if result == "win" else -1)
+                wanted &= (players == player).any(axis=1)
+        is_decisive = (places > 1).any(axis=1)
+        has_won = ((players == agent) & (places == 1)).any(axis=1) & is_decisive
+        if result == "win":
+            wanted &= has_won
+        elif result == "loss":
+            wanted &= ((players == agent) & (places > 1)).any(axis=1)
         elif result == "forfeit":
-            wanted &= np.isin(self.rows["termination"], _FORFEITS) & (own <= 0)
+            wanted &= np.isin(self.rows["termination"], _FORFEITS) & ~has_won
+        elif result == "draw":
+            wanted &= ~is_decisive
         elif result:
-            wanted &= results == {"black": 1, "draw": 0, "white": -1}[result]
+            wanted &= is_decisive & (places[:, COLORS.index(Color(result)) % places.shape[1]] == 1)
         return np.flatnonzero(wanted)[::-1]
 
-    def outlines(self, places: NDArray[np.intp]) -> list[Outline]:
+    def outlines(self, chosen: NDArray[np.intp]) -> list[Outline]:
         """Without their moves."""
         return [
-            Outline(number, black, white, result, _margin(margin), _TERMINATIONS[termination], None, "")
-            for number, black, white, result, margin, _, termination, _ in self.rows[places].tolist()
+            Outline(
+                number,
+                tuple(players.tolist()),
+                tuple(places.tolist()),
+                _margin(margin),
+                _TERMINATIONS[ending],
+            )
+            for number, players, places, margin, _, ending, _ in self.rows[chosen].tolist()
         ]
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
@@ -19,9 +20,10 @@ from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES
 from outflank.games.terms import COLORS, Color, Termination
 from outflank.reports.move_table import table_of_moves
+from outflank.results.game import Places, PlayedGame, StoredGame, last_seat, winning_seat
 from outflank.store.event import StoredEvent
 from outflank.store.move_details import LAST_THOUGHTS, LONG_GAME
-from outflank.store.rows import Entrant, PlayedGame, StoredGame
+from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError
 from outflank.support.text import counted, duration, plain
 
@@ -39,7 +41,7 @@ def records_of(
         f"Outflank event {event.id}: {title_of(stored_settings(event.settings), agents, event.player_count)}"
     )
     for game in event.games.read() if only is None else event.games.read(only, only):
-        if max(game.black, game.white) >= len(entrants):  # it joined a running server since
+        if max(game.players) >= len(entrants):  # it joined a running server since
             entrants = event.entrants()
         record = _record(event, game, entrants, with_times=with_times)
         if names_event:
@@ -52,8 +54,7 @@ def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant], *, wi
     record = new_record(event.rules, played.set_up, played.moves)
     record.id = f"{event.id}-{game.number}"
     record.termination, record.winner, record.margin = played.termination, played.winner, played.margin
-    record.black = entrants[game.black].name
-    record.white = entrants[game.white].name if event.player_count == 2 else ""
+    record.black, record.white, *_ = [*(entrants[player].name for player in game.players), ""]
     record.opening = played.opening
     record.thinking = _move_details(played, _seconds_by_ply(event.rules, played) if with_times else {})
     if played.evidence:
@@ -63,9 +64,9 @@ def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant], *, wi
 
 def _seconds_by_ply(rules: Rules, played: PlayedGame) -> dict[int, float]:
     """A long game has only those of its last moves, as with its thinking."""
-    if played.chance_moves and rules.why_no_positions:
+    if played.referee_moves and rules.why_no_positions:
         return {}
-    plies = rules.movers(played.set_up, played.moves) if played.chance_moves else range(len(played.moves))
+    plies = rules.movers(played.set_up, played.moves) if played.referee_moves else range(len(played.moves))
     timed = list(zip((ply for ply in plies if ply >= played.opening), played.times, strict=False))
     kept = timed[-LAST_THOUGHTS:] if len(timed) > LONG_GAME else timed
     return {ply: round(seconds, 6) for ply, seconds in kept}
@@ -89,40 +90,44 @@ def piece_of(state: CheckedState, color: Color) -> str:
 
 
 def details_of(event: StoredEvent, number: int) -> dict[str, Any]:
-    details, record = _facts_and_record(event, number)
+    details, record, _ = _facts_and_record(event, number)
     return details | thinking_fields(record)
 
 
-def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], Record]:
+def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], Record, str]:
+    """And its result in words."""
     game = next(event.games.read(number, number), None) if 0 < number < 2**63 else None
     if game is None:
         raise OutflankError(f"event {event.id} has no finished game {number}")
     entrants, played = event.entrants(), game.played
     folder = log_folder(event.database.path, event.key)
-    logs = {entrants[side].name: log for side in (game.black, game.white) for log in logs_of(folder, side)}
+    logs = {entrants[side].name: log for side in game.players for log in logs_of(folder, side)}
+    names = [entrants[player].name for player in game.players]
     details = {
         "event": event.id,
         "game": number,
-        "black": entrants[game.black].name,
-        "white": entrants[game.white].name if event.player_count == 2 else None,
+        **dict(zip_longest(map(str, COLORS), names)),
         "start": played.set_up,
         "moves": event.rules.written(played.set_up, played.moves),
         "winner": played.winner,
         "margin": played.margin,
         "termination": played.termination,
-        "black_seconds": played.black_seconds,
-        "white_seconds": played.white_seconds,
+        **{
+            f"{color}_seconds": seat.seconds if seat else 0.0
+            for color, seat in zip_longest(COLORS, played.seats)
+        },
         "diagram": event.rules.diagram_after(played.set_up, played.moves),
         "evidence": msgspec.to_builtins(played.evidence),
         "logs": {name: str(log) for name, log in logs.items()},
     }
     if event.rules.spec.name != DEFAULT_RULES:
         details["rules"] = event.rules.spec.title
-    return details, _record(event, game, entrants, with_times=True)
+    result = result_in_words(event.rules, names, played.places, played.margin, played.termination)
+    return details, _record(event, game, entrants, with_times=True), result
 
 
 def explained(event: StoredEvent, number: int) -> str:
-    details, record = _facts_and_record(event, number)
+    details, record, result = _facts_and_record(event, number)
     rules = event.rules
     can_replay = not rules.why_no_positions
     players = [
@@ -134,7 +139,7 @@ def explained(event: StoredEvent, number: int) -> str:
     lines = [
         f"Event {details['event']}, game {details['game']}",
         *players,
-        f"Result: {_result(details, rules)}",
+        f"Result: {result}",
         *([f"Start: {details['start']}"] if details["start"] else []),
         f"Moves: {_end_of(details['moves']) or 'none'}",
         *([f"Opening: the first {counted(record.opening, 'move')}, as given"] if record.opening else []),
@@ -155,23 +160,16 @@ def _end_of(moves: str) -> str:
     return f"(--json has the earlier ones) ... {moves[-_MOVES_SHOWN:].partition(' ')[2]}"
 
 
-def _result(details: dict[str, Any], rules: Rules) -> str:
-    result = {Color.BLACK: 1, None: 0, Color.WHITE: -1}[details["winner"]]
-    names = details["black"], details["white"]
-    return result_in_words(rules, names, result, details["margin"], details["termination"])
-
-
 def result_in_words(
-    rules: Rules, names: Sequence[str], result: int, margin: float | None, termination: str
+    rules: Rules, names: Sequence[str], places: Places, margin: float | None, ending: Termination
 ) -> str:
-    """`names` has Black's first, and `result` is 1 if Black won."""
-    ending = Termination(termination)
-    if rules.player_count == 1:
+    """`names` are in the order of the seats."""
+    if len(places) == 1:
         scored = f"{names[0]} scored {margin:,}"
         return scored if ending is Termination.NORMAL else f"{scored}, and then {ending.in_words}"
-    if not result:
+    if (seat := winning_seat(places)) is None:
         return "A draw"
-    winner, loser = names if result > 0 else names[::-1]
+    winner, loser = names[seat], names[last_seat(places)]
     if margin is None:
         return f"{winner} won, because {loser} {ending.in_words}"
     return f"{winner} won by {abs(margin)} {rules.margin_unit}".rstrip()

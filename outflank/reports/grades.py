@@ -122,10 +122,7 @@ def grades_of(event: StoredEvent) -> Grades:
         tallies = _in_pairs(event) if event.player_count == 2 else _on_the_same_seeds(event, rubric)
         forfeits = Counter(loss.loser for loss in event.games.forfeits() if loss.termination.is_forfeit)
         have_played_out = {
-            side
-            for met in event.games.totals()
-            if met.given_up < met.games
-            for side in (met.black, met.white)
+            side for met in event.games.totals() if met.given_up < met.games for side in met.players
         }
         title = title_of(settings, len(active(entrants)), event.player_count)
         grades = Grades(

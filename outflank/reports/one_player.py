@@ -7,9 +7,9 @@ import numpy as np
 
 from outflank.event.entrants import spec_of
 from outflank.reports.figures import Difference, Standing
+from outflank.results.totals import Totals, by_mean_score, tallies
 from outflank.stats.means import error_of_mean
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Totals, by_mean_score
 
 _MOST_TILES_SHOWN = 8
 
@@ -21,13 +21,13 @@ def ranked_by_mean_score(
         standing = standings[entrant]
         standing.games, standing.mean_score = games, mean
         standing.mean_score_error = error_of_mean(games, squares)
-    for own in totals:
-        if own.black_moves and own.black_seconds:
-            standings[own.black].seconds_per_move = own.black_seconds / own.black_moves
-            standings[own.black].moves_per_second = own.black_moves / own.black_seconds
+    for entrant, own in tallies(totals).items():
+        if own.moves and own.seconds:
+            standings[entrant].seconds_per_move = own.seconds / own.moves
+            standings[entrant].moves_per_second = own.moves / own.seconds
     if event.rules.tiles:
         largest: dict[int, Counter[int]] = defaultdict(Counter)
-        for entrant, tile, games in event.games.largest_tiles():
+        for (entrant,), tile, games in event.games.figure_counts("largest_tile"):
             largest[entrant][tile] = games
         for entrant, standing in standings.items():
             standing.tile_rates = tile_rates(event.rules.tiles, largest[entrant])

@@ -17,13 +17,14 @@ from outflank.reports.efforts import add_efforts
 from outflank.reports.figures import Encounter, Forfeit, LeftOut, Match, Standing, Verdict
 from outflank.reports.results import Results
 from outflank.reports.tuning import add_tuning
+from outflank.results.totals import Tally, Totals, head_to_head, tallies
 from outflank.stats.elo import match_figures
 from outflank.stats.intervals import score_interval
 from outflank.stats.ratings import Ratings, fit_ratings
 from outflank.stats.samples import Samples
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Totals, head_to_head
+from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError, unknown
 
 # The system counts CPU time in hundredths of a second, so a shorter watch says nothing.
@@ -131,25 +132,24 @@ def _ratio(total: float, count: float) -> float | None:
 
 
 def _add_totals(standings: dict[int, Standing], totals: list[Totals]) -> None:
-    as_black, as_white = defaultdict(list), defaultdict(list)
-    for pairing in totals:
-        as_black[pairing.black].append(pairing)
-        as_white[pairing.white].append(pairing)
+    whole, first_seat, second_seat = tallies(totals), tallies(totals, 0), tallies(totals, 1)
     for number, standing in standings.items():
-        black, white = _summed(as_black[number]), _summed(as_white[number])
-        standing.games = black.games + white.games
-        standing.wins, standing.draws = black.black_wins + white.white_wins, black.draws + white.draws
-        standing.losses = black.white_wins + white.black_wins
-        standing.score = _ratio(standing.wins + standing.draws / 2, standing.games)
-        standing.score_as_black = _ratio(black.black_wins + black.draws / 2, black.games)
-        standing.score_as_white = _ratio(white.white_wins + white.draws / 2, white.games)
-        standing.mean_margin = _ratio(black.margin - white.margin, black.played_out + white.played_out)
-        seconds = black.black_seconds + white.white_seconds
-        standing.seconds_per_move = _ratio(seconds, black.black_moves + white.white_moves)
+        own = whole[number]
+        standing.games, standing.wins, standing.draws, standing.losses = (
+            own.games,
+            own.wins,
+            own.draws,
+            own.losses,
+        )
+        standing.score = _share_of_points(own)
+        standing.score_as_black = _share_of_points(first_seat[number])
+        standing.score_as_white = _share_of_points(second_seat[number])
+        standing.mean_margin = _ratio(own.score, own.scored)
+        standing.seconds_per_move = _ratio(own.seconds, own.moves)
 
 
-def _summed(totals: list[Totals]) -> Totals:
-    return Totals._make(sum(row[column] for row in totals) for column in range(len(Totals._fields)))
+def _share_of_points(tally: Tally) -> float | None:
+    return _ratio(tally.wins + tally.draws / 2, tally.games)
 
 
 def _pentanomials(samples: list[Samples]) -> dict[int, list[int]]:

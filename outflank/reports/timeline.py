@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -57,8 +58,8 @@ def timeline_of(results: EventFigures, entrants: list[Entrant], games: GameList)
 def _mean_scores(parts: list[NDArray[Any]], agents: int) -> Iterator[Array]:
     games, points = np.zeros(agents), np.zeros(agents)
     for part in parts:
-        games += np.bincount(part["black"], minlength=agents)
-        points += np.bincount(part["black"], part["counted"], agents)
+        games += np.bincount(part["players"][:, 0], minlength=agents)
+        points += np.bincount(part["players"][:, 0], part["counted"], agents)
         yield np.where(games > 0, points / np.maximum(games, 1), np.nan)
 
 
@@ -67,8 +68,9 @@ def _ratings(parts: list[NDArray[Any]], final: Array, bounds: list[int]) -> Iter
     agents = len(final)
     won, strengths = np.zeros((agents, agents)), np.zeros(agents)
     for part in parts:
-        np.add.at(won, (part["black"], part["white"]), (1 + part["result"]) / 2)
-        np.add.at(won, (part["white"], part["black"]), (1 - part["result"]) / 2)
+        players, places = part["players"].T, part["places"].T
+        for own, other in permutations(range(len(players)), 2):
+            np.add.at(won, (players[own], players[other]), (1 + np.sign(places[other] - places[own])) / 2)
         strengths = strengths_from(won, strengths)
         is_rated = ((won + won.T).sum(axis=1) >= _FEWEST_GAMES) & ~np.isnan(final)
         is_firm = is_rated & ~np.isin(np.arange(agents), bounds)

@@ -8,12 +8,13 @@ import msgspec
 from outflank.games.rules import Rules
 from outflank.reports.frames import Frames
 from outflank.reports.games import result_in_words
+from outflank.results.game import Outline, PlayedGame, lead_of
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Outline, PlayedGame
+from outflank.store.rows import Entrant
 from outflank.support.text import plain, shorten
 
 # Many games share a result's words if the names are left for the page to fill in. No name holds these characters.
-_BLACK, _WHITE = "\x01", "\x02"
+_NAME_MARKS = ("\x01", "\x02")
 
 
 def viewer_data(
@@ -27,17 +28,15 @@ def viewer_data(
     """It names only the agents that play in `games`. `reasons` explain forfeits, by the number of the game."""
     rules, frames = event.rules, Frames(event.rules)
     replays_itself = rules.page_script() is not None
-    place = {
-        n: at for at, n in enumerate(sorted({side for game in games for side in (game.black, game.white)}))
-    }
+    place = {n: at for at, n in enumerate(sorted({side for game in games for side in game.players}))}
     words: dict[str, int] = {}
     rows = []
     for game in games:
-        result = result_in_words(rules, (_BLACK, _WHITE), game.result, game.margin, game.termination)
+        result = result_in_words(rules, _NAME_MARKS, game.places, game.margin, game.termination)
         row = {
             "number": game.number,
-            "sides": [place[game.black], place[game.white]][: event.player_count],
-            "result": game.result,
+            "sides": [place[player] for player in game.players],
+            "result": lead_of(game.places),
             "margin": game.margin,
             "words": words.setdefault(result, len(words)),
         }
@@ -45,7 +44,7 @@ def viewer_data(
             row |= {"start": game.start, "moves": game.moves}
         else:
             row |= frames.of(game.start, rules.moves_of(game.moves))
-        if game.is_forfeit:
+        if game.termination.is_forfeit:
             row["forfeit"] = plain(shorten(reasons.get(game.number, ""), 400))
         if with_scores:
             played = next(event.games.read(game.number, game.number)).played

@@ -5,8 +5,9 @@ from collections import defaultdict
 
 from outflank.execution.incidents import described
 from outflank.reports.figures import EventFigures
+from outflank.results.game import Forfeit
 from outflank.stats.samples import Samples, groups
-from outflank.store.rows import Entrant, Forfeit, Incident, IncidentKind
+from outflank.store.rows import Entrant, Incident, IncidentKind
 from outflank.support.text import counted, listed, shorten
 
 _MANY_REPEATS = 0.1

@@ -34,7 +34,7 @@ from outflank.games.checked_state import MOST_MOVES, TOO_LONG, CheckedState, Rul
 from outflank.games.fault_search import FaultSearch
 from outflank.games.rules import Rules
 from outflank.games.state import State
-from outflank.games.terms import COLORS, Color, Termination, winner_by
+from outflank.games.terms import COLORS, Termination
 from outflank.games.wire import TurnRow
 from outflank.protocol.messages import (
     Counting,
@@ -49,10 +49,10 @@ from outflank.protocol.messages import (
     Start,
     Turns,
 )
+from outflank.results.game import Evidence, PlayedGame, SeatResult, places_by
 from outflank.server.deadlines import lateness
 from outflank.server.exchanges import last_exchanges
 from outflank.server.state import Allowances, LiveGame, Outcome, Phase, ScheduledGame, Seat, Side
-from outflank.store.rows import Evidence, PlayedGame
 from outflank.support.text import shorten
 
 # Looking a member up on its class takes longer than the rest of a comparison, and these are used for every move.
@@ -81,7 +81,7 @@ class Referee:
     # What the owner passes in
 
     def open(self, scheduled: ScheduledGame, seats: Sequence[Seat]) -> LiveGame:
-        """Black's seat comes first."""
+        """`seats` are in the order of the game's players."""
         sides = tuple(Side(seat, COLORS[at], seat.time_control.base) for at, seat in enumerate(seats))
         if len(sides) == 2:
             sides[0].opponent, sides[1].opponent = sides[1], sides[0]
@@ -99,7 +99,7 @@ class Referee:
     def void(self, game: LiveGame) -> None:
         """Call the game off, unless it has already ended."""
         if game.id in self.games:
-            self._end(game, Termination.UNFINISHED, None, None, Evidence("called off"))
+            self._end(game, Termination.UNFINISHED, None, Evidence("called off"))
 
     def ready(self, seat: Seat, games: Iterable[int], now: float, *, names_dead_stones: bool = False) -> bool:
         begun, is_useful = [], False
@@ -323,16 +323,15 @@ class Referee:
             for move in game.state.removals(~move for move in agreed):
                 game.state = game.state.play(move)
                 game.moves.append(move)
-                game.chance_moves += 1
-        score = game.state.score
-        self._end(game, Termination.NORMAL, winner_by(score) if len(game.sides) == 2 else None, score)
+                game.referee_moves += 1
+        self._end(game, Termination.NORMAL, game.state.scores(len(game.sides)))
 
     def _end_at_the_limit(self, game: LiveGame) -> None:
         busiest = max(game.sides, key=lambda side: side.moves)
         if busiest.opponent is None or busiest.moves > 2 * busiest.opponent.moves:
             self._forfeit(busiest, Termination.TIME, TOO_LONG, "")
         else:
-            self._end(game, Termination.NORMAL, None, 0)
+            self._end(game, Termination.NORMAL, [0] * len(game.sides))
 
     def _draw_chance(self, game: LiveGame) -> CheckedState:
         game.chance = game.chance or self.rules.chance_type(game.scheduled.chance_seed)
@@ -340,7 +339,7 @@ class Referee:
             outcome = game.state.drawn(game.chance)
             game.state = game.state.play(outcome)
             game.moves.append(outcome)
-            game.chance_moves += 1
+            game.referee_moves += 1
         return game.state
 
     def _ask(self, game: LiveGame) -> None:
@@ -373,33 +372,42 @@ class Referee:
         legal = shorten(" ".join(map(state.move_name, state.legal_moves)), 2000)
         exchanges = last_exchanges(side.seat, game.id, self.rules) if termination.is_forfeit else ""
         evidence = Evidence(reason, str(state), reply, legal, traceback, exchanges)
-        # Without an opponent nobody wins, and the game keeps its score so far.
-        winner, margin = (side.opponent.color, None) if side.opponent else (None, state.score)
-        self._end(game, termination, winner, margin, evidence, side if termination.is_forfeit else None)
+        # A player who is alone keeps the score so far.
+        self._end(game, termination, None if side.opponent else state.scores(1), evidence, side)
 
     def _end(
         self,
         game: LiveGame,
         termination: Termination,
-        winner: Color | None,
-        margin: float | None,
+        scores: Sequence[float] | None,
         evidence: Evidence | None = None,
-        culprit: Side | None = None,
+        quitter: Side | None = None,
     ) -> None:
+        """Without `scores`, whoever gave the game up comes last, and any others share the first place."""
         del self.games[game.id]
-        moves = self.rules.pack_moves(game.moves)
-        ended = EndedGame(game.id, moves, termination, winner, margin)
-        for side in game.sides:
+        sides, moves = game.sides, self.rules.pack_moves(game.moves)
+        places = places_by(scores or [side is not quitter for side in sides])
+        seats = [
+            SeatResult(places[at], scores[at] if scores else None, side.moves, side.seconds)
+            for at, side in enumerate(sides)
+        ]
+        played = PlayedGame(
+            set_up=game.scheduled.set_up,
+            moves=moves,
+            termination=termination,
+            seats=seats,
+            referee_moves=game.referee_moves,
+            figures=game.state.figures,
+            times=game.times,
+            thinking=game.thinking,
+            evidence=evidence,
+            efforts=[side.effort for side in sides],
+        )
+        ended = EndedGame(game.id, moves, termination, played.winner, played.margin)
+        for side in sides:
             self._leave(side, ended)
-        played = PlayedGame(game.scheduled.set_up, moves, termination, winner, margin)
-        played.black_moves, played.black_seconds = game.sides[0].moves, game.sides[0].seconds
-        if len(game.sides) == 2:
-            played.white_moves, played.white_seconds = game.sides[1].moves, game.sides[1].seconds
-        played.times, played.thinking, played.evidence = game.times, game.thinking, evidence
-        played.efforts = [side.effort for side in game.sides]
-        played.chance_moves, played.largest_tile = game.chance_moves, game.state.largest_tile
-        if culprit:
-            self.outcomes.append(Outcome(game, played, culprit.seat, was_ready=culprit.phase is not STARTING))
+        if quitter and termination.is_forfeit:
+            self.outcomes.append(Outcome(game, played, quitter.seat, was_ready=quitter.phase is not STARTING))
         else:
             self.outcomes.append(Outcome(game, played))
 

@@ -13,8 +13,8 @@ from outflank.games.rules import Moves
 from outflank.games.terms import Color
 from outflank.games.wire import AnyTurnRow, TurnRow
 from outflank.protocol import limits
-from outflank.protocol.messages import EndedGame, EngineLine, Message, NewGame, Reply, Thinking
-from outflank.store.rows import Effort, PlayedGame
+from outflank.protocol.messages import EndedGame, EngineLine, Message, NewGame, Reply
+from outflank.results.game import Effort, PlayedGame, Thinking
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,11 @@ class ScheduledGame(NamedTuple):
     opening: Moves
     state: CheckedState
     seeds: tuple[int, ...]
-    """For each side's `turn.rng`, Black's first."""
+    """For each side's `turn.rng`."""
     chance_seed: int = 0
     """For the referee's draws. No agent is told it."""
     options: tuple[dict[str, int | float], ...] = ()
-    """In tuning: each side's parameters, Black's first."""
+    """In tuning: each side's parameters."""
 
 
 class Phase(Enum):
@@ -129,7 +129,7 @@ class Side:
 
 @dataclass(slots=True, eq=False)
 class LiveGame:
-    """A game in play: its one or two sides, Black first, its state, and its moves so far."""
+    """A game in play: a side for each player, its state, and its moves so far."""
 
     id: int
     """New for each attempt, so that a reply to a void game cannot reach its replay."""
@@ -142,8 +142,8 @@ class LiveGame:
     last_mover: Side | None = None
     chance: Random | None = None
     """Made at the first draw."""
-    chance_moves: int = 0
-    """The referee's own moves: its draws, and the removals of dead stones."""
+    referee_moves: int = 0
+    """Draws of chance, and removals of dead stones."""
     times: list[float] = field(default_factory=list)
     thinking: list[tuple[int, Thinking]] = field(default_factory=list)
 

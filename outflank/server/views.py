@@ -38,7 +38,7 @@ def _line(rules: Rules, side: Side) -> str:
 
 
 def _scene(rules: Rules, game: LiveGame) -> Scene:
-    scene = Scene(len(game.moves), None, chance_moves=game.chance_moves)
+    scene = Scene(len(game.moves), None, chance_moves=game.referee_moves)
     try:
         scene.look = game.state.look
         scene.text = "" if scene.look else shorten(game.state.diagram(), limits.TEXT_LENGTH)

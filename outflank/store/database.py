@@ -11,21 +11,24 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
+import msgspec
+
 from outflank.games.rules import Rules
-from outflank.games.spec import DEFAULT_RULES
-from outflank.store.damage import DatabaseLostError
+from outflank.store.damage import DatabaseLostError, damaged
 from outflank.store.rows import Opening
 from outflank.support.errors import OutflankError
 from outflank.support.text import listed
 from outflank.version import __version__
 
 DEFAULT_DATABASE = Path("outflank.db")
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"OFLK")
-TABLES_OF_AN_EVENT = (
-    *("forfeits", "chance_moves", "largest_tiles", "exchanges", "games", "pairings", "efforts"),
-    *("incidents", "successors", "entrants", "files", "rules", "uploads"),
-)
+TABLES_OF_AN_EVENT = ("forfeits", "games", "pairings", "efforts", "incidents", "entrants", "files", "uploads")
+_TABLES_OF_SCHEMA_1 = {
+    *("events", "entrants", "pairings", "games", "forfeits", "efforts", "incidents", "files", "members"),
+    *("uploads", "rules", "successors", "chance_moves", "largest_tiles", "exchanges"),
+}
+_CANNOT_WRITE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 _LONGEST_WAIT_SECONDS = 120
 # SQLite's own wait for a lock cannot be interrupted, so it is kept short and repeated.
 _BUSY_SECONDS = 0.25
@@ -38,7 +41,16 @@ class CannotOpenError(OutflankError):
     """SQLite could not open the file or its journal."""
 
 
-def _code_of(error: sqlite3.Error) -> int:
+def as_json(value: object) -> str:
+    """In one form only, so that SQL can group by it."""
+    return msgspec.json.encode(value).decode()
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+
+
+def _code_of(error: BaseException | None) -> int:
     return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
@@ -101,16 +113,37 @@ class Database:
             raise OutflankError(f"there is no database at {path}; name one with --db")
         check_usable(path)
         with self._errors():
-            self._connection = sqlite3.connect(
-                self._absolute_path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            self._connection.execute("PRAGMA foreign_keys = ON")
-        self._opened = path.stat()
-        if not self._has_schema():
-            if not create:
-                self.close()
-                raise OutflankError(f"{path} holds no events")
-            self._create_schema()
+            self._connection = _connect(self._absolute_path)
+        self._opened, self._why_only_a_copy = path.stat(), ""
+        try:
+            self._prepare(may_create=create)
+        except BaseException:
+            self.close()
+            raise
+
+    def _prepare(self, *, may_create: bool) -> None:
+        if not (version := self._schema_version()) and not may_create:
+            raise OutflankError(f"{self.path} holds no events")
+        try:
+            if version < SCHEMA_VERSION:
+                self._bring_the_schema_up_to_date()
+        except OutflankError as error:
+            if not (version and _code_of(error.__cause__) in _CANNOT_WRITE):
+                raise
+            self._go_on_with_a_copy(str(error.__cause__))
+        self.query("PRAGMA foreign_keys = ON")
+
+    def _go_on_with_a_copy(self, cause: str) -> None:
+        """An older file that cannot be written is upgraded in a temporary copy, which serves for reading."""
+        why = f"{self.path} is from an older Outflank and cannot be upgraded ({cause}); it was left as it was"
+        original, self._connection = self._connection, _connect("")
+        try:
+            with closing(original), self._errors():
+                original.backup(self._connection)
+            self._bring_the_schema_up_to_date()
+        except OutflankError:
+            raise OutflankError(why) from None
+        self._why_only_a_copy = why
 
     def __enter__(self) -> Self:
         return self
@@ -134,6 +167,8 @@ class Database:
         except sqlite3.Error as error:
             if _code_of(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise DatabaseLostError(f"{self.path} is damaged, or was overwritten: {error}") from error
+            if "malformed JSON" in str(error):
+                raise damaged("a game's results", error) from error
             kind = CannotOpenError if _code_of(error) == sqlite3.SQLITE_CANTOPEN else OutflankError
             raise kind(f"cannot use the database {self.path}: {error}") from error
 
@@ -155,6 +190,8 @@ class Database:
         if self._connection.in_transaction:
             yield
             return
+        if writing and self._why_only_a_copy:
+            raise OutflankError(self._why_only_a_copy)
         if writing and not self.is_in_place():
             raise self.replaced()
         # A writer waits here and not at its commit, where it would keep every new reader out meanwhile.
@@ -186,9 +223,6 @@ class Database:
         """It changes whenever another connection has written to the file."""
         return int(self.query("PRAGMA data_version")[0][0])
 
-    def has_table(self, name: str) -> bool:
-        return bool(self.query("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", name))
-
     def define_function(self, name: str, function: Callable[..., Any]) -> None:
         self._connection.create_function(name, -1, function, deterministic=True)
 
@@ -196,18 +230,31 @@ class Database:
         with self.transaction():
             self._connection.executemany(sql, rows)
 
-    def _has_schema(self) -> bool:
-        return bool(self.query("PRAGMA user_version")[0][0])
+    def _schema_version(self) -> int:
+        """0 for an empty file."""
+        return int(self.query("PRAGMA user_version")[0][0])
 
-    def _create_schema(self) -> None:
+    def _tables(self) -> list[str]:
+        rows = self.query("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
+        return [name for (name,) in rows]
+
+    def _bring_the_schema_up_to_date(self) -> None:
+        """In one transaction, so that a kill or a full disk leaves the file as it was."""
         with self.transaction():
-            if self._has_schema():  # another runner was quicker
+            if (version := self._schema_version()) == SCHEMA_VERSION:  # another program was quicker
                 return
-            self.run_script("schema.sql")
+            for table in set(self._tables()) & _TABLES_OF_SCHEMA_1:
+                self.query(f"ALTER TABLE {table} RENAME TO old_{table}")
+            self._run_script("schema.sql")
+            if version == 1:
+                self.define_function("by_seat", lambda seats, *values: as_json(values[:seats]))
+                self._run_script("from_schema_1.sql")
+                for table in _TABLES_OF_SCHEMA_1:
+                    self.query(f"DROP TABLE old_{table}")
             self.query(f"PRAGMA application_id = {APPLICATION_ID}")
             self.query(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
-    def run_script(self, name: str) -> None:
+    def _run_script(self, name: str) -> None:
         """One statement at a time, because executescript would commit the transaction."""
         statement = ""
         for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines(keepends=True):
@@ -220,17 +267,16 @@ class Database:
         created = datetime.now(UTC).isoformat(timespec="seconds")
         with self.transaction():
             self.query(
-                "INSERT INTO events (game, key, created, version, settings, openings) VALUES (?, ?, ?, ?, ?, ?)",
-                *(rules.spec.name, key, created, __version__, json.dumps(settings), json.dumps(openings)),
+                "INSERT INTO events (key, created, version, rules, source, seats, settings, openings) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                *(key, created, __version__, str(rules.spec), rules.spec.source, rules.player_count),
+                *(json.dumps(settings), json.dumps(openings)),
             )
-            event = int(self.query("SELECT last_insert_rowid()")[0][0])
-            if rules.spec.name != DEFAULT_RULES:
-                self.run_script("rules.sql")
-                self.query(
-                    "INSERT INTO rules (event, spec, source, players) VALUES (?, ?, ?, ?)",
-                    *(event, str(rules.spec), rules.spec.source, rules.player_count),
-                )
-            return event
+            return int(self.query("SELECT last_insert_rowid()")[0][0])
+
+    def has_event_with_key(self, key: str) -> bool:
+        """False too if the file has been overwritten with an empty one."""
+        return bool(self._schema_version() and self.query("SELECT 1 FROM events WHERE key = ?", key))
 
     def event_numbers(self) -> list[int]:
         return [row[0] for row in self.query("SELECT id FROM events ORDER BY id")]
@@ -240,10 +286,10 @@ class Database:
 
     def delete_event(self, event: int) -> None:
         """The file shrinks, and keeps no trace of it."""
-        # With the check, each entrant that is deleted would have all the games of the file searched.
+        # With the check, each entrant that is deleted would have all the pairings of the file searched.
         self.query("PRAGMA foreign_keys = OFF")
         with self.transaction():
-            for table in filter(self.has_table, TABLES_OF_AN_EVENT):
+            for table in TABLES_OF_AN_EVENT:
                 self.query(f"DELETE FROM {table} WHERE event = ?", event)
             self.query("DELETE FROM events WHERE id = ?", event)
         self.query("PRAGMA foreign_keys = ON")

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from outflank.games.registry import default_rules, rules_for
+from outflank.games.registry import rules_for
 from outflank.games.rules import Rules
-from outflank.games.spec import DEFAULT_RULES, parse_rules
+from outflank.games.spec import parse_rules
 from outflank.games.trust import UntrustedRules, is_trusted, trust
 from outflank.store.damage import decoding
 from outflank.store.database import Database
@@ -16,9 +16,6 @@ from outflank.store.files import Files
 from outflank.store.games import Games
 from outflank.store.rows import Entrant, Incident, IncidentKind, Opening, Pairing
 from outflank.support.errors import OutflankError
-
-REPLACED_BY = "replaced by "
-"""Begins the note of a replaced entrant. The first release stored its successor in no other way."""
 
 _Key = Annotated[str, msgspec.Meta(pattern=r"^[\w-]+$")]
 """It names a folder that is written to and deleted, so it must not be a path."""
@@ -30,7 +27,7 @@ class EventGoneError(OutflankError):
 
 
 def event_with_key(database: Database, key: str) -> "StoredEvent":
-    """A new event can take a deleted one's number, but never its key."""
+    """Another file in the same place can have the same numbers, but never the same keys."""
     for number, known in database.event_keys().items():
         if known == key:
             return StoredEvent(database, number)
@@ -39,7 +36,7 @@ def event_with_key(database: Database, key: str) -> "StoredEvent":
 
 def _standing_of(entrant: Entrant) -> tuple[object, ...]:
     """All but what a runner observes of it."""
-    return entrant.name, entrant.spec, entrant.file_hash, entrant.status, entrant.note
+    return entrant.name, entrant.spec, entrant.file_hash, entrant.status, entrant.note, entrant.successor
 
 
 class StoredEvent:
@@ -65,9 +62,7 @@ class StoredEvent:
             self.settings = msgspec.convert(json.loads(self._column("settings")), dict[str, Any])
 
     def _game(self) -> tuple[Rules, int]:
-        if self._column("game") == DEFAULT_RULES:
-            return default_rules(), 2
-        rows = self.database.query("SELECT spec, source, players FROM rules WHERE event = ?", self.id)
+        rows = self.database.query("SELECT rules, source, seats FROM events WHERE id = ?", self.id)
         with decoding(f"the rules of event {self.id}"):
             spec, source, players = msgspec.convert(rows[0], tuple[str, bytes | None, Literal[1, 2]])
         game = parse_rules(spec, source)
@@ -83,11 +78,8 @@ class StoredEvent:
 
     def check_present(self) -> None:
         """The file may have been overwritten since it was opened."""
-        database = self.database
-        if not (
-            database.has_table("events") and database.query("SELECT 1 FROM events WHERE key = ?", self.key)
-        ):
-            raise database.replaced()
+        if not self.database.has_event_with_key(self.key):
+            raise self.database.replaced()
 
     def change_settings(self, changes: dict[str, Any]) -> None:
         with self.database.transaction():
@@ -111,30 +103,17 @@ class StoredEvent:
     def entrants(self) -> list[Entrant]:
         """An entrant's number is its index."""
         rows = self.database.query(
-            "SELECT number, name, spec, file_hash, status, note, idle_cpu, idle_time FROM entrants "
+            "SELECT number, name, spec, file_hash, status, note, idle_cpu, idle_time, successor FROM entrants "
             "WHERE event = ? ORDER BY number",
             self.id,
         )
         with decoding(f"the agents of event {self.id}"):
             entrants = [Entrant(number, name, json.loads(spec), *rest) for number, name, spec, *rest in rows]
-            entrants = msgspec.convert(msgspec.to_builtins(entrants), list[Entrant])  # SQLite checks no types
-        successors = self._successors(entrants)
-        for entrant in entrants:
-            entrant.successor = successors.get(entrant.number)
-        return entrants
+            return msgspec.convert(msgspec.to_builtins(entrants), list[Entrant])  # SQLite checks no types
 
     def has_baselines(self) -> bool:
         sql = """SELECT 1 FROM entrants WHERE event = ? AND instr(spec, '"baseline"') LIMIT 1"""
         return bool(self.database.query(sql, self.id))
-
-    def _successors(self, entrants: list[Entrant]) -> dict[int, int]:
-        by_note = {f"{REPLACED_BY}{entrant.name}": entrant.number for entrant in entrants}
-        successors = {e.number: by_note[e.note] for e in entrants if e.note in by_note}
-        if self.database.has_table("successors"):
-            successors |= self.database.query(
-                "SELECT entrant, successor FROM successors WHERE event = ?", self.id
-            )
-        return successors
 
     def save_entrants(self, entrants: Sequence[Entrant]) -> None:
         rows = [
@@ -148,22 +127,18 @@ class StoredEvent:
                 e.note,
                 e.idle_cpu,
                 e.idle_time,
+                e.successor,
             )
             for e in entrants
         ]
-        successors = [(self.id, e.number, e.successor) for e in entrants if e.successor is not None]
         with self.database.transaction():
             self._rename(entrants)
             self.database.write_many(
-                "INSERT INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (event, number) DO UPDATE SET "
+                "INSERT INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (event, number) "
+                "DO UPDATE SET successor = excluded.successor, "
                 "spec = excluded.spec, file_hash = excluded.file_hash, status = excluded.status, note = excluded.note",
                 rows,
             )
-            if successors:
-                self.database.run_script("successors.sql")
-                self.database.write_many(
-                    "INSERT INTO successors VALUES (?, ?, ?) ON CONFLICT DO NOTHING", successors
-                )
 
     def save_changes(self, before: Sequence[Entrant], after: Sequence[Entrant]) -> None:
         """Saves the entrants that differ from when they were read, unless another program has changed those too."""
@@ -184,8 +159,7 @@ class StoredEvent:
                 continue
             change = entrant.name, self.id, old
             self.database.query("UPDATE entrants SET name = ? WHERE event = ? AND name = ?", *change)
-            if self.database.has_table("uploads"):
-                self.database.query("UPDATE uploads SET entrant = ? WHERE event = ? AND entrant = ?", *change)
+            self.database.query("UPDATE uploads SET entrant = ? WHERE event = ? AND entrant = ?", *change)
             if self.settings.get("anchor") == old:
                 self.change_settings({"anchor": entrant.name})
 
@@ -216,17 +190,9 @@ class StoredEvent:
         self.database.write_many("INSERT INTO pairings VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
     def add_incident(self, incident: Incident) -> None:
-        with self.database.transaction():
-            self.database.run_script("incidents.sql")
-            self.database.query(
-                "INSERT INTO incidents (event, entrant, kind, game, reason) VALUES (?, ?, ?, ?, ?)",
-                self.id,
-                *incident,
-            )
+        self.database.write_many("INSERT INTO incidents VALUES (?, ?, ?, ?, ?)", [(self.id, *incident)])
 
     def incidents(self) -> list[Incident]:
-        if not self.database.has_table("incidents"):
-            return []
         rows = self.database.query(
             "SELECT entrant, kind, game, reason FROM incidents WHERE event = ? ORDER BY rowid", self.id
         )

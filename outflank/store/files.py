@@ -15,8 +15,6 @@ class Files:
         self._database, self._event = database, event
 
     def _row(self, digest: str) -> int | None:
-        if not self._database.has_table("files"):
-            return None
         rows = self._database.query(
             "SELECT rowid FROM files WHERE event = ? AND digest = ?", self._event, digest
         )
@@ -27,7 +25,6 @@ class Files:
         with database.transaction():
             if self._row(digest) is not None:
                 return
-            database.run_script("files.sql")
             database.query(
                 "INSERT INTO files VALUES (?, ?, zeroblob(?))", self._event, digest, path.stat().st_size
             )

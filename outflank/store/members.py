@@ -20,7 +20,6 @@ class Members:
         """Returns a new token, which replaces the member's earlier one."""
         token = secrets.token_hex(24)
         with self._database.transaction():
-            self._database.run_script("members.sql")
             self._database.query(
                 "INSERT INTO members VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET token_hash = ?2",
                 *(name, _hashed(token)),
@@ -36,14 +35,10 @@ class Members:
 
     def all(self) -> dict[str, bool]:
         """Each name, and whether its token is valid."""
-        if not self._database.has_table("members"):
-            return {}
         rows = self._database.query("SELECT name, token_hash IS NOT NULL FROM members ORDER BY name")
         return {name: bool(is_valid) for name, is_valid in rows}
 
     def owner_of(self, token: str) -> str | None:
-        if not self._database.has_table("members"):
-            return None
         rows = self._database.query("SELECT name FROM members WHERE token_hash = ?", _hashed(token))
         return rows[0][0] if rows else None
 

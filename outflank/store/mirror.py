@@ -7,10 +7,7 @@ from pathlib import Path
 from outflank.store.database import Database
 
 _PAGE = 20_000
-_FIGURES = (
-    "event, number, black, white, result, margin, termination, shape, "
-    "black_moves, white_moves, black_seconds, white_seconds, ended"
-)
+_FIGURES = "event, number, players, places, scores, chosen_moves, seconds, termination, shape, figures, ended"
 
 
 class MirroredDatabase(Database):

@@ -10,7 +10,7 @@ import zlib
 
 import msgspec
 
-from outflank.protocol.messages import Thinking
+from outflank.results.game import Thinking
 
 LONG_GAME = 1000
 """Moves that agents chose."""

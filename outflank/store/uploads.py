@@ -92,8 +92,6 @@ class Uploads:
         return self._where("state = ?", state)
 
     def _where(self, condition: str, value: object) -> list[Upload]:
-        if not self._database.has_table("uploads"):
-            return []
         rows = self._database.query(
             "SELECT id, member, file_name, received, state, checks, entrant, typeof(content) = 'blob' "
             f"FROM uploads WHERE event = ? AND {condition} ORDER BY id",
@@ -115,8 +113,6 @@ def refuse_pending(database: Database, member: str, why: str) -> None:
 
 
 def last_event_with_uploads(database: Database) -> int | None:
-    if not database.has_table("uploads"):
-        return None
     rows = database.query(
         "SELECT event FROM uploads JOIN events ON events.id = event ORDER BY uploads.id DESC LIMIT 1"
     )

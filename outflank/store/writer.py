@@ -8,9 +8,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
+from outflank.results.game import StoredGame
+from outflank.results.totals import Totals
 from outflank.store.database import CannotOpenError
 from outflank.store.event import StoredEvent
-from outflank.store.rows import StoredGame, Totals
 from outflank.support.errors import OutflankError
 
 Result = TypeVar("Result")

@@ -15,8 +15,8 @@ def _their_frames(error: BaseException) -> list[traceback.FrameSummary]:
     return [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(_OUR_CODE)]
 
 
-def describe(error: BaseException) -> str:
-    """One line: what was raised, and where."""
+def describe(error: BaseException, *, in_first_file: bool = False) -> str:
+    """One line: what was raised, and its last place outside any library, or in the file that was called first."""
     if isinstance(error, OutflankError):
         return " ".join(str(error).split())
     if isinstance(error, SyntaxError) and error.filename:
@@ -28,9 +28,10 @@ def describe(error: BaseException) -> str:
         summary = f"a pickle needs the class {pickled[1]}; define it in the agent's file, or import it there"
     if not (frames := _their_frames(error)):
         return summary
-    own = [frame for frame in frames if frame.filename == frames[0].filename or not _is_in_a_library(frame)]
-    last = own[-1]
-    return f"{summary} ({_place_of(last)})"
+    own = [
+        f for f in frames if f.filename == frames[0].filename or not (in_first_file or _is_in_a_library(f))
+    ]
+    return f"{summary} ({_place_of(own[-1])})"
 
 
 def _is_in_a_library(frame: traceback.FrameSummary) -> bool:

@@ -22,7 +22,7 @@ _LATEST_GAMES = 10
 
 
 class GameRow(NamedTuple):
-    """One line of a list of games. `names` has Black's first."""
+    """One line of a list of games. `names` are in the order of the seats."""
 
     number: int
     names: list[str]
@@ -47,9 +47,9 @@ def _number_of(snapshot: Snapshot, name: str) -> int:
 def _rows(event: PublicEvent, snapshot: Snapshot, places: Any) -> list[GameRow]:
     rows = []
     for game in snapshot.games.outlines(places):
-        names = [snapshot.entrants[number].name for number in (game.black, game.white)]
-        result = result_in_words(event.rules, names, game.result, game.margin, game.termination)
-        rows.append(GameRow(game.number, names[: event.player_count], result))
+        names = [snapshot.entrants[number].name for number in game.players]
+        result = result_in_words(event.rules, names, game.places, game.margin, game.termination)
+        rows.append(GameRow(game.number, names, result))
     return rows
 
 
@@ -104,7 +104,7 @@ def game(event: PublicEvent, number: int) -> dict[str, Any]:
     return {
         "number": number,
         "title": title_of(stored_settings(event.settings), len(active(entrants)), event.player_count),
-        "names": [entrants[side].name for side in (outline.black, outline.white)][: event.player_count],
+        "names": [entrants[side].name for side in outline.players],
         "replays_itself": event.rules.page_script() is not None,
         "data": viewer_data(event, [outline], entrants, reasons, with_scores=True),
     }

@@ -116,7 +116,7 @@ def test_an_engine_is_told_the_increment_and_never_more_than_it_has(protocol):
         tuple(map(float, line.split()))
         for line in next(Path().glob("outflank-logs/*/*")).read_text().splitlines()
     ]
-    for moves_made, (clock, increment) in enumerate(told[: stored_games()[0].played.black_moves]):
+    for moves_made, (clock, increment) in enumerate(told[: stored_games()[0].played.seats[0].moves]):
         assert (increment, 90 < clock - 2 * moves_made <= 100) == (2, True)
 
 

@@ -79,7 +79,7 @@ def test_points_follow_the_games_and_everyone_has_a_row():
 @pytest.mark.parametrize("way", [["mine"], ["--submissions", "mine"], ["mine.zip"]])
 def test_a_student_gets_the_teachers_result_at_home(way):
     teachers = grades(*GRADE)["Ana"]
-    games = [game.played.moves for game in stored_games() if 3 in (game.black, game.white)]
+    games = [game.played.moves for game in stored_games() if 3 in game.players]
     lay_out("mine", STUDENTS["Ana"])
     Path("mine.zip").write_bytes(zipped(STUDENTS["Ana"]))
     (own,) = grades("grade", *way, "--config", "rubric.toml").values()
@@ -178,7 +178,7 @@ def test_a_game_for_one_player_is_graded_on_the_baselines_seeds():
 def test_every_student_gets_the_same_chance():
     write("rubric.toml", f'rules = "{game_file("pig.py")}"\n{RUBRIC.replace("greedy", "other=random")}')
     grades(*GRADE)
-    bo, ed = ([g.played.moves for g in stored_games() if number in (g.black, g.white)] for number in (2, 6))
+    bo, ed = ([g.played.moves for g in stored_games() if number in g.players] for number in (2, 6))
     assert bo == ed and len(set(map(tuple, bo))) == 12
 
 

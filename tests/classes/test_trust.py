@@ -85,7 +85,7 @@ def ran(monkeypatch):
     game_file("pig.py", "ROLL, HOLD =", f"open({str(mark)!r}, 'w')\nROLL, HOLD =")
     write("openings.txt", "roll\n")
     ladder(bot("1 / 0"), "random", "--rules", "pig.py", "--games", 2, "--openings", "openings.txt")
-    execute("DROP TABLE efforts")
+    execute("DELETE FROM efforts")
     mark.unlink()
     monkeypatch.setenv("XDG_STATE_HOME", str(Path("another user").absolute()))
     return mark

@@ -14,12 +14,13 @@ from outflank.event.formats import format_of
 from outflank.event.progress import games_left
 from outflank.event.settings import Settings
 from outflank.games.registry import default_rules
-from outflank.games.terms import Color, Termination
+from outflank.games.terms import Termination
 from outflank.ladder import roster
 from outflank.reports.standings import results_of
+from outflank.results.game import PlayedGame, SeatResult, StoredGame, places_by
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Pairing, PlayedGame, StoredGame
+from outflank.store.rows import Pairing
 
 
 @pytest.fixture
@@ -48,12 +49,12 @@ class Event:
 
     def play(self, pending, winner):
         number = pending.take_fresh()
-        black, white = pending.pairing.seating(number)
-        color = {black: Color.BLACK, white: Color.WHITE}.get(winner)
-        margin = {Color.BLACK: 2, Color.WHITE: -2, None: 0}[color]
-        self.stored.games.add(
-            [StoredGame(number, black, white, PlayedGame(None, b"", Termination.NORMAL, color, margin))]
-        )
+        players = pending.pairing.seating(number)
+        scores = [
+            2 * (player == winner) - 2 * (other == winner) for player, other in (players, players[::-1])
+        ]
+        seats = list(map(SeatResult, places_by(scores), scores))
+        self.stored.games.add([StoredGame(number, players, PlayedGame(None, b"", Termination.NORMAL, seats))])
 
     def play_round(self):
         """The lower number wins."""
@@ -182,5 +183,5 @@ def test_agents_may_be_added_and_withdrawn_at_any_moment(database, format):
             event.play(pending, rng.choice([*pending.players, None]))
             promised = left - 1
         assert left == 0, seed
-        games = Counter(tuple(sorted((game.black, game.white))) for game in event.stored.games.read())
+        games = Counter(tuple(sorted(game.players)) for game in event.stored.games.read())
         CHECKS[format](event, games)

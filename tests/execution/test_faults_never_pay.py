@@ -192,7 +192,7 @@ def test_a_bot_that_replays_the_leaders_moves_meets_other_draws(begun, added, is
     write("late/copy.py", FIRST_BOT)
     results = outflank_json("add", *added, "--port", 0)
     leader, twin, copy = (
-        [g.played.moves for g in stored_games() if g.black == number] for number in range(3)
+        [g.played.moves for g in stored_games() if g.players == (number,)] for number in range(3)
     )
     assert leader == twin and (copy == leader) is is_same and len(set(copy)) == 2
     assert all(lead.get("same_draws", True) for lead in results["differences"]) is is_same

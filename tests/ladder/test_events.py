@@ -86,7 +86,7 @@ def test_repeated_games_are_counted_and_warned_of():
 def test_a_gauntlets_opponents_get_the_same_openings():
     ladder("greedy", "a=random", "b=random", "--format", "gauntlet", "--games", 4)
     games = stored_games()
-    assert [{game.black, game.white} for game in games] == [{0, 1}] * 4 + [{0, 2}] * 4
+    assert [set(game.players) for game in games] == [{0, 1}] * 4 + [{0, 2}] * 4
     assert [game.played.moves[:8] for game in games[:4]] == [game.played.moves[:8] for game in games[4:]]
 
 
@@ -103,7 +103,7 @@ def test_swiss_has_no_rematch_and_no_second_bye():
     results = ladder(
         *(f"{name}=random" for name in "abcde"), "--format", "swiss", "--rounds", 4, "--games", 2
     )
-    meetings = Counter(frozenset((game.black, game.white)) for game in stored_games())
+    meetings = Counter(frozenset(game.players) for game in stored_games())
     assert (len(meetings), set(meetings.values())) == (8, {2})
     assert sorted(standing["games"] for standing in results["standings"]) == [6, 6, 6, 6, 8]
     assert sum(standing["points"] for standing in results["standings"]) == 12

@@ -89,7 +89,7 @@ def test_a_seed_gives_the_same_games_and_dice_however_they_are_run(rules, flags)
     plain, games = outline(), stored_games()
     ladder(*event, *flags)
     assert outline() == plain and len({moves for *_, moves, _ in plain}) > 6
-    assert {game.played.opening for game in games} == {0} and sum(game.played.chance_moves for game in games)
+    assert {game.played.opening for game in games} == {0} and sum(game.played.referee_moves for game in games)
 
 
 @pytest.mark.slow
@@ -250,7 +250,9 @@ def test_agents_that_play_alone_get_the_same_dice():
     game_file("pig.py")
     ladder(write("a.py", roller), write("quitter.py", quitter), "--rules", "pig.py:solo=true", "--games", 5)
     standings = by_name(outflank_json("add", write("b.py", roller), "--port", 0))
-    a, given_up, b = ([game.played for game in stored_games() if game.black == agent] for agent in range(3))
+    a, given_up, b = (
+        [game.played for game in stored_games() if game.players == (agent,)] for agent in range(3)
+    )
     assert [game.moves for game in a] == [game.moves for game in b] and len({game.moves for game in a}) == 5
     scores = [game.margin for game in a]
     assert standings["a"]["mean_score"] == pytest.approx(mean(scores))

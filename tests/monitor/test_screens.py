@@ -24,16 +24,8 @@ from outflank.monitor.play import Play
 from outflank.monitor.replay import Replay
 from outflank.monitor.terminal import Terminal
 from outflank.protocol import messages
-from outflank.protocol.messages import (
-    Board,
-    Forfeited,
-    Scene,
-    SideView,
-    StandingRow,
-    Status,
-    Thinking,
-    Update,
-)
+from outflank.protocol.messages import Board, Forfeited, Scene, SideView, StandingRow, Status, Update
+from outflank.results.game import Thinking
 from tests.support import BLACK_MUST_PASS, EXAMPLES, SHORTEST_GAME, game_file, random_game
 
 PLAIN = Terminal(ascii=True, color=False)

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from outflank.games.reversi.wire import ReversiTurnRow, ReversiWire
 from outflank.protocol import limits, zmtp
 from outflank.protocol.codec import ProtocolError, decode_from_server, decode_to_server, encode
-from outflank.protocol.messages import Fault, Hello, Moves, Ready, Reply, Thinking, Turns
+from outflank.protocol.messages import Fault, Hello, Moves, Ready, Reply, Turns
+from outflank.results.game import Thinking
 
 TO_SERVER = [
     Hello(1, "reversi", "agent", "bot"),

@@ -40,7 +40,7 @@ def test_standings_have_depth_speed_and_the_longest_move(results):
     keys = ("mean_depth", "nodes_per_second", "longest_move")
     assert [by_name(results)["bot"][key] for key in keys] == expected
     assert by_name(results)["greedy"]["mean_depth"] is None
-    execute("DROP TABLE efforts")  # as in a database of the first release
+    execute("DELETE FROM efforts")  # as in a database of the first release
     assert [by_name(outflank_json("report"))["bot"][key] for key in keys] == expected
 
 

@@ -81,7 +81,9 @@ def test_it_draws_another_game(rules):
             page.click("#back")
             titles = page.eval_on_selector_all("#board div", "cells => cells.map(cell => cell.title || '.')")
             shown = "".join(titles) or page.locator("#board").inner_text()
-            assert shown == str(open_rules(rules).state_after(None, game.played.moves[:-1])).replace("\n", "")
+            *earlier, _ = open_rules(rules).states_along(None, game.played.moves)
+            before_the_last_move = [state for state in earlier if state.player != state.CHANCE][-1]
+            assert shown == str(before_the_last_move).replace("\n", "")
         assert not page.locator("img").count()
 
 

@@ -72,7 +72,7 @@ def test_neither_a_turn_nor_an_update_grows_with_the_game():
         table.exchange()
     update = views.update(table.rules, Status("", 0, 0, "", []), table.referee.games, [], [], 0)
     played = table.finish()
-    assert (len(played.moves), played.chance_moves, played.margin) == (6000, 3000, sum(played.moves))
+    assert (len(played.moves), played.referee_moves, played.margin) == (6000, 3000, sum(played.moves))
     assert max(table.sizes) < 40 and len(encode(update)) < 400 and update.boards[0].scene.ply > 4000
 
 

@@ -19,10 +19,9 @@ from outflank.games.registry import open_rules
 from outflank.games.terms import Termination
 from outflank.games.twenty48.board import ranks_of, read_board
 from outflank.games.twenty48.position import Position
-from outflank.protocol.messages import Thinking
+from outflank.results.game import PlayedGame, SeatResult, StoredGame, Thinking
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from outflank.store.rows import PlayedGame, StoredGame
 from outflank.support import system
 from tests.support import (
     bot,
@@ -134,8 +133,7 @@ def test_the_games_are_the_same_however_they_are_run(options):
 def test_a_resumed_event_and_an_added_agent_get_the_same_games():
     ladder(bot(""), *GAME, "--games", 4)
     whole = outline()
-    for table, column in {"chance_moves": "game", "largest_tiles": "game", "games": "number"}.items():
-        execute(f"DELETE FROM {table} WHERE {column} IN (2, 4)")
+    execute("DELETE FROM games WHERE number IN (2, 4)")
     outflank("resume", "--port", 0)
     assert outline() == whole
     added = outflank_json("add", bot("", "twin.py"), "--port", 0)
@@ -233,11 +231,11 @@ def test_a_game_of_30000_moves_is_stored_in_under_100_kb():
     ladder("random", *GAME, "--games", 1)
     rng, before = Random(1), Path("outflank.db").stat().st_size
     moves = bytes([4, 6, *(move for _ in range(30_000) for move in (rng.randrange(4), rng.randrange(4, 36)))])
-    played = PlayedGame(None, moves, Termination.NORMAL, None, 1, black_moves=30_000, chance_moves=30_002)
+    played = PlayedGame(None, moves, Termination.NORMAL, [SeatResult(1, 1, 30_000)], referee_moves=30_002)
     played.times = [10 ** rng.uniform(-5, 0) for _ in range(30_000)]
     played.thinking = [(ply, Thinking(rng.random(), 5, 10**6)) for ply in range(2, 60_002, 2)]
     with Database(Path("outflank.db")) as database:
-        StoredEvent(database).games.add([StoredGame(2, 0, 0, played)])
+        StoredEvent(database).games.add([StoredGame(2, (0,), played)])
     assert 40_000 < Path("outflank.db").stat().st_size - before < 100_000
     stored = stored_games()[1].played
     assert (stored.moves, stored.thinking) == (moves, played.thinking[-200:])

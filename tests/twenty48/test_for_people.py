@@ -116,7 +116,7 @@ def test_analyze_finds_the_poor_move_in_a_stored_game_and_scores_a_board(no_tabl
     (game,) = outflank_json("analyze")["games"]
     first = game["mistakes"][0]
     assert (first["number"], first["position"], first["played"]["move"]) == (1, IN_A_CORNER, "down")
-    assert game["judged"] == stored_games()[0].played.black_moves
+    assert game["judged"] == stored_games()[0].played.seats[0].moves
     assert not outflank_json("analyze", "--threshold", 0)["games"][0]["mistakes"]
     board = outflank("analyze", IN_A_CORNER, "--rules", 2048)
     assert re.search(r"Chance to last 4 more moves\nup +1.00 +100.00%", board.stdout)

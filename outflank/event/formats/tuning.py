@@ -6,11 +6,10 @@ from itertools import islice
 from outflank.event.entrants import spec_of
 from outflank.event.formats.format import Format, numbered, players_of
 from outflank.event.settings import Settings
-from outflank.games.terms import winner_by
 from outflank.stats.spsa import Spsa, Trial
 from outflank.store.damage import damaged
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Pairing, first_agents_half_points
+from outflank.store.rows import Pairing
 
 SIDES = ("plus", "minus")
 """The names of its two entrants, which are the same agent."""
@@ -48,6 +47,6 @@ def search_so_far(event: StoredEvent, settings: Settings) -> Spsa:
         games = list(islice(results, 2 * len(pairs)))
         if len(games) < 2 * len(pairs) or games[-1][0] != 2 * pairs.stop:
             break
-        leads = [first_agents_half_points(number, winner_by(result)) - 1 for number, result in games]
+        leads = [half_points - 1 for _, half_points in games]
         search.add_round(map(sum, zip(leads[::2], leads[1::2], strict=True)))
     return search

@@ -23,7 +23,8 @@ from outflank.games.registry import rules_for
 from outflank.games.spec import RulesSpec
 from outflank.protocol.codec import encode
 from outflank.protocol.messages import Status
-from outflank.store.rows import Incident, Pairing, StoredGame
+from outflank.results.game import StoredGame
+from outflank.store.rows import Incident, Pairing
 
 _NEWS_SECONDS = 0.25
 _dask: Any = distributed

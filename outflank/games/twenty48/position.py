@@ -111,6 +111,10 @@ class Position(CheckedState):
         return max(self.tiles)
 
     @property
+    def figures(self) -> dict[str, float]:
+        return {"largest_tile": self.largest_tile}
+
+    @property
     def look(self) -> Look:
         return look_of(self.tiles, self.score)
 

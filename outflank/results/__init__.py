@@ -1,0 +1,1 @@
+"""What a game comes to, seat by seat, and the sums over many games."""
