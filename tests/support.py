@@ -20,6 +20,8 @@ import psutil
 import pytest
 
 from outflank import Game
+from outflank.games.records import files
+from outflank.games.registry import open_rules
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 
@@ -275,3 +277,7 @@ def published_endings(name):
     for line in filter(str.strip, (DATA / "ffo" / name).read_text().splitlines()):
         board, *entries = filter(None, map(str.strip, line.split(";")))
         yield board, {move.lower(): int(score) for move, score in (entry.split(":") for entry in entries)}
+
+
+def games_in(path, rules):
+    return [record for _, record in files.read(Path(path), open_rules(rules))]

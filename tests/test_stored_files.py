@@ -14,12 +14,10 @@ from outflank import Game, Turn
 from outflank.agents.loading import load
 from outflank.agents.spec import parse
 from outflank.client.answers import choice_of
-from outflank.games.go import reading as go
-from outflank.games.registry import open_rules
-from outflank.games.reversi.records.reading import read_games
+from outflank.games.reversi.records.files import read_games
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from tests.support import by_name, ladder, outflank, outflank_json, stored_games
+from tests.support import by_name, games_in, ladder, outflank, outflank_json, stored_games
 
 STORED = Path(__file__).parent / "stored" / "1"
 
@@ -67,17 +65,6 @@ def test_weights_give_the_same_scores(agent, file, total):
     assert sum(
         abs(choice.score) for choice in choices(f"{agent}:weights={agent}.npz,depth=1")
     ) == pytest.approx(total, rel=1e-3)
-
-
-@pytest.mark.parametrize(("limit", "played"), json.loads((STORED / "patterns.json").read_text()).items())
-def test_the_champions_linear_weights_play_the_same_games(limit, played):
-    shutil.copy(STORED / "patterns.npz", "linear.npz")
-    agent, game, scores = load(*parse(f"champion:weights=linear.npz,{limit}"))(), Game(moves="f5d6c3d3"), 0
-    while not game.position.is_over:
-        choice = choice_of(agent, Turn.of(game))
-        game.play(choice.move)
-        scores += abs(choice.score)
-    assert {"moves": game.transcript, "scores": scores} == played
 
 
 def test_the_champions_network():
@@ -143,11 +130,11 @@ def test_an_unfinished_event_of_go():
     shutil.copy(STORED / "go.db", "outflank.db")
     assert outflank_json("report")["games_left"] == 2
     outflank("resume", "--port", 0)
-    stored = list(go.read_games(STORED / "go.jsonl", open_rules("go")))
+    stored = list(games_in(STORED / "go.jsonl", "go"))
     assert [(game.moves, game.margin) for game in stored] == [
         (game.played.moves, game.played.margin) for game in stored_games()
     ]
-    from_sgf = go.read_games(STORED / "go.sgf", open_rules("go"))
+    from_sgf = games_in(STORED / "go.sgf", "go")
     assert [(game.set_up, game.moves) for game in from_sgf] == [(game.set_up, game.moves) for game in stored]
 
 

@@ -1,6 +1,5 @@
 """The agents that have a name: built in, or installed under the entry-point group `outflank.agents`."""
 
-from functools import cache
 from typing import NamedTuple
 
 from outflank.games.spec import DEFAULT_RULES, GO, TWENTY48
@@ -107,9 +106,6 @@ _FOR_GO = {
 }
 _BY_GAME = {TWENTY48: BUILT_IN | _FOR_2048, GO: BUILT_IN | _FOR_GO}
 
-# The first release left these names free, so a user's own agent or folder of that name keeps it.
-LATER_NAMES = ("mcts",)
-
 
 def installed() -> dict[str, Registered]:
     from importlib.metadata import entry_points  # slow, and built-in agents do without it
@@ -119,7 +115,7 @@ def installed() -> dict[str, Registered]:
             point.module, point.attr or "", f"from {point.dist.name if point.dist else point.module}"
         )
         for point in entry_points(group=ENTRY_POINT_GROUP)
-        if point.name not in BUILT_IN or point.name in LATER_NAMES
+        if point.name not in BUILT_IN
     }
 
 
@@ -128,9 +124,8 @@ def names_in(game: str) -> dict[str, Registered]:
     return _BY_GAME.get(game, BUILT_IN)
 
 
-@cache
 def built_in(name: str, game: str = DEFAULT_RULES) -> Registered | None:
-    return None if name in LATER_NAMES and name in installed() else names_in(game).get(name)
+    return names_in(game).get(name)
 
 
 def find(name: str, game: str = DEFAULT_RULES) -> Registered | None:

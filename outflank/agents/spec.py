@@ -207,8 +207,7 @@ def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[
         target, options = match[1], {**parse_options(match[2], what), **options}
     path = base / os.path.expanduser(target)  # noqa: PTH111 - leaves an unknown user alone
     looks_like_path = target.endswith(".py") or is_path(target)
-    is_users_folder = target in registry.LATER_NAMES and any(path.glob("*.py"))
-    if not (looks_like_path or is_users_folder) and registry.find(target):
+    if not looks_like_path and registry.find(target):
         spec = Spec("", "named", target, options)
         return [structs.replace(spec, name=as_name(str(spec)))]
     if target and _exists(path):

@@ -11,19 +11,16 @@ from typing import Annotated, TypeAlias, cast
 
 from typer import Argument, Option
 
-from outflank.cli.records import games_in_file, games_of, is_go
 from outflank.cli.stored_rules import open_event
-from outflank.games.go import reading as go
-from outflank.games.records.notes import Notes
-from outflank.games.records.reading import UnknownFormatError, records_in_text
+from outflank.games.records import files
+from outflank.games.records.reading import UnknownFormatError
 from outflank.games.records.record import Record
 from outflank.games.records.selection import RESULTS, Selection
 from outflank.games.registry import open_rules
 from outflank.games.reversi.records.notation import is_transcript
-from outflank.games.reversi.records.reading import games_in_text
 from outflank.games.rules import Rules
-from outflank.games.spec import DEFAULT_RULES, parse_rules
-from outflank.games.twenty48 import reading as twenty48
+from outflank.games.spec import parse_rules
+from outflank.games.twenty48.files import is_a_board
 from outflank.reports.games import records_of
 from outflank.store.database import Database, is_sqlite
 from outflank.store.event import StoredEvent
@@ -56,26 +53,17 @@ def file_among(words: Sequence[str] | None) -> Path | None:
     return Path(words[0]) if os.path.exists(words[0]) else None  # noqa: PTH110 - survives a name that is too long
 
 
-def _pasted(words: Sequence[str], rules: Rules) -> Iterator[tuple[int, Record]]:
+def _pasted(words: Sequence[str], rules: Rules | None) -> Iterator[tuple[int, Record]]:
     text = " ".join(words).strip()
-    if (files := list(filter(os.path.isfile, words))) and not is_transcript(text):
-        raise OutflankError(f"give one file at a time, and nothing beside it; {files[0]} is a file")
+    if (paths := list(filter(os.path.isfile, words))) and not is_transcript(text):
+        raise OutflankError(f"give one file at a time, and nothing beside it; {paths[0]} is a file")
     name = shorten(" ".join(text.split()), 70) or "the empty text"
-    if rules.spec.name != DEFAULT_RULES and re.fullmatch(r"[\w/\\. -]+\.[a-z]{2,5}", text):
+    if rules and re.fullmatch(r"[\w/\\. -]+\.[a-z]{2,5}", text):
         raise OutflankError(f"there is no file {shorten(text, 200)}")
-    if twenty48.is_for_this_reader(rules, os.fsencode(text)):
-        yield from twenty48.games_in_text(" ".join(words), name, Notes())
-        return
-    if is_go(rules, os.fsencode(text)):
-        yield from go.games_in_text(text, name, rules, Notes())
-        return
-    if rules.spec.name != DEFAULT_RULES:
-        yield from records_in_text(text, name, rules, Notes())
-        return
     try:
-        yield from games_in_text(text, name, Notes())
+        yield from files.read(" ".join(words), rules, name=name)
     except UnknownFormatError:
-        hint = ". For a board of 2048, add --rules 2048" if twenty48.is_a_board(text) else ""
+        hint = ". For a board of 2048, add --rules 2048" if is_a_board(text) else ""
         raise OutflankError(
             f"there is no file {shorten(text, 200)}, and it is not a game or a position either{hint}"
         ) from None
@@ -99,13 +87,11 @@ def _numbered_games(
         with Database(file or db) as database:
             yield from records_of(_stored_event(database, event, rules), game)
         return
-    if file:
-        games = games_in_file(file, open_rules(rules), Notes(), None, encoding)
-    elif list(source) == ["-"]:
-        stdin = cast(io.BufferedReader, sys.stdin.buffer)
-        games = games_of(stdin, Path("standard input"), open_rules(rules), Notes(), None, encoding)
+    given = None if rules is None else open_rules(rules)
+    if file or list(source) == ["-"]:
+        games = files.read(file or cast(io.BufferedReader, sys.stdin.buffer), given, encoding=encoding)
     else:
-        games = _pasted(source, open_rules(rules))
+        games = _pasted(source, given)
     for number, record in games:
         if game in (None, number):
             yield number, record

@@ -12,9 +12,10 @@ from outflank.cli.options import checked_threshold
 from outflank.cli.output import say
 from outflank.client.serving.host import Host
 from outflank.games.clock import TimeControl
+from outflank.games.records import files
+from outflank.games.records.files import extension_of, writer_for
 from outflank.games.records.notes import Notes
 from outflank.games.records.record import Record
-from outflank.games.reversi.records.writing import check_format, format_of, write_games
 from outflank.games.rules import Moves, Rules
 from outflank.games.spec import DEFAULT_RULES, TWENTY48
 from outflank.games.terms import COLORS, Color
@@ -86,20 +87,20 @@ def play(options: GameOptions, terminal: Terminal) -> None:
 
 def _saver(output: Path | None, game: Rules) -> Callable[[Record], Path]:
     """Each game has a file of its own."""
-    files: dict[str, Path] = {}
+    paths: dict[str, Path] = {}
     if output:
-        check_format(format_of(output), game)
+        writer_for(extension_of(output), game)
         check_writable(output)
         if output.exists():
             raise OutflankError(f"{output} already exists; choose another name")
 
     def save(record: Record) -> Path:
-        name = output or Path("game.sgf" if game.sgf_writer else "game.jsonl")
+        name = output or Path("game.sgf" if ".sgf" in files.writers_of(game) else "game.jsonl")
         numbered = (name.with_stem(f"{name.stem}-{number}") for number in count(1))
         names = chain([output], numbered) if output else numbered
-        path = files.get(record.id) or next(path for path in names if not path.exists())
-        write_games([("the game", record)], path, Notes())
-        return files.setdefault(record.id, path)
+        path = paths.get(record.id) or next(path for path in names if not path.exists())
+        files.write([("the game", record)], path, Notes())
+        return paths.setdefault(record.id, path)
 
     return save
 

@@ -32,12 +32,12 @@ def choose_openings(
 
 
 def _read(path: Path, rules: Rules, warn: Callable[[str], None]) -> list[Opening]:
-    from outflank.games.records.reading import records_in_file  # most events need none of the file formats
+    from outflank.games.records import files  # most events need none of the file formats
 
     if not path.exists() and (hint := did_you_mean(path.name, OPENING_SETS)):
         raise OutflankError(f"there is no file of openings {path}. {hint}")
     openings: dict[Opening, None] = {}
-    for number, record in enumerate(records_in_file(path, rules), 1):
+    for number, record in files.read(path, rules):
         if record.rules.spec != rules.spec:
             raise OutflankError(
                 f"{path}: game {number} is of {record.rules.spec.title}, not {rules.spec.title}"

@@ -55,12 +55,6 @@ class Rules:
     pack_moves: ClassVar[type[Any]] = tuple
     """Holds the moves of a finished game."""
     wire: ClassVar[Wire] = Wire()
-    # These are named and not imported, because an agent's process needs none of them.
-    record_class: ClassVar[str] = "outflank.games.records.record:Record"
-    file_reader: ClassVar[str | None] = None
-    """A function from a path and the rules to its records, for a game with file formats of its own."""
-    sgf_writer: ClassVar[str | None] = None
-    """A function from records, a stream and notes, for a game that has a form in SGF."""
 
     def __init__(self, spec: RulesSpec) -> None:
         self.spec = spec

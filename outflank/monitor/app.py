@@ -14,15 +14,16 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import ContentSwitcher, Static, Tab, Tabs
 
-from outflank.monitor import games, tabs, wording
+from outflank.monitor import games, tabs
 from outflank.monitor.base import BoardView, LinesView, TerminalApp, footer
-from outflank.monitor.feed import Gone
-from outflank.monitor.scenes import scene_of
-from outflank.monitor.state import View
 from outflank.monitor.terminal import Terminal
-from outflank.monitor.text_lines import Lines, joined, safe
+from outflank.protocol.feed import Gone
 from outflank.protocol.messages import Update
 from outflank.support.errors import OutflankError
+from outflank.views import wording
+from outflank.views.live import View
+from outflank.views.scenes import scene_of
+from outflank.views.text_lines import Lines, joined, safe
 
 _TABLES = {
     "Standings": tabs.standings,

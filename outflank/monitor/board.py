@@ -15,8 +15,8 @@ from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.look import Cell, Look
 from outflank.games.terms import COLORS
 from outflank.monitor.terminal import Terminal
-from outflank.monitor.text_lines import Lines, fit, fit_name, safe
 from outflank.support.text import plain
+from outflank.views.text_lines import Lines, fit, fit_name, safe
 
 Place: TypeAlias = tuple[int, int]
 """A cell's row and column."""

@@ -8,14 +8,14 @@ from rich.text import Text
 
 from outflank.games.registry import default_rules
 from outflank.games.terms import COLORS, Color
-from outflank.monitor import wording
 from outflank.monitor.board import Geometry, Picture, count_of, large_board, piece, small_board
 from outflank.monitor.graph import plot
-from outflank.monitor.scenes import scene_of, sides_of
-from outflank.monitor.state import Tile
 from outflank.monitor.terminal import Terminal
-from outflank.monitor.text_lines import Lines, as_lines, beside, fit_name, safe
 from outflank.protocol.messages import Board, Scene
+from outflank.views import wording
+from outflank.views.live import Tile
+from outflank.views.scenes import scene_of, sides_of
+from outflank.views.text_lines import Lines, as_lines, beside, fit_name, safe
 
 _NOTES_WIDTH, _NOTES_HEIGHT = 10, 6
 _NARROWEST_BOARD, _WIDEST_BOARD = 16, 66

@@ -11,7 +11,8 @@ from outflank.agents.interface import AnyTurn, Choice, Resignation, turn_in
 from outflank.games.checked_state import CheckedState
 from outflank.games.clock import TimeControl
 from outflank.games.random_play import random_move
-from outflank.games.records.record import Record, new_record
+from outflank.games.records.files import new_record
+from outflank.games.records.record import Record
 from outflank.games.reversi.analysis import Judge, Review, Scored
 from outflank.games.rules import Moves, Rules
 from outflank.games.state import State

@@ -3,10 +3,10 @@
 import sys
 import time
 
-from outflank.monitor import wording
-from outflank.monitor.feed import Gone, news
 from outflank.protocol.connection import Connection
+from outflank.protocol.feed import Gone, news
 from outflank.support.text import plain
+from outflank.views import wording
 
 _PROGRESS_SECONDS = 2.0
 

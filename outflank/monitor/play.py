@@ -17,12 +17,12 @@ from textual.widgets import OptionList, Static
 
 from outflank.games.checked_state import RulesError
 from outflank.games.reversi.analysis import certainty
-from outflank.monitor import wording
 from outflank.monitor.base import BoardView, TerminalApp, footer
 from outflank.monitor.board import Picture, Place, player_line
 from outflank.monitor.human_game import HumanGame, Job, Step
 from outflank.monitor.terminal import Terminal
-from outflank.monitor.text_lines import Lines, joined, safe
+from outflank.views import wording
+from outflank.views.text_lines import Lines, joined, safe
 
 # An instant reply would hide what the person's own move did.
 _LEAST_REPLY_SECONDS = 0.35

@@ -14,7 +14,7 @@ from outflank.monitor.base import BoardView, TerminalApp, footer
 from outflank.monitor.board import Picture
 from outflank.monitor.coached_game import CoachedGame
 from outflank.monitor.terminal import Terminal
-from outflank.monitor.text_lines import Lines, joined, safe
+from outflank.views.text_lines import Lines, joined, safe
 
 
 class Play2048(TerminalApp):

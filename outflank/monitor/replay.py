@@ -15,14 +15,14 @@ from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.records.record import Record
 from outflank.games.records.selection import RESULTS, Selection
 from outflank.games.terms import COLORS, IllegalMoveError
-from outflank.monitor import wording
 from outflank.monitor.base import BoardView, LinesView, TerminalApp, footer
 from outflank.monitor.board import Picture, player_line
 from outflank.monitor.human_game import stops_along
 from outflank.monitor.move_scores import BackgroundScores, MoveScores, Scorer
 from outflank.monitor.terminal import Terminal
-from outflank.monitor.text_lines import Lines, fit, fit_name, joined, safe, window
 from outflank.support.text import counted, shorten
+from outflank.views import wording
+from outflank.views.text_lines import Lines, fit, fit_name, joined, safe, window
 
 Item = TypeVar("Item")
 

@@ -4,8 +4,9 @@ import signal
 import sys
 from contextlib import suppress
 
-from outflank.monitor import feed, plain
+from outflank.monitor import plain
 from outflank.monitor.terminal import Terminal, has_screen
+from outflank.protocol import feed
 from outflank.protocol.connection import Connection
 from outflank.support.errors import INTERRUPTED, OutflankError
 

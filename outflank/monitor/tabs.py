@@ -2,15 +2,15 @@
 
 from rich.text import Text
 
-from outflank.monitor import wording
 from outflank.monitor.graph import plot
-from outflank.monitor.rounds import bracket_text, rounds_table
-from outflank.monitor.state import View
-from outflank.monitor.text_lines import Lines, as_lines, fit, fit_name
 from outflank.protocol.messages import StandingRow
 from outflank.stats.elo import win_rate
 from outflank.support.tables import table
 from outflank.support.text import shorten
+from outflank.views import wording
+from outflank.views.live import View
+from outflank.views.rounds import bracket_text, rounds_table
+from outflank.views.text_lines import Lines, as_lines, fit, fit_name
 
 
 def _rate(row: StandingRow, form: str) -> str:

@@ -13,8 +13,9 @@ from outflank.event.settings import stored_settings
 from outflank.execution.processes.logs import log_folder, logs_of
 from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.look import Cell
+from outflank.games.records.files import new_record
 from outflank.games.records.json_thinking import thinking_fields
-from outflank.games.records.record import Record, new_record
+from outflank.games.records.record import Record
 from outflank.games.records.thinking import MoveDetails
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES

@@ -8,13 +8,13 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from outflank.event.public import PublicEvent
-from outflank.monitor import rounds
 from outflank.reports import charts, columns, forfeits
 from outflank.reports.game_list import RESULT_FILTERS, GameList
 from outflank.reports.public import public_results
 from outflank.reports.timeline import timeline_of
 from outflank.reports.viewer import viewer_data
 from outflank.support.text import counted, plain, shorten
+from outflank.views import rounds
 
 TEMPLATES = Path(__file__).with_name("templates")
 MOST_GAMES = 20_000

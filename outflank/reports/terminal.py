@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from outflank.monitor.rounds import bracket_text, rounds_table
 from outflank.reports.columns import (
     ABOUT_THE_BEST,
     Column,
@@ -21,6 +20,7 @@ from outflank.reports.figures import EventFigures
 from outflank.reports.grades import BaselineResult, Grades
 from outflank.support.tables import table
 from outflank.support.text import counted, plain, shorten
+from outflank.views.rounds import bracket_text, rounds_table
 
 _WIDEST_CROSSTABLE = 40
 _FORFEITS_SHOWN = 20

@@ -6,12 +6,12 @@ from typing import Any
 import msgspec
 
 from outflank.games.rules import Rules
-from outflank.reports.frames import Frames
 from outflank.reports.games import result_in_words
 from outflank.results.game import Outline, PlayedGame, lead_of
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
 from outflank.support.text import plain, shorten
+from outflank.views.frames import Frames
 
 # Many games share a result's words if the names are left for the page to fill in. No name holds these characters.
 _NAME_MARKS = ("\x01", "\x02")

@@ -5,11 +5,11 @@ from typing import Any
 import msgspec
 
 from outflank.games.terms import Color
-from outflank.monitor import wording
-from outflank.monitor.scenes import last_move_of, scene_of, sides_of
-from outflank.monitor.state import Tile, View
-from outflank.reports.frames import Parts, parts_of_look, parts_of_text
 from outflank.support.text import plain
+from outflank.views import wording
+from outflank.views.frames import Parts, parts_of_look, parts_of_text
+from outflank.views.live import Tile, View
+from outflank.views.scenes import last_move_of, scene_of, sides_of
 
 MOST_BOARDS = 36
 

@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from outflank.ladder.runner_files import announcements
-from outflank.monitor import feed
-from outflank.monitor.state import View
+from outflank.protocol import feed
 from outflank.protocol.connection import Connection
 from outflank.support.errors import OutflankError
+from outflank.views.live import View
 from outflank.web.boards import changes_in, message_of
 
 MOST_VIEWERS = 500

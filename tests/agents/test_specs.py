@@ -78,11 +78,6 @@ def test_an_installed_package_can_add_an_agent(monkeypatch, tmp_path):
     assert by_name(ladder("plug", "random", "--games", 2))["plug"]["games"] == 2
 
 
-def test_a_users_own_mcts_keeps_its_name(monkeypatch, tmp_path):
-    write("site/plugged.py", "def choose(turn):\n    raise ValueError('mine')\n")
-    write("site/plugged-1.dist-info/METADATA", "Name: plugged\nVersion: 1\n")
-    write("site/plugged-1.dist-info/entry_points.txt", "[outflank.agents]\nmcts = plugged:choose\n")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
-    assert "mine" in ladder("mcts", "random", "--games", 2)["forfeits"][0]["reason"]
+def test_a_folder_with_a_built_in_agents_name_is_given_as_a_path():
     write("mcts/in_a_folder.py", RANDOM_BOT)
-    assert "in_a_folder" in by_name(ladder("mcts", "random", "--games", 2))
+    assert [spec.name for text in ("mcts", "./mcts") for spec in parse(text)] == ["mcts", "in_a_folder"]

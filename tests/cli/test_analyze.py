@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from sgfmill import sgf_grammar
 
-from outflank.games.reversi.records.reading import read_games
+from outflank.games.reversi.records.files import read_games
 from tests.support import (
     DATA,
     ladder,

@@ -7,11 +7,9 @@ from pathlib import Path
 import pytest
 from sgfmill import sgf
 
-from outflank.games.go.reading import read_games
-from outflank.games.registry import open_rules
 from outflank.support import system
 from tests.go.support import after
-from tests.support import ladder, outflank, stored_games, write
+from tests.support import games_in, ladder, outflank, stored_games, write
 
 ENGINE = """
     import sys, time
@@ -105,7 +103,7 @@ def test_a_python_agent_can_name_dead_stones_and_the_records_keep_them():
     outflank("convert", "games.jsonl", "-o", "games.sgf")
     last = sgf.Sgf_game.from_string(Path("games.sgf").read_text().splitlines()[0]).get_last_node()
     assert (len(last.get("TB")), len(last.get("TW"))) == (21, 14) and (3, 1) in last.get("TB")
-    game = next(read_games(Path("games.sgf"), open_rules("go")))
+    game = games_in("games.sgf", "go")[0]
     assert (game.moves, game.margin) == ((PASS, PASS, ~B4), WITHOUT_IT)
     assert "pass pass dead:B4" in outflank("report", "--game", 1).stdout
     outflank("report", "--html", "page.html")

@@ -6,16 +6,14 @@ import pytest
 from sgfmill import sgf, sgf_moves
 
 from outflank import OutflankError
-from outflank.games.go.reading import read_games
-from outflank.games.registry import open_rules
-from tests.support import DATA, ladder, needs_data, outflank, refusal, stored_games, write
+from tests.support import DATA, games_in, ladder, needs_data, outflank, refusal, stored_games, write
 
 HANDICAP = "(;GM[1]FF[4]SZ[9]KM[0.5]HA[2]PB[黑]PW[white]RE[W+R]AB[cg][gc];W[ee];B[ce];W[])"
 
 
 def read(text, encoding="utf-8"):
     Path("game.sgf").write_bytes(text.encode(encoding))
-    return list(read_games(Path("game.sgf"), open_rules("go")))
+    return list(games_in(Path("game.sgf"), "go"))
 
 
 def test_a_handicap_game_is_read():

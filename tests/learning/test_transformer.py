@@ -6,8 +6,7 @@ import pytest
 
 from outflank.agents.transformer.model_file import SHIPPED_MODEL, load_model
 from outflank.games.reversi import Game, transcript
-from outflank.games.reversi.records.reading import read_games
-from outflank.games.reversi.records.writing import EXTENSIONS
+from outflank.games.reversi.records.files import EXTENSIONS, read_games
 from outflank.learning import checkpoints
 from outflank.learning.reporting import Reporter
 from outflank.learning.transformer.corpus import read_corpus

@@ -18,12 +18,12 @@ from outflank.games.reversi.records.replay import replay
 from outflank.games.terms import Termination
 from outflank.monitor.app import Monitor
 from outflank.monitor.board import Geometry, Picture, large_board, small_board
-from outflank.monitor.feed import Gone
 from outflank.monitor.human_game import HumanGame, Step
 from outflank.monitor.play import Play
 from outflank.monitor.replay import Replay
 from outflank.monitor.terminal import Terminal
 from outflank.protocol import messages
+from outflank.protocol.feed import Gone
 from outflank.protocol.messages import Board, Forfeited, Scene, SideView, StandingRow, Status, Update
 from outflank.results.game import Thinking
 from tests.support import BLACK_MUST_PASS, EXAMPLES, SHORTEST_GAME, game_file, random_game

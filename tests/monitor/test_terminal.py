@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from outflank.games.reversi.records.reading import read_games
+from outflank.games.reversi.records.files import read_games
 from tests.support import COMMAND, SHORTEST_GAME, address_in, free_port, refusal, running, started
 
 

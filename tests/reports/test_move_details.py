@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from outflank.games.reversi.records.reading import read_games
+from outflank.games.reversi.records.files import read_games
 from outflank.server import trace
 from tests.support import (
     bot,

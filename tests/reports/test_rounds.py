@@ -1,7 +1,7 @@
 """Rounds, byes and tie-breaks in reports."""
 
-from outflank.monitor.rounds import bracket_of, bracket_text
 from outflank.protocol.messages import RoundPairing
+from outflank.views.rounds import bracket_of, bracket_text
 from tests.support import bot, by_name, ladder, outflank
 
 

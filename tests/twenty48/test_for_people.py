@@ -17,7 +17,6 @@ from outflank.games.records.selection import Selection
 from outflank.games.registry import open_rules
 from outflank.games.twenty48.look import CELLS
 from outflank.games.twenty48.position import MOVE_NAMES
-from outflank.games.twenty48.reading import read_games
 from outflank.monitor.board import Picture, small_board
 from outflank.monitor.coached_game import CoachedGame
 from outflank.monitor.human_game import HumanGame
@@ -26,6 +25,7 @@ from outflank.monitor.replay import Replay
 from outflank.monitor.terminal import Terminal
 from tests.monitor.test_screens import PLAIN, drive, text_of
 from tests.support import (
+    games_in,
     ladder,
     needs_module,
     needs_program,
@@ -48,7 +48,7 @@ IN_A_CORNER = "DCB0A97200000000"
 
 def read(data):
     Path("log.txt").write_bytes(data)
-    return list(read_games(Path("log.txt"), RULES))
+    return games_in("log.txt", "2048")
 
 
 def test_a_log_is_read_as_its_format_says():

@@ -11,7 +11,7 @@ import zmq
 from outflank.event.config import all_specs
 from outflank.event.entrants import enter
 from outflank.event.public import public_names
-from outflank.monitor import feed
+from outflank.protocol import feed
 from outflank.support.errors import OutflankError
 from tests.classes.samples import lay_out
 from tests.support import (

@@ -27,7 +27,7 @@ from outflank.games.reversi import Game, Position
 from outflank.games.reversi.analysis import Judge, Review, Scored, certainty, mean_loss, review
 from outflank.games.reversi.losses import name_of
 from outflank.games.reversi.records.annotation import annotated_sgf
-from outflank.games.reversi.records.reading import as_reversi
+from outflank.games.reversi.records.files import as_reversi
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.spec import TWENTY48
 from outflank.games.terms import Color

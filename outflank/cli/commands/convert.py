@@ -22,4 +22,4 @@ def run(
 ) -> None:
     check_distinct(output, *inputs)
     conversion = Conversion(skip_bad=skip_bad)
-    conversion.write(conversion.read(inputs, open_rules(rules), encoding), output)
+    conversion.write(conversion.read(inputs, None if rules is None else open_rules(rules), encoding), output)

@@ -8,7 +8,7 @@ from outflank.cli.options import Db, Event, Output, SkipBad, StoredRules
 from outflank.cli.output import say
 from outflank.cli.records import Conversion
 from outflank.cli.stored_rules import note_missing_positions, open_event
-from outflank.games.reversi.records.writing import format_of
+from outflank.games.records.files import extension_of
 from outflank.reports.games import records_of
 from outflank.store.database import DEFAULT_DATABASE, Database
 from outflank.store.event import StoredEvent
@@ -36,7 +36,7 @@ def run(
         names = [entrant.name for entrant in stored.entrants()]
         if agent is not None and agent not in names:
             raise unknown("agent", agent, names)
-        is_pgn = format_of(output) == ".pgn"  # the one format whose readers expect an event and a date
+        is_pgn = extension_of(output) == ".pgn"  # the one format whose readers expect an event and a date
         games = records_of(stored, names_event=is_pgn, with_times=True)
         records = (record for _, record in games if selection.admits(record))
         Conversion(skip_bad=skip_bad).write(((f"game {record.id}", record) for record in records), output)

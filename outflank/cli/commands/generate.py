@@ -12,12 +12,12 @@ from outflank.cli.models import Model, ModelRules, chosen_model
 from outflank.cli.options import Output, Seed, number_option
 from outflank.cli.output import progress_bar, say
 from outflank.cli.records import Conversion
+from outflank.games.records.files import extension_of, writer_for
 from outflank.games.records.notes import BadGameError
 from outflank.games.records.record import Record
 from outflank.games.reversi.records.notation import moves_in
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.reversi.records.replay import PASS, replay
-from outflank.games.reversi.records.writing import check_format, format_of
 from outflank.learning.transformer.sampling import Sampling, sample_games
 from outflank.learning.transformer.vocabulary import GO, Moves, Vocabulary
 from outflank.support.errors import OutflankError
@@ -36,11 +36,11 @@ def run(
     seed: Seed = 1,
 ) -> None:
     check_writable(output)
-    extension = format_of(output)
+    extension = extension_of(output)
     path, language_model = chosen_model(model, rules)
     check_distinct(output, path)
     vocabulary = language_model.encoding.vocabulary
-    check_format(extension, vocabulary.rules)
+    writer_for(extension, vocabulary.rules)
     with progress_bar("Generating", games) as progress:
         sampling = Sampling(seed, temperature, _moves(opening, vocabulary), is_raw=raw)
         samples = list(sample_games(language_model, games, sampling, progress))

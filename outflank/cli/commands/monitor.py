@@ -1,9 +1,9 @@
 """It can attach and leave at any time. Without a terminal it prints plain lines until the server goes."""
 
 from outflank.cli.options import Ascii, Connect, OwnKey, ServerKey, Wait
-from outflank.monitor import feed
 from outflank.monitor.session import watch
 from outflank.monitor.terminal import Terminal
+from outflank.protocol import feed
 from outflank.protocol.address import DEFAULT_ADDRESS, endpoint_of
 from outflank.protocol.keys import read_client_keys
 

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 from outflank.cli.options import Encoding, Hash, Json, Threads
 from outflank.cli.output import print_json, progress_bar, say
 from outflank.games.reversi import Game, Position, Square
-from outflank.games.reversi.records.reading import read_games
+from outflank.games.reversi.records.files import read_games
 from outflank.games.reversi.suite import ScoredPosition
 from outflank.kernels import cache
 from outflank.support.errors import OutflankError

@@ -18,7 +18,7 @@ from outflank.client.serving.answerers import TimedAnswerer
 from outflank.execution.processes.launcher import compile_kernels
 from outflank.games.reversi import Square
 from outflank.games.reversi.analysis import Judge
-from outflank.games.reversi.records.reading import read_games
+from outflank.games.reversi.records.files import read_games
 from outflank.games.reversi.suite import ScoredPosition
 from outflank.games.spec import DEFAULT_RULES
 from outflank.support.errors import OutflankError

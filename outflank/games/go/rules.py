@@ -44,8 +44,6 @@ class Go(Rules):
     has_set_ups = True
     is_counted_by_agreement = True
     wire = _Wire()
-    file_reader = "outflank.games.go.reading:read_games"
-    sgf_writer = "outflank.games.go.sgf:write"
 
     def __init__(self, spec: RulesSpec, size: int = DEFAULT_SIZE, komi: float = DEFAULT_KOMI) -> None:
         super().__init__(spec)

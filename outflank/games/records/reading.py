@@ -1,7 +1,6 @@
 """Reading the games of a file: the steps that all formats share, and the two formats that any game has."""
 
 import io
-import pkgutil
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
@@ -17,7 +16,6 @@ from outflank.games.records.record import Record
 from outflank.games.records.splitting import lines_of, without_fences
 from outflank.games.rules import Rules
 from outflank.support.errors import OutflankError
-from outflank.support.files import open_binary
 
 Parser: TypeAlias = Callable[[Any, Notes], Record]
 OnBad: TypeAlias = Callable[[str], None]
@@ -27,26 +25,6 @@ _JSON = re.compile(r'^[ \t\ufeff]*(\{\s*"|\[[\s\[]*[\d"{])', re.MULTILINE)
 
 class UnknownFormatError(OutflankError):
     """The text is in none of the formats."""
-
-
-def records_in_file(path: Path, rules: Rules) -> Iterator[Record]:
-    """In whichever formats the game has."""
-    if rules.file_reader:
-        yield from pkgutil.resolve_name(rules.file_reader)(path, rules)
-        return
-    with open_binary(path) as stream:
-        yield from (record for _, record in records_in_stream(stream, path, rules, Notes()))
-
-
-def records_in_stream(
-    stream: io.BufferedReader,
-    path: Path,
-    rules: Rules,
-    notes: Notes,
-    on_bad: OnBad | None = None,
-    encoding: str | None = None,
-) -> Iterator[tuple[int, Record]]:
-    return records_in_text(text_in(stream, path, encoding, notes), str(path), rules, notes, on_bad)
 
 
 def text_in(stream: io.BufferedReader, path: Path, encoding: str | None, notes: Notes) -> str:

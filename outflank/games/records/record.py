@@ -1,9 +1,7 @@
 """One game as files hold it, in any game."""
 
-import pkgutil
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cache
 
 from outflank.games.checked_state import MOST_MOVES, CheckedState
 from outflank.games.records.thinking import MoveDetails
@@ -75,14 +73,3 @@ class Record:
         if self.removed:
             fields["removed"] = self.removed
         return fields | {"start": self.set_up} if self.set_up else fields
-
-
-def new_record(rules: Rules, set_up: str | None, moves: Moves) -> Record:
-    """Of the class that the game's file formats expect, without players or a result."""
-    return _class_named(rules.record_class).of(rules, set_up, rules.pack_moves(moves))
-
-
-@cache
-def _class_named(name: str) -> type[Record]:
-    kind: type[Record] = pkgutil.resolve_name(name)
-    return kind

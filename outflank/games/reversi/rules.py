@@ -33,9 +33,6 @@ class Reversi(Rules):
     new_history = bytearray
     pack_moves = bytes
     wire = ReversiWire()
-    record_class = "outflank.games.reversi.records.record:GameRecord"
-    sgf_writer = "outflank.games.reversi.records.sgf:write"
-    file_reader = "outflank.games.reversi.records.reading:games_for_rules"
 
     def new_start(self) -> ReversiState:
         return ReversiState.of(START)

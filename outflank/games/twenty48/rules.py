@@ -37,7 +37,6 @@ class Twenty48(Rules):
     chance_type = Chance
     pack_moves = bytes
     wire = _Wire()
-    file_reader = "outflank.games.twenty48.reading:read_games"
 
     def new_start(self) -> Position:
         return START

@@ -11,7 +11,7 @@ import numpy as np
 from outflank.agents.reversi.champion.search.model import holds_network
 from outflank.agents.reversi.champion.weights import load_patterns
 from outflank.agents.weights import Weights
-from outflank.games.reversi.records.reading import read_games
+from outflank.games.reversi.records.files import read_games
 from outflank.learning.checkpoints import Checkpoint, command_of
 from outflank.learning.patterns.deviations import fit_probcut
 from outflank.learning.patterns.games import Settings

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from outflank.games.go import reading as go
+from outflank.games.go.files import holds_go
 from outflank.games.go.rules import Go
-from outflank.games.records.notes import Notes
+from outflank.games.records.files import read
 from outflank.games.reversi import START
-from outflank.games.reversi.records.reading import read_games
-from outflank.games.reversi.records.writing import EXTENSIONS
+from outflank.games.reversi.records.files import EXTENSIONS, read_games
 from outflank.learning.transformer.vocabulary import (
     GO,
     REVERSI,
@@ -63,7 +62,7 @@ def _reversi_games(path: Path) -> Iterator[Sequence[int] | str]:
 
 def _go_games(path: Path) -> Iterator[Sequence[int] | str]:
     problems: list[str] = []
-    for _, record in go.games_in_path(path, GO.rules, Notes(), problems.append):
+    for _, record in read(path, GO.rules, on_bad=problems.append):
         assert isinstance(record.rules, Go)
         if record.rules.size != GO.board_size:
             yield "not on a 19x19 board"
@@ -81,7 +80,7 @@ def _go_games(path: Path) -> Iterator[Sequence[int] | str]:
 
 def read_corpus(paths: Sequence[Path], say: Callable[[str], None], *, even_only: bool = False) -> Corpus:
     """A game's split depends only on its moves, up to symmetry, so no choice of files leaks one."""
-    kinds = {go.holds_go(path) for path in paths}
+    kinds = {holds_go(path) for path in paths}
     if len(kinds) > 1:
         raise OutflankError("some of these files hold Go and some do not; a model learns one game")
     vocabulary, read = (GO, _go_games) if kinds == {True} else (REVERSI, _reversi_games)

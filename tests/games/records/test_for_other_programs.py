@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from outflank import Color, Game
+from outflank.games.records import files
 from outflank.games.records.notes import Notes
-from outflank.games.reversi.records.reading import read_games
+from outflank.games.reversi.records.files import read_games
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.reversi.records.replay import PASS, replay, with_passes
-from outflank.games.reversi.records.writing import write_games
 from outflank.games.terms import Termination
 from tests.support import BLACK_MUST_PASS, ladder, outflank, write
 
@@ -32,7 +32,7 @@ def forfeited(termination):
 
 
 def written(record, extension):
-    write_games([("it", record)], path := Path(f"games{extension}"), Notes())
+    files.write([("it", record)], path := Path(f"games{extension}"), Notes())
     return path
 
 

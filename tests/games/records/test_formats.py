@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from outflank import Color, Game, OutflankError
+from outflank.games.records import files
 from outflank.games.records.limits import NESTING, RECORD_LENGTH
 from outflank.games.records.notes import Notes
-from outflank.games.reversi.records.reading import read_games
+from outflank.games.reversi.records.files import EXTENSIONS, read_games
 from outflank.games.reversi.records.replay import replay
-from outflank.games.reversi.records.writing import EXTENSIONS, write_games
 from outflank.games.reversi.symmetry import opening_with_f5
 from outflank.games.terms import Termination
 from tests.support import (
@@ -31,7 +31,7 @@ NAMES = st.text(st.sampled_from('abcé碁 "\\;()[{%=<'), min_size=1, max_size=12
 
 
 def saved(records, extension, notes=None):
-    write_games([("it", record) for record in records], path := Path(f"games{extension}"), notes or Notes())
+    files.write([("it", record) for record in records], path := Path(f"games{extension}"), notes or Notes())
     return path
 
 

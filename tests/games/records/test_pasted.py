@@ -11,7 +11,7 @@ import pytest
 from outflank import Color, Game, OutflankError
 from outflank.games.records.notes import Notes
 from outflank.games.reversi import SQUARES, transcript
-from outflank.games.reversi.records.reading import read_games
+from outflank.games.reversi.records.files import read_games
 from outflank.games.reversi.records.replay import PASS, replay, with_passes
 from outflank.games.terms import Termination
 from tests.support import BLACK_MUST_PASS, outflank, outflank_json, random_game, refusal

@@ -124,7 +124,7 @@ def solve_deep(search: Search, mine: int, theirs: int, threshold: int) -> int:
             square = first(moves)
         else:
             if not is_ranked:
-                rank_moves(search, mine, theirs, moves, empties, threshold, ranks)
+                rank_moves(search, mine, theirs, moves, empties, ranks)
                 is_ranked = True
                 if uses_leads and expected_lead >= 0 and empties >= LOOK_AHEAD_FROM:
                     with_leads = rank_by_proofs(search, mine, theirs, moves, threshold, ranks, leads)

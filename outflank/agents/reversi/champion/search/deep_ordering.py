@@ -41,38 +41,28 @@ def _lead(search: Search, mine: int, theirs: int, threshold: int, plies: int, be
 
 
 @helper
-def rank_moves(
-    search: Search, mine: int, theirs: int, moves: int, empties: int, threshold: int, ranks: list[int]
-) -> None:
-    """With the network, each rank is the highest that the move can have, and `front_move` lowers it."""
+def rank_moves(search: Search, mine: int, theirs: int, moves: int, empties: int, ranks: list[int]) -> None:
+    """Each rank is the highest that the move can have, and `front_move` lowers it."""
     odd, before = odd_quadrants(~(mine | theirs)), before_move(search.move_order, mine | theirs)
     while moves:
         square, moves = first(moves), without_first(moves)
         next_mine, next_theirs = play(mine, theirs, square)
         replies, empty = legal_moves(next_mine, next_theirs), ~(next_mine | next_theirs)
-        if search.has_network:
-            learned = move_rank(
-                search.move_order, before, empties, next_mine, next_theirs, replies, square, odd
-            )
-            ranks[square] = (
-                _LEARNED_SIXTEENTHS * learned // 16
-                + _REPLY * weighted_mobility(replies)
-                + _THEIR_FRONTIER * frontier(next_theirs, empty)
-                + _MY_FRONTIER * frontier(next_mine, empty)
-                + _MY_MOVE * count(legal_moves(next_theirs, next_mine))
-            )
-        else:  # version 1 weights keep their order, because it decides between equally good moves
-            lead = _lead(search, next_mine, next_theirs, threshold, (empties - 15) // 3, 10, 16)
-            ranks[square] = (
-                lead - 2 * DISC * weighted_mobility(replies) - DISC // 4 * frontier(next_theirs, empty)
-            )
+        learned = move_rank(search.move_order, before, empties, next_mine, next_theirs, replies, square, odd)
+        ranks[square] = (
+            _LEARNED_SIXTEENTHS * learned // 16
+            + _REPLY * weighted_mobility(replies)
+            + _THEIR_FRONTIER * frontier(next_theirs, empty)
+            + _MY_FRONTIER * frontier(next_mine, empty)
+            + _MY_MOVE * count(legal_moves(next_theirs, next_mine))
+        )
 
 
 @helper
 def needs_leads(search: Search, expected_lead: int, empties: int) -> bool:
     """If every move is expected to fail, all will be searched, and their order does not matter."""
     hopeless = _HOPELESS_LEAD + _HOPELESS_LEAD_PER_EMPTY * (empties - SHALLOW_EMPTIES)
-    return bool(search.has_network) and (expected_lead > hopeless or empties == search.root_empties)
+    return expected_lead > hopeless or empties == search.root_empties
 
 
 @helper

@@ -49,7 +49,7 @@ def _proof_rank(search: Search, theirs: int, mine: int, threshold: int, rounds: 
         search.nodes += 1
         own, other = play(theirs, mine, first(replies)) if replies else (mine, theirs)
         answers, empties = legal_moves(own, other), empties_of(own, other)
-        rank_moves(search, own, other, answers, empties, threshold, ranks)
+        rank_moves(search, own, other, answers, empties, ranks)
         entry = table.look_up(search, table.key_of(own, other))
         if table.lower_draft(entry) >= search.solved_draft and table.lower_bound(entry) > DISC * threshold:
             rank = _PROVEN

@@ -22,18 +22,12 @@ MOST_THREADS = 64
 _QUICK_DEPTH = 6
 
 
-class _Plan(NamedTuple):
-    """The iterations that suit one evaluation. A confidence is ProbCut's margin, in sixteenths of a deviation."""
-
-    midgame_confidence: int
-    solving_lead: int
-    """A search to the end of the game costs about as much as one that stops this far short of it."""
-    selective_passes: tuple[tuple[int, int], ...]
-    """Each has its confidence, and the fewest empty squares at which it saves more than it costs."""
-
-
-_FOR_NETWORK = _Plan(20, 13, ((12, 17), (24, 19), (36, 22), (48, 25)))
-_FOR_LINEAR = _Plan(20, 11, ((12, 17), (20, 19), (32, 23), (44, 27)))
+# A confidence is ProbCut's margin, in sixteenths of a deviation.
+_MIDGAME_CONFIDENCE = 20
+_SOLVING_LEAD = 13
+"""A search to the end of the game costs about as much as one that stops this far short of it."""
+_SELECTIVE_PASSES = ((12, 17), (24, 19), (36, 22), (48, 25))
+"""Each has its confidence, and the fewest empty squares at which it saves more than it costs."""
 
 
 @dataclass(frozen=True)
@@ -69,16 +63,16 @@ class _Iteration(NamedTuple):
     confidence: int = 0
 
 
-def _iterations(plan: _Plan, empties: int, deepest: int | None) -> Iterator[_Iteration]:
+def _iterations(empties: int, deepest: int | None) -> Iterator[_Iteration]:
     if deepest is not None and deepest < empties:
         for depth in range(2 - deepest % 2, deepest + 1, 2):
             yield _Iteration(depth)
         return
-    last = empties - plan.solving_lead
+    last = empties - _SOLVING_LEAD
     for depth in range(1, max(last, 1) + 1):
         if depth > 7 or (last - depth) % 2 == 0:
             yield _Iteration(depth)
-    for level, (confidence, fewest_empties) in enumerate(plan.selective_passes):
+    for level, (confidence, fewest_empties) in enumerate(_SELECTIVE_PASSES):
         if empties >= fewest_empties:
             yield _Iteration(empties, table.SOLVED + level, confidence)
     yield _Iteration(empties, table.EXACT)
@@ -97,8 +91,7 @@ class Searcher:
 
     def __init__(self, model: Model, megabytes: float, threads: int = 1) -> None:
         self._space = Workspace(model, int(megabytes * 2**20), threads)
-        self._plan = _FOR_NETWORK if model.is_network else _FOR_LINEAR
-        self._space.set(midgame_confidence=self._plan.midgame_confidence)
+        self._space.set(midgame_confidence=_MIDGAME_CONFIDENCE)
 
     def warm_up(self) -> None:
         """Have the system hand over the table's memory now, and not in the middle of a timed search."""
@@ -113,7 +106,7 @@ class Searcher:
         began = time.perf_counter()
         self._space.begin_search()
         found = Finding(position.legal_moves[0], 0, 0, is_exact=False)
-        for step in _iterations(self._plan, position.empties, limits.depth):
+        for step in _iterations(position.empties, limits.depth):
             found, is_whole = self._run_iteration(position, step, found, began + limits.seconds)
             if not is_whole or time.perf_counter() - began > min(limits.last_start, limits.seconds):
                 break

@@ -67,8 +67,8 @@ def _prepare_moves(
         square, left = first(left), without_first(left)
         flipped[square] = flips(mine, theirs, square)
     odd, left = odd_quadrants(~(mine | theirs)), moves
-    # If every move fails, all are searched, so a rough order will do. Version 1 weights keep their order.
-    if (not without_first(moves)) | (expects_to_fail & (search.has_network != 0)):
+    # If every move fails, all are searched, so a rough order will do.
+    if (not without_first(moves)) | expects_to_fail:
         while left:
             square, left = first(left), without_first(left)
             next_mine, next_theirs = after_flips(mine, theirs, square, flipped[square])

@@ -4,8 +4,8 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from outflank.games.terms import Color
-from outflank.monitor.scenes import last_move_of
 from outflank.protocol.messages import Board, Result, Status, Update
+from outflank.views.scenes import last_move_of
 
 # A result stays in its place for a moment, if the game was slow enough for anyone to follow it.
 _HOLD_SECONDS = 1.5

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from outflank.games.spec import DEFAULT_RULES
 from outflank.protocol import limits
 from outflank.protocol.connection import Connection, ServerGoneError
 from outflank.protocol.messages import VERSION, Bye, Hello, Ping, Update
@@ -22,8 +21,7 @@ class Gone(NamedTuple):
 
 
 def connect(endpoint: str, keys: "ClientKeys | None" = None, token: str = "", wait: float = 0) -> Connection:
-    # It names the default game too, for a server of the first release.
-    hello = Hello(VERSION, DEFAULT_RULES, "monitor", token=token, any_game=True)
+    hello = Hello(VERSION, "", "monitor", token=token, any_game=True)
     return Connection(endpoint, hello, patience=wait, keys=keys)
 
 

@@ -1,4 +1,4 @@
-"""Games from a file, or from pasted text, in any of Reversi's formats. JSON may hold other games too."""
+"""Reversi's file formats, and how to tell them apart. JSON may hold other games too."""
 
 import io
 import re
@@ -6,21 +6,20 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, ClassVar
 
 from outflank.games.records import json_documents, sgf_nodes
 from outflank.games.records import jsonl as any_game
-from outflank.games.records.file_text import text_of
+from outflank.games.records.files import GameFiles, Numbered, Reading, Writer, read
 from outflank.games.records.notes import BadGameError, Notes
-from outflank.games.records.reading import OnBad, Parser, UnknownFormatError, errors_in, parsed, whole
+from outflank.games.records.reading import OnBad, Parser, UnknownFormatError, errors_in, parsed, text_in
 from outflank.games.records.record import Record
 from outflank.games.records.splitting import SGF_START, lines_of, without_fences
+from outflank.games.registry import default_rules
 from outflank.games.reversi.records import ggf, jsonl, obf, pgn, sgf, spreadsheet, transcripts, wthor
 from outflank.games.reversi.records.notation import is_move, is_transcript, read_line
 from outflank.games.reversi.records.record import GameRecord
-from outflank.games.rules import Rules
 from outflank.support.errors import OutflankError
-from outflank.support.files import open_binary
 
 _split_json = partial(json_documents.split, is_move=is_move)
 
@@ -77,24 +76,56 @@ def _holds_a_game(line: str) -> bool:
         return is_transcript(line.split()[0])
 
 
+def _write_arrays(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None:
+    from outflank.games.reversi.records import npz  # the other formats need no NumPy
+
+    npz.write(records, stream)
+
+
+class ReversiFiles(GameFiles):
+    """The formats of Reversi's programs and servers. The content says which one a file has."""
+
+    record_type = GameRecord
+    writers: ClassVar = {
+        **GameFiles.writers,
+        ".txt": Writer.of(transcripts.write, problem_with=transcripts.problem_with),
+        ".sgf": Writer.of(sgf.write),
+        ".ggf": Writer.of(ggf.write),
+        ".pgn": Writer.of(pgn.write),
+        ".wtb": Writer(
+            lambda records, stream, notes, path: wthor.write(records, stream, path, notes), wthor.problem_with
+        ),
+        ".npz": Writer.of(_write_arrays),
+    }
+
+    def in_stream(self, stream: io.BufferedReader, path: Path, reading: Reading) -> Numbered:
+        suffix = path.suffix.lower()
+        with errors_in(str(path)):
+            head = stream.peek(_HEAD_LENGTH)
+        if wthor.looks_like(head) or (suffix in (".wtb", ".wtd") and (b"\0" in head or not head)):
+            return parsed(wthor.split(stream, path), wthor.parse, str(path), reading.notes, reading.on_bad)
+        return self.in_text(
+            text_in(stream, path, reading.encoding, reading.notes), str(path), reading, suffix
+        )
+
+    def in_text(self, text: str, source: str, reading: Reading, suffix: str = "") -> Numbered:
+        text = without_fences(text)
+        with errors_in(source):
+            split, parse = _TEXT_FORMATS[_text_format(text, suffix)]
+        if not (yield from parsed(split(text), parse, source, reading.notes, reading.on_bad)):
+            raise OutflankError(f"{source} holds no games")
+
+
+EXTENSIONS = tuple(suffix for suffix in ReversiFiles.writers if suffix != ".npz")
+"""Of the formats that are both written and read."""
+
+
 def read_games(
     path: Path, notes: Notes | None = None, on_bad: OnBad | None = None, encoding: str | None = None
 ) -> Iterator[GameRecord]:
-    """One at a time. A bad game is an error, unless `on_bad` is there to hear of it."""
-    return (record for _, record in numbered_games(path, notes or Notes(), on_bad, encoding))
-
-
-def games_for_rules(path: Path, rules: Rules) -> Iterator[GameRecord]:
-    return read_games(path)
-
-
-def numbered_games(
-    path: Path, notes: Notes, on_bad: OnBad | None, encoding: str | None = None
-) -> Iterator[tuple[int, GameRecord]]:
-    """Games of Reversi only."""
-    with open_binary(path) as stream:
-        for number, record in games_in_stream(stream, path, notes, on_bad, encoding):
-            yield number, as_reversi(record, f"{path}: game {number}")
+    """As `read`, for what works only with Reversi."""
+    for number, record in read(path, default_rules(), notes, on_bad, encoding):
+        yield as_reversi(record, f"{path}: game {number}")
 
 
 def as_reversi(record: Record, place: str, also: str = "") -> GameRecord:
@@ -103,28 +134,3 @@ def as_reversi(record: Record, place: str, also: str = "") -> GameRecord:
             f"{place} is a game of {record.rules.spec.name}, and this command works only for Reversi {also}".strip()
         )
     return record
-
-
-def games_in_stream(
-    stream: io.BufferedReader, path: Path, notes: Notes, on_bad: OnBad | None, encoding: str | None
-) -> Iterator[tuple[int, Record]]:
-    """`path` names the stream in errors, and its extension is a hint of the format."""
-    suffix = path.suffix.lower()
-    with errors_in(str(path)):
-        head = stream.peek(_HEAD_LENGTH)
-        is_wthor = wthor.looks_like(head) or (suffix in (".wtb", ".wtd") and (b"\0" in head or not head))
-        text = "" if is_wthor else text_of(whole(stream, path), encoding, notes)
-    if is_wthor:
-        yield from parsed(wthor.split(stream, path), wthor.parse, str(path), notes, on_bad)
-    else:
-        yield from games_in_text(text, str(path), notes, on_bad, suffix)
-
-
-def games_in_text(
-    text: str, source: str, notes: Notes, on_bad: OnBad | None = None, suffix: str = ""
-) -> Iterator[tuple[int, Record]]:
-    text = without_fences(text)
-    with errors_in(source):
-        split, parse = _TEXT_FORMATS[_text_format(text, suffix)]
-    if not (yield from parsed(split(text), parse, source, notes, on_bad)):
-        raise OutflankError(f"{source} holds no games")

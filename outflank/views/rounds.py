@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from outflank.monitor.text_lines import fit, fit_name
 from outflank.protocol.messages import RoundPairing
 from outflank.support.tables import table
 from outflank.support.text import shorten
+from outflank.views.text_lines import fit, fit_name
 
 Bracket: TypeAlias = list[list[list[RoundPairing]]]
 """For each round up to the final, its places from the top. A place is empty until its pairing is known."""

@@ -1,0 +1,1 @@
+"""The words and frames that the terminal, the report page and the site share."""
