@@ -8,8 +8,6 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 from typer import Argument, BadParameter, Option
 
 from outflank.event.settings import RUNNING
-from outflank.games.rules import Rules
-from outflank.games.spec import TWENTY48
 from outflank.support.errors import OutflankError
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -133,17 +131,6 @@ def number_option(lowest: float, highest: float, description: str, *flags: str) 
         return value
 
     return Option(*flags, metavar="X", help=description, callback=checked)
-
-
-def checked_threshold(given: float | None, rules: Rules) -> float:
-    """For a poor move: the discs that it loses, or in 2048 its worth as a share of the best move's."""
-    if rules.spec.name != TWENTY48:
-        return 4 if given is None else given
-    from outflank.games.twenty48.advice import THRESHOLD  # most commands need none of 2048
-
-    if given is not None and given > 1:
-        raise OutflankError(f"in 2048 --threshold is a share of the best move, from 0 to 1, not {given:g}")
-    return THRESHOLD if given is None else given
 
 
 def _declare(command: Callable[..., None], parameters: list[inspect.Parameter]) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 from random import Random
 
 from outflank.agents.spec import parse_one
-from outflank.cli.loading import champion_adviser, champion_judge, load_here
-from outflank.cli.options import checked_threshold
+from outflank.cli.game_tools import tools_for
+from outflank.cli.loading import load_here
 from outflank.cli.output import say
 from outflank.client.serving.host import Host
 from outflank.games.clock import TimeControl
@@ -17,16 +17,11 @@ from outflank.games.records.files import extension_of, writer_for
 from outflank.games.records.notes import Notes
 from outflank.games.records.record import Record
 from outflank.games.rules import Moves, Rules
-from outflank.games.spec import DEFAULT_RULES, TWENTY48
 from outflank.games.terms import COLORS, Color
-from outflank.monitor.coached_game import CoachedGame
 from outflank.monitor.human_game import HumanGame
 from outflank.monitor.terminal import Terminal, require_screen
 from outflank.support.errors import OutflankError
 from outflank.support.files import check_writable
-
-HINT_DEPTH, HINT_EXACT_EMPTIES = 10, 18
-ADVICE_DEPTH = 5
 
 
 @dataclass
@@ -48,10 +43,8 @@ class GameOptions:
 
 
 def play(options: GameOptions, terminal: Terminal) -> None:
-    rules = options.rules
-    is_reversi = rules.spec.name == DEFAULT_RULES
-    agent = parse_one(options.opponent or ("alphabeta:depth=4" if is_reversi else "mcts"))
-    threshold = checked_threshold(options.threshold, rules)
+    rules, tools = options.rules, tools_for(options.rules.spec.name)
+    agent = parse_one(options.opponent or tools.opponent)
     to_move = COLORS[max(0, rules.state_after(options.set_up, options.moves).player)]
     game = HumanGame(
         rules,
@@ -63,24 +56,20 @@ def play(options: GameOptions, terminal: Terminal) -> None:
         opening=options.moves,
         time_control=options.time_control,
     )
-    if rules.spec.name == TWENTY48:
-        _play_2048(game, threshold, terminal, is_snake=options.is_snake)
-        return
-    require_screen("play", "`outflank engine SPEC` plays over standard input")
+    require_screen("play", "`outflank engine SPEC` plays over standard input, and `outflank analyze` advises")
     if rules.player_count == 2:
         game.opponent = Host(agent.name, load_here(agent, rules), options.seed)
-    game.judge = champion_judge(HINT_DEPTH, HINT_EXACT_EMPTIES) if is_reversi else None
-    game.threshold, game.warns = threshold, options.warns
-
+    if tools.has_analyst:
+        analyst = tools.analyst(options.threshold, say, options.set_up if options.is_snake else None)
+        game.consult(analyst, warns=options.warns)
     from outflank.monitor.play import Play  # Textual is slow to import
 
     screen = Play(game, terminal)
     try:
         screen.show()
     finally:
-        if moves := game.step.moves:
-            start = f", from {game.set_up}" if game.set_up else ""
-            say(f"The game was {rules.written(game.set_up, moves)}{start}")
+        if words := tools.parting_words(game.record):
+            say(words)
     if screen.failure:
         raise screen.failure
 
@@ -103,21 +92,3 @@ def _saver(output: Path | None, game: Rules) -> Callable[[Record], Path]:
         return paths.setdefault(record.id, path)
 
     return save
-
-
-def _play_2048(game: HumanGame, threshold: float, terminal: Terminal, *, is_snake: bool) -> None:
-    require_screen("play", "`outflank analyze BOARD --rules 2048` advises on one board")
-    notes: list[str] = []
-    coached = CoachedGame(
-        game, champion_adviser(ADVICE_DEPTH, notes.append, game.set_up if is_snake else None), threshold
-    )
-    game.message = " ".join(notes)
-
-    from outflank.monitor.play_2048 import Play2048  # Textual is slow to import
-
-    try:
-        Play2048(coached, terminal).show()
-    finally:
-        say(
-            f"The score was {coached.position.score:,}, and the board {game.rules.plain_set_up(str(game.state))}."
-        )

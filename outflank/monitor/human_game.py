@@ -13,10 +13,10 @@ from outflank.games.clock import TimeControl
 from outflank.games.random_play import random_move
 from outflank.games.records.files import new_record
 from outflank.games.records.record import Record
-from outflank.games.reversi.analysis import Judge, Review, Scored
 from outflank.games.rules import Moves, Rules
 from outflank.games.state import State
 from outflank.games.terms import COLORS, Color, Termination
+from outflank.monitor.analyst import Analyst, Hints
 from outflank.support.errors import OutflankError
 
 Job: TypeAlias = Callable[[], Callable[[], None]]
@@ -68,16 +68,13 @@ class Step:
 class HumanGame:
     """Holds the game so far, the hints and the last message. The screen calls its methods, and runs `next_job`.
 
-    A game for one player has no `opponent`. Without a `judge` there are no hints and no warnings.
+    A game for one player has no `opponent`. Until it `consult`s an analyst there are no hints and no warnings.
     """
 
     rules: Rules
     color: Color
     opponent: Opponent | None
     write: Callable[[Record], Path]
-    judge: Judge | None = None
-    threshold: float = 0
-    warns: bool = False
     chance: Random = field(default_factory=Random)
     set_up: str | None = None
     opening: Moves = ()
@@ -85,7 +82,10 @@ class HumanGame:
     time_control: TimeControl = field(default_factory=TimeControl)
 
     step: Step = field(init=False)
-    hints: list[Scored] = field(default_factory=list)
+    analyst: Analyst | None = None
+    warns: bool = False
+    always_hints: bool = False
+    hints: Hints | None = None
     reply: tuple[CheckedState, Choice] | None = None
     """The opponent's last move, and the state in which it was made."""
     message: str = ""
@@ -107,6 +107,11 @@ class HumanGame:
         for state, move in zip(later, self.opening, strict=True):
             self._first_step = Step(state, move, self._first_step)
         self._go_to(self._first_step)
+
+    def consult(self, analyst: Analyst, *, warns: bool) -> None:
+        """One that is instant advises and warns from the start."""
+        self.analyst, self.message = analyst, analyst.greeting
+        self.warns, self.always_hints = warns or analyst.is_instant, analyst.is_instant
 
     @property
     def state(self) -> CheckedState:
@@ -173,7 +178,8 @@ class HumanGame:
             return
         before = self.step
         if move not in before.state.legal_moves:
-            self.message = "That is not a legal move."
+            name, why = self.rules.illegal_move_name(move), self.rules.why_illegal(before.state, move)
+            self.message = f"That is not a legal move: {name} {why}."
             return
         self._go_to(self._after(move, self._thinking_time()))
         self._unreviewed = (before.state, move) if self.warns else None
@@ -198,8 +204,8 @@ class HumanGame:
         self._number += 1
 
     def ask_for_hints(self, *, plays_best: bool = False) -> None:
-        if plays_best and self.hints:
-            self.play(self.hints[0].move)
+        if plays_best and self.hints and self.hints.best is not None:
+            self.play(self.hints.best)
         elif self.is_my_turn:
             self._wants_hints, self._plays_best = True, plays_best
 
@@ -216,7 +222,7 @@ class HumanGame:
         while step.state.player == State.CHANCE and not step.state.is_over:
             outcome = random_move(step.state, self.chance)
             step = Step(step.state.play(outcome), outcome, step, step.used)
-        self.step, self.hints, self._unreviewed, self._given_up = step, [], None, None
+        self.step, self.hints, self._unreviewed, self._given_up = step, None, None, None
         self._wants_hints, self._plays_best, self._thinking_since = False, False, None
 
     def _go_back_to(self, step: Step) -> None:
@@ -225,14 +231,13 @@ class HumanGame:
 
     def next_job(self) -> Job | None:
         """Ask again only when the last one has been taken in."""
-        step, judge, opponent = self.step, self.judge, self.opponent
-        if judge and self._unreviewed:
+        step, analyst, opponent = self.step, self.analyst, self.opponent
+        if analyst and self._unreviewed:
             (before, move), self._unreviewed = self._unreviewed, None
-            position, (played,) = self.rules.position_of(before), self.rules.listed([move])
-            return lambda: self._reviewed(step, Review(0, position, *judge.compare(position, played)))
-        if judge and self._wants_hints:
+            return lambda: self._reviewed(step, analyst.warning(before, move))
+        if analyst and (self._wants_hints or (self.always_hints and self.is_my_turn and not self.hints)):
             self._wants_hints = False
-            return lambda: self._hinted(step, judge.score_all(self.rules.position_of(step.state)))
+            return lambda: self._hinted(step, analyst.hints(step.state))
         if self.is_my_turn or self.is_over or opponent is None:
             return None
         if not self._has_told_opponent:
@@ -244,18 +249,18 @@ class HumanGame:
     def _unless_outdated(self, step: Step, take_in: Callable[[], None]) -> Callable[[], None]:
         return lambda: take_in() if self.step is step and not self._given_up else None
 
-    def _reviewed(self, step: Step, review: Review) -> Callable[[], None]:
+    def _reviewed(self, step: Step, warning: str | None) -> Callable[[], None]:
         def take_in() -> None:
-            if review.loss > self.threshold:
-                self.message = f"{review}. Press u to take it back."
+            if warning:
+                self.message = f"{warning}. Press u to take it back."
 
         return self._unless_outdated(step, take_in)
 
-    def _hinted(self, step: Step, hints: list[Scored]) -> Callable[[], None]:
+    def _hinted(self, step: Step, hints: Hints) -> Callable[[], None]:
         def take_in() -> None:
             self.hints = hints
             if self._plays_best:
-                self.play(hints[0].move)
+                self.ask_for_hints(plays_best=True)
 
         return self._unless_outdated(step, take_in)
 

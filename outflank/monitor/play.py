@@ -16,7 +16,6 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import OptionList, Static
 
 from outflank.games.checked_state import RulesError
-from outflank.games.reversi.analysis import certainty
 from outflank.monitor.base import BoardView, TerminalApp, footer
 from outflank.monitor.board import Picture, Place, player_line
 from outflank.monitor.human_game import HumanGame, Job, Step
@@ -35,12 +34,14 @@ _COMMANDS = {
 }
 """The action and its words, for the keys that work in every game, and so may begin the name of a move."""
 _TRANSCRIPT_SHOWN = 150
+_ARROWS = ("left", "right", "up", "down")
 
 
 class Play(TerminalApp):
     """Shows a `HumanGame`, passes it the person's keys and clicks, and runs its jobs in a thread.
 
     Moves are chosen on the board, or from a list if some have no cell. They can always be typed by name.
+    A player who is alone, and whose moves are named like the arrow keys, makes them with those keys instead.
     If the rules fail, the screen closes and leaves the error in `failure`.
     """
 
@@ -57,6 +58,10 @@ class Play(TerminalApp):
     """
     )
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "arrow('left')", "slide", key_display="arrows"),
+        *(Binding(key, f"arrow('{key}')", show=False) for key in _ARROWS[1:]),
+        Binding("enter,space", "accept", "accept", key_display="enter"),
+        Binding("backspace", "arrow_back", show=False),
         Binding("enter,space", "move", "move", key_display="enter"),
         Binding("left", "step(0, -1)", show=False),
         Binding("right", "step(0, 1)", show=False),
@@ -77,6 +82,8 @@ class Play(TerminalApp):
         super().__init__(terminal)
         self.game = game
         self.failure: RulesError | None = None
+        names = {game.state.move_name(move) for move in game.state.legal_moves}
+        self._is_by_arrows = game.opponent is None and names <= set(_ARROWS)
         self._cursor: Place | None = None
         self._typed = ""
         self._clocks_shown: list[str] = []
@@ -103,6 +110,8 @@ class Play(TerminalApp):
         """Make a change, and show the game as it is then."""
         try:
             change()
+            while self.game.analyst and self.game.analyst.is_instant and (job := self.game.next_job()):
+                job()()
             self._redraw()
         except RulesError as error:
             self.failure = error
@@ -158,7 +167,7 @@ class Play(TerminalApp):
         if not self.query(BoardView):  # the screen is being taken down
             return
         game, picture = self.game, Picture.of(self.game.state)
-        if game.is_my_turn and not self._uses_list():
+        if game.is_my_turn and not (self._uses_list() or self._is_by_arrows):
             legal = {
                 place: move
                 for place, move in self._cells_with_moves().items()
@@ -166,7 +175,7 @@ class Play(TerminalApp):
             }
             self._cursor = self._cursor or next(iter(legal), None)
             cells_of = Counter(legal.values())
-            scores = {int(hint.move): f"{hint.score:+z.0f}" for hint in game.hints}
+            scores = game.hints.notes if game.hints else {}
             notes = {place: scores.get(move, "*") for place, move in legal.items() if cells_of[move] == 1}
             is_grid = picture.look and picture.look.grid  # where nearly every crossing is a legal move
             picture = replace(picture, notes={} if is_grid else notes, cursor=self._cursor)
@@ -177,7 +186,7 @@ class Play(TerminalApp):
 
     def _redraw_list(self) -> None:
         moves, state = self.query_one(OptionList), self.game.state
-        moves.display = self.game.is_my_turn and self._uses_list()
+        moves.display = self.game.is_my_turn and self._uses_list() and not self._is_by_arrows
         if moves.display and self._listed is not self.game.step:
             self._listed = self.game.step
             moves.clear_options().add_options([safe(state.move_name(move)) for move in state.legal_moves])
@@ -192,8 +201,11 @@ class Play(TerminalApp):
 
     def _side(self) -> Lines:
         game, record = self.game, self.game.record
-        names = [record.black, record.white][: game.rules.player_count]
-        lines = [player_line(game.state, player, name, self.terminal) for player, name in enumerate(names)]
+        if game.opponent is None:
+            lines = [Text(f"Score {game.state.score:,}", "bold")]
+        else:
+            names = enumerate([record.black, record.white])
+            lines = [player_line(game.state, player, name, self.terminal) for player, name in names]
         self._clocks_shown = clocks = self._clocks()
         if clocks:
             lines.append(Text(f"Clocks: Black {clocks[0]}, White {clocks[1]}"))
@@ -201,9 +213,9 @@ class Play(TerminalApp):
         if game.has_missed_a_turn and game.rules.has_forced_passes:
             said.append("You had to pass.")
         if game.hints:
-            kind = certainty(all(hint.is_exact for hint in game.hints))
-            said.append(f"Final margins, {kind}. y plays {game.hints[0].move}.")
-            said.append("  ".join(str(hint).replace(" ", "") for hint in game.hints))
+            said += game.hints.lines
+            if game.hints.best is not None and not self._is_by_arrows:
+                said.append(f"y plays {game.state.move_name(game.hints.best)}.")
         elif game.reply and game.opponent:
             state, choice = game.reply
             line = game.rules.move_names(state, [int(move) for move in choice.line])
@@ -222,6 +234,8 @@ class Play(TerminalApp):
             return f"{verdict}: {wording.outcome(record)}."
         if self._is_busy or not game.is_my_turn:
             return "Thinking..."
+        if self._is_by_arrows:
+            return "Your move: press an arrow key."
         if self._typed in _COMMANDS:
             return f"Your move: {self._typed} (or press Enter to {_COMMANDS[self._typed][1]})"
         if self._typed:
@@ -234,15 +248,20 @@ class Play(TerminalApp):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "warn":
-            return self.game.judge is not None and parameters != (self.game.warns,)
-        return action != "hint" or self.game.judge is not None
+            return self.game.analyst is not None and parameters != (self.game.warns,)
+        if action in ("hint", "accept") and self.game.analyst is None:
+            return False
+        if action in ("arrow", "accept", "arrow_back"):
+            return self._is_by_arrows
+        return not (self._is_by_arrows and action in ("move", "step"))
 
     def on_key(self, event: events.Key) -> None:
         """A command whose letter could begin a move's name, such as q in Go, waits for Enter."""
-        if event.key != "n":
+        if event.key != "n" and self._asks_to_restart:
             self._asks_to_restart = False
+            self._do(lambda: None)
         character = (event.character or "").strip() if event.is_printable else ""
-        if not character or not self.game.is_my_turn or self._asks_to_restart:
+        if not character or not self.game.is_my_turn or self._asks_to_restart or self._is_by_arrows:
             return
         if self._typed or character not in _COMMAND_KEYS or self._could_begin_a_move(character):
             event.prevent_default()
@@ -298,7 +317,24 @@ class Play(TerminalApp):
         self._do(lambda: None)
 
     def action_hint(self, plays_best: bool) -> None:
-        self._do(lambda: self.game.ask_for_hints(plays_best=plays_best))
+        game = self.game
+        if game.analyst and game.analyst.is_instant and not plays_best:
+            game.always_hints, game.hints = not game.always_hints, None
+            self._do(lambda: None)
+        else:
+            self._do(lambda: game.ask_for_hints(plays_best=plays_best))
+
+    def action_accept(self) -> None:
+        self.action_hint(plays_best=True)
+
+    def action_arrow(self, name: str) -> None:
+        game = self.game
+        if (move := game.state.move_named(name)) is None and not game.is_over:
+            game.message = f"Nothing can move {name}."
+        self._do(lambda: None if move is None else game.play(move))
+
+    def action_arrow_back(self) -> None:
+        self.action_undo()
 
     def action_undo(self) -> None:
         self._do(self.game.undo)

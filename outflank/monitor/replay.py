@@ -1,6 +1,6 @@
 """The screen for finished games: a list of them, and one being stepped through."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar, TypeVar
 
@@ -15,10 +15,10 @@ from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.records.record import Record
 from outflank.games.records.selection import RESULTS, Selection
 from outflank.games.terms import COLORS, IllegalMoveError
+from outflank.monitor.analyst import Analyst, BackgroundHints, Hints
 from outflank.monitor.base import BoardView, LinesView, TerminalApp, footer
 from outflank.monitor.board import Picture, player_line
 from outflank.monitor.human_game import stops_along
-from outflank.monitor.move_scores import BackgroundScores, MoveScores, Scorer
 from outflank.monitor.terminal import Terminal
 from outflank.support.text import counted, shorten
 from outflank.views import wording
@@ -39,7 +39,7 @@ def _after(current: Item, cycle: Sequence[Item]) -> Item:
 class Replay(TerminalApp):
     """Holds numbered games, of which `selection` lists some. If their rules fail, the error is left in `failure`.
 
-    `scorers` are by the name of a game. To play on, it closes and leaves the game and the ply in `plays_on`.
+    `analysts` are by the name of a game. To play on, it closes and leaves the game and the ply in `plays_on`.
     """
 
     CSS = (
@@ -80,11 +80,11 @@ class Replay(TerminalApp):
         games: list[tuple[int, Record]],
         selection: Selection,
         terminal: Terminal,
-        scorers: Mapping[str, Scorer] | None = None,
+        analysts: Mapping[str, Callable[[], Analyst]] | None = None,
     ) -> None:
         super().__init__(terminal)
         self.plays_on: tuple[Record, int] | None = None
-        self._scorers, self._scores = scorers or {}, BackgroundScores()
+        self._analysts, self._scores = analysts or {}, BackgroundHints()
         self._shows_scores = self._awaits_scores = self._cannot_go_on = False
         self.failure: Exception | None = None
         self._games, self._listed, self._chosen = games, games, 0
@@ -160,13 +160,13 @@ class Replay(TerminalApp):
             self.query_one("#title", Static).update(safe(f"{counted(len(self._listed), 'game')}. {filters}"))
             self.query_one("#rows", LinesView).redraw()
 
-    def _current_scores(self) -> MoveScores:
-        scorer, state = self._scorers.get(self._record.rules.spec.name), self._state
-        if not (self._shows_scores and scorer) or state.is_over or state.player == state.CHANCE:
-            return MoveScores([], {})
-        scores = self._scores.of(state, scorer)
+    def _current_scores(self) -> Hints:
+        analyst, state = self._analysts.get(self._record.rules.spec.name), self._state
+        if not (self._shows_scores and analyst) or state.is_over or state.player == state.CHANCE:
+            return Hints([], {})
+        scores = self._scores.of(state, analyst)
         self._awaits_scores = scores is None
-        return scores or MoveScores(["The champion is thinking..."], {})
+        return scores or Hints(["The champion is thinking..."], {})
 
     def _list(self, width: int, height: int) -> Lines:
         """Only the rows in sight are made, since a file may hold 100,000 games."""
@@ -237,7 +237,7 @@ class Replay(TerminalApp):
         if action == "step" and parameters == (_LEAP,) and self._length <= _LEAP:
             return False
         if action == "scores" and self._states:
-            return self._record.rules.spec.name in self._scorers
+            return self._record.rules.spec.name in self._analysts
         return action not in (_LIST_ACTIONS if self._states else _GAME_ACTIONS)
 
     def action_choose(self, rows: int, pages: int) -> None:

@@ -6,7 +6,7 @@ import pytest
 
 from outflank import Color, Game, Square
 from outflank.agents.reversi.greedy import Greedy
-from outflank.cli.commands.replay import SCORERS
+from outflank.cli.commands.replay import analysts_for
 from outflank.games.clock import TimeControl
 from outflank.games.records.selection import Selection
 from outflank.games.reversi.records.replay import replay
@@ -71,7 +71,7 @@ def test_the_monitor_shows_the_rounds_and_the_bracket():
 
 def test_replay_shows_the_champions_scores_and_hands_over_a_place_to_play_on_from():
     record = replay(Game(moves=SHORTEST_GAME).moves)
-    screen = Replay([(1, record)], Selection(), PLAIN, SCORERS)
+    screen = Replay([(1, record)], Selection(), PLAIN, analysts_for([record.rules]))
 
     async def script(pilot, until):
         await until("f4+64", "end", "left", "?")

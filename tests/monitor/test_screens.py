@@ -11,6 +11,7 @@ from outflank import Cell, Color, Game, Look, Square
 from outflank.agents.random_agent import RandomAgent
 from outflank.agents.reversi.champion.judge import ChampionJudge
 from outflank.agents.reversi.greedy import Greedy
+from outflank.cli.game_tools.reversi import ReversiAnalyst
 from outflank.client.serving.host import Host
 from outflank.games.records.selection import Selection
 from outflank.games.registry import default_rules, open_rules
@@ -146,14 +147,14 @@ def test_replay():
     drive(Replay(list(enumerate(records, 1)), Selection(), PLAIN), script)
 
 
-def human_game(saved, agent=Greedy, **options):
+def human_game(saved, agent=Greedy, warns=False, **options):
     def write(record):
         saved.append(record)
         return Path("game.sgf")
 
-    return HumanGame(
-        REVERSI, Color.BLACK, Host("rival", agent, seed=1), write, ChampionJudge(4, 12), 4, **options
-    )
+    game = HumanGame(REVERSI, Color.BLACK, Host("rival", agent, seed=1), write, **options)
+    game.consult(ReversiAnalyst(ChampionJudge(4, 12), 4), warns=warns)
+    return game
 
 
 def test_play():
@@ -166,8 +167,8 @@ def test_play():
         await until("a1 is not a legal move", "a", "1")
         await until("rival played", "f", "5")
         await until("Final margins, estimated", "?")
-        best = table.hints[0].move
-        assert {hint.move for hint in table.hints} == set(table.state.legal_moves)
+        best = table.hints.best
+        assert set(table.hints.notes) == set(table.state.legal_moves)
         await pilot.press("y")
         await until("Your move")
         assert (table.step.moves[0], table.step.moves[2]) == (Square("f5"), best)

@@ -12,15 +12,15 @@ import pytest
 
 from outflank import Color, OutflankError
 from outflank.agents.twenty48.adviser import ChampionAdviser
+from outflank.cli.game_tools.twenty48 import Twenty48Analyst
 from outflank.games.records.record import Record
 from outflank.games.records.selection import Selection
 from outflank.games.registry import open_rules
 from outflank.games.twenty48.look import CELLS
 from outflank.games.twenty48.position import MOVE_NAMES
 from outflank.monitor.board import Picture, small_board
-from outflank.monitor.coached_game import CoachedGame
 from outflank.monitor.human_game import HumanGame
-from outflank.monitor.play_2048 import Play2048
+from outflank.monitor.play import Play
 from outflank.monitor.replay import Replay
 from outflank.monitor.terminal import Terminal
 from tests.monitor.test_screens import PLAIN, drive, text_of
@@ -141,8 +141,8 @@ def test_analyze_and_convert_know_a_log_by_its_prefix(no_tables):
 def test_play_suggests_warns_and_takes_back(tiny_tables):
     saved = []
     game = HumanGame(RULES, Color.BLACK, None, saved.append, chance=Random(1), set_up="EDC0BA6223010120")
-    coached = CoachedGame(game, ChampionAdviser(tiny_tables, 2), 0.9)
-    start, best = game.state, coached.advice.best
+    game.consult(Twenty48Analyst(ChampionAdviser(tiny_tables, 2), 0.9), warns=False)
+    start, best = game.state, ChampionAdviser(tiny_tables, 2).advise(game.state).best
 
     async def play(pilot, until):
         await until(f"Suggested: {best}")
@@ -159,7 +159,7 @@ def test_play_suggests_warns_and_takes_back(tiny_tables):
         await until("Press n again", "n")
         await pilot.press("n")
 
-    drive(Play2048(coached, PLAIN), play)
+    drive(Play(game, PLAIN), play)
     assert (saved[0].set_up, saved[0].moves[0], len(saved[0].moves)) == ("EDC0BA6223010120", best, 2)
     assert game.state == start
 

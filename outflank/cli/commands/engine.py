@@ -13,25 +13,20 @@ from msgspec import structs
 from typer import Option
 
 from outflank.agents.spec import Spec, parse_one
+from outflank.cli.game_tools import tools_for
 from outflank.cli.loading import load_here
 from outflank.cli.options import OneSpec, RulesOption, number_option
 from outflank.cli.output import reserve_stdout, say
-from outflank.client.serving.answerers import Answerer, Answerer2048, ReversiAnswerer
 from outflank.client.serving.gtp import GtpSession
-from outflank.client.serving.gtp_boards import GoBoard, ReversiBoard
 from outflank.client.serving.host import Host
 from outflank.client.serving.nboard import NBoardSession
 from outflank.execution.processes.launcher import compile_kernels
-from outflank.games.go.rules import Go
 from outflank.games.registry import open_rules
 from outflank.games.rules import Rules
-from outflank.games.spec import DEFAULT_RULES, GO, TWENTY48
+from outflank.games.spec import DEFAULT_RULES
 from outflank.protocol.address import DEFAULT_HOST, listen
 from outflank.support.errors import OutflankError
 from outflank.support.extras import require
-
-_PORT = 8577
-_PORT_OF_THE_2048_CLIENT = 8080
 
 
 class Protocol(StrEnum):
@@ -40,10 +35,6 @@ class Protocol(StrEnum):
     GTP = "gtp"
     NBOARD = "nboard"
     HTTP = "http"
-
-
-_PROTOCOLS = {DEFAULT_RULES: list(Protocol), GO: [Protocol.GTP], TWENTY48: [Protocol.HTTP]}
-"""Each game's first is its default."""
 
 
 def run(
@@ -63,24 +54,21 @@ def run(
     ] = None,
 ) -> None:
     agent, game_rules = parse_one(spec), open_rules(rules)
-    if (game := game_rules.spec.name) not in _PROTOCOLS:
+    tools = tools_for(game := game_rules.spec.name)
+    if not tools.protocols:
         raise OutflankError("engine works only for Reversi, Go and 2048")
-    is_2048, usual = game == TWENTY48, _PROTOCOLS[game][0]
-    protocol = protocol or usual
-    if protocol not in _PROTOCOLS[game]:
-        raise OutflankError(f"{game} is served with --protocol {usual}, and not with {protocol}")
+    protocol = protocol or Protocol(tools.protocols[0])
+    if protocol not in tools.protocols:
+        raise OutflankError(f"{game} is served with --protocol {tools.protocols[0]}, and not with {protocol}")
     if protocol is not Protocol.HTTP:
         _serve_lines(agent, game_rules, protocol, seed)
         return
     require("web", "--protocol http")
-    from outflank.client.serving import agent_process, http, http_2048
+    from outflank.client.serving import agent_process, http
 
-    answerer: type[Answerer] = Answerer2048 if is_2048 else ReversiAnswerer
-    service = http_2048.Service2048 if is_2048 else http.ReversiService
+    answerer, service = tools.http_service()
     origins = [_origin_of(address) for address in allow_origin or []]
-    if port is None:
-        port = _PORT_OF_THE_2048_CLIENT if is_2048 else _PORT
-    with listen(host, port) as listener:
+    with listen(host, tools.http_port if port is None else port) as listener:
         compile_kernels([agent], game, say, answerer.kernels)
         new_answerer = partial(answerer, seconds=move_time)
         with closing(agent_process.AgentProcess(agent, game, new_answerer, move_time, seed)) as thinking:
@@ -98,7 +86,7 @@ def _serve_lines(agent: Spec, rules: Rules, protocol: Protocol, seed: int | None
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     host = Host(agent.name, load_here(agent, rules), seed)
     session = (
-        GtpSession(host, GoBoard(rules) if isinstance(rules, Go) else ReversiBoard())
+        GtpSession(host, tools_for(rules.spec.name).gtp_board(rules))
         if protocol is Protocol.GTP
         else NBoardSession(host, lambda d: _set_depth(host, agent, d))
     )

@@ -6,13 +6,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from outflank.cli.game_tools import tools_for
 from outflank.cli.games import chosen_games, file_among
 from outflank.cli.options import Ascii, RulesOption, number_option
 from outflank.cli.playing import GameOptions, play
 from outflank.games.clock import TimeControl
 from outflank.games.registry import open_rules
 from outflank.games.rules import Moves, Rules
-from outflank.games.spec import DEFAULT_RULES, TWENTY48
 from outflank.games.terms import Color
 from outflank.monitor.human_game import stops_along
 from outflank.monitor.terminal import Terminal
@@ -79,10 +79,10 @@ def run(
 
 
 def _check(options: GameOptions) -> None:
-    name = options.rules.spec.name
-    if options.warns and name not in (DEFAULT_RULES, TWENTY48):
+    tools = tools_for(name := options.rules.spec.name)
+    if options.warns and not tools.has_analyst:
         raise OutflankError("--warn works only for Reversi and 2048, where the champion is the judge")
-    if options.is_snake and name != TWENTY48:
+    if options.is_snake and not tools.has_snakes:
         raise OutflankError("--snake works only with --rules 2048")
     if options.is_snake and not options.set_up:
         raise OutflankError("--snake needs a first board, as in --start EDCBA98121100000")
@@ -99,7 +99,7 @@ def _beginning(
     rules = open_rules(rules_name)
     if start is None:
         return rules, None, ()
-    if rules.spec.name == TWENTY48 and not file_among([start]):
+    if rules.player_count == 1 and rules.has_set_ups and not file_among([start]):
         try:
             return rules, rules.plain_set_up(start), ()
         except ValueError as error:

@@ -11,12 +11,12 @@ from typer import Argument, Option
 from outflank.agents.spec import parse_one
 from outflank.cli.commands.train import Exploration, Lambda
 from outflank.cli.findings import TERMINAL, Plot, present
+from outflank.cli.game_tools import tools_for
 from outflank.cli.loading import load_here
 from outflank.cli.models import Model, ModelRules, chosen_model
 from outflank.cli.options import Json, OneSpec, Seed, number_option, with_settings
 from outflank.cli.output import progress_bar, say, stdout_to_stderr
 from outflank.games.registry import open_rules
-from outflank.games.spec import DEFAULT_RULES, TWENTY48
 from outflank.kernels import cache
 from outflank.learning.findings import Column, Findings, Table
 from outflank.stats.intervals import score_interval
@@ -72,18 +72,11 @@ def depth(
     **settings: Any,
 ) -> None:
     """An agent's strength and speed by depth, in Reversi or 2048."""
-    from outflank.learning.studies import depth, depth_2048
-
-    game, given = open_rules(settings["rules"]).spec.name, {**settings, "seed": seed}
-    if game not in (DEFAULT_RULES, TWENTY48):
-        raise OutflankError("study depth works only for Reversi and 2048")
+    tools, given = tools_for(open_rules(settings["rules"]).spec.name), {**settings, "seed": seed}
+    numbers = _numbers(depths, fewest=2 if plot else tools.fewest_depths)
     with tempfile.TemporaryDirectory(prefix="outflank-study-") as folder:
-        agent, database = parse_one(spec), db or Path(folder) / "study.db"
-        if game == TWENTY48:
-            numbers = _numbers(depths, fewest=2 if plot else 1)
-            findings = depth_2048.study(agent, numbers, given, database, TERMINAL, keeps_games=db is not None)
-        else:
-            findings = depth.study(agent, _numbers(depths, fewest=2), given, database)
+        database = db or Path(folder) / "study.db"
+        findings = tools.study_depth(parse_one(spec), numbers, given, database, keeps_games=db is not None)
     present(findings, as_json=json, picture=plot)
 
 

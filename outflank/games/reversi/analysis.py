@@ -7,6 +7,9 @@ from typing import Any, NamedTuple, Protocol
 from outflank.games.reversi import SQUARES, Game, Position, Square
 from outflank.games.terms import COLORS, Color
 
+THRESHOLD = 4
+"""A move that loses more discs than this is pointed out."""
+
 
 def certainty(is_exact: bool) -> str:
     return "exact" if is_exact else "estimated"

@@ -1,0 +1,19 @@
+"""What the commands need of each game beyond its rules. No command asks which game it has; it asks these."""
+
+import pkgutil
+from functools import cache
+
+from outflank.cli.game_tools.any_game import GameTools
+from outflank.games.spec import DEFAULT_RULES, GO, TWENTY48
+
+# They are named and not imported, since a command needs one of them at most.
+_TOOLS = {DEFAULT_RULES: "reversi:ReversiTools", TWENTY48: "twenty48:Twenty48Tools", GO: "go:GoTools"}
+
+
+@cache
+def tools_for(game: str) -> GameTools:
+    """`game` is the name of its rules, without options."""
+    kind: type[GameTools] = (
+        pkgutil.resolve_name(f"{__name__}.{_TOOLS[game]}") if game in _TOOLS else GameTools
+    )
+    return kind()
