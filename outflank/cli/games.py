@@ -1,18 +1,20 @@
-"""Choosing games to look at: from a file, from the command line or from the database."""
+"""Choosing games from a file, the command line or the database, and converting them."""
 
 import io
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, TypeAlias, cast
 
 from typer import Argument, Option
 
+from outflank.cli.output import say
 from outflank.cli.stored_rules import open_event
 from outflank.games.records import files
+from outflank.games.records.notes import Notes
 from outflank.games.records.reading import UnknownFormatError
 from outflank.games.records.record import Record
 from outflank.games.records.selection import RESULTS, Selection
@@ -25,7 +27,7 @@ from outflank.reports.games import records_of
 from outflank.store.database import Database, is_sqlite
 from outflank.store.event import StoredEvent
 from outflank.support.errors import OutflankError
-from outflank.support.text import shorten
+from outflank.support.text import counted, shorten
 
 Result = StrEnum("Result", RESULTS)  # type: ignore[misc]
 
@@ -125,3 +127,31 @@ def chosen_games(
         )
     selection.check([record for _, record in games])
     return games, selection
+
+
+class Conversion:
+    """Reads and writes games for one command, counts the bad ones that it skips, and says what was lost."""
+
+    def __init__(self, *, skip_bad: bool) -> None:
+        self._notes, self._skipped = Notes(), 0
+        self._on_bad = self._skip if skip_bad else None
+
+    def _skip(self, problem: str) -> None:
+        self._skipped += 1
+        say(f"Skipped {problem}")
+
+    def read(
+        self, paths: Sequence[Path], rules: Rules | None, encoding: str | None
+    ) -> Iterator[tuple[str, Record]]:
+        for path in paths:
+            for number, record in files.read(path, rules, self._notes, self._on_bad, encoding):
+                yield f"{path}: game {number}", record
+
+    def write(self, games: Iterable[tuple[str, Record]], output: Path) -> None:
+        written = files.write(games, output, self._notes, self._on_bad)
+        for note in self._notes.lines():
+            say(f"Note: {note}")
+        say(
+            f"Wrote {counted(written, 'game')} to {output}"
+            + (f", and skipped {self._skipped:,}." if self._skipped else ".")
+        )

@@ -4,10 +4,12 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from textwrap import indent
 from typing import TextIO
 
+from outflank.games.finding import Finding
 from outflank.support import system
 from outflank.support.text import plain
 
@@ -82,3 +84,17 @@ def progress_bar(description: str, total: int) -> Iterator[Callable[[int], None]
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=total)
         yield lambda done: bar.update(task, completed=done)
+
+
+def print_findings(findings: Iterable[Finding], *, is_quiet: bool) -> list[Finding]:
+    """Each as it comes. Returns them all."""
+    seen = []
+    for finding in findings:
+        seen.append(finding)
+        if not is_quiet:
+            line = f"{'ok  ' if finding.passed else 'FAIL'}  {finding.trial}: {finding.remark}"
+            with reader_may_leave():
+                print(
+                    plain(f"{line}\n{indent(finding.details, ' ' * 6)}".rstrip(), multiline=True), flush=True
+                )
+    return seen

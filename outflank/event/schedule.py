@@ -13,7 +13,7 @@ from outflank.games.checked_state import CheckedState
 from outflank.games.registry import rules_for
 from outflank.games.rules import Moves, Rules
 from outflank.games.spec import RulesSpec
-from outflank.server.state import ScheduledGame
+from outflank.server.seats import ScheduledGame
 from outflank.stats.spsa import Trial, Values
 from outflank.store.damage import decoding
 from outflank.store.event import StoredEvent

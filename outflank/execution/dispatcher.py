@@ -14,7 +14,7 @@ from outflank.execution.processes.pool import AgentSlot, Pool
 from outflank.games.terms import Termination
 from outflank.results.game import StoredGame
 from outflank.server.referee import Referee
-from outflank.server.state import LiveGame, Outcome, ScheduledGame, Seat
+from outflank.server.seats import LiveGame, Outcome, ScheduledGame, Seat
 from outflank.store.rows import Incident, IncidentKind
 
 # How many waiting pairings are compared for the processes that they could reuse.

@@ -14,8 +14,8 @@ from outflank.games.rules import Rules
 from outflank.protocol.messages import Status
 from outflank.results.game import StoredGame
 from outflank.server.access import Access
+from outflank.server.seats import Allowances
 from outflank.server.server import Server
-from outflank.server.state import Allowances
 from outflank.store.rows import Incident
 
 

@@ -1,9 +1,12 @@
 """Games on this machine: a server, the agents' processes, and tables that seat them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
+
+import psutil
 
 from outflank.agents.spec import Spec
 from outflank.event.entrants import is_sandboxed
@@ -18,15 +21,15 @@ from outflank.execution.interrupts import Interrupts
 from outflank.execution.preflight import start_failures
 from outflank.execution.processes.builds import Builder
 from outflank.execution.processes.launcher import Launcher, compile_kernels
-from outflank.execution.processes.meter import IdleMeter
-from outflank.execution.processes.pool import Failure, Pool, most_processes
+from outflank.execution.processes.pool import AgentSlot, Failure, Pool, most_processes
 from outflank.execution.processes.sandbox import Sandbox
 from outflank.execution.processes.supervisor_connection import SupervisorConnection
 from outflank.games.rules import Rules
 from outflank.protocol.messages import Status
+from outflank.server.seats import Outcome
 from outflank.server.server import Server
-from outflank.server.state import Outcome
 
+_SECONDS_PER_PROCESS = 0.005
 # A wait that is shorter than this needs no explanation.
 _QUIET_SECONDS = 1.0
 
@@ -196,3 +199,40 @@ def open_local_executor(
         executor = LocalExecutor(server, console, interrupts, pool, settings, hidden, store)
         with executor.announcing_the_end():
             yield executor
+
+
+class _Reading(NamedTuple):
+    at: float
+    answers: int
+    pids: list[int]
+    cpu: float
+
+
+class IdleMeter:
+    """Counts the stretches between two readings in which an agent had a game and was asked nothing."""
+
+    def __init__(self, report: Callable[[int, float, float], None]) -> None:
+        """`report` is given the entrant, the CPU seconds that it used, and the seconds that it was watched."""
+        self._report = report
+        self._readings: dict[AgentSlot, _Reading] = {}
+        self._due = 0.0
+
+    def tick(self, processes: Iterable[AgentSlot], now: float) -> None:
+        if now < self._due:
+            return
+        readings = {}
+        for process in processes:
+            seat = process.seat
+            if seat.sides and seat.since is None and (cpu := _cpu_seconds(process.pids)) is not None:
+                readings[process] = reading = _Reading(now, seat.answers, process.pids, cpu)
+                last = self._readings.get(process)
+                if last and (last.answers, last.pids) == (reading.answers, reading.pids):
+                    self._report(process.entrant, cpu - last.cpu, now - last.at)
+        self._readings, self._due = readings, now + _SECONDS_PER_PROCESS * len(readings)
+
+
+def _cpu_seconds(pids: list[int]) -> float | None:
+    try:
+        return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in pids) if pids else None
+    except (psutil.Error, OSError):  # it has ended, or a burst of connections has left no descriptor
+        return None

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Container, Iterator, Mapping
 
-from outflank.agents.outside.error_output import java_cause
+from outflank.agents.outside.process import java_cause
 from outflank.event.entrants import spec_of
 from outflank.event.settings import Settings
 from outflank.execution.processes.pool import AgentSlot, Failure, Pool

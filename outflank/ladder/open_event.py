@@ -27,8 +27,8 @@ from outflank.ladder.recorder import Recorder
 from outflank.ladder.runner_files import announced
 from outflank.protocol.address import DEFAULT_PORT
 from outflank.results.game import StoredGame
+from outflank.server.seats import Outcome, Seat
 from outflank.server.server import Server
-from outflank.server.state import Outcome, Seat
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Pairing

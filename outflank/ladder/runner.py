@@ -3,10 +3,12 @@
 import copy
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from msgspec import structs
 
-from outflank.event.entrants import CHANGED, active, add_note
+from outflank.agents.agent_files import version_files
+from outflank.event.entrants import CHANGED, active, add_note, has_changed, spec_of
 from outflank.event.formats import format_of
 from outflank.event.schedule import PendingPairing, Schedule, own_draws_among
 from outflank.event.settings import Settings, stored_settings
@@ -14,7 +16,6 @@ from outflank.event.submissions.file_store import FileStore
 from outflank.execution import incidents
 from outflank.execution.executor import Executor
 from outflank.ladder.copies import fetch_copies
-from outflank.ladder.file_watch import FileWatch
 from outflank.ladder.preparation import admit
 from outflank.ladder.recorder import Recorder
 from outflank.protocol.messages import Status
@@ -173,3 +174,32 @@ class Runner:
 
 def _field_of(entrants: list[Entrant]) -> list[tuple[str, str]]:
     return [(entrant.name, entrant.status) for entrant in entrants]
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+class FileWatch:
+    """An agent's own Python file needs none, because it is read only once."""
+
+    def __init__(self, entrants: list[Entrant]) -> None:
+        self._watched = []
+        for entrant in active(entrants):
+            spec = spec_of(entrant)
+            files = version_files(spec)[1 if spec.file else 0 :]
+            self._watched.append((entrant, {file: _stamp(file) for file in files}))
+
+    def changes(self) -> list[tuple[Entrant, Path]]:
+        """Since the last call. Only a file that was written to is worth hashing."""
+        found = []
+        for entrant, stamps in self._watched:
+            written = {file: new for file, old in stamps.items() if (new := _stamp(file)) != old}
+            stamps.update(written)
+            if written and has_changed(entrant):
+                found.append((entrant, next(iter(written))))
+        return found

@@ -21,8 +21,7 @@ from outflank.protocol.feed import Gone
 from outflank.protocol.messages import Update
 from outflank.support.errors import OutflankError
 from outflank.views import wording
-from outflank.views.live import View
-from outflank.views.scenes import scene_of
+from outflank.views.live import View, scene_of
 from outflank.views.text_lines import Lines, joined, safe
 
 _TABLES = {

@@ -13,8 +13,7 @@ from outflank.monitor.graph import plot
 from outflank.monitor.terminal import Terminal
 from outflank.protocol.messages import Board, Scene
 from outflank.views import wording
-from outflank.views.live import Tile
-from outflank.views.scenes import scene_of, sides_of
+from outflank.views.live import Tile, scene_of, sides_of
 from outflank.views.text_lines import Lines, as_lines, beside, fit_name, safe
 
 _NOTES_WIDTH, _NOTES_HEIGHT = 10, 6

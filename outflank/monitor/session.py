@@ -2,19 +2,24 @@
 
 import signal
 import sys
+import time
 from contextlib import suppress
 
-from outflank.monitor import plain
 from outflank.monitor.terminal import Terminal, has_screen
 from outflank.protocol import feed
 from outflank.protocol.connection import Connection
+from outflank.protocol.feed import Gone, news
 from outflank.support.errors import INTERRUPTED, OutflankError
+from outflank.support.text import plain
+from outflank.views import wording
+
+_PROGRESS_SECONDS = 2.0
 
 
 def watch(connection: Connection, terminal: Terminal, *, ends_with_server: bool = False) -> None:
     if not has_screen():
         connection.receive()
-        plain.follow(connection)
+        follow(connection)
         return
     from outflank.monitor.app import Monitor  # Textual is slow to import
 
@@ -37,6 +42,29 @@ def _watch_parent(endpoint: str) -> None:
             watch(connection, Terminal.of_terminal(), ends_with_server=True)
         except KeyboardInterrupt:
             sys.exit(INTERRUPTED)  # the runner watches for this, since Windows has no signal to send it
+
+
+def _say(text: str) -> None:
+    print(plain(text), file=sys.stderr, flush=True)
+
+
+def follow(connection: Connection) -> None:
+    title, progress, said, due = "", "", "", 0.0
+    for item in news(connection):
+        if isinstance(item, Gone):
+            _say(f"{progress}; {item.reason}." if progress else f"{item.reason}.")
+            return
+        if item is None:
+            continue
+        if item.status.title != title:
+            title = item.status.title
+            _say(title)
+        for result in item.results:
+            _say(f"Game {result.board.number}: {wording.result_line(result)}")
+        progress = wording.progress(item.status)
+        if progress != said and time.monotonic() > due:
+            said, due = progress, time.monotonic() + _PROGRESS_SECONDS
+            _say(progress)
 
 
 if __name__ == "__main__":

@@ -1,22 +1,28 @@
 """Messages to msgpack and back. msgspec checks each field against its annotation as it decodes."""
 
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
+from msgspec import Raw, structs
 
 from outflank.games.look import shape_problem
-from outflank.games.wire import Wire
+from outflank.games.wire import Count, Row, Wire
 from outflank.protocol import limits
 from outflank.protocol.messages import (
+    Batch,
     Board,
     Bye,
     Complaint,
     Counting,
     End,
+    Fault,
     FromServer,
+    Message,
+    Moves,
     Ping,
     Refused,
+    Reply,
     Scene,
     Start,
     ToServer,
@@ -24,9 +30,13 @@ from outflank.protocol.messages import (
     Update,
     Welcome,
 )
-from outflank.protocol.remarks import DECODING_ERRORS, without_bad_remarks
+from outflank.results.game import Thinking
 from outflank.support.text import shorten
 
+_DECODING_ERRORS = (msgspec.MsgspecError, ValueError, RecursionError, OverflowError)
+_NIL = Raw(b"\xc0")
+_THINKING_FIELDS = {field.name: msgspec.msgpack.Decoder(field.type) for field in structs.fields(Thinking)}
+_ITEMS, _TEXT = msgspec.msgpack.Decoder(list[Raw]), msgspec.msgpack.Decoder(str)
 _to_server = msgspec.msgpack.Decoder(ToServer)
 _ANY_GAME = Wire()
 _ALL_SQUARES = bytes(range(64))
@@ -47,8 +57,8 @@ def decode_to_server(data: Any) -> ToServer:
     message: ToServer
     try:
         message = _to_server.decode(data)
-    except DECODING_ERRORS as error:
-        if (rest := without_bad_remarks(data)) is None:
+    except _DECODING_ERRORS as error:
+        if (rest := _without_bad_remarks(data)) is None:
             raise _unreadable(error) from None
         message = rest
     return message
@@ -65,7 +75,7 @@ def decode_from_server(data: Any, wire: Wire = _ANY_GAME) -> FromServer:
     """Also checks what annotations cannot say. `wire` is that of the game that an agent plays."""
     try:
         message: FromServer = decoder_from_server(wire.row_type).decode(data)
-    except DECODING_ERRORS as error:
+    except _DECODING_ERRORS as error:
         raise _unreadable(error) from None
     problem = None
     if isinstance(message, Turns):
@@ -98,3 +108,52 @@ def encoded_in_parts(message: FromServer) -> list[bytes]:
         return [data]
     half = len(items) // 2
     return [*encoded_in_parts(type(message)(items[:half])), *encoded_in_parts(type(message)(items[half:]))]
+
+
+class _Reply(Row):
+    game: Count
+    ply: Count
+    move: int
+    thinking: Raw = _NIL
+
+
+class _Moves(Message, tag="moves"):
+    moves: Batch[_Reply]
+
+
+class _Fault(Message, tag="fault"):
+    game: Count
+    ply: Count | None
+    termination: Literal["illegal", "crash", "resign"]
+    reason: Raw = _NIL
+    reply: Raw = _NIL
+    traceback: Raw = _NIL
+
+
+_WITH_RAW_REMARKS = msgspec.msgpack.Decoder(_Moves | _Fault)
+
+
+def _valid(decoder: msgspec.msgpack.Decoder[Any], data: Any) -> Any:
+    try:
+        return decoder.decode(data)
+    except _DECODING_ERRORS:
+        return None
+
+
+def _thinking(raw: Raw) -> Thinking | None:
+    items = zip(_THINKING_FIELDS.items(), _valid(_ITEMS, raw) or [], strict=False)
+    values = {name: _valid(decoder, item) for (name, decoder), item in items}
+    kept = {name: value for name, value in values.items() if value is not None}
+    return Thinking(**kept) if kept else None
+
+
+def _without_bad_remarks(data: Any) -> Moves | Fault | None:
+    """None if something else is wrong with the message."""
+    message = _valid(_WITH_RAW_REMARKS, data)
+    if isinstance(message, _Moves):
+        return Moves([Reply(row.game, row.ply, row.move, _thinking(row.thinking)) for row in message.moves])
+    if isinstance(message, _Fault):
+        texts = (_valid(_TEXT, raw) or "" for raw in (message.reason, message.reply, message.traceback))
+        reason, reply, traceback = (shorten(text, limits.TEXT_LENGTH) for text in texts)
+        return Fault(message.game, message.ply, message.termination, reason, reply, traceback)
+    return None

@@ -15,19 +15,23 @@ from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.look import Cell
 from outflank.games.records.files import new_record
 from outflank.games.records.json_thinking import thinking_fields
-from outflank.games.records.record import Record
-from outflank.games.records.thinking import MoveDetails
+from outflank.games.records.record import MoveDetails, Record
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES
 from outflank.games.terms import COLORS, Color, Termination
-from outflank.reports.move_table import table_of_moves
 from outflank.results.game import Places, PlayedGame, StoredGame, last_seat, winning_seat
 from outflank.store.event import StoredEvent
-from outflank.store.move_details import LAST_THOUGHTS, LONG_GAME
+from outflank.store.games import LAST_THOUGHTS, LONG_GAME
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError
+from outflank.support.tables import table
 from outflank.support.text import counted, duration, plain
 
+_HEADINGS = ("#", "By", "Move", "Time", "Score", "Depth", "Nodes", "Line")
+_LEFT = ("By", "Move", "Line")
+_MOST_ROWS = 500
+_ROWS_OF_A_LONG_GAME = 60
+_LINE_SHOWN = 8
 _MOVES_SHOWN = 2000
 """In characters."""
 
@@ -144,7 +148,7 @@ def explained(event: StoredEvent, number: int) -> str:
         *([f"Start: {details['start']}"] if details["start"] else []),
         f"Moves: {_end_of(details['moves']) or 'none'}",
         *([f"Opening: the first {counted(record.opening, 'move')}, as given"] if record.opening else []),
-        *([f"\n{table_of_moves(record)}"] if record.thinking and can_replay else []),
+        *([f"\n{_table_of_moves(record)}"] if record.thinking and can_replay else []),
         f"\n{details['diagram']}\n",
     ]
     for name, value in (details["evidence"] or {}).items():
@@ -174,3 +178,31 @@ def result_in_words(
     if margin is None:
         return f"{winner} won, because {loser} {ending.in_words}"
     return f"{winner} won by {abs(margin)} {rules.margin_unit}".rstrip()
+
+
+def _table_of_moves(record: Record) -> str:
+    """A column that no move fills is left out."""
+    count = _MOST_ROWS if len(record.moves) <= _MOST_ROWS else _ROWS_OF_A_LONG_GAME
+    rules, shown = record.rules, set(sorted(record.thinking)[-count:])
+    rows, number = [], 0
+    for ply, state in enumerate(rules.states_along(record.set_up, record.moves)):
+        number += state.player != state.CHANCE  # people do not count the moves of chance
+        if ply in shown:
+            details = record.thinking[ply]
+            cells = (
+                str(number),
+                COLORS[state.player].title() if rules.player_count == 2 else "",
+                state.move_name(record.moves[ply]),
+                "" if details.seconds is None else duration(details.seconds),
+                "" if details.score is None else f"{round(details.score, 2):+z.6g}",
+                "" if details.depth is None else str(details.depth),
+                "" if details.nodes is None else f"{details.nodes:,}",
+                " ".join(rules.move_names(state, details.line[:_LINE_SHOWN])),
+            )
+            rows.append(dict(zip(_HEADINGS, cells, strict=True)))
+    headings = [heading for heading in _HEADINGS if any(row[heading] for row in rows)]
+    left = {at for at, heading in enumerate(headings) if heading in _LEFT}
+    text = table(headings, [[row[heading] for heading in headings] for row in rows], left)
+    if len(shown) < len(record.thinking):
+        text += f"\nThese are the last {len(shown)} moves; --json has more."
+    return text

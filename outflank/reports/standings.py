@@ -13,10 +13,10 @@ from outflank.event.progress import games_left, sequential_test, title_of
 from outflank.event.settings import OPENING_SETS, Settings, stored_settings
 from outflank.event.transpositions import Transpositions
 from outflank.reports import one_player, warnings
-from outflank.reports.efforts import add_efforts
 from outflank.reports.figures import Encounter, Forfeit, LeftOut, Match, Standing, Verdict
 from outflank.reports.results import Results
 from outflank.reports.tuning import add_tuning
+from outflank.results.game import Effort
 from outflank.results.totals import Tally, Totals, head_to_head, tallies
 from outflank.stats.elo import match_figures
 from outflank.stats.intervals import score_interval
@@ -27,6 +27,8 @@ from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError, unknown
 
+_MOST_REPLAYED = 5000
+"""Games. Only a replay tells who made each move, and a report should not wait for a million of those."""
 # The system counts CPU time in hundredths of a second, so a shorter watch says nothing.
 _LEAST_IDLE_SECONDS = 0.5
 
@@ -72,7 +74,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         _add_superiority(ranked, ratings, match)
         crosstable = _crosstable(ranked, totals)
     games = sum(pairing.games for pairing in totals)
-    add_efforts(standings, event, games)
+    _add_efforts(standings, event, games)
     transpositions = _transpositions(event, settings)
     reshape = transpositions.reshape if transpositions else None
     results = Results(
@@ -243,3 +245,28 @@ def _verdict(event: StoredEvent, settings: Settings) -> Verdict | None:
     sprt = test.sprt
     hypotheses = (sprt.model, sprt.elo0, sprt.elo1, sprt.alpha, sprt.beta)
     return Verdict(test.verdict, *hypotheses, test.llr, *sprt.bounds, test.counts)
+
+
+def _add_efforts(standings: dict[int, Standing], event: StoredEvent, games: int) -> None:
+    """The first release stored no sums, so its games are replayed."""
+    efforts = event.games.efforts()
+    if sum(effort.games for effort in efforts.values()) < games * event.player_count:
+        efforts = (
+            _from_the_games(event) if games <= _MOST_REPLAYED and not event.rules.why_no_positions else {}
+        )
+    for number, effort in efforts.items():
+        if standing := standings.get(number):
+            standing.longest_move = effort.longest if standing.seconds_per_move is not None else None
+            standing.mean_depth = effort.depths / effort.depth_moves if effort.depth_moves else None
+            standing.nodes_per_second = effort.nodes / effort.node_seconds if effort.node_seconds else None
+
+
+def _from_the_games(event: StoredEvent) -> dict[int, Effort]:
+    efforts: dict[int, Effort] = defaultdict(Effort)
+    for game in event.games.read():
+        played, thinking = game.played, dict(game.played.thinking)
+        movers = event.rules.movers(played.set_up, played.moves)
+        chosen = [ply for ply in movers if ply >= played.opening]
+        for ply, seconds in zip(chosen, played.times, strict=False):
+            efforts[game.players[movers[ply]]].add_move(seconds, thinking.get(ply))
+    return efforts

@@ -1,11 +1,17 @@
 """Who may reach the server from outside, and on what terms."""
 
+import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import zmq
+from zmq.utils import z85
+
 from outflank.protocol import address
 from outflank.protocol.keys import KeyPair, Members, read_key_pair, read_members
+from outflank.protocol.sockets import Context, Socket
 from outflank.support.errors import OutflankError
 
 
@@ -36,3 +42,27 @@ class Access:
 
     def endpoint(self, port: int) -> str:
         return f"tcp://{address.join(address.resolve(self.host), port or '*')}"
+
+
+# Answers libzmq's questions about client keys (ZAP, RFC 27). Without that, CURVE admits any key. pyzmq's own
+# authenticator needs an asyncio loop that can watch sockets, which Windows' default loop cannot.
+
+
+def start_authenticator(context: Context, members: Members) -> None:
+    """Call it before binding. Its thread ends with the context."""
+    socket = context.socket(zmq.REP)
+    socket.linger = 0
+    socket.bind("inproc://zeromq.zap.01")
+    threading.Thread(target=_answer, args=(socket, members), name="outflank-keys", daemon=True).start()
+
+
+def _answer(socket: Socket, members: Members) -> None:
+    with socket, suppress(zmq.ContextTerminated):
+        while True:
+            version, request, _domain, _address, _route, mechanism, *credentials = socket.recv_multipart()
+            key = z85.encode(credentials[0]) if mechanism == b"CURVE" else b""
+            # The status, its text, and the User-Id that the client's messages will carry.
+            verdict = (
+                [b"200", b"OK", key] if key and members.knows(key.decode()) else [b"400", b"Unknown key", b""]
+            )
+            socket.send_multipart([version, request, *verdict, b""])

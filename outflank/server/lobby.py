@@ -11,7 +11,7 @@ from outflank.games.spec import RulesSpec
 from outflank.protocol import limits
 from outflank.protocol.keys import Members
 from outflank.protocol.messages import VERSION, Bye, FromServer, Hello, Ping, Refused, Welcome, game_name
-from outflank.server.state import Seat
+from outflank.server.seats import Seat
 from outflank.server.transport import Caller, Transport
 from outflank.support.text import shorten, suggestion
 

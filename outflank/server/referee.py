@@ -50,9 +50,8 @@ from outflank.protocol.messages import (
     Turns,
 )
 from outflank.results.game import Evidence, PlayedGame, SeatResult, places_by
-from outflank.server.deadlines import lateness
-from outflank.server.exchanges import last_exchanges
-from outflank.server.state import Allowances, LiveGame, Outcome, Phase, ScheduledGame, Seat, Side
+from outflank.server.seats import Allowances, LiveGame, Outcome, Phase, ScheduledGame, Seat, Side, lateness
+from outflank.server.trace import last_exchanges
 from outflank.support.text import shorten
 
 # Looking a member up on its class takes longer than the rest of a comparison, and these are used for every move.

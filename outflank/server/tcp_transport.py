@@ -2,9 +2,11 @@
 
 import socket
 from contextlib import suppress
+from typing import NamedTuple
 
 import zmq
 
+from outflank.protocol import limits
 from outflank.protocol.codec import encode
 from outflank.protocol.keys import KeyPair
 from outflank.protocol.messages import FromServer
@@ -18,9 +20,13 @@ from outflank.protocol.sockets import (
     server_socket,
 )
 from outflank.server.transport import Arrival, Caller, Transport
+from outflank.support import system
 from outflank.support.errors import OutflankError
 from outflank.support.system import IS_WINDOWS
 
+# For the database, ZeroMQ's own use and imports, and for connections that were accepted but not yet counted.
+_RESERVED = 48
+_SPARE_LOCAL, _FEWEST_PUBLIC = 4, 4
 _MOST_AT_ONCE = 16
 # Out of descriptors, ZeroMQ would report failures to accept faster than they can be read.
 _EVENTS = zmq.EVENT_ACCEPTED | zmq.EVENT_DISCONNECTED | zmq.EVENT_BIND_FAILED
@@ -124,3 +130,21 @@ def _descriptor(frame: zmq.Frame) -> int:
         return int(frame.get(zmq.SRCFD))
     except zmq.ZMQError:
         return -1
+
+
+class Capacity(NamedTuple):
+    """How many connections each of the server's two sockets may have."""
+
+    local: int
+    public: int
+
+
+def capacity_for(local_processes: int) -> Capacity:
+    local = local_processes + _SPARE_LOCAL
+    needed = _RESERVED + local + _FEWEST_PUBLIC
+    if (allowed := system.most_open_files(needed)) is None:
+        return Capacity(local, limits.CONNECTIONS)
+    if allowed < needed:
+        advice = "Lower -j" if system.IS_WINDOWS else "Raise `ulimit -n`, or lower -j"
+        raise OutflankError(f"this needs {needed} open files, and the limit is {allowed}. {advice}")
+    return Capacity(local, min(limits.CONNECTIONS, allowed - _RESERVED - local))

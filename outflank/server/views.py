@@ -12,7 +12,7 @@ from outflank.games.terms import COLORS
 from outflank.protocol import limits
 from outflank.protocol.codec import encode
 from outflank.protocol.messages import Board, Result, Scene, SideView, Status, Update
-from outflank.server.state import LiveGame, Outcome, Phase, Side
+from outflank.server.seats import LiveGame, Outcome, Phase, Side
 from outflank.support.text import shorten
 
 View = TypeVar("View", Board, Result)

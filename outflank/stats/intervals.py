@@ -1,4 +1,4 @@
-"""The 95% interval of a win rate."""
+"""The 95% intervals of a win rate and of a mean score."""
 
 import math
 from collections.abc import Sequence
@@ -22,3 +22,10 @@ def score_interval(score: float, games: int, pairs: Sequence[int]) -> tuple[floa
     centre = (score + share / 2) / (1 + share)
     half_width = math.sqrt(share * score * (1 - score) + share**2 / 4) / (1 + share)
     return max(0.0, min(score, centre - half_width)), min(1.0, max(score, centre + half_width))
+
+
+def error_of_mean(count: int, squares: float) -> float | None:
+    """Half its width, from the sum of squares about the mean. It is Student's, which suits few games."""
+    from scipy.special import stdtrit  # slow to import
+
+    return float(stdtrit(count - 1, 0.975)) * math.sqrt(squares / (count - 1) / count) if count > 1 else None

@@ -1,19 +1,20 @@
 """Bradley-Terry ratings fitted to all games at once. docs/statistics.md gives the method."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.stats.bounds import Bound, bound_of, main_tiers, reachable
 from outflank.stats.elo import ELO_PER_LOGIT, Z95
 from outflank.stats.intervals import PRIOR_WEIGHT
 from outflank.stats.samples import Samples, groups
 
+Bound: TypeAlias = Literal["lower", "upper"]
 Array: TypeAlias = NDArray[np.float64]
 
 PRIOR_ELO_DEVIATION = 1000.0
@@ -125,7 +126,7 @@ def fit_ratings(
 
     rated = played.sum(axis=1) > 0
     reach = reachable(won)
-    main = main_tiers(reach, samples, strengths, anchor, broken)
+    main = _main_tiers(reach, samples, strengths, anchor, broken)
     is_anchored = anchor is not None and rated[anchor]
     if not is_anchored and rated.sum() == 2 and len(main) == 1:
         main = []  # after a clean sweep in a match, neither is a better yardstick than the other
@@ -141,7 +142,7 @@ def fit_ratings(
     elos = ELO_PER_LOGIT * contrast @ strengths
     errors = Z95 * ELO_PER_LOGIT * np.sqrt(np.abs(((contrast @ covariance) * contrast).sum(axis=1)))
     ratings = (
-        Rating(float(elos[n]), float(errors[n]), bound_of(n, main, reach, elos[n])) if rated[n] else None
+        Rating(float(elos[n]), float(errors[n]), _bound_of(n, main, reach, elos[n])) if rated[n] else None
         for n in range(agents)
     )
     return Ratings(ratings, covariance, samples)
@@ -182,3 +183,52 @@ def _covariance(information: Array, squared_misses: Array, samples: Array, prior
     pooled = (squared_misses.sum() / 2 + PRIOR_WEIGHT) / (expected_misses.sum() / 2 + PRIOR_WEIGHT)
     dispersion = (squared_misses + PRIOR_WEIGHT * pooled) / (expected_misses + PRIOR_WEIGHT)
     return np.asarray(inverse @ _precision(information * dispersion, prior) @ inverse)
+
+
+# Which ratings the games determine, and which they only bound. The gap between two agents has a finite best
+# estimate only if each has scored against the other, directly or through other agents. Agents that are linked in
+# this way form a tier.
+
+
+def reachable(points: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Entry (i, j) says whether a chain of agents that scored against the next leads from i to j."""
+    reach = (points > 0) | np.eye(len(points), dtype=bool)
+    for middle in range(len(points)):  # Warshall's algorithm
+        reach[reach[:, middle]] |= reach[middle]
+    return reach
+
+
+def _main_tiers(
+    reach: NDArray[np.bool_],
+    samples: Sequence[Samples],
+    strengths: NDArray[np.float64],
+    anchor: int | None,
+    broken: Collection[int],
+) -> list[int]:
+    """The agents of one tier from each group that met: the anchor's, or the largest, or the nearest to the middle.
+
+    `broken` agents add nothing to a tier's size, since they score only by each other's forfeits.
+    """
+
+    def merit(tier: list[int]) -> tuple[bool, int, float]:
+        size = sum(agent not in broken for agent in tier)
+        return anchor in tier, size, -round(abs(strengths[tier].mean()), 6)
+
+    members: list[int] = []
+    for group in groups(samples):
+        tiers = defaultdict(list)
+        for agent in sorted(group):
+            first_of_tier = int(np.argmax(reach[agent] & reach[:, agent]))
+            tiers[first_of_tier].append(agent)
+        members += max(tiers.values(), key=merit)
+    return members
+
+
+def _bound_of(agent: int, main: list[int], reach: NDArray[np.bool_], elo: float) -> Bound | None:
+    if agent in main:
+        return None
+    if reach[agent, main].any():
+        return "lower"
+    if reach[main, agent].any():
+        return "upper"
+    return "lower" if elo > 0 else "upper"

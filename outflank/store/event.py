@@ -1,7 +1,9 @@
-"""One event in a database: its settings, entrants and pairings."""
+"""One event in a database: its settings, entrants, pairings and files."""
 
 import json
+import shutil
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -10,12 +12,12 @@ from outflank.games.registry import rules_for
 from outflank.games.rules import Rules
 from outflank.games.spec import parse_rules
 from outflank.games.trust import UntrustedRules, is_trusted, trust
-from outflank.store.damage import decoding
+from outflank.store.damage import damaged, decoding
 from outflank.store.database import Database
-from outflank.store.files import Files
 from outflank.store.games import Games
 from outflank.store.rows import Entrant, Incident, IncidentKind, Opening, Pairing
 from outflank.support.errors import OutflankError
+from outflank.support.files import digest_of
 
 _Key = Annotated[str, msgspec.Meta(pattern=r"^[\w-]+$")]
 """It names a folder that is written to and deleted, so it must not be a path."""
@@ -200,3 +202,38 @@ class StoredEvent:
             return [
                 Incident(entrant, IncidentKind(kind), game, reason) for entrant, kind, game, reason in rows
             ]
+
+
+class Files:
+    """Adds to and reads one event's files. Get it as `StoredEvent.files`."""
+
+    def __init__(self, database: Database, event: int) -> None:
+        self._database, self._event = database, event
+
+    def _row(self, digest: str) -> int | None:
+        rows = self._database.query(
+            "SELECT rowid FROM files WHERE event = ? AND digest = ?", self._event, digest
+        )
+        return rows[0][0] if rows else None
+
+    def add(self, digest: str, path: Path) -> None:
+        database = self._database
+        with database.transaction():
+            if self._row(digest) is not None:
+                return
+            database.query(
+                "INSERT INTO files VALUES (?, ?, zeroblob(?))", self._event, digest, path.stat().st_size
+            )
+            ((row,),) = database.query("SELECT last_insert_rowid()")
+            with path.open("rb") as file, database.blob("files", "content", row, writing=True) as blob:
+                shutil.copyfileobj(file, blob)
+
+    def copy_to(self, digest: str, path: Path) -> None:
+        what = f"the submissions of event {self._event}"
+        with self._database.transaction(writing=False):
+            if (row := self._row(digest)) is None:
+                raise damaged(what, "one of their files is missing")
+            with self._database.blob("files", "content", row) as blob, path.open("wb") as file:
+                shutil.copyfileobj(blob, file)
+        if digest_of(path) != digest:
+            raise damaged(what, "one of their files is not the one that was stored")

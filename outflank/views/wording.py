@@ -2,8 +2,7 @@
 
 from outflank.agents.interface import Choice
 from outflank.games.look import Look
-from outflank.games.records.record import Record
-from outflank.games.records.thinking import MoveDetails
+from outflank.games.records.record import MoveDetails, Record
 from outflank.games.rules import Rules
 from outflank.games.terms import Color, Termination
 from outflank.protocol.messages import Result, Status

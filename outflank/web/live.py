@@ -6,14 +6,21 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+import msgspec
+
+from outflank.games.terms import Color
 from outflank.ladder.runner_files import announcements
 from outflank.protocol import feed
 from outflank.protocol.connection import Connection
 from outflank.support.errors import OutflankError
-from outflank.views.live import View
-from outflank.web.boards import changes_in, message_of
+from outflank.support.text import plain
+from outflank.views import wording
+from outflank.views.frames import Parts, parts_of_look, parts_of_text
+from outflank.views.live import Tile, View, last_move_of, scene_of, sides_of
 
+_MOST_BOARDS = 36
 MOST_VIEWERS = 500
 _SCAN_SECONDS, _RETRY_SECONDS = 0.25, 5.0
 _SECONDS_BETWEEN_MESSAGES, _QUIET_SECONDS = 0.08, 15.0
@@ -23,7 +30,7 @@ class Channel:
     """One event's latest message. A viewer that is slow skips to it, and so nothing piles up for a stalled one."""
 
     def __init__(self) -> None:
-        self.message = message_of(View(), is_running=False)
+        self.message = _message_of(View(), is_running=False)
         self.is_running, self.stopped_at = False, 0.0
         self.changed = asyncio.Event()
         """Set once, and then replaced."""
@@ -97,7 +104,7 @@ class Live:
                 self._relay(connection, view, channel, lambda: self._announced.get(key) == (endpoint, token))
             finally:
                 channel.is_running, channel.stopped_at = False, time.monotonic()
-                self._publish(channel, message_of(view, is_running=False))
+                self._publish(channel, _message_of(view, is_running=False))
 
     def _relay(
         self, connection: Connection, view: View, channel: Channel, is_playing: Callable[[], bool]
@@ -112,11 +119,52 @@ class Live:
                 view.apply(news, now)
             if not is_playing():
                 return
-            changes = changes_in(view)
+            changes = _changes_in(view)
             if changes != shown and now - shown_at > _SECONDS_BETWEEN_MESSAGES:
                 shown, shown_at = changes, now
-                self._publish(channel, message_of(view, is_running=True))
+                self._publish(channel, _message_of(view, is_running=True))
 
     def _publish(self, channel: Channel, message: bytes) -> None:
         with suppress(RuntimeError):  # the site has just closed
             self._loop.call_soon_threadsafe(channel.publish, message)
+
+
+def _changes_in(view: View) -> object:
+    """It differs after each move and each result, and twice a second while a clock runs."""
+    boards = [
+        (tile.board.number, last_move_of(tile.board), tile.free_at) for tile in view.tiles[:_MOST_BOARDS]
+    ]
+    return boards, [int(2 * side.seconds) for tile in view.tiles for side in sides_of(tile.board)]
+
+
+def _message_of(view: View, *, is_running: bool) -> bytes:
+    """As a server-sent event."""
+    parts = Parts()
+    boards = [_board(tile, parts, is_running) for tile in view.tiles[:_MOST_BOARDS]]
+    message = {"running": is_running, "live": view.live, "boards": boards, "parts": parts.all}
+    return b"data: " + msgspec.json.encode(message) + b"\n\n"
+
+
+def _board(tile: Tile, parts: Parts, is_running: bool) -> dict[str, Any]:
+    board, scene = tile.board, scene_of(tile.board)
+    is_in_play = is_running and tile.free_at is None
+    lines = [*scene.lines, "", ""]
+    sides = [
+        {
+            "name": side.name,
+            "clock": wording.clock(side.seconds),
+            "toMove": is_in_play and board.to_move is color,
+            "thoughts": ", ".join(filter(None, wording.thoughts(side.thinking, line))),
+        }
+        for color, side, line in zip(Color, sides_of(board), lines, strict=False)
+    ]
+    return {
+        "number": board.number,
+        "sides": sides,
+        "parts": parts.numbers_of(parts_of_look(scene.look) if scene.look else parts_of_text(scene.text)),
+        "move": scene.ply - scene.chance_moves,
+        "lastMove": scene.last_move,
+        "inPlay": is_in_play,
+        "result": wording.result_line(tile.result) if tile.result else "",
+        "reason": plain(tile.result.reason) if tile.result else "",
+    }

@@ -1,11 +1,15 @@
-"""A value that is slow to read, and that many requests want at once."""
+"""Work that is slow, and that many requests want at once."""
 
+import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent import futures
 from typing import Generic, NamedTuple, TypeVar
 
+from starlette.concurrency import run_in_threadpool
+
+Answer = TypeVar("Answer")
 Value = TypeVar("Value")
 
 _PATIENCE_SECONDS, _FIRST_PATIENCE_SECONDS = 0.4, 0.7
@@ -56,3 +60,23 @@ class Refreshed(Generic[Value]):
         now = time.monotonic()
         self._rested_at = now + max(_SHORTEST_REST_SECONDS, _REST_FOR_EACH_SECOND_OF_WORK * (now - began))
         return self._last
+
+
+class SharedAnswers(Generic[Answer]):
+    """Holds the answers that were asked for in the last `seconds` at most, whether they are ready or not.
+
+    A thread for each request would take the cores from the agents, and the interpreter from the live boards.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._expiry = seconds, 0.0
+        self._answers: dict[Hashable, asyncio.Future[Answer]] = {}
+
+    async def get(self, question: Hashable, work: Callable[[], Answer]) -> Answer:
+        """Calls `work` in a thread, unless it was just called for this question."""
+        if (now := time.monotonic()) >= self._expiry:
+            self._answers, self._expiry = {}, now + self._seconds
+        if question not in self._answers:
+            self._answers[question] = asyncio.ensure_future(run_in_threadpool(work))
+        # One visitor who leaves must not cancel the others' answer.
+        return await asyncio.shield(self._answers[question])

@@ -1,18 +1,21 @@
 """Putting the site together, and serving it."""
 
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from outflank.ladder.uploads.standing_ladder import StandingLadder
 from outflank.protocol import address
@@ -20,13 +23,17 @@ from outflank.reports.page import TEMPLATES
 from outflank.store.damage import DatabaseLostError
 from outflank.support import system
 from outflank.support.errors import OutflankError
-from outflank.web.guard import Guard, host_in
 from outflank.web.live import MOST_VIEWERS, Live
 from outflank.web.members import MemberRoutes
 from outflank.web.pages import Pages
 from outflank.web.rendering import Renderer
 from outflank.web.snapshots import BusyError, Snapshots
 
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
 # Windows takes a file's type from its registry, where other programs may have changed it.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _STATIC = {
@@ -59,7 +66,7 @@ class Site:
         system.most_open_files(2 * _MOST_CONNECTIONS)
         with suppress(OutflankError):  # a damaged event's pages say so
             self._pages.warm_up()
-        hosts = {host, "localhost", *map(host_in, domains)} if address.is_loopback(host) else None
+        hosts = {host, "localhost", *map(_host_in, domains)} if address.is_loopback(host) else None
         app = Starlette(
             routes=[*self._pages.routes(), *self._upload_routes(), Route("/static/{name}", _static)],
             middleware=[Middleware(Guard, hosts=hosts)],
@@ -135,3 +142,55 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
         if self._ladder:
             await run_in_threadpool(self._ladder.stop)
+
+
+class Guard:
+    """Middleware that refuses other hosts' names and other sites' uploads, and adds the protective headers.
+
+    `hosts` are the names that it answers to, or None for any.
+    """
+
+    def __init__(self, app: ASGIApp, hosts: Collection[str] | None) -> None:
+        self._app, self._hosts = app, hosts
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        headers = Headers(scope=scope)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                caching = "no-store" if "authorization" in headers else "no-cache"
+                sent = MutableHeaders(scope=message)
+                sent.update(_HEADERS | {"Cache-Control": caching})
+                if "location" in sent:  # behind a proxy, only the browser knows the scheme and the port
+                    sent["location"] = urlsplit(sent["location"])._replace(scheme="", netloc="").geturl()
+            await send(message)
+
+        refusal = self._refusal(scope["method"], headers)
+        answer = JSONResponse({"error": refusal}, 403) if refusal else self._app
+        await answer(scope, receive, send_with_headers)
+
+    def _refusal(self, method: str, headers: Headers) -> str | None:
+        host = headers.get("host", "")
+        # Any site can point a name of its own at this machine, and would then pass for this site.
+        if self._hosts is not None and _host_in(host) not in self._hosts:
+            return (
+                "this site does not answer to that name; if it is behind a proxy, give `serve` --domain NAME"
+            )
+        if method in ("GET", "HEAD"):
+            return None
+        if "sec-fetch-site" in headers:
+            is_own = headers["sec-fetch-site"] in ("same-origin", "none")
+        else:  # a program, or a browser without TLS
+            is_own = "origin" not in headers or headers["origin"].partition("://")[2] == host
+        return None if is_own else "another site cannot upload here"
+
+
+def _host_in(address: str) -> str:
+    """Of `name`, `name:port` or a whole URL. It is empty if there is none."""
+    try:
+        return urlsplit(address if "://" in address else f"//{address}").hostname or ""
+    except ValueError:
+        return ""

@@ -9,7 +9,7 @@ from outflank import Game, OutflankError, Turn
 from outflank.agents import registry
 from outflank.agents.loading import load
 from outflank.agents.random_agent import RandomAgent
-from outflank.agents.reversi.champion.budget import Budget
+from outflank.agents.reversi.champion.agent import Budget
 from outflank.agents.reversi.classic.alphabeta import AlphaBeta
 from outflank.agents.reversi.classic.evaluation import SQUARE_WEIGHTS, WIN
 from outflank.agents.reversi.classic.expectimax import Expectimax

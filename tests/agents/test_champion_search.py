@@ -10,7 +10,7 @@ import pytest
 from outflank import Color, Game, Position
 from outflank.agents.reversi.board import final_margin, first, legal_moves, play, without_first
 from outflank.agents.reversi.champion.search.evaluation import evaluate
-from outflank.agents.reversi.champion.search.last_square import last_margin
+from outflank.agents.reversi.champion.search.last_empties import last_margin
 from outflank.agents.reversi.champion.search.root import search_root
 from outflank.agents.reversi.champion.search.searcher import Limits, Searcher
 from outflank.agents.reversi.champion.search.workspace import Workspace

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from outflank import Game, Turn
-from outflank.agents.outside.gtp_clock import clock_of
+from outflank.agents.outside.gtp import clock_of
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.reversi.records.replay import PASS, with_passes
 from outflank.support import system

@@ -83,7 +83,7 @@ def test_stopping_early_earns_no_points(needs):
 def test_a_bot_that_goes_in_circles_loses_its_own_games_and_stops_nobody():
     lay_out("class", {"circles.py": FIRST_BOT, "walks.py": "def choose(turn): return 1"})
     given = rubric(game_file("walk.py"), "class/walks.py", 0.5)
-    assert points("--submissions", "class", *given, "--feedback", "pages") == {"circles": 0, "walks-2": 1}
+    assert points("--submissions", "class", *given, "--feedback", "pages") == {"circles": 0, "walks": 1}
     assert "did not finish the game within 200,000 moves" in (page := Path("pages/circles.html").read_text())
     assert len(page) < 200_000
 

@@ -13,7 +13,7 @@ from outflank.agents.reversi.perft import perft
 from outflank.games.reversi import bitboard
 from outflank.games.reversi.square import squares_in
 from outflank.kernels import cache
-from outflank.kernels.sources import imported_names, sources_of
+from outflank.kernels.cache import imported_names, sources_of
 from tests.support import DATA, limited, needs_data, outflank, refusal
 
 

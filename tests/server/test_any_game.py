@@ -14,7 +14,7 @@ from outflank.protocol.messages import Moves, Ready, Reply, Status, Turns
 from outflank.server import referee as referee_module
 from outflank.server import views
 from outflank.server.referee import Referee
-from outflank.server.state import Allowances, ScheduledGame, Seat
+from outflank.server.seats import Allowances, ScheduledGame, Seat
 from tests.games.pig import HOLD, ROLL, Pig
 
 

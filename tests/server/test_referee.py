@@ -12,7 +12,7 @@ from outflank.games.terms import Termination
 from outflank.protocol.messages import Fault, Reply, Turns
 from outflank.server.clock import STALL_SECONDS, ServerClock
 from outflank.server.referee import Referee
-from outflank.server.state import Allowances, ScheduledGame, Seat
+from outflank.server.seats import Allowances, ScheduledGame, Seat
 from tests.support import BLACK_MUST_PASS
 
 F5, D6 = 37, 43

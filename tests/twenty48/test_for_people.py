@@ -16,8 +16,7 @@ from outflank.cli.game_tools.twenty48 import Twenty48Analyst
 from outflank.games.records.record import Record
 from outflank.games.records.selection import Selection
 from outflank.games.registry import open_rules
-from outflank.games.twenty48.look import CELLS
-from outflank.games.twenty48.position import MOVE_NAMES
+from outflank.games.twenty48.position import CELLS, MOVE_NAMES
 from outflank.monitor.board import Picture, small_board
 from outflank.monitor.human_game import HumanGame
 from outflank.monitor.play import Play

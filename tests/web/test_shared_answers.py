@@ -8,7 +8,7 @@ pytestmark = needs_module("starlette")
 
 
 def shared(seconds):
-    from outflank.web.shared_answers import SharedAnswers
+    from outflank.web.refreshed import SharedAnswers
 
     return SharedAnswers(seconds)
 

@@ -1,8 +1,7 @@
 """`gtp:` agents in Go."""
 
 from outflank.agents.interface import Answer, GameStart, Resignation, Turn
-from outflank.agents.outside.gtp import GtpEngine
-from outflank.agents.outside.gtp_clock import GtpClock, clock_of
+from outflank.agents.outside.gtp import GtpClock, GtpEngine, clock_of
 from outflank.agents.outside.process import EngineGoneError, log
 from outflank.games.go.board import board_of, points_in, set_of
 from outflank.games.go.rules import Go

@@ -7,8 +7,7 @@ from typing import Any
 import psutil
 
 from outflank.agents.interface import Answer, AnyTurn, Choice
-from outflank.agents.outside.adapter import Adapter
-from outflank.agents.outside.process import EngineGoneError, log
+from outflank.agents.outside.process import Adapter, EngineGoneError, log
 from outflank.games.rules import Rules
 from outflank.games.state import State
 from outflank.support import system

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from outflank.agents.interface import Answer, Choice, Turn
-from outflank.agents.outside.adapter import Adapter
+from outflank.agents.outside.process import Adapter
 from outflank.games.records.notes import Notes
 from outflank.games.reversi.records import ggf
 from outflank.games.reversi.records.record import GameRecord

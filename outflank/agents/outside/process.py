@@ -1,20 +1,29 @@
-"""An engine's process, spoken to a line at a time. Its standard error is passed on to ours, and so to the log."""
+"""An engine's process, spoken to a line at a time, and the base of the agents that run one."""
 
 import atexit
 import os
+import re
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import IO, ClassVar
 
+from outflank.agents.interface import Agent, GameStart
 from outflank.agents.outside.command import find_program, is_path
-from outflank.agents.outside.error_output import ErrorOutput, java_cause
 from outflank.agents.outside.traffic import PATIENCE_SECONDS, TRAFFIC
 from outflank.support import system
 from outflank.support.errors import OutflankError
-from outflank.support.text import exit_reason
+from outflank.support.text import exit_reason, shorten
 
+_TAIL_BYTES = 1 << 17  # a stack overflow prints 1,024 frames
+_JAVA_CAUSE = re.compile(
+    r'^(?:Exception in thread "[^"\n]*" |Caused by: )(?P<cause>.+)\n?(?P<frames>(?:\s+at .+\n?)*)',
+    re.MULTILINE,
+)
+_OWN_JAVA_FRAME = re.compile(r"at (?!java\.|jdk\.|sun\.)[^\s(]+\((\w+\.\w+):(\d+)\)")
 _LONGEST_LINE = 1 << 16
 
 
@@ -123,3 +132,65 @@ def _why_not_found(program: str) -> str:
 def log(line: str) -> None:
     if line:
         print(line, file=sys.stderr)
+
+
+class ErrorOutput:
+    """Copies an engine's standard error to ours from a thread, and keeps the end of it."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._pipe, self._tail = pipe, b""
+        self._thread = threading.Thread(target=self._copy, name="outflank-engine-errors", daemon=True)
+        self._thread.start()
+
+    def _copy(self) -> None:
+        with self._pipe:
+            while output := os.read(self._pipe.fileno(), 1 << 16):
+                self._tail = (self._tail + output)[-_TAIL_BYTES:]
+                with suppress(OSError):
+                    while output:
+                        output = output[os.write(2, output) :]
+
+    def last_words(self) -> str:
+        """Call it once the engine has ended. A child of the engine may still hold the pipe open."""
+        self._thread.join(0.5)
+        return self._tail.decode(errors="replace")
+
+
+def java_cause(output: str) -> str | None:
+    """The innermost exception of the last stack trace, with its place in the program's own code."""
+    if not (traces := list(_JAVA_CAUSE.finditer(output))):
+        return None
+    frame = _OWN_JAVA_FRAME.search(traces[-1]["frames"])
+    return shorten(traces[-1]["cause"].strip(), 300) + (f" ({frame[1]}, line {frame[2]})" if frame else "")
+
+
+class Adapter(Agent):
+    """An agent that is another program. It holds the engine's process, and restarts it if it has died.
+
+    One instance serves every game, so a subclass's `choose` must bring the engine in step with the turn.
+    """
+
+    takes_set_up_positions: ClassVar[bool] = True
+
+    def __init__(self, words: list[str], first_line: str | None = None) -> None:
+        self._words, self._first_line = words, first_line
+        self.engine = EngineProcess(words, first_line)
+        self.greet()
+
+    def greet(self) -> None:
+        """Return once the engine has finished loading."""
+        raise NotImplementedError
+
+    def start_game(self, game: GameStart) -> None:
+        if not self.engine.is_running:
+            self.restart()
+
+    def change_command(self, words: list[str]) -> None:
+        if words != self._words:
+            self._words = words
+            self.restart()
+
+    def restart(self) -> None:
+        old, self.engine = self.engine, EngineProcess(self._words, self._first_line)
+        old.close()
+        self.greet()

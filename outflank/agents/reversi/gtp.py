@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 
 from outflank.agents.interface import Answer, GameStart, Resignation, Turn
-from outflank.agents.outside.gtp import GtpEngine
-from outflank.agents.outside.gtp_clock import GtpClock, clock_of
+from outflank.agents.outside.gtp import GtpClock, GtpEngine, clock_of
 from outflank.games.reversi import Game
 
 _EDAX_LEVEL = re.compile(r"--?l(evel)?")

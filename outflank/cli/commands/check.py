@@ -13,10 +13,9 @@ from msgspec import to_builtins
 
 from outflank.agents import registry
 from outflank.agents.spec import parse_one
-from outflank.cli.checks import print_findings
 from outflank.cli.events import with_flags
 from outflank.cli.options import CLOCKS, Config, Json, with_settings
-from outflank.cli.output import print_json, reader_may_leave
+from outflank.cli.output import print_findings, print_json, reader_may_leave
 from outflank.event.config import read_config
 from outflank.execution.console import Console
 from outflank.games.finding import Finding

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from typer import Argument
 
+from outflank.cli.games import Conversion
 from outflank.cli.options import Encoding, Output, RulesOption, SkipBad
-from outflank.cli.records import Conversion
 from outflank.games.registry import open_rules
 from outflank.support.files import check_distinct
 

@@ -3,10 +3,9 @@
 
 from pathlib import Path
 
-from outflank.cli.games import ByAgent, ByResult, selection_of
+from outflank.cli.games import ByAgent, ByResult, Conversion, selection_of
 from outflank.cli.options import Db, Event, Output, SkipBad, StoredRules
 from outflank.cli.output import say
-from outflank.cli.records import Conversion
 from outflank.cli.stored_rules import note_missing_positions, open_event
 from outflank.games.records.files import extension_of
 from outflank.reports.games import records_of

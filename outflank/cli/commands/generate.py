@@ -8,10 +8,10 @@ from typing import Annotated
 
 from typer import Option
 
+from outflank.cli.games import Conversion
 from outflank.cli.models import Model, ModelRules, chosen_model
 from outflank.cli.options import Output, Seed, number_option
 from outflank.cli.output import progress_bar, say
-from outflank.cli.records import Conversion
 from outflank.games.records.files import extension_of, writer_for
 from outflank.games.records.notes import BadGameError
 from outflank.games.records.record import Record

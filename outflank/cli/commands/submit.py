@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 from msgspec import to_builtins
 
-from outflank.cli.checks import print_findings
 from outflank.cli.options import Json
-from outflank.cli.output import print_json, reader_may_leave, say
+from outflank.cli.output import print_findings, print_json, reader_may_leave, say
 from outflank.support.errors import OutflankError
 from outflank.support.text import plain
 from outflank.web.upload_client import UploadClient, packed

@@ -1,18 +1,21 @@
 """Swiss: agents with equal points meet, and no two meet again while that can be avoided."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from outflank.event.formats.format import numbered, players_of
 from outflank.event.formats.history import History, Meeting
-from outflank.event.formats.matching import cheapest, cheapest_leaving_more
 from outflank.event.formats.rounds import ByRounds
 from outflank.event.settings import Settings
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Pairing
 
+Pair: TypeAlias = tuple[int, int]
+"""The lower number comes first."""
+
+_MOST_TRIES = 300
 _BYE = -1
 _ROUNDS_AHEAD = 4
 _MOST_ROUNDS = 64
@@ -111,7 +114,49 @@ def next_round(history: History, players: list[int], rounds: int | None) -> list
     # While each has yet to meet half the field, a round without a rematch exists (Dirac's theorem).
     ahead = min(rounds_after, _ROUNDS_AHEAD, len(order) - 2 - history.rounds)
     may_get_stuck = ahead > 0 and history.rounds + ahead >= len(order) // 2
-    ranks = cheapest_leaving_more(unmet, len(order), ahead) if may_get_stuck else None
+    ranks = _cheapest_leaving_more(unmet, len(order), ahead) if may_get_stuck else None
     if not ranks:
         ranks = cheapest(costs)
     return [(order[upper], None if order[lower] == _BYE else order[lower]) for upper, lower in ranks]
+
+
+def cheapest(costs: dict[Pair, int]) -> list[Pair]:
+    """The cheapest of the matchings that have the most pairs."""
+    import networkx  # slow to import, and only Swiss needs it
+
+    graph = networkx.Graph([(*pair, {"weight": cost}) for pair, cost in costs.items()])
+    return sorted((min(pair), max(pair)) for pair in networkx.min_weight_matching(graph))
+
+
+def _without(costs: dict[Pair, int], pairs: list[Pair]) -> dict[Pair, int]:
+    return {pair: cost for pair, cost in costs.items() if pair not in pairs}
+
+
+def _cheapest_leaving_more(costs: dict[Pair, int], field: int, more: int) -> list[Pair] | None:
+    """A cheap perfect matching after which `more` others can be made of unused pairs, if one is soon found.
+
+    The cheapest alone can be a trap: it may leave two groups of odd size that have met each other in full.
+    """
+    tries = 0
+
+    def choices(unused: dict[Pair, int]) -> Iterator[list[Pair]]:
+        """The cheapest perfect matching, and then the cheapest that avoids each one of its pairs."""
+        nonlocal tries
+        tries += 1
+        best = cheapest(unused)
+        if 2 * len(best) == field:
+            yield best
+            tries += len(best)
+            others = {tuple(cheapest(_without(unused, [pair]))) for pair in best}
+            whole = sorted(list(other) for other in others if 2 * len(other) == field)
+            yield from sorted(whole, key=lambda pairs: sum(unused[pair] for pair in pairs))
+
+    def search(unused: dict[Pair, int], after: int) -> list[Pair] | None:
+        for pairs in choices(unused):
+            if not after or search(_without(unused, pairs), after - 1):
+                return pairs
+            if tries > _MOST_TRIES:
+                break
+        return None
+
+    return search(costs, more)

@@ -11,14 +11,14 @@ from outflank.agents.spec import ENGINE_KINDS, Spec
 from outflank.event.entrants import is_any_timed, is_sandboxed, time_control_of
 from outflank.event.settings import Settings
 from outflank.execution.processes.builds import WRITTEN_MEGABYTES
-from outflank.execution.processes.cpu_share import CpuShare, cores_of_table, has_work
 from outflank.execution.processes.launcher import Launcher
 from outflank.execution.processes.machine import check_room
 from outflank.execution.processes.orders import Descendants, Ended, Kill
 from outflank.execution.processes.supervisor_connection import SupervisorConnection
 from outflank.execution.processes.worker import NOT_FOUND, START_FAILURE
+from outflank.server.seats import Seat
 from outflank.server.server import Server
-from outflank.server.state import Seat
+from outflank.support import system
 from outflank.support.errors import MachineError, OutflankError
 from outflank.support.text import plain
 
@@ -26,6 +26,51 @@ _SPARE_PROCESSES = 2
 _SANDBOX_HINT = ". The sandbox hides the files beside an agent, unless a config gives it a folder as cwd"
 
 log = logging.getLogger(__name__)
+
+
+def _cores_of_table(table: int, tables: int) -> list[int]:
+    """An even share of the runner's cores, for tables that count from 0. With too few cores, tables share one."""
+    cores = system.own_cores()
+    return cores[table % len(cores) :: tables]
+
+
+def _has_work(seat: Seat, *, may_think_off_turn: bool) -> bool:
+    """Whether the agent in this seat must be running."""
+    if seat.moves_owed or seat.starts_owed or seat.ends_owed:
+        return True
+    return may_think_off_turn and bool(seat.sides)
+
+
+class CpuShare:
+    """Keeps the processes of one agent running or suspended, and on the cores of its table."""
+
+    def __init__(self, pids: list[int], *, is_sandboxed: bool) -> None:
+        self._pids = pids
+        # Bubblewrap's own two processes only wait, and signalling them would slow every move.
+        self._skip = 2 if is_sandboxed else 0
+        self._suspended: list[int] = []
+        self._cores: list[int] | None = None
+
+    def set(self, *, running: bool, cores: list[int] | None) -> bool:
+        """Returns whether anything had to be done."""
+        is_running = not self._suspended
+        if running == is_running and cores == self._cores:
+            return False
+        if cores and cores != self._cores:
+            system.keep_to_cores(self._pids[0], cores)
+        self._cores = cores
+        if running:
+            system.resume(self._suspended)
+            self._suspended = []
+        elif not self._suspended:
+            self._suspended = system.suspend(self._pids, skip=self._skip)
+        return True
+
+    def include(self, pids: list[int]) -> None:
+        """Its processes have changed. One that was being started at the moment of suspension may have been missed."""
+        self._pids = pids
+        if self._suspended:
+            self._suspended += system.suspend(pids, skip=self._skip, already=self._suspended)
 
 
 def most_processes(settings: Settings) -> int:
@@ -123,7 +168,7 @@ class Pool:
     def acquire(self, entrants: list[int], table: int | None = None) -> list[AgentSlot]:
         cores = None
         if table is not None and self.is_timed and self.launcher.sandbox:
-            cores = cores_of_table(table, self._settings.tables)
+            cores = _cores_of_table(table, self._settings.tables)
         # The idle ones are claimed first, or making room for one agent could end the other's process.
         claimed = [self._claim(entrant) for entrant in entrants]
         slots = [
@@ -156,7 +201,7 @@ class Pool:
         for process in self.local.values():
             if process.cpu_share:
                 is_loading = not self.is_ready(process)
-                running = is_loading or has_work(process.seat, may_think_off_turn=not process.is_sandboxed)
+                running = is_loading or _has_work(process.seat, may_think_off_turn=not process.is_sandboxed)
                 has_acted |= process.cpu_share.set(running=running, cores=process.cores)
         if has_acted:  # one agent's many processes must not cost time on another table's clock
             self._server.clock.skip()

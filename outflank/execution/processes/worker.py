@@ -8,24 +8,26 @@ import sys
 from pathlib import Path
 
 import msgspec
+from msgspec import structs
 
 from outflank.agents.loading import has_end_hook, load
 from outflank.agents.outside.traffic import TRAFFIC
 from outflank.agents.spec import Spec
 from outflank.client.player import Player
 from outflank.client.session import greeting, play
-from outflank.execution.processes.engine_connection import EngineConnection
-from outflank.execution.processes.working_copy import make_working_copy, placed
 from outflank.games.loading import module_name
 from outflank.games.registry import rules_for
 from outflank.games.rules import Rules
 from outflank.games.spec import RulesSpec
+from outflank.games.wire import Wire
 from outflank.protocol.local import LocalConnection
+from outflank.protocol.messages import Hello, ToServer
 from outflank.support import system
 from outflank.support.errors import OutflankError
 from outflank.support.failures import describe, traceback_of
 from outflank.support.file_module import make_importable
 
+_MOST_COPIED_BYTES, _MOST_COPIED_IN_ALL = 1 << 20, 32 << 20
 START_FAILURE = "Outflank could not start this agent: "
 NOT_FOUND = "\nIt did not find: "
 """Follows a start failure in the sandbox. Only the runner can tell whether the file is there outside."""
@@ -73,7 +75,7 @@ def _prepare(assignment: Assignment) -> None:
     for original, link in assignment.links.items():
         Path(link).symlink_to(original)
     if assignment.submission_original:
-        make_working_copy(Path(assignment.submission_original), Path(assignment.spec.base))
+        _make_working_copy(Path(assignment.submission_original), Path(assignment.spec.base))
 
 
 def _not_found(error: BaseException) -> str | None:
@@ -134,6 +136,50 @@ def main() -> int:
     connection_type = EngineConnection if spec.command else LocalConnection
     play(connection_type(assignment.endpoint, hello, rules.wire), player)
     return 0
+
+
+class EngineConnection(LocalConnection):
+    """Sends the engine's lines ahead of each message, so that a forfeit's evidence has them."""
+
+    def __init__(self, endpoint: str, hello: Hello, wire: Wire) -> None:
+        super().__init__(endpoint, hello, wire)
+        TRAFFIC.connect(super().send)
+
+    def send(self, message: ToServer) -> None:
+        if not isinstance(message, Hello):
+            TRAFFIC.flush()
+        super().send(message)
+
+
+def _make_working_copy(original: Path, copy: Path) -> None:
+    """In the sandbox, so that an agent can write beside its code. Large files are linked, as copies take memory."""
+    room = _MOST_COPIED_IN_ALL
+
+    def copy_or_link(source: str, target: str) -> None:
+        nonlocal room
+        size = Path(source).stat().st_size
+        if Path(source).is_file() and size <= min(room, _MOST_COPIED_BYTES):
+            room -= size
+            shutil.copy2(source, target)
+        else:
+            Path(target).symlink_to(source)
+
+    shutil.copytree(original, copy, symlinks=True, copy_function=copy_or_link)
+
+
+def placed(spec: Spec, memory: int | None) -> Spec:
+    """With the paths that it has at its `base`. This process enters its working folder. `memory` is its limit."""
+    assert spec.submission
+    root = Path(spec.base)
+    os.chdir(root / spec.submission.folder)
+    if spec.file:
+        return structs.replace(spec, target=str(root / spec.file))
+    program, *arguments = spec.command
+    if program in ("python", "python3"):  # the one that has Outflank and the course's packages
+        program = sys.executable
+    elif program == "java" and memory:  # or it sizes its heap by the whole machine, and collects too late
+        arguments = [f"-XX:MaxRAM={memory}m", "-XX:MaxRAMPercentage=60", *arguments]
+    return structs.replace(spec, target=system.join_command([program, *arguments]))
 
 
 if __name__ == "__main__":

@@ -1,23 +1,37 @@
 """Games of Go from SGF, from a folder or an archive of SGF files, and from the formats that any game has."""
 
-from collections.abc import Iterable
+import tarfile
+import zipfile
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
+from lzma import LZMAError
 from pathlib import Path
 from typing import ClassVar
+from zlib import error as ZlibError  # noqa: N812
 
 from outflank.games.go import sgf
-from outflank.games.go.archives import is_collection, is_sgf, sgf_files
 from outflank.games.go.rules import Go
 from outflank.games.records import sgf_nodes
 from outflank.games.records.file_text import text_of
 from outflank.games.records.files import GameFiles, Numbered, Reading, Writer
-from outflank.games.records.reading import errors_in, parsed
-from outflank.games.records.splitting import SGF_START, without_fences
+from outflank.games.records.reading import errors_in, parsed, whole
+from outflank.games.records.splitting import RECORD_LENGTH, SGF_START, without_fences
 from outflank.games.reversi.records.sgf import looks_like_reversi
+from outflank.support.bounded_tar import HEADER_BYTES, HeaderTooLongError, members_in
 from outflank.support.errors import OutflankError
 from outflank.support.files import open_binary
 
+_DAMAGE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    LZMAError,
+    ZlibError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    UnicodeError,
+)
 _HEAD_BYTES = 8192
 
 
@@ -29,7 +43,7 @@ class GoFiles(GameFiles):
     def recognises(self, source: Path | bytes) -> bool:
         """By its first game. SGF without GM means Go, unless its moves show that it is Reversi."""
         if isinstance(source, Path):
-            return is_collection(source) and any(
+            return _is_collection(source) and any(
                 self.recognises(data) for _, data in islice(sgf_files(source), 1)
             )
         text = source[:_HEAD_BYTES].replace(b"\0", b"").decode("latin-1")  # its ASCII, in any encoding
@@ -37,7 +51,7 @@ class GoFiles(GameFiles):
         return game == "1" or (game == "" and not looks_like_reversi(text))
 
     def in_path(self, path: Path, reading: Reading) -> Numbered:
-        if not is_collection(path):
+        if not _is_collection(path):
             yield from super().in_path(path, reading)
             return
         count = 0
@@ -69,3 +83,39 @@ def holds_go(path: Path) -> bool:
         return GoFiles().recognises(path)
     with open_binary(path) as stream:
         return GoFiles().recognises(stream.read(_HEAD_BYTES))
+
+
+def is_sgf(name: str) -> bool:
+    return name.lower().endswith(".sgf") and not Path(name).name.startswith(".")
+
+
+def _is_collection(path: Path) -> bool:
+    """An archive, or a folder with SGF files in it."""
+    if path.is_dir():
+        return any(is_sgf(file.name) for file in path.rglob("*"))
+    return path.name.lower().endswith((".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz"))
+
+
+def sgf_files(path: Path) -> Iterator[tuple[str, bytes]]:
+    """The name and the content of each. Archives are read in memory, so a name never becomes a path."""
+    if path.is_dir():
+        for file in sorted(file for file in path.rglob("*") if is_sgf(file.name) and file.is_file()):
+            with open_binary(file) as stream, errors_in(str(file)):
+                yield file.relative_to(path).as_posix(), whole(stream, file)
+        return
+    with open_binary(path) as stream:
+        try:
+            if path.suffix.lower() == ".zip":
+                with zipfile.ZipFile(stream) as zipped:
+                    for name in filter(is_sgf, zipped.namelist()):
+                        yield name, zipped.open(name).read(RECORD_LENGTH)
+            else:
+                for member, content in members_in(stream, RECORD_LENGTH):
+                    if content and is_sgf(member.name):
+                        yield member.name, content.read(RECORD_LENGTH)
+        except HeaderTooLongError:
+            raise OutflankError(
+                f"{path} has a member whose name and attributes take more than the limit of {HEADER_BYTES:,} bytes"
+            ) from None
+        except _DAMAGE:
+            raise OutflankError(f"{path} is damaged, or is not what its name says") from None

@@ -7,8 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from outflank.games.checked_state import CheckedState
-from outflank.games.go.board import Board, board_of, points_in, set_of
-from outflank.games.go.look import diagram_of, look_of
+from outflank.games.go.board import Board, board_of, diagram_of, look_of, points_in, set_of
 from outflank.games.look import Look
 
 MOST_MOVES_A_POINT = 4

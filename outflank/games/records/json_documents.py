@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from outflank.games.records.limits import NESTING, RECORD_LENGTH
 from outflank.games.records.notes import BadGameError
-from outflank.games.records.splitting import too_deep, too_long
+from outflank.games.records.splitting import NESTING, RECORD_LENGTH, too_deep, too_long
 from outflank.support.errors import OutflankError
 
 _LONGEST_MOVE = 4

@@ -5,8 +5,7 @@ from typing import Any
 
 import msgspec
 
-from outflank.games.records.record import Record
-from outflank.games.records.thinking import MoveDetails
+from outflank.games.records.record import MoveDetails, Record
 
 
 class _Entry(msgspec.Struct, omit_defaults=True):

@@ -10,10 +10,9 @@ from typing import Any, TypeAlias
 
 from outflank.games.records import json_documents, jsonl
 from outflank.games.records.file_text import text_of
-from outflank.games.records.limits import TEXT_FILE_BYTES
 from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.records.record import Record
-from outflank.games.records.splitting import lines_of, without_fences
+from outflank.games.records.splitting import TEXT_FILE_BYTES, lines_of, without_fences
 from outflank.games.rules import Rules
 from outflank.support.errors import OutflankError
 

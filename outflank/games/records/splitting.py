@@ -1,11 +1,15 @@
-"""Cutting a text into single games."""
+"""Cutting a text into single games, within the stated limits on files of games."""
 
 import re
 from collections.abc import Iterator
 
-from outflank.games.records.limits import NESTING, RECORD_LENGTH
 from outflank.support.errors import OutflankError
 
+RECORD_LENGTH = 1_000_000
+"""Characters in one game."""
+NESTING = 1000
+TEXT_FILE_BYTES = 1 << 30
+"""A text file is held in memory, because its encoding is found from all of it."""
 _LINE = re.compile(r"[^\n]*+\n|[^\n]++")
 _MARKDOWN_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 SGF_START = re.compile(r"\(\s*+(?:;|(?=[A-Z]{1,2}\s*+\[))")

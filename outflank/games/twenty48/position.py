@@ -9,19 +9,31 @@ from functools import cached_property
 from random import Random
 
 from outflank.games.checked_state import CheckedState
-from outflank.games.look import Look
+from outflank.games.look import Cell, Look
 from outflank.games.terms import IllegalMoveError
 from outflank.games.twenty48.board import (
     CELL_NAMES,
     CHANCE_OF_A_TWO,
     DIRECTIONS,
     DIRECTIONS_BY_NAME,
+    TILES,
     Direction,
     Tiles,
     slid,
 )
-from outflank.games.twenty48.look import look_of
 
+_EMPTY = "#585858"
+_BACKGROUNDS = (
+    *("#eeeeee", "#ffffaf", "#ffd787", "#ffaf5f", "#ff875f", "#d70000", "#d7d700", "#87d700", "#00af5f"),
+    *("#00d7d7", "#0087ff", "#5f00d7", "#af00d7", "#ff5fd7", "#87005f", "#00005f", "#000000"),
+)
+_WITH_WHITE_TEXT = (64, 2048, 4096, 8192, 32768, 65536, 131072)
+_TEXT_WIDTH = 5
+
+CELLS = {0: Cell(background=_EMPTY)} | {
+    tile: Cell(str(tile), "#ffffff" if tile in _WITH_WHITE_TEXT else "#000000", background)
+    for tile, background in zip(TILES, _BACKGROUNDS, strict=True)
+}
 FIRST_NEW_TILE = len(DIRECTIONS)
 MOVE_NAMES = (*map(str, DIRECTIONS), *(f"{tile}@{cell}" for cell in CELL_NAMES for tile in (2, 4)))
 _MOVES_BY_NAME = {name: move for move, name in enumerate(MOVE_NAMES)} | DIRECTIONS_BY_NAME
@@ -128,3 +140,8 @@ class Position(CheckedState):
 
 
 START = Position((0,) * 16, tiles_due=2)
+
+
+def look_of(tiles: Tiles, score: int) -> Look:
+    cells = [CELLS.get(tile) or Cell(str(tile)) for tile in tiles]  # a set-up board can go past 131072
+    return Look([cells[at : at + 4] for at in (0, 4, 8, 12)], counts=[score], text_width=_TEXT_WIDTH)

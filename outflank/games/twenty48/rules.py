@@ -1,6 +1,7 @@
 """2048 behind the game interface."""
 
-from collections.abc import Sequence
+import base64
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,14 @@ import msgspec
 from outflank.games.rules import Moves, Rules
 from outflank.games.twenty48.board import DIRECTIONS, TILES, Direction, as_digits, read_board
 from outflank.games.twenty48.chance import Chance
-from outflank.games.twenty48.look import CELLS
-from outflank.games.twenty48.position import FIRST_NEW_TILE, MOVE_NAMES, START, Position, move_called
-from outflank.games.twenty48.transcript import moves_in, transcript_of
+from outflank.games.twenty48.position import CELLS, FIRST_NEW_TILE, MOVE_NAMES, START, Position, move_called
 from outflank.games.wire import Wire
 
+_ALONE = 128
+_MOVES_OF_BYTE = {
+    **{byte: bytes([byte // 32, FIRST_NEW_TILE + byte % 32]) for byte in range(_ALONE)},
+    **{_ALONE + move: bytes([move]) for move in range(len(MOVE_NAMES))},
+}
 _AS_GIVEN = (*DIRECTIONS, *range(FIRST_NEW_TILE, len(MOVE_NAMES)))
 
 
@@ -67,7 +71,7 @@ class Twenty48(Rules):
         return MOVE_NAMES[move] if move in DIRECTIONS else str(move)
 
     def transcript(self, moves: Moves) -> str:
-        return transcript_of(moves)
+        return _transcript_of(moves)
 
     def moves_of(self, transcript: str) -> bytes:
         return moves_in(transcript)
@@ -82,3 +86,24 @@ class Twenty48(Rules):
         data = msgspec.json.encode({"cells": CELLS, "moveNames": MOVE_NAMES}).decode()
         script = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
         return f"function twenty48() {{ return {data}; }}\n{script}"
+
+
+# A game as the database holds it: one byte for a slide and its new tile, in Base64. Such a byte is `32 * slide + 2
+# * cell`, plus 1 for a 4. A move that stands alone, as the first two tiles do, is `128 + move`.
+
+
+def _transcript_of(moves: Iterable[int]) -> str:
+    packed = bytearray()
+    for move in moves:
+        if move >= FIRST_NEW_TILE and packed and _ALONE <= packed[-1] < _ALONE + FIRST_NEW_TILE:
+            packed[-1] = 32 * (packed[-1] - _ALONE) + move - FIRST_NEW_TILE
+        else:
+            packed.append(_ALONE + move)
+    return base64.b64encode(packed).decode()
+
+
+def moves_in(transcript: str) -> bytes:
+    try:
+        return b"".join(_MOVES_OF_BYTE[byte] for byte in base64.b64decode(transcript, validate=True))
+    except KeyError as error:
+        raise ValueError(f"the byte {error} stands for no move") from None

@@ -22,7 +22,7 @@ from outflank.learning.reporting import Reporter
 from outflank.learning.studies.depth import at_each_depth
 from outflank.reports.one_player import tile_rates, tiles_worth_showing
 from outflank.reports.standings import results_in
-from outflank.stats.means import error_of_mean
+from outflank.stats.intervals import error_of_mean
 from outflank.support.errors import OutflankError
 
 Row = dict[str, Any]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from outflank import OutflankError
-from outflank.games.go.archives import sgf_files
+from outflank.games.go.files import sgf_files
 
 
 def archive_of(names, format):

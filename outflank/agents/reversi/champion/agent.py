@@ -1,17 +1,22 @@
 """The champion: a pattern evaluation, a selective search and an exact endgame."""
 
+import math
 import time as clock
 from functools import cached_property
 from pathlib import Path
 
 from outflank.agents.interface import Agent, Choice, GameStart, Turn
 from outflank.agents.reversi.champion.book import SHIPPED_BOOK, load_book
-from outflank.agents.reversi.champion.budget import Budget
 from outflank.agents.reversi.champion.search.searcher import MOST_THREADS, Limits, Searcher
 from outflank.agents.reversi.champion.weights import SHIPPED_WEIGHTS, load_model
-from outflank.agents.timing import checked_time
+from outflank.agents.timing import checked_time, hard_limit
 from outflank.support.options import in_range
 
+# An iteration costs about as much as all before it, so the last one starts early and may run over.
+_LAST_START = 0.6
+_OVERRUN = 2.5
+# This much of the first clock is never planned with, so that a busy machine's delays cannot use up the rest.
+_RESERVE_SHARE, _LARGEST_RESERVE = 0.2, 1.0
 DEFAULT_DEPTH = 10
 DEFAULT_MEGABYTES = 64
 MOST_MEGABYTES = 65536
@@ -86,3 +91,40 @@ def _megabytes_for(depth: int | None, time: float | None, nodes: int | None) -> 
     if nodes:
         megabytes = min(megabytes, nodes / 50_000)
     return max(1, int(megabytes))
+
+
+def _moves_to_think_about(empties: int, seconds_a_move: float) -> float:
+    """Once the game is solved the rest is free, and three times the time solves it about one move earlier."""
+    solved_at = 21 + math.log(max(seconds_a_move, 1e-4) / 0.1, 2.6)
+    return max(empties - solved_at, 0) / 2 + 1.5
+
+
+class Budget:
+    """The thinking time of one game. Ask for an `allowance` before each search, and `spend` what the move took.
+
+    `average` is a mean over the game's moves, so time that the endgame will not need is spent early.
+    """
+
+    def __init__(self, average: float | None) -> None:
+        self._average, self._saved = average, 0.0
+        self._reserve: float | None = None
+
+    def spend(self, seconds: float) -> None:
+        self._saved += (self._average or 0) - seconds
+
+    def allowance(self, turn: Turn, *, follows_clock: bool) -> tuple[float, float]:
+        """When to begin the last iteration at the latest, and when to stop."""
+        empties, limit = turn.position.empties, hard_limit(turn)
+        limit = math.inf if limit is None else limit
+        if turn.clock is not None:
+            self._reserve = self._reserve or min(_RESERVE_SHARE * turn.clock, _LARGEST_RESERVE)
+            limit = min(limit, max(turn.clock - self._reserve, 0) / 2 + turn.increment / 4)
+        if self._average is not None:
+            left = max(self._saved + self._average * (empties // 2), self._average / 4)
+            share = left / _moves_to_think_about(empties, self._average)
+        elif follows_clock and turn.clock is not None:
+            moves = _moves_to_think_about(empties, turn.clock / 20 + turn.increment)
+            share = max(turn.clock - (self._reserve or 0), 0) / (moves + 1) + 0.9 * turn.increment
+        else:
+            return limit, limit
+        return min(_LAST_START * share, limit), min(_OVERRUN * share, limit)

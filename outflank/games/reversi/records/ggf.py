@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 from outflank.games.records import properties
 from outflank.games.records.notes import THINKING, BadGameError, Notes
+from outflank.games.records.record import MoveDetails
 from outflank.games.records.splitting import trees
-from outflank.games.records.thinking import MoveDetails
 from outflank.games.reversi import START, Position
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.reversi.records.replay import PASS, apply_result, read_move, replay, with_passes

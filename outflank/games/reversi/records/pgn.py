@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from outflank.games.records import properties
-from outflank.games.records.limits import NESTING, RECORD_LENGTH
 from outflank.games.records.notes import GIVEN_MOVES, THINKING, BadGameError, Notes
-from outflank.games.records.splitting import lines_of, too_deep, too_long
-from outflank.games.records.thinking import MoveDetails
+from outflank.games.records.record import MoveDetails
+from outflank.games.records.splitting import NESTING, RECORD_LENGTH, lines_of, too_deep, too_long
 from outflank.games.reversi import START, Position
 from outflank.games.reversi.records.notation import moves_in
 from outflank.games.reversi.records.record import GameRecord

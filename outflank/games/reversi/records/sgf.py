@@ -7,6 +7,7 @@ from typing import BinaryIO
 from outflank.games.records import properties, sgf_nodes
 from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.reversi import START, Position
+from outflank.games.reversi.analysis import Review, Scored, certainty
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.reversi.records.replay import PASS, apply_result, read_move, replay, with_passes
 from outflank.games.reversi.square import NAMES, squares_in
@@ -119,3 +120,19 @@ def as_text(record: GameRecord, notes: Notes, marks: Mapping[int, Mapping[str, s
 def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None:
     for record in records:
         stream.write(as_text(record, notes, {}).encode())
+
+
+def annotated_sgf(
+    record: GameRecord, reviews: list[Review], mistakes: list[Review], options: list[Scored]
+) -> str:
+    """V is the score for Black, and BM marks a bad move."""
+    marks: dict[int, dict[str, str]] = {}
+    for entry in reviews:
+        for_black = entry.played.score if entry.color is Color.BLACK else -entry.played.score
+        marks[entry.number] = {"V": f"{for_black:zg}"}
+    for entry in mistakes:
+        marks[entry.number] |= {"BM": "1", "C": f"{entry} ({certainty(entry.is_exact)})."}
+    if options:
+        last = marks.setdefault(len(record.moves), {})
+        last["C"] = f"{last.get('C', '')} Next: {', '.join(map(str, options))}.".strip()
+    return as_text(record, Notes(), marks)

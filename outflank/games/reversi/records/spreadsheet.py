@@ -9,9 +9,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from outflank.games.records.limits import RECORD_LENGTH
 from outflank.games.records.notes import BadGameError, Notes
-from outflank.games.records.splitting import lines_of
+from outflank.games.records.splitting import RECORD_LENGTH, lines_of
 from outflank.games.reversi import START
 from outflank.games.reversi.records import leftovers
 from outflank.games.reversi.records.notation import (

@@ -4,6 +4,7 @@ import re
 import struct
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -11,11 +12,13 @@ from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.reversi import START, Game
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.reversi.records.replay import replay
-from outflank.games.reversi.records.wthor_names import HEADER, Header, NameTable, tables_beside
 from outflank.games.reversi.symmetry import opening_with_f5
 from outflank.games.terms import Color, IllegalMoveError
 from outflank.support.errors import OutflankError
+from outflank.support.files import open_binary, replacing
 
+_HEADER = struct.Struct("<4BIHH4B")
+_MOST_NAMES = 0xFFFF
 _GAME = struct.Struct("<3H2B60s")
 _CODES = bytes(10 * (square // 8 + 1) + square % 8 + 1 for square in range(64))
 _NO_SQUARE = 255
@@ -24,6 +27,79 @@ _TO_CODES = _CODES.ljust(256)
 _PERFECT = re.compile(r"(\d\d?) discs from (\d\d?) empties")
 # With one empty square left, perfect play is the game itself. It stands for "not solved".
 _UNSOLVED = 1
+
+
+class Header(NamedTuple):
+    """The first 16 bytes of every WTHOR file, without the date of writing.
+
+    A file counts either `games` or `names`. `size` is the board's, where 0 means 8. `solved_at` is the number of
+    empty squares from which the games' perfect scores were worked out.
+    """
+
+    games: int = 0
+    names: int = 0
+    year: int = 0
+    size: int = 0
+    solitaires: int = 0
+    solved_at: int = 0
+
+    @staticmethod
+    def unpack(data: bytes) -> "Header":
+        return Header(*_HEADER.unpack(data[: _HEADER.size])[4:10])
+
+    def pack(self) -> bytes:
+        today = date.today()
+        return _HEADER.pack(*divmod(today.year, 100), today.month, today.day, *self, 0)
+
+
+class NameTable:
+    """The names of players or of tournaments, which games refer to by number. `save` writes any that were added.
+
+    Entry 0 stands for no name. New names only go at the end, so other files' numbers stay right.
+    """
+
+    def __init__(self, folder: Path, file_name: str, width: int) -> None:
+        found = sorted(path for path in folder.glob("[Ww]*") if path.name.upper() == file_name)
+        self.path = found[0] if found else folder / file_name
+        self._width = width
+        self._entries = [b"???".ljust(width, b"\0")]
+        if found:
+            with open_binary(self.path) as stream:
+                data = stream.read(_HEADER.size + width * (_MOST_NAMES + 1))[_HEADER.size :]
+            if not data or len(data) % width:
+                raise OutflankError(f"{self.path} is not a WTHOR table of names, or it is damaged")
+            self._entries = [data[at : at + width] for at in range(0, len(data), width)]
+        self.exists, self._stored = bool(found), len(self._entries)
+        self.names = ["", *(entry.partition(b"\0")[0].decode("latin-1") for entry in self._entries[1:])]
+        self._numbers: dict[str, int] = {}
+        for number, name in enumerate(self.names):
+            self._numbers.setdefault(name, number)
+
+    def number_for(self, name: str, notes: Notes) -> int:
+        entry = name.replace("\0", " ").encode("latin-1", "replace")[: self._width - 1]
+        if (fitted := entry.decode("latin-1")) != name:
+            notes.add(
+                f"{self.path.name} holds {self._width - 1} Latin-1 characters of a name; the rest was cut"
+            )
+        if fitted not in self._numbers:
+            if len(self.names) == _MOST_NAMES:
+                notes.add(f"{self.path.name} is full, so names were left out")
+                return 0
+            self._numbers[fitted] = len(self.names)
+            self.names.append(fitted)
+            self._entries.append(entry.ljust(self._width, b"\0"))
+        return self._numbers[fitted]
+
+    def save(self, notes: Notes) -> None:
+        if len(self._entries) > self._stored:
+            with replacing(self.path) as stream:
+                stream.write(Header(names=len(self._entries)).pack() + b"".join(self._entries))
+            notes.say(f"names were added to {self.path}, which must stay beside the games")
+
+
+def _tables_beside(path: Path) -> tuple[NameTable, NameTable]:
+    """Players, and tournaments."""
+    return NameTable(path.parent, "WTHOR.JOU", 20), NameTable(path.parent, "WTHOR.TRN", 26)
 
 
 class Entry(NamedTuple):
@@ -37,7 +113,7 @@ class Entry(NamedTuple):
 
 def looks_like(head: bytes) -> bool:
     """WTHOR has no magic number, but it begins with the date on which it was written."""
-    if len(head) < HEADER.size:
+    if len(head) < _HEADER.size:
         return False
     century, _, month, day = head[:4]
     games = int.from_bytes(head[4:8], "little")
@@ -45,15 +121,15 @@ def looks_like(head: bytes) -> bool:
 
 
 def split(stream: BinaryIO, path: Path) -> Iterator[Entry]:
-    data = stream.read(HEADER.size)
-    if len(data) < HEADER.size:
+    data = stream.read(_HEADER.size)
+    if len(data) < _HEADER.size:
         raise OutflankError("it is too short to be a WTHOR file")
     header = Header.unpack(data)
     if header.size == 10:
         raise OutflankError("its boards are 10x10; only 8x8 boards are supported")
     if header.size not in (0, 8) or header.solitaires or (header.names and not header.games):
         raise OutflankError("it is not a WTHOR file of games")
-    players, events = tables_beside(path)
+    players, events = _tables_beside(path)
     count = 0
     while data := stream.read(_GAME.size):
         count += 1
@@ -114,7 +190,7 @@ def _score(record: GameRecord) -> int:
 
 def write(records: Iterable[GameRecord], stream: BinaryIO, path: Path, notes: Notes) -> None:
     """The header has one year and one depth of solving, so the first game's stand for all."""
-    players, events = tables_beside(path)
+    players, events = _tables_beside(path)
     header = Header(size=8, solved_at=_UNSOLVED)
     stream.write(header.pack())
     count = 0

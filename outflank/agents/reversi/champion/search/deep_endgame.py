@@ -6,9 +6,8 @@ from outflank.agents.reversi.board import bit, final_margin, first, legal_moves,
 from outflank.agents.reversi.champion.evaluation import DISC
 from outflank.agents.reversi.champion.search import parallel, table
 from outflank.agents.reversi.champion.search.deep_ordering import front_move, needs_leads, rank_moves
-from outflank.agents.reversi.champion.search.evaluation import evaluate
+from outflank.agents.reversi.champion.search.evaluation import evaluate, margins, probe_depth
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL
-from outflank.agents.reversi.champion.search.margins import margins, probe_depth
 from outflank.agents.reversi.champion.search.midgame import search_midgame
 from outflank.agents.reversi.champion.search.ordering import DEFERRED, NO_SQUARES, as_bit, highest_ranked
 from outflank.agents.reversi.champion.search.proof_size import LOOK_AHEAD_FROM, rank_by_proofs
