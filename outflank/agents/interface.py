@@ -60,11 +60,11 @@ class Turn(Generic[PositionT, MoveT]):
     @property
     def moves(self) -> list[MoveT]:
         """The moves since `start`, with the opening and the outcomes of chance, and without forced passes."""
-        return self._rules.listed(self._moves[: self._ply])
+        return self._rules.wire.listed(self._moves[: self._ply])
 
     @property
     def color(self) -> Color:
-        return self._rules.color_to_move(self.position)
+        return self._rules.wire.color_to_move(self.position)
 
     @property
     def state(self) -> State:
@@ -117,6 +117,10 @@ class GameEnd(Generic[MoveT]):
     """This agent's lead, in Reversi in discs; None unless the game was played out."""
     termination: Termination
     moves: list[MoveT]
+
+
+FUNCTIONS = ("choose", "choose_many")
+"""A file is an agent if it defines one of these, or a subclass of `Agent`."""
 
 
 class Agent:

@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any, TypeAlias, cast
 
 from outflank.agents import registry
-from outflank.agents.interface import Agent
+from outflank.agents.interface import FUNCTIONS, Agent
 from outflank.agents.spec import Spec
 from outflank.games.loading import let_an_agent_import
 from outflank.games.registry import default_rules
@@ -26,7 +26,6 @@ from outflank.support.options import bind
 NewAgent: TypeAlias = Callable[..., Agent]
 """It takes no arguments, except the values of parameters that are being tuned."""
 
-_FUNCTIONS = ("choose", "choose_many")
 _LINE_ENGINE = "outflank.agents.outside.lines:LineEngine"
 _ADAPTERS = {
     ("gtp", DEFAULT_RULES): "outflank.agents.reversi.gtp:ReversiGtpEngine",
@@ -157,7 +156,7 @@ def _import_registered(name: str, game: str, announce: Callable[[str], None] | N
 def _agent_in(module: ModuleType) -> Any:
     """Its `choose` functions by name, or else its most derived Agent class."""
     members = vars(module)
-    if functions := {name: members[name] for name in _FUNCTIONS if callable(members.get(name))}:
+    if functions := {name: members[name] for name in FUNCTIONS if callable(members.get(name))}:
         return functions
     leaves = most_derived_classes(module, Agent)
     if len(leaves) > 1:

@@ -1,6 +1,5 @@
 """Importing a submission's Python agent as it would be imported in its author's own folder."""
 
-import ast
 import builtins
 import importlib
 import re
@@ -12,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from outflank.agents.python_files import defining_agents, read_python
 from outflank.support.file_module import execute
 
 _OWN = "outflank_submission"
@@ -78,18 +78,13 @@ def _hides_a_library(folders: list[Path], name: str) -> bool:
 
 def _is_an_agent(folders: list[Path], name: str) -> bool:
     """An agent called random.py is not what `import random` asks for."""
-    files = [file for folder in folders if (file := folder / f"{name}.py").is_file()]
-    try:
-        statements = ast.parse(files[0].read_bytes()).body if files else []
-    except (SyntaxError, ValueError):
-        return False
-    return any(
-        (isinstance(node, ast.FunctionDef) and node.name == "choose")
-        or (
-            isinstance(node, ast.ClassDef) and any(ast.unparse(base).endswith("Agent") for base in node.bases)
-        )
-        for node in statements
-    )
+    files = [
+        read_python(folder, Path(file.name))
+        for folder in folders
+        for file in folder.glob("*.py")
+        if file.is_file()
+    ]
+    return any(file.module == name and not file.has_odd_choose for file in defining_agents(files))
 
 
 def _prefer_own(names: set[str], root: Path) -> None:

@@ -7,21 +7,34 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 from typer import Argument, BadParameter, Option
 
-from outflank.event.settings import RUNNING
+from outflank.event.settings import KEYS, RUNNING, Settings
 from outflank.support.errors import OutflankError
 
 Command = TypeVar("Command", bound=Callable[..., None])
+
+_FLAGS = {"jobs": ["-j", "--jobs"], "sandbox": ["--sandbox/--no-sandbox"]}
+
+
+def _option_for(name: str) -> Any:
+    """The flag of a field of `Settings`, with its default in the help."""
+    key = KEYS[name][1]
+    default = key.default or getattr(Settings(), name)
+    shown = f" [{default:{'g' if isinstance(default, float) else ''}}]" if default else ""
+    flags = _FLAGS.get(name, [f"--{name.replace('_', '-')}"])
+    return Option(*flags, metavar=key.metavar or None, help=key.help + shown)
+
+
+def _typed_as(name: str) -> type:
+    """Whatever is no plain number or switch is read by `Settings` itself, as a size such as 2G is."""
+    plain = (kind for kind in (bool, int, float) if KEYS[name][0] in (kind, kind | None))
+    return str if name == "memory" else next(plain, str)
 
 
 Db: TypeAlias = Annotated[Path, Option("--db", metavar="FILE", help="The database of events.")]
 Event: TypeAlias = Annotated[int | None, Option("--event", metavar="N", help="The newest by default.")]
 Json: TypeAlias = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Watch: TypeAlias = Annotated[bool, Option("--watch", help="Show the boards live.")]
-_RULES = (
-    "NAME|FILE.py",
-    "The game: 2048, or one with options after a colon, as in nim.py:stones=9. [reversi]",
-)
-RulesOption: TypeAlias = Annotated[str | None, Option("--rules", metavar=_RULES[0], help=_RULES[1])]
+RulesOption: TypeAlias = Annotated[str | None, _option_for("rules")]
 StoredRules: TypeAlias = Annotated[
     str | None,
     Option(
@@ -70,52 +83,6 @@ Wait: TypeAlias = Annotated[
     float, Option("--wait", min=0, metavar="SECONDS", help="How long to try for a server.")
 ]
 
-# Each is a field of Settings, which holds the defaults and checks the values.
-_SETTINGS: dict[str, tuple[type, str, str]] = {
-    "title": (str, "TEXT", "A name for the event, in reports and in `outflank events`."),
-    "rules": (str, *_RULES),
-    "games": (
-        int,
-        "N",
-        "Games for each pairing, or for each agent if it plays alone. [ladder: 20, match: 100]",
-    ),
-    "format": (str, "NAME", "round-robin, gauntlet, swiss, knockout or adaptive."),
-    "rounds": (int, "N", "Rounds of a Swiss event."),
-    "total_games": (int, "N", "Games in all of an adaptive event. [100 for each agent]"),
-    "openings": (
-        str,
-        "FILE|balanced|none",
-        "Where games start. Other games than Reversi get random ones. [balanced]",
-    ),
-    "seed": (int, "N", "Decides the openings and each agent's turn.rng. [random]"),
-    "jobs": (int, "N", "Tables that play at once. [one a core]"),
-    "batch": (int, "N", "Games at each table, in untimed events. [1]"),
-    "cluster": (str, "ADDRESS|local:N", "Play on a Dask scheduler's workers, a table for each thread."),
-    "move_time": (float, "SECONDS", "Time for each move."),
-    "clock": (str, "BASE+INCREMENT", "Seconds for the game, plus seconds a move."),
-    "margin": (float, "SECONDS", "How late a move may arrive. [0.05]"),
-    "hang_timeout": (float, "SECONDS", "The deadline for a move in an untimed game. [60]"),
-    "start_timeout": (float, "SECONDS", "The allowance for loading an agent. [60]"),
-    "join_timeout": (float, "SECONDS", "How long a remote agent may be away. [300]"),
-    "build_timeout": (float, "SECONDS", "The allowance for building a submission. [60]"),
-    "pace": (float, "SECONDS", "A pause before each move, off the clock, for people watching."),
-    "trace": (bool, "", "Write every message and every engine's lines, with times, beside the logs."),
-    "memory": (str, "MB", "The most that one agent may use, as in 500 or 2G."),
-    "sandbox": (bool, "", "Run every local agent under bubblewrap, or none. [only submissions]"),
-    "same_draws": (bool, "", "In a game with chance, give agents that are added later the same draws."),
-    "leave_out_broken": (bool, "", "Go on without an agent that cannot start, as for those of a folder."),
-    "anchor": (str, "NAME", "The agent whose Elo is 0."),
-    "sprt": (str, "ELO0,ELO1", "Stop at a verdict; --games is then the cap. [200,000]"),
-    "sprt_model": (str, "NAME", "normalized or logistic. [normalized]"),
-    "alpha": (float, "P", "The SPRT's chance of a false pass. [0.05]"),
-    "beta": (float, "P", "The SPRT's chance of a false fail. [0.05]"),
-    "host": (str, "ADDRESS", "Where to listen for monitors and remote agents. [127.0.0.1]"),
-    "port": (int, "N", "[5577]"),
-    "key": (str, "FILE", "The server's .key_secret file."),
-    "allow": (str, "FILE", "Who may connect, and under which name."),
-    "insecure": (bool, "", "Listen beyond this machine without keys."),
-}
-_FLAGS = {"jobs": ["-j", "--jobs"], "sandbox": ["--sandbox/--no-sandbox"]}
 NETWORK = ("host", "port", "key", "allow", "insecure")
 CLOCKS = ("move_time", "clock", "margin", "hang_timeout", "start_timeout")
 PLAYING = ("title", "rules", "games", "openings", "seed", *CLOCKS, "memory", "sandbox", "anchor", *RUNNING)
@@ -145,10 +112,8 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
     def add_flags(command: Command) -> Command:
         signature = inspect.signature(command)
         parameters = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
-        for name in sorted(names, key=list(_SETTINGS).index):
-            kind, metavar, description = _SETTINGS[name]
-            flags = _FLAGS.get(name, [f"--{name.replace('_', '-')}"])
-            hint: Any = Annotated[kind | None, Option(*flags, metavar=metavar or None, help=description)]
+        for name in sorted(names, key=list(KEYS).index):
+            hint: Any = Annotated[_typed_as(name) | None, _option_for(name)]
             parameters.append(
                 inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
             )

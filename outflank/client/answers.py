@@ -21,7 +21,7 @@ class NotAMoveError(Exception):
     def __init__(self, answer: object, rules: Rules) -> None:
         self.reply = reprlib.repr(answer)
         hint = " (is a `return` missing?)" if answer is None else "; return one of turn.legal_moves"
-        super().__init__(f"returned {self.reply}, which is not {rules.move_noun}{hint}")
+        super().__init__(f"returned {self.reply}, which is not {rules.wire.move_noun}{hint}")
 
 
 def read_answer(answer: Any, rules: Rules, position: Any) -> tuple[int, Thinking | None]:
@@ -29,7 +29,7 @@ def read_answer(answer: Any, rules: Rules, position: Any) -> tuple[int, Thinking
         raise Resignation
     given = answer.move if isinstance(answer, Choice) else answer
     try:
-        move = rules.read_move(given, position)
+        move = rules.wire.read_move(given, position)
     except (TypeError, ValueError):
         raise NotAMoveError(given, rules) from None
     return move, _thinking(answer, rules, position) if isinstance(answer, Choice) else None
@@ -53,7 +53,11 @@ def choice_of(agent: Agent, turn: AnyTurn) -> Choice:
         raise OutflankError(f"the agent played {rules.illegal_move_name(move)}, which {why}")
     thinking = thinking or Thinking()
     return Choice(
-        rules.listed([move])[0], thinking.score, thinking.depth, thinking.nodes, rules.listed(thinking.line)
+        rules.wire.listed([move])[0],
+        thinking.score,
+        thinking.depth,
+        thinking.nodes,
+        rules.wire.listed(thinking.line),
     )
 
 
@@ -64,7 +68,7 @@ def _thinking(choice: Choice, rules: Rules, position: Any) -> Thinking:
         if choice.score is not None and math.fabs(choice.score) <= 1e300:
             thinking.score = float(choice.score)
     with suppress(TypeError, ValueError, RulesError):
-        thinking.line = rules.read_line(islice(choice.line, LINE_LENGTH), position)
+        thinking.line = rules.wire.read_line(islice(choice.line, LINE_LENGTH), position)
     return thinking
 
 

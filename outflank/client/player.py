@@ -122,7 +122,9 @@ class Player:
         try:
             turn = self._turn(row, game)
             named = game.agent.dead_stones(turn)  # type: ignore[attr-defined]
-            points = {self._rules.read_move(stone, turn.position) for stone in islice(named, limits.BATCH)}
+            points = {
+                self._rules.wire.read_move(stone, turn.position) for stone in islice(named, limits.BATCH)
+            }
         except _AGENT_FAILURES as error:
             _log(traceback_of(error))
             return []
@@ -131,7 +133,7 @@ class Player:
     def _end(self, ended: EndedGame) -> str:
         """Returns what `end_game` raised, if anything. The result stands all the same."""
         if (game := self.games.pop(ended.game, None)) and self._calls_end_hook and _has_end_hook(game.agent):
-            margin, moves = ended.margin, self._rules.listed(ended.moves)
+            margin, moves = ended.margin, self._rules.wire.listed(ended.moves)
             if margin and game.color is Color.WHITE:
                 margin = -margin
             try:
@@ -164,7 +166,7 @@ class Player:
                         answer = game.agent.choose(turn)
                     else:
                         turn, answer = next(together)
-                    if type(answer) is rules.move_type:
+                    if type(answer) is rules.wire.move_type:
                         game.reply = Reply(row.game, row.ply, int(answer))
                     else:
                         game.reply = Reply(row.game, row.ply, *read_answer(answer, rules, turn.position))

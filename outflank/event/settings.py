@@ -5,7 +5,7 @@ import re
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, get_args, get_type_hints
 
 import msgspec
 from msgspec import Struct, structs
@@ -13,7 +13,8 @@ from msgspec import Struct, structs
 from outflank.games.clock import TimeControl, checked_seconds
 from outflank.games.registry import absolute, open_rules
 from outflank.games.spec import DEFAULT_RULES, parse_rules
-from outflank.protocol import address, limits
+from outflank.protocol import limits
+from outflank.protocol.address import DEFAULT_HOST, DEFAULT_PORT
 from outflank.stats.sprt import Model, Sprt
 from outflank.store.damage import decoding
 from outflank.support import system
@@ -42,72 +43,100 @@ RUNNING = (
 )
 """These do not change the games, so they may differ when an event is taken up again."""
 
-_RANGES = {
-    "games": (1, 10**8),
-    "seed": (-(2**63), 2**63 - 1),
-    "jobs": (1, limits.CONNECTIONS // 2 - 2),
-    "batch": (1, limits.BATCH),
-    "rounds": (1, limits.ROUNDS),
-    "total_games": (2, 10**8),
-    "port": (0, 65535),
-    "memory": (1, 2**30),
-}
+_MOST_TABLES = limits.CONNECTIONS // 2 - 2
 _CHOICES = {"format": get_args(Format), "sprt_model": get_args(Model)}
 _MEGABYTES = {"": 1, "k": 1 / 1024, "m": 1, "g": 1024}
+
+
+class Key(NamedTuple):
+    """Marks a setting that users give, with the words of its flag's help and the range of its values."""
+
+    metavar: str
+    help: str
+    limits: tuple[int, int] | None = None
+    default: str | None = None
+    """For the help, where the field's own does not tell."""
 
 
 class Settings(Struct, frozen=True, kw_only=True):
     """All that is set for an event, with the defaults. `new_settings` and `changed` check what users give."""
 
-    title: str | None = None
-    rules: str = DEFAULT_RULES
-    format: Format | Literal["open", "tune"] = "round-robin"
-    games: int = LADDER_GAMES
-    rounds: int | None = None
-    total_games: int | None = None
-    """Of an adaptive event."""
+    title: Annotated[
+        str | None, Key("TEXT", "A name for the event, in reports and in `outflank events`.")
+    ] = None
+    rules: Annotated[
+        str, Key("NAME|FILE.py", "The game: 2048, or one with options after a colon, as in nim.py:stones=9.")
+    ] = DEFAULT_RULES
+    format: Annotated[
+        Format | Literal["open", "tune"], Key("NAME", "round-robin, gauntlet, swiss, knockout or adaptive.")
+    ] = "round-robin"
+    games: Annotated[
+        int,
+        Key(
+            "N",
+            "Games for each pairing, or for each agent if it plays alone.",
+            (1, 10**8),
+            f"ladder: {LADDER_GAMES}, match: {MATCH_GAMES}",
+        ),
+    ] = LADDER_GAMES
+    rounds: Annotated[int | None, Key("N", "Rounds of a Swiss event.", (1, limits.ROUNDS))] = None
+    total_games: Annotated[
+        int | None, Key("N", "Games in all of an adaptive event.", (2, 10**8), "100 for each agent")
+    ] = None
     total_shares: int | None = None
     """How many agents and versions that total is for. Each new one adds an equal share."""
-    seed: int = 0
-    openings: str = "balanced"
-    jobs: int | None = None
-    batch: int = 1
-    pace: float = 0.0
-    cluster: str | None = None
-    trace: bool = False
+    seed: Annotated[
+        int, Key("N", "Decides the openings and each agent's turn.rng.", (-(2**63), 2**63 - 1), "random")
+    ] = 0
+    openings: Annotated[
+        str, Key("FILE|balanced|none", "Where games start. Other games than Reversi get random ones.")
+    ] = "balanced"
+    jobs: Annotated[int | None, Key("N", "Tables that play at once.", (1, _MOST_TABLES), "one a core")] = None
+    batch: Annotated[int, Key("N", "Games at each table, in untimed events.", (1, limits.BATCH))] = 1
+    pace: Annotated[float, Key("SECONDS", "A pause before each move, off the clock, for spectators.")] = 0.0
+    cluster: Annotated[
+        str | None, Key("ADDRESS|local:N", "Play on a Dask scheduler's workers, a table for each thread.")
+    ] = None
+    trace: Annotated[bool, Key("", "Log every message and every engine's lines, with times.")] = False
 
-    move_time: float | None = None
-    clock: str | None = None
-    margin: float = 0.05
-    hang_timeout: float = 60.0
-    start_timeout: float = 60.0
-    join_timeout: float = 300.0
-    build_timeout: float = 60.0
-    memory: int | None = None
-    """Megabytes."""
-    sandbox: bool = False
-    """For every local agent."""
+    move_time: Annotated[float | None, Key("SECONDS", "Time for each move.")] = None
+    clock: Annotated[str | None, Key("BASE+INCREMENT", "Seconds for the game, plus seconds a move.")] = None
+    margin: Annotated[float, Key("SECONDS", "How late a move may arrive.")] = 0.05
+    hang_timeout: Annotated[float, Key("SECONDS", "The deadline for a move in an untimed game.")] = 60.0
+    start_timeout: Annotated[float, Key("SECONDS", "The allowance for loading an agent.")] = 60.0
+    join_timeout: Annotated[float, Key("SECONDS", "How long a remote agent may be away.")] = 300.0
+    build_timeout: Annotated[float, Key("SECONDS", "The allowance for building a submission.")] = 60.0
+    memory: Annotated[int | None, Key("MB", "The most for one agent, as in 500 or 2G.", (1, 2**30))] = None
+    sandbox: Annotated[
+        bool, Key("", "Run every local agent under bubblewrap, or none.", default="only submissions")
+    ] = False
     sandbox_submissions: bool = True
     """For students' work. Only `sandbox = false`, given in so many words, switches it off."""
-    same_draws: bool = False
-    """Whether an agent that is added later meets the chance that the others met, though it may have seen it."""
-    leave_out_broken: bool = False
+    same_draws: Annotated[
+        bool, Key("", "In a game with chance, give agents that are added later the same draws.")
+    ] = False
+    leave_out_broken: Annotated[
+        bool, Key("", "Go on without an agent that cannot start, as for those of a folder.")
+    ] = False
 
-    sprt: tuple[float, float] | None = None
-    sprt_model: Model = "normalized"
-    alpha: float = 0.05
-    beta: float = 0.05
-    anchor: str | None = None
+    sprt: Annotated[
+        tuple[float, float] | None,
+        Key("ELO0,ELO1", f"Stop at a verdict; --games is then the cap, {SPRT_GAMES:,} by default."),
+    ] = None
+    sprt_model: Annotated[Model, Key("NAME", "normalized or logistic.")] = "normalized"
+    alpha: Annotated[float, Key("P", "The SPRT's chance of a false pass.")] = 0.05
+    beta: Annotated[float, Key("P", "The SPRT's chance of a false fail.")] = 0.05
+    anchor: Annotated[str | None, Key("NAME", "The agent whose Elo is 0.")] = None
 
-    host: str = address.DEFAULT_HOST
-    port: int | None = None
-    key: str | None = None
-    allow: str | None = None
-    insecure: bool = False
+    host: Annotated[str, Key("ADDRESS", "Where to listen for monitors and remote agents.")] = DEFAULT_HOST
+    port: Annotated[int | None, Key("N", "The port for them.", (0, 65535), str(DEFAULT_PORT))] = None
+    key: Annotated[str | None, Key("FILE", "The server's .key_secret file.")] = None
+    allow: Annotated[str | None, Key("FILE", "Who may connect, and under which name.")] = None
+    insecure: Annotated[bool, Key("", "Listen beyond this machine without keys.")] = False
 
     @property
     def tables(self) -> int:
-        return self.jobs or min(cores(), _RANGES["jobs"][1])
+        return self.jobs or min(cores(), _MOST_TABLES)
 
     @property
     def time_control(self) -> TimeControl:
@@ -118,8 +147,12 @@ class Settings(Struct, frozen=True, kw_only=True):
         return Sprt(*self.sprt, self.sprt_model, self.alpha, self.beta) if self.sprt else None
 
 
-KEYS = tuple(key for key in Settings.__struct_fields__ if key not in ("sandbox_submissions", "total_shares"))
-"""Those that users give. The others follow from them."""
+KEYS: dict[str, tuple[Any, Key]] = {
+    name: get_args(hint)
+    for name, hint in get_type_hints(Settings, include_extras=True).items()
+    if hasattr(hint, "__metadata__")
+}
+"""Those that users give, each with its type. The others follow from them."""
 
 
 def cores() -> int:
@@ -159,9 +192,9 @@ def changed(settings: Settings, given: Mapping[str, Any]) -> Settings:
 
 
 def _read(key: str, value: Any) -> Any:
-    types = {field.name: field.type for field in structs.fields(Settings) if field.name in KEYS}
-    if key not in types:
-        raise unknown("setting", key, types)
+    if key not in KEYS:
+        raise unknown("setting", key, KEYS)
+    kind, described = KEYS[key]
     if key in _CHOICES and value not in _CHOICES[key]:
         raise unknown(key.replace("_", " "), str(value), _CHOICES[key])
     if key in ("key", "allow") or (key == "openings" and value not in OPENING_SETS):
@@ -177,13 +210,13 @@ def _read(key: str, value: Any) -> Any:
     elif key == "sprt" and isinstance(value, str):
         value = _bounds(value)
     try:
-        value = msgspec.convert(value, types[key])
+        value = msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
         raise OutflankError(
             f"{key} cannot be {value!r}: {str(error).lower().replace(' | null', '')}"
         ) from None
-    if key in _RANGES and not _RANGES[key][0] <= value <= _RANGES[key][1]:
-        raise OutflankError(f"{key} must be from {_RANGES[key][0]:,} to {_RANGES[key][1]:,}, not {value:,}")
+    if (span := described.limits) and not span[0] <= value <= span[1]:
+        raise OutflankError(f"{key} must be from {span[0]:,} to {span[1]:,}, not {value:,}")
     return value
 
 

@@ -111,7 +111,7 @@ def _check_names(rules: Rules, game: _Game) -> None:
                 f"two moves share a name: {shorten(' '.join(names), 200)}",
                 state,
             )
-            read = rules.read_move(state.move_name(move), rules.position_of(state))
+            read = rules.wire.read_move(state.move_name(move), rules.position_of(state))
             _require(read == move, f"the name of the move {move} is read as {read}", state)
 
 
@@ -132,7 +132,7 @@ def _check_messages(rules: Rules, game: _Game) -> None:
     copies = [wire.copy_type(rules, wire.start_text(None), color) for color in COLORS]
     for ply, state in enumerate(game.states[:-1]):
         if state.player != State.CHANCE:
-            sent = wire.turn_row(1, state, rules.new_history(game.moves[:ply]), told[state.player])
+            sent = wire.turn_row(1, state, rules.wire.new_history(game.moves[:ply]), told[state.player])
             row: object = msgspec.msgpack.decode(msgspec.msgpack.encode(sent), type=wire.row_type)
             position, legal_moves, _ = copies[state.player].follow(row)
             told[state.player] = ply

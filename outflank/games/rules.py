@@ -4,16 +4,15 @@
 of it. A built-in game overrides a default where it knows a quicker or a richer way.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
-from operator import index
 from random import Random
 from typing import Any, ClassVar, TypeAlias
 
-from outflank.games.checked_state import MOVE_RANGE, CheckedState, RulesError
+from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.random_play import random_openings
 from outflank.games.spec import RulesSpec
-from outflank.games.terms import COLORS, Color, IllegalMoveError
+from outflank.games.terms import IllegalMoveError
 from outflank.games.wire import Wire
 
 Moves: TypeAlias = Sequence[int]
@@ -27,9 +26,6 @@ class Rules:
     A *set-up* is the text of a position that a game starts from, or None for the usual start.
     """
 
-    move_type: ClassVar[type[int] | None] = None
-    """A class whose every instance is a valid move, so that an answer of that type needs no reading."""
-    move_noun: ClassVar[str] = "a legal move"
     margin_unit: ClassVar[str] = ""
     """As in "won by 12 discs"."""
     margin_note: ClassVar[str] = ""
@@ -50,14 +46,13 @@ class Rules:
     """Reports say how often each agent reached each of these, as `largest_tile` tells."""
     chance_type: ClassVar[type[Random]] = Random
     """Made from a game's secret seed, for the referee's draws."""
-    new_history: ClassVar[type[Any]] = list
-    """Holds the moves of a game in play."""
     pack_moves: ClassVar[type[Any]] = tuple
     """Holds the moves of a finished game."""
-    wire: ClassVar[Wire] = Wire()
+    wire_type: ClassVar[type[Wire]] = Wire
 
     def __init__(self, spec: RulesSpec) -> None:
         self.spec = spec
+        self.wire = self.wire_type(self)
         self.why_no_positions = ""
         """Set if its code must not be run. Only its moves, as numbers, can then be read."""
 
@@ -117,7 +112,7 @@ class Rules:
         states = zip(range(len(moves)), self.states_along(set_up, moves), strict=False)
         return {ply: state.player for ply, state in states if state.player != state.CHANCE}
 
-    # What agents are given, and what they answer
+    # States and positions
 
     def position_of(self, state: CheckedState) -> Any:
         return state
@@ -126,31 +121,6 @@ class Rules:
         """The inverse of `position_of`."""
         state: CheckedState = position
         return state
-
-    def color_to_move(self, position: Any) -> Color:
-        return COLORS[position.player]
-
-    def listed(self, moves: Moves) -> list[Any]:
-        """Moves as agents are given them."""
-        return list(moves)
-
-    def read_move(self, answer: Any, position: Any) -> int:
-        """Raises `ValueError` or `TypeError` for what is no move at all. Whether it is legal is not decided here."""
-        move = self.state_of(position).move_named(answer) if isinstance(answer, str) else index(answer)
-        if move is None or isinstance(answer, bool) or move not in MOVE_RANGE:
-            raise ValueError(f"{answer!r} is not a move")
-        return int(move)
-
-    def read_line(self, line: Iterable[Any], position: Any) -> list[int]:
-        """A line of play that an agent expects, as far as it is legal."""
-        state, moves = self.state_of(position), []
-        for answer in line:
-            move = state.move_named(answer) if isinstance(answer, str) else index(answer)
-            if move is None or move not in state.legal_moves:
-                break
-            moves.append(int(move))
-            state = state.play(move)
-        return moves
 
     def is_raised_by_the_rules(self, error: BaseException) -> bool:
         """Whether an exception that ended an agent's turn came out of the game's own code."""

@@ -1,15 +1,16 @@
-"""The parts of the protocols that differ from game to game: a turn's row, a monitor's board and an `exec:` line.
+"""The parts of the protocols that differ from game to game: turns, answers, a monitor's board and `exec:` lines.
 
 The defaults here serve any game. A turn carries only the moves that its agent has not yet been told, so a long
 game costs time in proportion to its length.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from operator import index
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from msgspec import Meta, Struct
 
-from outflank.games.checked_state import CheckedState, RulesError
+from outflank.games.checked_state import MOVE_RANGE, CheckedState, RulesError
 from outflank.games.look import Look
 from outflank.games.terms import COLORS, Color
 from outflank.support.errors import OutflankError
@@ -96,10 +97,18 @@ class GameCopy:
 
 
 class Wire:
-    """How one game is written in messages. `Rules.wire` holds it."""
+    """How one game is written in messages, what its agents are given, and how their answers are read."""
 
     row_type: ClassVar[type] = TurnRow
     copy_type: ClassVar[type[GameCopy]] = GameCopy
+    move_type: ClassVar[type[int] | None] = None
+    """A class whose every instance is a valid move, so that an answer of that type needs no reading."""
+    move_noun: ClassVar[str] = "a legal move"
+    new_history: ClassVar[type[Any]] = list
+    """Holds the moves of a game in play."""
+
+    def __init__(self, rules: "Rules") -> None:
+        self.rules = rules
 
     def start_text(self, set_up: str | None) -> str:
         """The first position, for the message that starts a game. It is empty for the usual one."""
@@ -125,14 +134,39 @@ class Wire:
         """For a game that sends `bitboards`."""
         raise NotImplementedError
 
-    def exec_request(self, rules: "Rules", position: Any, clocks: list[str]) -> str:
+    def exec_request(self, position: Any, clocks: list[str]) -> str:
         """The line that asks an `exec:` agent for a move. Its fields are separated by tabs."""
-        state = rules.state_of(position)
+        state = self.rules.state_of(position)
         text = "/".join(str(state).replace("\t", " ").splitlines())
         legal = " ".join(map(state.move_name, state.legal_moves))
         return "\t".join([COLORS[state.player], text, legal, " ".join(clocks)])
 
-    def exec_move(self, rules: "Rules", position: Any, line: str) -> str | None:
+    def exec_move(self, position: Any, line: str) -> str | None:
         """The move that a program's line begins with, or None if the line is not an answer."""
         word = next(iter(line.split()), "")
-        return None if rules.state_of(position).move_named(word) is None else word
+        return None if self.rules.state_of(position).move_named(word) is None else word
+
+    def color_to_move(self, position: Any) -> Color:
+        return COLORS[position.player]
+
+    def listed(self, moves: Sequence[int]) -> list[Any]:
+        """Moves as agents are given them."""
+        return list(moves)
+
+    def read_move(self, answer: Any, position: Any) -> int:
+        """Raises `ValueError` or `TypeError` for what is no move at all. Whether it is legal is not decided here."""
+        move = self.rules.state_of(position).move_named(answer) if isinstance(answer, str) else index(answer)
+        if move is None or isinstance(answer, bool) or move not in MOVE_RANGE:
+            raise ValueError(f"{answer!r} is not a move")
+        return int(move)
+
+    def read_line(self, line: Iterable[Any], position: Any) -> list[int]:
+        """A line of play that an agent expects, as far as it is legal."""
+        state, moves = self.rules.state_of(position), []
+        for answer in line:
+            move = state.move_named(answer) if isinstance(answer, str) else index(answer)
+            if move is None or move not in state.legal_moves:
+                break
+            moves.append(int(move))
+            state = state.play(move)
+        return moves

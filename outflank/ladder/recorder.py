@@ -2,6 +2,7 @@
 
 from collections import deque
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from outflank.event.entrants import active
 from outflank.event.formats import format_of
@@ -21,6 +22,9 @@ from outflank.stats.elo import win_rate
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, first_agents_half_points
 from outflank.store.writer import Writer
+
+if TYPE_CHECKING:
+    from outflank.stats.ratings import Ratings
 
 
 class Recorder:
@@ -42,10 +46,10 @@ class Recorder:
         self._tables: tuple[list[StandingRow], list[list[float | None]]] = ([], [])
         self._path, self._was_blocked = event.database.path, False
         self._history: History | None = None
+        self._ratings: Ratings | None = None
         self._rounds: list[RoundPairing] = []
-        pairing_format = format_of(settings.format)
-        self._by_rounds = pairing_format if isinstance(pairing_format, ByRounds) else None
-        self.writer = Writer(event, self._read_history if self._by_rounds else None)
+        self._format = format_of(settings.format)
+        self.writer = Writer(event, self._rank if self._player_count > 1 else None)
 
     def follow(self, entrants: list[Entrant]) -> None:
         """From now on these are the entrants."""
@@ -57,8 +61,17 @@ class Recorder:
             self._public = public_entrants(self._entrants, self._game)
         return self._public
 
-    def _read_history(self, event: StoredEvent) -> None:
-        self._history = History.of(event)
+    def _rank(self, event: StoredEvent) -> None:
+        """In the writer's thread, and only while someone watches."""
+        from outflank.stats.ratings import (
+            fit_ratings,
+        )  # an event without monitors starts sooner without NumPy
+
+        self._ratings = fit_ratings(
+            len(event.entrants()), event.games.samples(), is_adaptive=self._format.pairs_by_rating
+        )
+        if isinstance(self._format, ByRounds):
+            self._history = History.of(event)
 
     def check_storage(self, console: Console) -> None:
         """Raise if games cannot be stored, and say so if they must wait."""
@@ -107,9 +120,7 @@ class Recorder:
             if self._player_count == 1:
                 self._tables = (_by_mean_score(self._shown(), totals), [])
             else:
-                self._tables = _tables(self._shown(), totals, self._history, self._by_rounds)
-            if self._history and self._by_rounds:
-                self._rounds = self._by_rounds.rounds(self._history, self._shown())
+                self._make_tables(totals)
         progress = None
         if test := self._test:
             sprt = test.sprt
@@ -120,8 +131,25 @@ class Recorder:
         )
         if self._rounds:
             status.rounds = self._rounds[-limits.PAIRINGS_SHOWN :]
-            status.is_knockout = format_of(self._settings.format).has_bracket
+            status.is_knockout = self._format.has_bracket
         return status
+
+    def _make_tables(self, totals: list[Totals]) -> None:
+        """The standings, in the order of the report, the crosstable of their top, and any rounds."""
+        entrants, met, own = self._shown(), head_to_head(totals), tallies(totals)
+        rows = {
+            e.number: StandingRow(e.name, own[e.number].wins, own[e.number].draws, own[e.number].losses)
+            for e in active(entrants)
+        }
+        order = self._ratings.best_first(rows) if self._ratings else list(rows)
+        if (history := self._history) and isinstance(self._format, ByRounds):
+            points = self._format.ranking(history, entrants, order)
+            order, self._rounds = list(points), self._format.rounds(history, entrants)
+            for number in order:
+                rows[number].points = points[number]
+        top = order[: limits.CROSSTABLE_SHOWN]
+        crosstable = [[win_rate(*met[a, b]) if (a, b) in met else None for b in top] for a in top]
+        self._tables = [rows[number] for number in order[: limits.STANDINGS_SHOWN]], crosstable
 
 
 def held_by_another(path: Path) -> str:
@@ -135,24 +163,3 @@ def _by_mean_score(entrants: list[Entrant], totals: list[Totals]) -> list[Standi
     scores = {number: (own.games, own.score / own.games) for number, own in tallies(totals).items()}
     order = by_mean_score([entrant.number for entrant in active(entrants)], totals)[: limits.STANDINGS_SHOWN]
     return [StandingRow(entrants[number].name, 0, 0, 0, scores.get(number, (0, 0.0))) for number in order]
-
-
-def _tables(
-    entrants: list[Entrant], totals: list[Totals], history: History | None, by_rounds: ByRounds | None
-) -> tuple[list[StandingRow], list[list[float | None]]]:
-    """Standings by score, or by points if there are rounds, and the crosstable of their top."""
-    met, own = head_to_head(totals), tallies(totals)
-    rows = {
-        e.number: StandingRow(e.name, own[e.number].wins, own[e.number].draws, own[e.number].losses)
-        for e in active(entrants)
-    }
-
-    order = sorted(rows, key=lambda n: -win_rate(rows[n].wins, rows[n].draws, rows[n].losses))
-    if history and by_rounds:
-        points = by_rounds.ranking(history, entrants, order)
-        order = list(points)
-        for number in order:
-            rows[number].points = points[number]
-    top = order[: limits.CROSSTABLE_SHOWN]
-    crosstable = [[win_rate(*met[a, b]) if (a, b) in met else None for b in top] for a in top]
-    return [rows[number] for number in order[: limits.STANDINGS_SHOWN]], crosstable

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw, structs
 
 from outflank.games.look import shape_problem
-from outflank.games.wire import Count, Row, Wire
+from outflank.games.wire import Count, Row, TurnRow, Wire
 from outflank.protocol import limits
 from outflank.protocol.messages import (
     Batch,
@@ -38,7 +38,6 @@ _NIL = Raw(b"\xc0")
 _THINKING_FIELDS = {field.name: msgspec.msgpack.Decoder(field.type) for field in structs.fields(Thinking)}
 _ITEMS, _TEXT = msgspec.msgpack.Decoder(list[Raw]), msgspec.msgpack.Decoder(str)
 _to_server = msgspec.msgpack.Decoder(ToServer)
-_ANY_GAME = Wire()
 _ALL_SQUARES = bytes(range(64))
 
 encode = msgspec.msgpack.Encoder().encode
@@ -71,16 +70,16 @@ def decoder_from_server(row_type: Any) -> msgspec.msgpack.Decoder[Any]:
     return msgspec.msgpack.Decoder(others | Turns[row_type])
 
 
-def decode_from_server(data: Any, wire: Wire = _ANY_GAME) -> FromServer:
+def decode_from_server(data: Any, wire: Wire | None = None) -> FromServer:
     """Also checks what annotations cannot say. `wire` is that of the game that an agent plays."""
     try:
-        message: FromServer = decoder_from_server(wire.row_type).decode(data)
+        message: FromServer = decoder_from_server(wire.row_type if wire else TurnRow).decode(data)
     except _DECODING_ERRORS as error:
         raise _unreadable(error) from None
     problem = None
-    if isinstance(message, Turns):
+    if wire and isinstance(message, Turns):
         problem = wire.problem_with(message.turns)
-    elif isinstance(message, End) and not all(wire.are_moves(game.moves) for game in message.games):
+    elif wire and isinstance(message, End) and not all(wire.are_moves(game.moves) for game in message.games):
         problem = "a list of moves holds a number that is not a move"
     elif isinstance(message, Update):
         boards = (*message.boards, *(result.board for result in message.results))

@@ -44,7 +44,7 @@ class Connection:
         self.address = endpoint.removeprefix("tcp://")
         self._endpoint, self._hello, self._keys = endpoint, hello, keys
         self.patience, self._notify = patience, notify
-        self._wire = wire or Wire()
+        self._wire = wire
         self._context: Context = zmq.Context()
         self._socket: Socket = client_socket(self._context, endpoint, keys)
         self._events = ConnectionEvents(self._socket)

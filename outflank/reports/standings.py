@@ -62,7 +62,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         samples = event.games.samples()
         _add_totals(standings, totals)
         ratings = _add_estimates(standings, samples, anchor or settings.anchor, settings)
-        ranked = _by_rating(standings)
+        ranked = {number: standings[number] for number in ratings.best_first(standings)}
         if isinstance(pairing_format, ByRounds):
             history = History.of(event)
             ranked = _by_rounds(ranked, entrants, history, pairing_format)
@@ -200,12 +200,6 @@ def _add_superiority(ranked: dict[int, Standing], ratings: Ratings, match: Match
             standing.los = match.los if match.agent == standing.name else 1 - match.los
         elif ranked[following].rank:
             standing.los = ratings.superiority(number, following)
-
-
-def _by_rating(standings: dict[int, Standing]) -> dict[int, Standing]:
-    """Rounding keeps equal records in entry order."""
-    order = sorted(standings, key=lambda n: (not standings[n].games, -round(standings[n].elo or 0, 6)))
-    return {number: standings[number] for number in order}
 
 
 def _by_rounds(

@@ -84,7 +84,7 @@ class Referee:
         sides = tuple(Side(seat, COLORS[at], seat.time_control.base) for at, seat in enumerate(seats))
         if len(sides) == 2:
             sides[0].opponent, sides[1].opponent = sides[1], sides[0]
-        moves = self.rules.new_history(scheduled.opening)
+        moves = self.rules.wire.new_history(scheduled.opening)
         game = LiveGame(next(self._ids), scheduled, sides, scheduled.state, moves)
         game.is_timed = any(seat.time_control.is_timed for seat in seats)
         self.games[game.id] = game

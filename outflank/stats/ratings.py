@@ -42,6 +42,11 @@ class Ratings(list[Rating | None]):
         self._covariance = covariance
         self._group_of = {agent: number for number, group in enumerate(groups(samples)) for agent in group}
 
+    def best_first(self, agents: Iterable[int]) -> list[int]:
+        """The ranking against opponents. Those without games come last, and equal ratings keep the order given."""
+        elos = {agent: round(rating.elo, 6) for agent, rating in enumerate(self) if rating}
+        return sorted(agents, key=lambda agent: -elos.get(agent, -math.inf))
+
     def superiority(self, agent: int, other: int) -> float | None:
         """The likelihood that `agent` is the stronger; None unless games link the two."""
         one, two = self[agent], self[other]

@@ -16,7 +16,7 @@ from tests.support import RANDOM_BOT, by_name, ladder, outflank, write
     ("bot.py:depth=3,x=y", "bot", "file", {"depth": "3", "x": "y"}),
     ("exec:python3 engine.py --level=3", "engine", "exec", {}),
     ("nboard,depth=4:edax -nboard", "edax", "nboard", {"depth": "4"}),
-    ("remote:open_event", "open_event", "remote", {}),
+    ("remote:club", "club", "remote", {}),
 ])  # fmt: skip
 def test_specs(text, name, kind, options):
     write("bot.py", RANDOM_BOT)

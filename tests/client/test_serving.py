@@ -138,7 +138,7 @@ def http(*arguments):
 @needs_module("uvicorn")
 def test_http(first):
     ending = random_game(1, 50).position
-    with http(first, "--allow-origin", "https://open_event.example", "--move-time", 20) as get:
+    with http(first, "--allow-origin", "https://club.example", "--move-time", 20) as get:
         boards = (START, MUST_PASS, Game(moves=SHORTEST_GAME).position)
         assert [get("/move", board)[:2] for board in boards] == [(200, "d3"), (200, "pass"), (200, "end")]
         assert get("/move", "XO")[:2] == (
@@ -149,8 +149,8 @@ def test_http(first):
         scores = {entry["move"]: entry["score"] for entry in json.loads(get("/analyze", ending)[1])["moves"]}
         assert scores == outflank_json("solve", write("one.obf", f"{ending};"), "--all-moves")[0]["moves"]
         assert (
-            get("/move", START, Origin="https://open_event.example")[2]["Access-Control-Allow-Origin"]
-            == "https://open_event.example"
+            get("/move", START, Origin="https://club.example")[2]["Access-Control-Allow-Origin"]
+            == "https://club.example"
         )
         assert (
             get("/move", START, Origin="https://other.example")[0],

@@ -148,14 +148,14 @@ def test_the_sprts_verdict_is_the_exit_code(agents, cap, code, result):
 
 @pytest.mark.slow
 def test_a_standing_ladder_plays_only_what_is_new():
-    write("open_event/one.py", RANDOM_BOT)
-    ladder("open_event", "greedy", "random", "--games", 2)
+    write("club/one.py", RANDOM_BOT)
+    ladder("club", "greedy", "random", "--games", 2)
     before = outline()
     outflank("withdraw", "random")
-    write("open_event/two.py", RANDOM_BOT)
-    assert outflank_json("add", "open_event")["games"] == 6 + 4
-    write("open_event/one.py", f"{RANDOM_BOT}# improved\n")
-    standings = by_name(outflank_json("add", "open_event"))
+    write("club/two.py", RANDOM_BOT)
+    assert outflank_json("add", "club")["games"] == 6 + 4
+    write("club/one.py", f"{RANDOM_BOT}# improved\n")
+    standings = by_name(outflank_json("add", "club"))
     assert outline()[:6] == before
     assert {name: (s["games"], s["status"]) for name, s in standings.items()} == {
         "one": (6, "withdrawn"), "one-v2": (4, "active"), "two": (6, "active"), "greedy": (8, "active"),

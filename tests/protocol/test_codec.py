@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from outflank.games.reversi.wire import ReversiTurnRow, ReversiWire
+from outflank.games.registry import default_rules
+from outflank.games.reversi.wire import ReversiTurnRow
 from outflank.protocol import limits, zmtp
 from outflank.protocol.codec import ProtocolError, decode_from_server, decode_to_server, encode
 from outflank.protocol.messages import Fault, Hello, Moves, Ready, Reply, Turns
@@ -22,7 +23,7 @@ TURNS = Turns([ReversiTurnRow(1, 0, 1 << 63, 2, 4, b"\x25", 1.0)])
 
 def test_messages_survive_the_wire():
     assert [decode_to_server(encode(message)) for message in TO_SERVER] == TO_SERVER
-    assert decode_from_server(encode(TURNS), ReversiWire()) == TURNS
+    assert decode_from_server(encode(TURNS), default_rules().wire) == TURNS
 
 
 def test_the_wire_is_plain_msgpack_that_may_grow():
@@ -78,7 +79,11 @@ def test_a_bad_text_does_not_cost_a_resignation():
 @given(st.sampled_from([*TO_SERVER, TURNS]), st.integers(0, 60), st.integers(0, 3), st.binary(max_size=4))
 def test_a_mutated_message_is_refused_or_valid(message, at, dropped, added):
     data = encode(message)
-    for decode in (decode_to_server, decode_from_server, partial(decode_from_server, wire=ReversiWire())):
+    for decode in (
+        decode_to_server,
+        decode_from_server,
+        partial(decode_from_server, wire=default_rules().wire),
+    ):
         try:
             decoded = decode(data[:at] + added + data[at + dropped :])
         except ProtocolError:

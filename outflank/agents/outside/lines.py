@@ -28,7 +28,7 @@ class LineEngine(Adapter):
             state = state.play(state.legal_moves[0])
         self._trial = rules.position_of(state)
         # The protocol has no greeting, so a trial position keeps the program's loading off its clock.
-        super().__init__(words, rules.wire.exec_request(rules, self._trial, []))
+        super().__init__(words, rules.wire.exec_request(self._trial, []))
 
     def greet(self) -> None:
         # It has read its input, so it has started. Whatever goes wrong from here on costs it games.
@@ -47,7 +47,7 @@ class LineEngine(Adapter):
             if (stale := self.engine.read(0)) is None:
                 break
             log(stale)
-        self.engine.send(self._rules.wire.exec_request(self._rules, turn.position, _clocks(turn)))
+        self.engine.send(self._rules.wire.exec_request(turn.position, _clocks(turn)))
         line = self._reply(self.engine.next_line(), turn.position, patience)
         if (move := self._move_in(line, turn.position)) is None:
             return line
@@ -57,7 +57,7 @@ class LineEngine(Adapter):
         return Choice(move, **remarks) if remarks else move
 
     def _move_in(self, line: str, position: Any) -> str | None:
-        return self._rules.wire.exec_move(self._rules, position, line)
+        return self._rules.wire.exec_move(position, line)
 
     def _reply(self, line: str, position: Any, patience: float) -> str:
         """Other lines go to the log. If the program then falls idle, the last of them was its answer."""

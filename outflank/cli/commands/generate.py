@@ -68,7 +68,7 @@ def _go_move(name: str) -> int:
     if name in GO.move_names:
         return GO.move_names.index(name)
     try:
-        return GO.rules.read_move(name, GO.rules.start)
+        return GO.rules.wire.read_move(name, GO.rules.start)
     except ValueError:
         raise OutflankError(
             f"the opening's {shorten(name, 20)!r} is not a point, such as Q16 or pd"

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import msgspec
 
+from outflank.agents import python_files
 from outflank.agents.outside.command import command_words
-from outflank.event.submissions import programs, python_agents, samples
+from outflank.agents.python_files import PythonFile
+from outflank.event.submissions import programs, samples
 from outflank.event.submissions.programs import Recipe
-from outflank.event.submissions.python_agents import PythonFile
 from outflank.event.submissions.samples import INSTRUCTIONS
 from outflank.event.submissions.unpacking import SubmissionError
 from outflank.support.decoding import read_toml
@@ -36,20 +37,20 @@ def files_under(root: Path) -> list[Path]:
     return sorted(paths, key=lambda path: (len(path.parts), path))
 
 
-def python_files(root: Path, paths: list[Path]) -> list[PythonFile]:
-    return [python_agents.read_python(root, path) for path in paths if path.suffix.lower() == ".py"]
+def read_python_files(root: Path, paths: list[Path]) -> list[PythonFile]:
+    return [python_files.read_python(root, path) for path in paths if path.suffix.lower() == ".py"]
 
 
 def find_recipe(root: Path) -> Recipe:
     """Raises `SubmissionError` unless there is exactly one way to run it."""
     paths = files_under(root)
-    python = python_files(root, paths)
+    python = read_python_files(root, paths)
     if instructions := next(filter(is_instructions, paths), None):
         return _as_instructed(root, instructions, paths, python)
-    agents = python_agents.defining_agents(python)
+    agents = python_files.defining_agents(python)
     # A lone file is the agent whatever it is called, as a student may be named Test or Train.
-    serious = [file for file in agents if len(paths) == 1 or not python_agents.is_test_or_script(file.path)]
-    recipes = [Recipe(file.path, Path(), file.path) for file in python_agents.without_helpers(serious)]
+    serious = [file for file in agents if len(paths) == 1 or not python_files.is_test_or_script(file.path)]
+    recipes = [Recipe(file.path, Path(), file.path) for file in python_files.without_helpers(serious)]
     recipes = _with_programs(recipes, root, paths)
     recipes = _without_copies(
         root, [r for r in recipes if not samples.in_a_folder_of_samples(r.source)] or recipes
@@ -103,7 +104,7 @@ def several_agents(sources: list[Path]) -> SubmissionError:
 
 
 def _python_recipe(root: Path, agent: Path, python: list[PythonFile]) -> Recipe:
-    return Recipe(agent, python_agents.working_folder(root, agent, python), agent)
+    return Recipe(agent, python_files.working_folder(root, agent, python), agent)
 
 
 def _with_programs(python_recipes: list[Recipe], root: Path, paths: list[Path]) -> list[Recipe]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from outflank.agents.python_files import USUAL_NAMES
 from outflank.agents.spec import Spec, Submission, as_name
 from outflank.event.submissions import programs
 from outflank.event.submissions.file_store import FileStore, listing_of
@@ -17,12 +18,11 @@ from outflank.event.submissions.finding import (
     files_under,
     find_recipe,
     is_instructions,
-    python_files,
+    read_python_files,
     several_agents,
 )
 from outflank.event.submissions.owners import HandIn, owners_among, plain_name
 from outflank.event.submissions.programs import Recipe
-from outflank.event.submissions.python_agents import USUAL_NAMES
 from outflank.event.submissions.unpacking import (
     FOR_A_SUBMISSION,
     Limits,
@@ -147,7 +147,7 @@ def _inside_wrappers(root: Path) -> Path:
     named: set[str] | None = None
     while len(entries := list(root.iterdir())) == 1 and (inner := entries[0]).is_dir():
         if named is None:
-            python = python_files(root, files_under(root))
+            python = read_python_files(root, files_under(root))
             named = {package for file in python for package in file.packages}
             named |= {
                 text.removeprefix("./").partition("/")[0] for f in python for text in f.texts if "/" in text
@@ -218,7 +218,7 @@ def is_one_project(folder: Path, store: FileStore) -> bool:
         if plain_name(own).lower() in {*USUAL_NAMES, "makefile", "outflank"}:
             return True
         if recipe.agent:
-            (agent,) = python_files(root, [recipe.agent])
+            (agent,) = read_python_files(root, [recipe.agent])
             words = agent.imports | {Path(part).stem for text in agent.texts for part in text.split("/")}
         else:
             words = set(re.findall(r"\w+", programs.code_in(root / recipe.source).decode(errors="replace")))

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from outflank.event.submissions.python_agents import is_test_or_script
+from outflank.agents.python_files import is_test_or_script
 from outflank.support import system
 from outflank.support.decoding import decode
 

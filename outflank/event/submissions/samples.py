@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeAlias
 
-from outflank.event.submissions import programs, python_agents
-from outflank.event.submissions.python_agents import USUAL_NAMES, PythonFile, words_in
+from outflank.agents import python_files
+from outflank.agents.python_files import USUAL_NAMES, PythonFile, words_in
+from outflank.event.submissions import programs
 
 INSTRUCTIONS = "outflank.toml"
 
@@ -82,7 +83,7 @@ class Rivals:
 
     def __init__(self, root: Path, agent: Path, paths: list[Path], python: list[PythonFile]) -> None:
         own = next((file for file in python if file.path == agent), PythonFile(agent))
-        used, defining = _imported_by(own, python), set(python_agents.defining_agents(python))
+        used, defining = _imported_by(own, python), set(python_files.defining_agents(python))
         # What imports the agent is a script that tries it out, unless it is named like the student's own work.
         others = [
             file
@@ -92,9 +93,7 @@ class Rivals:
             and (own.module not in file.imports or (is_like_a_sample(agent) and _may_be_own_work(file)))
         ]
         self._passed_over = [file for file in others if file in defining]
-        self._broken = [
-            f for f in others if f not in defining and not python_agents.is_test_or_script(f.path)
-        ]
+        self._broken = [f for f in others if f not in defining and not python_files.is_test_or_script(f.path)]
         self._wrong = [(path, why) for path, why in wrong_files(paths) if not is_like_a_sample(path)]
         self._wrong += [
             (path, "has no extension; end its name in .py, .c or .java")

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from outflank.agents.outside.command import find_program
+from outflank.agents.python_files import USUAL_NAMES, is_test_or_script
 from outflank.agents.spec import Spec, Submission
 from outflank.event.settings import Settings
 from outflank.event.submissions.file_store import FileStore
 from outflank.event.submissions.programs import C_COMPILER, CPP_COMPILER
-from outflank.event.submissions.python_agents import USUAL_NAMES, is_test_or_script
 from outflank.execution.processes import logs
 from outflank.execution.processes.build_step import SANDBOXED
 from outflank.execution.processes.machine import check_room

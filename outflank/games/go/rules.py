@@ -28,22 +28,29 @@ class _GameCopy(GameCopy):
 
 class _Wire(Wire):
     copy_type = _GameCopy
+    move_noun = "a point such as D4, or pass"
 
-    def exec_move(self, rules: Rules, position: GoState, line: str) -> str | None:
+    def exec_move(self, position: GoState, line: str) -> str | None:
         """A point that is taken is an answer too, and so is refused at once."""
         word = next(iter(line.split()), "")
         return word if word.lower() in board_of(position.size).moves_by_name else None
+
+    def read_move(self, answer: Any, position: GoState) -> int:
+        if not isinstance(answer, str):
+            return super().read_move(answer, position)
+        if (move := board_of(position.size).moves_by_name.get(answer.strip().lower())) is None:
+            raise ValueError(f"{answer!r} is not a move")
+        return move
 
 
 class Go(Rules):
     """Agents get a `GoState`. A set-up is its rows from the top, joined by slashes, and then X or O to move."""
 
-    move_noun = "a point such as D4, or pass"
     margin_unit = "points"
     margin_note = "The numbers beside the names are captures. The margin is by area, with komi."
     has_set_ups = True
     is_counted_by_agreement = True
-    wire = _Wire()
+    wire_type = _Wire
 
     def __init__(self, spec: RulesSpec, size: int = DEFAULT_SIZE, komi: float = DEFAULT_KOMI) -> None:
         super().__init__(spec)
@@ -86,13 +93,6 @@ class Go(Rules):
 
     def plain_set_up(self, text: str) -> str:
         return set_up_text(self.set_up(text))
-
-    def read_move(self, answer: Any, position: GoState) -> int:
-        if not isinstance(answer, str):
-            return super().read_move(answer, position)
-        if (move := self.board.moves_by_name.get(answer.strip().lower())) is None:
-            raise ValueError(f"{answer!r} is not a move")
-        return move
 
     def illegal_move_name(self, move: int) -> str:
         return self.board.names[move] if 0 <= move <= self.board.pass_move else str(move)

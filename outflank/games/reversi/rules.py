@@ -1,6 +1,6 @@
 """Reversi behind the game interface."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -10,7 +10,7 @@ from outflank.games.checked_state import CheckedState
 from outflank.games.reversi import symmetry
 from outflank.games.reversi.game import Game, squares_of, transcript
 from outflank.games.reversi.position import START, Position
-from outflank.games.reversi.square import NAMES, SQUARES, Square
+from outflank.games.reversi.square import NAMES
 from outflank.games.reversi.state import ReversiState, advance
 from outflank.games.reversi.wire import ReversiWire
 from outflank.games.rules import Moves, Rules
@@ -23,16 +23,13 @@ SHIPPED_OPENINGS = DATA / "openings.txt"
 class Reversi(Rules):
     """Agents get a `Position` and `Square`s. Games that are rotations or reflections count as the same."""
 
-    move_type = Square
-    move_noun = "a square"
     margin_unit = "discs"
     margin_note = "Empty squares count for the winner."
     has_forced_passes = True
     has_set_ups = True
     forfeit_margin = 64
-    new_history = bytearray
     pack_moves = bytes
-    wire = ReversiWire()
+    wire_type = ReversiWire
 
     def new_start(self) -> ReversiState:
         return ReversiState.of(START)
@@ -54,18 +51,6 @@ class Reversi(Rules):
 
     def state_of(self, position: Position) -> ReversiState:
         return ReversiState.of(position)
-
-    def color_to_move(self, position: Position) -> Color:
-        return position.to_move
-
-    def listed(self, moves: Moves) -> list[Square]:
-        return [SQUARES[move] for move in moves]
-
-    def read_move(self, answer: Any, position: Position) -> int:
-        return int(Square(answer))
-
-    def read_line(self, line: Iterable[Any], position: Position) -> list[int]:
-        return [int(Square(move)) for move in line]
 
     def transcript(self, moves: Moves) -> str:
         return transcript(moves)

@@ -1,7 +1,7 @@
 """Reversi in messages: bitboards, and squares as bytes. These bytes are those of the first release."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from msgspec import Meta
@@ -9,7 +9,7 @@ from msgspec import Meta
 from outflank.games.checked_state import CheckedState
 from outflank.games.look import Look
 from outflank.games.reversi.position import START, Position
-from outflank.games.reversi.square import squares_in
+from outflank.games.reversi.square import SQUARES, Square, squares_in
 from outflank.games.reversi.state import ReversiState
 from outflank.games.terms import Color
 from outflank.games.wire import Bitboards, Count, GameCopy, Row, Seconds, Wire
@@ -54,6 +54,9 @@ class ReversiWire(Wire):
 
     row_type = ReversiTurnRow
     copy_type = _ReversiCopy
+    move_type = Square
+    move_noun = "a square"
+    new_history = bytearray
 
     def start_text(self, set_up: str | None) -> str:
         return set_up or _START_TEXT
@@ -80,8 +83,20 @@ class ReversiWire(Wire):
         last = bitboards.moves[-1] if bitboards.moves else None
         return ReversiState(*bitboards.discs, 0, 0, last, bitboards.flipped).look
 
-    def exec_request(self, rules: "Rules", position: Any, clocks: list[str]) -> str:
+    def exec_request(self, position: Any, clocks: list[str]) -> str:
         return " ".join([str(position), *clocks])
 
-    def exec_move(self, rules: "Rules", position: Any, line: str) -> str | None:
+    def exec_move(self, position: Any, line: str) -> str | None:
         return line[:2] if _MOVE.match(line) else None
+
+    def color_to_move(self, position: Position) -> Color:
+        return position.to_move
+
+    def listed(self, moves: Sequence[int]) -> list[Square]:
+        return [SQUARES[move] for move in moves]
+
+    def read_move(self, answer: Any, position: Position) -> int:
+        return int(Square(answer))
+
+    def read_line(self, line: Iterable[Any], position: Position) -> list[int]:
+        return [int(Square(move)) for move in line]

@@ -22,25 +22,35 @@ _AS_GIVEN = (*DIRECTIONS, *range(FIRST_NEW_TILE, len(MOVE_NAMES)))
 
 
 class _Wire(Wire):
+    move_type = Direction
+    move_noun = "up, left, right or down"
+
     def are_moves(self, numbers: Sequence[int]) -> bool:
         return not numbers or 0 <= min(numbers) <= max(numbers) < len(MOVE_NAMES)
 
-    def exec_move(self, rules: Rules, position: Any, line: str) -> str | None:
+    def exec_move(self, position: Any, line: str) -> str | None:
         """A slide that moves nothing is an answer too, and so is refused at once."""
         word = next(iter(line.split()), "")
         return word if move_called(word) in DIRECTIONS else None
+
+    def listed(self, moves: Moves) -> list[Any]:
+        return [_AS_GIVEN[move] for move in moves]
+
+    def read_move(self, answer: Any, position: Position) -> int:
+        number = move_called(answer) if isinstance(answer, str) else super().read_move(answer, position)
+        if number is None or number not in DIRECTIONS:
+            raise ValueError(f"{answer!r} is not a slide")
+        return int(number)
 
 
 class Twenty48(Rules):
     """Agents get a `Position` and `Direction`s. A game may start from a given board, with a score of 0."""
 
-    move_type = Direction
-    move_noun = "up, left, right or down"
     has_set_ups = score_only_grows = True
     tiles = TILES
     chance_type = Chance
     pack_moves = bytes
-    wire = _Wire()
+    wire_type = _Wire
 
     def new_start(self) -> Position:
         return START
@@ -57,15 +67,6 @@ class Twenty48(Rules):
 
     def movers(self, set_up: str | None, moves: Moves) -> dict[int, int]:
         return {ply: 0 for ply, move in enumerate(moves) if move < FIRST_NEW_TILE}
-
-    def listed(self, moves: Moves) -> list[Any]:
-        return [_AS_GIVEN[move] for move in moves]
-
-    def read_move(self, answer: Any, position: Position) -> int:
-        number = move_called(answer) if isinstance(answer, str) else super().read_move(answer, position)
-        if number is None or number not in DIRECTIONS:
-            raise ValueError(f"{answer!r} is not a slide")
-        return int(number)
 
     def illegal_move_name(self, move: int) -> str:
         return MOVE_NAMES[move] if move in DIRECTIONS else str(move)

@@ -10,12 +10,12 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeAlias
 
+from outflank.agents.interface import FUNCTIONS
 from outflank.support.decoding import read_text
 
 # A larger file is mostly weights, and its syntax tree would take far more memory than it does.
 _MOST_PARSED_BYTES = 300_000
 _MOST_READ_BYTES = 20 << 20
-_FUNCTIONS = ("choose", "choose_many")
 _CHOOSE = re.compile(r"^def +choose(_many)?\b", re.MULTILINE)
 _AGENT_CLASS = re.compile(r"^class +\w+ *\([\w.]*Agent\b", re.MULTILINE)
 _IMPORT = re.compile(r"^[ \t]*(?:from|import) +(.{1,200})", re.MULTILINE)
@@ -117,14 +117,14 @@ def _take_in(tree: ast.Module, file: PythonFile) -> None:
     for node in statements:
         if isinstance(node, ast.ClassDef):
             file.bases[node.name] = {found for base in node.bases for found in definitions(base)}
-        elif isinstance(node, ast.FunctionDef) and node.name in _FUNCTIONS:
+        elif isinstance(node, ast.FunctionDef) and node.name in FUNCTIONS:
             needed = len(node.args.posonlyargs) + len(node.args.args) - len(node.args.defaults)
             file.has_choose, file.has_odd_choose = True, needed > 1
         elif isinstance(node, ast.FunctionDef) and _is_nearly_choose(node):
             file.misspelt_choose = node.name
         elif isinstance(node, ast.Assign):
             file.has_choose |= any(
-                isinstance(name, ast.Name) and name.id in _FUNCTIONS for name in node.targets
+                isinstance(name, ast.Name) and name.id in FUNCTIONS for name in node.targets
             )
         elif isinstance(node, ast.Try) or (isinstance(node, ast.If) and not _is_main_guard(node)):
             statements += [*node.body, *node.orelse]
