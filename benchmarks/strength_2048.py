@@ -1,7 +1,7 @@
 """The 2048 champion's mean score and tile rates, each with its 95% interval."""
 
 from benchmarks.measure import arguments, outflank, run
-from outflank.stats.intervals import score_interval
+from outflank.stats.elo import score_interval
 
 options = arguments(__doc__, tables="small", depth=3, games=500, seed=1)
 study = ("study", "depth", f"champion:tables={options.tables}", "--rules", 2048, "--json")

@@ -14,8 +14,7 @@ from outflank.cli.output import print_json, reader_may_leave, say
 from outflank.event.config import all_specs, read_config
 from outflank.event.formats.fixed import Gauntlet
 from outflank.event.settings import new_settings
-from outflank.execution.console import Console
-from outflank.execution.interrupts import EventInterrupted
+from outflank.execution.console import Console, EventInterrupted
 from outflank.execution.processes.logs import log_folder
 from outflank.games.registry import open_rules
 from outflank.ladder.copies import submissions_in

@@ -8,11 +8,9 @@ from typing import Annotated, TypeAlias
 from typer import Option
 
 from outflank.cli.output import print_json, progress_bar, say
-from outflank.learning.findings import Chart, Findings, HeatMap
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Chart, Findings, HeatMap, Reporter
 from outflank.monitor.graph import plot
-from outflank.support.errors import OutflankError
-from outflank.support.extras import require
+from outflank.support.errors import OutflankError, require
 from outflank.support.files import check_writable
 
 TERMINAL = Reporter(say, progress_bar)

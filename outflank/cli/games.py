@@ -14,9 +14,8 @@ from typer import Argument, Option
 from outflank.cli.output import say
 from outflank.cli.stored_rules import open_event
 from outflank.games.records import files
-from outflank.games.records.notes import Notes
 from outflank.games.records.reading import UnknownFormatError
-from outflank.games.records.record import Record
+from outflank.games.records.record import Notes, Record
 from outflank.games.records.selection import RESULTS, Selection
 from outflank.games.registry import open_rules
 from outflank.games.reversi.records.notation import is_transcript

@@ -14,8 +14,7 @@ from outflank.client.serving.host import Host
 from outflank.games.clock import TimeControl
 from outflank.games.records import files
 from outflank.games.records.files import extension_of, writer_for
-from outflank.games.records.notes import Notes
-from outflank.games.records.record import Record
+from outflank.games.records.record import Notes, Record
 from outflank.games.rules import Moves, Rules
 from outflank.games.terms import COLORS, Color
 from outflank.monitor.human_game import HumanGame

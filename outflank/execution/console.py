@@ -1,18 +1,24 @@
-"""What a running event shows in its own terminal: messages, progress, and perhaps a monitor."""
+"""A running event's own terminal: messages, progress, perhaps a monitor, and Ctrl-C."""
 
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from types import FrameType
+from typing import Any, Self
 
 from outflank.execution.processes.orders import child_environment, python_module
 from outflank.server.server import Server
 from outflank.support import system
 from outflank.support.errors import INTERRUPTED
+from outflank.support.system import STOP_SIGNALS
 from outflank.support.text import plain
 
+_STUCK_SECONDS = 1.0
 _MONITOR_SECONDS = 10.0
 _MOST_WARNINGS = 20
 _ERASE_LINE = "\r\x1b[K"
@@ -117,3 +123,40 @@ class Console:
                 erase = _ERASE_LINE if self._has_open_line else ""
                 print(erase + text, end="", file=sys.stderr, flush=True)
             self._has_open_line = bool(text) and not text.endswith("\n")
+
+
+class EventInterrupted(KeyboardInterrupt):
+    """Its message says how to go on."""
+
+
+class Interrupts:
+    """Inside its `with` block a signal is only noted, and `check` raises it as `KeyboardInterrupt`."""
+
+    def __init__(self) -> None:
+        self._arrived, self._arrived_at = False, 0.0
+        self._previous: dict[signal.Signals, Any] = {}
+
+    def __enter__(self) -> Self:
+        if threading.current_thread() is threading.main_thread():
+            for number in STOP_SIGNALS:
+                # nohup ignores hang-ups on purpose, but a shell ignores Ctrl-C for any background job.
+                if number.name != "SIGHUP" or signal.getsignal(number) is not signal.SIG_IGN:
+                    self._previous[number] = signal.signal(number, self._note)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._previous.items():
+            signal.signal(number, handler)
+
+    def _note(self, number: int, frame: FrameType | None) -> None:
+        if not self._arrived:
+            self._arrived, self._arrived_at = True, time.monotonic()
+        elif time.monotonic() - self._arrived_at > _STUCK_SECONDS:  # as in a game's rules that loop for ever
+            self._arrived = False
+            raise KeyboardInterrupt
+
+    def check(self) -> None:
+        """Raises once for each signal, so that a second one can cut short a wait that follows the first."""
+        if self._arrived:
+            self._arrived = False
+            raise KeyboardInterrupt

@@ -7,8 +7,7 @@ from typing import Protocol
 from outflank.agents.spec import Spec
 from outflank.event.schedule import PendingPairing, Schedule
 from outflank.event.settings import Settings
-from outflank.execution.console import Console
-from outflank.execution.interrupts import Interrupts
+from outflank.execution.console import Console, Interrupts
 from outflank.execution.processes.pool import Failure
 from outflank.games.rules import Rules
 from outflank.protocol.messages import Status

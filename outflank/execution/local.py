@@ -13,11 +13,10 @@ from outflank.event.entrants import is_sandboxed
 from outflank.event.schedule import PendingPairing
 from outflank.event.settings import Settings
 from outflank.event.submissions.file_store import FileStore
-from outflank.execution.console import Console
+from outflank.execution.console import Console, Interrupts
 from outflank.execution.dispatcher import Dispatcher
 from outflank.execution.executor import Executor, ResultSink, server_for, starting_status
 from outflank.execution.incidents import between_games
-from outflank.execution.interrupts import Interrupts
 from outflank.execution.preflight import start_failures
 from outflank.execution.processes.builds import Builder
 from outflank.execution.processes.launcher import Launcher, compile_kernels

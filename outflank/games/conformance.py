@@ -18,7 +18,7 @@ from outflank.games.look import shape_problem
 from outflank.games.random_play import random_move
 from outflank.games.records import jsonl
 from outflank.games.records.files import new_record
-from outflank.games.records.notes import Notes
+from outflank.games.records.record import Notes
 from outflank.games.rules import Rules
 from outflank.games.state import State
 from outflank.games.terms import COLORS

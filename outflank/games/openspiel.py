@@ -10,8 +10,7 @@ from itertools import takewhile
 from typing import Any
 
 from outflank.games.state import State
-from outflank.support.errors import OutflankError, unknown
-from outflank.support.extras import require
+from outflank.support.errors import OutflankError, require, unknown
 from outflank.support.options import convert, in_range
 from outflank.support.text import shorten
 

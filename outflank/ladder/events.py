@@ -26,9 +26,8 @@ from outflank.event.openings import choose_openings
 from outflank.event.progress import games_left, title_of, with_total
 from outflank.event.settings import Settings, changed, check_for_one_player, stored_settings
 from outflank.event.submissions.file_store import FileStore, temporary_store
-from outflank.execution.console import Console
+from outflank.execution.console import Console, EventInterrupted
 from outflank.execution.executor import Executor
-from outflank.execution.interrupts import EventInterrupted
 from outflank.execution.processes.logs import log_folder
 from outflank.games.checked_state import RulesError
 from outflank.games.registry import open_rules
@@ -44,8 +43,8 @@ from outflank.ladder.runner_files import AnotherRunnerError, announced, sole_run
 from outflank.store.damage import DatabaseLostError
 from outflank.store.database import Database, OnBusy, check_usable
 from outflank.store.event import StoredEvent
-from outflank.store.members import Members
 from outflank.store.rows import Entrant
+from outflank.store.uploads import Members
 from outflank.store.writer import BLOCKED_SECONDS
 from outflank.support import system
 from outflank.support.errors import OutflankError, unknown

@@ -17,9 +17,8 @@ from outflank.event.formats.fixed import Open
 from outflank.event.openings import choose_openings
 from outflank.event.schedule import Schedule
 from outflank.event.settings import MATCH_GAMES, Settings, new_settings
-from outflank.execution.console import Console
+from outflank.execution.console import Console, Interrupts
 from outflank.execution.executor import server_for
-from outflank.execution.interrupts import Interrupts
 from outflank.games.registry import open_rules
 from outflank.games.spec import rules_flag
 from outflank.ladder.events import new_event_key, rules_for_new_event

@@ -19,8 +19,7 @@ from outflank.execution.processes.logs import log_folder
 from outflank.games.rules import Rules
 from outflank.protocol.messages import Status
 from outflank.store.rows import Entrant, Opening
-from outflank.support.errors import OutflankError
-from outflank.support.extras import require
+from outflank.support.errors import OutflankError, require
 from outflank.support.text import counted
 
 

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from outflank.event.entrants import active
 from outflank.event.formats import format_of
-from outflank.event.formats.history import History
-from outflank.event.formats.rounds import ByRounds
+from outflank.event.formats.rounds import ByRounds, History
 from outflank.event.progress import sequential_test, title_of
 from outflank.event.public import public_entrants
 from outflank.event.settings import Settings

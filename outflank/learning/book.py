@@ -5,12 +5,12 @@ from itertools import count
 from pathlib import Path
 
 from outflank.agents.reversi.champion.book import Book, Entry
+from outflank.agents.reversi.champion.search.model import shipped_model
 from outflank.agents.reversi.champion.search.searcher import Limits, Searcher
-from outflank.agents.reversi.champion.weights import shipped_model
 from outflank.games.reversi import START, Position
 from outflank.games.reversi.game import after_forced_pass
 from outflank.learning.checkpoints import Checkpoint, command_of
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Reporter
 
 _MEGABYTES = 64
 _SORTING_DEPTH = 6

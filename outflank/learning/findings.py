@@ -1,10 +1,13 @@
-"""What an experiment found, in a form that can be printed, plotted or given as JSON."""
+"""What an experiment says while it runs, and what it found, in a form to print, plot or give as JSON."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from outflank.support.tables import table
+
+Progress: TypeAlias = Callable[[int], None]
 
 
 class Column(NamedTuple):
@@ -76,3 +79,19 @@ class Findings:
 
     def to_dict(self) -> dict[str, Any]:
         return {**self.facts, **{table.key: table.rows for table in self.tables}}
+
+
+@contextmanager
+def _no_bar(description: str, total: int) -> Iterator[Progress]:
+    yield lambda done: None
+
+
+@dataclass(frozen=True)
+class Reporter:
+    """Where a long job sends its messages and its progress. By default both go nowhere.
+
+    `bar(description, total)` is a context manager. It gives a function to call with the amount done so far.
+    """
+
+    say: Callable[[str], None] = lambda text: None
+    bar: Callable[[str, int], AbstractContextManager[Progress]] = _no_bar

@@ -18,10 +18,10 @@ from outflank.agents.reversi.board import (
     play,
     without_first,
 )
-from outflank.agents.reversi.classic.ntuple import NTuple
-from outflank.agents.reversi.classic.ntuple_network import (
+from outflank.agents.reversi.classic.ntuple import (
     READINGS,
     WEIGHTS,
+    NTuple,
     Tables,
     tuple_value,
     weight_index,
@@ -29,8 +29,7 @@ from outflank.agents.reversi.classic.ntuple_network import (
 from outflank.games.reversi import START
 from outflank.kernels.jit import helper, kernel
 from outflank.learning.checkpoints import Checkpoint, command_of
-from outflank.learning.findings import Findings
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Findings, Reporter
 from outflank.learning.self_play import SelfPlay, findings_of
 
 # The reward leans on the margin, which says more about a game than its winner does.

@@ -15,8 +15,7 @@ from outflank.agents.reversi.classic.search import SearchAgent, new_search
 from outflank.games.reversi import START
 from outflank.learning import trials
 from outflank.learning.checkpoints import Checkpoint
-from outflank.learning.findings import Chart, Column, Findings, Table
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Chart, Column, Findings, Reporter, Table
 from outflank.support.errors import OutflankError
 
 _CURVE_POINTS = 10

@@ -9,7 +9,7 @@ from outflank.agents.twenty48.tables.catalog import SETS, Size, Use
 from outflank.agents.twenty48.tables.folder import as_gigabytes
 from outflank.agents.twenty48.tables.lookup import Tables
 from outflank.games.twenty48.board import Tiles
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Reporter
 from outflank.support.errors import OutflankError
 from outflank.support.text import counted, duration
 

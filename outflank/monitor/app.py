@@ -17,7 +17,7 @@ from textual.widgets import ContentSwitcher, Static, Tab, Tabs
 from outflank.monitor import games, tabs
 from outflank.monitor.base import BoardView, LinesView, TerminalApp, footer
 from outflank.monitor.terminal import Terminal
-from outflank.protocol.feed import Gone
+from outflank.protocol.connection import Gone
 from outflank.protocol.messages import Update
 from outflank.support.errors import OutflankError
 from outflank.views import wording

@@ -6,9 +6,7 @@ import time
 from contextlib import suppress
 
 from outflank.monitor.terminal import Terminal, has_screen
-from outflank.protocol import feed
-from outflank.protocol.connection import Connection
-from outflank.protocol.feed import Gone, news
+from outflank.protocol.connection import Connection, Gone, connect_monitor, updates
 from outflank.support.errors import INTERRUPTED, OutflankError
 from outflank.support.text import plain
 from outflank.views import wording
@@ -24,7 +22,7 @@ def watch(connection: Connection, terminal: Terminal, *, ends_with_server: bool 
     from outflank.monitor.app import Monitor  # Textual is slow to import
 
     connection.receive()  # a wrong address is reported before the screen is taken
-    monitor = Monitor(feed.news(connection), terminal, ends_with_server=ends_with_server)
+    monitor = Monitor(updates(connection), terminal, ends_with_server=ends_with_server)
     monitor.show()
     if monitor.failure:
         raise monitor.failure
@@ -36,7 +34,7 @@ def _watch_parent(endpoint: str) -> None:
         signal.signal(number, signal.SIG_IGN)
     with (
         suppress(OutflankError, BrokenPipeError),
-        feed.connect(endpoint, token=sys.stdin.read()) as connection,
+        connect_monitor(endpoint, token=sys.stdin.read()) as connection,
     ):
         try:
             watch(connection, Terminal.of_terminal(), ends_with_server=True)
@@ -50,7 +48,7 @@ def _say(text: str) -> None:
 
 def follow(connection: Connection) -> None:
     title, progress, said, due = "", "", "", 0.0
-    for item in news(connection):
+    for item in updates(connection):
         if isinstance(item, Gone):
             _say(f"{progress}; {item.reason}." if progress else f"{item.reason}.")
             return

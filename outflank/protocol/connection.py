@@ -1,18 +1,30 @@
-"""A client's connection to a server: greeting, refusal, silence and coming back."""
+"""An agent's or a monitor's connection to a server: greeting, refusal, silence and coming back."""
 
 import time
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Self
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import zmq
 
 from outflank.games.wire import Wire
 from outflank.protocol import limits
 from outflank.protocol.codec import ProtocolError, decode_from_server, encode
-from outflank.protocol.messages import FromServer, Hello, Refused, ToServer, Welcome
+from outflank.protocol.messages import (
+    VERSION,
+    Bye,
+    FromServer,
+    Hello,
+    Ping,
+    Refused,
+    ToServer,
+    Update,
+    Welcome,
+)
 from outflank.protocol.sockets import DONTWAIT, ConnectionEvents, Context, Socket, client_socket
 from outflank.support.errors import OutflankError
 
+if TYPE_CHECKING:
+    from outflank.protocol.keys import ClientKeys
 if TYPE_CHECKING:
     from outflank.protocol.keys import ClientKeys
 
@@ -148,3 +160,39 @@ class Connection:
                 if event == zmq.EVENT_CLOSED:
                     return ""
         return ""
+
+
+class Gone(NamedTuple):
+    """Stands among the updates when the server has gone, with the reason."""
+
+    reason: str
+
+
+def connect_monitor(
+    endpoint: str, keys: "ClientKeys | None" = None, token: str = "", wait: float = 0
+) -> Connection:
+    hello = Hello(VERSION, "", "monitor", token=token, any_game=True)
+    return Connection(endpoint, hello, patience=wait, keys=keys)
+
+
+def updates(connection: Connection) -> Iterator[Update | Gone | None]:
+    """Without end, and None after each quiet moment. It picks up a server that comes back."""
+    connection.patience, ping_due, farewell = 0, 0.0, ""
+    while True:
+        try:
+            message = connection.receive()
+        except ServerGoneError:
+            yield Gone(farewell or "the server is gone")
+            time.sleep(_RETRY_SECONDS)
+            continue
+        if time.monotonic() > ping_due:
+            ping_due = time.monotonic() + limits.PING_SECONDS
+            connection.send(Ping())
+        if isinstance(message, Bye):
+            farewell = message.reason
+            yield Gone(farewell)
+        elif isinstance(message, Update):
+            farewell = ""
+            yield message
+        else:
+            yield None

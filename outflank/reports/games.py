@@ -14,7 +14,7 @@ from outflank.execution.processes.logs import log_folder, logs_of
 from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.look import Cell
 from outflank.games.records.files import new_record
-from outflank.games.records.json_thinking import thinking_fields
+from outflank.games.records.jsonl import thinking_fields
 from outflank.games.records.record import MoveDetails, Record
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES

@@ -19,7 +19,7 @@ from outflank.event.entrants import (
 from outflank.event.progress import games_left, title_of
 from outflank.event.settings import Settings, stored_settings
 from outflank.reports.warnings import about_identical
-from outflank.stats.intervals import score_interval
+from outflank.stats.elo import score_interval
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError

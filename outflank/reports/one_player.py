@@ -8,7 +8,7 @@ import numpy as np
 from outflank.event.entrants import spec_of
 from outflank.reports.figures import Difference, Standing
 from outflank.results.totals import Totals, by_mean_score, tallies
-from outflank.stats.intervals import error_of_mean
+from outflank.stats.elo import error_of_mean
 from outflank.store.event import StoredEvent
 
 _MOST_TILES_SHOWN = 8

@@ -7,19 +7,17 @@ from pathlib import Path
 
 from outflank.event.entrants import active, identical_submissions, spec_of
 from outflank.event.formats import format_of, swiss
-from outflank.event.formats.history import History
-from outflank.event.formats.rounds import ByRounds
+from outflank.event.formats.rounds import ByRounds, History
+from outflank.event.openings import Transpositions
 from outflank.event.progress import games_left, sequential_test, title_of
 from outflank.event.settings import OPENING_SETS, Settings, stored_settings
-from outflank.event.transpositions import Transpositions
 from outflank.reports import one_player, warnings
 from outflank.reports.figures import Encounter, Forfeit, LeftOut, Match, Standing, Verdict
 from outflank.reports.results import Results
 from outflank.reports.tuning import add_tuning
 from outflank.results.game import Effort
 from outflank.results.totals import Tally, Totals, head_to_head, tallies
-from outflank.stats.elo import match_figures
-from outflank.stats.intervals import score_interval
+from outflank.stats.elo import match_figures, score_interval
 from outflank.stats.ratings import Ratings, fit_ratings
 from outflank.stats.samples import Samples
 from outflank.store.database import Database

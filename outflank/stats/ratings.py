@@ -10,8 +10,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.stats.elo import ELO_PER_LOGIT, Z95
-from outflank.stats.intervals import PRIOR_WEIGHT
+from outflank.stats.elo import ELO_PER_LOGIT, PRIOR_WEIGHT, Z95
 from outflank.stats.samples import Samples, groups
 
 Bound: TypeAlias = Literal["lower", "upper"]

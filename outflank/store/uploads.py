@@ -1,6 +1,8 @@
-"""What members have uploaded to an event, which is also the queue for checking and entering it."""
+"""The site's members, their tokens and their uploads, which are also the queue for checking and entering."""
 
+import hashlib
 import io
+import secrets
 import shutil
 import time
 from collections.abc import Sequence
@@ -11,7 +13,9 @@ import msgspec
 from outflank.games.finding import Finding
 from outflank.store.damage import decoding
 from outflank.store.database import Database
+from outflank.support.errors import unknown
 
+REVOKED = "its token was revoked before it entered"
 KEPT_CONTENTS = 5
 """For each member, beside the last that entered."""
 
@@ -117,3 +121,41 @@ def last_event_with_uploads(database: Database) -> int | None:
         "SELECT event FROM uploads JOIN events ON events.id = event ORDER BY uploads.id DESC LIMIT 1"
     )
     return rows[0][0] if rows else None
+
+
+class Members:
+    """Invites, recognises and revokes a database's members. Only a token's hash is stored."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def invite(self, name: str) -> str:
+        """Returns a new token, which replaces the member's earlier one."""
+        token = secrets.token_hex(24)
+        with self._database.transaction():
+            self._database.query(
+                "INSERT INTO members VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET token_hash = ?2",
+                *(name, _hashed(token)),
+            )
+        return token
+
+    def revoke(self, name: str) -> None:
+        if name not in self.all():
+            raise unknown("member", name, self.all())
+        with self._database.transaction():
+            self._database.query("UPDATE members SET token_hash = NULL WHERE name = ?", name)
+            refuse_pending(self._database, name, REVOKED)
+
+    def all(self) -> dict[str, bool]:
+        """Each name, and whether its token is valid."""
+        rows = self._database.query("SELECT name, token_hash IS NOT NULL FROM members ORDER BY name")
+        return {name: bool(is_valid) for name, is_valid in rows}
+
+    def owner_of(self, token: str) -> str | None:
+        rows = self._database.query("SELECT name FROM members WHERE token_hash = ?", _hashed(token))
+        return rows[0][0] if rows else None
+
+
+def _hashed(token: str) -> str:
+    """A token has 192 random bits, so it needs neither a salt nor a slow hash."""
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,9 +1,18 @@
 """Errors that reach people as a short message instead of a traceback."""
 
 from collections.abc import Iterable
+from importlib.util import find_spec
 
 from outflank.support.text import suggestion
 
+_MODULES = {
+    "plot": ("matplotlib",),
+    "web": ("starlette", "uvicorn"),
+    "transformer": ("torch", "transformers"),
+    "openspiel": ("pyspiel",),
+    "rl": ("pettingzoo",),
+    "cluster": ("distributed",),
+}
 INTERRUPTED = 130
 """The exit code after Ctrl-C."""
 
@@ -19,3 +28,10 @@ class MachineError(OutflankError):
 def unknown(kind: str, name: str, known: Iterable[str]) -> OutflankError:
     """The error for a misspelt name, with the nearest valid one."""
     return OutflankError(f"unknown {kind} {name!r}. {suggestion(name, known)}")
+
+
+def require(extra: str, purpose: str) -> None:
+    if not all(map(find_spec, _MODULES[extra])):
+        raise OutflankError(
+            f"{purpose} needs the extra '{extra}'. In Outflank's folder: pip install '.[{extra}]'"
+        )

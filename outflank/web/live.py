@@ -12,8 +12,7 @@ import msgspec
 
 from outflank.games.terms import Color
 from outflank.ladder.runner_files import announcements
-from outflank.protocol import feed
-from outflank.protocol.connection import Connection
+from outflank.protocol.connection import Connection, Gone, connect_monitor, updates
 from outflank.support.errors import OutflankError
 from outflank.support.text import plain
 from outflank.views import wording
@@ -97,7 +96,7 @@ class Live:
 
     def _follow(self, key: str, endpoint: str, token: str) -> None:
         view, channel = View(), self.channel(key)
-        with suppress(OutflankError), feed.connect(endpoint, token=token) as connection:
+        with suppress(OutflankError), connect_monitor(endpoint, token=token) as connection:
             connection.receive()
             channel.is_running = True
             try:
@@ -111,8 +110,8 @@ class Live:
     ) -> None:
         """The site's own runner stays connected between uploads, and only takes its announcement back."""
         shown, shown_at = None, 0.0
-        for news in feed.news(connection):
-            if isinstance(news, feed.Gone) or self._closing.is_set():
+        for news in updates(connection):
+            if isinstance(news, Gone) or self._closing.is_set():
                 return
             now = time.monotonic()
             if news:

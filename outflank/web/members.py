@@ -21,8 +21,7 @@ from outflank.ladder.uploads.standing_ladder import StandingLadder
 from outflank.reports import agent_text
 from outflank.reports.agent import AgentReports, Troubles
 from outflank.store.event import EventGoneError, StoredEvent, event_with_key
-from outflank.store.members import Members
-from outflank.store.uploads import Upload, Uploads
+from outflank.store.uploads import Members, Upload, Uploads
 from outflank.support.files import portable_name
 from outflank.web.page_contents import whole_number
 from outflank.web.rendering import Renderer

@@ -20,9 +20,8 @@ from outflank.store.database import Database
 from outflank.web import page_contents
 from outflank.web.live import MOST_VIEWERS, Live
 from outflank.web.page_contents import whole_number
-from outflank.web.refreshed import Reading, SharedAnswers
 from outflank.web.rendering import Renderer
-from outflank.web.snapshots import Snapshot, Snapshots
+from outflank.web.snapshots import Reading, SharedAnswers, Snapshot, Snapshots
 
 EventState: TypeAlias = Literal["running", "counting", "waiting", "idle", "stopped", "finished"]
 Contents: TypeAlias = Callable[[PublicEvent, Snapshot, Mapping[str, str]], dict[str, Any]]

@@ -8,10 +8,9 @@ from outflank.agents.reversi.champion.agent import Champion
 from outflank.agents.reversi.champion.evaluation import DISC, WIPE_OUT, features, network
 from outflank.agents.reversi.champion.search import move_order, probcut
 from outflank.agents.reversi.champion.search.evaluation import evaluate
-from outflank.agents.reversi.champion.search.model import Model
+from outflank.agents.reversi.champion.search.model import SHIPPED_WEIGHTS, Model, load_patterns
 from outflank.agents.reversi.champion.search.searcher import Limits, Searcher
 from outflank.agents.reversi.champion.search.workspace import Workspace
-from outflank.agents.reversi.champion.weights import SHIPPED_WEIGHTS, load_patterns
 from outflank.agents.weights import Weights, save_weights
 from outflank.games.reversi.symmetry import SYMMETRIES
 from tests.support import SHORTEST_GAME, positions_of, random_game

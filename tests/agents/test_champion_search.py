@@ -11,10 +11,10 @@ from outflank import Color, Game, Position
 from outflank.agents.reversi.board import final_margin, first, legal_moves, play, without_first
 from outflank.agents.reversi.champion.search.evaluation import evaluate
 from outflank.agents.reversi.champion.search.last_empties import last_margin
+from outflank.agents.reversi.champion.search.model import load_model, shipped_model
 from outflank.agents.reversi.champion.search.root import search_root
 from outflank.agents.reversi.champion.search.searcher import Limits, Searcher
 from outflank.agents.reversi.champion.search.workspace import Workspace
-from outflank.agents.reversi.champion.weights import load_model, shipped_model
 from outflank.games.reversi import START
 from outflank.games.reversi.symmetry import SYMMETRIES, transformed
 from tests.support import DATA, needs_data, outflank_json, positions_of, published_endings, random_game, write

@@ -6,8 +6,7 @@ import pytest
 
 from outflank import Game, Turn
 from outflank.agents.outside.gtp import clock_of
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import PASS, with_passes
+from outflank.games.reversi.records.record import PASS, GameRecord, with_passes
 from outflank.support import system
 from tests.support import (
     BLACK_MUST_PASS,

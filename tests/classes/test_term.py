@@ -23,8 +23,7 @@ from outflank.ladder.uploads.event import enter_passed, prepare_event
 from outflank.reports.grades import grades_of
 from outflank.store.database import Database
 from outflank.store.event import EventGoneError, StoredEvent, event_with_key
-from outflank.store.members import Members
-from outflank.store.uploads import Uploads
+from outflank.store.uploads import Members, Uploads
 from tests.support import RANDOM_BOT, eventually, game_file, needs_sandbox, started, write
 
 DB, QUIET = Path("outflank.db"), Console(quiet=True)

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from outflank import OutflankError
 from outflank.cli.app import COMMANDS, _app
-from outflank.support import extras
+from outflank.support import errors
 from tests.support import outflank, refusal, write
 
 
@@ -55,9 +55,9 @@ def test_a_mistake_in_the_call_is_named(arguments, cause):
 
 
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
-    monkeypatch.setattr(extras, "find_spec", lambda name: None)
+    monkeypatch.setattr(errors, "find_spec", lambda name: None)
     with pytest.raises(OutflankError, match=r"pip install '\.\[web\]'"):
-        extras.require("web", "--protocol http")
+        errors.require("web", "--protocol http")
 
 
 @pytest.mark.parametrize("module", ["typer", "outflank.ladder.events", "numpy"])

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from outflank.event.formats import swiss
-from outflank.event.formats.history import History, Played
+from outflank.event.formats.rounds import History, Played
 
 
 def meetings_of(players, rounds, seed):

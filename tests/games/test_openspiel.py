@@ -8,7 +8,7 @@ import pytest
 from outflank import OutflankError
 from outflank.games.random_play import random_line
 from outflank.games.records import jsonl
-from outflank.games.records.notes import Notes
+from outflank.games.records.record import Notes
 from outflank.games.registry import open_rules
 from tests.support import EXAMPLES, by_name, ladder, needs_module, outflank_json, refusal, stored_games, write
 

@@ -8,15 +8,14 @@ from outflank.agents.reversi.champion.agent import Champion
 from outflank.agents.reversi.champion.evaluation import DISC
 from outflank.agents.reversi.champion.search import probcut
 from outflank.agents.reversi.champion.search.evaluation import evaluate
-from outflank.agents.reversi.champion.search.model import Model
+from outflank.agents.reversi.champion.search.model import SHIPPED_WEIGHTS, Model, load_patterns, shipped_model
 from outflank.agents.reversi.champion.search.workspace import Workspace
-from outflank.agents.reversi.champion.weights import SHIPPED_WEIGHTS, load_patterns, shipped_model
 from outflank.agents.weights import Weights, save_weights
 from outflank.games.reversi import START, Game
-from outflank.learning.patterns import run, self_play
+from outflank.learning.findings import Reporter
+from outflank.learning.patterns import games, run
 from outflank.learning.patterns.games import Settings, label_games
 from outflank.learning.patterns.learner import Learner
-from outflank.learning.reporting import Reporter
 from tests.support import ROOT, outflank_json, random_game, write
 
 
@@ -26,20 +25,20 @@ def labels_of(script, trace_decay):
     boards, labels = np.zeros((62, 2), np.uint64), np.zeros(62, np.float32)
     start, dice = game.position, np.full(62, 0.5)
     script = np.resize(np.array(script, np.uint8), 62)
-    self_play.label_game(
+    games.label_game(
         space.searches[0], start.mine, start.theirs, script, dice, 2, 8, trace_decay, boards, labels
     )
     return labels[:10] * np.resize((1, -1), 10)
 
 
 def test_without_decay_every_label_of_a_well_played_game_is_its_result():
-    labels = labels_of([self_play.BEST_MOVE], 1.0)
+    labels = labels_of([games.BEST_MOVE], 1.0)
     assert labels == pytest.approx([2 * round(labels[0] / 2)] * 10, abs=1e-3)
 
 
 def test_a_surprise_reaches_the_labels_before_a_scripted_move_but_its_loss_does_not():
-    script = [self_play.BEST_MOVE] * 62
-    script[4] = self_play.GREEDY_MOVE
+    script = [games.BEST_MOVE] * 62
+    script[4] = games.GREEDY_MOVE
     searched, labels = labels_of(script, 0.0), labels_of(script, 1.0)
     assert searched[5] < searched[4] - 1
     assert labels[4] - searched[4] == pytest.approx(labels[5] - searched[5], abs=1e-3) != 0

@@ -7,14 +7,14 @@ import pytest
 
 from outflank import OutflankError, Turn
 from outflank.agents.reversi.champion.agent import Champion
-from outflank.agents.reversi.classic.td_network import INPUTS
+from outflank.agents.reversi.classic.td import INPUTS
 from outflank.agents.weights import load_weights
 from outflank.games.reversi import Game
 from outflank.learning import book, ntuple, td
+from outflank.learning.findings import Reporter
 from outflank.learning.patterns import run as patterns
 from outflank.learning.patterns import training
-from outflank.learning.reporting import Reporter
-from outflank.learning.td_kernels import add_gradient
+from outflank.learning.td import add_gradient
 from tests.support import ladder, outflank_json, random_game, refusal
 
 

@@ -8,7 +8,7 @@ from outflank.agents.transformer.model_file import SHIPPED_MODEL, load_model
 from outflank.games.reversi import Game, transcript
 from outflank.games.reversi.records.files import EXTENSIONS, read_games
 from outflank.learning import checkpoints
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Reporter
 from outflank.learning.transformer.corpus import read_corpus
 from outflank.learning.transformer.loading import open_model
 from outflank.learning.transformer.sampling import Sampling, sample_games

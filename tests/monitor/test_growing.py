@@ -9,7 +9,7 @@ from outflank.agents.reversi.greedy import Greedy
 from outflank.cli.commands.replay import analysts_for
 from outflank.games.clock import TimeControl
 from outflank.games.records.selection import Selection
-from outflank.games.reversi.records.replay import replay
+from outflank.games.reversi.records.record import replay
 from outflank.games.terms import Termination
 from outflank.monitor import human_game as module
 from outflank.monitor.app import Monitor

@@ -15,7 +15,7 @@ from outflank.cli.game_tools.reversi import ReversiAnalyst
 from outflank.client.serving.host import Host
 from outflank.games.records.selection import Selection
 from outflank.games.registry import default_rules, open_rules
-from outflank.games.reversi.records.replay import replay
+from outflank.games.reversi.records.record import replay
 from outflank.games.terms import Termination
 from outflank.monitor.app import Monitor
 from outflank.monitor.board import Geometry, Picture, large_board, small_board
@@ -24,7 +24,7 @@ from outflank.monitor.play import Play
 from outflank.monitor.replay import Replay
 from outflank.monitor.terminal import Terminal
 from outflank.protocol import messages
-from outflank.protocol.feed import Gone
+from outflank.protocol.connection import Gone
 from outflank.protocol.messages import Board, Forfeited, Scene, SideView, StandingRow, Status, Update
 from outflank.results.game import Thinking
 from tests.support import BLACK_MUST_PASS, EXAMPLES, SHORTEST_GAME, game_file, random_game

@@ -7,8 +7,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from outflank.stats.elo import expected_score, match_figures
-from outflank.stats.intervals import score_interval
+from outflank.stats.elo import expected_score, match_figures, score_interval
 from outflank.stats.ratings import fit_ratings
 from outflank.stats.samples import Samples, groups
 from outflank.stats.sprt import SequentialTest, Sprt

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from outflank import Turn
-from outflank.agents.twenty48 import evaluation, searcher
+from outflank.agents.twenty48 import searcher
 from outflank.agents.twenty48.expectimax import Expectimax, ranks_in
 from outflank.agents.twenty48.tables import folder
 from outflank.games.registry import open_rules
@@ -49,7 +49,7 @@ def new_tiles(game):
 
 
 def test_the_search_is_plain_expectimax_where_nothing_is_cut():
-    lines = evaluation.line_values().reshape((16,) * 4)
+    lines = searcher.line_values().reshape((16,) * 4)
 
     def value(position):
         grid = np.reshape(ranks_of(position.tiles), (4, 4))

@@ -10,8 +10,8 @@ from outflank import IllegalMoveError
 from outflank.agents.twenty48 import rules as kernels
 from outflank.games.registry import open_rules
 from outflank.games.twenty48.board import DIRECTIONS, LEFT, RIGHT, as_digits, ranks_of, read_board, slid
-from outflank.games.twenty48.chance import Chance
 from outflank.games.twenty48.position import MOVE_NAMES, START, Position
+from outflank.games.twenty48.rules import Chance
 from tests.support import needs_module
 from tests.twenty48.support import random_game
 

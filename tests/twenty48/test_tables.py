@@ -23,7 +23,7 @@ from outflank.agents.twenty48.tables.table_file import MappedTable
 from outflank.games.twenty48.board import read_board, slid
 from outflank.games.twenty48.position import Position
 from outflank.learning import tables as training
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Reporter
 from tests.support import ROOT, outflank, outflank_json, refusal, wine_lacks
 from tests.twenty48.support import TINY, WITH_TINY_TABLES
 

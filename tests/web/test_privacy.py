@@ -11,7 +11,7 @@ import zmq
 from outflank.event.config import all_specs
 from outflank.event.entrants import enter
 from outflank.event.public import public_names
-from outflank.protocol import feed
+from outflank.protocol.connection import connect_monitor
 from outflank.support.errors import OutflankError
 from tests.classes.samples import lay_out
 from tests.support import (
@@ -178,7 +178,10 @@ def test_a_graded_event_is_never_served_or_watched():
     with serving() as site, started(*grading, "--port", port, "--pace", 0.5):
         eventually(lambda: len(outflank_json("events")) == 2)
         check(site)
-        with pytest.raises(OutflankError, match="graded"), feed.connect(f"tcp://127.0.0.1:{port}") as monitor:
+        with (
+            pytest.raises(OutflankError, match="graded"),
+            connect_monitor(f"tcp://127.0.0.1:{port}") as monitor,
+        ):
             monitor.receive()
     outflank(*grading, "--port", 0, "--pace", 0)
     outflank("withdraw", "random")

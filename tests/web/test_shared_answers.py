@@ -8,7 +8,7 @@ pytestmark = needs_module("starlette")
 
 
 def shared(seconds):
-    from outflank.web.refreshed import SharedAnswers
+    from outflank.web.snapshots import SharedAnswers
 
     return SharedAnswers(seconds)
 

@@ -12,8 +12,7 @@ import pytest
 
 from outflank.ladder.uploads import limits
 from outflank.store.database import Database
-from outflank.store.members import Members
-from outflank.store.uploads import KEPT_CONTENTS, Uploads
+from outflank.store.uploads import KEPT_CONTENTS, Members, Uploads
 from tests.support import (
     KILL,
     RANDOM_BOT,

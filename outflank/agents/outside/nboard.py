@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from outflank.agents.interface import Answer, Choice, Turn
 from outflank.agents.outside.process import Adapter
-from outflank.games.records.notes import Notes
+from outflank.games.records.record import Notes
 from outflank.games.reversi.records import ggf
 from outflank.games.reversi.records.record import GameRecord
 from outflank.games.terms import Color

@@ -16,7 +16,7 @@ from outflank.agents.twenty48.rules import Ranks, add_tile, slide
 from outflank.agents.twenty48.search import NO_MOVE, SEARCH, Search, search_moves
 from outflank.agents.twenty48.searcher import shared_searcher
 from outflank.agents.twenty48.tables.lookup import NO_TABLE, NO_TABLES, TABLES, look_up
-from outflank.games.twenty48.chance import block_of
+from outflank.games.twenty48.rules import block_of
 from outflank.kernels.jit import kernel
 
 _BLOCKS_AT_ONCE = 4

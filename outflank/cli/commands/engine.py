@@ -25,8 +25,7 @@ from outflank.games.registry import open_rules
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES
 from outflank.protocol.address import DEFAULT_HOST, listen
-from outflank.support.errors import OutflankError
-from outflank.support.extras import require
+from outflank.support.errors import OutflankError, require
 
 
 class Protocol(StrEnum):

@@ -13,11 +13,9 @@ from outflank.cli.models import Model, ModelRules, chosen_model
 from outflank.cli.options import Output, Seed, number_option
 from outflank.cli.output import progress_bar, say
 from outflank.games.records.files import extension_of, writer_for
-from outflank.games.records.notes import BadGameError
-from outflank.games.records.record import Record
+from outflank.games.records.record import BadGameError, Record
 from outflank.games.reversi.records.notation import moves_in
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import PASS, replay
+from outflank.games.reversi.records.record import PASS, GameRecord, replay
 from outflank.learning.transformer.sampling import Sampling, sample_games
 from outflank.learning.transformer.vocabulary import GO, Moves, Vocabulary
 from outflank.support.errors import OutflankError

@@ -10,7 +10,7 @@ from outflank.cli.options import Db
 from outflank.cli.output import say
 from outflank.protocol.limits import name_problem
 from outflank.store.database import DEFAULT_DATABASE, Database
-from outflank.store.members import Members
+from outflank.store.uploads import Members
 from outflank.support.errors import OutflankError
 from outflank.support.tables import table
 

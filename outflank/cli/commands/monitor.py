@@ -3,8 +3,8 @@
 from outflank.cli.options import Ascii, Connect, OwnKey, ServerKey, Wait
 from outflank.monitor.session import watch
 from outflank.monitor.terminal import Terminal
-from outflank.protocol import feed
 from outflank.protocol.address import DEFAULT_ADDRESS, endpoint_of
+from outflank.protocol.connection import connect_monitor
 from outflank.protocol.keys import read_client_keys
 
 
@@ -15,5 +15,5 @@ def run(
     wait: Wait = 10,
     ascii: Ascii = False,
 ) -> None:
-    with feed.connect(endpoint_of(connect), read_client_keys(key, server_key), wait=wait) as connection:
+    with connect_monitor(endpoint_of(connect), read_client_keys(key, server_key), wait=wait) as connection:
         watch(connection, Terminal.of_terminal(ascii=ascii))

@@ -17,8 +17,7 @@ from outflank.ladder.uploads.event import prepare_event
 from outflank.ladder.uploads.standing_ladder import StandingLadder
 from outflank.protocol import address
 from outflank.store.database import DEFAULT_DATABASE, Database, check_usable
-from outflank.support.errors import OutflankError
-from outflank.support.extras import require
+from outflank.support.errors import OutflankError, require
 
 
 def run(

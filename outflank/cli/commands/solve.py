@@ -81,8 +81,8 @@ def _as_text(number: int, position: Position, found: dict[str, Any]) -> str:
 
 
 def _solve(position: Position, all_moves: bool, threads: int, megabytes: int) -> dict[str, Any]:
+    from outflank.agents.reversi.champion.search.model import shipped_model
     from outflank.agents.reversi.champion.search.searcher import Limits, Searcher
-    from outflank.agents.reversi.champion.weights import shipped_model
 
     # A table of its own, so that a position's figures do not depend on what came before it.
     useful_megabytes = 2 ** max(position.empties - 18, 0)

@@ -19,7 +19,7 @@ from outflank.cli.output import progress_bar, say, stdout_to_stderr
 from outflank.games.registry import open_rules
 from outflank.kernels import cache
 from outflank.learning.findings import Column, Findings, Table
-from outflank.stats.intervals import score_interval
+from outflank.stats.elo import score_interval
 from outflank.support.errors import OutflankError
 
 Games = Annotated[int, Option(min=1, metavar="N", help="How many games.")]

@@ -16,8 +16,7 @@ from outflank.event.settings import cores
 from outflank.games.spec import TWENTY48
 from outflank.kernels import cache
 from outflank.learning.findings import Chart, Column, Findings, Table
-from outflank.support.errors import OutflankError
-from outflank.support.extras import require
+from outflank.support.errors import OutflankError, require
 from outflank.support.files import check_distinct
 
 Games = Annotated[int, Option(min=1, metavar="N", help="Games of self-play.")]

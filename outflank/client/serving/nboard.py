@@ -8,11 +8,11 @@ from dataclasses import replace
 from outflank.agents.interface import Choice
 from outflank.client.serving.host import LEAST_SECONDS, Host
 from outflank.games.clock import TimeControl
-from outflank.games.records.notes import Notes
+from outflank.games.records.record import Notes
 from outflank.games.reversi import Game, Position
 from outflank.games.reversi.game import after_forced_pass
 from outflank.games.reversi.records import ggf
-from outflank.games.reversi.records.replay import PASS, read_move, replay
+from outflank.games.reversi.records.record import PASS, read_move, replay
 from outflank.games.terms import Color
 from outflank.support.failures import describe
 from outflank.support.text import plain

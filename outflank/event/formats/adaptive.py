@@ -6,8 +6,7 @@ from itertools import takewhile
 
 from msgspec import structs
 
-from outflank.event.formats.format import Format, numbered, players_of, unplayed
-from outflank.event.formats.history import Meeting
+from outflank.event.formats.format import Format, Meeting, numbered, players_of, unplayed
 from outflank.event.settings import LADDER_GAMES, Settings
 from outflank.stats.samples import Samples
 from outflank.stats.spsa import Trial

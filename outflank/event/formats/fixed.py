@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterable
 from itertools import combinations, product
 
 from outflank.event.entrants import baselines_among, newest_version
-from outflank.event.formats.format import Format, numbered, players_of
-from outflank.event.formats.history import Meeting
+from outflank.event.formats.format import Format, Meeting, numbered, players_of
 from outflank.event.settings import Settings
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Pairing

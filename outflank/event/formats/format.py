@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 from outflank.event.entrants import active
-from outflank.event.formats.history import Meeting
 from outflank.event.schedule import PendingPairing, still_pending
 from outflank.event.settings import Settings
 from outflank.stats.spsa import Trial
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Pairing
+
+Meeting: TypeAlias = tuple[int, int | None]
+"""Two entrants, or one with a bye."""
 
 
 class Format:

@@ -3,9 +3,8 @@
 from collections.abc import Collection
 from itertools import groupby
 
-from outflank.event.formats.format import numbered, players_of
-from outflank.event.formats.history import History, Meeting, Played
-from outflank.event.formats.rounds import ByRounds
+from outflank.event.formats.format import Meeting, numbered, players_of
+from outflank.event.formats.rounds import ByRounds, History, Played
 from outflank.event.settings import Settings
 from outflank.protocol.messages import DecidedBy
 from outflank.store.event import StoredEvent

@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterator
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
-from outflank.event.formats.format import numbered, players_of
-from outflank.event.formats.history import History, Meeting
-from outflank.event.formats.rounds import ByRounds
+from outflank.event.formats.format import Meeting, numbered, players_of
+from outflank.event.formats.rounds import ByRounds, History
 from outflank.event.settings import Settings
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Pairing

@@ -13,9 +13,8 @@ from zlib import error as ZlibError  # noqa: N812
 from outflank.games.go import sgf
 from outflank.games.go.rules import Go
 from outflank.games.records import sgf_nodes
-from outflank.games.records.file_text import text_of
 from outflank.games.records.files import GameFiles, Numbered, Reading, Writer
-from outflank.games.records.reading import errors_in, parsed, whole
+from outflank.games.records.reading import errors_in, parsed, text_of, whole
 from outflank.games.records.splitting import RECORD_LENGTH, SGF_START, without_fences
 from outflank.games.reversi.records.sgf import looks_like_reversi
 from outflank.support.bounded_tar import HEADER_BYTES, HeaderTooLongError, members_in

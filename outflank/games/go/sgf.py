@@ -11,8 +11,7 @@ from outflank.games.go.board import points_in, set_of
 from outflank.games.go.rules import DEFAULT_SIZE, Go, go_rules, set_up_text
 from outflank.games.go.state import GoState
 from outflank.games.records import properties, sgf_nodes
-from outflank.games.records.notes import BadGameError, Notes
-from outflank.games.records.record import Record
+from outflank.games.records.record import BadGameError, Notes, Record
 from outflank.games.records.sgf_nodes import CAUSES, SET_UP, Node
 from outflank.games.terms import COLORS, Color, Termination
 from outflank.support.errors import OutflankError

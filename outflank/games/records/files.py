@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, ClassVar, NamedTuple, TypeAlias
 
 from outflank.games.records import jsonl
-from outflank.games.records.notes import Notes
 from outflank.games.records.reading import OnBad, records_in_text, text_in
-from outflank.games.records.record import Record
+from outflank.games.records.record import Notes, Record
 from outflank.games.registry import default_rules, open_rules
 from outflank.games.rules import Moves, Rules
 from outflank.games.spec import DEFAULT_RULES, GO, TWENTY48

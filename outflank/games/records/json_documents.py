@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from outflank.games.records.notes import BadGameError
+from outflank.games.records.record import BadGameError
 from outflank.games.records.splitting import NESTING, RECORD_LENGTH, too_deep, too_long
 from outflank.support.errors import OutflankError
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from outflank.games.records.notes import GIVEN_MOVES, Notes
-from outflank.games.records.record import Record
+from outflank.games.records.record import GIVEN_MOVES, Notes, Record
 from outflank.games.terms import Termination
 
 UNKNOWN = ("", "?")

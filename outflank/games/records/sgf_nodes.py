@@ -7,8 +7,7 @@ from typing import TypeAlias
 from sgfmill import sgf_grammar
 
 from outflank.games.records import properties
-from outflank.games.records.notes import GIVEN_MOVES, THINKING, BadGameError, Notes
-from outflank.games.records.record import Record
+from outflank.games.records.record import GIVEN_MOVES, THINKING, BadGameError, Notes, Record
 from outflank.games.records.splitting import SGF_START, trees
 from outflank.games.terms import Color, Termination
 from outflank.support.text import shorten

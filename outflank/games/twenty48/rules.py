@@ -1,24 +1,51 @@
 """2048 behind the game interface."""
 
 import base64
+import hashlib
+import struct
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import msgspec
 
 from outflank.games.rules import Moves, Rules
 from outflank.games.twenty48.board import DIRECTIONS, TILES, Direction, as_digits, read_board
-from outflank.games.twenty48.chance import Chance
 from outflank.games.twenty48.position import CELLS, FIRST_NEW_TILE, MOVE_NAMES, START, Position, move_called
 from outflank.games.wire import Wire
 
+_BLOCK = 64
+"""How many numbers are made at once."""
 _ALONE = 128
 _MOVES_OF_BYTE = {
     **{byte: bytes([byte // 32, FIRST_NEW_TILE + byte % 32]) for byte in range(_ALONE)},
     **{_ALONE + move: bytes([move]) for move in range(len(MOVE_NAMES))},
 }
 _AS_GIVEN = (*DIRECTIONS, *range(FIRST_NEW_TILE, len(MOVE_NAMES)))
+
+
+# The numbers from which the referee draws the new tiles. Python's usual generator would not do: its later numbers
+# can be worked out from the outcomes of one long game.
+
+
+def block_of(seed: int, number: int) -> bytes:
+    """Little-endian words of 64 bits. The top 53 bits of each, over 2^53, are one number from 0 to 1."""
+    return hashlib.shake_128(f"{seed} {number}".encode()).digest(8 * _BLOCK)
+
+
+class Chance(Random):
+    """Gives the numbers of one seed in order."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed, self._blocks = seed, 0
+        self._words: list[int] = []
+
+    def random(self) -> float:
+        if not self._words:
+            self._words = list(reversed(struct.unpack(f"<{_BLOCK}Q", block_of(self._seed, self._blocks))))
+            self._blocks += 1
+        return (self._words.pop() >> 11) / 2**53
 
 
 class _Wire(Wire):

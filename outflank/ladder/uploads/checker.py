@@ -10,7 +10,7 @@ from outflank.event.submissions.file_store import temporary_store
 from outflank.games.finding import Finding
 from outflank.ladder.check import check_submission
 from outflank.ladder.uploads.event import read_upload
-from outflank.ladder.uploads.orders import CANNOT_CHECK_NOW, take_orders
+from outflank.ladder.uploads.standing_ladder import CANNOT_CHECK_NOW, take_orders
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent, event_with_key
 from outflank.store.uploads import Uploads

@@ -21,8 +21,7 @@ from outflank.ladder.relocation import follow_move
 from outflank.ladder.uploads import limits
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent, event_with_key
-from outflank.store.members import REVOKED, Members
-from outflank.store.uploads import Upload, Uploads, last_event_with_uploads
+from outflank.store.uploads import REVOKED, Members, Upload, Uploads, last_event_with_uploads
 from outflank.support.errors import OutflankError
 from outflank.support.files import portable_name
 

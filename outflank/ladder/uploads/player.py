@@ -18,7 +18,7 @@ from outflank.ladder.preparation import admit, open_executor
 from outflank.ladder.relocation import follow_move
 from outflank.ladder.runner_files import AnotherRunnerError, sole_runner
 from outflank.ladder.uploads.event import enter_passed
-from outflank.ladder.uploads.orders import take_orders
+from outflank.ladder.uploads.standing_ladder import take_orders
 from outflank.protocol.messages import Status
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent, event_with_key

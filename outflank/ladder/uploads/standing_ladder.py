@@ -1,6 +1,8 @@
 """The site's side of the standing ladder: it works through the queue of uploads, and keeps the games going."""
 
 import json
+import os
+import signal
 import subprocess
 import threading
 import time
@@ -12,7 +14,6 @@ from typing import Any
 from outflank.execution.processes.orders import child_environment, python_module
 from outflank.games.finding import Finding
 from outflank.ladder.uploads import limits
-from outflank.ladder.uploads.orders import CANNOT_CHECK_NOW
 from outflank.store.database import Database
 from outflank.store.event import event_with_key
 from outflank.store.uploads import Upload, Uploads
@@ -20,6 +21,8 @@ from outflank.support import system
 from outflank.support.errors import OutflankError
 from outflank.support.text import exit_reason
 
+CANNOT_CHECK_NOW = 75
+"""The exit code of a check that the machine has failed. Its standard output has the cause."""
 _POLL_SECONDS, _IDLE_SECONDS = 0.05, 2.0
 _STOP_SECONDS = 10.0
 
@@ -132,3 +135,17 @@ def _end(child: subprocess.Popen[bytes]) -> None:
     except subprocess.TimeoutExpired:
         child.kill()
         child.wait()
+
+
+def take_orders() -> threading.Event:
+    """Returns the event that each line sets. The end arrives as Ctrl-C, also when the site was killed."""
+    woken = threading.Event()
+
+    def listen() -> None:
+        while os.read(0, 1024):
+            woken.set()
+        os.kill(os.getpid(), signal.SIGINT)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
+    threading.Thread(target=listen, daemon=True).start()
+    return woken

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from outflank.support.extras import require
+from outflank.support.errors import require
 
 
 def pettingzoo_env(render_mode: str | None = None) -> Any:

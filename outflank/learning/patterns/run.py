@@ -8,16 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from outflank.agents.reversi.champion.search.model import holds_network
-from outflank.agents.reversi.champion.weights import load_patterns
+from outflank.agents.reversi.champion.search.model import holds_network, load_patterns
 from outflank.agents.weights import Weights
 from outflank.games.reversi.records.files import read_games
 from outflank.learning.checkpoints import Checkpoint, command_of
+from outflank.learning.findings import Reporter
 from outflank.learning.patterns.deviations import fit_probcut
 from outflank.learning.patterns.games import Settings
 from outflank.learning.patterns.move_order import fit_move_order
 from outflank.learning.patterns.training import Trainer
-from outflank.learning.reporting import Reporter
 from outflank.support.errors import OutflankError
 
 _MOST_HELD_OUT_GAMES = 2000

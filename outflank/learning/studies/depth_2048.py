@@ -17,12 +17,11 @@ from outflank.games.registry import open_rules
 from outflank.games.twenty48.board import TILES
 from outflank.kernels import cache
 from outflank.ladder.events import start_event
-from outflank.learning.findings import Chart, Column, Findings, Table
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Chart, Column, Findings, Reporter, Table
 from outflank.learning.studies.depth import at_each_depth
 from outflank.reports.one_player import tile_rates, tiles_worth_showing
 from outflank.reports.standings import results_in
-from outflank.stats.intervals import error_of_mean
+from outflank.stats.elo import error_of_mean
 from outflank.support.errors import OutflankError
 
 Row = dict[str, Any]

@@ -17,8 +17,7 @@ from outflank.agents.reversi.classic.negamax import NegaMax
 from outflank.agents.reversi.classic.search import Search, SearchAgent, new_search
 from outflank.games.reversi import Game, Position
 from outflank.games.terms import Color
-from outflank.learning.findings import Chart, Column, Findings, Table
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Chart, Column, Findings, Reporter, Table
 
 # A search that prunes more goes deeper, so that each takes a measurable time over a game.
 _WHOLE_GAME_DEPTHS: dict[type[SearchAgent], int] = {

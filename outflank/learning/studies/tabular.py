@@ -13,8 +13,7 @@ from random import Random
 from typing import Any
 
 from outflank.games.reversi import START, Position
-from outflank.learning.findings import Chart, Column, Findings, Table
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Chart, Column, Findings, Reporter, Table
 
 _MIDDLE = 0x00003C3C3C3C0000
 _CURVE_POINTS = 10

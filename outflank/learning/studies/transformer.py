@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from outflank.learning.findings import Column, Findings, HeatMap, Table
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Column, Findings, HeatMap, Reporter, Table
 from outflank.learning.transformer.corpus import Corpus, read_corpus
-from outflank.learning.transformer.language import LanguageModel, Sample
-from outflank.learning.transformer.move_model import MoveModel
+from outflank.learning.transformer.language import LanguageModel, MoveModel, Sample
 from outflank.learning.transformer.sampling import Sampling, sample_games
 from outflank.learning.transformer.vocabulary import REVERSI, Moves, Vocabulary, folded
 from outflank.support.errors import OutflankError

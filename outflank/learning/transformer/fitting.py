@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 
 from outflank.learning.checkpoints import Checkpoint
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Reporter
 from outflank.support.errors import OutflankError
 
 _PADDING = -100  # the label that PyTorch's loss ignores

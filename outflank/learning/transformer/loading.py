@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from outflank.learning.transformer.language import LanguageModel
-from outflank.learning.transformer.move_model import MoveModel
-from outflank.support.extras import require
+from outflank.learning.transformer.language import LanguageModel, MoveModel
+from outflank.support.errors import require
 
 
 def open_model(path: Path) -> LanguageModel:

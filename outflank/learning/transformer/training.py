@@ -15,12 +15,11 @@ from numpy.typing import NDArray
 from outflank.agents.transformer.model_file import Header, load_model, save_model
 from outflank.agents.transformer.network import Architecture
 from outflank.learning.checkpoints import Checkpoint, command_of
-from outflank.learning.reporting import Reporter
+from outflank.learning.findings import Reporter
 from outflank.learning.transformer import text_model
 from outflank.learning.transformer.corpus import Corpus, read_corpus
 from outflank.learning.transformer.fitting import Fitting, device
-from outflank.learning.transformer.language import Encoding
-from outflank.learning.transformer.move_model import MoveTokens
+from outflank.learning.transformer.language import Encoding, MoveTokens
 from outflank.learning.transformer.vocabulary import GO, GO_PASS, REVERSI, Moves, folded, image_of
 from outflank.support.errors import OutflankError
 

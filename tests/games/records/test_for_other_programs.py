@@ -7,10 +7,9 @@ import pytest
 
 from outflank import Color, Game
 from outflank.games.records import files
-from outflank.games.records.notes import Notes
+from outflank.games.records.record import Notes
 from outflank.games.reversi.records.files import read_games
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import PASS, replay, with_passes
+from outflank.games.reversi.records.record import PASS, GameRecord, replay, with_passes
 from outflank.games.terms import Termination
 from tests.support import BLACK_MUST_PASS, ladder, outflank, write
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from outflank import Color, Game, OutflankError
 from outflank.games.records import files
-from outflank.games.records.notes import Notes
+from outflank.games.records.record import Notes
 from outflank.games.records.splitting import NESTING, RECORD_LENGTH
 from outflank.games.reversi.records.files import EXTENSIONS, read_games
-from outflank.games.reversi.records.replay import replay
+from outflank.games.reversi.records.record import replay
 from outflank.games.reversi.symmetry import opening_with_f5
 from outflank.games.terms import Termination
 from tests.support import (

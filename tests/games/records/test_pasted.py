@@ -9,10 +9,10 @@ from random import Random
 import pytest
 
 from outflank import Color, Game, OutflankError
-from outflank.games.records.notes import Notes
+from outflank.games.records.record import Notes
 from outflank.games.reversi import SQUARES, transcript
 from outflank.games.reversi.records.files import read_games
-from outflank.games.reversi.records.replay import PASS, replay, with_passes
+from outflank.games.reversi.records.record import PASS, replay, with_passes
 from outflank.games.terms import Termination
 from tests.support import BLACK_MUST_PASS, outflank, outflank_json, random_game, refusal
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from outflank.agents.interface import Agent, Choice, GameStart, Turn
 from outflank.agents.reversi.champion.book import SHIPPED_BOOK, load_book
+from outflank.agents.reversi.champion.search.model import SHIPPED_WEIGHTS, load_model
 from outflank.agents.reversi.champion.search.searcher import MOST_THREADS, Limits, Searcher
-from outflank.agents.reversi.champion.weights import SHIPPED_WEIGHTS, load_model
 from outflank.agents.timing import checked_time, hard_limit
 from outflank.support.options import in_range
 

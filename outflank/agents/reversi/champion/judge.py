@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from outflank.agents.reversi.champion.search.model import shipped_model
 from outflank.agents.reversi.champion.search.searcher import Finding, Limits, Searcher
-from outflank.agents.reversi.champion.weights import shipped_model
 from outflank.games.reversi import Position, Square
 from outflank.games.reversi.analysis import Scored
 

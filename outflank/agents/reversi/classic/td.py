@@ -3,12 +3,15 @@
 At depth 1 it plays the move whose successor is best for it, as it did in training.
 """
 
+import math
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numba import boolean, float32, float64, int64, uint64
+from numpy.typing import NDArray
 
-from outflank.agents.reversi.board import first, legal_moves, play, without_first
+from outflank.agents.reversi.board import bit, first, legal_moves, play, without_first
 from outflank.agents.reversi.classic.search import (
     BEYOND_OUTCOMES,
     SEARCH,
@@ -17,15 +20,60 @@ from outflank.agents.reversi.classic.search import (
     note_best,
     outcome,
 )
-from outflank.agents.reversi.classic.td_network import INPUTS, Floats, win_chance
 from outflank.agents.weights import load_weights, misshapen, once_per_file
 from outflank.games.reversi import Position
 from outflank.games.terms import Color
-from outflank.kernels.jit import kernel
+from outflank.kernels.jit import float_helper, helper, kernel
 from outflank.support.files import DATA
 
+Floats: TypeAlias = NDArray[np.float32]
+
+INPUTS = 65
 SHIPPED_WEIGHTS = DATA / "td.npz"
 _VECTOR = float32[::1]
+
+
+# The TD network: 65 inputs, one sigmoid hidden layer, and the chance that the side to move wins. Input n is square
+# n: 1 for the mover's disc, 0 for the opponent's, 0.5 when empty. Input 64 is 1 when Black is to move. `hidden` has
+# a row for each input and a last row of biases; `output` ends with its bias.
+
+
+@helper
+def input_value(index: int, mine: int, theirs: int, black_to_move: bool) -> float:
+    """The index after the last input is the constant that feeds the biases."""
+    if index >= 64:
+        return 1.0 if index == INPUTS or black_to_move else 0.0
+    if mine & bit(index):
+        value = 1.0
+    elif theirs & bit(index):
+        value = 0.0
+    else:
+        value = 0.5
+    return value
+
+
+@helper
+def sigmoid(x: float) -> float:
+    return 1.0 / (1.0 + math.exp(-x))
+
+
+@float_helper
+def win_chance(
+    hidden: Floats, output: Floats, activations: Floats, mine: int, theirs: int, black_to_move: bool
+) -> float:
+    """Leaves the hidden units' outputs in `activations`, where the gradient needs them."""
+    units = len(activations)
+    for unit in range(units):
+        activations[unit] = 0.0
+    for index in range(INPUTS + 1):
+        value = np.float32(input_value(index, mine, theirs, black_to_move))
+        for unit in range(units):
+            activations[unit] += value * hidden[index, unit]
+    total = output[units]
+    for unit in range(units):
+        activations[unit] = sigmoid(activations[unit])
+        total += activations[unit] * output[unit]
+    return sigmoid(total)
 
 
 @kernel(float64(SEARCH, float32[:, ::1], _VECTOR, _VECTOR, uint64, uint64, boolean, int64, float64, float64))

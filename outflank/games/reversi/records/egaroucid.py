@@ -4,10 +4,9 @@ from typing import Annotated, Any
 
 import msgspec
 
-from outflank.games.records.notes import BadGameError
+from outflank.games.records.record import BadGameError
 from outflank.games.reversi import Game, Position
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import replay
+from outflank.games.reversi.records.record import GameRecord, replay
 from outflank.games.terms import Color
 
 _Bitboard = Annotated[int, msgspec.Meta(ge=0)]

@@ -11,9 +11,8 @@ from typing import Any, BinaryIO, ClassVar
 from outflank.games.records import json_documents, sgf_nodes
 from outflank.games.records import jsonl as any_game
 from outflank.games.records.files import GameFiles, Numbered, Reading, Writer, read
-from outflank.games.records.notes import BadGameError, Notes
 from outflank.games.records.reading import OnBad, Parser, UnknownFormatError, errors_in, parsed, text_in
-from outflank.games.records.record import Record
+from outflank.games.records.record import BadGameError, Notes, Record
 from outflank.games.records.splitting import SGF_START, lines_of, without_fences
 from outflank.games.registry import default_rules
 from outflank.games.reversi.records import ggf, jsonl, obf, pgn, sgf, spreadsheet, transcripts, wthor

@@ -5,12 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
 from outflank.games.records import properties
-from outflank.games.records.notes import THINKING, BadGameError, Notes
-from outflank.games.records.record import MoveDetails
+from outflank.games.records.record import THINKING, BadGameError, MoveDetails, Notes
 from outflank.games.records.splitting import trees
 from outflank.games.reversi import START, Position
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import PASS, apply_result, read_move, replay, with_passes
+from outflank.games.reversi.records.record import (
+    PASS,
+    GameRecord,
+    apply_result,
+    read_move,
+    replay,
+    with_passes,
+)
 from outflank.games.reversi.square import NAMES
 from outflank.games.terms import Color, Termination
 from outflank.support.text import shorten

@@ -5,14 +5,12 @@ from typing import Any
 
 import msgspec
 
-from outflank.games.records.json_thinking import take_thinking
-from outflank.games.records.jsonl import tags_among, with_plain_words
-from outflank.games.records.notes import BadGameError, Notes
+from outflank.games.records.jsonl import tags_among, take_thinking, with_plain_words
+from outflank.games.records.record import BadGameError, Notes
 from outflank.games.reversi import START, Position
-from outflank.games.reversi.records import egaroucid, leftovers, quest
+from outflank.games.reversi.records import egaroucid, notation, quest
 from outflank.games.reversi.records.notation import Written, read_line
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import apply_result, read_move
+from outflank.games.reversi.records.record import GameRecord, apply_result, read_move
 from outflank.games.reversi.square import NAMES
 from outflank.games.terms import Color, Termination
 from outflank.support.text import shorten
@@ -99,7 +97,7 @@ def _record(fields: dict[str, Any], notes: Notes) -> GameRecord:
     record = _written(line.moves).replayed(Position.parse(line.start) if line.start else START)
     take_thinking(record, fields)
     tags = tags_among(fields, _Line.__struct_fields__)
-    leftovers.check_tags(record, tags)
+    notation.check_tags(record, tags)
     record.id = "" if line.id is None else str(line.id)
     record.black, record.white, record.tags = line.black or "", line.white or "", tags | line.tags
     if line.termination is Termination.NORMAL and record.termination is not Termination.NORMAL:

@@ -3,14 +3,19 @@
 import re
 from typing import NamedTuple
 
-from outflank.games.records.notes import BadGameError
+from outflank.games.records.record import BadGameError
 from outflank.games.reversi import START, Position
 from outflank.games.reversi.game import squares_of
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import PASS, read_move, replay
-from outflank.games.terms import Color
+from outflank.games.reversi.records.record import PASS, GameRecord, is_legal, read_move, replay
+from outflank.games.terms import Color, Termination
 from outflank.support.text import shorten
 
+_MORE_MOVES = re.compile(
+    r"(?:(?:moves?|ply|turn|m|black|white|b|w)_?)?\d+(?:_?[bw]|_black|_white)?|rest|continuation"
+)
+_NO_MOVES = re.compile(
+    r"(?:^|_)(?:best|next|hint|label|target|last|first|id|name|player|round|table|board|group)(?:_|$)"
+)
 # Capitals, full-width forms and typographic punctuation. Each stays one character, so places in a text do not move.
 _AS_PLAIN_ASCII = {
     **{code: chr(code - 0xFEE0).lower() for code in range(0xFF01, 0xFF5F)},
@@ -142,3 +147,23 @@ def is_title(text: str) -> bool:
     plain = text.translate(_AS_PLAIN_ASCII)
     has_words = re.search(r"[a-z]{3}|[^\W\da-z]", plain) is not None
     return has_words and not re.search(r"[^\W\d]\d", plain) and not is_transcript(plain)
+
+
+def holds_more_moves(heading: str) -> bool:
+    """Whether a heading in lower case is one like `move_2`."""
+    return _MORE_MOVES.fullmatch(heading) is not None
+
+
+def check_tags(record: GameRecord, tags: dict[str, str]) -> None:
+    """Refuse a game that one of its tags may continue."""
+    if record.termination is not Termination.UNFINISHED:
+        return
+    for name, value in tags.items():
+        if _NO_MOVES.search(name.lower()) or not is_transcript(value):
+            continue
+        moves = moves_in(value)
+        if has_squares(moves) and is_legal(record.moves + moves, record.start):
+            raise BadGameError(
+                f"{shorten(value, 30)!r} under {name!r} could be more moves of the game. "
+                "If it is, put it with the others; if not, give it a name such as next_move or label"
+            )

@@ -2,11 +2,10 @@
 
 import re
 
-from outflank.games.records.notes import BadGameError, Notes
+from outflank.games.records.record import BadGameError, Notes
 from outflank.games.reversi import Position
 from outflank.games.reversi.records.notation import is_transcript, moves_in
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import read_move, replay
+from outflank.games.reversi.records.record import GameRecord, read_move, replay
 from outflank.support.text import shorten
 
 _SCORE = re.compile(r"(?:(\w+)\s*:\s*)?([+-]?\d{1,2})")

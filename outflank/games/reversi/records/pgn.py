@@ -5,13 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from outflank.games.records import properties
-from outflank.games.records.notes import GIVEN_MOVES, THINKING, BadGameError, Notes
-from outflank.games.records.record import MoveDetails
+from outflank.games.records.record import GIVEN_MOVES, THINKING, BadGameError, MoveDetails, Notes
 from outflank.games.records.splitting import NESTING, RECORD_LENGTH, lines_of, too_deep, too_long
 from outflank.games.reversi import START, Position
 from outflank.games.reversi.records.notation import moves_in
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import PASS, apply_result, replay, with_passes
+from outflank.games.reversi.records.record import PASS, GameRecord, apply_result, replay, with_passes
 from outflank.games.reversi.square import NAMES
 from outflank.games.terms import Color, Termination
 from outflank.support.text import shorten

@@ -4,9 +4,8 @@ from typing import Any
 
 import msgspec
 
-from outflank.games.records.notes import BadGameError, Notes
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import PASS, apply_result, read_move, replay
+from outflank.games.records.record import BadGameError, Notes
+from outflank.games.reversi.records.record import PASS, GameRecord, apply_result, read_move, replay
 from outflank.games.terms import Color, Termination
 from outflank.support.text import shorten
 

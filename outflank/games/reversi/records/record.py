@@ -1,12 +1,23 @@
-"""The record that each of Reversi's formats is read into and written from."""
+"""The record that Reversi's formats are read into and written from. Every game is replayed as it is read."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import cycle
 
-from outflank.games.records.record import Record
+from outflank.games.records.record import BadGameError, Notes, Record
 from outflank.games.registry import default_rules
 from outflank.games.reversi import START, Position, transcript
+from outflank.games.reversi.bitboard import final_margin, flips, legal_moves
+from outflank.games.reversi.square import NAMES, NUMBERS
 from outflank.games.rules import Moves, Rules
+from outflank.games.terms import Color, Termination, winner_by
+from outflank.support.text import shorten
+
+PASS = 64
+_PASSES = ("pa", "ps", "pass", "--", "@@@@")
+_BEYOND_THE_BOARD = re.compile(r"[a-z]\d{1,2}")
 
 
 @dataclass(slots=True)
@@ -38,3 +49,117 @@ class GameRecord(Record):
         if self.set_up:
             fields["start"] = self.set_up
         return fields
+
+
+def read_move(text: str, number: int) -> int:
+    """A square or `PASS`. `number` counts moves from 1, for the error."""
+    word = text.strip().lower()
+    if word in NUMBERS:
+        return NUMBERS[word]
+    if word in _PASSES:
+        return PASS
+    hint = "; only 8x8 boards are supported" if _BEYOND_THE_BOARD.fullmatch(word) else ""
+    raise BadGameError(f"move {number}: {shorten(text.strip(), 30)!r} is not a square{hint}")
+
+
+def replay(moves: Sequence[int], start: Position = START, colors: Sequence[Color] = ()) -> GameRecord:
+    """Passes may be written or left out. `colors` says who made each move, in the formats that do."""
+    mine, theirs, is_black = start.mine, start.theirs, start.to_move is Color.BLACK
+    passes, played, mover_was_black = [], bytearray(), not is_black
+    for index, move in enumerate(moves):
+        placed = 1 << move
+        flipped = 0 if move == PASS or placed & (mine | theirs) else flips(mine, theirs, move)
+        if not flipped:  # a written pass, or the other side's move after a pass that was left out
+            if legal_moves(mine, theirs):
+                raise _illegal(index, move, mine | theirs, is_black)
+            mine, theirs, is_black = theirs, mine, not is_black
+            if move == PASS:
+                continue
+            flipped = 0 if placed & (mine | theirs) else flips(mine, theirs, move)
+            if not flipped:
+                if not legal_moves(mine, theirs):
+                    raise BadGameError(f"move {index + 1}: {NAMES[move]} comes after the end of the game")
+                raise _illegal(index, move, mine | theirs, is_black)
+        if colors and (colors[index] is Color.BLACK) != is_black:
+            raise BadGameError(f"move {index + 1}: {colors[index]} plays {NAMES[move]} out of turn")
+        if is_black is mover_was_black:
+            passes.append(len(played))
+        played.append(move)
+        mover_was_black = is_black
+        mine, theirs, is_black = theirs ^ flipped, mine | flipped | placed, not is_black
+    if legal_moves(mine, theirs) or legal_moves(theirs, mine):
+        return GameRecord(bytes(played), start, passes=passes)
+    margin = final_margin(mine, theirs) if is_black else final_margin(theirs, mine)
+    return GameRecord(
+        bytes(played),
+        start,
+        termination=Termination.NORMAL,
+        winner=winner_by(margin),
+        margin=margin,
+        passes=passes,
+    )
+
+
+def _illegal(index: int, move: int, occupied: int, is_black: bool) -> BadGameError:
+    color = Color.BLACK if is_black else Color.WHITE
+    if move == PASS:
+        return BadGameError(f"move {index + 1}: {color} passes, but has a legal move")
+    cause = "is already taken" if occupied >> move & 1 else f"flips nothing for {color}"
+    return BadGameError(f"move {index + 1}: {NAMES[move]} {cause}")
+
+
+def apply_result(
+    record: GameRecord, stated: str, lead: float | None, how: Termination | None, notes: Notes
+) -> None:
+    """Take in what the file says of the result. `lead` is positive if it says that Black won.
+
+    The board decides a game that was played out. Any other needs a winner and a cause, or it stays unfinished.
+    """
+    if lead is None:
+        return
+    winner = None
+    if lead > 0:
+        winner = Color.BLACK
+    elif lead < 0:
+        winner = Color.WHITE
+    if winner and how not in (None, Termination.NORMAL, Termination.UNFINISHED):
+        record.termination, record.winner, record.margin = Termination(how), winner, None
+    elif record.termination is Termination.UNFINISHED:
+        record.tags.setdefault("stated_result", stated)
+    elif winner is not record.winner and "komi" not in record.tags:
+        notes.add("the recorded result differs from the board's, which was kept")
+
+
+def legal_length(moves: bytes, start: Position = START) -> int:
+    """How many of the moves come before the first illegal one."""
+    if is_legal(moves, start):
+        return len(moves)
+    return bisect_left(range(1, len(moves) + 1), True, key=lambda length: not is_legal(moves[:length], start))
+
+
+def is_legal(moves: bytes, start: Position = START) -> bool:
+    try:
+        replay(moves, start)
+    except BadGameError:
+        return False
+    return True
+
+
+def with_passes(record: GameRecord) -> list[tuple[Color, int]]:
+    """Each move and who made it, with a `PASS` wherever one was forced before a move.
+
+    A language model's raw games may break the rules. From there on the colours just alternate.
+    """
+    moves = list(record.moves)
+    for at in reversed(_passes_in(record)):
+        moves.insert(at, PASS)
+    return list(zip(cycle((record.start.to_move, record.start.to_move.opponent)), moves))
+
+
+def _passes_in(record: GameRecord) -> list[int]:
+    if record.passes is not None:
+        return record.passes
+    try:
+        return replay(record.moves, record.start).passes or []
+    except BadGameError:
+        return _passes_in(GameRecord(record.moves[: legal_length(record.moves, record.start)], record.start))

@@ -5,11 +5,17 @@ from collections.abc import Iterable, Mapping
 from typing import BinaryIO
 
 from outflank.games.records import properties, sgf_nodes
-from outflank.games.records.notes import BadGameError, Notes
+from outflank.games.records.record import BadGameError, Notes
 from outflank.games.reversi import START, Position
 from outflank.games.reversi.analysis import Review, Scored, certainty
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import PASS, apply_result, read_move, replay, with_passes
+from outflank.games.reversi.records.record import (
+    PASS,
+    GameRecord,
+    apply_result,
+    read_move,
+    replay,
+    with_passes,
+)
 from outflank.games.reversi.square import NAMES, squares_in
 from outflank.games.terms import Color
 from outflank.support.text import shorten

@@ -9,10 +9,10 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from outflank.games.records.notes import BadGameError, Notes
+from outflank.games.records.record import BadGameError, Notes
 from outflank.games.records.splitting import RECORD_LENGTH, lines_of
 from outflank.games.reversi import START
-from outflank.games.reversi.records import leftovers
+from outflank.games.reversi.records import notation
 from outflank.games.reversi.records.notation import (
     Written,
     has_squares,
@@ -21,8 +21,7 @@ from outflank.games.reversi.records.notation import (
     moves_in,
     read_line,
 )
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import legal_length, replay
+from outflank.games.reversi.records.record import GameRecord, legal_length, replay
 from outflank.games.reversi.records.wrapping import Grouping, Line
 from outflank.support.errors import OutflankError
 
@@ -124,7 +123,7 @@ def _game_rows(text: str, layout: _Layout) -> Iterator[tuple[int, Row | BadGameE
             len(cells) == len(headings) > 1 and _MOVES_HEADING.search(headings[column]) and all(headings)
         )
         looks_like_moves = is_transcript(cell) or (
-            _LIKE_MOVES.match(cell) and not leftovers.holds_more_moves(cell.lower())
+            _LIKE_MOVES.match(cell) and not notation.holds_more_moves(cell.lower())
         )
         if not has_begun and (is_under_heading or looks_like_moves):
             has_begun = not _is_numbered_heading(cells[column:])
@@ -188,7 +187,7 @@ def _numbered_alike(headings: tuple[str, ...], first: int) -> list[int]:
             numbers[column] = int(found[1])
     # With a column for each colour, as in black1, white1, black2, the table's own order is the game's.
     others = (heading for column, heading in enumerate(headings) if column not in numbers)
-    if first not in numbers or any(map(leftovers.holds_more_moves, others)):
+    if first not in numbers or any(map(notation.holds_more_moves, others)):
         return [first]
     return sorted(numbers, key=numbers.__getitem__)
 
@@ -199,7 +198,7 @@ def _goes_on(parts: list[str], cell: str, heading: str, first_heading: str) -> b
         if (first_heading, heading) in (("black", "white"), ("black_move", "white_move")):
             return True
         if first_heading != "opening" or heading != "moves":
-            return (heading == first_heading or leftovers.holds_more_moves(heading)) and is_transcript(cell)
+            return (heading == first_heading or notation.holds_more_moves(heading)) and is_transcript(cell)
     # Among cells of single moves, one that is nearly a move is a mistake. After a whole transcript it is a name.
     is_one_to_a_column = (len(parts) > 1 or is_move(parts[0])) and _NEARLY_A_MOVE.match(cell) is not None
     if not (is_one_to_a_column or is_transcript(cell)):
@@ -258,7 +257,7 @@ def parse(row: Row, notes: Notes) -> GameRecord:
             setattr(record, field, cell)
         else:
             record.tags[heading] = cell
-    leftovers.check_tags(
+    notation.check_tags(
         record, {name: cell for name, cell in record.tags.items() if not name.startswith("column_")}
     )
     return record

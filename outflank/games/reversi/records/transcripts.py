@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
-from outflank.games.records.notes import BadGameError, Notes
+from outflank.games.records.record import BadGameError, Notes
 from outflank.games.records.splitting import lines_of
 from outflank.games.reversi import START, transcript
 from outflank.games.reversi.records import obf

@@ -10,9 +10,9 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from outflank.games.records.notes import BadGameError
+from outflank.games.records.record import BadGameError
 from outflank.games.reversi import START, Position
-from outflank.games.reversi.records.replay import PASS, is_legal, replay
+from outflank.games.reversi.records.record import PASS, is_legal, replay
 from outflank.games.terms import Termination
 
 _MOST_TURNS = 128  # a pass before every move

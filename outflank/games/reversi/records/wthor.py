@@ -8,10 +8,9 @@ from datetime import date
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from outflank.games.records.notes import BadGameError, Notes
+from outflank.games.records.record import BadGameError, Notes
 from outflank.games.reversi import START, Game
-from outflank.games.reversi.records.record import GameRecord
-from outflank.games.reversi.records.replay import replay
+from outflank.games.reversi.records.record import GameRecord, replay
 from outflank.games.reversi.symmetry import opening_with_f5
 from outflank.games.terms import Color, IllegalMoveError
 from outflank.support.errors import OutflankError

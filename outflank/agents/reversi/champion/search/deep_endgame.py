@@ -5,12 +5,17 @@ from numba import int64, uint64
 from outflank.agents.reversi.board import bit, final_margin, first, legal_moves, play, without_first
 from outflank.agents.reversi.champion.evaluation import DISC
 from outflank.agents.reversi.champion.search import parallel, table
-from outflank.agents.reversi.champion.search.deep_ordering import front_move, needs_leads, rank_moves
+from outflank.agents.reversi.champion.search.deep_ordering import (
+    LOOK_AHEAD_FROM,
+    front_move,
+    needs_leads,
+    rank_by_proofs,
+    rank_moves,
+)
 from outflank.agents.reversi.champion.search.evaluation import evaluate, margins, probe_depth
 from outflank.agents.reversi.champion.search.last_empties import BELOW_ALL
 from outflank.agents.reversi.champion.search.midgame import search_midgame
 from outflank.agents.reversi.champion.search.ordering import DEFERRED, NO_SQUARES, as_bit, highest_ranked
-from outflank.agents.reversi.champion.search.proof_size import LOOK_AHEAD_FROM, rank_by_proofs
 from outflank.agents.reversi.champion.search.shallow_endgame import SHALLOW_EMPTIES, solve_shallow
 from outflank.agents.reversi.champion.search.stability import highest_possible
 from outflank.agents.reversi.champion.search.state import NO_MOVE, SEARCH, Search, empties_of, must_stop
