@@ -199,7 +199,7 @@ def test_a_public_name_keeps_only_a_built_in_agents_numbers(spec, name):
 
 
 @pytest.mark.slow
-def test_an_upload_cannot_enter_a_grading_that_took_the_deleted_ladders_number():
+def test_an_upload_cannot_enter_a_grading_that_follows_the_deleted_ladder():
     ladder("random", "greedy", "--games", 2, "--move-time", 10)
     write("rubric.toml", '[[baselines]]\nspec = "random"\ngames = 2\nneeds = 0\npoints = 1')
     lay_out("class", {"Ada.ipynb": "{}", "Bo.py": RANDOM_BOT})
@@ -208,6 +208,6 @@ def test_an_upload_cannot_enter_a_grading_that_took_the_deleted_ladders_number()
         outflank("events", "--delete", 1, "--yes")
         before = outflank_json("grade", "--submissions", "class", "--config", "rubric.toml", "--port", 0)
         answer = site.upload(token, RANDOM_BOT)
-        assert (before["event"], answer.status) == (1, 410) and "deleted" in answer.text
+        assert (before["event"], answer.status) == (2, 410) and "deleted" in answer.text
         assert "Bo" not in site.page("/").text
     assert outflank_json("grade") == before

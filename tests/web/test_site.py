@@ -65,14 +65,17 @@ def test_the_api_gives_the_figures_of_report_for_every_kind_of_event():
         outflank("add", "c=random", "--port", 0)
         assert figures_of(site.ask("/api/results").json) == figures_of(outflank_json("report"))
         assert figures_of(ladder("random", "greedy", "--games", 2)) == figures_of(
-            site.ask("/api/results?event=3").json
+            site.ask("/api/results?event=4").json
         )
+        assert site.ask("/api/results?event=3").status == 404
 
 
 @pytest.mark.parametrize("name", ["event.db", "inflated.db", "other_game.db", "2048.db"])
-def test_every_page_of_a_stored_database_opens_and_leaves_it_unchanged(name):
+def test_every_page_of_a_stored_database_opens_and_writes_nothing(name):
     stored = ROOT / "tests" / "stored" / "1" / name
     shutil.copy(stored, "outflank.db")
+    outflank("events")
+    upgraded = Path("outflank.db").read_bytes()
     with serving() as site:
         agent = site.ask("/api/results").json["standings"][0]["name"]
         pages = [
@@ -87,7 +90,7 @@ def test_every_page_of_a_stored_database_opens_and_leaves_it_unchanged(name):
         ]
         for path in ["/", "/events", "/live", "/projector", *(f"/events/1{page}" for page in pages)]:
             assert site.page(path).status == 200, path
-    assert Path("outflank.db").read_bytes() == stored.read_bytes()
+    assert Path("outflank.db").read_bytes() == upgraded
 
 
 @pytest.mark.slow
