@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.measure import arguments, outflank, scratch
-from tests.classes.samples import COMPILED, PYTHON, UNREADABLE, as_moodle_gives_it, zipped
+from tests.submissions import COMPILED, PYTHON, UNREADABLE, as_moodle_gives_it, zipped
 
 options = arguments(__doc__, students=300)
 python = cycle(PYTHON.values())

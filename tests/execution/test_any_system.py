@@ -15,7 +15,7 @@ from outflank.support import system
 from outflank.support.files import portable_name
 from outflank.support.system.sockets import READ, WRITE, SelectPoller
 from tests import surface
-from tests.classes.samples import PYTHON, lay_out, within, zipped
+from tests.submissions import PYTHON, lay_out, within, zipped
 from tests.support import (
     IS_WINDOWS,
     RANDOM_BOT,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.classes.samples import C_BOT, FIRST_BOT, lay_out
+from tests.submissions import C_BOT, FIRST_BOT, lay_out
 from tests.support import (
     COMMAND,
     RANDOM_BOT,

@@ -1,27 +1,20 @@
 import json
 import os
 from collections import Counter
-from itertools import combinations
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import outflank as package
 from outflank import Color, Game
-from outflank.games.reversi.rules import SHIPPED_OPENINGS as SHIPPED
-from outflank.games.reversi.symmetry import position_key
 from tests.support import (
-    DATA,
     EXAMPLES,
     RANDOM_BOT,
     by_name,
     ladder,
-    needs_data,
     outflank,
     outflank_json,
     outline,
-    random_game,
     refusal,
     started,
     stored_games,
@@ -164,81 +157,6 @@ def test_a_standing_ladder_plays_only_what_is_new():
     assert standings["one"]["file_hash"] != standings["one-v2"]["file_hash"]
 
 
-def test_a_config_gives_each_agent_its_options_clock_and_folder():
-    write("event/home/secret.txt", "1")
-    write("event/bot.py", """
-        def choose(turn, pick=0):
-            assert (pick, open("secret.txt").read()) == (-1, "1") and 50 < turn.clock and turn.opponent_clock is None
-            return turn.legal_moves[pick]
-    """)  # fmt: skip
-    write("event/event.toml", """
-        games = 2
-        move-time = 5
-        agents = ["random", {spec = "bot.py", name = "mine", options = {pick = -1}, clock = "60+1", cwd = "home"}]
-    """)  # fmt: skip
-    mine = by_name(ladder("--config", "event/event.toml"))["mine"]
-    assert (mine["games"], mine["forfeits"]) == (2, 0)
-
-
-@pytest.mark.slow
-def test_the_example_config_plays():
-    assert by_name(ladder("--config", EXAMPLES / "event.toml", "--games", 2))["random"]["elo"] == 0
-
-
-@pytest.mark.parametrize(("text", "advice"), [
-    ("gmaes = 2", "Did you mean 'games'?"),
-    ('agents = [{spec = "random", clok = "1"}]', "Did you mean 'clock'?"),
-    ('games = "many"', "games cannot be 'many'"),
-    ("games =", "not valid TOML"),
-    ("```toml\ngames = 2\n```", "line 1 has a Markdown fence"),
-    ("games\u00a0= 2", "line 1 has a no-break space"),
-    ("games = 2\ntitle = \u201cFinal\u201d", "line 2 has curly quotes"),
-    ('title = "Final\u201d\n', "a curly quote cannot close a text"),
-])  # fmt: skip
-def test_a_mistake_in_a_config_is_named(text, advice):
-    assert advice in refusal("ladder", "--config", write("event.toml", text))
-
-
-def test_games_can_start_from_set_up_positions():
-    position = random_game(1, 30).position
-    ladder("random", "greedy", "--games", 2, "--openings", write("set-up.obf", f"{position};"))
-    assert [Game(position, game.played.moves).is_over for game in stored_games()] == [True, True]
-    outflank("export", "-o", "games.jsonl")
-    assert (line := json.loads(Path("games.jsonl").read_text().splitlines()[0]))["start"] == str(position)
-    assert Game(line["start"], line["moves"]).winner == line["winner"]
-
-
-@pytest.mark.slow
-@needs_data
-def test_xot_openings():
-    ladder("random", "greedy", "--games", 4, "--openings", path := DATA / "xot" / "openingssmall.txt")
-    assert all(
-        Game(moves=game.played.moves[:8]).transcript in path.read_text().lower() for game in stored_games()
-    )
-
-
-def test_the_shipped_openings_are_many_and_distinct():
-    games = [Game(moves=line) for line in SHIPPED.read_text().splitlines() if not line.startswith("#")]
-    assert {len(game.moves) for game in games} == {8}
-    assert len({position_key(game.position) for game in games}) == len(games) >= 3000
-
-
-def test_the_openings_command_keeps_the_most_even():
-    outflank("openings", "champion:depth=4", "-o", "even.txt", "--count", 5, "--candidates", 100)
-    header, limit, *lines = Path("even.txt").read_text().splitlines()
-    assert "champion:depth=4" in header and len(lines) == 5
-    assert float(limit.split()[5]) < 2
-
-
-def test_the_python_interface_takes_paths_and_numpys_numbers():
-    td = {
-        "spec": "td",
-        "name": "td",
-        "options": {"weights": SHIPPED.with_name("td.npz"), "depth": np.int64(1)},
-    }
-    assert package.run_ladder([td, "random"], games=np.int64(2), port=0).games == 2
-
-
 @pytest.mark.slow
 def test_export_picks_an_agents_losses():
     losses = by_name(ladder("greedy", "random", "td:depth=1", "--games", 6))["greedy"]["losses"]
@@ -246,31 +164,6 @@ def test_export_picks_an_agents_losses():
     lines = [json.loads(line) for line in Path("lost.jsonl").read_text().splitlines()]
     assert [line[Color(line["winner"]).opponent] for line in lines] == ["greedy"] * losses != []
     assert "Did you mean 'greedy'" in refusal("export", "--agent", "gredy", "-o", "lost.jsonl")
-
-
-def test_the_python_interface():
-    results = package.run_ladder(
-        ["random", {"spec": "greedy", "name": "g"}, "greedy"], games=2, anchor="g", port=0
-    )
-    assert {(met.agent, met.opponent) for met in results.crosstable} == set(
-        combinations([s.name for s in results.standings], 2)
-    )
-    assert results.to_dict() == outflank_json("report")
-    assert "Win rate" in repr(results)
-    with pytest.raises(package.OutflankError, match="Did you mean 'games'"):
-        package.run_ladder(["random", "greedy"], gmaes=2)
-
-
-def test_openings_that_transpose_do_not_make_distinct_games():
-    lines = ("f5d6c3d3c4", "f5d6c4d3c3")
-    assert Game(moves=lines[0]).position == Game(moves=lines[1]).position
-    write("first.py", "def choose(turn): return turn.legal_moves[0]")
-    write("last.py", "def choose(turn): return turn.legal_moves[-1]")
-    openings = write("openings.txt", "\n".join(lines))
-    done = outflank("match", "first.py", "last.py", "--games", 4, "--openings", openings, "--port", 0)
-    assert "in openings.txt, the openings" in done.stderr
-    for words in ("4 games, 2 distinct", "2 of 4 games repeat", "reach the same position"):
-        assert words in done.stdout
 
 
 @pytest.mark.slow

@@ -1,16 +1,22 @@
+"""Taking an event up again."""
+
+import shutil
 from pathlib import Path
 from random import Random
 
 import pytest
 
+from tests.submissions import PYTHON, as_moodle_gives_it, lay_out
 from tests.support import (
     INTERRUPT,
     KILL,
     RANDOM_BOT,
     by_name,
+    game_file,
     games_so_far,
     ladder,
     limited,
+    needs_sandbox,
     outflank,
     outflank_json,
     outline,
@@ -92,3 +98,30 @@ def test_a_project_that_was_moved_resumes(monkeypatch, is_changed):
     results = outflank_json(*resume)
     assert (results["games"], results["forfeits"], bool(results["warnings"])) == (40, [], is_changed)
     assert "/old/" not in by_name(results)["mine"]["spec"].replace("\\", "/")
+
+
+@pytest.mark.slow
+@needs_sandbox
+def test_the_event_resumes_from_its_own_copy():
+    lay_out(
+        "class", as_moodle_gives_it({name: PYTHON[name] for name in ("weights above it", "a base class")})
+    )
+    event = ("--submissions", "class", "random", "--games", 30, "--seed", 1)
+    ladder(*event, "--db", "whole.db")
+    stop_after(3, KILL, "ladder", *event)
+    shutil.rmtree("class")
+    Path("elsewhere").mkdir()
+    shutil.move("outflank.db", "elsewhere")
+    assert outflank_json("resume", "--db", "elsewhere/outflank.db", "--port", 0)["games_left"] == 0
+    assert outline("elsewhere/outflank.db") == outline("whole.db")
+
+
+@pytest.mark.slow
+def test_an_event_resumes_with_the_rules_that_it_began_with():
+    event = ("match", "random", "b=random", "--rules", game_file("pig.py"), "--games", 150, "--seed", 3)
+    outflank(*event, "--db", "whole.db", "--port", 0)
+    stop_after(5, KILL, *event)
+    assert len(outline()) < 150
+    write("pig.py", "raise ValueError")
+    assert "pig.py has changed" in outflank("resume", "--port", 0).stderr
+    assert outline() == outline("whole.db")

@@ -1,4 +1,3 @@
-from contextlib import contextmanager
 from pathlib import Path
 
 import numba
@@ -15,6 +14,7 @@ from outflank.learning.findings import Reporter
 from outflank.learning.patterns import run as patterns
 from outflank.learning.patterns import training
 from outflank.learning.td import add_gradient
+from tests.learning.support import interrupting_at
 from tests.support import ladder, outflank_json, random_game, refusal
 
 
@@ -42,18 +42,6 @@ def test_the_gradient_agrees_with_a_numerical_one(length):
         (at(weights + step)[0] - at(weights - step)[0]) / 2e-6 for step in 1e-6 * np.eye(len(weights))
     ]
     assert at(weights)[1] == pytest.approx(numerical, abs=1e-7)
-
-
-def interrupting_at(count):
-    @contextmanager
-    def bar(description, total):
-        def progress(done):
-            if done >= count:
-                raise KeyboardInterrupt
-
-        yield progress
-
-    return Reporter(bar=bar)
 
 
 TRAINERS = {

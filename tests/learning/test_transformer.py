@@ -13,7 +13,7 @@ from outflank.learning.transformer.corpus import read_corpus
 from outflank.learning.transformer.loading import open_model
 from outflank.learning.transformer.sampling import Sampling, sample_games
 from outflank.learning.transformer.vocabulary import REVERSI
-from tests.learning.test_training import interrupting_at
+from tests.learning.support import interrupting_at
 from tests.support import DATA, needs_data, needs_module, outflank, outflank_json, random_game, refusal, write
 
 needs_torch = needs_module("transformers")

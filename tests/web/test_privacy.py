@@ -13,7 +13,7 @@ from outflank.event.entrants import enter
 from outflank.event.public import public_names
 from outflank.protocol.connection import connect_monitor
 from outflank.support.errors import OutflankError
-from tests.classes.samples import lay_out
+from tests.submissions import lay_out
 from tests.support import (
     RANDOM_BOT,
     eventually,

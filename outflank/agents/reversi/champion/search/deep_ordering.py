@@ -42,6 +42,71 @@ _SEARCHED_FROM, _EMPTIES_PER_PLY = 18, 4
 _WINDOW_BELOW, _WINDOW_ABOVE = 13, 24
 
 
+@helper
+def _lead(search: Search, mine: int, theirs: int, threshold: int, plies: int, below: int, above: int) -> int:
+    """Of the move that led to the position. The search is one ply shallower when ProbCut is on."""
+    plies -= search.endgame_confidence != 0
+    if plies <= 0:
+        return -evaluate(search, mine, theirs) - DISC * threshold
+    alpha, beta = max(DISC * (threshold - below), -INFINITY), min(DISC * (threshold + above), INFINITY)
+    return -search_midgame(search, mine, theirs, plies, -beta, -alpha) - DISC * threshold
+
+
+@helper
+def rank_moves(search: Search, mine: int, theirs: int, moves: int, empties: int, ranks: list[int]) -> None:
+    """Each rank is the highest that the move can have, and `front_move` lowers it."""
+    odd, before = odd_quadrants(~(mine | theirs)), before_move(search.move_order, mine | theirs)
+    while moves:
+        square, moves = first(moves), without_first(moves)
+        next_mine, next_theirs = play(mine, theirs, square)
+        replies, empty = legal_moves(next_mine, next_theirs), ~(next_mine | next_theirs)
+        learned = move_rank(search.move_order, before, empties, next_mine, next_theirs, replies, square, odd)
+        ranks[square] = (
+            _LEARNED_SIXTEENTHS * learned // 16
+            + _REPLY * weighted_mobility(replies)
+            + _THEIR_FRONTIER * frontier(next_theirs, empty)
+            + _MY_FRONTIER * frontier(next_mine, empty)
+            + _MY_MOVE * count(legal_moves(next_theirs, next_mine))
+        )
+
+
+@helper
+def needs_leads(search: Search, expected_lead: int, empties: int) -> bool:
+    """If every move is expected to fail, all will be searched, and their order does not matter."""
+    hopeless = _HOPELESS_LEAD + _HOPELESS_LEAD_PER_EMPTY * (empties - SHALLOW_EMPTIES)
+    return expected_lead > hopeless or empties == search.root_empties
+
+
+@helper
+def penalty(lead: int, empties: int) -> int:
+    """What a move's rank loses for a lead that is not safe."""
+    safe = _SAFE_LEAD + _SAFE_LEAD_PER_EMPTY * (empties - SHALLOW_EMPTIES)
+    return max(safe - lead, 0) + _NARROW_SIXTEENTHS * max(_NARROW_LEAD - lead, 0) // 16
+
+
+@helper
+def front_move(
+    search: Search,
+    mine: int,
+    theirs: int,
+    moves: int,
+    threshold: int,
+    ranks: list[int],
+    leads: list[int],
+    with_leads: int,
+) -> tuple[int, int]:
+    """The move that ranks highest once its lead is known, and the moves whose leads are known by then."""
+    square, empties = highest_ranked(moves, ranks), empties_of(mine, theirs)
+    plies = (empties - _SEARCHED_FROM) // _EMPTIES_PER_PLY
+    while not with_leads & bit(square):
+        next_mine, next_theirs = play(mine, theirs, square)
+        leads[square] = _lead(search, next_mine, next_theirs, threshold, plies, _WINDOW_BELOW, _WINDOW_ABOVE)
+        ranks[square] -= penalty(leads[square], empties)
+        with_leads |= bit(square)
+        square = highest_ranked(moves, ranks)
+    return square, with_leads
+
+
 # Which of several good moves has the smallest proof, judged by looking a few moves ahead. To prove a move, the
 # solver must find one answer to every reply. A rank falls with the logarithm of the nodes that a move takes, so the
 # ranks of those answers add up to a rank for the whole proof.
@@ -116,68 +181,3 @@ def rank_by_proofs(
         rank = own_share + _proof_rank(search, next_theirs, next_mine, threshold, rounds, best - own_share)
         best, ranks[square] = max(best, rank), _IN_FRONT + rank
     return with_leads
-
-
-@helper
-def _lead(search: Search, mine: int, theirs: int, threshold: int, plies: int, below: int, above: int) -> int:
-    """Of the move that led to the position. The search is one ply shallower when ProbCut is on."""
-    plies -= search.endgame_confidence != 0
-    if plies <= 0:
-        return -evaluate(search, mine, theirs) - DISC * threshold
-    alpha, beta = max(DISC * (threshold - below), -INFINITY), min(DISC * (threshold + above), INFINITY)
-    return -search_midgame(search, mine, theirs, plies, -beta, -alpha) - DISC * threshold
-
-
-@helper
-def rank_moves(search: Search, mine: int, theirs: int, moves: int, empties: int, ranks: list[int]) -> None:
-    """Each rank is the highest that the move can have, and `front_move` lowers it."""
-    odd, before = odd_quadrants(~(mine | theirs)), before_move(search.move_order, mine | theirs)
-    while moves:
-        square, moves = first(moves), without_first(moves)
-        next_mine, next_theirs = play(mine, theirs, square)
-        replies, empty = legal_moves(next_mine, next_theirs), ~(next_mine | next_theirs)
-        learned = move_rank(search.move_order, before, empties, next_mine, next_theirs, replies, square, odd)
-        ranks[square] = (
-            _LEARNED_SIXTEENTHS * learned // 16
-            + _REPLY * weighted_mobility(replies)
-            + _THEIR_FRONTIER * frontier(next_theirs, empty)
-            + _MY_FRONTIER * frontier(next_mine, empty)
-            + _MY_MOVE * count(legal_moves(next_theirs, next_mine))
-        )
-
-
-@helper
-def needs_leads(search: Search, expected_lead: int, empties: int) -> bool:
-    """If every move is expected to fail, all will be searched, and their order does not matter."""
-    hopeless = _HOPELESS_LEAD + _HOPELESS_LEAD_PER_EMPTY * (empties - SHALLOW_EMPTIES)
-    return expected_lead > hopeless or empties == search.root_empties
-
-
-@helper
-def penalty(lead: int, empties: int) -> int:
-    """What a move's rank loses for a lead that is not safe."""
-    safe = _SAFE_LEAD + _SAFE_LEAD_PER_EMPTY * (empties - SHALLOW_EMPTIES)
-    return max(safe - lead, 0) + _NARROW_SIXTEENTHS * max(_NARROW_LEAD - lead, 0) // 16
-
-
-@helper
-def front_move(
-    search: Search,
-    mine: int,
-    theirs: int,
-    moves: int,
-    threshold: int,
-    ranks: list[int],
-    leads: list[int],
-    with_leads: int,
-) -> tuple[int, int]:
-    """The move that ranks highest once its lead is known, and the moves whose leads are known by then."""
-    square, empties = highest_ranked(moves, ranks), empties_of(mine, theirs)
-    plies = (empties - _SEARCHED_FROM) // _EMPTIES_PER_PLY
-    while not with_leads & bit(square):
-        next_mine, next_theirs = play(mine, theirs, square)
-        leads[square] = _lead(search, next_mine, next_theirs, threshold, plies, _WINDOW_BELOW, _WINDOW_ABOVE)
-        ranks[square] -= penalty(leads[square], empties)
-        with_leads |= bit(square)
-        square = highest_ranked(moves, ranks)
-    return square, with_leads

@@ -1,0 +1,91 @@
+"""The monitor, driven with keys and the mouse."""
+
+import re
+
+import pytest
+
+from outflank import Cell, Look
+from outflank.monitor.app import Monitor
+from outflank.protocol.connection import Gone
+from outflank.protocol.messages import Board, RoundPairing, Scene, SideView, StandingRow, Status, Update
+from outflank.results.game import Thinking
+from tests.monitor.support import NASTY, PLAIN, drive, feed, text_of, update
+
+
+@pytest.mark.slow
+def test_the_monitor():
+    queue = [update(256)]
+
+    async def script(pilot, until):
+        await until("page 1/64")
+        await until("#5<", "n")
+        await until("score +2.5, depth 7, 1,000 nodes", "right", "enter")
+        assert "Game 6:" in text_of(pilot.app) and "line f5 d6" in text_of(pilot.app)
+        for key, text in (("2", "75.0%"), ("3", "Score % against"), ("4", "LLR 1.25"), ("5", "too slow")):
+            await until(text, key)
+        assert "[bold]\\x1b[2Jx" in text_of(pilot.app)
+        await pilot.resize_terminal(160, 50)
+        await until("page 1/13", "1", "escape")
+        await pilot.click(offset=(30, 5))
+        await until("Game 2:")
+        queue.append(Gone("the server is gone"))
+        await until("Waiting for it to come back")
+        queue.append(update(1))
+        await until("4/10 games")
+
+    drive(Monitor(feed(queue), PLAIN), script)
+
+
+def test_the_monitor_draws_any_scene():
+    cells = [Cell("2048", background="#ffcc00"), Cell("\x1b[2J"), Cell()]
+    side = SideView(name="solo", seconds=1, counts_down=False, thinking=Thinking(line=[7]))
+    scenes = [Scene(3, Look([cells]), last_move="up", lines=("left",)), Scene(0, None, f"as text\n{NASTY}")]
+    boards = [
+        Board(number=at, black=side, white=None, to_move=None, scene=scene) for at, scene in enumerate(scenes)
+    ]
+    status = Status("Alone", 1, 2, "", [StandingRow("solo", 0, 0, 0, (4, 1234.5))])
+
+    async def script(pilot, until):
+        await until("1,234.5")
+        await until("move 3 (up)", "enter")
+        assert "2048" in text_of(pilot.app) and "line left" in text_of(pilot.app)
+        await until("as text", "right")
+        await until("Mean score", "2")
+
+    drive(Monitor(feed([Update(status, 2, boards, [])]), PLAIN), script)
+
+
+def area_of_boards(app):
+    """The lines and columns between the outermost squares."""
+    lines = text_of(app).splitlines()
+    rows = [at for at, line in enumerate(lines) if len(re.findall(r" [.XO] ", line)) >= 7]
+    return rows[-1] - rows[0] + 1, max(
+        match.end() for at in rows for match in re.finditer(r" \. ", lines[at])
+    )
+
+
+def test_two_games_fill_most_of_a_large_window_and_an_enlarged_one_its_height():
+    async def script(pilot, until):
+        await until("#2")
+        lines, columns = area_of_boards(pilot.app)
+        assert lines * columns > 160 * 45 / 2
+        await pilot.click(offset=(100, 20))
+        await until("Game 2:")
+        assert area_of_boards(pilot.app)[0] > 35
+
+    drive(Monitor(feed([update(2)]), PLAIN), script, size=(160, 45))
+
+
+def test_the_monitor_shows_the_rounds_and_the_bracket():
+    news = update(1)
+    news.status.is_knockout = True
+    news.status.rounds = [
+        RoundPairing(1, 0, NASTY, None, 0, 0, 0, 0, NASTY, "bye"),
+        RoundPairing(1, 1, "bo", "cy", 1, 0, 1, -6, "cy", "margin"),
+    ]
+
+    async def script(pilot, until):
+        await until("cy won on total margin, by 6", "6")
+        assert re.search(r"Semi-finals +Final", text_of(pilot.app)) and "+- ?" in text_of(pilot.app)
+
+    drive(Monitor(feed([news]), PLAIN), script)
