@@ -57,6 +57,7 @@ class PythonFile:
 
 
 def read_python(root: Path, path: Path) -> PythonFile:
+    """Never raises for bad code: what cannot be parsed is judged by its text, and gets a `syntax_error`."""
     file, size = PythonFile(path), (root / path).stat().st_size
     source = read_text(root / path) if size <= _MOST_READ_BYTES else ""
     if size <= _MOST_PARSED_BYTES:

@@ -66,6 +66,7 @@ def save_weights(path: Path, weights: Weights, *, compress: bool = True) -> None
 
 
 def load_weights(path: Path, kind: str) -> Weights:
+    """Refuses a file of another kind or a newer version, or with a number that is not finite."""
     with open_binary(path) as stream:
         try:
             with np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:

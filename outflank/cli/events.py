@@ -51,6 +51,7 @@ def specs_and_values(
 
 
 def warn_of_passed_over(specs: list[Spec], database: Path) -> None:
+    """Names what lies in a folder of bots and belongs to none of them."""
     folders = dict.fromkeys(spec.file.parent for spec in specs if spec.file and spec.from_folder)
     used = {path for spec in specs for path in all_files(spec)} if folders else set()
     used |= {database.resolve(), log_folder(database, "").resolve()}

@@ -53,6 +53,7 @@ def _heat_map(heat: HeatMap) -> str:
 
 
 def present(findings: Findings, *, as_json: bool, picture: Path | None = None) -> None:
+    """Prints them, and draws their charts in the file `picture` if there is one."""
     if as_json:
         print_json(findings.to_dict())
     else:

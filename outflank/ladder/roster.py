@@ -208,6 +208,7 @@ def withdraw(entrants: list[Entrant], names: Sequence[str], members: Collection[
 
 
 def readmit(entrants: list[Entrant], names: Sequence[str], settings: Settings) -> None:
+    """Undoes a withdrawal, in `entrants`. One that could not start is left out again."""
     if not can_grow(settings):
         raise OutflankError("only a round robin, a gauntlet or an adaptive event can take an agent back")
     for name in names:
@@ -238,6 +239,7 @@ def note_revisions(
 def check_unchanged(
     entrants: list[Entrant], settings: Settings, database: Path, *, allow_changed: bool
 ) -> None:
+    """Raises if an active agent's files have changed. `allow_changed` takes the new ones as the same agent."""
     for entrant in filter(has_changed, active(entrants)):
         spec = spec_of(entrant)
         if allow_changed:

@@ -24,6 +24,7 @@ class AnotherRunnerError(OutflankError):
 
 @contextmanager
 def sole_runner(path: Path, key: str) -> Iterator[None]:
+    """Holds the event's lock, or raises `AnotherRunnerError`. A folder without logs is removed at the end."""
     folder = log_folder(path, key)
     lock = ExitStack()
     try:

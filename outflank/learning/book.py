@@ -19,6 +19,7 @@ _COST_OF_A_PLY = 1.0
 
 
 def build(positions: int, depth: int, threads: int, output: Path, report: Reporter) -> None:
+    """Adds first the positions that the least loss leads to. It goes on from a checkpoint."""
     settings = {"positions": positions, "depth": depth}
     checkpoint = Checkpoint(output, "book", command_of("train book", [], settings))
     saved = Book.from_arrays(checkpoint.arrays, checkpoint.path) if checkpoint.arrays else Book()

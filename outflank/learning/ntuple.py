@@ -118,6 +118,7 @@ def learn_from_game(
 
 
 def train(settings: Settings, path: Path, report: Reporter) -> Findings:
+    """Writes the weights to `path`, going on from a checkpoint. Returns the learning curve."""
     checkpoint = Checkpoint(path, "ntuple", command_of("train ntuple", [], asdict(settings)))
     tables = checkpoint.array("tables", np.zeros(WEIGHTS, np.float32))
 

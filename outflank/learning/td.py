@@ -140,6 +140,7 @@ class Settings:
 
 
 def train(settings: Settings, path: Path, report: Reporter) -> Findings:
+    """Writes the weights to `path`, going on from a checkpoint. Returns the learning curve."""
     checkpoint = Checkpoint(path, "td", command_of("train td", [], asdict(settings)))
     rng = np.random.default_rng(settings.seed)
     hidden = checkpoint.array(

@@ -15,6 +15,7 @@ _PROGRESS_SECONDS = 2.0
 
 
 def watch(connection: Connection, terminal: Terminal, *, ends_with_server: bool = False) -> None:
+    """On the screen, or as lines of text where there is no terminal."""
     if not has_screen():
         connection.receive()
         follow(connection)
@@ -47,6 +48,7 @@ def _say(text: str) -> None:
 
 
 def follow(connection: Connection) -> None:
+    """Prints results and progress as lines, until the server is gone."""
     title, progress, said, due = "", "", "", 0.0
     for item in updates(connection):
         if isinstance(item, Gone):

@@ -46,6 +46,7 @@ class Interval(NamedTuple):
 
 
 def intervals(results: EventFigures) -> tuple[Axis, list[Interval]]:
+    """Each agent's Elo, or its mean score, with its 95% interval. Agents without games are left out."""
     figures = []
     for standing in results.standings:
         if standing.elo is not None:

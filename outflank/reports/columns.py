@@ -193,6 +193,7 @@ def verdict(results: EventFigures) -> str:
 
 
 def match_lines(results: EventFigures) -> list[str]:
+    """The conclusions under the standings: of a tuning, a match, neighbours who play alone, and an SPRT."""
     lines = []
     if results.tuning and results.tuning.spec:
         lines += [f"Tuned: {results.tuning.spec}", f"Confirm it with: {results.tuning.command}"]

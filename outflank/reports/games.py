@@ -132,6 +132,7 @@ def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], 
 
 
 def explained(event: StoredEvent, number: int) -> str:
+    """One game for the terminal, with a forfeit's evidence. It is not for the public."""
     details, record, result = _facts_and_record(event, number)
     rules = event.rules
     can_replay = not rules.why_no_positions

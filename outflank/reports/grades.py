@@ -114,6 +114,7 @@ def has_grades(event: StoredEvent) -> bool:
 
 
 def grades_of(event: StoredEvent) -> Grades:
+    """One grade for each student's latest submission. Raises if the event has no rubric."""
     with event.database.transaction(writing=False):  # a runner may be adding games
         if not has_grades(event):
             raise OutflankError(f"event {event.id} has no rubric; start one with --submissions and --config")

@@ -17,6 +17,7 @@ _MOST_TILES_SHOWN = 8
 def ranked_by_mean_score(
     standings: dict[int, Standing], event: StoredEvent, totals: list[Totals]
 ) -> dict[int, Standing]:
+    """Fills in the standings' figures, and returns them best first."""
     for entrant, games, mean, squares in event.games.scores():
         standing = standings[entrant]
         standing.games, standing.mean_score = games, mean

@@ -62,6 +62,7 @@ def templates(*more_folders: Path) -> Environment:
 
 
 def as_page(event: PublicEvent, anchor: str | None = None) -> str:
+    """Of a large event it holds a sample of the games, and the forfeits that it links to."""
     results = public_results(event, anchor)
     game_script, moves = event.rules.page_script(), event.games.total_moves()
     share = max(results.games / MOST_GAMES, moves / (MOST_MOVES if game_script else MOST_FRAMES))

@@ -23,6 +23,7 @@ def about_identical(names: list[str]) -> str:
 
 
 def about(results: EventFigures, entrants: list[Entrant], samples: list[Samples], repeats: int) -> list[str]:
+    """`repeats` is how many games repeat an earlier one of the same agents."""
     warnings = list(map(about_identical, results.identical))
     if results.format.pairs_by_rating:
         warnings.append(

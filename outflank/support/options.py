@@ -58,6 +58,7 @@ def in_range(name: str, value: Number, lowest: float, highest: float) -> Number:
 
 
 def convert(key: str, value: object, hint: Any) -> Any:
+    """An option's value as its annotation `hint` asks. Without one, text becomes a number or a switch if it can."""
     types = [kind for kind in typing.get_args(hint) or (hint,) if kind in _TYPE_WORDS]
     for kind in types or (int, float):
         with suppress(ValueError, KeyError, msgspec.ValidationError):

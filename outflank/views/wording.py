@@ -21,6 +21,7 @@ def clock(seconds: float) -> str:
 
 
 def outcome(game: Result | Record) -> str:
+    """A few words, such as "Black +12" or "draw"."""
     if game.winner:
         if game.margin is None:
             return f"{game.winner.title()} wins; {game.winner.opponent.title()} {game.termination.in_words}"

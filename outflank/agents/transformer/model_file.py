@@ -44,6 +44,7 @@ def save_model(path: Path, header: Header, weights: Mapping[str, NDArray[Any]]) 
 
 @once_per_file
 def load_model(path: Path) -> tuple[Header, Network]:
+    """Refuses a file that is damaged, too new, or whose arrays do not fit its header."""
     try:
         with open_binary(path), safetensors.safe_open(path, "numpy") as file:
             document = json.loads(file.metadata()["outflank"])

@@ -92,6 +92,7 @@ def _without_a_move(position: Position) -> str:
 
 
 def serve(service: Service, listener: socket.socket) -> None:
+    """Until Ctrl-C. On loopback it answers only requests that name this machine."""
     host, port, *_ = listener.getsockname()
     middleware = [Middleware(CORSMiddleware, allow_origins=service.origins, allow_methods=["GET", "POST"])]
     if address.is_loopback(host) and ":" not in host:  # or a site could point its own name at this machine

@@ -99,6 +99,7 @@ class Cluster:
 
 @contextmanager
 def connect(address: str) -> Iterator[Cluster]:
+    """To a scheduler's address, or with `local:N` to N workers that live as long as the context."""
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report its failures ourselves
     with ExitStack() as stack:
         scheduler = address

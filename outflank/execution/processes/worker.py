@@ -99,6 +99,7 @@ def _loaded_rules(assignment: Assignment) -> Rules:
 
 
 def main() -> int:
+    """Reads its `Assignment` from standard input. Returns 1 if the agent cannot start."""
     system.die_with_parent()
     faulthandler.enable()
     assignment = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Assignment)

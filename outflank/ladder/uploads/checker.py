@@ -24,6 +24,7 @@ _AS_IN_THE_EVENT = (
 
 
 def check_upload(event: StoredEvent, number: int) -> None:
+    """Stores the verdict. If the machine is at fault it raises, and the upload goes on waiting."""
     uploads, settings = Uploads(event.database, event.id), stored_settings(event.settings)
     upload, findings = uploads.find(number), []
     assert upload and settings.sandbox

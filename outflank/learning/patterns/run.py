@@ -68,6 +68,7 @@ def train(
     report: Reporter,
     start_from: Path | None = None,
 ) -> Weights:
+    """Goes on from a checkpoint of the same command and games. `start_from` gives the first weights."""
     options = asdict(settings) | {"start_from": start_from and start_from.name}
     checkpoint = Checkpoint(output, "patterns", command_of("train patterns", files, options))
     sources = [(record.start, record.moves) for path in files for record in read_games(path)]

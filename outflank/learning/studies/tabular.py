@@ -45,6 +45,7 @@ def _final_margin(position: Position) -> int:
 
 @cache
 def graph() -> Graph:
+    """Every position that can be reached, numbered from the start, with its successors."""
     states, numbers = [START], {START: 0}
     successors, final_margins = [], {}
     for number, position in enumerate(states):

@@ -38,6 +38,7 @@ def hashed(
     alpha: int,
     beta: int,
 ) -> int:
+    """As `alphabeta`. `key` is the position's Zobrist key, and `color` the mover's number."""
     search.nodes += 1
     if depth == 0 or search.stopped:
         return evaluate(mine, theirs)

@@ -14,6 +14,7 @@ from outflank.kernels.jit import kernel
 def history(
     search: Search, lists: Squares, mine: int, theirs: int, color: int, depth: int, alpha: int, beta: int
 ) -> int:
+    """As `alphabeta`. `color` is the mover's number, which picks its lists."""
     search.nodes += 1
     if depth == 0 or search.stopped:
         return evaluate(mine, theirs)

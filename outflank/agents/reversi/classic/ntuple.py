@@ -78,6 +78,7 @@ def tuple_value(weights: Tables, mine: int, theirs: int) -> float:
 def tuple_search(
     search: Search, tables: Tables, mine: int, theirs: int, depth: int, alpha: float, beta: float
 ) -> float:
+    """The mover's value by the network if it lies between alpha and beta, and otherwise a bound on it."""
     search.nodes += 1
     moves = legal_moves(mine, theirs)
     if not moves:

@@ -87,6 +87,7 @@ def as_gigabytes(count: int) -> str:
 
 
 def check_room(formations: Sequence[Formation]) -> None:
+    """Raises unless there is the disk and the memory to build them. A half-built table counts as done so far."""
     cost = Cost.of(*formations)
     drafts = [draft_of(path_of(formation)) for formation in formations]
     needed = cost.disk + cost.scratch - sum(draft.stat().st_size for draft in drafts if draft.exists())

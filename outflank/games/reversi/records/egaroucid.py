@@ -35,6 +35,7 @@ def is_game(value: dict[str, Any]) -> bool:
 
 
 def parse(value: dict[str, Any]) -> GameRecord:
+    """Each move is the disc that one position has more than the one before."""
     keys = sorted(filter(str.isdecimal, value), key=int)
     start, *later = (msgspec.convert(value[key], _Node).position for key in keys)
     game = Game(start)

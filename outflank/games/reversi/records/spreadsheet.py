@@ -98,6 +98,7 @@ def holds_a_table(text: str) -> bool:
 
 
 def split(text: str) -> Iterator[Row | BadGameError]:
+    """A row for each game, with those joined that hold parts of one. An error stands in for a bad game."""
     if (layout := find_layout(text)) is None:
         raise OutflankError("no column holds transcripts, such as f5d6c3")
     places, rows = zip(*_game_rows(text, layout), strict=True)

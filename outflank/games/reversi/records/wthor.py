@@ -120,6 +120,7 @@ def looks_like(head: bytes) -> bool:
 
 
 def split(stream: BinaryIO, path: Path) -> Iterator[Entry]:
+    """A file that is cut short ends with an entry that `parse` refuses."""
     data = stream.read(_HEADER.size)
     if len(data) < _HEADER.size:
         raise OutflankError("it is too short to be a WTHOR file")

@@ -23,6 +23,7 @@ _SHARED_DEPTH = 6
 
 @kernel(int64(SEARCH, uint64, uint64, int64, int64, int64))
 def search_leaves(search: Search, mine: int, theirs: int, depth: int, alpha: int, beta: int) -> int:
+    """The last few plies, without the table or move ordering beyond a killer. Scores are the mover's."""
     if depth == 0:
         return evaluate(search, mine, theirs)
     search.nodes += 1
