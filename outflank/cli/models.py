@@ -22,7 +22,7 @@ ModelRules: TypeAlias = Annotated[
 def chosen_model(path: Path | None, rules: str | None) -> "tuple[Path, LanguageModel]":
     """Without a path it is the game's shipped model. One of another game than `rules` is refused."""
     # NumPy is slow to import, and the other studies' help needs none of this.
-    from outflank.agents.transformer.model_file import SHIPPED_MODELS
+    from outflank.agents.transformer import SHIPPED_MODELS
     from outflank.learning.transformer.loading import open_model
 
     spec = open_rules(rules).spec

@@ -12,9 +12,9 @@ from outflank.execution.processes.pool import Failure
 from outflank.games.rules import Rules
 from outflank.protocol.messages import Status
 from outflank.results.game import StoredGame
-from outflank.server.access import Access
 from outflank.server.seats import Allowances
 from outflank.server.server import Server
+from outflank.server.tcp_transport import Access
 from outflank.store.rows import Incident
 
 

@@ -19,7 +19,7 @@ from outflank.games.registry import open_rules
 from outflank.ladder import resubmissions, roster
 from outflank.ladder.copies import fetch_copies, submissions_in
 from outflank.ladder.events import resume_event, start_event
-from outflank.ladder.students import Recognition
+from outflank.ladder.resubmissions import Recognition
 from outflank.store.damage import DatabaseLostError
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent

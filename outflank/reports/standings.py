@@ -5,26 +5,44 @@ from dataclasses import asdict
 from itertools import pairwise
 from pathlib import Path
 
+from outflank.agents.spec import Spec
 from outflank.event.entrants import active, identical_submissions, spec_of
 from outflank.event.formats import format_of, swiss
 from outflank.event.formats.rounds import ByRounds, History
+from outflank.event.formats.tuning import search_so_far
 from outflank.event.openings import Transpositions
 from outflank.event.progress import games_left, sequential_test, title_of
 from outflank.event.settings import OPENING_SETS, Settings, stored_settings
+from outflank.games.spec import rules_flag
 from outflank.reports import one_player, warnings
-from outflank.reports.figures import Encounter, Forfeit, LeftOut, Match, Standing, Verdict
+from outflank.reports.figures import (
+    Encounter,
+    EventFigures,
+    Forfeit,
+    LeftOut,
+    Match,
+    Standing,
+    TunedParameter,
+    Tuning,
+    Verdict,
+)
 from outflank.reports.results import Results
-from outflank.reports.tuning import add_tuning
 from outflank.results.game import Effort
 from outflank.results.totals import Tally, Totals, head_to_head, tallies
 from outflank.stats.elo import match_figures, score_interval
 from outflank.stats.ratings import Ratings, fit_ratings
 from outflank.stats.samples import Samples
+from outflank.stats.spsa import Parameter
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError, unknown
+from outflank.support.system import quoted
 
+_NEAR_A_LIMIT = 0.05
+"""As a share of the range."""
+_MANY_FORFEITS = 0.25
+_LIMITS = ("move_time", "clock", "openings")
 _MOST_REPLAYED = 5000
 """Games. Only a replay tells who made each move, and a report should not wait for a million of those."""
 # The system counts CPU time in hundredths of a second, so a shorter watch says nothing.
@@ -100,7 +118,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         results.warnings.append(f"{warning[0].upper()}{warning[1:]}")
     results.warnings += warnings.about_incidents(event.incidents(), losses, entrants)
     if pairing_format.is_self_play:
-        add_tuning(results, event, settings)
+        _add_tuning(results, event, settings)
     return results
 
 
@@ -262,3 +280,42 @@ def _from_the_games(event: StoredEvent) -> dict[int, Effort]:
         for ply, seconds in zip(chosen, played.times, strict=False):
             efforts[game.players[movers[ply]]].add_move(seconds, thinking.get(ply))
     return efforts
+
+
+def _add_tuning(results: EventFigures, event: StoredEvent, settings: Settings) -> None:
+    search, spec = search_so_far(event, settings), spec_of(event.entrants()[0])
+    results.best = best = search.best()
+    parameters = []
+    for parameter, path in zip(search.parameters, zip(*search.path, strict=True), strict=True):
+        low, high, *estimates = map(parameter.rounded, (parameter.low, parameter.high, *path))
+        parameters.append(TunedParameter(parameter.name, estimates[0], low, high, estimates))
+    tuned, start = spec.with_values(best), spec.with_values({})
+    results.tuning = Tuning(parameters, str(tuned), _confirming(tuned, start, event, settings))
+    if len(results.forfeits) > _MANY_FORFEITS * results.games:
+        results.warnings.append(
+            "So many games were forfeited that the values say little. Mend the agent first."
+        )
+    if not results.games_left:
+        if tuned == start:
+            results.warnings.append(
+                "No parameter ended away from its start, so there is no change to confirm."
+            )
+        results.warnings += [
+            f"{p.name} ended near a limit of its range, so a better value may lie beyond it."
+            for p in search.parameters
+            if _is_near_a_limit(p, best[p.name])
+        ]
+
+
+def _is_near_a_limit(parameter: Parameter, value: float) -> bool:
+    room = min(value - parameter.low, parameter.high - value)
+    return room < _NEAR_A_LIMIT * (parameter.high - parameter.low)
+
+
+def _confirming(tuned: Spec, start: Spec, event: StoredEvent, settings: Settings) -> str:
+    """It has no seed, so that the test is played on other openings than the tuning was."""
+    words = ["outflank match", quoted(f"tuned={tuned}"), quoted(f"start={start}"), "--sprt 0,5"]
+    for key in _LIMITS:
+        if (value := getattr(start, key, None) or getattr(settings, key)) != getattr(Settings(), key):
+            words.append(f"--{key.replace('_', '-')} {quoted(str(value))}")
+    return " ".join(words) + rules_flag(event.rules.spec)

@@ -35,13 +35,18 @@ from outflank.protocol.messages import (
 )
 from outflank.protocol.sockets import Context
 from outflank.server import views
-from outflank.server.access import Access, start_authenticator
 from outflank.server.clock import ServerClock, Waiter
 from outflank.server.lobby import Lobby, Peer
 from outflank.server.local_transport import LocalTransport
 from outflank.server.referee import Referee
 from outflank.server.seats import Allowances, Outcome
-from outflank.server.tcp_transport import AddressInUseError, TcpTransport, capacity_for
+from outflank.server.tcp_transport import (
+    Access,
+    AddressInUseError,
+    TcpTransport,
+    capacity_for,
+    start_authenticator,
+)
 from outflank.server.trace import Trace
 from outflank.server.transport import Arrival, Transport
 from outflank.support.system.sockets import READ, new_poller

@@ -23,7 +23,7 @@ from outflank.reports.agent import AgentReports, Troubles
 from outflank.store.event import EventGoneError, StoredEvent, event_with_key
 from outflank.store.uploads import Members, Upload, Uploads
 from outflank.support.files import portable_name
-from outflank.web.page_contents import whole_number
+from outflank.web.pages import whole_number
 from outflank.web.rendering import Renderer
 from outflank.web.snapshots import Snapshots
 

@@ -12,7 +12,6 @@ from outflank.games.reversi import Game
 from outflank.learning import book, ntuple, td
 from outflank.learning.findings import Reporter
 from outflank.learning.patterns import run as patterns
-from outflank.learning.patterns import training
 from outflank.learning.td import add_gradient
 from tests.learning.support import interrupting_at
 from tests.support import ladder, outflank_json, random_game, refusal
@@ -58,7 +57,7 @@ TRAINERS = {
 @pytest.mark.slow
 @pytest.mark.parametrize(("kind", "stop"), [("td", 100), ("ntuple", 100), ("patterns", 200)])
 def test_an_interrupted_training_ends_with_the_same_weights(kind, stop, monkeypatch):
-    monkeypatch.setattr(training, "_FIRST_ROUND", 100)
+    monkeypatch.setattr(patterns, "_FIRST_ROUND", 100)
     train, said = TRAINERS[kind], []
     train(Path("unbroken.npz"), Reporter())
     with pytest.raises(KeyboardInterrupt):

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from outflank.agents.transformer.model_file import SHIPPED_MODEL, load_model
+from outflank.agents.transformer import SHIPPED_MODEL, load_model
 from outflank.games.reversi import Game, transcript
 from outflank.games.reversi.records.files import EXTENSIONS, read_games
 from outflank.learning import checkpoints

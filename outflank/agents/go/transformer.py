@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from outflank.agents.interface import Agent, Turn
-from outflank.agents.transformer.model_file import SHIPPED_MODELS, load_model
-from outflank.agents.transformer.network import Floats, Memory
+from outflank.agents.transformer import SHIPPED_MODELS, Floats, Memory, load_model
 from outflank.games.go.state import GoState
 from outflank.games.spec import GO
 from outflank.support.errors import OutflankError

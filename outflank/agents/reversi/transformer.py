@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from outflank.agents.interface import Agent, GameEnd, Turn
-from outflank.agents.transformer.model_file import SHIPPED_MODEL, load_model
+from outflank.agents.transformer import SHIPPED_MODEL, load_model
 from outflank.games.reversi import START, Square
 from outflank.games.reversi.symmetry import SYMMETRIES, symmetry_to_f5
 from outflank.support.errors import OutflankError

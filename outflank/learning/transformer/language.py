@@ -7,8 +7,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from outflank.agents.transformer.model_file import load_model
-from outflank.agents.transformer.network import Memory
+from outflank.agents.transformer import Memory, load_model
 from outflank.learning.transformer.vocabulary import BY_GAME, Moves, Vocabulary
 
 Tokens: TypeAlias = tuple[int, ...]

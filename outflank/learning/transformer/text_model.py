@@ -15,7 +15,7 @@ import transformers
 from numpy.typing import NDArray
 from sgfmill import sgf_grammar
 
-from outflank.agents.transformer.model_file import FORMAT_VERSION
+from outflank.agents.transformer import FORMAT_VERSION
 from outflank.agents.weights import too_new
 from outflank.learning.transformer.fitting import device
 from outflank.learning.transformer.language import Predictor, Sample, Tokens

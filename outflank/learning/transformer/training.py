@@ -12,8 +12,7 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from outflank.agents.transformer.model_file import Header, load_model, save_model
-from outflank.agents.transformer.network import Architecture
+from outflank.agents.transformer import Architecture, Header, load_model, save_model
 from outflank.learning.checkpoints import Checkpoint, command_of
 from outflank.learning.findings import Reporter
 from outflank.learning.transformer import text_model

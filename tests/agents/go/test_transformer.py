@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from sgfmill import sgf, sgf_moves
 
-from outflank.agents.transformer.model_file import SHIPPED_MODELS, load_model
+from outflank.agents.transformer import SHIPPED_MODELS, load_model
 from outflank.learning.transformer.corpus import read_corpus
 from outflank.learning.transformer.vocabulary import GO, GO_PASS
 from tests.support import by_name, ladder, needs_module, outflank, outflank_json, refusal, stored_games, write

@@ -22,7 +22,7 @@ from outflank.games.reversi.records.notation import (
     read_line,
 )
 from outflank.games.reversi.records.record import GameRecord, legal_length, replay
-from outflank.games.reversi.records.wrapping import Grouping, Line
+from outflank.games.reversi.records.transcripts import Grouping, Line
 from outflank.support.errors import OutflankError
 
 _DELIMITERS = ",;\t|"
