@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Any
 
 import typer
 
@@ -23,10 +23,6 @@ from outflank.store.database import DEFAULT_DATABASE
 from outflank.store.event import StoredEvent
 from outflank.support.errors import OutflankError
 from outflank.support.text import counted, listed
-
-NewDb: TypeAlias = Annotated[
-    Path | None, typer.Option("--db", metavar="FILE", help="Where games are stored. [outflank.db]")
-]
 
 _EXIT_CODES = {"passed": 0, "failed": 1, "undecided": 3}
 

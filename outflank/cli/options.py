@@ -31,6 +31,9 @@ def _typed_as(name: str) -> type:
 
 
 Db: TypeAlias = Annotated[Path, Option("--db", metavar="FILE", help="The database of events.")]
+NewDb: TypeAlias = Annotated[
+    Path | None, Option("--db", metavar="FILE", help="Where games are stored. [outflank.db]")
+]
 Event: TypeAlias = Annotated[int | None, Option("--event", metavar="N", help="The newest by default.")]
 Json: TypeAlias = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Watch: TypeAlias = Annotated[bool, Option("--watch", help="Show the boards live.")]
@@ -83,6 +86,9 @@ Wait: TypeAlias = Annotated[
     float, Option("--wait", min=0, metavar="SECONDS", help="How long to try for a server.")
 ]
 
+_BESIDE_SETTINGS = {"db": NewDb, "watch": Watch, "json": Json}
+OUTPUT = tuple(_BESIDE_SETTINGS)
+"""No settings of an event, but a config file may give them too."""
 NETWORK = ("host", "port", "key", "allow", "insecure")
 CLOCKS = ("move_time", "clock", "margin", "hang_timeout", "start_timeout")
 PLAYING = ("title", "rules", "games", "openings", "seed", *CLOCKS, "memory", "sandbox", "anchor", *RUNNING)
@@ -112,8 +118,8 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
     def add_flags(command: Command) -> Command:
         signature = inspect.signature(command)
         parameters = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
-        for name in sorted(names, key=list(KEYS).index):
-            hint: Any = Annotated[_typed_as(name) | None, _option_for(name)]
+        for name in sorted(names, key=[*OUTPUT, *KEYS].index):
+            hint: Any = _BESIDE_SETTINGS.get(name) or Annotated[_typed_as(name) | None, _option_for(name)]
             parameters.append(
                 inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
             )

@@ -14,8 +14,8 @@ from outflank.agents.weights import Weights, save_weights
 from outflank.games.reversi import START, Game
 from outflank.learning.findings import Reporter
 from outflank.learning.patterns import games, run
+from outflank.learning.patterns.descent import Learner
 from outflank.learning.patterns.games import Settings, label_games
-from outflank.learning.patterns.learner import Learner
 from tests.support import ROOT, outflank_json, random_game, write
 
 

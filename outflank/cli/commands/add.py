@@ -6,17 +6,8 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from outflank.cli.events import NewDb, explaining_interrupts, finish, specs_and_values, warn_of_passed_over
-from outflank.cli.options import (
-    AllowChanged,
-    Baselines,
-    Config,
-    Event,
-    Json,
-    Submissions,
-    Watch,
-    with_settings,
-)
+from outflank.cli.events import explaining_interrupts, finish, specs_and_values, warn_of_passed_over
+from outflank.cli.options import OUTPUT, AllowChanged, Baselines, Config, Event, Submissions, with_settings
 from outflank.cli.output import reader_may_leave
 from outflank.event.settings import RUNNING, Settings, changed, stored_settings
 from outflank.execution.console import Console
@@ -30,20 +21,17 @@ from outflank.support.errors import OutflankError
 from outflank.support.text import listed
 
 
-@with_settings(*RUNNING, "total_games", "leave_out_broken", "sandbox")
+@with_settings(*OUTPUT, *RUNNING, "total_games", "leave_out_broken", "sandbox")
 def run(
     specs: Annotated[list[str] | None, Argument(metavar="SPEC...", help="The agents to add.")] = None,
     submissions: Submissions = None,
     baselines: Baselines = None,
     config: Config = None,
-    db: NewDb = None,
     event: Event = None,
     allow_changed: AllowChanged = False,
-    watch: Watch = False,
-    json: Json = False,
     **settings: Any,
 ) -> None:
-    given = {"db": db, "submissions": submissions, "watch": watch, "json": json, **settings}
+    given = {"submissions": submissions, **settings}
     added, values = specs_and_values(specs or [], baselines or [], config, given)
     path, submissions = Path(values.pop("db", DEFAULT_DATABASE)), values.pop("submissions", None)
     if not (added or submissions):

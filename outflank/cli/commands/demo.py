@@ -4,9 +4,9 @@ random and mcts."""
 
 from typing import Any
 
-from outflank.cli.events import NewDb, play_event
+from outflank.cli.events import play_event
 from outflank.cli.game_tools import tools_for
-from outflank.cli.options import Json, with_settings
+from outflank.cli.options import Json, NewDb, with_settings
 from outflank.games.spec import DEFAULT_RULES
 from outflank.monitor.terminal import has_screen
 

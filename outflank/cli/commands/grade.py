@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from outflank.cli.events import NewDb, explaining_interrupts, with_flags, write_pages
-from outflank.cli.options import CLOCKS, Event, Feedback, Json, Submissions, Watch, with_settings
+from outflank.cli.events import explaining_interrupts, with_flags, write_pages
+from outflank.cli.options import CLOCKS, OUTPUT, Event, Feedback, Submissions, with_settings
 from outflank.cli.output import print_json, reader_may_leave, say
 from outflank.event.config import read_config
 from outflank.event.settings import RUNNING
@@ -26,7 +26,9 @@ from outflank.support.files import check_distinct, check_writable
 _HOW = "outflank grade --submissions PATH --config rubric.toml"
 
 
-@with_settings("title", "rules", "openings", "seed", *CLOCKS, "build_timeout", "memory", "sandbox", *RUNNING)
+@with_settings(
+    *OUTPUT, "title", "rules", "openings", "seed", *CLOCKS, "build_timeout", "memory", "sandbox", *RUNNING
+)
 def run(
     own: Annotated[
         Path | None, Argument(metavar="[PATH]", help="One student's folder, archive or file.")
@@ -35,10 +37,7 @@ def run(
     config: Annotated[Path | None, Option(metavar="FILE.toml", help="The rubric. Flags outrank it.")] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write a row for each student here.")] = None,
     feedback: Feedback = None,
-    db: NewDb = None,
     event: Event = None,
-    watch: Watch = False,
-    json: Json = False,
     **settings: Any,
 ) -> None:
     if own and submissions:
@@ -46,9 +45,7 @@ def run(
     baselines, values = read_config(config, wanted=["baselines"]) if config else ([], {})
     if values.get("seed") is not None and settings["seed"] is None:
         values.setdefault("same_draws", True)  # students have the rubric, to get the teacher's result at home
-    values = with_flags(
-        values, {"db": db, "submissions": own or submissions, "watch": watch, "json": json, **settings}
-    )
+    values = with_flags(values, {"submissions": own or submissions, **settings})
     path, work = Path(values.pop("db", DEFAULT_DATABASE)), values.pop("submissions", None)
     console, as_json = Console(watch=values.pop("watch", False)), values.pop("json", False)
     if csv:

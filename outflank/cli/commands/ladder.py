@@ -5,21 +5,20 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from outflank.cli.events import NewDb, play_event
-from outflank.cli.options import PLAYING, Baselines, Config, Json, Submissions, Watch, with_settings
+from outflank.cli.events import play_event
+from outflank.cli.options import OUTPUT, PLAYING, Baselines, Config, Submissions, with_settings
 from outflank.event.settings import LADDER_GAMES
 
 
-@with_settings(*PLAYING, "format", "rounds", "total_games", "build_timeout", "leave_out_broken", "same_draws")
+@with_settings(
+    *OUTPUT, *PLAYING, "format", "rounds", "total_games", "build_timeout", "leave_out_broken", "same_draws"
+)
 def run(
     specs: Annotated[list[str] | None, Argument(metavar="SPEC...", help="The agents.")] = None,
     submissions: Submissions = None,
     baselines: Baselines = None,
     config: Config = None,
-    db: NewDb = None,
-    watch: Watch = False,
-    json: Json = False,
     **settings: Any,
 ) -> None:
-    given = {"db": db, "submissions": submissions, "watch": watch, "json": json, **settings}
+    given = {"submissions": submissions, **settings}
     play_event(specs or [], config, given, LADDER_GAMES, baselines=baselines or ())

@@ -9,8 +9,8 @@ from msgspec import structs
 from typer import Argument, Option
 
 from outflank.agents.parameters import with_parameters
-from outflank.cli.events import NewDb, explaining_interrupts, finish, specs_and_values
-from outflank.cli.options import PLAYING, Config, Json, Watch, with_settings
+from outflank.cli.events import explaining_interrupts, finish, specs_and_values
+from outflank.cli.options import OUTPUT, PLAYING, Config, with_settings
 from outflank.event.formats.tuning import SIDES, Tuning
 from outflank.event.settings import new_settings
 from outflank.execution.console import Console
@@ -22,7 +22,7 @@ from outflank.support.errors import OutflankError
 _GAMES = 4000
 
 
-@with_settings(*(name for name in PLAYING if name not in ("games", "batch", "anchor")))
+@with_settings(*OUTPUT, *(name for name in PLAYING if name not in ("games", "batch", "anchor")))
 def run(
     spec: Annotated[str | None, Argument(metavar="SPEC", help="The agent to tune.")] = None,
     parameter: Annotated[
@@ -30,12 +30,9 @@ def run(
     ] = None,
     games: Annotated[int | None, Option(metavar="N", help=f"Games in all. [{_GAMES:,}]")] = None,
     config: Config = None,
-    db: NewDb = None,
-    watch: Watch = False,
-    json: Json = False,
     **given: Any,
 ) -> None:
-    given |= {"games": games, "db": db, "watch": watch, "json": json}
+    given |= {"games": games}
     specs, values = specs_and_values([spec] if spec else [], (), config, given)
     if len(specs) != 1:
         raise OutflankError("name one agent to tune, as in: outflank tune bot.py --parameter corner=10,0,50")

@@ -4,6 +4,7 @@ An embedding is corrected at once, and moves less as it is seen more (Adagrad wi
 pooled vector take part in every position, so they collect a batch of gradients and then take one step of Adam.
 """
 
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numba
@@ -12,19 +13,30 @@ from numba import float32, float64, int64, uint64, void
 from numpy.typing import NDArray
 
 from outflank.agents.reversi.board import legal_moves
+from outflank.agents.reversi.champion.evaluation import DISC
 from outflank.agents.reversi.champion.evaluation.features import (
+    EMBEDDINGS,
     LANES,
     SHAPE_STARTS,
     SHAPES,
     VIEWS,
     board_embeddings,
+    index_table,
     pattern_indices,
 )
-from outflank.agents.reversi.champion.evaluation.network import HIDDEN, STAGE_PLIES, STAGES, WIDTH
+from outflank.agents.reversi.champion.evaluation.network import (
+    ARRAYS,
+    HIDDEN,
+    HIDDEN_SHIFT,
+    OUTPUT_SHIFT,
+    STAGE_PLIES,
+    STAGES,
+    WIDTH,
+)
 from outflank.agents.reversi.champion.search.state import empties_of
 from outflank.kernels.floats import Floats, above, at_least, at_most, load_floats, store_floats, total, zeros
 from outflank.kernels.jit import float_helper, helper, kernel
-from outflank.kernels.memory import float32s, int32s, prefetch
+from outflank.kernels.memory import address_of, aligned_zeros, float32s, int32s, packed, prefetch
 
 OUTPUT_DISCS = 10
 """The discs that an output of 1 stands for."""
@@ -32,6 +44,20 @@ HIGHEST_SUM = 1.0
 """A view's sums are held to this, which is the largest byte in the finished network."""
 FIRST_VISITS, MOST_VISITS = 1000.0, 30_000.0
 """An embedding's rate is one over the square root of its visits, which are counted between these two."""
+
+_BYTE = 127 / HIGHEST_SUM
+_HIDDEN_ONE = 2**18
+_OUTPUT_ONE = OUTPUT_DISCS * DISC * 2**OUTPUT_SHIFT
+# What each float is multiplied by in a weights file.
+_SCALES = {
+    "embeddings": _BYTE,
+    "hidden": _HIDDEN_ONE / _BYTE,
+    "biases": _HIDDEN_ONE,
+    "from_hidden": _OUTPUT_ONE / (_HIDDEN_ONE >> HIDDEN_SHIFT),
+    "from_pooled": _OUTPUT_ONE / _BYTE,
+}
+# A network that is trained further has learned its rare embeddings already, so they should move less.
+_VISITS_OF_A_TRAINED_NETWORK = 4000
 
 # The later layers are rows of WIDTH floats in one array. A row of UNITS has the hidden units' biases, and then
 # their weights in the output.
@@ -176,3 +202,64 @@ def descend(net: Record, boards: NDArray[Any], labels: NDArray[Any], rate: float
             _correct(net, features[at], of_all_views, float32(rate * _BOARD_RATE), coming[at])
         if sample % BATCH == BATCH - 1 or sample == following:
             _step_layers(net, rate)
+
+
+def _floats(*shape: int) -> NDArray[np.float32]:
+    return aligned_zeros(int(np.prod(shape)), np.float32).reshape(shape)
+
+
+class Learner:
+    """The network's weights as floats, with the state of their optimisers. `state` has all that a checkpoint needs."""
+
+    def __init__(self, seed: int) -> None:
+        self._record = aligned_zeros(1, RECORD)
+        self.state: dict[str, NDArray[Any]] = {
+            "embeddings": _floats(EMBEDDINGS, WIDTH),
+            "visits": np.full(EMBEDDINGS, FIRST_VISITS, np.float32),
+            **{name: _floats(LAYER_ROWS, WIDTH) for name in ("layers", "means", "squares")},
+            "steps": self._record["steps"],
+        }
+        self._working_memory: dict[str, NDArray[Any]] = {
+            "index_table": packed([index_table()]),
+            "gradients": _floats(LAYER_ROWS, WIDTH),
+            "scratch": aligned_zeros(SCRATCH_BYTES, np.uint8),
+        }
+        for name, array in (self.state | self._working_memory).items():
+            if name != "steps":
+                self._record[name] = address_of(array)
+
+        rng, weights = np.random.default_rng(seed), self._weights()
+        # They round to 0, so an embedding that is never used takes no room in a compressed file.
+        weights["embeddings"][:] = (rng.random((EMBEDDINGS, WIDTH), np.float32) - 0.5) * (0.9 / _BYTE)
+        # All stages begin alike, so that they agree on what each lane of an embedding means.
+        weights["hidden"][:] = rng.normal(0, 0.05, (HIDDEN, WIDTH))
+        weights["from_pooled"][:] = rng.normal(0, 0.04, WIDTH)
+        weights["from_hidden"][:] = np.resize((0.3, -0.3), HIDDEN)
+
+    def _weights(self) -> dict[str, NDArray[Any]]:
+        """Views of `state`, shaped like a weights file's arrays."""
+        hidden, from_pooled, units = np.split(self.state["layers"], [POOLED_ROWS, UNIT_ROWS])
+        return {
+            "embeddings": self.state["embeddings"],
+            "hidden": hidden.reshape(STAGES, HIDDEN, WIDTH),
+            "biases": units[:, :HIDDEN],
+            "from_hidden": units[:, HIDDEN : 2 * HIDDEN],
+            "from_pooled": from_pooled,
+        }
+
+    def start_from(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        for name, weights in self._weights().items():
+            np.divide(arrays[name], np.float32(_SCALES[name]), out=weights, casting="unsafe")
+        self.state["visits"][:] = _VISITS_OF_A_TRAINED_NETWORK
+
+    def learn(self, boards: NDArray[Any], labels: NDArray[Any], rate: float) -> None:
+        if len(labels):
+            descend(self._record[0], boards, labels, rate)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        arrays = {}
+        for name, weights in self._weights().items():
+            kind = ARRAYS[name][1]
+            scaled, largest = weights * np.float32(_SCALES[name]), min(np.iinfo(kind).max, 2**30)
+            arrays[name] = np.rint(scaled.clip(-largest, largest, out=scaled), out=scaled).astype(kind)
+        return arrays

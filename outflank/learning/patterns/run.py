@@ -22,9 +22,9 @@ from outflank.agents.weights import Weights
 from outflank.games.reversi.records.files import read_games
 from outflank.learning.checkpoints import Checkpoint, command_of
 from outflank.learning.findings import Reporter
+from outflank.learning.patterns.descent import Learner
 from outflank.learning.patterns.deviations import fit_probcut
 from outflank.learning.patterns.games import Samples, Settings, Source, empties_in, joined, label_games
-from outflank.learning.patterns.learner import Learner
 from outflank.learning.patterns.move_order import fit_move_order
 from outflank.support.errors import OutflankError
 

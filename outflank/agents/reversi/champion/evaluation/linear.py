@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from outflank.agents.reversi.board import count
-from outflank.agents.reversi.champion.evaluation.indices import (
+from outflank.agents.reversi.champion.evaluation.features import (
     SHORT,
     TABLE_BYTES_PER_LANE,
     emit_indices,

@@ -22,12 +22,13 @@ from outflank.agents.reversi.champion.evaluation.features import (
     EMBEDDINGS,
     LANES,
     SHAPE_STARTS,
+    SHORT,
+    TABLE_BYTES_PER_LANE,
     VIEWS,
     board_embeddings,
     index_table,
     pattern_indices,
 )
-from outflank.agents.reversi.champion.evaluation.indices import SHORT, TABLE_BYTES_PER_LANE
 from outflank.kernels.jit import helper
 from outflank.kernels.memory import keep_in_memory, packed, pointer
 from outflank.kernels.vector import WORD, call_llvm, typed
