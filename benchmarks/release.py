@@ -1,10 +1,11 @@
-"""The referee beside an earlier release, in alternating rounds. Above 1 means faster than it."""
+"""The referee and start-up beside an earlier release, in alternating rounds. Above 1 means faster than it."""
 
 import sys
 from functools import partial
 from pathlib import Path
+from statistics import median
 
-from benchmarks.measure import alternating, arguments, bots, run, scratch
+from benchmarks.measure import alternating, arguments, bots, outflank, run, scratch
 
 options = arguments(__doc__, with_release=True, rounds=5, games=10_000, single=2000)
 
@@ -14,7 +15,16 @@ def games_a_second(python, games, *flags):
     return games / run([python, *bots(games, *flags)[1:]]).seconds
 
 
+def starts_a_minute(python, command):
+    return 60 / median(run([python, *command[1:]]).seconds for _ in range(5))
+
+
 with scratch():
+    for name, command in (("--version", outflank("--version")), ("A match of two games", bots(2))):
+        ours, theirs = (
+            partial(starts_a_minute, python, command) for python in (sys.executable, options.release)
+        )
+        print(name, alternating(ours, theirs, options.rounds).replace("a second", "a minute"))
     for games, *flags in ((options.games, "--batch", 256), (options.single, "-j", 2)):
         sides = (
             partial(games_a_second, python, games, *flags) for python in (sys.executable, options.release)
