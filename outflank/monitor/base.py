@@ -16,9 +16,6 @@ from outflank.monitor.board import Geometry, Picture, Place, large_board
 from outflank.monitor.terminal import Terminal
 from outflank.support import system
 
-# Beside a large board, for the players and their thinking.
-_SIDE_WIDTH = 30
-
 
 class TerminalApp(App[None], inherit_bindings=False):
     """The base of each screen. It keeps the terminal's own colours, so it suits dark and light ones. Call `show`."""
@@ -95,8 +92,10 @@ class BoardView(LinesView):
             super().__init__()
             self.place = place
 
-    def __init__(self, terminal: Terminal) -> None:
+    def __init__(self, terminal: Terminal, side_width: int = 30) -> None:
+        """`side_width` is left free beside it, for the players and their thinking."""
         super().__init__(self._board)
+        self._side_width = side_width
         self._terminal, self._picture = terminal, Picture(None)
         self._geometry: Geometry | None = None
 
@@ -105,7 +104,7 @@ class BoardView(LinesView):
         self.redraw()
 
     def _board(self, width: int, height: int) -> Sequence[Text]:
-        look, room = self._picture.look, max(1, self.app.size.width - _SIDE_WIDTH)
+        look, room = self._picture.look, max(1, self.app.size.width - self._side_width)
         self._geometry = Geometry.fitting(look, room, height) if look else None
         lines = large_board(self._picture, self._geometry, self._terminal)
         if look is None:  # one long line, as a dataclass prints, is broken so that all of it shows

@@ -34,6 +34,7 @@ _COMMANDS = {
 }
 """The action and its words, for the keys that work in every game, and so may begin the name of a move."""
 _TRANSCRIPT_SHOWN = 150
+_ADVICE_WIDTH = 46
 _ARROWS = ("left", "right", "up", "down")
 
 
@@ -60,7 +61,7 @@ class Play(TerminalApp):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left", "arrow('left')", "slide", key_display="arrows"),
         *(Binding(key, f"arrow('{key}')", show=False) for key in _ARROWS[1:]),
-        Binding("enter,space", "accept", "accept", key_display="enter"),
+        Binding("enter,space,y", "accept", "accept", key_display="enter"),
         Binding("backspace", "arrow_back", show=False),
         Binding("enter,space", "move", "move", key_display="enter"),
         Binding("left", "step(0, -1)", show=False),
@@ -68,8 +69,8 @@ class Play(TerminalApp):
         Binding("up", "step(-1, 0)", show=False),
         Binding("down", "step(1, 0)", show=False),
         Binding("backspace,escape", "clear", show=False),
-        Binding("question_mark", "hint(False)", "hint"),
-        Binding("y", "hint(True)", "best"),
+        Binding("question_mark", "hint", "hint"),
+        Binding("y", "best", "best"),
         Binding("u", "undo", "undo"),
         Binding("w", "warn(True)", "warn:off"),
         Binding("w", "warn(False)", "warn:on"),
@@ -93,7 +94,7 @@ class Play(TerminalApp):
 
     def compose(self) -> ComposeResult:
         with Horizontal():
-            yield BoardView(self.terminal)
+            yield BoardView(self.terminal, _ADVICE_WIDTH) if self._is_by_arrows else BoardView(self.terminal)
             with Vertical(classes="side"):
                 yield Static(id="status")
                 moves = OptionList()
@@ -249,11 +250,11 @@ class Play(TerminalApp):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "warn":
             return self.game.analyst is not None and parameters != (self.game.warns,)
-        if action in ("hint", "accept") and self.game.analyst is None:
+        if action in ("hint", "accept", "best") and self.game.analyst is None:
             return False
         if action in ("arrow", "accept", "arrow_back"):
             return self._is_by_arrows
-        return not (self._is_by_arrows and action in ("move", "step"))
+        return not (self._is_by_arrows and action in ("move", "step", "best"))
 
     def on_key(self, event: events.Key) -> None:
         """A command whose letter could begin a move's name, such as q in Go, waits for Enter."""
@@ -316,16 +317,18 @@ class Play(TerminalApp):
         self._typed = ""
         self._do(lambda: None)
 
-    def action_hint(self, plays_best: bool) -> None:
+    def action_hint(self) -> None:
         game = self.game
-        if game.analyst and game.analyst.is_instant and not plays_best:
+        if game.analyst and game.analyst.is_instant:
             game.always_hints, game.hints = not game.always_hints, None
             self._do(lambda: None)
         else:
-            self._do(lambda: game.ask_for_hints(plays_best=plays_best))
+            self._do(lambda: game.ask_for_hints(plays_best=False))
 
-    def action_accept(self) -> None:
-        self.action_hint(plays_best=True)
+    def action_best(self) -> None:
+        self._do(lambda: self.game.ask_for_hints(plays_best=True))
+
+    action_accept = action_best
 
     def action_arrow(self, name: str) -> None:
         game = self.game
