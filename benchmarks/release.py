@@ -10,13 +10,17 @@ from benchmarks.measure import alternating, arguments, bots, outflank, run, scra
 options = arguments(__doc__, with_release=True, rounds=5, games=10_000, single=2000)
 
 
+def seconds(python, command):
+    Path("outflank.db").unlink(missing_ok=True)  # an earlier release cannot open ours
+    return run([python, *command[1:]]).seconds
+
+
 def games_a_second(python, games, *flags):
-    Path("outflank.db").unlink(missing_ok=True)
-    return games / run([python, *bots(games, *flags)[1:]]).seconds
+    return games / seconds(python, bots(games, *flags))
 
 
 def starts_a_minute(python, command):
-    return 60 / median(run([python, *command[1:]]).seconds for _ in range(5))
+    return 60 / median(seconds(python, command) for _ in range(5))
 
 
 with scratch():

@@ -19,6 +19,7 @@ from outflank.support.text import did_you_mean, encoding_problem, plain, shorten
 OptionValue: TypeAlias = str | int | float | bool
 Kind: TypeAlias = Literal["named", "file", "remote", "exec", "gtp", "nboard"]
 UPLOADED = "upload"
+ANONYMOUS_IN_CANVAS = "anon_"
 ENGINE_KINDS: tuple[Kind, ...] = ("exec", "gtp", "nboard")
 
 _ENGINE = re.compile(rf"({'|'.join(ENGINE_KINDS)})(,[^:]*)?:(.*)", re.DOTALL)

@@ -146,7 +146,7 @@ class Player:
     def answer(self, rows: list[AnyTurnRow]) -> Iterator[ToServer]:
         replies: list[Reply] = []
         games, rules, flush_at = self.games, self._rules, monotonic() + _FLUSH_SECONDS
-        together = None
+        together, move_type = None, rules.wire.move_type
         if self._has_choose_many:
             asked = [
                 (row, games[row.game]) for row in rows if row.game in games and games[row.game].ply != row.ply
@@ -166,7 +166,7 @@ class Player:
                         answer = game.agent.choose(turn)
                     else:
                         turn, answer = next(together)
-                    if type(answer) is rules.wire.move_type:
+                    if type(answer) is move_type:
                         game.reply = Reply(row.game, row.ply, int(answer))
                     else:
                         game.reply = Reply(row.game, row.ply, *read_answer(answer, rules, turn.position))

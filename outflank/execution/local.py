@@ -18,7 +18,6 @@ from outflank.execution.dispatcher import Dispatcher
 from outflank.execution.executor import Executor, ResultSink, server_for, starting_status
 from outflank.execution.incidents import between_games
 from outflank.execution.preflight import start_failures
-from outflank.execution.processes.builds import Builder
 from outflank.execution.processes.launcher import Launcher, compile_kernels
 from outflank.execution.processes.pool import AgentSlot, Failure, Pool, most_processes
 from outflank.execution.processes.sandbox import Sandbox
@@ -72,6 +71,8 @@ class LocalExecutor(Executor):
             ):  # they take a silent server for one that is gone
                 self.wait(status)
             self.console.preparing("Building the submissions", built, submissions)
+
+        from outflank.execution.processes.builds import Builder  # other events start sooner without it
 
         trusted = {number: spec for number, spec in new.items() if number not in confined}
         # The agents' supervisor reports to the pool, so builds have their own.

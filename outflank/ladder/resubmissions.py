@@ -8,9 +8,8 @@ import msgspec
 from msgspec import structs
 
 from outflank.agents.names import free_name, with_id_in_name
-from outflank.agents.spec import UPLOADED, Spec, Submission
+from outflank.agents.spec import ANONYMOUS_IN_CANVAS, UPLOADED, Spec, Submission
 from outflank.event.entrants import enter, latest_submissions, retire, spec_of, versions_of, withdrawn_version
-from outflank.event.submissions.owners import ANONYMOUS_IN_CANVAS
 from outflank.store.rows import Entrant
 from outflank.support import system
 from outflank.support.text import counted, listed

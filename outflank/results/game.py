@@ -97,7 +97,7 @@ class PlayedGame:
 
     @property
     def places(self) -> Places:
-        return tuple(seat.place for seat in self.seats)
+        return tuple([seat.place for seat in self.seats])
 
     @property
     def opening(self) -> int:
@@ -145,7 +145,8 @@ class Forfeit(NamedTuple):
 
 
 def places_by(scores: Sequence[float]) -> Places:
-    return tuple(1 + sum(other > score for other in scores) for score in scores)
+    best_first = sorted(scores, reverse=True)
+    return tuple([best_first.index(score) + 1 for score in scores])
 
 
 def winning_seat(places: Places) -> int | None:

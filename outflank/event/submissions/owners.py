@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from outflank.agents.spec import ANONYMOUS_IN_CANVAS
 from outflank.event.submissions.unpacking import without_archive_suffix
 from outflank.support.errors import OutflankError
 from outflank.support.text import listed
-
-ANONYMOUS_IN_CANVAS = "anon_"
 
 # Students who are in no group have no id.
 _MOODLE = re.compile(

@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 from outflank.agents.outside.command import find_program
 from outflank.agents.python_files import USUAL_NAMES, is_test_or_script
@@ -20,7 +19,8 @@ from outflank.event.submissions.file_store import FileStore
 from outflank.event.submissions.programs import C_COMPILER, CPP_COMPILER
 from outflank.execution.processes import logs
 from outflank.execution.processes.build_step import SANDBOXED
-from outflank.execution.processes.machine import check_room
+from outflank.execution.processes.launcher import Build
+from outflank.execution.processes.machine import WRITTEN_MEGABYTES, check_room
 from outflank.execution.processes.orders import Ended, Kill, Launch, child_environment, python_module
 from outflank.execution.processes.process_limit import SANDBOX_LIMIT
 from outflank.execution.processes.sandbox import SUBMISSION_FOLDER, Sandbox
@@ -31,20 +31,11 @@ from outflank.support.files import locked, remove_tree, write_text, writing_temp
 from outflank.support.text import listed, plain, shorten
 
 MEMORY_MEGABYTES = 2048
-WRITTEN_MEGABYTES = 500
 MOST_FILES = 20_000
 _POLL_SECONDS, _MEASURE_SECONDS = 0.01, 0.2
 _TOOLS = (C_COMPILER, CPP_COMPILER, "javac", "make")
 _ERROR_LINE = re.compile(r"\berror\b|undefined reference|not found|No such file|\*\*\*.*Stop", re.IGNORECASE)
 _SUMMARY_LINE = re.compile(r"make(\[\d+\])?: \*\*\* \[|collect2: |\d+ errors?$")
-
-
-class Build(NamedTuple):
-    """A submission that is ready in `folder`, or else its `problem`. `target` is its spec's, or the program found."""
-
-    folder: Path
-    target: str = ""
-    problem: str | None = None
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,7 +12,6 @@ from outflank.agents.spec import Spec, check_encodable
 from outflank.event.entrants import is_sandboxed
 from outflank.event.settings import Settings, cores
 from outflank.execution.processes import logs
-from outflank.execution.processes.builds import Build
 from outflank.execution.processes.orders import Launch, child_environment, python_module
 from outflank.execution.processes.process_limit import SANDBOX_LIMIT
 from outflank.execution.processes.sandbox import BUILT_SUBMISSION, PRIVATE_FOLDER, SUBMISSION_FOLDER, Sandbox
@@ -42,6 +42,14 @@ def compile_kernels(specs: list[Spec], game: str, announce: Callable[[str], None
         if done.returncode:
             cause = done.stderr.strip()[-2000:] or f"the compiler {exit_reason(done.returncode)}"
             raise OutflankError(f"the kernels did not compile: {cause}")
+
+
+class Build(NamedTuple):
+    """A submission that is ready in `folder`, or else its `problem`. `target` is its spec's, or the program found."""
+
+    folder: Path
+    target: str = ""
+    problem: str | None = None
 
 
 class Launcher:

@@ -8,6 +8,7 @@ from outflank.support.files import disk_failure
 
 _LEAST_MEGABYTES = 8
 _SIGNS_OF_A_FULL_DISK = ("No space left on device", "Disk quota exceeded", "not enough space on the disk")
+WRITTEN_MEGABYTES = 500
 
 
 def check_room(folder: Path, said: str, megabytes_allowed: int) -> None:

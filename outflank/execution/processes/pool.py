@@ -10,9 +10,8 @@ from pathlib import Path
 from outflank.agents.spec import ENGINE_KINDS, Spec
 from outflank.event.entrants import is_any_timed, is_sandboxed, time_control_of
 from outflank.event.settings import Settings
-from outflank.execution.processes.builds import WRITTEN_MEGABYTES
 from outflank.execution.processes.launcher import Launcher
-from outflank.execution.processes.machine import check_room
+from outflank.execution.processes.machine import WRITTEN_MEGABYTES, check_room
 from outflank.execution.processes.orders import Descendants, Ended, Kill
 from outflank.execution.processes.supervisor_connection import SupervisorConnection
 from outflank.execution.processes.worker import NOT_FOUND, START_FAILURE

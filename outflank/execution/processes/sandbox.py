@@ -1,6 +1,7 @@
 """Running an agent under bubblewrap: no network, none of the user's files, and a private folder to write in."""
 
 import os
+import platform
 import shutil
 import site
 import subprocess
@@ -92,7 +93,7 @@ class Sandbox:
     """Holds what bubblewrap can do on this machine, and builds the command that confines one agent."""
 
     def __init__(self) -> None:
-        if (program := shutil.which("bwrap")) is None or not sys.platform.startswith("linux"):
+        if (program := shutil.which("bwrap")) is None or platform.system() != "Linux":
             raise NoSandboxError(
                 "it needs Linux and bubblewrap. On Debian and Ubuntu, run `sudo apt install bubblewrap`. "
                 "On Windows, use WSL 2, and on macOS a virtual machine with Linux."
