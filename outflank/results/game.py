@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Annotated, NamedTuple, TypeAlias
 
 import msgspec
@@ -159,6 +160,7 @@ def last_seat(places: Places) -> int:
     return places.index(max(places))
 
 
+@lru_cache(1024)
 def lead_of(places: Places, seat: int = 0) -> int:
     """How many opponents the seat beat, less those that beat it. With two players that is 1, 0 or -1."""
     return sum((place > places[seat]) - (place < places[seat]) for place in places)

@@ -6,7 +6,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -253,6 +253,9 @@ class Database:
                     self.query(f"DROP TABLE old_{table}")
             self.query(f"PRAGMA application_id = {APPLICATION_ID}")
             self.query(f"PRAGMA user_version = {SCHEMA_VERSION}")
+        if version:
+            with suppress(OutflankError):  # without room for this, later games take the old tables' space
+                self.query("VACUUM")
 
     def _run_script(self, name: str) -> None:
         """One statement at a time, because executescript would commit the transaction."""

@@ -7,7 +7,7 @@ import time
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import index
 from typing import Any, TypeAlias
 
@@ -64,6 +64,7 @@ class Games:
     def __init__(self, database: Database, event: int, rules: Rules, player_count: int) -> None:
         self._database, self._event, self._rules, self._seats = database, event, rules, player_count
         self._may_gain_by_stopping = player_count == 1 and not rules.score_only_grows
+        self._half_points = cache(lambda game, places: first_agents_half_points(game, self._by_seat(places)))
 
     def _query(self, sql: str, *parameters: object) -> list[Any]:
         """`?1` is the event."""
@@ -194,12 +195,9 @@ class Games:
     def results(self) -> Iterator[tuple[int, int]]:
         """Each game's number and the half points of its pairing's first agent, in order."""
         after = 0
-        half_points = lru_cache(None)(
-            lambda parity, places: first_agents_half_points(parity, self._by_seat(places))
-        )
         sql = "SELECT number, places FROM games WHERE event = ?1 AND number > ?2 ORDER BY number LIMIT ?3"
         while rows := self._query(sql, after, _PAGE):
-            yield from ((number, half_points(number % 2, places)) for number, places in rows)
+            yield from ((number, self._half_points(number % 2, places)) for number, places in rows)
             after = rows[-1][0]
 
     def outcome_of(self, pairing: Pairing) -> tuple[tuple[int, int, int], float]:
@@ -264,8 +262,9 @@ class Games:
             *(first, last),
         )
         seats, totals = self._seats, []
-        for players, places, games, scored, given_up, *summed in rows:
-            scores, moves, seconds = (tuple(summed[at : at + seats]) for at in range(0, len(summed), seats))
+        for row in rows:
+            scores, moves, seconds = row[5 : 5 + seats], row[5 + seats : -seats], row[-seats:]
+            players, places, games, scored, given_up = row[:5]
             seating = self._by_seat(players), self._by_seat(places)
             totals.append(Totals(*seating, games, scored, given_up, scores, moves, seconds))
         self.check_entrants(player for group in totals for player in group.players)
@@ -330,9 +329,10 @@ class Games:
         counts = Counter[tuple[int, int, int, float]]()
         for players, odd, even, times in pairs + even_alone:
             first, second = self._by_seat(players)[:: 1 if odd else -1]
-            games = {game: self._by_seat(places) for game, places in ((1, odd), (2, even)) if places}
-            half_points = sum(first_agents_half_points(game, places) for game, places in games.items())
-            counts[first, second, len(games), half_points / 2] += times
+            half_points = [
+                self._half_points(game, places) for game, places in ((1, odd), (2, even)) if places
+            ]
+            counts[first, second, len(half_points), sum(half_points) / 2] += times
         return [Samples(*sample, times) for sample, times in sorted(counts.items())]
 
     def distinct(self, reshape: Reshape | None = None) -> int:

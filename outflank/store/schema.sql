@@ -56,7 +56,7 @@ CREATE TABLE games (
     referee_moves INTEGER NOT NULL,  -- how many moves were draws of chance, or removals of dead stones
     start         TEXT,              -- null for the usual position
     moves         TEXT NOT NULL,     -- with the opening: 'f5d6' in Reversi, Base64 in 2048, and '3 1' in other games
-    times         BLOB NOT NULL,     -- little-endian float32 seconds for each chosen move; but see move_details.py
+    times         BLOB NOT NULL,     -- little-endian float32 seconds for each chosen move; games.py packs a long game's
     thinking      BLOB,              -- msgpack: [ply, [score, depth, nodes, line]] for moves that had any
     PRIMARY KEY (event, number)
 );

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
+from operator import itemgetter
 from typing import ClassVar, TypeAlias
 
 from outflank.event.entrants import active
@@ -92,8 +93,7 @@ def players_of(event: StoredEvent) -> list[int]:
 
 def unplayed(event: StoredEvent) -> list[PendingPairing]:
     """What is left of the pairings so far."""
-    finished = (number for number, _ in event.games.results())
-    return still_pending(event.pairings(), finished, set(players_of(event)))
+    return still_pending(event.pairings(), map(itemgetter(0), event.games.results()), set(players_of(event)))
 
 
 def numbered(
