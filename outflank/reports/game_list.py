@@ -35,8 +35,11 @@ class GameList:
 
     def __init__(self, event: StoredEvent) -> None:
         row = _row_type(event.player_count)
+        flat = np.dtype(
+            f"i8,{'i4,' * event.player_count}{'i1,' * event.player_count}f8,f8,i1,f8"
+        )  # as SQL gives a row
         with decoding(f"the games of event {event.id}"):
-            pages = [np.array(page, row) for page in event.games.result_pages(_TERMINATIONS)]
+            pages = [np.array(page, flat).view(row) for page in event.games.result_pages(_TERMINATIONS)]
         rows = np.concatenate([np.empty(0, row), *pages])
         pages.clear()
         self.rows: NDArray[Any] = rows[np.argsort(rows["ended"], kind="stable")]

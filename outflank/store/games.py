@@ -239,17 +239,16 @@ class Games:
         return Outline(number, self._by_seat(players), self._by_seat(places), margin, ending, start, moves)
 
     def result_pages(self, terminations: Sequence[str]) -> Iterator[list[tuple[Any, ...]]]:
-        """Each game's number, players, places, margin, counted margin, place in `terminations`, and time of ending."""
+        """Each game's number, each seat's player, each seat's place, margin, counted margin, ending and time."""
         cases = " ".join(f"WHEN ?{at + 4} THEN {at}" for at in range(len(terminations)))
+        seats = ", ".join([*self._each_seats("players"), *self._each_seats("places")])
         sql = (
-            f"SELECT number, players, places, json_extract(scores, '$[0]'), {self._counted_scores()[0]}, "
+            f"SELECT number, {seats}, json_extract(scores, '$[0]'), {self._counted_scores()[0]}, "
             f"CASE termination {cases} END, ended FROM games WHERE event = ?1 AND number > ?2 ORDER BY number LIMIT ?3"
         )
-        after, by_seat = 0, self._by_seat
+        after = 0
         while rows := self._query(sql, after, _PAGE, *map(str, terminations)):
-            yield [
-                (number, by_seat(players), by_seat(places), *rest) for number, players, places, *rest in rows
-            ]
+            yield rows
             after = rows[-1][0]
 
     def totals(self, first: int = 1, last: int = _LAST) -> list[Totals]:
