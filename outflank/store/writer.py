@@ -48,7 +48,7 @@ class Writer:
         self._queue_lock, self._wake = threading.Lock(), threading.Event()
         self._is_closing = False
         self._failure: Exception | None = None
-        self._totals_stale, self._totals_due = True, 0.0
+        self._totals_stale, self._totals_due, self._totals_took = True, 0.0, 0.0
         self._owners_on_busy, event.database.on_busy = event.database.on_busy, self._on_busy
         self._thread = threading.Thread(target=self._run, name="outflank-writer", daemon=True)
         self._thread.start()
@@ -155,7 +155,9 @@ class Writer:
             if self._read_more:
                 _patiently(partial(self._read_more, self._event))
             self.totals, self._totals_stale = _patiently(self._event.games.totals), False
-            self._totals_due = began + 50 * (time.monotonic() - began)
+            # One slow reading, such as the first with its imports, must not hold the next ones back.
+            before, self._totals_took = self._totals_took, time.monotonic() - began
+            self._totals_due = began + 50 * min(before, self._totals_took)
 
 
 def _patiently(work: Callable[[], Result]) -> Result:

@@ -1,10 +1,14 @@
+import time
+from contextlib import closing
 from pathlib import Path
+from threading import Semaphore
 
 import pytest
 
 from outflank import OutflankError, load_results, run_ladder
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
+from outflank.store.writer import Writer
 from tests.support import execute, refusal, stored_games
 
 
@@ -35,3 +39,22 @@ def test_events_share_a_file():
     assert (load_results(event=1), load_results()) == (first, second)
     with pytest.raises(OutflankError, match="its events are 1 to 2"):
         load_results(event=3)
+
+
+def test_a_slow_first_reading_of_the_totals_does_not_hold_back_the_next():
+    run_ladder(["random", "greedy"], games=2, port=0)
+    first, readings = stored_games()[0], Semaphore(0)
+    delays = iter([1.0])
+
+    def read_more(event):
+        time.sleep(next(delays, 0))
+        readings.release()
+
+    with (
+        Database(Path("outflank.db")) as database,
+        closing(Writer(StoredEvent(database), read_more)) as writer,
+    ):
+        writer.wants_totals = True
+        assert readings.acquire(timeout=30)
+        writer.add(first._replace(number=3))
+        assert readings.acquire(timeout=30)

@@ -1,5 +1,6 @@
 """A file or a submission that has changed enters as a new version, and the old one keeps its games. Those that are
-already in the event, unchanged, are passed over, so a whole folder can be added again."""
+already in the event, unchanged, are passed over, so a whole folder can be added again. If the event is being
+played, its runner takes them on."""
 
 from pathlib import Path
 from typing import Annotated, Any

@@ -1,5 +1,5 @@
 """They play no more games, and those that they have played still count in the ratings. A student stays out,
-whatever they hand in or upload, until --undo."""
+whatever they hand in or upload, until --undo. It also works while the event is being played."""
 
 from typing import Annotated
 
@@ -19,8 +19,6 @@ def run(
 ) -> None:
     number = withdraw_from_event(db, event, names, undo=undo)
     if undo:
-        say(
-            f"Readmitted {', '.join(names)} to event {number}. `outflank resume` plays any games that they lack."
-        )
+        say(f"Readmitted {', '.join(names)} to event {number}. Unless it is running, use `outflank resume`.")
     else:
         say(f"Withdrew {', '.join(names)} from event {number}.")

@@ -56,7 +56,7 @@ def _decoded(data: bytes, notes: Notes) -> str:
         )
     if not is_western:
         return text
-    if not (encoding := _declared_encoding(data)):
+    if not (encoding := _declared_encoding(data) or _damaged_unicode(data)):
         notes.say("text that is not Unicode was read as Windows-1252; if names look wrong, give --encoding")
         return text
     text = data.decode(encoding, "replace")
@@ -65,6 +65,12 @@ def _decoded(data: bytes, notes: Notes) -> str:
             f"some bytes are not valid in {encoding}, and became \ufffd; --encoding names another encoding"
         )
     return text
+
+
+def _damaged_unicode(data: bytes) -> str | None:
+    """Files from the Fox server have damaged characters, which must not spoil the names that are whole."""
+    text = data.decode("utf-8", "replace")
+    return "utf-8" if len(re.findall("[\u0800-\ufffc]", text)) > text.count("\ufffd") else None
 
 
 def _declared_encoding(data: bytes) -> str | None:

@@ -6,6 +6,7 @@ import pytest
 from sgfmill import sgf, sgf_moves
 
 from outflank import OutflankError
+from outflank.games.records import files
 from tests.support import DATA, games_in, ladder, needs_data, outflank, refusal, stored_games, write
 
 HANDICAP = "(;GM[1]FF[4]SZ[9]KM[0.5]HA[2]PB[黑]PW[white]RE[W+R]AB[cg][gc];W[ee];B[ce];W[])"
@@ -141,3 +142,9 @@ def test_a_void_game_gains_no_winner_on_its_way_through_other_formats():
     outflank("convert", write("in.sgf", "(;GM[1]SZ[9]KM[6.5]RE[Void];B[ed];W[];B[])"), "-o", "out.jsonl")
     outflank("convert", "out.jsonl", "-o", "out.sgf")
     assert "RE[Void]" in Path("out.sgf").read_text()
+
+
+def test_a_damaged_character_does_not_spoil_the_names():
+    Path("cut.sgf").write_bytes("(;GM[1]SZ[9]PB[黑方]PW[白方]GN[第一".encode() + b"\xe5\xb1];B[ee])")
+    ((_, record),) = files.read(Path("cut.sgf"))
+    assert (record.black, record.white) == ("黑方", "白方")
