@@ -71,7 +71,7 @@ def run_ladder(
     """
     console, values = Console(quiet=not progress), _as_in_a_config(settings)
     specs, chosen = _specs(agents, baselines, Path(db), values), new_settings(values)
-    with submissions_in(Path(submissions) if submissions else None, console) as (students, store):
+    with submissions_in(Path(submissions) if submissions else None, console, chosen) as (students, store):
         event = start_event([*specs, *students], chosen, Path(db), console, store)
     return load_results(db, event)
 
@@ -94,7 +94,7 @@ def add_agents(
             f"It takes: {', '.join(_MAY_CHANGE)}"
         )
     specs = _specs(agents, baselines, Path(db), values)
-    with submissions_in(Path(submissions) if submissions else None, console, is_added=True) as (
+    with submissions_in(Path(submissions) if submissions else None, console, (Path(db), event)) as (
         students,
         store,
     ):

@@ -5,11 +5,13 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from outflank.agents.loading import read_source
 from outflank.agents.outside.command import find_program, is_interpreter
 from outflank.agents.spec import Spec
+from outflank.agents.submission_loading import home_of
 from outflank.support.errors import OutflankError
 
 _NEVER_FROM_BESIDE = {"outflank", *sys.stdlib_module_names}
@@ -60,8 +62,8 @@ def syntax_of(file: Path) -> list[ast.AST]:
         return []  # loading it will say what is wrong
 
 
-def _mentioned(file: Path, folders: list[Path]) -> Iterator[Path]:
-    """The modules beside a Python file that it imports, and the files whose names it spells out."""
+def _mentioned(file: Path, folders: list[Path], homes: list[Path]) -> Iterator[Path]:
+    """The modules in `homes` that a Python file imports, and the files in `folders` whose names it spells out."""
     nodes = syntax_of(file)
     texts = [
         n.value
@@ -74,7 +76,7 @@ def _mentioned(file: Path, folders: list[Path]) -> Iterator[Path]:
     modules = [alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names]
     modules += [n.module for n in nodes if isinstance(n, ast.ImportFrom) and n.module]
     packages = (module.partition(".")[0] for module in modules)
-    for stem in (file.parent / name for name in packages if name not in _NEVER_FROM_BESIDE):
+    for stem in (home / name for name in packages for home in homes if name not in _NEVER_FROM_BESIDE):
         yield from (
             sorted(stem.rglob("*.py")) if stem.is_dir() else filter(Path.is_file, [stem.with_suffix(".py")])
         )
@@ -83,11 +85,14 @@ def _mentioned(file: Path, folders: list[Path]) -> Iterator[Path]:
 def all_files(spec: Spec) -> list[Path]:
     """The named files, and those that the Python files among them mention, directly or not."""
     files = [Path(os.path.normpath(file)) for file in named_files(spec)]
+    # A course's bot often lies in a package, and imports from the folder above that.
+    home = [home_of(files[0])] if spec.adapter and files and files[0].suffix.lower() == ".py" else []
     for file in files:
         if file.suffix.lower() == ".py":
-            mentioned = (
-                Path(os.path.normpath(path)) for path in _mentioned(file, [file.parent, spec.folder])
-            )
+            found = _mentioned(file, [file.parent, spec.folder, *home], [file.parent, *home])
+            if home and (file.parent / "__init__.py").is_file():
+                found = chain(found, sorted(file.parent.glob("*.py")))
+            mentioned = (Path(os.path.normpath(path)) for path in found)
             files += [path for path in dict.fromkeys(mentioned) if path not in files]
     return [file for file in files if file.is_file()]
 

@@ -1,6 +1,6 @@
 """What an agent is given and what it returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
@@ -22,6 +22,18 @@ if TYPE_CHECKING:
     MoveT = typing_extensions.TypeVar("MoveT", default=Square)
 else:
     PositionT, MoveT = TypeVar("PositionT"), TypeVar("MoveT")
+
+
+UNTIMED_SECONDS = 1.0
+"""How long an anytime agent thinks in an untimed game, since it may never end by itself."""
+# Whatever the game, a move gets this part of what is left on a clock.
+_SHARE_OF_A_CLOCK = 0.05
+
+
+def time_to_think(time_allowed: float | None, clock: float | None, increment: float) -> float:
+    if clock is not None:
+        return min(clock / 2, _SHARE_OF_A_CLOCK * clock + 0.9 * increment)
+    return UNTIMED_SECONDS if time_allowed is None else time_allowed
 
 
 def _usual_start() -> Any:
@@ -48,6 +60,7 @@ class Turn(Generic[PositionT, MoveT]):
     _rules: Rules = field(default_factory=default_rules, repr=False)
     _ply: int | None = field(default=None, repr=False)
     """How many of `_moves` came before this turn. The sequence is shared with later turns, and grows."""
+    _on_offer: "Callable[[AnyTurn, Any], None] | None" = field(default=None, repr=False, compare=False)
 
     @classmethod
     def of(cls, game: "Game | State", seed: int = 0) -> "AnyTurn":
@@ -61,6 +74,21 @@ class Turn(Generic[PositionT, MoveT]):
     def moves(self) -> list[MoveT]:
         """The moves since `start`, with the opening and the outcomes of chance, and without forced passes."""
         return self._rules.wire.listed(self._moves[: self._ply])
+
+    @property
+    def history(self) -> list[tuple[Color | None, MoveT | None]]:
+        """Those moves, each after its player's colour, which is None for chance. A forced pass is the move None."""
+        return self._rules.wire.history(self.start, self._moves[: self._ply])
+
+    @property
+    def time_to_think(self) -> float:
+        """After this, an agent that has offered a move is stopped: the move time, or a share of the clock."""
+        return time_to_think(self.time_allowed, self.clock, self.increment)
+
+    def offer(self, move: "Answer") -> None:
+        """Name the best move so far, as `yield` does. The last one before the deadline is played."""
+        if self._on_offer:
+            self._on_offer(self, move)
 
     @property
     def color(self) -> Color:
@@ -89,22 +117,25 @@ def rules_of_turn(turn: AnyTurn) -> Rules:
 class Choice:
     """A move with the thinking behind it. `score` is the mover's: 0 is even and higher is better."""
 
-    move: int | str
+    move: Any
     score: float | None = None
     depth: int | None = None
     nodes: int | None = None
     line: Sequence[int | str] = ()
 
 
-Answer: TypeAlias = int | str | Choice
+Answer: TypeAlias = int | str | tuple[int, int] | Choice
 
 
 @dataclass(frozen=True, slots=True)
 class GameStart:
-    """What `start_game` is told: the agent's colour, and its opponent's name, which is empty if it plays alone."""
+    """What `start_game` is told: its colour, its opponent's name (empty if it plays alone) and the first position."""
 
     color: Color
     opponent: str
+    start: Any = field(default_factory=_usual_start)
+    time_to_think: float = UNTIMED_SECONDS
+    """As in its first turn."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,7 +160,7 @@ class Agent:
     Each game gets an instance of its own, made off the clock.
     """
 
-    def choose(self, turn: AnyTurn) -> Answer:
+    def choose(self, turn: AnyTurn) -> Answer | Iterator[Answer] | None:
         raise NotImplementedError(f"{type(self).__name__} needs a method choose(self, turn)")
 
     def start_game(self, game: GameStart) -> None:

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias, cast
 
 from outflank.agents import registry
 from outflank.agents.interface import FUNCTIONS, Agent
+from outflank.agents.outside.command import PYTHON_WORDS
 from outflank.agents.spec import Spec
 from outflank.games.loading import let_an_agent_import
 from outflank.games.registry import default_rules
@@ -27,7 +28,7 @@ NewAgent: TypeAlias = Callable[..., Agent]
 """It takes no arguments, except the values of parameters that are being tuned."""
 
 _LINE_ENGINE = "outflank.agents.outside.lines:LineEngine"
-_ADAPTERS = {
+_ENGINES = {
     ("gtp", DEFAULT_RULES): "outflank.agents.reversi.gtp:ReversiGtpEngine",
     ("gtp", GO): "outflank.agents.go.gtp:GoGtpEngine",
     ("nboard", DEFAULT_RULES): "outflank.agents.outside.nboard:NBoardEngine",
@@ -57,25 +58,39 @@ def load(
     """
     if spec.kind == "remote":
         raise OutflankError(f"{spec} is started by someone else, so it cannot be run here")
+    if spec.kind == "source":
+        raise OutflankError(
+            f"{spec.target} must be built first, which only check, match, ladder and grade do; name its program here"
+        )
     rules = rules or default_rules()
     check_plays(spec, rules.spec.name)
     tuned, spec = spec, spec.with_values({})
+    set_up = set_up and spec.takes_openings
+    new_agent: NewAgent
+    if spec.command and spec.adapter:
+        from outflank.agents.adapting import adapted_program  # other agents start sooner without it
+
+        new_agent = adapted_program(spec.adapter, _command_of(spec), rules)
+        _check_set_up(new_agent(), set_up)
+        return new_agent
     if spec.command:
-        adapter = pkgutil.resolve_name(_ADAPTERS.get((spec.kind, rules.spec.name), _LINE_ENGINE))
-        _check_set_up(adapter, set_up)
-        arguments = (
-            (spec.command, rules) if "rules" in inspect.signature(adapter).parameters else (spec.command,)
-        )
-        engine = adapter(*arguments, **bind(adapter, spec.options, skip=len(arguments)))
+        kind = pkgutil.resolve_name(_ENGINES.get((spec.kind, rules.spec.name), _LINE_ENGINE))
+        _check_set_up(kind, set_up)
+        command = _command_of(spec)
+        arguments = (command, rules) if "rules" in inspect.signature(kind).parameters else (command,)
+        engine = kind(*arguments, **bind(kind, spec.options, skip=len(arguments)))
         if not tuned.parameters:
             return lambda: engine
         return partial(_tuned_engine, engine, tuned)
     found: Any
-    if spec.file and spec.submission:
-        from outflank.agents.submission_loading import import_agent  # other agents start sooner without it
+    if spec.file and spec.adapter:
+        let_an_agent_import(rules.spec, spec.file.parent)
+        found = _import_adapted(spec, read_source(spec.file) if source is None else source)
+    elif spec.file and spec.submission:
+        from outflank.agents.submission_loading import prepare_import  # other agents start sooner without it
 
         let_an_agent_import(rules.spec, spec.file.parent)
-        found = import_agent(Path(spec.base), spec.file, read_source(spec.file))
+        found = prepare_import(Path(spec.base), spec.file, read_source(spec.file))()
     elif spec.file:
         let_an_agent_import(rules.spec, spec.file.parent)
         found = _run_file(spec.file, read_source(spec.file) if source is None else source, scratch)
@@ -85,7 +100,6 @@ def load(
             found.check_start(rules.start)
     if isinstance(found, ModuleType):
         found = _agent_in(found)
-    new_agent: NewAgent
     if inspect.isclass(found):
         new_agent = partial(cast(NewAgent, found), **bind(found, spec.options))
     else:
@@ -99,15 +113,37 @@ def load(
     return new_agent
 
 
+def _command_of(spec: Spec) -> list[str]:
+    """With the interpreter that its harness names. An adapted Python script needs none written out."""
+    program, *arguments = spec.command
+    python = spec.harness and spec.harness.python
+    if spec.adapter and program.lower().endswith(".py"):
+        return [python or sys.executable, program, *arguments]
+    return [python or program, *arguments] if program in PYTHON_WORDS else spec.command
+
+
+def _import_adapted(spec: Spec, source: bytes) -> Any:
+    from outflank.agents.adapting import adapted_agent, adapter_module
+    from outflank.agents.submission_loading import home_of, prepare_import
+
+    assert spec.file and spec.adapter
+    import_bot = prepare_import(Path(spec.base) if spec.submission else home_of(spec.file), spec.file, source)
+    # In this order, so that the adapter can import the course's modules, and can prepare the ground for the bot.
+    code = adapter_module(spec.adapter)
+    return adapted_agent(spec.adapter, code, import_bot())
+
+
 def _tuned_engine(engine: Any, spec: Spec, /, **values: int | float) -> Any:
-    engine.change_command(spec.with_values(values).command)
+    engine.change_command(_command_of(spec.with_values(values)))
     return engine
 
 
 def check_plays(spec: Spec, game: str) -> None:
     """Refuse an agent that is known to play only another game."""
-    if spec.kind in ("gtp", "nboard") and (spec.kind, game) not in _ADAPTERS:
-        games = " and ".join(known.title() for kind, known in _ADAPTERS if kind == spec.kind)
+    if spec.adapter and spec.adapter.interface and game != DEFAULT_RULES:
+        raise OutflankError(f"the adapter {spec.adapter.name} is for {DEFAULT_RULES}, not for {game}")
+    if spec.kind in ("gtp", "nboard") and (spec.kind, game) not in _ENGINES:
+        games = " and ".join(known.title() for kind, known in _ENGINES if kind == spec.kind)
         raise OutflankError(f"{spec.kind}: engines play only {games}; for {game}, a program can use exec:")
     if (built_in := spec.built_in(game)) and not built_in.plays(game):
         *others, last = (name for name, entry in registry.names_in(game).items() if entry.plays(game))

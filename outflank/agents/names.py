@@ -26,8 +26,8 @@ def with_unique_names(specs: Iterable[Spec]) -> list[Spec]:
     Students come last, and give way to any other agent of their name.
     """
     specs = list(specs)
-    students = [spec for spec in specs if spec.submission]
-    specs = [spec for spec in specs if not spec.submission]
+    students = [spec for spec in specs if spec.student]
+    specs = [spec for spec in specs if not spec.student]
     labels = Counter(spec.name for spec in specs if spec.labelled)
     if repeated := [label for label, times in labels.items() if times > 1]:
         raise OutflankError(f"two agents are named {repeated[0]!r}; give each its own label")

@@ -8,21 +8,26 @@ from typing import Any, Literal, TypeAlias, cast
 from msgspec import Struct, structs
 
 from outflank.agents import registry
+from outflank.agents.harness import BUILT_IN as BUILT_IN_ADAPTERS
+from outflank.agents.harness import Adapter, Harness, OptionValue, read_adapter
 from outflank.agents.outside.command import command_words, engine_name, is_path
 from outflank.protocol.limits import NAME_LENGTH, name_problem
 from outflank.stats.spsa import Parameter, Values
+from outflank.support import system
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.options import parse_options
 from outflank.support.system import IS_WINDOWS
 from outflank.support.text import did_you_mean, encoding_problem, plain, shorten
 
-OptionValue: TypeAlias = str | int | float | bool
-Kind: TypeAlias = Literal["named", "file", "remote", "exec", "gtp", "nboard"]
+Kind: TypeAlias = Literal["named", "file", "remote", "exec", "gtp", "nboard", "source"]
+"""A `source` is a folder or a file that an event turns into a submission before it can play."""
 UPLOADED = "upload"
 ANONYMOUS_IN_CANVAS = "anon_"
 ENGINE_KINDS: tuple[Kind, ...] = ("exec", "gtp", "nboard")
 
-_ENGINE = re.compile(rf"({'|'.join(ENGINE_KINDS)})(,[^:]*)?:(.*)", re.DOTALL)
+SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".java", ".jar", ".zip")
+
+_ENGINE = re.compile(rf"({'|'.join([*ENGINE_KINDS, *BUILT_IN_ADAPTERS])})(,[^:]*)?:(.*)", re.DOTALL)
 _LABELLED = re.compile(rf"([^=:/{re.escape(os.sep)}]*)=(.*)", re.DOTALL)
 _DRIVE = r"(?:[A-Za-z]:(?=[\\/]))?+" if IS_WINDOWS else ""
 _WITH_OPTIONS = re.compile(rf"({_DRIVE}(?:.*?\.py|[^:]*)):(.*)", re.DOTALL)
@@ -53,7 +58,11 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     notes: tuple[str, ...] = ()
     """What else its author and the teacher should know of how it was read."""
     unusable_digest: str = ""
-    """Of its files, if they hold no agent and so are not kept."""
+    """Of its files, if they cannot play and are not kept."""
+    handed_in: str = ""
+    """Of the listing of the student's own files, which the event keeps too, unless `digest` is that."""
+    is_listed: bool = False
+    """Set if it is no student's, but an agent that the user named and that needs a folder of its own."""
     origin: str = ""
     """The path of the download that it came in, or `UPLOADED`."""
     time: float = 0.0
@@ -73,7 +82,7 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     @property
     def work(self) -> str:
         """Equal for the same files, whether or not they can play."""
-        return self.digest or self.unusable_digest
+        return self.handed_in or self.digest or self.unusable_digest
 
     @property
     def names(self) -> set[str]:
@@ -113,6 +122,22 @@ class Spec(Struct, frozen=True, omit_defaults=True):
     """Of a built-in agent, when it last played in its event."""
     draws: int = 0
     """Unless it is 0, this joins the event's seed to decide the chance in this agent's games."""
+    harness: Harness | None = None
+    provide: tuple[str, ...] = ()
+    """For a `source`: the paths behind its harness's `provided`."""
+
+    @property
+    def adapter(self) -> Adapter | None:
+        return self.harness.adapter if self.harness else None
+
+    @property
+    def takes_openings(self) -> bool:
+        return self.adapter is None or self.adapter.takes_openings
+
+    @property
+    def student(self) -> Submission | None:
+        """Its submission, if that is a student's."""
+        return self.submission if self.submission and not self.submission.is_listed else None
 
     @property
     def file(self) -> Path | None:
@@ -148,7 +173,9 @@ class Spec(Struct, frozen=True, omit_defaults=True):
 
     def __str__(self) -> str:
         options = ",".join(f"{key}={value}" for key, value in self.options.items())
-        what = self.target if self.kind in ("named", "file") else f"{self.kind}:{self.target}"
+        if self.adapter:
+            return f"{self.adapter}:{self.target}" + (f":{options}" if options else "")
+        what = self.target if self.kind in ("named", "file", "source") else f"{self.kind}:{self.target}"
         if options and self.kind in ENGINE_KINDS:
             return f"{self.kind},{options}:{self.target}"
         return f"{what}:{options}" if options else what
@@ -200,7 +227,9 @@ def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[
     prefix, colon, rest = what.partition(":")
     if colon and prefix == "remote":
         return [with_label([Spec(rest, "remote", rest)], rest)]
-    if match := _ENGINE.fullmatch(what):
+    if (match := _ENGINE.fullmatch(what)) and match[1] in BUILT_IN_ADAPTERS:
+        return [adapted(match[3], Harness(read_adapter(match[1] + (match[2] or ""), base, options)), base)]
+    if match:
         spec = Spec("", cast(Kind, match[1]), match[3], {**parse_options(match[2] or "", what), **options})
         return [structs.replace(spec, name=as_name(engine_name(spec.command)))]
     target = what
@@ -214,10 +243,38 @@ def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[
     if target and _exists(path):
         return _specs_at(path, options)
     if looks_like_path:
-        nearby = [file.name for file in path.parent.glob("*.py")] if _exists(path.parent) else []
-        raise OutflankError(f"there is no file {path}. {did_you_mean(path.name, nearby) or ''}".strip())
+        raise _no_file(path)
     files = [file.name for file in base.glob("*.py") if file.stem == target]
     raise unknown("agent", target, [*registry.BUILT_IN, *registry.installed(), *files])
+
+
+def adapted(what: str, harness: Harness, base: Path) -> Spec:
+    """`what` is a Python file, a command, or a folder or a source file that is still to be built."""
+    path, adapter = base / os.path.expanduser(what), harness.adapter  # noqa: PTH111 - leaves an unknown user alone
+    is_there = bool(what) and _exists(path)
+    name = as_name(path.resolve().name if is_there and path.is_dir() else path.stem)
+    if is_there and (path.is_dir() or harness.changes_files or path.suffix.lower() in SOURCE_SUFFIXES):
+        return Spec(name, "source", str(path.absolute()), harness=harness)
+    if adapter and adapter.is_for_programs and not harness.changes_files:
+        if (
+            not is_there
+            and what.lower().endswith((".py", *SOURCE_SUFFIXES))
+            and len(command_words(what)) == 1
+        ):
+            raise _no_file(path)
+        # A path may hold spaces, and needs no ./ in front.
+        command = system.quoted(what if is_path(what) else f"./{what}") if is_there else what
+        return Spec(as_name(engine_name(command_words(command))), "exec", command, harness=harness)
+    if not is_there:
+        raise _no_file(path)
+    if path.suffix.lower() != ".py":
+        raise OutflankError(f"{path} is not a Python file, and the adapter {adapter} needs one")
+    return Spec(name, "file", str(path.absolute()), harness=harness)
+
+
+def _no_file(path: Path) -> OutflankError:
+    nearby = [file.name for file in path.parent.glob("*.*")] if _exists(path.parent) else []
+    return OutflankError(f"there is no file {path}. {did_you_mean(path.name, nearby) or ''}".strip())
 
 
 def _specs_at(path: Path, options: dict[str, OptionValue]) -> list[Spec]:

@@ -4,6 +4,7 @@ import builtins
 import importlib
 import re
 import sys
+from collections.abc import Callable
 from functools import partial
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import find_spec, module_from_spec
@@ -19,8 +20,21 @@ _OWN = "outflank_submission"
 _RELATIVE_IMPORT = re.compile(rb"^\s*from\s+(\.+)", re.MULTILINE)
 
 
-def import_agent(root: Path, file: Path, source: bytes) -> ModuleType:
-    """Its code can import from every folder between its own and `root`."""
+def home_of(file: Path) -> Path:
+    """The folder from which a Python file's imports start: its own, or that above the packages that it is in."""
+    packages, home = (
+        read_python(file.parent, Path(file.name)).packages if file.is_file() else set(),
+        file.parent,
+    )
+    while home != home.parent and (
+        (home / "__init__.py").exists() or (home.name in packages and home.name not in _modules_in([home]))
+    ):
+        home = home.parent
+    return home
+
+
+def prepare_import(root: Path, file: Path, source: bytes) -> Callable[[], ModuleType]:
+    """Returns what imports the file. From now on, every folder between its own and `root` can be imported from."""
     folders = [folder for folder in file.parents if folder.is_relative_to(root)]
     package = _outermost_package(folders, source)
     homes = [folder for folder in folders if not (package and folder.is_relative_to(package))]
@@ -33,6 +47,10 @@ def import_agent(root: Path, file: Path, source: bytes) -> ModuleType:
     if shadowing := {name for name in taken - {"outflank"} if _hides_a_library(homes or [root], name)}:
         _prefer_own(shadowing, root)
     parts = [_OWN, first, *rest] if first in taken or not homes else [first, *rest]
+    return partial(_import, parts, file, source)
+
+
+def _import(parts: list[str], file: Path, source: bytes) -> ModuleType:
     if parts[-1] == "__init__":
         return importlib.import_module(".".join(parts[:-1]))
     name = ".".join([*parts[:-1], parts[-1].replace(".", "_")])

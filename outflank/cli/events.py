@@ -99,7 +99,7 @@ def play_event(
     if values.get("games", settings.games) != settings.games:
         say(f"Games come in colour-swapped pairs, so each pairing plays {settings.games}.")
     console = Console(watch=watch)
-    with explaining_interrupts(), submissions_in(submissions, console) as (students, store):
+    with explaining_interrupts(), submissions_in(submissions, console, settings) as (students, store):
         event = start_event([*specs, *students], settings, Path(path), console, store)
     finish(Path(path), event, as_json=as_json)
 

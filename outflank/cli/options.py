@@ -24,9 +24,9 @@ def _option_for(name: str) -> Any:
     return Option(*flags, metavar=key.metavar or None, help=key.help + shown)
 
 
-def _typed_as(name: str) -> type:
-    """Whatever is no plain number or switch is read by `Settings` itself, as a size such as 2G is."""
-    plain = (kind for kind in (bool, int, float) if KEYS[name][0] in (kind, kind | None))
+def _typed_as(name: str) -> Any:
+    """Whatever is no plain number, switch or list is read by `Settings` itself, as a size such as 2G is."""
+    plain = (kind for kind in (bool, int, float, list[str]) if KEYS[name][0] in (kind, kind | None))
     return str if name == "memory" else next(plain, str)
 
 

@@ -8,6 +8,7 @@ from operator import index
 from typing import Any
 
 from outflank.agents.interface import Agent, AnyTurn, Choice, Resignation, rules_of_turn
+from outflank.client.anytime import Asker
 from outflank.games.checked_state import RulesError
 from outflank.games.rules import Rules
 from outflank.results.game import LINE_LENGTH, Thinking
@@ -40,7 +41,7 @@ def choice_of(agent: Agent, turn: AnyTurn) -> Choice:
     rules, choose_many = rules_of_turn(turn), getattr(agent, "choose_many", None)
     legal_moves = list(turn.legal_moves)  # the agent may change its own list
     try:
-        answer = choose_many([turn])[0] if choose_many else agent.choose(turn)
+        answer = choose_many([turn])[0] if choose_many else Asker().ask(agent, turn)
         move, thinking = read_answer(answer, rules, turn.position)
     except NotAMoveError as error:
         raise OutflankError(f"the agent {error}") from None

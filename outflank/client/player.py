@@ -8,8 +8,9 @@ from random import Random
 from time import monotonic
 from typing import Any
 
-from outflank.agents.interface import Agent, AnyTurn, GameEnd, GameStart, Resignation, Turn
+from outflank.agents.interface import Agent, AnyTurn, GameEnd, GameStart, Resignation, Turn, time_to_think
 from outflank.client.answers import NotAMoveError, read_answer
+from outflank.client.anytime import Asker
 from outflank.games.rules import Rules
 from outflank.games.terms import Color
 from outflank.games.wire import AnyTurnRow, GameCopy
@@ -25,6 +26,7 @@ from outflank.protocol.messages import (
     FromServer,
     Moves,
     NewGame,
+    Offer,
     Ready,
     Reply,
     Start,
@@ -38,6 +40,7 @@ from outflank.support.text import plain, shorten
 
 # A long batch is answered in parts, so that the server can tell slow from hung.
 _FLUSH_SECONDS = 0.05
+_SECONDS_BETWEEN_MANY_OFFERS = 0.02
 _LONGEST_LOG_ENTRY = 100_000
 _AGENT_FAILURES = (Exception, SystemExit)
 
@@ -52,6 +55,15 @@ class _Game:
     ply: int | None = None
     """Of the last turn that it answered, with `reply`."""
     reply: Reply = field(init=False)
+
+
+@dataclass(slots=True)
+class _Offered:
+    """The last offer that was sent, when that was, and how many its turn has had."""
+
+    reply: Reply | None = None
+    time: float = 0.0
+    count: int = 0
 
 
 class Player:
@@ -70,6 +82,12 @@ class Player:
         self._calls_end_hook, self._confirms_ends = calls_end_hook, confirms_ends
         self._token = ""
         self._has_choose_many = self._names_dead_stones = False
+        self.send_at_once: Callable[[Offer], None] = lambda offer: None
+        """For an anytime agent's offers, which cannot wait until it has returned."""
+        self._asker = Asker(self._forward)
+        self._row: AnyTurnRow
+        """The turn that is being answered."""
+        self._offered = _Offered()
 
     def handle(self, messages: list[FromServer]) -> Iterator[ToServer]:
         """Turns from all the messages are answered together."""
@@ -104,10 +122,11 @@ class Player:
             try:
                 if new.game not in self.games:
                     agent = self._new_agent(**new.options or {})
-                    agent.start_game(GameStart(new.color, new.opponent))
+                    copy = self._rules.wire.copy_type(self._rules, new.start, new.color)
+                    seconds = time_to_think(new.move_time, new.clock, new.increment)
+                    agent.start_game(GameStart(new.color, new.opponent, copy.start, seconds))
                     self._has_choose_many = getattr(agent, "choose_many", None) is not None
                     self._names_dead_stones = getattr(agent, "dead_stones", None) is not None
-                    copy = self._rules.wire.copy_type(self._rules, new.start, new.color)
                     self.games[new.game] = _Game(agent, new.color, Random(new.seed), copy, new.increment)
                 ready.append(new.game)
             except _AGENT_FAILURES as error:
@@ -162,8 +181,8 @@ class Player:
             if game.ply != row.ply:  # or else its reply was lost with a connection
                 try:
                     if together is None:
-                        turn = self._turn(row, game)
-                        answer = game.agent.choose(turn)
+                        turn, self._row = self._turn(row, game), row
+                        answer = self._asker.ask(game.agent, turn)
                     else:
                         turn, answer = next(together)
                     if type(answer) is move_type:
@@ -180,6 +199,22 @@ class Player:
                 replies, flush_at = [], monotonic() + _FLUSH_SECONDS
         if replies:
             yield Moves(replies)
+
+    def _forward(self, turn: AnyTurn, answer: Any, seconds: float) -> None:
+        """Only a change of mind is sent. What is no move is a fault only if it is the last offer."""
+        try:
+            reply = Reply(self._row.game, self._row.ply, *read_answer(answer, self._rules, turn.position))
+        except NotAMoveError:
+            return
+        sent, now = self._offered, monotonic()
+        if not sent.reply or (sent.reply.game, sent.reply.ply) != (reply.game, reply.ply):
+            sent.count = 0
+        elif sent.reply.move == reply.move or (
+            sent.count >= limits.OFFERS and now < sent.time + _SECONDS_BETWEEN_MANY_OFFERS
+        ):
+            return
+        self._offered = _Offered(reply, now, sent.count + 1)
+        self.send_at_once(Offer(reply, seconds))
 
     def _choose_many(self, asked: list[tuple[AnyTurnRow, _Game]]) -> list[tuple[AnyTurn, Any]]:
         """Each turn with its answer."""

@@ -25,6 +25,7 @@ def greeting(name: str, rules: RulesSpec, token: str = "") -> Hello:
 
 def play(connection: Connection, player: Player, observe: Callable[[FromServer], None] | None = None) -> str:
     """Play until the server says goodbye, and return its reason."""
+    player.send_at_once = connection.send
     try:
         while True:
             if (first := connection.receive()) is None:

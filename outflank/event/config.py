@@ -1,6 +1,7 @@
 """Config files: an event's settings and agents, in TOML. Paths in one are relative to it."""
 
 import math
+import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct, structs
 
-from outflank.agents.spec import Baseline, OptionValue, Spec, as_name, parse, with_label
+from outflank.agents.harness import OptionValue
+from outflank.agents.spec import Baseline, Spec, adapted, as_name, parse, with_label
+from outflank.event.harness_keys import HARNESS_KEYS, harness_of, with_full_paths
 from outflank.event.settings import KEYS, OPENING_SETS, Settings, changed
 from outflank.games.clock import TimeControl
 from outflank.games.registry import absolute
@@ -27,6 +30,12 @@ class _Agent(Struct):
     cwd: str | None = None
     move_time: float | None = None
     clock: str | float | None = None
+    adapter: str | None = None
+    entry: str | None = None
+    provide: str | list[str] = []
+    build: str | None = None
+    run: str | None = None
+    python: str | None = None
 
 
 def read_config(
@@ -44,6 +53,7 @@ def read_config(
                 values[key] = path.parent / Path(values[key]).expanduser()
         if isinstance(values.get("rules"), str):
             values["rules"] = absolute(values["rules"], path.parent)
+        values = with_full_paths(values, path.parent)
         agents, baselines = values.pop("agents", []), values.pop("baselines", [])
         agents, baselines = agents if "agents" in wanted else [], baselines if "baselines" in wanted else []
         settings = changed(Settings(), {key: value for key, value in values.items() if key not in _RUN_KEYS})
@@ -130,8 +140,41 @@ def specs_of(entry: object, base: Path) -> list[Spec]:
     cwd = None if agent.cwd is None else (base / Path(agent.cwd).expanduser()).absolute()
     if cwd and not cwd.is_dir():
         raise OutflankError(f"there is no folder {cwd} for {agent.spec!r} to work in")
-    specs = parse(agent.spec, base, agent.options)
+    specs = (
+        _with_harness(agent, base)
+        if any(getattr(agent, key) for key in HARNESS_KEYS)
+        else parse(agent.spec, base, agent.options)
+    )
     if agent.name is not None:
         specs = [with_label(specs, agent.name)]
     own = {"cwd": cwd and str(cwd), "move_time": agent.move_time, "clock": clock}
     return [structs.replace(spec, **own) for spec in specs]
+
+
+def _with_harness(agent: _Agent, base: Path) -> list[Spec]:
+    values = with_full_paths({key: getattr(agent, key) for key in HARNESS_KEYS}, base)
+    is_a_path = os.path.exists(base / Path(agent.spec).expanduser())  # noqa: PTH110
+    if not (agent.adapter or is_a_path):  # the spec may name a built-in adapter, or be a command
+        plain_specs = parse(agent.spec, base, agent.options)
+        spec = plain_specs[0]
+        harness = harness_of(
+            {**values, "adapter": spec.adapter and spec.adapter.name},
+            spec.adapter.options if spec.adapter else None,
+            is_a_program=bool(spec.command),
+        )
+        assert harness
+        if spec.kind in ("named", "remote") or len(plain_specs) > 1:
+            raise OutflankError(
+                f"{agent.spec} is no file or program of yours, so it takes none of {', '.join(HARNESS_KEYS)}"
+            )
+        if not harness.changes_files:
+            return [structs.replace(spec, harness=harness)]
+        what = spec.command[0] if len(spec.command) == 1 else spec.target
+    else:
+        what, harness = agent.spec.removeprefix("exec:"), harness_of(values, agent.options)
+        assert harness
+    spec = adapted(what, harness, base)
+    options = {} if harness.adapter else agent.options
+    return [
+        structs.replace(spec, base=str(base.absolute()), options=options, provide=tuple(values["provide"]))
+    ]

@@ -64,12 +64,12 @@ def has_rubric(entrants: list[Entrant], settings: Settings, player_count: int) -
 
 def is_graded(entrants: list[Entrant], settings: Settings, player_count: int) -> bool:
     """Such an event is for the teacher alone, since its results are the students' marks."""
-    return has_rubric(entrants, settings, player_count) and any(spec_of(e).submission for e in entrants)
+    return has_rubric(entrants, settings, player_count) and any(spec_of(e).student for e in entrants)
 
 
 def latest_submissions(entrants: list[Entrant]) -> dict[int, Submission]:
     """What each student handed in last, by entrant, whether or not it could play."""
-    submissions = {entrant.number: found for entrant in entrants if (found := spec_of(entrant).submission)}
+    submissions = {entrant.number: found for entrant in entrants if (found := spec_of(entrant).student)}
     earlier = {submission.previous for submission in submissions.values()}
     return {number: submission for number, submission in submissions.items() if number not in earlier}
 
@@ -132,6 +132,11 @@ def give_own_draws(entrant: Entrant, settings: Settings) -> None:
     is_trusted = not (spec.submission or spec.kind == "remote" or settings.sandbox)
     draws = spec.draws or (entrant.number if is_trusted else 1 + secrets.randbits(62))
     entrant.spec = msgspec.to_builtins(structs.replace(spec, draws=draws))
+
+
+def without_openings(entrants: list[Entrant]) -> set[int]:
+    """Those whose games all start from the first position."""
+    return {entrant.number for entrant in entrants if not spec_of(entrant).takes_openings}
 
 
 def active(entrants: list[Entrant]) -> list[Entrant]:

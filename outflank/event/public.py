@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from outflank.agents.harness import Adapter, Harness
 from outflank.agents.names import free_name
 from outflank.agents.spec import Baseline, Spec, Submission, as_name
 from outflank.event.entrants import CHANGED, REVISED, STOPPED, spec_of
@@ -106,10 +107,11 @@ def _public_entrant(entrant: Entrant, name: str) -> Entrant:
         name,
         "named",
         "",
-        submission=spec.submission and Submission(name, previous=spec.submission.previous),
+        submission=spec.student and Submission(name, previous=spec.student.previous),
         baseline=spec.baseline and Baseline(spec.baseline.games),
         parameters=spec.parameters,
         draws=min(spec.draws, 1),
+        harness=None if spec.takes_openings else Harness(Adapter("", takes_openings=False)),
     )
     note = "; ".join(known for known in (CHANGED, REVISED, STOPPED) if known in entrant.note)
     return Entrant(

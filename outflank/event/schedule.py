@@ -3,11 +3,11 @@
 import hashlib
 import struct
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
-from outflank.event.entrants import baselines_among, may_have_rubric, spec_of
+from outflank.event.entrants import baselines_among, may_have_rubric, spec_of, without_openings
 from outflank.event.settings import Settings
 from outflank.games.checked_state import CheckedState
 from outflank.games.registry import rules_for
@@ -54,6 +54,8 @@ class Schedule:
     """In tuning: the parameters of the round in play."""
     own_draws: Mapping[int, int] = field(default_factory=dict)
     """By entrant, for those who do not meet the same chance as the others."""
+    without_openings: Set[int] = frozenset()
+    """The entrants whose games all start from the first position."""
     _replayed: dict[int, ReplayedOpening] = field(default_factory=dict)
 
     @classmethod
@@ -63,8 +65,13 @@ class Schedule:
         schedule = cls(
             event.rules.spec, dict(enumerate(openings)), len(openings), settings.seed, has_baselines
         )
-        schedule.own_draws = own_draws_among(entrants)
+        schedule.follow(entrants)
         return schedule
+
+    def follow(self, entrants: list[Entrant]) -> None:
+        """From now on these are the event's entrants."""
+        self.own_draws = {entrant.number: draws for entrant in entrants if (draws := spec_of(entrant).draws)}
+        self.without_openings = without_openings(entrants)
 
     def part(self, pairing: Pairing, numbers: range) -> "Schedule":
         """For sending to a worker: the same games, with only the openings that they need."""
@@ -78,8 +85,11 @@ class Schedule:
 
     def game(self, pairing: Pairing, number: int) -> ScheduledGame:
         index = self._opening_index(pairing, number)
+        opening = self.openings[index]
+        if not self.without_openings.isdisjoint(pairing.players):
+            index, opening = -1, (None, "")
         if index not in self._replayed:
-            self._replayed[index] = replayed(rules_for(self.rules), self.openings[index])
+            self._replayed[index] = replayed(rules_for(self.rules), opening)
         # Agents that play alone all get the same draws. In a pair they differ, or the first game would reveal them.
         place = number - pairing.first_game
         key = ((pairing.second or 0) << 32) + place if self.is_against_baselines else number
@@ -96,10 +106,6 @@ class Schedule:
             return ()
         values = self.trial.values((number - 1) // 2)
         return values[::-1] if first_agents_seat(number) else values
-
-
-def own_draws_among(entrants: list[Entrant]) -> dict[int, int]:
-    return {entrant.number: draws for entrant in entrants if (draws := spec_of(entrant).draws)}
 
 
 def chance_seed(seed: int, draws: int) -> int:

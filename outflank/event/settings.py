@@ -10,6 +10,8 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, get_args, get
 import msgspec
 from msgspec import Struct, structs
 
+from outflank.agents.harness import Harness
+from outflank.event.harness_keys import HARNESS_KEYS, harness_of, with_full_paths
 from outflank.games.clock import TimeControl, checked_seconds
 from outflank.games.registry import absolute, open_rules
 from outflank.games.spec import DEFAULT_RULES, parse_rules
@@ -119,6 +121,22 @@ class Settings(Struct, frozen=True, kw_only=True):
         bool, Key("", "Go on without an agent that cannot start, as for those of a folder.")
     ] = False
 
+    adapter: Annotated[
+        str | None,
+        Key("NAME|FILE.py", "For work that was written for another referee; see `outflank agents`."),
+    ] = None
+    entry: Annotated[str | None, Key("PATTERN", "The file that plays, in each submission.")] = None
+    provide: Annotated[
+        list[str] | None, Key("PATH", "A file or folder of yours that each submission gets. Repeat it.")
+    ] = None
+    build: Annotated[str | None, Key("COMMAND", "How each submission is built.")] = None
+    run: Annotated[str | None, Key("COMMAND", "How each submission's program is started.")] = None
+    python: Annotated[
+        str | None, Key("PATH", "The interpreter, or virtual environment, for submissions.")
+    ] = None
+    harness: Harness | None = None
+    """What those six keys named when the event began."""
+
     sprt: Annotated[
         tuple[float, float] | None,
         Key("ELO0,ELO1", f"Stop at a verdict; --games is then the cap, {SPRT_GAMES:,} by default."),
@@ -180,7 +198,11 @@ def new_settings(given: Mapping[str, Any], default_games: int = LADDER_GAMES) ->
 
 
 def changed(settings: Settings, given: Mapping[str, Any]) -> Settings:
-    values = {key: _read(key, value) for key, value in given.items() if value is not None}
+    values = {
+        key: _read(key, value) for key, value in with_full_paths(given, Path()).items() if value is not None
+    }
+    if values.keys() & HARNESS_KEYS:
+        values["harness"] = harness_of(values)
     if "sandbox" in values:
         values["sandbox_submissions"] = values["sandbox"]
     settings = structs.replace(settings, **values)

@@ -172,8 +172,10 @@ class Dispatcher:
             if not table.games:
                 self._open(table, pending.singly.popleft(), alone=True)
         elif not (table.games and table.is_single):
-            while pending.fresh and len(table.games) < self._batch:
-                self._open(table, pending.take_fresh(), alone=self._batch == 1)
+            # An adapted bot may need a process for each game, or be unable to go on with one that a batch broke off.
+            batch = 1 if any(pool.specs[slot.entrant].adapter for slot in table.slots) else self._batch
+            while pending.fresh and len(table.games) < batch:
+                self._open(table, pending.take_fresh(), alone=batch == 1)
 
     def _open(self, table: _Table, number: int, *, alone: bool = True) -> None:
         pairing, seat_of = table.pending.pairing, {slot.entrant: slot.seat for slot in table.slots}

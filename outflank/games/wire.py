@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 from outflank.games.checked_state import MOVE_RANGE, CheckedState, RulesError
 from outflank.games.look import Look
+from outflank.games.state import State
 from outflank.games.terms import COLORS, Color
 from outflank.support.errors import OutflankError
 
@@ -152,6 +153,14 @@ class Wire:
     def listed(self, moves: Sequence[int]) -> list[Any]:
         """Moves as agents are given them."""
         return list(moves)
+
+    def history(self, start: Any, moves: Sequence[int]) -> list[tuple[Color | None, Any]]:
+        """Each move with its player, who is None for chance. A forced pass is the move None."""
+        state, history = self.rules.state_of(start), []
+        for move in moves:
+            history.append((None if state.player == State.CHANCE else COLORS[state.player], move))
+            state = ((state.resumed() if state.is_over else None) or state).play(move)
+        return history
 
     def read_move(self, answer: Any, position: Any) -> int:
         """Raises `ValueError` or `TypeError` for what is no move at all. Whether it is legal is not decided here."""

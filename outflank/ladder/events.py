@@ -34,7 +34,13 @@ from outflank.games.registry import open_rules
 from outflank.games.rules import Rules
 from outflank.games.spec import RulesSpec, rules_flag
 from outflank.ladder import resubmissions, roster
-from outflank.ladder.copies import fetch_copies, keep_copies
+from outflank.ladder.copies import (
+    fetch_copies,
+    keep_copies,
+    stock_harness,
+    stored_harness,
+    with_sources_taken_in,
+)
 from outflank.ladder.preparation import admit, name_left_out, open_executor
 from outflank.ladder.recorder import held_by_another
 from outflank.ladder.relocation import follow_move
@@ -90,6 +96,21 @@ def start_event(
 
     `store` has the files of the submissions among `specs`.
     """
+    with _own_or(store) as store:
+        stock_harness(settings, store)
+        specs = with_sources_taken_in(specs, settings, store)
+        return _start_event(specs, settings, path, console, store, is_grading=is_grading)
+
+
+def _start_event(
+    specs: Sequence[Spec],
+    settings: Settings,
+    path: Path,
+    console: Console,
+    store: FileStore,
+    *,
+    is_grading: bool,
+) -> int:
     pairing_format = format_of(settings.format)
     if not (is_grading or pairing_format.has_baselines):
         specs = roster.without_marks(specs)
@@ -107,7 +128,6 @@ def start_event(
     key = new_event_key()
     with (
         sole_runner(path, key),
-        _own_or(store) as store,
         open_executor(settings, rules, openings, path, key, console, store) as executor,
     ):
         admit(executor, entrants, set(range(len(entrants))), settings)
@@ -119,7 +139,7 @@ def start_event(
                     database, database.add_event(key, msgspec.to_builtins(settings), openings, rules)
                 )
                 event.save_entrants(entrants)
-                keep_copies(event, entrants, store)
+                keep_copies(event, entrants, store, settings.harness.provided if settings.harness else "")
             play(event, entrants, settings, executor, store)
             return event.id
 
@@ -161,6 +181,10 @@ def resume_event(
         settings, before = settings_to_go_on_with(event, overrides), event.entrants()
         entrants = copy.deepcopy(before)
         settings = follow_move(entrants, settings, path, console.say)
+        store = stack.enter_context(_own_or(store))
+        if added:
+            stored_harness(event, store)
+            added = with_sources_taken_in(added, settings, store)
         newcomers = _enter(event, entrants, added, settings, console)
 
         def save(store: FileStore | None) -> Settings:
@@ -178,7 +202,6 @@ def resume_event(
                 save(store)
             console.say(f"Event {event.id} has no games left to play.")
             return event.id
-        store = stack.enter_context(_own_or(store))
         prepare_to_play(event, entrants, newcomers, settings, console, store, allow_changed=allow_changed)
         executor = stack.enter_context(
             open_executor(settings, event.rules, event.openings(), path, event.key, console, store)

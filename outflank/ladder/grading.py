@@ -11,13 +11,14 @@ from msgspec import structs
 from outflank.agents.spec import Spec
 from outflank.event.entrants import active, has_changed, is_graded, spec_of, versions_of, withdrawn_version
 from outflank.event.formats.fixed import Gauntlet
+from outflank.event.harness_keys import HARNESS_KEYS
 from outflank.event.openings import choose_openings
 from outflank.event.settings import OPENING_SETS, RUNNING, Settings, new_settings, stored_settings
 from outflank.event.submissions.file_store import FileStore
 from outflank.execution.console import Console
 from outflank.games.registry import open_rules
 from outflank.ladder import resubmissions, roster
-from outflank.ladder.copies import fetch_copies, submissions_in
+from outflank.ladder.copies import fetch_copies, read_again, submissions_in, with_sources_taken_in
 from outflank.ladder.events import resume_event, start_event
 from outflank.ladder.resubmissions import Recognition
 from outflank.store.damage import DatabaseLostError
@@ -42,8 +43,9 @@ def grade(
     """
     _check_rubric(baselines)
     settings = _settings(baselines, given)
-    with submissions_in(submissions, console, is_one=is_one) as (students, store):
+    with submissions_in(submissions, console, settings, is_one=is_one) as (students, store):
         assert store
+        baselines = with_sources_taken_in(baselines, settings, store)
         has_seed = given.get("seed") is not None
         with _gradings_in(path) as gradings:
             earlier = [
@@ -58,7 +60,10 @@ def grade(
                 and not is_one
                 and not (chosen and chosen.event.id > last.event.id)
             ):
-                students = last.latest_work(students, store, console)
+                students = [
+                    read_again(spec, settings.harness, store)
+                    for spec in last.latest_work(students, store, console)
+                ]
             if not (chosen or is_one) and (
                 related := last or next((e for e in earlier if e.recognised), None)
             ):
@@ -138,7 +143,7 @@ class _Earlier:
             for submission, owner in zip(new, recognition.owners, strict=True)
         )
         stored = stored_settings(event.settings)
-        free = [*RUNNING, "title", "same_draws", *([] if has_seed else ["seed"])]
+        free = [*RUNNING, *HARNESS_KEYS, "title", "same_draws", *([] if has_seed else ["seed"])]
         own = [entrant for entrant in active(self._entrants) if spec_of(entrant).baseline]
         has_the_rubric = structs.replace(
             stored, **{key: getattr(settings, key) for key in free}
@@ -205,4 +210,13 @@ class _Earlier:
 
 
 def _terms(spec: Spec) -> tuple[object, ...]:
-    return str(spec), spec.labelled and spec.name, spec.baseline, spec.cwd, spec.move_time, spec.clock
+    return (
+        str(spec),
+        spec.labelled and spec.name,
+        spec.baseline,
+        spec.cwd,
+        spec.move_time,
+        spec.clock,
+        spec.harness,
+        spec.submission and spec.submission.digest,
+    )

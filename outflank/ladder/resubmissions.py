@@ -35,7 +35,7 @@ def known_students(entrants: list[Entrant]) -> dict[int, Submission]:
 
 def add(entrants: list[Entrant], specs: Sequence[Spec], say: Callable[[str], None]) -> set[int]:
     """Enters the new and the changed, and returns their numbers. One that could not start is tried again."""
-    handed_in = [(spec, spec.submission) for spec in specs if spec.submission]
+    handed_in = [(spec, spec.student) for spec in specs if spec.student]
     if not handed_in:
         return set()
     known, download = known_students(entrants), [submission for _, submission in handed_in]
@@ -129,7 +129,11 @@ def _why_outdated(new: Submission, old: Submission) -> str | None:
 
 def _runs_alike(new: Spec, old: Spec) -> bool:
     assert new.submission and old.submission
-    return (new.submission.digest, new.target) == (old.submission.digest, old.target)
+    return (new.submission.digest, new.target, new.harness) == (
+        old.submission.digest,
+        old.target,
+        old.harness,
+    )
 
 
 def _rename(versions: list[Entrant], entrants: list[Entrant], say: Callable[[str], None]) -> None:

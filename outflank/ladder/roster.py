@@ -47,14 +47,14 @@ def with_implied_baselines(specs: Sequence[Spec], settings: Settings) -> Sequenc
     if (
         not format_of(settings.format).has_baselines
         or any(s.baseline for s in specs)
-        or not any(s.submission for s in specs)
+        or not any(s.student for s in specs)
     ):
         return specs
-    if all(spec.submission for spec in specs):
+    if all(spec.student for spec in specs):
         raise OutflankError(
             "a gauntlet of submissions needs an agent for them to meet, as in --baseline random"
         )
-    return [spec if spec.submission else structs.replace(spec, baseline=Baseline()) for spec in specs]
+    return [spec if spec.student else structs.replace(spec, baseline=Baseline()) for spec in specs]
 
 
 def without_marks(specs: Sequence[Spec]) -> list[Spec]:
@@ -72,18 +72,18 @@ def add(
             f"agents can be added to a round robin, a gauntlet or an adaptive event, not to {kind}"
         )
     first_new = len(entrants)
-    playing = [entrant for entrant in active(entrants) if not spec_of(entrant).submission]
+    playing = [entrant for entrant in active(entrants) if not spec_of(entrant).student]
     outdated = [entrant for entrant in playing if has_changed(entrant)]
     wanted: list[Spec] = []
     for new in specs:
-        if not new.submission:
+        if not new.student:
             renewed = _as_entered(new, outdated)
             wanted += [spec for spec in renewed if spec not in wanted] if renewed else [new]
     for spec in with_unique_names(wanted):
         versions = [entrant for entrant in playing if _is_same_agent(spec_of(entrant), spec)]
         if twin := next((entrant for entrant in versions if entrant not in outdated), None):
             # Only an agent with files is known to be unchanged: a built-in one may be of a later release.
-            unchanged = ", and has not changed" if main_file(spec) else ""
+            unchanged = ", and has not changed" if main_file(spec) or spec.submission else ""
             say(f"{twin.name} is already in the event{unchanged}.")
             continue
         gone = (e for e in entrants if e.status == "withdrawn" and e.successor is None and not versions)
@@ -155,7 +155,14 @@ def _without_version(name: str) -> str:
 
 
 def _is_same_agent(old: Spec, new: Spec) -> bool:
-    return _has_label_of(old, new) and str(old) == str(new) and main_file(old) == main_file(new)
+    old_files, new_files = (
+        spec.submission.digest if spec.submission else main_file(spec) for spec in (old, new)
+    )
+    return _has_label_of(old, new) and (str(old), old.harness, old_files) == (
+        str(new),
+        new.harness,
+        new_files,
+    )
 
 
 def _successor(old: Spec, newcomers: list[Entrant]) -> Entrant | None:
@@ -170,7 +177,7 @@ def settle_draws(entrants: list[Entrant], newcomers: Iterable[int], settings: Se
     without other people's work, an agent that the user names is their own, and is compared on the same draws.
     """
     is_open = any(
-        spec.submission or spec.from_folder or spec.kind == "remote" for spec in map(spec_of, entrants)
+        spec.student or spec.from_folder or spec.kind == "remote" for spec in map(spec_of, entrants)
     )
     is_private = is_graded(entrants, settings, rules.player_count)
     for number in newcomers if is_open and not settings.same_draws else ():
@@ -185,7 +192,7 @@ def _named(name: str, entrants: list[Entrant]) -> list[Entrant]:
     found = next((entrant for entrant in entrants if entrant.name == name), None) or student_of(
         name, entrants
     )
-    if found is None or not spec_of(found).submission:
+    if found is None or not spec_of(found).student:
         return [found] if found and found.status != "left_out" else []
     students = (versions_of(entrants[number], entrants) for number in latest_submissions(entrants))
     return next(versions for versions in students if found in versions)

@@ -10,7 +10,7 @@ from msgspec import structs
 from outflank.agents.agent_files import version_files
 from outflank.event.entrants import CHANGED, active, add_note, has_changed, spec_of
 from outflank.event.formats import format_of
-from outflank.event.schedule import PendingPairing, Schedule, own_draws_among
+from outflank.event.schedule import PendingPairing, Schedule
 from outflank.event.settings import Settings, stored_settings
 from outflank.event.submissions.file_store import FileStore
 from outflank.execution import incidents
@@ -112,7 +112,8 @@ class Runner:
         before = self._recorder.writer.call(self._read_the_field, self._wait)
         self.entrants = entrants = copy.deepcopy(before)
         self._recorder.follow(entrants)
-        self._files, self.schedule.own_draws = FileWatch(entrants), own_draws_among(entrants)
+        self._files = FileWatch(entrants)
+        self.schedule.follow(entrants)
         # Whoever entered an agent has tried it, so one that fails here waits and is not left out.
         admit(self._executor, entrants, set(), self._settings, self.status)
         for old, new in zip(before, entrants, strict=True):

@@ -29,3 +29,7 @@ def name_problem(name: str) -> str | None:
     if len(name) > NAME_LENGTH:
         return f"a name can have at most {NAME_LENGTH} characters"
     return None if name.isprintable() else "a name cannot hold control characters"
+
+
+OFFERS = 1000
+"""In one turn. Each further one counts as a message that achieves nothing."""

@@ -82,6 +82,13 @@ class Moves(Message):
     moves: Batch[Reply]
 
 
+class Offer(Message):
+    """The move to play if no reply to this turn comes within `seconds`, or before the deadline."""
+
+    reply: Reply
+    seconds: Seconds
+
+
 class Dead(Message):
     """The stones that the agent holds to be dead, in answer to `Counting`."""
 
@@ -133,7 +140,9 @@ class Leave(Message):
     """The agent goes, and forfeits any games that it has in play."""
 
 
-ToServer: TypeAlias = Hello | Ready | Moves | Dead | Fault | Ending | Done | EngineLines | Leave | Ping
+ToServer: TypeAlias = (
+    Hello | Ready | Moves | Offer | Dead | Fault | Ending | Done | EngineLines | Leave | Ping
+)
 
 
 # From the server.
@@ -177,6 +186,8 @@ class NewGame(Struct, omit_defaults=True):
     increment: Seconds
     options: dict[str, int | float] | None = None
     """For a runner's own agent that is being tuned: its parameters in this game."""
+    move_time: Seconds | None = None
+    clock: Seconds | None = None
 
 
 class Start(Message):

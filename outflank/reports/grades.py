@@ -18,7 +18,7 @@ from outflank.event.entrants import (
 )
 from outflank.event.progress import games_left, title_of
 from outflank.event.settings import Settings, stored_settings
-from outflank.reports.warnings import about_identical
+from outflank.reports.warnings import about_identical, about_openings
 from outflank.stats.elo import score_interval
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
@@ -163,7 +163,7 @@ def grades_of(event: StoredEvent) -> Grades:
             )
         )
     grades.students.sort(key=lambda student: student.name.casefold())
-    grades.warnings = list(map(about_identical, groups))
+    grades.warnings = [*about_openings(entrants, settings), *map(about_identical, groups)]
     return grades
 
 

@@ -113,7 +113,8 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
     )
     may_be_many = warnings.are_many(results.games - results.distinct_games, results)
     repeats = event.games.repeats(reshape) if may_be_many else 0  # counting them is slow
-    results.warnings = warnings.about(results, entrants, samples, repeats)
+    results.warnings = warnings.about_openings(entrants, settings)
+    results.warnings += warnings.about(results, entrants, samples, repeats)
     if warning := transpositions.warning():
         results.warnings.append(f"{warning[0].upper()}{warning[1:]}")
     results.warnings += warnings.about_incidents(event.incidents(), losses, entrants)

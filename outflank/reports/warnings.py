@@ -3,6 +3,8 @@
 import math
 from collections import defaultdict
 
+from outflank.event.entrants import active, spec_of
+from outflank.event.settings import Settings
 from outflank.execution.incidents import described
 from outflank.reports.figures import EventFigures
 from outflank.results.game import Forfeit
@@ -20,6 +22,16 @@ def are_many(repeats: int, results: EventFigures) -> bool:
 
 def about_identical(names: list[str]) -> str:
     return f"The submissions of {listed(names, 30)} are identical."
+
+
+def about_openings(entrants: list[Entrant], settings: Settings) -> list[str]:
+    names = [e.name for e in active(entrants) if not spec_of(e).takes_openings]
+    if not names or settings.openings == "none":
+        return []
+    return [
+        f"The games of {listed(names, 30)} start from the first position, because a bot that keeps its own board "
+        "cannot take an opening."
+    ]
 
 
 def about(results: EventFigures, entrants: list[Entrant], samples: list[Samples], repeats: int) -> list[str]:

@@ -8,17 +8,18 @@ Each side of a game is in one phase:
     STARTING  has been sent `start`                `ready`             WAITING
     WAITING   owes nothing                         its turn coming up  THINKING
     THINKING  has been sent a turn, on its clock   a legal move        WAITING
+    THINKING  has made an offer, and is overdue    the offer's move    STARTING if it is local, or WAITING
     COUNTING  has been asked for the dead stones   `dead`              WAITING
 
 Once no side is STARTING, and again after each move, the referee draws any moves of chance. Then it ends the game if
 no legal move is left, or else asks whoever is to move, after a pause if the event is paced. That may be the side
-that has just moved.
+that has just moved. An overdue anytime agent may be stuck, so its game waits until it is ready again.
 
 In a game such as Go, the sides that can name dead stones are asked for them before the end, and any other side calls
 none dead. If the two differ, play resumes with fresh clocks. When the game ends, the stones that both named come off.
 
 A game also ends, in any phase, when
-- a side runs out of time, sends `fault` while it is STARTING or THINKING, or plays an illegal move: it loses;
+- a side is out of time with no offer, sends `fault` while STARTING or THINKING, or plays an illegal move: it loses;
 - an agent's process or connection is lost: it loses all its games;
 - it reaches the limit on moves: a side that made over two thirds of the chosen moves loses, or else it is a draw;
 - the owner calls it off with `void`: nobody loses.
@@ -36,6 +37,7 @@ from outflank.games.rules import Rules
 from outflank.games.state import State
 from outflank.games.terms import COLORS, Termination
 from outflank.games.wire import TurnRow
+from outflank.protocol import limits
 from outflank.protocol.messages import (
     Counting,
     Dead,
@@ -45,12 +47,23 @@ from outflank.protocol.messages import (
     Fault,
     FromServer,
     NewGame,
+    Offer,
     Reply,
     Start,
     Turns,
 )
 from outflank.results.game import Evidence, PlayedGame, SeatResult, places_by
-from outflank.server.seats import Allowances, LiveGame, Outcome, Phase, ScheduledGame, Seat, Side, lateness
+from outflank.server.seats import (
+    Allowances,
+    LiveGame,
+    Outcome,
+    Phase,
+    ScheduledGame,
+    Seat,
+    Side,
+    StandingOffer,
+    lateness,
+)
 from outflank.server.trace import last_exchanges
 from outflank.support.text import shorten
 
@@ -110,6 +123,7 @@ class Referee:
                 if side.opponent is None or side.opponent.phase is WAITING:
                     begun.append(side.game)
         if is_useful:
+            seat.stopped_at = None
             self._restart_timer(seat, now)
         for live in begun:
             self._go_on(live, now)
@@ -120,13 +134,26 @@ class Referee:
         if seat.since is None or not replies:
             return False
         used = now - seat.since
-        if (used > self._shortest_allowance or seat.time_control.is_timed) and self._forfeit_if_late(
-            seat, now
-        ):
+        if (used > self._shortest_allowance or seat.time_control.is_timed) and self._act_if_late(seat, now):
             return False
         seconds = used if used > 0 else 0.0
         if seat.moves_owed > 1:
             seconds /= min(len(replies), seat.moves_owed)
+        return self._play(seat, replies, seconds, now, may_be_stuck=False)
+
+    def offer(self, seat: Seat, offer: Offer, now: float) -> bool:
+        side = None if self._act_if_late(seat, now) else seat.sides.get(offer.reply.game)
+        if side is None or seat.since is None or side.phase is not THINKING or side.told != offer.reply.ply:
+            return False
+        most = side.most_seconds if seat.time_control.is_timed else self.allowances.hang
+        earlier = self._standing_offer(seat)
+        number = earlier.number + 1 if earlier else 1
+        seat.offer = StandingOffer(offer.reply, min(now + offer.seconds, seat.since + most), number)
+        return number <= limits.OFFERS
+
+    def _play(
+        self, seat: Seat, replies: list[Reply], seconds: float, now: float, *, may_be_stuck: bool
+    ) -> bool:
         # All are taken in before any game goes on, so that a side which moves twice running cannot answer its
         # second turn before it has been told of it.
         sides, plays, side_in = [], [], seat.sides.get
@@ -148,10 +175,11 @@ class Referee:
             game.state, game.last_mover, side.last_play = state, side, play
             game.moves.append(play[1])
             game.times.append(seconds)
+            if side.clock is not None:
+                charged = max(0.0, seconds - side.free_seconds)
+                side.clock = max(0.0, side.clock - charged) + seat.time_control.increment
             side.moves += 1
             side.seconds += seconds
-            if side.clock is not None:
-                side.clock = max(0.0, side.clock - seconds) + seat.time_control.increment
             side.thinking = thinking = side.reply.thinking
             if thinking is not None or seconds > side.effort.longest:
                 side.effort.add_move(seconds, thinking)
@@ -159,7 +187,11 @@ class Referee:
                 if not self.rules.wire.are_moves(thinking.line):
                     thinking.line = []
                 game.thinking.append((side.told, thinking))
-            if state.player == CHANCE or state.is_over or self._is_paced or side.told >= _LAST_PLY:
+            if may_be_stuck:
+                side.phase, seat.stopped_at = STARTING, now
+                seat.starts_owed += 1
+                self._announce(side)
+            elif state.player == CHANCE or state.is_over or self._is_paced or side.told >= _LAST_PLY:
                 self._go_on(game, now)
             else:
                 self._ask(game)
@@ -167,7 +199,7 @@ class Referee:
         return True
 
     def dead(self, seat: Seat, dead: Dead, now: float) -> bool:
-        side = None if self._forfeit_if_late(seat, now) else seat.sides.get(dead.game)
+        side = None if self._act_if_late(seat, now) else seat.sides.get(dead.game)
         if side is None or side.phase is not COUNTING:
             return False
         side.phase, side.removals = WAITING, set(side.game.state.removals(dead.stones))
@@ -178,7 +210,7 @@ class Referee:
         return True
 
     def fault(self, seat: Seat, fault: Fault, now: float) -> bool:
-        if self._forfeit_if_late(seat, now) or (side := seat.sides.get(fault.game)) is None:
+        if self._act_if_late(seat, now) or (side := seat.sides.get(fault.game)) is None:
             return False
         answers_start = side.phase is STARTING and fault.ply is None
         answers_turn = side.phase is THINKING and fault.ply == side.told
@@ -231,7 +263,7 @@ class Referee:
     def tick(self, now: float) -> None:
         self.resume_paused(now)
         for seat in {side.seat: None for game in self.games.values() for side in game.sides}:
-            self._forfeit_if_late(seat, now)
+            self._act_if_late(seat, now)
 
     def resume_paused(self, now: float) -> None:
         while self.paused and self.paused[0][0] <= now:
@@ -277,6 +309,8 @@ class Referee:
             start=self.rules.wire.start_text(scheduled.set_up),
             increment=seat.time_control.increment,
             options=scheduled.options[COLORS.index(side.color)] if scheduled.options else None,
+            move_time=seat.time_control.move_time,
+            clock=seat.time_control.base,
         )
         seat.starts.append(new_game)
         self._with_messages[seat] = None
@@ -406,7 +440,8 @@ class Referee:
         for side in sides:
             self._leave(side, ended)
         if quitter and termination.is_forfeit:
-            self.outcomes.append(Outcome(game, played, quitter.seat, was_ready=quitter.phase is not STARTING))
+            was_ready = quitter.phase is not STARTING or quitter.moves > 0
+            self.outcomes.append(Outcome(game, played, quitter.seat, was_ready))
         else:
             self.outcomes.append(Outcome(game, played))
 
@@ -439,7 +474,22 @@ class Referee:
         )
         seat.since = now if has_requests_out else None
 
-    def _forfeit_if_late(self, seat: Seat, now: float) -> bool:
+    def _standing_offer(self, seat: Seat) -> StandingOffer | None:
+        """Its last offer, unless that turn has been answered."""
+        if offer := seat.offer:
+            side = seat.sides.get(offer.reply.game)
+            if not (side and side.phase is THINKING and side.told == offer.reply.ply):
+                seat.offer = None
+        return seat.offer
+
+    def _act_if_late(self, seat: Seat, now: float) -> bool:
+        """Plays its offer, or else forfeits its games. Returns whether it was late."""
+        if seat.offer and (offer := self._standing_offer(seat)) and now > offer.due + self.allowances.margin:
+            seconds = max(0.0, offer.due - (offer.due if seat.since is None else seat.since))
+            # A remote agent could think on for as long as it was waited for.
+            return self._play(seat, [offer.reply], seconds, now, may_be_stuck=seat.process is not None)
+        if seat.offer:
+            return False
         if reason := lateness(seat, self.allowances, now):
             self.lost(seat, reason, termination=Termination.TIME)
         return reason is not None

@@ -59,6 +59,15 @@ def _last_few() -> deque[Any]:
     return deque(maxlen=limits.EXCHANGES_KEPT)
 
 
+class StandingOffer(NamedTuple):
+    """The reply that stands for an anytime agent if it sends none by the time `due`."""
+
+    reply: Reply
+    due: float
+    number: int
+    """Among the offers of its turn, from 1."""
+
+
 @dataclass(slots=True, eq=False)
 class Seat:
     """One agent process: its side in each of its games, the answers that it owes, and what is yet to be sent to it.
@@ -74,6 +83,11 @@ class Seat:
     """Tells apart the processes of one local agent."""
     is_engine: bool = False
     """Whether it is a local agent that runs an outside engine."""
+    first_move_seconds: float = 0.0
+    """What it gets beyond its time control for its first move of a game, where its interface promises that."""
+    offer: "StandingOffer | None" = None
+    stopped_at: float | None = None
+    """When its offer was played because it did not reply. It is None again once it is ready to go on."""
     messages: deque[tuple[float, Message]] = field(default_factory=_last_few)
     """The last ones to and from it, with their times."""
     engine_lines: deque[EngineLine] = field(default_factory=_last_few)
@@ -125,6 +139,16 @@ class Side:
     @property
     def time_allowed(self) -> float | None:
         return self.seat.time_control.move_time if self.clock is None else self.clock
+
+    @property
+    def free_seconds(self) -> float:
+        """What the move in hand may take before its time begins to count."""
+        return 0.0 if self.moves else self.seat.first_move_seconds
+
+    @property
+    def most_seconds(self) -> float:
+        """For the move in hand, in a timed game."""
+        return (self.time_allowed or 0.0) + self.free_seconds
 
 
 @dataclass(slots=True, eq=False)
@@ -178,7 +202,7 @@ def lateness(seat: Seat, allowances: Allowances, now: float) -> str | None:
         if used > allowed:
             return f"was not ready for the game within {allowed:g} s: its __init__ or start_game may hang"
     elif is_timed:
-        allowed = next(iter(seat.sides.values())).time_allowed or 0.0
+        allowed = next(iter(seat.sides.values())).most_seconds
         if used > allowed + allowances.margin:
             return f"gave no move in {used:.3f} s; it had {allowed:.3f} s and a margin of {allowances.margin:g} s"
     elif used > allowances.hang:

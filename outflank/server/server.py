@@ -26,6 +26,7 @@ from outflank.protocol.messages import (
     Hello,
     Leave,
     Moves,
+    Offer,
     Ping,
     Ready,
     Result,
@@ -293,6 +294,8 @@ class Server:
         seat = peer.seat
         if seat and isinstance(message, Ready):
             return self.referee.ready(seat, message.games, now, names_dead_stones=message.names_dead_stones)
+        if seat and isinstance(message, Offer):
+            return self.referee.offer(seat, message, now)
         if seat and isinstance(message, Dead):
             return self.referee.dead(seat, message, now)
         if seat and seat.is_engine and isinstance(message, EngineLines):

@@ -8,7 +8,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from outflank.games.rules import Rules
-from outflank.protocol.messages import EngineLines, Fault, Message, Moves, Ready, Start, Turns
+from outflank.protocol.messages import EngineLines, Fault, Message, Moves, Offer, Ready, Start, Turns
 from outflank.server.seats import Seat
 from outflank.support.errors import OutflankError
 from outflank.support.text import duration, plain, shorten
@@ -69,5 +69,7 @@ def _in_words(message: Message, game: int, rules: Rules) -> Iterator[str]:
             yield f"> make move {turn.ply + 1}{limit}"
     elif isinstance(message, Moves):
         yield from (f"< {rules.illegal_move_name(row.move)}" for row in message.moves if row.game == game)
+    elif isinstance(message, Offer) and message.reply.game == game:
+        yield f"< offers {rules.illegal_move_name(message.reply.move)}"
     elif isinstance(message, Fault) and message.game == game:
         yield f"< {message.termination}: {' '.join(message.reason.split())}"

@@ -12,6 +12,7 @@ _INTERPRETER = re.compile(
     r"(python|pypy|node|deno|bun|java|ruby|perl|lua|php|julia|mono|dotnet|wine|(ba)?sh|py)[\d.]*(\.exe)?",
     re.IGNORECASE,
 )
+PYTHON_WORDS = ("python", "python3")
 # Debian keeps gtp-rhino and other engines here, and leaves it off root's PATH.
 _GAMES_FOLDER = "/usr/games"
 

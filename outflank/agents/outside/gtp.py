@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from outflank.agents.interface import AnyTurn
-from outflank.agents.outside.process import Adapter, log
+from outflank.agents.outside.process import Engine, log
 from outflank.support.errors import OutflankError
 from outflank.support.text import shorten
 
@@ -53,7 +53,7 @@ def clock_of(turn: AnyTurn, own_moves_left: int, *, takes_increments: bool = Tru
     return GtpClock(0, *_period(min(allowed, allowed / own_moves_left + turn.increment)))
 
 
-class GtpEngine(Adapter):
+class GtpEngine(Engine):
     """An outside program that speaks GTP, as an agent. Each game has a subclass.
 
     A subclass keeps a copy of the game that the engine has on its board, and before each move sends only what is new.

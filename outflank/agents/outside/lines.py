@@ -4,13 +4,10 @@ import re
 from contextlib import suppress
 from typing import Any
 
-import psutil
-
 from outflank.agents.interface import Answer, AnyTurn, Choice
-from outflank.agents.outside.process import Adapter, EngineGoneError, log
+from outflank.agents.outside.process import Engine, EngineGoneError, log
 from outflank.games.rules import Rules
 from outflank.games.state import State
-from outflank.support import system
 
 _REMARK = re.compile(r"\b(score)=(-?\d{1,9}(?:\.\d+)?)|\b(depth|nodes)=(\d{1,18})")
 _TRIAL_SECONDS = 2.0
@@ -18,7 +15,7 @@ _QUIET_SECONDS = 1.0
 _MOST_STALE_LINES = 10_000
 
 
-class LineEngine(Adapter):
+class LineEngine(Engine):
     """An `exec:` program. The game's `wire` says how a request is written, and which lines are answers."""
 
     def __init__(self, words: list[str], rules: Rules) -> None:
@@ -60,25 +57,7 @@ class LineEngine(Adapter):
         return self._rules.wire.exec_move(position, line)
 
     def _reply(self, line: str, position: Any, patience: float) -> str:
-        """Other lines go to the log. If the program then falls idle, the last of them was its answer."""
-        while self._move_in(line, position) is None:
-            log(line)
-            if (following := self.engine.read(0)) is None:
-                before = self._cpu_seconds()
-                while (following := self.engine.read(patience)) is None:
-                    used = self._cpu_seconds()
-                    if used == before:
-                        return line
-                    before = used
-            line = following
-        return line
-
-    def _cpu_seconds(self) -> float:
-        with suppress(psutil.Error):
-            return sum(
-                sum(psutil.Process(pid).cpu_times()[:2]) for pid in system.descendants(self.engine.pid)
-            )
-        return 0.0
+        return self.engine.answer(line, lambda text: self._move_in(text, position), patience)
 
 
 def _clocks(turn: AnyTurn) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from outflank.agents.interface import Answer, Choice, Turn
-from outflank.agents.outside.process import Adapter
+from outflank.agents.outside.process import Engine
 from outflank.games.records.record import Notes
 from outflank.games.reversi.records import ggf
 from outflank.games.reversi.records.record import GameRecord
@@ -12,7 +12,7 @@ from outflank.games.terms import Color
 from outflank.support.options import in_range
 
 
-class NBoardEngine(Adapter):
+class NBoardEngine(Engine):
     """An outside program that speaks the NBoard protocol, as an agent that searches to `depth`."""
 
     def __init__(self, words: list[str], depth: int = 6) -> None:

@@ -3,10 +3,12 @@
 import atexit
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, ClassVar
@@ -24,6 +26,10 @@ _JAVA_CAUSE = re.compile(
     re.MULTILINE,
 )
 _OWN_JAVA_FRAME = re.compile(r"at (?!java\.|jdk\.|sun\.)[^\s(]+\((\w+\.\w+):(\d+)\)")
+_PYTHON_CAUSE = re.compile(
+    r'^  File "(?:[^"\n]*[/\\])?(?P<file>[^"\n]+)", line (?P<line>\d+).*\n(?:    .*\n)*(?P<cause>\w.*)',
+    re.MULTILINE,
+)
 _LONGEST_LINE = 1 << 16
 
 
@@ -39,8 +45,7 @@ class EngineProcess:
 
     def __init__(self, words: list[str], first_line: str | None = None) -> None:
         """With a `first_line`, it waits until the engine has read that."""
-        if (program := find_program(words[0], Path())) is None:
-            raise OutflankError(f"the program {words[0]!r} {_why_not_found(words[0])}")
+        program = program_path(words[0])
         engines_end, self._input = system.new_pipe()
         try:
             self._process = subprocess.Popen(
@@ -54,7 +59,7 @@ class EngineProcess:
         self._errors = ErrorOutput(self._process.stderr)
         self.pid = self._process.pid
         self._output = self._process.stdout.fileno()
-        self._unread = b""
+        self._unread, self._takes_input = b"", True
         atexit.register(self.close)
         if first_line is None:
             os.close(engines_end)
@@ -67,18 +72,29 @@ class EngineProcess:
     def is_running(self) -> bool:
         return self._process.poll() is None
 
-    def close(self) -> None:
+    def close_input(self) -> None:
+        if self._takes_input:
+            self._takes_input = False
+            os.close(self._input)
+
+    def close(self, patience: float = 0.2) -> None:
+        """It has `patience` seconds to end by itself, and is then killed with all that it has started."""
         atexit.unregister(self.close)
-        os.close(self._input)
+        processes = list(system.descendants(self.pid)) if self.is_running else []
+        self.close_input()
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(0.2)
-        self._process.kill()
+            self._process.wait(patience)
+        for pid in processes if self.is_running else ():
+            with suppress(OSError):
+                os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
         self._process.wait()
         self._errors.last_words()
         assert self._process.stdout
         self._process.stdout.close()
 
     def send(self, line: str) -> None:
+        if not self._takes_input:
+            raise OutflankError("a line cannot be sent to a program whose input has been closed")
         TRAFFIC.note(line, is_to_engine=True)
         try:
             os.write(self._input, f"{line}\n".encode())
@@ -111,14 +127,46 @@ class EngineProcess:
     def next_line(self) -> str:
         return self.read() or ""
 
+    def answer(self, line: str, is_answer: Callable[[str], object], patience: float) -> str:
+        """The first answer, from `line` on. Other lines go to the log.
+
+        If the engine falls idle for `patience` seconds after one of those, that was meant as its answer.
+        """
+        while not is_answer(line):
+            log(line)
+            if (following := self.read(0)) is None:
+                before = self._cpu_seconds()
+                while (following := self.read(patience)) is None:
+                    used = self._cpu_seconds()
+                    if used == before:
+                        return line
+                    before = used
+            line = following
+        return line
+
+    def _cpu_seconds(self) -> float:
+        import psutil  # agents in Python start sooner without it
+
+        with suppress(psutil.Error):
+            return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in system.descendants(self.pid))
+        return 0.0
+
     def gone(self) -> EngineGoneError:
         try:
             reason = f"the engine {exit_reason(self._process.wait(1))}"
         except subprocess.TimeoutExpired:
             self._process.kill()
             return EngineGoneError("the engine closed its input or output")
-        cause = java_cause(self._errors.last_words())
+        last_words = self._errors.last_words()
+        cause = java_cause(last_words) or _python_cause(last_words)
         return EngineGoneError(f"{reason}: {cause}" if cause else reason)
+
+
+def program_path(word: str) -> str:
+    """Raises if the first word of a command names no program."""
+    if (program := find_program(word, Path())) is None:
+        raise OutflankError(f"the program {word!r} {_why_not_found(word)}")
+    return program
 
 
 def _why_not_found(program: str) -> str:
@@ -164,7 +212,13 @@ def java_cause(output: str) -> str | None:
     return shorten(traces[-1]["cause"].strip(), 300) + (f" ({frame[1]}, line {frame[2]})" if frame else "")
 
 
-class Adapter(Agent):
+def _python_cause(output: str) -> str | None:
+    if not (traces := list(_PYTHON_CAUSE.finditer(output))):
+        return None
+    return f"{shorten(traces[-1]['cause'].strip(), 300)} ({traces[-1]['file']}, line {traces[-1]['line']})"
+
+
+class Engine(Agent):
     """An agent that is another program. It holds the engine's process, and restarts it if it has died.
 
     One instance serves every game, so a subclass's `choose` must bring the engine in step with the turn.

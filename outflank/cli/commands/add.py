@@ -10,6 +10,7 @@ from typer import Argument
 from outflank.cli.events import explaining_interrupts, finish, specs_and_values, warn_of_passed_over
 from outflank.cli.options import OUTPUT, AllowChanged, Baselines, Config, Event, Submissions, with_settings
 from outflank.cli.output import reader_may_leave
+from outflank.event.harness_keys import HARNESS_KEYS
 from outflank.event.settings import RUNNING, Settings, changed, stored_settings
 from outflank.execution.console import Console
 from outflank.ladder.copies import submissions_in
@@ -43,7 +44,7 @@ def run(
     values.pop("total_games", None)  # a config's is the number that the event began with
     _note_other_settings(path, event, values, console)
     overrides["total_games"] = settings["total_games"]
-    with explaining_interrupts(), submissions_in(submissions, console, is_added=True) as (students, store):
+    with explaining_interrupts(), submissions_in(submissions, console, (path, event)) as (students, store):
         added += students
         number = resume_event(
             path,
@@ -69,7 +70,12 @@ def _note_other_settings(path: Path, event: int | None, values: dict[str, Any], 
     with Database(path) as database:
         stored = stored_settings(StoredEvent(database, event).settings)
     wanted = changed(Settings(), values)
-    if differing := [key for key in values if getattr(wanted, key) != getattr(stored, key)]:
+    differing = [
+        key for key in values if getattr(wanted, key) != getattr(stored, key) and key not in HARNESS_KEYS
+    ]
+    if wanted.harness not in (None, stored.harness):
+        differing += [key for key in HARNESS_KEYS if key in values]
+    if differing:
         console.warn(
             f"the event keeps the settings that it began with, so the config's {listed(differing)} will not apply"
         )

@@ -4,30 +4,35 @@ student's submission. With --rules and no agent, it tests the game itself.
 The exit code is 1 if something needs fixing."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from msgspec import to_builtins
+from msgspec import structs, to_builtins
 
 from outflank.agents import registry
-from outflank.agents.spec import parse_one
+from outflank.agents.spec import Spec, adapted, parse_one
 from outflank.cli.events import with_flags
 from outflank.cli.options import CLOCKS, Config, Json, with_settings
 from outflank.cli.output import print_findings, print_json, reader_may_leave
 from outflank.event.config import read_config
+from outflank.event.harness_keys import HARNESS_KEYS
+from outflank.event.settings import Settings, changed
+from outflank.event.submissions.file_store import FileStore, temporary_store
 from outflank.execution.console import Console
 from outflank.games.finding import Finding
 from outflank.games.spec import parse_rules
-from outflank.ladder.check import check_agent, check_submission
-from outflank.ladder.copies import submissions_in
+from outflank.ladder.check import advice_on_interface, check_agent, check_submission
+from outflank.ladder.copies import submissions_in, with_sources_taken_in
 from outflank.ladder.rules_check import check_game
 from outflank.support.errors import OutflankError
 from outflank.support.text import plain
 
 
-@with_settings("rules", *CLOCKS, "build_timeout", "memory", "sandbox")
+@with_settings("rules", *CLOCKS, "build_timeout", "memory", "sandbox", *HARNESS_KEYS)
 def run(
     spec: Annotated[
         str | None,
@@ -39,23 +44,39 @@ def run(
 ) -> None:
     values = with_flags(read_config(config, wanted=())[1] if config else {}, settings)
     settings = {key: values.get(key) for key in settings}
-    if spec is not None and _is_a_submission(spec):
-        with submissions_in(Path(spec), Console(), is_one=True) as ((submission,), store):
-            assert store
-            _show("agent", submission.name, check_submission(submission, settings, store), as_json=json)
-    elif spec is not None:
-        agent = parse_one(spec)
-        _show("agent", agent.name, check_agent(agent, settings), as_json=json)
+    if spec is not None:
+        with ExitStack() as stack:
+            agent, store = _agent_named(spec, changed(Settings(), settings), stack)
+            given = {key: value for key, value in settings.items() if key not in HARNESS_KEYS}
+            findings = (
+                check_submission(agent, given, store) if agent.submission else check_agent(agent, given)
+            )
+            _show("agent", agent.name, _with_advice(findings, spec, agent), as_json=json)
     elif settings["rules"] is not None:
         _show("rules", parse_rules(settings["rules"]).title, check_game(settings["rules"]), as_json=json)
     else:
         raise OutflankError("name an agent to check, as in `outflank check bot.py`, or a game with --rules")
 
 
-def _is_a_submission(text: str) -> bool:
-    """Any folder or file but a Python file. A built-in agent keeps its name."""
-    is_there = os.path.isdir(text) or (os.path.isfile(text) and not text.lower().endswith(".py"))  # noqa: PTH112, PTH113
-    return is_there and not registry.find(text)
+def _agent_named(text: str, settings: Settings, stack: ExitStack) -> tuple[Spec, FileStore]:
+    """Any folder or file is a submission, but a Python file only under a harness. A built-in agent keeps its name."""
+    is_a_file = os.path.isfile(text) and (settings.harness is not None or not text.lower().endswith(".py"))  # noqa: PTH113
+    if (is_a_file or os.path.isdir(text)) and not registry.find(text):  # noqa: PTH112
+        (spec,), store = stack.enter_context(submissions_in(Path(text), Console(), settings, is_one=True))
+        assert store
+        return spec, store
+    store, spec = stack.enter_context(temporary_store()), parse_one(text)
+    if spec.command and settings.harness and not spec.harness:
+        spec = adapted(spec.target, settings.harness, Path())
+    (spec,) = with_sources_taken_in([spec], structs.replace(settings, leave_out_broken=True), store)
+    return spec, store
+
+
+def _with_advice(findings: Iterable[Finding], text: str, agent: Spec) -> Iterator[Finding]:
+    """A bot that fails without an adapter may need one."""
+    for finding in findings:
+        needs_none = finding.passed or agent.adapter
+        yield finding if needs_none else replace(finding, details=advice_on_interface(text, agent, finding))
 
 
 def _show(kind: str, name: str, findings: Iterable[Finding], *, as_json: bool) -> None:

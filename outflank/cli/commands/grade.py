@@ -10,6 +10,7 @@ from outflank.cli.events import explaining_interrupts, with_flags, write_pages
 from outflank.cli.options import CLOCKS, OUTPUT, Event, Feedback, Submissions, with_settings
 from outflank.cli.output import print_json, reader_may_leave, say
 from outflank.event.config import read_config
+from outflank.event.harness_keys import HARNESS_KEYS
 from outflank.event.settings import RUNNING
 from outflank.execution.console import Console
 from outflank.ladder.events import resume_event
@@ -27,7 +28,17 @@ _HOW = "outflank grade --submissions PATH --config rubric.toml"
 
 
 @with_settings(
-    *OUTPUT, "title", "rules", "openings", "seed", *CLOCKS, "build_timeout", "memory", "sandbox", *RUNNING
+    *OUTPUT,
+    "title",
+    "rules",
+    "openings",
+    "seed",
+    *CLOCKS,
+    "build_timeout",
+    "memory",
+    "sandbox",
+    *RUNNING,
+    *HARNESS_KEYS,
 )
 def run(
     own: Annotated[

@@ -69,6 +69,13 @@ class FileStore:
             (root / name).replace(self.path(digest))
         return self.add_bytes(listing)
 
+    def copy_in(self, root: Path, paths: list[Path]) -> str:
+        """Like `take`, but the files stay where they are."""
+        for path in paths:
+            if not (copy := self.path(digest_of(root / path))).exists():
+                shutil.copyfile(root / path, copy)
+        return self.add_bytes(listing_of(root, paths))
+
     def listing(self, digest: str) -> dict[str, str]:
         with decoding("a stored submission"):
             listing = msgspec.convert(json.loads(self.path(digest).read_bytes()), dict[str, str])

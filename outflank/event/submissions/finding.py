@@ -10,6 +10,7 @@ from typing import TypeAlias
 import msgspec
 
 from outflank.agents import python_files
+from outflank.agents.harness import recognised
 from outflank.agents.outside.command import command_words
 from outflank.agents.python_files import USUAL_NAMES, PythonFile, words_in
 from outflank.event.submissions import programs
@@ -75,7 +76,7 @@ def find_recipe(root: Path) -> Recipe:
     if len(recipes) > 1:
         raise _why_several([recipe.source for recipe in recipes], paths, python)
     if not recipes:
-        raise NoAgentError(_why_none(paths, python, agents))
+        raise NoAgentError(_why_none(root, paths, python, agents))
     (recipe,), rivals = recipes, Rivals(root, recipes[0].source, paths, python)
     if rivals.instead:
         raise SubmissionError(
@@ -148,7 +149,21 @@ def _without_copies(root: Path, recipes: list[Recipe]) -> list[Recipe]:
     return list(kept.values())
 
 
-def _why_none(paths: list[Path], python: list[PythonFile], passed_over: list[PythonFile]) -> str:
+def why_not_playable(paths: list[Path], suffixes: tuple[str, ...], *, only_provided: bool) -> str:
+    """For files among which a harness finds nothing to play. `suffixes` are those that it looks for."""
+    for path, why in _wrong_files(paths):
+        return f"{path} {why}"
+    if only_provided:
+        return f"it holds only the course's own files, {listed(paths)}"
+    if len(paths) == 1 and not paths[0].suffix:
+        return f"{paths[0]} has no extension; end its name in {suffixes[0]}"
+    if sources := [path for path in paths if path.suffix.lower() in suffixes]:
+        return f"there is no main function in {listed(sources)}"
+    kind = "Python file" if suffixes == (".py",) else "source file"
+    return f"it holds no {kind}, only {listed(paths)}" if paths else "it holds no files"
+
+
+def _why_none(root: Path, paths: list[Path], python: list[PythonFile], passed_over: list[PythonFile]) -> str:
     if not paths:
         return "it holds no files"
     if error := next((file.syntax_error for file in python if file.syntax_error), None):
@@ -167,10 +182,18 @@ def _why_none(paths: list[Path], python: list[PythonFile], passed_over: list[Pyt
         return f"{heir.path} {_why_no_agent(heir)}"
     if python:
         script = next((file.path.as_posix() for file in python if file.reads_input), None)
-        hint = f'. If it reads positions as a program, add {_INSTRUCTIONS} with run = "python {script}"'
+        known = (recognised(programs.text_of(root / file.path)) for file in python)
+        if adapter := next(filter(None, known), None):
+            hint = f'It is written for another referee, and plays with adapter = "{adapter}"'
+        else:
+            hint = "If it is written for another referee, it needs an adapter"
+            if script and len(python) == 1:
+                hint += (
+                    f'; if it reads positions as a program, an {_INSTRUCTIONS} with run = "python {script}"'
+                )
         return (
             f"there is no function choose(turn) and no subclass of outflank.Agent in "
-            f"{listed([file.path for file in python])}{hint if script else ''}"
+            f"{listed([file.path for file in python])}. {hint}"
         )
     if sources := [path for path in paths if path.suffix.lower() in (*programs.C_SUFFIXES, ".java")]:
         return f"there is no main function in {listed(sources)}"

@@ -4,11 +4,14 @@ import filecmp
 import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import structs
 
+from outflank.agents.harness import Harness
 from outflank.agents.python_files import USUAL_NAMES
 from outflank.agents.spec import Spec, Submission, as_name
 from outflank.event.submissions import programs
@@ -21,8 +24,9 @@ from outflank.event.submissions.finding import (
     read_python_files,
     several_agents,
 )
+from outflank.event.submissions.harnessing import Harnessing
 from outflank.event.submissions.owners import HandIn, owners_among, plain_name
-from outflank.event.submissions.programs import Recipe
+from outflank.event.submissions.programs import CODE_SUFFIXES, Recipe
 from outflank.event.submissions.unpacking import (
     FOR_A_SUBMISSION,
     Limits,
@@ -36,7 +40,7 @@ from outflank.support.text import encoding_problem, listed, plain
 
 MOST_ARCHIVE_LEVELS = 3
 _DOES_NOT_PLAY = " does not play: "
-_CODE_SUFFIXES = (".py", ".java", ".h", ".hpp", ".js", ".rs", ".go", ".sh", *programs.C_SUFFIXES)
+Found = TypeVar("Found")
 
 
 class WholeClassError(SubmissionError):
@@ -44,18 +48,38 @@ class WholeClassError(SubmissionError):
 
 
 def take_in(
-    student: HandIn, store: FileStore, *, is_alone: bool = False, limits: Limits = FOR_A_SUBMISSION
+    student: HandIn,
+    store: FileStore,
+    harness: Harness | None = None,
+    *,
+    is_alone: bool = False,
+    limits: Limits = FOR_A_SUBMISSION,
 ) -> Spec:
     """The spec has a `problem` if it cannot play. `is_alone` says that it was not found as part of a class."""
     name, unpacker = as_name(student.name), Unpacker(limits)
     submission = Submission(name, student.id, student.is_late, notes=tuple(map(plain, student.notes)))
-    spec = Spec(name, "file", "", labelled=True, from_folder=True, submission=submission)
+    spec = Spec(name, "file", "", labelled=True, from_folder=True, submission=submission, harness=harness)
+    notes: list[str] = []
     with store.scratch() as scratch:
         try:
             for file_name, source in student.files.items():
+                (scratch / file_name).parent.mkdir(parents=True, exist_ok=True)
                 unpacker.copy(source, scratch / file_name)
-            root, recipe = _look_through(scratch, unpacker, may_be_a_class=not student.id)
-            _check_no_rival_archive(root, recipe, student, store)
+            if harness and (harness.adapter or harness.changes_files):
+                harnessing = Harnessing(harness, store)
+                root, entry = _look_through(
+                    scratch, unpacker, harnessing.find_entry, may_be_a_class=not student.id
+                )
+                submission = structs.replace(submission, handed_in=store.copy_in(root, files_under(root)))
+                code = _digest_of_code(root, files_under(root))
+                recipe, notes = harnessing.lay_out(root, entry)
+            else:
+                root, recipe = _look_through(scratch, unpacker, find_recipe, may_be_a_class=not student.id)
+                _check_no_rival_archive(root, recipe, student, store)
+                code, recipe = (
+                    _digest_of_code(root, files_under(root)),
+                    recipe._replace(source=recipe.agent or recipe.source),
+                )
             if problem := encoding_problem(f"{recipe.agent} {recipe.folder} {recipe.run} {recipe.build}"):
                 raise SubmissionError(f"the name of one of its files {problem}")
         except SubmissionError as error:
@@ -64,18 +88,27 @@ def take_in(
             links = (
                 f". Links are not followed: {listed(unpacker.passed_over)}" if unpacker.passed_over else ""
             )
-            digest = _digest_of_files(scratch)
-            store.note_change(digest, unpacker.latest_change)
-            return structs.replace(spec, problem=plain(f"{error}{links}")).with_submission(
-                unusable_digest=digest
-            )
+            root = _inside_wrappers(scratch)
+            if submission.handed_in or (isinstance(error, NoAgentError) and limits is FOR_A_SUBMISSION):
+                # They are kept, since another harness may find an agent in them.
+                spec = spec.with_submission(
+                    handed_in=submission.handed_in or store.copy_in(root, files_under(root))
+                )
+            else:
+                spec = spec.with_submission(
+                    unusable_digest=hashlib.sha256(listing_of(root, files_under(root))).hexdigest()
+                )
+            assert spec.submission
+            store.note_change(spec.submission.work, unpacker.latest_change)
+            return structs.replace(spec, problem=plain(f"{error}{links}"))
         paths = files_under(root)
         submission = structs.replace(
             submission,
-            code=_digest_of_code(root, paths),
-            source=plain((recipe.agent or recipe.source).as_posix()),
+            code=code,
+            source=plain(recipe.source.as_posix()),
             notes=(
                 *submission.notes,
+                *map(plain, notes),
                 *(plain(f"{path}{_DOES_NOT_PLAY}{why}.") for path, why in recipe.unplayable[:20]),
             ),
             folder=recipe.folder.as_posix(),
@@ -84,13 +117,15 @@ def take_in(
             passed_over=tuple(plain(path.as_posix()) for path in recipe.passed_over[:20]),
         )
         submission = structs.replace(submission, digest=store.take(root, paths))
-        store.note_change(submission.digest, unpacker.latest_change)
+        store.note_change(submission.work, unpacker.latest_change)
     if recipe.agent:
         return structs.replace(spec, target=recipe.agent.as_posix(), submission=submission)
     return structs.replace(spec, kind="exec", target=recipe.run, submission=submission)
 
 
-def _look_through(top: Path, unpacker: Unpacker, *, may_be_a_class: bool) -> tuple[Path, Recipe]:
+def _look_through(
+    top: Path, unpacker: Unpacker, find: Callable[[Path], Found], *, may_be_a_class: bool
+) -> tuple[Path, Found]:
     """An archive beside an agent stays as it is, because it may be the agent's data."""
     for _ in range(MOST_ARCHIVE_LEVELS + 1):
         root = _inside_wrappers(top)
@@ -98,13 +133,13 @@ def _look_through(top: Path, unpacker: Unpacker, *, may_be_a_class: bool) -> tup
         work = [
             entry
             for entry in root.iterdir()
-            if entry.is_dir() or is_archive(entry) or entry.suffix in _CODE_SUFFIXES
+            if entry.is_dir() or is_archive(entry) or entry.suffix in CODE_SUFFIXES
         ]
         if may_be_a_class and len(owners_among(work)) > 1:
             raise WholeClassError("it holds several students' work")
         _name_java_files(root)
         try:
-            return root, find_recipe(root)
+            return root, find(root)
         except NoAgentError:
             archives = [root / path for path in files_under(root) if is_archive(root / path)]
             if not archives:
@@ -166,12 +201,6 @@ def _name_java_files(root: Path) -> None:
         sources[0].rename(renamed)
 
 
-def _digest_of_files(top: Path) -> str:
-    """Equal to the digest that the store would give them."""
-    root = _inside_wrappers(top)
-    return hashlib.sha256(listing_of(root, files_under(root))).hexdigest()
-
-
 def without_shared_samples(specs: list[Spec], store: FileStore) -> list[Spec]:
     """A file that other students have too came from the course, if the student's own work lies beside it."""
     holders: dict[str, set[str]] = defaultdict(set)
@@ -191,7 +220,7 @@ def without_shared_samples(specs: list[Spec], store: FileStore) -> list[Spec]:
         )
         notes = tuple(note for note in own.notes if note not in others)
         return structs.replace(spec, target="", problem=problem).with_submission(
-            digest="", unusable_digest=own.digest, source="", code="", notes=notes, passed_over=()
+            digest="", handed_in=own.work, source="", code="", notes=notes, passed_over=()
         )
 
     return list(map(checked, specs))
@@ -199,7 +228,7 @@ def without_shared_samples(specs: list[Spec], store: FileStore) -> list[Spec]:
 
 def _digest_of_code(root: Path, paths: list[Path]) -> str:
     """Equal for submissions whose source files differ only in their names and line endings."""
-    sources = (programs.start_of(root / path) for path in paths if path.suffix.lower() in _CODE_SUFFIXES)
+    sources = (programs.start_of(root / path) for path in paths if path.suffix.lower() in CODE_SUFFIXES)
     digests = sorted(
         hashlib.sha256(b"\n".join(code.splitlines())).digest() for code in sources if code.strip()
     )

@@ -10,6 +10,7 @@ from outflank.support import system
 from outflank.support.decoding import decode
 
 C_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
+CODE_SUFFIXES = (".py", ".java", ".h", ".hpp", ".js", ".rs", ".go", ".sh", *C_SUFFIXES)
 C_COMPILER, CPP_COMPILER = ("gcc", "g++") if system.IS_WINDOWS else ("cc", "c++")
 MAKE_RUN = "make -s run"
 _MAKEFILES = ("makefile", "gnumakefile")
@@ -19,6 +20,7 @@ _C_MAIN = re.compile(rb"\bmain\s*\(")
 _JAVA_MAIN = re.compile(rb"\bvoid\s+main\s*\(")
 _JAVA_PACKAGE = re.compile(rb"\bpackage\s+([\w.]+)\s*;")
 _C_INCLUDE = re.compile(rb'#\s*include\s*"(?:[^"\n]*/)?([^"/\n]+)"')
+_QUOTED_INCLUDE = re.compile(rb'#\s*include\s*"([^"\n\0]{1,200})"')
 _PROGRAM, _CLASSES = "outflank-program", "outflank-classes"
 # These halve the time that javac takes for a few small files.
 _QUICK_START = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC")
@@ -47,6 +49,11 @@ def start_of(path: Path) -> bytes:
         return stream.read(_MOST_READ_BYTES)
 
 
+def text_of(path: Path) -> str:
+    """Its start, for a search in it."""
+    return decode(start_of(path)).text
+
+
 def code_in(path: Path) -> bytes:
     return _COMMENT.sub(b" ", start_of(path))
 
@@ -54,6 +61,18 @@ def code_in(path: Path) -> bytes:
 def _word(path: Path) -> str:
     """With `./` in front, so that no file's name is taken for a flag."""
     return f"./{path.as_posix()}"
+
+
+def with_includes(file: Path) -> list[Path]:
+    """A source file, and those at or below its folder that it includes, directly or not."""
+    files = [file]
+    for path in files:
+        for name in _QUOTED_INCLUDE.findall(code_in(path)):
+            found = (
+                Path(os.path.normpath(folder / os.fsdecode(name))) for folder in (path.parent, file.parent)
+            )
+            files += {p for p in found if p not in files and p.is_relative_to(file.parent) and p.is_file()}
+    return files
 
 
 def makefiles(paths: list[Path]) -> list[Path]:

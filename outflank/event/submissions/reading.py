@@ -1,5 +1,6 @@
 """From a class's folder or archive to one spec for each student."""
 
+import glob
 import os
 import re
 from collections import Counter, defaultdict
@@ -10,11 +11,15 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from outflank.agents.agent_files import all_files
+from outflank.agents.harness import Adapter, Harness
 from outflank.agents.names import free_name, with_id_in_name
 from outflank.agents.spec import Spec
+from outflank.agents.submission_loading import home_of
 from outflank.event.submissions.file_store import FileStore
 from outflank.event.submissions.intake import is_one_project, take_in, without_shared_samples
 from outflank.event.submissions.owners import hand_ins, has_course_name
+from outflank.event.submissions.programs import with_includes
 from outflank.event.submissions.unpacking import (
     FOR_A_CLASS,
     SubmissionError,
@@ -24,9 +29,12 @@ from outflank.event.submissions.unpacking import (
     is_from_a_system,
 )
 from outflank.support.errors import OutflankError
+from outflank.support.files import digest_of
 from outflank.support.text import did_you_mean, listed
 
-_NOT_A_STUDENT = re.compile(r"readme.*|index\.html?|.*\.(csv|xlsx?|ods|toml|db|db-journal)", re.IGNORECASE)
+_NOT_A_STUDENT = re.compile(
+    r"readme.*|licen[cs]e(\.\w+)?|index\.html?|.*\.(csv|xlsx?|ods|toml|db|db-journal)", re.IGNORECASE
+)
 # A folder with more entries than this is not tried as one submission.
 _MOST_ENTRIES_OF_ONE = 20
 
@@ -38,23 +46,37 @@ class Listener(NamedTuple):
     progress: Callable[[int, int], None]
 
 
-def read_one(path: Path, store: FileStore) -> Spec:
-    """One student's folder, archive or file."""
-    (hand_in,) = hand_ins([_existing(path)])
-    return take_in(hand_in, store, is_alone=True)
+def read_one(path: Path, store: FileStore, harness: Harness | None = None) -> Spec:
+    """One student's folder, archive or file. Under a harness, a file brings along those that it imports or includes."""
+    (hand_in,) = hand_ins([path := _existing(path)])
+    if harness and path.is_file() and not is_archive(path):
+        is_python = path.suffix.lower() == ".py"
+        home = home_of(path) if is_python else path.parent
+        trial = Spec("", "file", str(path), base=str(home), harness=Harness(harness.adapter or Adapter("")))
+        files = [
+            file
+            for file in (all_files(trial) if is_python else with_includes(path))
+            if file.is_relative_to(home)
+        ]
+        if len(files) > 1:
+            hand_in.files = {file.relative_to(home).as_posix(): file for file in files}
+            harness = structs.replace(harness, entry=glob.escape(path.relative_to(home).as_posix()))
+    return take_in(hand_in, store, harness, is_alone=True)
 
 
-def read_class(path: Path, store: FileStore, listener: Listener) -> list[Spec]:
+def read_class(
+    path: Path, store: FileStore, listener: Listener, harness: Harness | None = None
+) -> list[Spec]:
     """Every student is in it. One who cannot play has a `problem`."""
     given, path = path, _existing(path)
     store.sources.append(path)
     if not (path.is_dir() or is_archive(path)):
         raise OutflankError(f"{given} is neither a folder nor a .zip or .tar archive of submissions")
     with _opened(path, store, listener) as folder:
-        if _is_one_submission(folder, store):
+        if _is_one_submission(folder, store, harness):
             listener.say(f"Note: {given} is read as one submission, because its files belong together.")
-            return [read_one(path, store)]
-        specs = _read_entries(folder, store, listener, is_archived=not path.is_dir())
+            return [read_one(path, store, harness)]
+        specs = _read_entries(folder, store, listener, harness, is_archived=not path.is_dir())
     if not specs:
         raise OutflankError(f"{given} holds no submissions")
     for spec in specs:
@@ -129,11 +151,23 @@ def _entries(folder: Path) -> list[Path]:
     return [entry for entry in entries if not entry.name.startswith(".") or has_course_name(entry)]
 
 
-def _is_one_submission(folder: Path, store: FileStore) -> bool:
+def _is_one_submission(folder: Path, store: FileStore, harness: Harness | None) -> bool:
     entries = _entries(folder)
     if len(entries) > _MOST_ENTRIES_OF_ONE or any(map(has_course_name, entries)):
         return False
-    return has_course_name(folder) or is_one_project(folder, store)
+    return has_course_name(folder) or (not (harness and harness.adapter) and is_one_project(folder, store))
+
+
+def _is_the_teachers(entry: Path, store: FileStore, harness: Harness | None) -> bool:
+    """A provided file or the adapter, lying among the students' work under its own name."""
+    if not (harness and entry.is_file()):
+        return False
+    provided = store.listing(harness.provided) if harness.provided else {}
+    if any(
+        name.endswith(f"/{entry.name}") and digest == digest_of(entry) for name, digest in provided.items()
+    ):
+        return True
+    return bool(harness.adapter and harness.adapter.source and harness.adapter.name == entry.name)
 
 
 def _is_no_students(entry: Path) -> bool:
@@ -142,19 +176,29 @@ def _is_no_students(entry: Path) -> bool:
     return bool(_NOT_A_STUDENT.fullmatch(entry.name)) and not has_course_name(entry)
 
 
-def _read_entries(folder: Path, store: FileStore, listener: Listener, *, is_archived: bool) -> list[Spec]:
-    entries = [entry for entry in _entries(folder) if not _is_no_students(entry)]
+def _read_entries(
+    folder: Path, store: FileStore, listener: Listener, harness: Harness | None, *, is_archived: bool
+) -> list[Spec]:
+    entries = [
+        entry
+        for entry in _entries(folder)
+        if not (_is_no_students(entry) or _is_the_teachers(entry, store, harness))
+    ]
     _note_passed_over(sorted(entry.name for entry in {*folder.iterdir()} - {*entries}), listener)
-    if len(entries) == 1 and (wrapped := _class_inside(entries[0], store, listener, is_archived=is_archived)):
+    if len(entries) == 1 and (
+        wrapped := _class_inside(entries[0], store, listener, harness, is_archived=is_archived)
+    ):
         return wrapped
     students, specs = hand_ins(entries), []
     for done, student in enumerate(students):
         listener.progress(done, len(students))
-        specs.append(take_in(student, store))
+        specs.append(take_in(student, store, harness))
     return specs
 
 
-def _class_inside(entry: Path, store: FileStore, listener: Listener, *, is_archived: bool) -> list[Spec]:
+def _class_inside(
+    entry: Path, store: FileStore, listener: Listener, harness: Harness | None, *, is_archived: bool
+) -> list[Spec]:
     """A lone folder is either one student's, or it wraps the class, as it does after zipping a folder."""
     if not (entry.is_dir() and os.access(entry, os.R_OK)) or entry.is_symlink():
         return []
@@ -163,9 +207,9 @@ def _class_inside(entry: Path, store: FileStore, listener: Listener, *, is_archi
     may_be_a_class = (
         has_course_names or is_archived or all(path.is_dir() or is_archive(path) for path in inner)
     )
-    if not may_be_a_class or _is_one_submission(entry, store):
+    if not may_be_a_class or _is_one_submission(entry, store, harness):
         return []
-    specs = _read_entries(entry, store, listener._replace(say=notes.append), is_archived=is_archived)
+    specs = _read_entries(entry, store, listener._replace(say=notes.append), harness, is_archived=is_archived)
     if not has_course_names and sum(not spec.problem for spec in specs) < 2:
         if len(specs) > 1:
             listener.say(

@@ -1,5 +1,6 @@
 """Laying submissions out in folders, and building those that need it."""
 
+import hashlib
 import os
 import re
 import stat
@@ -81,7 +82,7 @@ class Builder:
     ) -> dict[int, Build]:
         """`tell` is often told how many are done out of how many, and may raise."""
         jobs = {
-            spec.submission.digest: _Job(spec, spec.submission, self._root / spec.submission.digest[:16])
+            _key_of(spec): _Job(spec, spec.submission, self._root / _key_of(spec))
             for spec in specs.values()
             if spec.submission
         }
@@ -96,7 +97,7 @@ class Builder:
         builds = {}
         for number, spec in specs.items():
             if spec.submission:
-                job = jobs[spec.submission.digest]
+                job = jobs[_key_of(spec)]
                 if job.place in problems and job.log.exists():
                     logs.append(logs.log_file(log_folder, number, spec.name), job.log.read_bytes())
                 problem = problems.get(job.place)
@@ -150,7 +151,7 @@ class Builder:
         # -B, because a program that was handed in may be stale, or for another system.
         environment |= {"MAKEFLAGS": "-B", "LC_ALL": "C.UTF-8"}
         if self._sandbox:
-            command = self._sandbox.prefix_for_a_build(job.folder, submission.folder) + command
+            command = self._sandbox.prefix_for_a_build(job.spec, job.folder, submission.folder) + command
         self._before[job.place] = _files_in(job.folder)
         job.deadline = time.monotonic() + self._settings.build_timeout
         self._supervisor.send(
@@ -200,6 +201,13 @@ class Builder:
         return None
 
 
+def _key_of(spec: Spec) -> str:
+    """Equal for submissions that are built alike from the same files."""
+    assert spec.submission
+    terms = spec.submission.digest, spec.submission.build, spec.submission.folder, spec.target
+    return hashlib.sha256(ascii(terms).encode()).hexdigest()[:16]
+
+
 def _missing_tool(build: str) -> str | None:
     tool = build.partition(" ")[0]
     if tool in _TOOLS and not find_program(tool, Path()):
@@ -243,6 +251,7 @@ def _programs_made(
         and "CMakeFiles" not in path.parts
     ]
     made = [path for path in made if not is_test_or_script(path)] or made
+    made = [path for path in made if not path.name.lower().startswith("test")] or made
     made = [path for path in made if path.stem.lower() in USUAL_NAMES] or made
     return [plain(path.as_posix()) for path in made]
 

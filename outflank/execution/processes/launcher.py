@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from outflank.agents.interpreter import interpreter
 from outflank.agents.loading import read_source
 from outflank.agents.spec import Spec, check_encodable
 from outflank.event.entrants import is_sandboxed
@@ -25,6 +26,15 @@ from outflank.support.text import exit_reason, for_the_system
 def _kernel_module(spec: Spec, game: str) -> str | None:
     entry = spec.built_in(game)
     return entry.module if entry and entry.has_kernels else None
+
+
+def _python_for(spec: Spec) -> Callable[..., list[str]]:
+    """What makes the command that runs a module in the agent's interpreter."""
+    if not (spec.file and spec.harness and spec.harness.python):
+        return python_module
+    chosen = interpreter(spec.harness.python)
+    chosen.check_runs_agents()
+    return chosen.command_for
 
 
 def compile_kernels(specs: list[Spec], game: str, announce: Callable[[str], None], *others: str) -> None:
@@ -104,7 +114,7 @@ class Launcher:
             cores=cores,
         )
         # The name is only there to be seen in a list of processes.
-        command = python_module("outflank.execution.processes.worker", for_the_system(spec.name))
+        command = _python_for(spec)("outflank.execution.processes.worker", for_the_system(spec.name))
         environment = self._environment(sandbox)
         entry, private_folders = spec.built_in(self.rules.name), []
         if sandbox:

@@ -22,6 +22,8 @@ from outflank.support.errors import MachineError, OutflankError
 from outflank.support.text import plain
 
 _SPARE_PROCESSES = 2
+# An anytime agent that has not come back this long after its offer was played is stuck, and gets a new process.
+_STOPPING_SECONDS = 0.2
 _SANDBOX_HINT = ". The sandbox hides the files beside an agent, unless a config gives it a folder as cwd"
 
 log = logging.getLogger(__name__)
@@ -212,6 +214,10 @@ class Pool:
             waited = 0 if lobby.is_present(remote.seat) else now - lobby.seats[remote.seat].heard
             reason = f"was not connected for {self._settings.join_timeout:g} s"
             remote.failure = Failure(reason) if waited > self._settings.join_timeout else None
+        for process in list(self.local.values()):
+            stopped_at = process.seat.stopped_at
+            if stopped_at is not None and now > stopped_at + _STOPPING_SECONDS and not process.failure:
+                self._restart(process)
         failures = {
             process: failure for process in self.local.values() if (failure := self._overdue(process, now))
         }
@@ -269,24 +275,46 @@ class Pool:
         surplus = len(self.local) + 1 - most_processes(self._settings)
         for idle in [process for process in self.local.values() if not process.is_busy][: max(0, surplus)]:
             self.retire(idle)
-        spec, key = self.specs[entrant], next(self._keys)
+        spec = self.specs[entrant]
         is_built_in = spec.built_in(self.launcher.rules.name) is not None
         seat = Seat(spec.name, time_control_of(spec, self._settings), is_built_in=is_built_in)
-        seat.process, seat.is_engine = key, spec.kind in ENGINE_KINDS
-        log.info("starting process %d for %r", key, spec.name)
-        token = self._server.lobby.reserve(seat)
-        self.local[key] = process = AgentSlot(entrant, seat, key, self._server.clock.now, is_busy=True)
+        seat.is_engine = spec.kind in ENGINE_KINDS
+        seat.first_move_seconds = spec.adapter.first_move_seconds if spec.adapter else 0.0
+        self._server.lobby.reserve(seat)
+        process = AgentSlot(entrant, seat, None, self._server.clock.now, is_busy=True, cores=cores)
         process.is_sandboxed = is_sandboxed(spec, self._settings)
-        calls_end_hook = entrant not in self.without_end_hook
         try:
-            self._supervisor.send(
-                self.launcher.launch(
-                    key, entrant, spec, token, cores, calls_end_hook=calls_end_hook, is_timed=self.is_timed
-                )
-            )
+            self._launch(process)
         except OutflankError as error:
             process.failure = Failure(str(error))
         return process
+
+    def _restart(self, process: AgentSlot) -> None:
+        """In the same seat, so that its games go on."""
+        assert process.key is not None
+        lobby = self._server.lobby
+        del self.local[process.key]
+        self._supervisor.send(Kill(process.key))
+        lobby.disconnect(lobby.seats[process.seat])
+        process.seat.stopped_at, process.cpu_share, process.pids = None, None, []
+        process.last_seen = self._server.clock.now
+        self._launch(process)
+
+    def _launch(self, process: AgentSlot) -> None:
+        entrant, key = process.entrant, next(self._keys)
+        process.key = process.seat.process = key
+        self.local[key] = process
+        log.info("starting process %d for %r", key, process.seat.name)
+        launch = self.launcher.launch(
+            key,
+            entrant,
+            self.specs[entrant],
+            self._server.lobby.seats[process.seat].token,
+            process.cores,
+            calls_end_hook=entrant not in self.without_end_hook,
+            is_timed=self.is_timed,
+        )
+        self._supervisor.send(launch)
 
 
 def _note_descendants(process: AgentSlot, pids: list[int]) -> None:

@@ -9,7 +9,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from outflank.agents.agent_files import main_file, named_files
+from msgspec import structs
+
+from outflank.agents.agent_files import all_files, main_file, named_files
+from outflank.agents.interpreter import interpreter
 from outflank.agents.spec import Spec
 from outflank.execution.processes.orders import child_environment
 from outflank.support.errors import MachineError, OutflankError
@@ -56,17 +59,28 @@ def _shared_paths() -> list[Path]:
     return [path for path in paths if path.exists()]
 
 
-def _links_to_python() -> Iterator[Path]:
+def _links_to_python(spec: Spec) -> Iterator[Path]:
     """The symbolic links that lead to the interpreter. A virtual environment's may pass through any folder."""
-    for start in (sys.executable, getattr(sys, "_base_executable", sys.executable)):
+    own = interpreter(spec.harness.python).programs if spec.harness and spec.harness.python else []
+    for start in (sys.executable, getattr(sys, "_base_executable", sys.executable), *own):
         path = Path(start)
         while path.is_symlink():
             yield path
             path = Path(os.path.normpath(path.parent / path.readlink()))
 
 
+def _python_paths(spec: Spec) -> list[Path]:
+    """Those of an interpreter that the agent has for itself."""
+    if not (spec.harness and spec.harness.python):
+        return []
+    chosen = interpreter(spec.harness.python)
+    real = map(os.path.realpath, [*chosen.folders, *chosen.programs])
+    return [path for path in map(Path, [*chosen.folders, *real]) if path.exists()]
+
+
 def _own_paths(spec: Spec) -> list[Path]:
-    paths = [*named_files(spec), main_file(spec), Path(spec.cwd) if spec.cwd else None]
+    files = all_files(spec) if spec.adapter else named_files(spec)
+    paths = [*files, main_file(spec), Path(spec.cwd) if spec.cwd else None, *_python_paths(spec)]
     return [Path(os.path.normpath(path)) for path in paths if path and path.exists()]
 
 
@@ -124,6 +138,7 @@ class Sandbox:
         own_files = [spec.file for spec in specs if spec.file and not (spec.cwd or spec.submission)]
         _check_outside([*secrets, *own_files] if specs else [], self._shared)
         for spec in specs:
+            _check_outside(secrets, _python_paths(spec))
             if spec.cwd:
                 rivals = [file for file in files if file != spec.file]
                 _check_outside(secrets + rivals, [*self._shared, Path(spec.cwd)])
@@ -139,10 +154,12 @@ class Sandbox:
         stand_in = [] if _is_within(folder, [*self._shared, *_own_paths(spec)]) else [folder]
         return sorted({Path("/tmp"), Path("/dev/shm"), *stand_in})
 
-    def prefix_for_a_build(self, submission: Path, folder: str) -> list[str]:
+    def prefix_for_a_build(self, spec: Spec, submission: Path, folder: str) -> list[str]:
         """It may write in `submission`, and starts in the `folder` of that."""
         last = ["--bind", str(submission), str(SUBMISSION_FOLDER)]
-        return self._command(_NOBODY, [], last, SUBMISSION_FOLDER / folder)
+        return self._command(
+            structs.replace(_NOBODY, harness=spec.harness), [], last, SUBMISSION_FOLDER / folder
+        )
 
     def prefix(self, spec: Spec, extra: list[Path], submission: Path | None = None) -> list[str]:
         """The command that the agent's own command follows. `submission` is the folder that it was built in."""
@@ -157,7 +174,7 @@ class Sandbox:
         ]
         mounts += [
             (link, ["--symlink", str(link.resolve()), str(link)])
-            for link in dict.fromkeys(_links_to_python())
+            for link in dict.fromkeys(_links_to_python(spec))
             if link not in visible and not _is_covered(link, visible)
         ]
         return [

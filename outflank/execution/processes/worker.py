@@ -11,6 +11,7 @@ import msgspec
 from msgspec import structs
 
 from outflank.agents.loading import has_end_hook, load
+from outflank.agents.outside.command import PYTHON_WORDS
 from outflank.agents.outside.traffic import TRAFFIC
 from outflank.agents.spec import Spec
 from outflank.client.player import Player
@@ -176,8 +177,8 @@ def placed(spec: Spec, memory: int | None) -> Spec:
     if spec.file:
         return structs.replace(spec, target=str(root / spec.file))
     program, *arguments = spec.command
-    if program in ("python", "python3"):  # the one that has Outflank and the course's packages
-        program = sys.executable
+    if program in PYTHON_WORDS:  # by default the one that has Outflank and the course's packages
+        program = (spec.harness and spec.harness.python) or sys.executable
     elif program == "java" and memory:  # or it sizes its heap by the whole machine, and collects too late
         arguments = [f"-XX:MaxRAM={memory}m", "-XX:MaxRAMPercentage=60", *arguments]
     return structs.replace(spec, target=system.join_command([program, *arguments]))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from outflank.games.reversi import bitboard
 from outflank.games.reversi.position import START, Position
-from outflank.games.reversi.square import NAMES, NUMBERS, Square
+from outflank.games.reversi.square import NAMES, NUMBERS, AnySquare, Square
 from outflank.games.terms import Color, IllegalMoveError, winner_by
 
 
@@ -28,7 +28,7 @@ def after_forced_pass(position: Position) -> Position:
 class Game:
     """Makes forced passes itself, so `position.legal_moves` is empty only when the game is over."""
 
-    def __init__(self, start: Position | str | None = None, moves: Iterable[int | str] = ()) -> None:
+    def __init__(self, start: Position | str | None = None, moves: Iterable[AnySquare] = ()) -> None:
         """Both may be text, as in a record. Without a `start` it is the usual one."""
         self.start = Position.parse(start) if isinstance(start, str) else start or START
         self.position = after_forced_pass(self.start)
@@ -38,7 +38,7 @@ class Game:
         for move in moves:
             self.play(move)
 
-    def play(self, square: int | str) -> None:
+    def play(self, square: AnySquare) -> None:
         try:
             move = Square(square)
             self.position = after_forced_pass(self.position.play(move))

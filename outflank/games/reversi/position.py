@@ -1,10 +1,10 @@
 """A board and the side to move."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from outflank.games.reversi import bitboard
-from outflank.games.reversi.square import Square, squares_in
+from outflank.games.reversi.square import AnySquare, Square, squares_in
 from outflank.games.terms import Color, IllegalMoveError
 
 
@@ -48,6 +48,20 @@ class Position:
         """Empty when the side to move must pass, or the game is over."""
         return squares_in(bitboard.legal_moves(self.mine, self.theirs))
 
+    def moves_for(self, color: Color) -> list[Square]:
+        """The legal moves that a side would have if it were to move."""
+        return Position(self.black, self.white, Color(color)).legal_moves
+
+    @property
+    def size(self) -> int:
+        """The number of rows, which is also that of columns."""
+        return 8
+
+    def grid(self, black: Any = 1, white: Any = -1, empty: Any = 0) -> list[list[Any]]:
+        """A new list of rows, from the top, with these values for the squares."""
+        cells = [black if self.black >> n & 1 else white if self.white >> n & 1 else empty for n in range(64)]
+        return [cells[at : at + 8] for at in range(0, 64, 8)]
+
     @property
     def is_over(self) -> bool:
         return not (
@@ -66,11 +80,11 @@ class Position:
         lead = bitboard.final_margin(self.black, self.white)
         return lead if Color(color) is Color.BLACK else -lead
 
-    def at(self, square: int | str) -> Color | None:
+    def at(self, square: AnySquare) -> Color | None:
         bit = 1 << Square(square)
         return Color.BLACK if bit & self.black else Color.WHITE if bit & self.white else None
 
-    def play(self, square: int | str) -> "Position":
+    def play(self, square: AnySquare) -> "Position":
         """The position after a move, with the other side to move even if it must then pass."""
         square = square if type(square) is Square else Square(square)
         mine, theirs, placed = self.mine, self.theirs, 1 << square

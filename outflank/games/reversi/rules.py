@@ -103,6 +103,17 @@ class ReversiWire(Wire):
     def listed(self, moves: Sequence[int]) -> list[Square]:
         return [SQUARES[move] for move in moves]
 
+    def history(self, start: Position, moves: Sequence[int]) -> list[tuple[Color | None, Any]]:
+        position, history = start, list[tuple[Color | None, Square | None]]()
+        for move in (*self.listed(moves), None):
+            if not (position.legal_moves or position.is_over):
+                history.append((position.to_move, None))
+                position = position.pass_turn()
+            if move is not None:
+                history.append((position.to_move, move))
+                position = position.play(move)
+        return history
+
     def read_move(self, answer: Any, position: Position) -> int:
         return int(Square(answer))
 

@@ -1,26 +1,30 @@
 """The 64 squares: 0 is a1 (top left), 7 is h1 and 63 is h8."""
 
+from collections.abc import Sequence
 from operator import index
-from typing import Self, SupportsIndex
+from typing import Any, Self, SupportsIndex, TypeAlias
 
 NAMES = tuple(column + row for row in "12345678" for column in "abcdefgh")
 NUMBERS = {name: number for number, name in enumerate(NAMES)}
 
+AnySquare: TypeAlias = SupportsIndex | str | Sequence[int]
+"""A number, a name, or a row and a column."""
+
 
 class Square(int):
-    """An int that prints as its name. `Square(37)`, `Square("f5")` and `Square("F5")` are the same."""
+    """An int that prints as its name. `Square(37)`, `Square("f5")` and `Square((4, 5))` are the same."""
 
     __slots__ = ()
 
-    def __new__(cls, square: SupportsIndex | str) -> Self:
+    def __new__(cls, square: AnySquare) -> Self:
         if isinstance(square, str):
             number = NUMBERS.get(square.lower(), -1)
         elif isinstance(square, bool):
             number = -1
         else:
-            number = index(square)
+            number = _number_of(square)
         if not 0 <= number < 64:
-            raise ValueError(f"{square!r} is not a square: use a1 to h8, or 0 to 63")
+            raise ValueError(f"{square!r} is not a square: use a1 to h8, or 0 to 63, or (row, column) from 0")
         return super().__new__(cls, number)
 
     @property
@@ -35,6 +39,18 @@ class Square(int):
 
     def __repr__(self) -> str:
         return NAMES[self]
+
+
+def _number_of(square: Any) -> int:
+    """-1 for a row or a column that is off the board."""
+    try:
+        return index(square)
+    except TypeError:
+        # A set has no order, and two bytes are more likely a name.
+        if isinstance(square, bytes | dict) or not hasattr(square, "__getitem__") or len(square) != 2:
+            raise
+    row, column = map(index, square)
+    return 8 * row + column if 0 <= row < 8 and 0 <= column < 8 else -1
 
 
 SQUARES = tuple(Square(number) for number in range(64))

@@ -31,7 +31,7 @@ def check_upload(event: StoredEvent, number: int) -> None:
     given = {key: getattr(settings, key) for key in _AS_IN_THE_EVENT} | {"jobs": 1}
     try:
         with temporary_store() as store:
-            spec = read_upload(uploads, upload, settings, store)
+            spec = read_upload(event, upload, store)
             given["rules"] = _rules_as_stored(event, store.folder.parent)
             for finding in check_submission(spec, given, store):
                 findings.append(finding)

@@ -15,7 +15,7 @@ from outflank.event.submissions.owners import HandIn
 from outflank.execution.console import Console
 from outflank.execution.processes.sandbox import NoSandboxError, Sandbox
 from outflank.ladder import resubmissions, roster
-from outflank.ladder.copies import keep_copies
+from outflank.ladder.copies import keep_copies, stored_harness
 from outflank.ladder.events import grow, start_event
 from outflank.ladder.relocation import follow_move
 from outflank.ladder.uploads import limits
@@ -90,14 +90,15 @@ def _start(path: Path, console: Console) -> int:
     return start_event([parse_one("random"), parse_one("greedy")], settings, path, console)
 
 
-def read_upload(uploads: Uploads, upload: Upload, settings: Settings, store: FileStore) -> Spec:
+def read_upload(event: StoredEvent, upload: Upload, store: FileStore) -> Spec:
     """Its files go into `store`. The spec has a `problem` if it holds no agent."""
+    uploads, settings = Uploads(event.database, event.id), stored_settings(event.settings)
     with store.scratch() as folder:
         file = folder / portable_name(upload.file_name)
         with file.open("wb") as stream:
             uploads.copy_content(upload.id, stream)
         hand_in = HandIn(upload.member, files={file.name: file})
-        spec = take_in(hand_in, store, limits=limits.UNPACKED)
+        spec = take_in(hand_in, store, stored_harness(event, store), limits=limits.UNPACKED)
     spec = spec.with_submission(origin=UPLOADED, time=upload.received, member=upload.member)
     return spec if settings.time_control.is_timed else structs.replace(spec, move_time=limits.MOVE_TIME)
 
@@ -119,7 +120,7 @@ def enter_passed(event: StoredEvent, store: FileStore, say: Callable[[str], None
     """
     database, uploads = event.database, Uploads(event.database, event.id)
     for upload in uploads.with_state("passed"):
-        spec = read_upload(uploads, upload, stored_settings(event.settings), store)
+        spec = read_upload(event, upload, store)
         with database.transaction():
             event = event_with_key(database, event.key)  # it may have changed or gone meanwhile
             if upload not in uploads.with_state("passed"):

@@ -55,12 +55,12 @@ class _MeasuredSearch:
     moves: int = 0
     seconds: float = 0.0
 
-    def choose(self, agent: SearchAgent, position: Position) -> int | str:
+    def choose(self, agent: SearchAgent, position: Position) -> int:
         began = time.perf_counter()
         choice = agent.search_to(self.search, position, self.depth)
         self.seconds += time.perf_counter() - began
         self.moves += 1
-        return choice.move
+        return int(choice.move)
 
     def row(self, games: int) -> dict[str, Any]:
         nodes, has_table = int(self.search.nodes), self.kind in (Hash, HashHistory)

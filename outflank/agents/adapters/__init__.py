@@ -1,0 +1,1 @@
+"""The built-in adapters. Each is a file such as a teacher would write."""
