@@ -17,7 +17,7 @@ from outflank.client.answers import choice_of
 from outflank.games.reversi.records.files import read_games
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from tests.support import by_name, games_in, ladder, outflank, outflank_json, stored_games
+from tests.support import by_name, games_in, ladder, outflank, outflank_json, stored_games, write
 
 STORED = Path(__file__).parent / "stored" / "1"
 
@@ -195,3 +195,14 @@ def test_an_event_of_each_format_opens_and_resumes_as_it_did_in_release_2(number
             {key: row[key] for key in then["standings"][0]} for row in results["standings"]
         ]
         assert {key: results[key] for key in then} == then
+
+
+def test_a_grading_with_an_adapter_and_provided_files_takes_late_work():
+    shutil.copy(STORED.with_name("2") / "harness.db", "outflank.db")
+    write("late/bo.py", "from course import FIRST\ndef pick(moves): return moves[FIRST]")
+    outflank("add", "--submissions", "late", "--no-sandbox", "--port", 0)
+    students = outflank_json("grade")["students"]
+    assert [(own["name"], own["points"], own["forfeits"]) for own in students] == [
+        ("ana", 10, 0),
+        ("bo", 10, 0),
+    ]

@@ -29,11 +29,13 @@ class BestMove:
 
 
 def adapt(module: ModuleType, legacy: bool = False) -> type[Agent]:
+    new_strategy = module.Strategy
+
     class Student(Agent):
         """Holds the student's strategy for one game."""
 
         def __init__(self) -> None:
-            self.strategy = module.Strategy()
+            self.strategy = new_strategy()
 
         def choose(self, turn: Turn) -> None:
             strategy, black = self.strategy, "@" if legacy else "x"

@@ -47,7 +47,7 @@ class Harnessing:
             changed = [path for path in matches if digest_of(root / path) not in self._provided.values()]
             if changed or not own or own == matches:
                 return self._the_one(root, changed or matches)
-        if len(paths) == 1 and code:
+        if len(paths) == 1 and code and digest_of(root / code[0]) not in self._provided.values():
             return code[0]
         if not own and (not code or self._is_for_modules):
             if (

@@ -99,6 +99,8 @@ def c_recipes(root: Path, paths: list[Path]) -> list[Recipe]:
         code = code_in(root / path)
         included |= {os.fsdecode(name) for name in _C_INCLUDE.findall(code)}
         mains += [path] if _C_MAIN.search(code) else []
+    for header in (path for path in paths if path.suffix.lower() in (".h", ".hpp")):
+        included |= {os.fsdecode(name) for name in _C_INCLUDE.findall(code_in(root / header))}
     have_main = set(mains)
     others = [path for path in sources if path not in have_main and path.name not in included]
     headers = dict.fromkeys(path.parent for path in paths if path.suffix.lower() in (".h", ".hpp"))

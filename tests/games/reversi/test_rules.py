@@ -1,9 +1,10 @@
 from random import Random
 
+import numpy as np
 import pytest
 from msgspec.structs import astuple
 
-from outflank import Color, Game, IllegalMoveError, Position, Square
+from outflank import Color, Game, IllegalMoveError, Position, Square, Turn
 from outflank.games.clock import TimeControl
 from outflank.games.reversi import START
 from outflank.games.reversi.state import ReversiState, advance
@@ -79,3 +80,26 @@ def test_boards_advanced_together_end_as_each_does_alone(count):
         assert [after and astuple(after) for after in advance(batch)] == [
             after and astuple(after) for after in alone
         ]
+
+
+def test_a_square_may_be_a_row_and_a_column():
+    assert Square((4, 5)) == Square([4, 5]) == Square(np.array([4, 5])) == Square("f5")
+    assert Position().play((4, 5)) == Game(moves=[(4, 5)]).position and Position().at((3, 3)) is Color.WHITE
+    for wrong in ((8, 0), (0, 8), (-1, -1), (1, 2, 3), (1.0, 2.0), {1, 2}, b"\1\2"):
+        with pytest.raises((ValueError, TypeError)):
+            Square(wrong)
+
+
+def test_the_board_as_a_grid_and_either_sides_moves():
+    position = Position().play("f5")
+    assert position.grid()[3:5] == [[0, 0, 0, -1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1, 0, 0]]
+    assert "".join(map("".join, position.grid("X", "O", "-"))) == str(position)[:64] and position.size == 8
+    assert list(map(str, position.moves_for("black"))) == ["c3", "d3", "c4"]
+    assert position.moves_for(Color.WHITE) == position.legal_moves
+
+
+def test_a_turns_history_has_the_passes():
+    game = Game(moves=BLACK_MUST_PASS)
+    assert Turn.of(game).history[-2:] == [(Color.WHITE, Square("c1")), (Color.BLACK, None)]
+    game.play("e3")
+    assert [color for color, _ in Turn.of(game).history] == [Color.BLACK, Color.WHITE] * 5
