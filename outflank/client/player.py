@@ -11,6 +11,7 @@ from typing import Any
 from outflank.agents.interface import Agent, AnyTurn, GameEnd, GameStart, Resignation, Turn, time_to_think
 from outflank.client.answers import NotAMoveError, read_answer
 from outflank.client.anytime import Asker
+from outflank.games.clock import TimeControl
 from outflank.games.rules import Rules
 from outflank.games.terms import Color
 from outflank.games.wire import AnyTurnRow, GameCopy
@@ -76,7 +77,11 @@ class Player:
         *,
         calls_end_hook: bool = True,
         confirms_ends: bool = False,
+        time_control: TimeControl | None = None,
     ) -> None:
+        """Only a runner's own agent knows its `time_control` before its first turn."""
+        time = time_control or TimeControl()
+        self._time_to_think = time_to_think(time.move_time, time.base, time.increment)
         self.games: dict[int, _Game] = {}
         self._new_agent, self._rules = new_agent, rules
         self._calls_end_hook, self._confirms_ends = calls_end_hook, confirms_ends
@@ -123,8 +128,7 @@ class Player:
                 if new.game not in self.games:
                     agent = self._new_agent(**new.options or {})
                     copy = self._rules.wire.copy_type(self._rules, new.start, new.color)
-                    seconds = time_to_think(new.move_time, new.clock, new.increment)
-                    agent.start_game(GameStart(new.color, new.opponent, copy.start, seconds))
+                    agent.start_game(GameStart(new.color, new.opponent, copy.start, self._time_to_think))
                     self._has_choose_many = getattr(agent, "choose_many", None) is not None
                     self._names_dead_stones = getattr(agent, "dead_stones", None) is not None
                     self.games[new.game] = _Game(agent, new.color, Random(new.seed), copy, new.increment)

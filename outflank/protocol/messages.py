@@ -186,8 +186,6 @@ class NewGame(Struct, omit_defaults=True):
     increment: Seconds
     options: dict[str, int | float] | None = None
     """For a runner's own agent that is being tuned: its parameters in this game."""
-    move_time: Seconds | None = None
-    clock: Seconds | None = None
 
 
 class Start(Message):

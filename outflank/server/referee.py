@@ -309,8 +309,6 @@ class Referee:
             start=self.rules.wire.start_text(scheduled.set_up),
             increment=seat.time_control.increment,
             options=scheduled.options[COLORS.index(side.color)] if scheduled.options else None,
-            move_time=seat.time_control.move_time,
-            clock=seat.time_control.base,
         )
         seat.starts.append(new_game)
         self._with_messages[seat] = None

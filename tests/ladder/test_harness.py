@@ -20,7 +20,7 @@ from tests.support import (
     refusal,
     write,
 )
-from tests.web.support import serving
+from tests.web.support import invite, serving
 
 ADAPTER = """
 def adapt(module):
@@ -249,7 +249,7 @@ def test_uploads_use_the_events_adapter_and_skip_the_trials_that_it_cannot_take(
         "random", "greedy", "--adapter", "cs2", "--provide", "given/course.py", "--games", 2, "--move-time", 5
     )
     shutil.rmtree("given")
-    token = outflank("invite", "ana").stdout.split()[-1]
+    token = invite("ana")
     with serving("--uploads") as site:
         upload = site.settled(token, site.upload(token, f"from course import *\n{CS2}"))
         assert upload["state"] == "entered" and "skipped" in str(upload)

@@ -10,7 +10,7 @@ import msgspec
 from outflank.agents.interpreter import interpreter
 from outflank.agents.loading import read_source
 from outflank.agents.spec import Spec, check_encodable
-from outflank.event.entrants import is_sandboxed
+from outflank.event.entrants import is_sandboxed, time_control_of
 from outflank.event.settings import Settings, cores
 from outflank.execution.processes import logs
 from outflank.execution.processes.orders import Launch, child_environment, python_module
@@ -109,6 +109,7 @@ class Launcher:
             calls_end_hook=calls_end_hook,
             is_sandboxed=sandbox is not None,
             is_timed=is_timed,
+            time_control=time_control_of(spec, self._settings),
             is_traced=self._settings.trace,
             memory=self._settings.memory,
             cores=cores,

@@ -16,6 +16,7 @@ from outflank.agents.outside.traffic import TRAFFIC
 from outflank.agents.spec import Spec
 from outflank.client.player import Player
 from outflank.client.session import greeting, play
+from outflank.games.clock import TimeControl
 from outflank.games.loading import module_name
 from outflank.games.registry import rules_for
 from outflank.games.rules import Rules
@@ -49,6 +50,7 @@ class Assignment(msgspec.Struct, kw_only=True):
     calls_end_hook: bool
     is_sandboxed: bool
     is_timed: bool
+    time_control: TimeControl
     is_traced: bool
     memory: int | None
     cores: list[int] | None
@@ -132,7 +134,11 @@ def main() -> int:
     hello = greeting(spec.name, rules.spec, assignment.token)
     hello.confirms_ends = assignment.calls_end_hook and has_end_hook(new_agent)
     player = Player(
-        new_agent, rules, calls_end_hook=assignment.calls_end_hook, confirms_ends=hello.confirms_ends
+        new_agent,
+        rules,
+        calls_end_hook=assignment.calls_end_hook,
+        confirms_ends=hello.confirms_ends,
+        time_control=assignment.time_control,
     )
     gc.freeze()  # what has been loaded stays, so no collection needs to look through it
     connection_type = EngineConnection if spec.command else LocalConnection
