@@ -13,6 +13,7 @@ moved.keep_former_modules()
 TYPE_CHECKING = False  # importing `typing` would double the time before the command can answer Ctrl-C
 if TYPE_CHECKING:
     from outflank.agents.interface import Agent, Choice, GameEnd, GameStart, Resignation, Turn
+    from outflank.agents.mcts import MCTS
     from outflank.agents.outside.program import Program
     from outflank.api import Results, Standing, add_agents, load_results, run_ladder
     from outflank.games.look import Cell, Look
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from outflank.support.errors import OutflankError
 
 __all__ = [
+    "MCTS",
     "Agent",
     "Cell",
     "Choice",
@@ -53,6 +55,7 @@ __all__ = [
 ]
 _NAMES_BY_MODULE = {
     "agents.interface": ("Agent", "Choice", "GameEnd", "GameStart", "Resignation", "Turn"),
+    "agents.mcts": ("MCTS",),
     "agents.outside.program": ("Program",),
     "api": ("Results", "Standing", "add_agents", "load_results", "run_ladder"),
     "games.look": ("Cell", "Look"),

@@ -31,10 +31,11 @@ class Interface(NamedTuple):
     """Where its course keeps the student's file."""
     variants: tuple[tuple[str, str], ...] = ()
     """An option, and the pattern in a file that needs it."""
+    tells_the_size: bool = True
 
 
 BUILT_IN = {
-    "cs2": Interface("programs for Caltech's CS2", "", ("Init done",)),
+    "cs2": Interface("programs for Caltech's CS2", "", ("Init done",), tells_the_size=False),
     "csc384": Interface(
         "programs for Toronto's CSC384 and Columbia's course",
         "setup, limit, minimax, caching, ordering",
@@ -43,7 +44,10 @@ BUILT_IN = {
         (("setup=colour", r"colou?r *= *int\(input\(\)\)"),),
     ),
     "botzone": Interface(
-        "programs for Botzone", "form", (r"[\"']requests[\"']\]|BOTZONE_|(>> *|&)turnID\b",)
+        "programs for Botzone",
+        "form",
+        (r"[\"']requests[\"']\]|BOTZONE_|(>> *|&)turnID\b",),
+        tells_the_size=False,
     ),
     "codingame": Interface(
         "programs for CodinGame",

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from outflank.games.checked_state import CheckedState
 from outflank.games.plugin import rules_of
-from outflank.games.registry import default_rules
+from outflank.games.registry import default_rules, rules_for
 from outflank.games.rules import Moves, Rules
+from outflank.games.spec import DEFAULT_RULES, RulesSpec
 from outflank.games.state import State
 from outflank.games.terms import Color, Termination
 
@@ -68,7 +69,15 @@ class Turn(Generic[PositionT, MoveT]):
         if isinstance(game, State):
             rules = rules_of(game)
             return turn_in(rules, rules.start, (), seed)
-        return Turn(game.position, game.position.legal_moves, Random(seed), game.start, bytes(game.moves))
+        rules = rules_for(RulesSpec(DEFAULT_RULES, game.start.board.options))
+        return Turn(
+            game.position,
+            game.position.legal_moves,
+            Random(seed),
+            game.start,
+            bytes(game.moves),
+            _rules=rules,
+        )
 
     @property
     def moves(self) -> list[MoveT]:

@@ -63,7 +63,7 @@ def load(
             f"{spec.target} must be built first, which only check, match, ladder and grade do; name its program here"
         )
     rules = rules or default_rules()
-    check_plays(spec, rules.spec.name)
+    check_plays(spec, rules)
     tuned, spec = spec, spec.with_values({})
     set_up = set_up and spec.takes_openings
     new_agent: NewAgent
@@ -74,7 +74,7 @@ def load(
         _check_set_up(new_agent(), set_up)
         return new_agent
     if spec.command:
-        kind = pkgutil.resolve_name(_ENGINES.get((spec.kind, rules.spec.name), _LINE_ENGINE))
+        kind = pkgutil.resolve_name(_ENGINES.get((spec.kind, rules.kind), _LINE_ENGINE))
         _check_set_up(kind, set_up)
         command = _command_of(spec)
         arguments = (command, rules) if "rules" in inspect.signature(kind).parameters else (command,)
@@ -95,9 +95,7 @@ def load(
         let_an_agent_import(rules.spec, spec.file.parent)
         found = _run_file(spec.file, read_source(spec.file) if source is None else source, scratch)
     else:
-        found = _import_registered(spec.target, rules.spec.name, announce)
-        if spec.built_in(rules.spec.name) and hasattr(found, "check_start"):
-            found.check_start(rules.start)
+        found = _import_registered(spec.target, rules.kind, announce)
     if isinstance(found, ModuleType):
         found = _agent_in(found)
     if inspect.isclass(found):
@@ -106,7 +104,9 @@ def load(
         functions = found if isinstance(found, dict) else {"choose": found}
         bound = {name: partial(f, **bind(f, spec.options, skip=1)) for name, f in functions.items()}
         new_agent = partial(_FunctionAgent, bound)
-    _check_set_up(new_agent(), set_up)
+    _check_set_up(trial := new_agent(), set_up)
+    if spec.built_in(rules.kind) and hasattr(trial, "check_start"):
+        trial.check_start(rules.start)
     for parameter in tuned.parameters:  # so that a range which the agent refuses costs it no games
         for limit in (parameter.low, parameter.high):
             new_agent(**{parameter.name: parameter.rounded(limit)})
@@ -138,18 +138,30 @@ def _tuned_engine(engine: Any, spec: Spec, /, **values: int | float) -> Any:
     return engine
 
 
-def check_plays(spec: Spec, game: str) -> None:
+def check_plays(spec: Spec, rules: Rules) -> None:
     """Refuse an agent that is known to play only another game."""
-    if spec.adapter and spec.adapter.interface and game != DEFAULT_RULES:
-        raise OutflankError(f"the adapter {spec.adapter.name} is for {DEFAULT_RULES}, not for {game}")
-    if spec.kind in ("gtp", "nboard") and (spec.kind, game) not in _ENGINES:
+    game = rules.spec.title
+    if spec.adapter and (interface := spec.adapter.interface):
+        if rules.spec.name != DEFAULT_RULES:
+            raise OutflankError(f"the adapter {spec.adapter.name} is for {DEFAULT_RULES}, not for {game}")
+        if not interface.tells_the_size and rules.position_of(rules.start).size != 8:
+            raise OutflankError(
+                f"{spec.adapter.name} plays only on 8x8, because its bots are not told the size"
+            )
+    if spec.kind in ("gtp", "nboard") and (spec.kind, rules.kind) not in _ENGINES:
         games = " and ".join(known.title() for kind, known in _ENGINES if kind == spec.kind)
+        games = (
+            games.replace("Reversi", "the usual Reversi on 8x8")
+            if rules.spec.name == DEFAULT_RULES
+            else games
+        )
         raise OutflankError(f"{spec.kind}: engines play only {games}; for {game}, a program can use exec:")
-    if (built_in := spec.built_in(game)) and not built_in.plays(game):
-        *others, last = (name for name, entry in registry.names_in(game).items() if entry.plays(game))
+    if (built_in := spec.built_in(rules.kind)) and (instead := built_in.why_not(rules)):
+        *others, last = (
+            name for name, entry in registry.names_in(rules.kind).items() if not entry.why_not(rules)
+        )
         raise OutflankError(
-            f"{spec.target} plays only {built_in.game}; "
-            f"the agents built in for {game} are {', '.join(others)} and {last}"
+            f"{spec.target} plays only {instead}; the agents built in for {game} are {', '.join(others)} and {last}"
         )
 
 

@@ -6,13 +6,14 @@ of the game with random moves, and *backs up* the result along the path. The mov
 
 import math
 from dataclasses import dataclass, field
+from pathlib import Path
 from random import Random
 from time import perf_counter
 
+from outflank.agents.guided_search import Evaluate, GuidedSearch, function_in
 from outflank.agents.interface import Agent, AnyTurn, Choice
 from outflank.agents.timing import checked_time, fair_share, hard_limit
-from outflank.games.checked_state import CheckedState
-from outflank.games.random_play import random_move
+from outflank.games.random_play import random_move, sensible_moves
 from outflank.games.state import State
 from outflank.support.options import in_range
 
@@ -33,15 +34,11 @@ class Node:
     total: float = 0.0
 
 
-def _candidates(state: State) -> list[int]:
-    return list(state.sensible_moves() if isinstance(state, CheckedState) else state.legal_moves)
-
-
 class Search:
     """The tree for one move. Call `playout` as often as there is time for, and then `best_line`."""
 
     def __init__(self, state: State, rng: Random, exploration: float, deadline: float) -> None:
-        self.root = Node(state, _candidates(state))
+        self.root = Node(state, sensible_moves(state))
         self._rng, self._exploration, self._deadline = rng, exploration, deadline
         # The range of the results. With one player they are scores, whose range is learned on the way.
         self._lowest, self._highest = (-1.0, 1.0) if state.player_count == 2 else (math.inf, -math.inf)
@@ -65,7 +62,7 @@ class Search:
                 move = self._most_promising(node)
             if move not in node.children:
                 after = node.state.play(move)
-                node.children[move] = Node(after, _candidates(after))
+                node.children[move] = Node(after, sensible_moves(after))
                 return [*path, node.children[move]]
             node = node.children[move]
             path.append(node)
@@ -85,7 +82,7 @@ class Search:
     def _simulate(self, state: State) -> float:
         """With two players: 1 if the first wins, -1 if it loses, and 0 for a draw or a game that was cut short."""
         for _ in range(_LONGEST_SIMULATION):
-            moves = _candidates(state)
+            moves = sensible_moves(state)
             if not moves or perf_counter() > self._deadline:
                 break
             is_chance = state.player == State.CHANCE
@@ -115,8 +112,17 @@ class MCTS(Agent):
     """Makes `playouts` playouts a move, or searches for `time` seconds. With neither it follows the game's clock."""
 
     def __init__(
-        self, playouts: int | None = None, time: float | None = None, exploration: float = 0.7
+        self,
+        playouts: int | None = None,
+        time: float | None = None,
+        exploration: float | None = None,
+        evaluate: Path | Evaluate | None = None,
+        batch: int = 8,
     ) -> None:
+        """`evaluate`, or the function of that name in a file, stands in for random games. See `guided_search`."""
+        self._evaluate = function_in(evaluate) if isinstance(evaluate, Path) else evaluate
+        self._batch = in_range("batch", batch, 1, 4096)
+        exploration = (1.5 if evaluate else 0.7) if exploration is None else exploration
         self._playouts = in_range("playouts", playouts, 1, 10**9)
         self._time = checked_time(time)
         self._exploration = in_range("exploration", exploration, 0, 100)
@@ -124,6 +130,9 @@ class MCTS(Agent):
     def choose(self, turn: AnyTurn) -> Choice:
         playouts, seconds = self._budget(turn)
         deadline = perf_counter() + seconds
+        if self._evaluate:
+            guided = GuidedSearch(turn, self._evaluate, self._exploration)
+            return guided.run(playouts, deadline, self._batch)
         search = Search(turn.state, turn.rng, self._exploration, deadline)
         search.playout()
         while len(turn.legal_moves) > 1 and search.root.visits < playouts and perf_counter() < deadline:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from outflank.games.spec import DEFAULT_RULES, GO, TWENTY48
+from outflank.games.rules import Rules
+from outflank.games.spec import DEFAULT_RULES, GO, LARGE_REVERSI, SMALL_REVERSI, TWENTY48
 
 ENTRY_POINT_GROUP = "outflank.agents"
 
@@ -16,14 +17,22 @@ class Registered(NamedTuple):
     options: str = ""
     has_kernels: bool = False
     game: str | None = None
-    """The one game that it plays, or None if it may play any."""
+    """The one kind of game that it plays, or None if it may play any."""
     cached_files: str | None = None
     """The folder within the cache that it reads, which a sandbox must let it see."""
     revision: int = 1
     """Raised whenever a release changes how it plays with its shipped weights."""
+    needs_certainty: bool = False
+    """Whether it plays only games for two without chance."""
 
-    def plays(self, game: str) -> bool:
-        return self.game in (None, game)
+    def why_not(self, rules: Rules) -> str | None:
+        """What it plays instead, or None if it plays this game."""
+        if self.game not in (None, rules.kind):
+            is_another_board = rules.spec.name == self.game == DEFAULT_RULES
+            return "the usual game of Reversi, on 8x8" if is_another_board else self.game
+        if self.needs_certainty and (rules.player_count != 2 or rules.has_chance):
+            return "games for two players without chance"
+        return None
 
 
 def _classic(module: str, attribute: str, summary: str, options: str = "depth, time") -> Registered:
@@ -43,7 +52,10 @@ BUILT_IN = {
         "outflank.agents.reversi.greedy", "Greedy", "the move that flips the most discs", game="reversi"
     ),
     "mcts": Registered(
-        "outflank.agents.mcts", "MCTS", "Monte Carlo tree search", "playouts, time, exploration"
+        "outflank.agents.mcts",
+        "MCTS",
+        "Monte Carlo tree search",
+        "playouts, time, exploration, evaluate, batch",
     ),
     "minmax": _classic("minmax", "MinMax", "searches every move to a fixed depth"),
     "alphabeta": _classic("alphabeta", "AlphaBeta", "MinMax with cutoffs"),
@@ -104,7 +116,36 @@ _FOR_GO = {
     ),
     "transformer": BUILT_IN["transformer"]._replace(module="outflank.agents.go.transformer", game=GO),
 }
-_BY_GAME = {TWENTY48: BUILT_IN | _FOR_2048, GO: BUILT_IN | _FOR_GO}
+
+
+def _textbook(name: str, attribute: str) -> Registered:
+    module = f"outflank.agents.textbook.{name.replace('-', '_')}"
+    return Registered(module, attribute, BUILT_IN[name].summary, "depth, time", needs_certainty=True)
+
+
+_SEARCHES = {
+    "minmax": "MinMax",
+    "alphabeta": "AlphaBeta",
+    "hash": "Hash",
+    "history": "History",
+    "hash-history": "HashHistory",
+}
+_FOR_ANY_GAME = {
+    **BUILT_IN,
+    **{name: _textbook(name, attribute) for name, attribute in _SEARCHES.items()},
+    "greedy": Registered("outflank.agents.textbook.expectimax", "Greedy", "looks one move ahead"),
+    "expectimax": Registered(
+        "outflank.agents.textbook.expectimax", "Expectimax", "MinMax that averages over chance", "depth, time"
+    ),
+}
+_BY_KIND = {
+    DEFAULT_RULES: BUILT_IN,
+    SMALL_REVERSI: _FOR_ANY_GAME
+    | {name: BUILT_IN[name]._replace(game=SMALL_REVERSI) for name in (*_SEARCHES, "greedy", "td")},
+    LARGE_REVERSI: _FOR_ANY_GAME | {"greedy": BUILT_IN["greedy"]._replace(game=LARGE_REVERSI)},
+    TWENTY48: _FOR_ANY_GAME | _FOR_2048,
+    GO: _FOR_ANY_GAME | _FOR_GO,
+}
 
 
 def installed() -> dict[str, Registered]:
@@ -120,8 +161,8 @@ def installed() -> dict[str, Registered]:
 
 
 def names_in(game: str) -> dict[str, Registered]:
-    """What each built-in name means in a game. Some of these agents may play only another game."""
-    return _BY_GAME.get(game, BUILT_IN)
+    """What each built-in name means in a kind of game. Some of these agents may play only another game."""
+    return _BY_KIND.get(game, _FOR_ANY_GAME)
 
 
 def built_in(name: str, game: str = DEFAULT_RULES) -> Registered | None:

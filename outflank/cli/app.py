@@ -91,7 +91,7 @@ def _root(
 def _why_no_rules(command: str) -> str:
     if command in _NEED_NO_RULES:
         return f"{command} needs no --rules, because {_NEED_NO_RULES[command]}"
-    return f"{command} works only for Reversi"
+    return f"{command} works only for Reversi on 8x8, with the usual rules"
 
 
 def _start_logging() -> None:

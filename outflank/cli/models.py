@@ -26,7 +26,7 @@ def chosen_model(path: Path | None, rules: str | None) -> "tuple[Path, LanguageM
     from outflank.learning.transformer.loading import open_model
 
     spec = open_rules(rules).spec
-    if spec.name not in SHIPPED_MODELS or "size" in dict(spec.options):
+    if spec.name not in SHIPPED_MODELS or {"size", "reversed"} & dict(spec.options).keys():
         raise OutflankError(f"a model learns Reversi, or Go on the 19x19 board, and not {spec.title}")
     path = path or SHIPPED_MODELS[spec.name]
     model = open_model(path)

@@ -43,7 +43,7 @@ class GameOptions:
 
 def play(options: GameOptions, terminal: Terminal) -> None:
     """Takes the terminal until the person quits. Bad options are refused before that."""
-    rules, tools = options.rules, tools_for(options.rules.spec.name)
+    rules, tools = options.rules, tools_for(options.rules.kind)
     agent = parse_one(options.opponent or tools.opponent)
     to_move = COLORS[max(0, rules.state_after(options.set_up, options.moves).player)]
     game = HumanGame(

@@ -164,8 +164,10 @@ def _with_harness(agent: _Agent, base: Path) -> list[Spec]:
         )
         assert harness
         if spec.kind in ("named", "remote") or len(plain_specs) > 1:
+            key = next(key for key in HARNESS_KEYS if getattr(agent, key))
             raise OutflankError(
-                f"{agent.spec} is no file or program of yours, so it takes none of {', '.join(HARNESS_KEYS)}"
+                f"{agent.spec} is no file or program of yours, so it takes no {key}. "
+                "If that key is for the whole class, move it above the first [[table]]"
             )
         if not harness.changes_files:
             return [structs.replace(spec, harness=harness)]

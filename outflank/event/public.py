@@ -91,7 +91,7 @@ class PublicEvent(StoredEvent):
     games_class = _PublicGames
 
     def entrants(self) -> list[Entrant]:
-        return public_entrants(super().entrants(), self.rules.spec.name)
+        return public_entrants(super().entrants(), self.rules.kind)
 
     def incidents(self) -> list[Incident]:
         return [Incident(known.entrant, known.kind, known.game, "") for known in super().incidents()]

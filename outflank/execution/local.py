@@ -57,7 +57,7 @@ class LocalExecutor(Executor):
             launcher.sandbox = launcher.sandbox or Sandbox()
             launcher.sandbox.check_hidden(list(confined.values()), self._secrets(specs))
         try:
-            compile_kernels(list(new.values()), launcher.rules.name, self.console.say)
+            compile_kernels(list(new.values()), launcher.game, self.console.say)
         finally:
             self.interrupts.check()  # Ctrl-C ends the compiler too, which is no failure of its own
         self.pool.enter(specs)

@@ -20,6 +20,11 @@ def random_move(state: State, rng: Random) -> int:
     return rng.choice(list(state.legal_moves))
 
 
+def sensible_moves(state: State) -> list[int]:
+    """The legal moves, without those that a built-in game knows to be pointless."""
+    return list(state.sensible_moves() if isinstance(state, CheckedState) else state.legal_moves)
+
+
 def random_line(state: CheckedState, length: int, rng: Random) -> tuple[list[int], list[CheckedState]]:
     """Up to `length` random moves, and the states along them, the first included."""
     moves: list[int] = []
@@ -28,6 +33,11 @@ def random_line(state: CheckedState, length: int, rng: Random) -> tuple[list[int
         moves.append(random_move(states[-1], rng))
         states.append(states[-1].play(moves[-1]))
     return moves, states
+
+
+def shows_chance(start: CheckedState, rng: Random) -> bool:
+    lines = (random_line(start, 3 * _LONGEST_OPENING, rng) for _ in range(_SAMPLE_GAMES))
+    return any(state.player == State.CHANCE for _, states in lines for state in states[:-1])
 
 
 def random_openings(

@@ -10,7 +10,7 @@ from random import Random
 from typing import Any, ClassVar, TypeAlias
 
 from outflank.games.checked_state import CheckedState, RulesError
-from outflank.games.random_play import random_openings
+from outflank.games.random_play import random_openings, shows_chance
 from outflank.games.spec import RulesSpec
 from outflank.games.terms import IllegalMoveError
 from outflank.games.wire import Wire
@@ -28,13 +28,13 @@ class Rules:
 
     margin_unit: ClassVar[str] = ""
     """As in "won by 12 discs"."""
-    margin_note: ClassVar[str] = ""
+    margin_note: str = ""
     """Shown when a final margin is not the difference of the counts in the look."""
     is_plugin: ClassVar[bool] = False
     """Whether someone else wrote it, so that it is checked before an event and after an agent's crash."""
     has_forced_passes: ClassVar[bool] = False
     """Whether a side moves twice running only because the other must pass."""
-    forfeit_margin: ClassVar[int | None] = None
+    forfeit_margin: int | None = None
     """What a game that was given up counts in tie-breaks. None takes the widest margin of its pairing."""
     score_only_grows: ClassVar[bool] = False
     """With one player: whether stopping early can never pay, so that a game that is given up keeps its score."""
@@ -52,9 +52,14 @@ class Rules:
 
     def __init__(self, spec: RulesSpec) -> None:
         self.spec = spec
-        self.wire = self.wire_type(self)
+        self.kind = spec.name
+        """Decides which agents, tools and file formats it has. It is the name, unless options change those."""
+        self.wire = self.new_wire()
         self.why_no_positions = ""
         """Set if its code must not be run. Only its moves, as numbers, can then be read."""
+
+    def new_wire(self) -> Wire:
+        return self.wire_type(self)
 
     # Playing
 
@@ -68,6 +73,11 @@ class Rules:
     @cached_property
     def player_count(self) -> int:
         return self.start.player_count
+
+    @cached_property
+    def has_chance(self) -> bool:
+        """As far as some random games show."""
+        return shows_chance(self.start, Random(0))
 
     def advance(self, plays: Sequence[tuple[CheckedState, int]]) -> Sequence[CheckedState | None]:
         """The state after each move, or None if the move is illegal. It gets all the games of one message."""

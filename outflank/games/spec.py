@@ -10,6 +10,9 @@ from outflank.support import system
 from outflank.support.options import parse_options
 
 DEFAULT_RULES = "reversi"
+SMALL_REVERSI, LARGE_REVERSI = "small reversi", "large reversi"
+"""The kinds of Reversi other than the usual game: on a board of up to 8x8, and on a larger one."""
+REVERSI_KINDS = (DEFAULT_RULES, SMALL_REVERSI, LARGE_REVERSI)
 TWENTY48 = "2048"
 GO = "go"
 OPENSPIEL = "openspiel:"
@@ -72,4 +75,4 @@ def parse_rules(text: str, source: bytes | None = None) -> RulesSpec:
 
 def rules_flag(spec: RulesSpec) -> str:
     """To end a suggested command with. It is empty for the default game."""
-    return "" if spec.target == DEFAULT_RULES else f" --rules {system.quoted(spec.title)}"
+    return "" if spec.title == DEFAULT_RULES else f" --rules {system.quoted(spec.title)}"

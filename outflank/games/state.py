@@ -36,6 +36,8 @@ class State:
         def score(self) -> float:
             """The first player's lead at the end, 0 for a draw. In a game for one player, the points so far."""
 
+        # A game may also have `estimate`: its guess at how well the first player stands, for agents that search.
+
     def play(self, move: int) -> "State":
         """The position after one of the legal moves."""
         raise NotImplementedError(f"{type(self).__name__} needs a method play(self, move)")

@@ -102,7 +102,7 @@ class Wire:
 
     row_type: ClassVar[type] = TurnRow
     copy_type: ClassVar[type[GameCopy]] = GameCopy
-    move_type: ClassVar[type[int] | None] = None
+    move_type: type[int] | None = None
     """A class whose every instance is a valid move, so that an answer of that type needs no reading."""
     move_noun: ClassVar[str] = "a legal move"
     new_history: ClassVar[type[Any]] = list

@@ -73,7 +73,7 @@ def check_agent(spec: Spec, given: Mapping[str, Any], store: FileStore | None = 
     usual = changed(Settings(jobs=2, port=0, hang_timeout=_HANG_SECONDS), given)
     timed = usual if usual.time_control.is_timed else structs.replace(usual, move_time=_MOVE_TIME)
     rules = open_rules(usual.rules)
-    check_plays(spec, rules.spec.name)
+    check_plays(spec, rules)
     openings_by_trial = rules.trial_openings() if spec.takes_openings else {}
     trials = {trial: (usual, openings) for trial, openings in openings_by_trial.items()}
     whole_games = "both colours" if rules.player_count == 2 else "whole games"

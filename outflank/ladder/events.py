@@ -121,7 +121,7 @@ def _start_event(
             give_own_draws(entrant, settings)
     rules = rules_for_new_event(settings)
     _check_field(entrants, settings, rules)
-    roster.note_revisions(entrants, range(len(entrants)), rules.spec.name, console.warn)
+    roster.note_revisions(entrants, range(len(entrants)), rules.kind, console.warn)
     most_games = max((mark.games or 0 for mark in baselines_among(entrants).values()), default=0)
     openings = choose_openings(settings, rules, console.warn, most_games)
     check_usable(path)
@@ -243,7 +243,7 @@ def prepare_to_play(
     event.trust_rules()
     _note_changed_rules(event.rules.spec, console)
     roster.check_unchanged(entrants, settings, event.database.path, allow_changed=allow_changed)
-    roster.note_revisions(entrants, newcomers, event.rules.spec.name, console.warn)
+    roster.note_revisions(entrants, newcomers, event.rules.kind, console.warn)
     fetch_copies(event, active(entrants), store)
 
 

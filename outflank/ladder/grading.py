@@ -68,7 +68,7 @@ def grade(
                 related := last or next((e for e in earlier if e.recognised), None)
             ):
                 related.name_the_absent(console, are_added_taken=related is last)
-            number = chosen.event.id if chosen else None
+            number, earlier_numbers = chosen.event.id if chosen else None, [event.id for event in gradings]
         if number is None:
             if earlier:
                 console.say(
@@ -76,6 +76,10 @@ def grade(
                 )
             return start_event([*baselines, *students], settings, path, console, store, is_grading=True)
         console.say(f"Event {number} in {path} has the same rubric and students, so its games are kept.")
+        if number != earlier_numbers[0]:
+            console.say(
+                f"Note: event {earlier_numbers[0]} is newer, so `add` and `grade` alone need --event {number}."
+            )
         running = {key: value for key, value in given.items() if key in RUNNING}
         return resume_event(path, number, console, running, added=students, store=store)
 

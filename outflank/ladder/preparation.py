@@ -58,10 +58,10 @@ def admit(
     rules, console = executor.server.referee.rules, executor.console
     playing = [e for e in active(entrants) if e.number in newcomers or not only_newcomers]
     # Opponents and monitors are told each seat's name.
-    names = public_names(entrants, rules.spec.name)
+    names = public_names(entrants, rules.kind)
     specs = {e.number: structs.replace(spec_of(e), name=names[e.number]) for e in playing}
     for spec in specs.values():
-        check_plays(spec, rules.spec.name)
+        check_plays(spec, rules)
     if is_any_timed(specs.values(), settings):
         if settings.batch > 1:
             raise OutflankError("--batch is for untimed games, and an agent has a clock of its own")

@@ -37,7 +37,7 @@ class Recorder:
         self.note = ""
         self._test = sequential_test(event, settings)
         self._settings, self._entrants, self._player_count = settings, entrants, event.player_count
-        self._game, self._public = event.rules.spec.name, list[Entrant]()
+        self._game, self._public = event.rules.kind, list[Entrant]()
         self._forfeits: deque[Forfeited] = deque(maxlen=limits.FORFEITS_SHOWN)
         for forfeit in event.games.forfeits():
             self._note_forfeit(*forfeit)

@@ -183,7 +183,7 @@ def settle_draws(entrants: list[Entrant], newcomers: Iterable[int], settings: Se
     for number in newcomers if is_open and not settings.same_draws else ():
         spec = spec_of(entrants[number])
         has_seen_none = is_private and spec.submission and spec.submission.previous is None
-        if not (spec.built_in(rules.spec.name) or spec.baseline or has_seen_none):
+        if not (spec.built_in(rules.kind) or spec.baseline or has_seen_none):
             give_own_draws(entrants[number], settings)
 
 

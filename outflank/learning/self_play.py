@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from outflank.agents.random_agent import RandomAgent
 from outflank.agents.reversi.classic.alphabeta import AlphaBeta
 from outflank.agents.reversi.classic.search import SearchAgent, new_search
-from outflank.games.reversi import START
+from outflank.games.reversi import START, Position
 from outflank.learning import trials
 from outflank.learning.checkpoints import Checkpoint
 from outflank.learning.findings import Chart, Column, Findings, Reporter, Table
@@ -41,6 +41,7 @@ class SelfPlay:
     """Plays the game of this number with two uniform random numbers a ply, and returns its mean squared TD error."""
     agent: SearchAgent
     """Looks one ply ahead with those same weights, for the learning curve."""
+    start: Position = START
 
     def run(self, checkpoint: Checkpoint, report: Reporter) -> list[dict[str, Any]]:
         """Returns the learning curve."""
@@ -70,8 +71,8 @@ class SelfPlay:
     def _measure(self, done: int, error: float | None) -> dict[str, Any]:
         is_last = done >= self.games  # the last point is the result, so it is measured more precisely
         pairs = min(1000, self.games // 25 + 1) if is_last else min(200, self.games // 250 + 1)
-        score = partial(trials.score, lambda: self.agent, games=2 * pairs, seed=self.seed)
-        start_value = self.agent.value(new_search(), START, 0)  # from -1 to 1
+        score = partial(trials.score, lambda: self.agent, games=2 * pairs, seed=self.seed, start=self.start)
+        start_value = self.agent.search_once(new_search(), self.start, 0).score or 0.0  # from -1 to 1
         return {
             "games": done,
             "error": error,

@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from numba import float32, float64
+from numba import float32, float64, int64
 from numpy.typing import NDArray
 
-from outflank.agents.reversi.board import any_of, final_margin, first, legal_moves, play, without_first
+from outflank.agents.reversi.board import any_of, first, play, without_first
 from outflank.agents.reversi.classic.td import INPUTS, TD, Floats, input_value, win_chance
-from outflank.games.reversi import START
+from outflank.agents.reversi.variants import BOARDS, margin_in, moves_in, widened
+from outflank.games.registry import open_rules
+from outflank.games.reversi import Position
 from outflank.kernels.jit import float_helper, helper, kernel
 from outflank.learning.checkpoints import Checkpoint, command_of
 from outflank.learning.findings import Findings, Reporter
@@ -18,7 +20,7 @@ from outflank.learning.self_play import SelfPlay, findings_of
 
 Doubles: TypeAlias = NDArray[np.float64]
 
-_START = np.array([START.black, START.white], np.uint64)
+_STARTS = np.array([[widened(discs, board) for discs in board.first_discs] for board in BOARDS], np.uint64)
 
 
 # One game of self-play with TD(lambda) updates. The network gives the mover's chance P. Errors and traces are kept
@@ -26,31 +28,33 @@ _START = np.array([START.black, START.white], np.uint64)
 
 
 @helper
-def _successor(mine: int, theirs: int, black: bool, square: int) -> tuple[int, int, bool]:
+def _successor(variant: int, mine: int, theirs: int, black: bool, square: int) -> tuple[int, int, bool]:
     """After the move and any forced pass."""
     mine, theirs = play(mine, theirs, square)
-    return (mine, theirs, not black) if legal_moves(mine, theirs) else (theirs, mine, black)
+    return (mine, theirs, not black) if moves_in(variant, mine, theirs) else (theirs, mine, black)
 
 
 @float_helper
 def _blacks_chance(
-    hidden: Floats, output: Floats, scratch: Floats, mine: int, theirs: int, black: bool
+    variant: int, hidden: Floats, output: Floats, scratch: Floats, mine: int, theirs: int, black: bool
 ) -> float:
-    if legal_moves(mine, theirs):
+    if moves_in(variant, mine, theirs):
         chance = win_chance(hidden, output, scratch, mine, theirs, black)
     else:
-        chance = 0.5 + 0.5 * np.sign(final_margin(mine, theirs))
+        chance = 0.5 + 0.5 * np.sign(margin_in(variant, mine, theirs))
     return chance if black else 1 - chance
 
 
 @float_helper
-def _best_move(hidden: Floats, output: Floats, scratch: Floats, mine: int, theirs: int, black: bool) -> int:
-    moves = legal_moves(mine, theirs)
+def _best_move(
+    variant: int, hidden: Floats, output: Floats, scratch: Floats, mine: int, theirs: int, black: bool
+) -> int:
+    moves = moves_in(variant, mine, theirs)
     best, best_move = -2.0, 0
     while moves:
         square, moves = first(moves), without_first(moves)
-        next_mine, next_theirs, next_black = _successor(mine, theirs, black, square)
-        chance = _blacks_chance(hidden, output, scratch, next_mine, next_theirs, next_black)
+        next_mine, next_theirs, next_black = _successor(variant, mine, theirs, black, square)
+        chance = _blacks_chance(variant, hidden, output, scratch, next_mine, next_theirs, next_black)
         value = chance if black else -chance
         if value > best:
             best, best_move = value, square
@@ -92,10 +96,11 @@ def _follow_trace(weights: Floats, trace: Floats, step: np.float32, decay: np.fl
 
 
 @kernel(
-    float64(float32[:, ::1], float32[::1], float64[:, ::1], float64, float64, float64, float64),
+    float64(int64, float32[:, ::1], float32[::1], float64[:, ::1], float64, float64, float64, float64),
     allocates=True,
 )
 def learn_from_game(
+    variant: int,
     hidden: Floats,
     output: Floats,
     dice: Doubles,
@@ -107,17 +112,17 @@ def learn_from_game(
     """Returns the mean squared TD error. `dice` has two uniform numbers a ply: whether to explore, and where."""
     hidden_trace, output_trace = np.zeros_like(hidden), np.zeros_like(output)
     scratch = np.zeros(len(output) - 1, np.float32)
-    mine, theirs, black = _START[0], _START[1], True
+    mine, theirs, black = _STARTS[variant, 0], _STARTS[variant, 1], True
     ply, squared_errors = 0, 0.0
-    while legal_moves(mine, theirs):
+    while moves_in(variant, mine, theirs):
         before = add_gradient(hidden, output, hidden_trace, output_trace, scratch, mine, theirs, black)
         if dice[ply, 0] < exploration:
-            square = any_of(legal_moves(mine, theirs), dice[ply, 1])
+            square = any_of(moves_in(variant, mine, theirs), dice[ply, 1])
         else:
-            square = _best_move(hidden, output, scratch, mine, theirs, black)
-        mine, theirs, black = _successor(mine, theirs, black, square)
-        after = _blacks_chance(hidden, output, scratch, mine, theirs, black)
-        if legal_moves(mine, theirs):  # towards an even chance, or the discount would favour White
+            square = _best_move(variant, hidden, output, scratch, mine, theirs, black)
+        mine, theirs, black = _successor(variant, mine, theirs, black, square)
+        after = _blacks_chance(variant, hidden, output, scratch, mine, theirs, black)
+        if moves_in(variant, mine, theirs):  # towards an even chance, or the discount would favour White
             after = 0.5 + gamma * (after - 0.5)
         step, decay = np.float32(alpha * (after - before)), np.float32(gamma * trace_decay)
         _follow_trace(hidden.ravel(), hidden_trace.ravel(), step, decay)
@@ -137,6 +142,8 @@ class Settings:
     gamma: float
     hidden: int
     exploration: float
+    rules: str | None = None
+    """Unless it is the usual game."""
 
 
 def train(settings: Settings, path: Path, report: Reporter) -> Findings:
@@ -147,13 +154,19 @@ def train(settings: Settings, path: Path, report: Reporter) -> Findings:
         "hidden", rng.uniform(-0.5, 0.5, (INPUTS + 1, settings.hidden)).astype(np.float32)
     )
     output = checkpoint.array("output", rng.uniform(-0.1, 0.1, settings.hidden + 1).astype(np.float32))
+    rules = open_rules(settings.rules)
+    start: Position = rules.position_of(rules.start)
+    variant = BOARDS.index(start.board)
     rates = (settings.alpha, settings.trace_decay, settings.gamma)
     training = SelfPlay(
         settings.games,
         settings.seed,
         arrays={"hidden": hidden, "output": output},
-        learn=lambda number, dice: learn_from_game(hidden, output, dice, *rates, settings.exploration),
+        learn=lambda number, dice: learn_from_game(
+            variant, hidden, output, dice, *rates, settings.exploration
+        ),
         agent=TD(depth=1, weights=(hidden, output)),
+        start=start,
     )
     curve = training.run(checkpoint, report)
     checkpoint.finish(training.arrays, **asdict(settings), curve=curve)

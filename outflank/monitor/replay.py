@@ -161,7 +161,7 @@ class Replay(TerminalApp):
             self.query_one("#rows", LinesView).redraw()
 
     def _current_scores(self) -> Hints:
-        analyst, state = self._analysts.get(self._record.rules.spec.name), self._state
+        analyst, state = self._analysts.get(self._record.rules.kind), self._state
         if not (self._shows_scores and analyst) or state.is_over or state.player == state.CHANCE:
             return Hints([], {})
         scores = self._scores.of(state, analyst)
@@ -237,7 +237,7 @@ class Replay(TerminalApp):
         if action == "step" and parameters == (_LEAP,) and self._length <= _LEAP:
             return False
         if action == "scores" and self._states:
-            return self._record.rules.spec.name in self._analysts
+            return self._record.rules.kind in self._analysts
         return action not in (_LIST_ACTIONS if self._states else _GAME_ACTIONS)
 
     def action_choose(self, rows: int, pages: int) -> None:

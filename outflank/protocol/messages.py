@@ -9,7 +9,7 @@ from typing import Annotated, Any, Generic, Literal, TypeAlias, TypeVar
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from outflank.games.look import Look
-from outflank.games.spec import RulesSpec
+from outflank.games.spec import DEFAULT_RULES, RulesSpec
 from outflank.games.terms import Color, Termination
 from outflank.games.wire import Count, Row, Seconds, TurnRow
 from outflank.protocol import limits
@@ -55,8 +55,8 @@ class Hello(Message):
 
 
 def game_name(rules: RulesSpec) -> str:
-    """The `game` of a `Hello`."""
-    return rules.name[: limits.NAME_LENGTH]
+    """The `game` of a `Hello`. Reversi's options are in it, since other boards have other messages."""
+    return (rules.title if rules.name == DEFAULT_RULES else rules.name)[: limits.NAME_LENGTH]
 
 
 class Ready(Message):

@@ -101,7 +101,7 @@ class AgentReports:
     def __init__(self, event: StoredEvent, public: EventFigures | None = None) -> None:
         """For reports that go to students, give the event's `public` results, by which the others are then shown."""
         self.event, self.results, self.entrants = event, public or results_of(event), event.entrants()
-        self.shown = public_entrants(self.entrants, event.rules.spec.name) if public else self.entrants
+        self.shown = public_entrants(self.entrants, event.rules.kind) if public else self.entrants
         """The entrants, with the names that the reports use."""
         self._standings = {standing.name: standing for standing in self.results.standings}
         self._grades = grades_of(event) if has_grades(event) else None

@@ -125,7 +125,7 @@ def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], 
         "evidence": msgspec.to_builtins(played.evidence),
         "logs": {name: str(log) for name, log in logs.items()},
     }
-    if event.rules.spec.name != DEFAULT_RULES:
+    if event.rules.spec.title != DEFAULT_RULES:
         details["rules"] = event.rules.spec.title
     result = result_in_words(event.rules, names, played.places, played.margin, played.termination)
     return details, _record(event, game, entrants, with_times=True), result

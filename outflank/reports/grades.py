@@ -14,6 +14,7 @@ from outflank.event.entrants import (
     identical_submissions,
     latest_submissions,
     may_have_rubric,
+    spec_of,
     versions_of,
 )
 from outflank.event.progress import games_left, title_of
@@ -165,6 +166,26 @@ def grades_of(event: StoredEvent) -> Grades:
     grades.students.sort(key=lambda student: student.name.casefold())
     grades.warnings = [*about_openings(entrants, settings), *map(about_identical, groups)]
     return grades
+
+
+def check_harness_works(event: StoredEvent) -> None:
+    """Raises if nobody finished a game, and most students failed in one way, as they do when an adapter is wrong."""
+    entrants = event.entrants()
+    specs = {number: spec_of(entrants[number]) for number in latest_submissions(entrants)}
+    tried = [number for number, spec in specs.items() if spec.harness and spec.target]
+    if any(met.given_up < met.games for met in event.games.totals() if set(tried) & set(met.players)):
+        return
+    reasons = {loss.loser: loss.reason for loss in event.games.forfeits()}
+    causes = [reasons.get(number) or entrants[number].note for number in tried]
+    # The place of a missing import differs from student to student.
+    alike = Counter(cause.partition(" (")[0] for cause in causes if cause).most_common(1)
+    if alike and alike[0][1] > max(1, len(tried) / 2):
+        cause = next(cause for cause in causes if cause.startswith(alike[0][0]))
+        raise OutflankError(
+            f"no student finished a game, and {alike[0][1]} of {len(tried)} failed in the same way: {cause}\n"
+            "So no grades are given. Check the rubric's adapter, provide, python and clock, and run the same command "
+            f"again. To see the grades all the same: outflank grade --event {event.id}"
+        )
 
 
 def _in_pairs(event: StoredEvent) -> dict[tuple[int, int], _Tally]:

@@ -85,7 +85,17 @@ def test_a_change_regrades_everyone_with_the_late_work(changed):
     event, students = graded()
     assert students["ana"]["forfeits"] or students["ana"]["problem"]
     outflank("add", "--submissions", "late", "--port", 0)
-    assert graded()[0] == event
+    command = (
+        "grade",
+        "--submissions",
+        "class",
+        "--config",
+        "rubric.toml",
+        "--no-sandbox",
+        "--csv",
+        "out.csv",
+    )
+    assert "2 of 2 failed in the same way" in refusal(*command, "--port", 0) and not Path("out.csv").exists()
     write(changed, good)
     again, students = graded()
     assert again != event
@@ -168,6 +178,21 @@ def test_build_and_run_serve_the_whole_class():
     write("class/bo/src/bot.c", C_BOT)
     write("class/bo/Makefile", "all:\n\tfalse")
     assert [own["points"] for own in graded()[1].values()] == [10, 10]
+
+
+@needs_program("cc")
+@needs_program("make")
+def test_a_starter_is_never_graded_in_place_of_a_students_program():
+    write("given/Makefile", "bot: bot.c\n\tcc -o bot bot.c")
+    write("given/bot.c", C_BOT)
+    write("given/bot.h", "#error the template")
+    write("class/ana/bot.c", f'#include "bot.h"\n{C_BOT}')
+    write("class/ana/bot.h", "")
+    write("class/ana/unused.h", "")
+    write("rubric.toml", f'provide = "given/*"\n{BASELINE}')
+    assert "replace all its code" in graded()[1]["ana"]["problem"]
+    ana = graded("--entry", "bot.*")[1]["ana"]
+    assert (ana["points"], ana["file"]) == (10, "bot.c")
 
 
 def test_an_agents_own_table_takes_the_keys():

@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 
 from outflank.agents.interface import Agent, GameEnd
 from outflank.agents.outside.process import EngineGoneError, EngineProcess
+from outflank.agents.outside.traffic import TRAFFIC
+from outflank.support import system
 from outflank.support.errors import OutflankError
 from outflank.support.text import shorten
 
@@ -36,7 +38,9 @@ class Program(Agent):
     def start(self, *arguments: object) -> None:
         """Runs the program with these further arguments, in place of any that is running."""
         self.stop()
-        self.__process = process = EngineProcess([*self.command, *map(str, arguments)])
+        words = [*self.command, *map(str, arguments)]
+        TRAFFIC.note(f"(runs {system.join_command(words)})", is_to_engine=True)
+        self.__process = process = EngineProcess(words)
         # Many bots never notice the end of their input, so there is no use in waiting.
         self.__close = weakref.finalize(self, process.close, 0)
 
@@ -55,9 +59,14 @@ class Program(Agent):
         process, wanted = self.__running, re.compile(pattern)
         while not (line := process.next_line()):
             pass
-        line = process.answer(line, wanted.match, _QUIET_SECONDS)
+        try:
+            line = process.answer(line, wanted.match, _QUIET_SECONDS)
+        except EngineGoneError as error:
+            raise OutflankError(
+                f"{error}, after {shorten(line, 200)!r}, which does not match {pattern}"
+            ) from None
         if not (found := wanted.match(line)):
-            raise OutflankError(f"it wrote {shorten(line, 200)!r}, which is no answer in its interface")
+            raise OutflankError(f"it wrote {shorten(line, 200)!r}, which does not match {pattern}")
         return found
 
     def read_rest(self, until: str | None = None) -> list[str]:

@@ -9,11 +9,13 @@ from outflank.support.tables import table
 
 
 def run(rules: RulesOption = None, json: Json = False) -> None:
-    game = open_rules(rules).spec.name
-    known = registry.names_in(game) | registry.installed()
-    agents = {name: agent for name, agent in known.items() if agent.plays(game)}
+    game = open_rules(rules)
+    known = registry.names_in(game.kind) | registry.installed()
+    agents = {name: agent for name, agent in known.items() if not agent.why_not(game)}
     adapters = {
-        f"{name}:": interface for name, interface in harness.BUILT_IN.items() if game == DEFAULT_RULES
+        f"{name}:": interface
+        for name, interface in harness.BUILT_IN.items()
+        if game.spec.name == DEFAULT_RULES
     }
     if json:
         print_json(

@@ -61,7 +61,7 @@ def run(
         check_distinct(output, db, file_among(source) or db)
     games, selection = chosen_games(source, db, event, game, agent, result, encoding, rules)
     chosen = [(number, record) for number, record in games if selection.admits(record)]
-    tools = tools_for(chosen[0][1].rules.spec.name)
+    tools = tools_for(chosen[0][1].rules.kind)
     if snake and not tools.has_snakes:
         raise OutflankError("--snake works only for 2048")
     tools.analyze(

@@ -7,7 +7,7 @@ from typing import Any
 from outflank.cli.events import play_event
 from outflank.cli.game_tools import tools_for
 from outflank.cli.options import Json, NewDb, with_settings
-from outflank.games.spec import DEFAULT_RULES
+from outflank.games.registry import open_rules
 from outflank.monitor.terminal import has_screen
 
 _GAMES = 4
@@ -15,7 +15,9 @@ _GAMES = 4
 
 @with_settings("rules", "games", "seed", "jobs", "pace", "port")
 def run(db: NewDb = None, json: Json = False, **settings: Any) -> None:
-    tools = tools_for(settings["rules"] or DEFAULT_RULES)  # with options, its usual agents may not play it
+    rules = open_rules(settings["rules"])
+    # With options, a game's usual agents may not play it.
+    tools = tools_for(rules.spec.title if rules.kind == rules.spec.name else rules.kind)
     defaults = {"jobs": 2, "batch": _GAMES, "pace": tools.demo_pace if has_screen() else 0}
     given = {key: value for key, value in settings.items() if value is not None}
     play_event(tools.demo_agents, None, {"db": db, "watch": True, "json": json, **defaults, **given}, _GAMES)

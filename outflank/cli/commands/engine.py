@@ -53,9 +53,9 @@ def run(
     ] = None,
 ) -> None:
     agent, game_rules = parse_one(spec), open_rules(rules)
-    tools = tools_for(game := game_rules.spec.name)
+    tools = tools_for(game := game_rules.kind)
     if not tools.protocols:
-        raise OutflankError("engine works only for Reversi, Go and 2048")
+        raise OutflankError("engine works only for Reversi on 8x8, Go and 2048")
     protocol = protocol or Protocol(tools.protocols[0])
     if protocol not in tools.protocols:
         raise OutflankError(f"{game} is served with --protocol {tools.protocols[0]}, and not with {protocol}")
@@ -85,7 +85,7 @@ def _serve_lines(agent: Spec, rules: Rules, protocol: Protocol, seed: int | None
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     host = Host(agent.name, load_here(agent, rules), seed)
     session = (
-        GtpSession(host, tools_for(rules.spec.name).gtp_board(rules))
+        GtpSession(host, tools_for(rules.kind).gtp_board(rules))
         if protocol is Protocol.GTP
         else NBoardSession(host, lambda d: _set_depth(host, agent, d))
     )

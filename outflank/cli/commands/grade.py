@@ -16,7 +16,7 @@ from outflank.execution.console import Console
 from outflank.ladder.events import resume_event
 from outflank.ladder.grading import grade
 from outflank.reports.feedback import check_folder
-from outflank.reports.grades import grades_of, has_grades
+from outflank.reports.grades import check_harness_works, grades_of, has_grades
 from outflank.reports.spreadsheet import grades_as_csv, write_csv
 from outflank.reports.terminal import grades_as_text
 from outflank.store.database import DEFAULT_DATABASE, Database
@@ -77,6 +77,8 @@ def run(
             event = _finished(path, event, values, console)
     with Database(path) as database:
         stored = StoredEvent(database, event)
+        if work:
+            check_harness_works(stored)
         grades = grades_of(stored)
         if csv:
             write_csv(csv, grades_as_csv(grades))

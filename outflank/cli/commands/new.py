@@ -23,7 +23,7 @@ def run(
         raise OutflankError(f"{path} already exists; choose another name")
     path.parent.mkdir(parents=True, exist_ok=True)
     quoted = system.quoted(str(path))
-    tools, flag = tools_for(game.spec.name), f" --rules {system.quoted(rules)}" if rules else ""
+    tools, flag = tools_for(game.kind), f" --rules {system.quoted(rules)}" if rules else ""
     event = f"{'match' if game.player_count == 2 else 'ladder'} {quoted} {tools.first_opponent}"
     write_text(path, tools.starter)
     advice = f"Wrote {path}. Try it:\n  outflank check {quoted}{flag}\n  outflank {event}{flag}"

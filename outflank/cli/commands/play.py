@@ -1,5 +1,5 @@
 """Move with the mouse, with the arrows and Enter, or by typing a square such as f5. In 2048 the arrows slide, and
-the champion advises. In any other game the opponent is mcts by default, and there are no hints."""
+the champion advises. On other boards there are no hints, and in other games the opponent is mcts by default."""
 
 from pathlib import Path
 from typing import Annotated
@@ -79,9 +79,9 @@ def run(
 
 
 def _check(options: GameOptions) -> None:
-    tools = tools_for(name := options.rules.spec.name)
+    tools, name = tools_for(options.rules.kind), options.rules.spec.name
     if options.warns and not tools.has_analyst:
-        raise OutflankError("--warn works only for Reversi and 2048, where the champion is the judge")
+        raise OutflankError("--warn works only for Reversi on 8x8 and 2048, where the champion is the judge")
     if options.is_snake and not tools.has_snakes:
         raise OutflankError("--snake works only with --rules 2048")
     if options.is_snake and not options.set_up:

@@ -53,7 +53,7 @@ def run(
 
 def analysts_for(games: Iterable[Rules]) -> dict[str, Callable[[], Analyst]]:
     """By the game's name. Each is loaded on first use, in silence, since the screen has the terminal."""
-    tools = {rules.spec.name: tools_for(rules.spec.name) for rules in games}
+    tools = {rules.kind: tools_for(rules.kind) for rules in games}
     return {
         name: cache(partial(own.analyst, None, lambda text: None))
         for name, own in tools.items()

@@ -72,7 +72,7 @@ def depth(
     **settings: Any,
 ) -> None:
     """An agent's strength and speed by depth, in Reversi or 2048."""
-    tools, given = tools_for(open_rules(settings["rules"]).spec.name), {**settings, "seed": seed}
+    tools, given = tools_for(open_rules(settings["rules"]).kind), {**settings, "seed": seed}
     numbers = _numbers(depths, fewest=2 if plot else tools.fewest_depths)
     with tempfile.TemporaryDirectory(prefix="outflank-study-") as folder:
         database = db or Path(folder) / "study.db"

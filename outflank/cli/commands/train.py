@@ -13,7 +13,8 @@ from outflank.cli.findings import TERMINAL, Plot, present
 from outflank.cli.options import Json, Output, Seed, Threads, number_option
 from outflank.cli.output import say
 from outflank.event.settings import cores
-from outflank.games.spec import TWENTY48
+from outflank.games.registry import open_rules
+from outflank.games.spec import DEFAULT_RULES, SMALL_REVERSI, TWENTY48
 from outflank.kernels import cache
 from outflank.learning.findings import Chart, Column, Findings, Table
 from outflank.support.errors import OutflankError, require
@@ -49,6 +50,10 @@ def _training(output: Path, use: str) -> Iterator[None]:
 
 def td(
     output: Output = Path("td.npz"),
+    rules: Annotated[
+        str | None,
+        Option(metavar="reversi:OPTIONS", help="A smaller board or the reversed game, as in reversi:size=6."),
+    ] = None,
     games: Games = 5000,
     alpha: Annotated[float, number_option(1e-9, 100, "The learning rate.")] = 0.1,
     trace_decay: Lambda = 0.7,
@@ -60,10 +65,17 @@ def td(
     plot: Plot = None,
 ) -> None:
     """Train the TD network by self-play."""
+    if (game := open_rules(rules)).kind not in (DEFAULT_RULES, SMALL_REVERSI):
+        raise OutflankError(
+            f"train td works only for Reversi on boards of up to 8x8, not for {game.spec.title}"
+        )
+    other_rules = None if game.kind == DEFAULT_RULES else game.spec.title
     module = cache.load("outflank.learning.td", say)
     with _training(output, "td:weights="):
         findings = module.train(
-            module.Settings(games, seed, alpha, trace_decay, gamma, hidden, exploration), output, TERMINAL
+            module.Settings(games, seed, alpha, trace_decay, gamma, hidden, exploration, other_rules),
+            output,
+            TERMINAL,
         )
     present(findings, as_json=json, picture=plot)
 

@@ -44,7 +44,7 @@ def run(
     settings = structs.replace(new_settings(values, _GAMES), format=Tuning.name, batch=1)
     if (rules := open_rules(settings.rules)).player_count == 1:
         raise OutflankError(f"tuning needs a game for two players, and {rules.spec.name} has one")
-    tuned = with_parameters(specs[0], parameter or [], rules.spec.name)
+    tuned = with_parameters(specs[0], parameter or [], rules.kind)
     settings = structs.replace(settings, title=settings.title or f"Tuning of {tuned.name}")
     sides = [structs.replace(tuned, name=name, labelled=True, from_folder=False) for name in SIDES]
     with explaining_interrupts():

@@ -4,15 +4,21 @@ import pkgutil
 from functools import cache
 
 from outflank.cli.game_tools.any_game import GameTools
-from outflank.games.spec import DEFAULT_RULES, GO, TWENTY48
+from outflank.games.spec import DEFAULT_RULES, GO, LARGE_REVERSI, SMALL_REVERSI, TWENTY48
 
 # They are named and not imported, since a command needs one of them at most.
-_TOOLS = {DEFAULT_RULES: "reversi:ReversiTools", TWENTY48: "twenty48:Twenty48Tools", GO: "go:GoTools"}
+_TOOLS = {
+    DEFAULT_RULES: "reversi:ReversiTools",
+    TWENTY48: "twenty48:Twenty48Tools",
+    GO: "go:GoTools",
+    SMALL_REVERSI: "reversi:OtherBoardTools",
+    LARGE_REVERSI: "reversi:OtherBoardTools",
+}
 
 
 @cache
 def tools_for(game: str) -> GameTools:
-    """`game` is the name of its rules, without options."""
+    """`game` is the `kind` of its rules."""
     kind: type[GameTools] = (
         pkgutil.resolve_name(f"{__name__}.{_TOOLS[game]}") if game in _TOOLS else GameTools
     )

@@ -87,13 +87,14 @@ class GameTools:
         """Prints what the champion makes of the games."""
         number, record = chosen[0]
         raise OutflankError(
-            f"game {number} is a game of {record.rules.spec.name}, and this command works only for Reversi and for 2048"
+            f"game {number} is a game of {record.rules.spec.title}, "
+            "and this command works only for Reversi on 8x8 and for 2048"
         )
 
     def study_depth(
         self, agent: Spec, depths: list[int], settings: dict[str, Any], database: Path, *, keeps_games: bool
     ) -> "Findings":
-        raise OutflankError("study depth works only for Reversi and 2048")
+        raise OutflankError("study depth works only for Reversi on 8x8 and 2048")
 
     def gtp_board(self, rules: Rules) -> "GtpBoard":
         """For a game with that protocol."""

@@ -45,6 +45,13 @@ def choose(turn):
 '''
 
 
+_CORNERS = 'CORNERS = {"a1", "h1", "a8", "h8"}\n\n'
+_VALUE = "        return 100 * (str(move) in CORNERS) - len"
+_VALUE_ON_ANY_BOARD = """\
+        is_corner = {move.row, move.column} <= {0, turn.position.size - 1}
+        return (-100 if turn.position.reversed else 100) * is_corner - len"""
+
+
 class ReversiAnalyst(Analyst):
     """Holds a judge. It warns of a move that loses more than `threshold` discs."""
 
@@ -66,6 +73,14 @@ class ReversiAnalyst(Analyst):
         position = default_rules().position_of(state)
         review = Review(0, position, *self._judge.compare(position, SQUARES[move]))
         return str(review) if review.loss > self._threshold else None
+
+
+class OtherBoardTools(GameTools):
+    """Reversi with options has no champion, and no other program's protocol."""
+
+    starter = _STARTER.replace(_CORNERS, "").replace(_VALUE, _VALUE_ON_ANY_BOARD)
+    first_opponent, opponent = "greedy", "alphabeta:depth=4"
+    demo_agents = ("greedy", "minmax:depth=2", "alphabeta:depth=3", "hash-history:depth=4")
 
 
 class ReversiTools(GameTools):

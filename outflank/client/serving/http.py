@@ -82,7 +82,9 @@ class ReversiService(Service):
 
     def _position(self, request: Request) -> Position:
         try:
-            return Position.parse(self.board_in(request, "64 squares of X, O or -, then the side to move"))
+            return Position.parse(
+                self.board_in(request, "64 squares of X, O or -, then the side to move"), size=8
+            )
         except ValueError as error:
             raise HTTPException(400, f"bad board: {error}") from None
 

@@ -68,7 +68,7 @@ class Harnessing:
             return self._the_one(root, own or code)
         if not harness.adapter and not harness.run:
             return self._own_agent(root, own)
-        return own[0] if len(own) == 1 else None
+        return own[0] if len(own) == 1 and _is_a_source(own[0]) else None
 
     def _instructed_entry(self, root: Path) -> Path | None:
         recipe = find_recipe(root)
@@ -97,6 +97,13 @@ class Harnessing:
 
     def _the_one(self, root: Path, paths: list[Path]) -> Path:
         interface = self._interface
+        paths = list(filter(_is_a_source, paths)) or paths
+        if (
+            self._harness.entry
+            and not self._is_for_modules
+            and all(p.suffix.lower() in programs.C_SUFFIXES for p in paths)
+        ):
+            return paths[0]  # they are parts of one program
         paths = [path for path in paths if not python_files.is_test_or_script(path)] or paths
         if len(paths) > 1 and interface:
             paths = [path for path in paths if has_signs(programs.text_of(root / path), interface)] or paths
@@ -108,9 +115,10 @@ class Harnessing:
             # What imports the bot may be a script that tries it out, so a known interface alone decides by imports.
             paths = [path for path in paths if not (interface and path.stem in imported)] or paths
         if len(paths) > 1:
+            how = 'agent = "FILE.py"' if self._is_for_modules else 'run = "COMMAND"'
             raise SubmissionError(
                 f"it has {len(paths)} files that could be the one to play, {listed(paths)}; "
-                'the key entry can name it for the class, or outflank.toml with agent = "FILE.py"'
+                f"the key entry can name one for the class, or an outflank.toml with {how}"
             )
         return paths[0]
 
@@ -119,14 +127,18 @@ class Harnessing:
         source, home = entry, Path()
         if entry:
             entry, home = self._place_entry(root, entry)
-        own = [path for path in files_under(root) if path.suffix.lower() in CODE_SUFFIXES]
+        own = [path for path in files_under(root) if _is_a_source(path)]
         replaced, placed = self._provide(root, home, entry)
         if own and not entry and placed.issuperset(own):
             raise SubmissionError(
-                f"the provided files replace all its code, {listed(own)}; the key entry keeps the student's file"
+                f"the provided files replace all its code, {listed(own)}; the key entry keeps the student's files"
             )
         recipe = self._recipe(root, home, entry)
         notes = [f"The course's own copy is used in place of {listed(replaced)}."] if replaced else []
+        if source and entry and source.name != entry.name:
+            notes.append(f"It has no {entry.name}, so {source} plays under that name.")
+        if not source and recipe.source in placed:  # the teacher's Makefile is not the student's work
+            source = next((path for path in own if path not in placed), None)
         return recipe._replace(source=source or recipe.source), notes
 
     def _place_entry(self, root: Path, entry: Path) -> tuple[Path, Path]:
@@ -178,7 +190,8 @@ class Harnessing:
             and path not in places
             and path.name != "__init__.py"
         }
-        places.pop(entry or Path(), None)
+        kept = {entry, *(path for path in own if self._harness.entry and _fits(path, self._harness.entry))}
+        places = {path: digest for path, digest in places.items() if path not in kept}
         replaced = [path for path in own if path in places and digest_of(root / path) != places[path]]
         for path, digest in places.items():
             try:
@@ -240,6 +253,10 @@ class Harnessing:
             raise SubmissionError(why_not_playable(paths, CODE_SUFFIXES, only_provided=False))
         source = self._the_one(root, [recipe.source for recipe in recipes])
         return next(recipe for recipe in recipes if recipe.source == source)
+
+
+def _is_a_source(path: Path) -> bool:
+    return path.suffix.lower() in CODE_SUFFIXES and path.suffix.lower() not in (".h", ".hpp")
 
 
 def _fits(path: Path, pattern: str) -> bool:

@@ -17,6 +17,7 @@ from outflank.execution.processes.orders import Launch, child_environment, pytho
 from outflank.execution.processes.process_limit import SANDBOX_LIMIT
 from outflank.execution.processes.sandbox import BUILT_SUBMISSION, PRIVATE_FOLDER, SUBMISSION_FOLDER, Sandbox
 from outflank.execution.processes.worker import Assignment
+from outflank.games.registry import rules_for
 from outflank.games.spec import RulesSpec
 from outflank.server.local_transport import LocalTransport
 from outflank.support.errors import OutflankError
@@ -71,6 +72,7 @@ class Launcher:
         self.sandbox: Sandbox | None = None
         """For the agents that run in one."""
         self._settings, self.rules, self._endpoint = settings, rules, local.endpoint
+        self.game = rules_for(rules).kind
         self._scratch = local.folder
         self.log_folder, self._set_up = log_folder, set_up
         self.builds: dict[int, Build] = {}
@@ -117,7 +119,7 @@ class Launcher:
         # The name is only there to be seen in a list of processes.
         command = _python_for(spec)("outflank.execution.processes.worker", for_the_system(spec.name))
         environment = self._environment(sandbox)
-        entry, private_folders = spec.built_in(self.rules.name), []
+        entry, private_folders = spec.built_in(self.game), []
         if sandbox:
             visible = [Path(self._endpoint.removeprefix("ipc://"))]
             if entry and entry.has_kernels:

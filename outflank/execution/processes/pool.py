@@ -276,7 +276,7 @@ class Pool:
         for idle in [process for process in self.local.values() if not process.is_busy][: max(0, surplus)]:
             self.retire(idle)
         spec = self.specs[entrant]
-        is_built_in = spec.built_in(self.launcher.rules.name) is not None
+        is_built_in = spec.built_in(self.launcher.game) is not None
         seat = Seat(spec.name, time_control_of(spec, self._settings), is_built_in=is_built_in)
         seat.is_engine = spec.kind in ENGINE_KINDS
         seat.first_move_seconds = spec.adapter.first_move_seconds if spec.adapter else 0.0

@@ -14,7 +14,7 @@ from outflank.games.records.reading import OnBad, records_in_text, text_in
 from outflank.games.records.record import Notes, Record
 from outflank.games.registry import default_rules, open_rules
 from outflank.games.rules import Moves, Rules
-from outflank.games.spec import DEFAULT_RULES, GO, TWENTY48
+from outflank.games.spec import DEFAULT_RULES, GO, LARGE_REVERSI, SMALL_REVERSI, TWENTY48
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.files import open_binary, replacing
 
@@ -26,6 +26,10 @@ _FILES_OF_A_GAME = {
     TWENTY48: "outflank.games.twenty48.files:Twenty48Files",
     GO: "outflank.games.go.files:GoFiles",
     DEFAULT_RULES: "outflank.games.reversi.records.files:ReversiFiles",
+}
+_FILES_BY_KIND = _FILES_OF_A_GAME | {
+    SMALL_REVERSI: "outflank.games.reversi.records.files:OtherBoardFiles",
+    LARGE_REVERSI: "outflank.games.reversi.records.files:OtherBoardFiles",
 }
 
 
@@ -77,7 +81,7 @@ class GameFiles:
 @cache
 def _files_of(game: str) -> GameFiles:
     kind: type[GameFiles] = (
-        pkgutil.resolve_name(_FILES_OF_A_GAME[game]) if game in _FILES_OF_A_GAME else GameFiles
+        pkgutil.resolve_name(_FILES_BY_KIND[game]) if game in _FILES_BY_KIND else GameFiles
     )
     return kind()
 
@@ -89,7 +93,7 @@ def game_in(source: Path | bytes) -> Rules | None:
 
 def new_record(rules: Rules, set_up: str | None, moves: Moves) -> Record:
     """Of the class that the game's formats expect, without players or a result."""
-    return _files_of(rules.spec.name).record_type.of(rules, set_up, rules.pack_moves(moves))
+    return _files_of(rules.kind).record_type.of(rules, set_up, rules.pack_moves(moves))
 
 
 def read(
@@ -112,7 +116,7 @@ def read(
     if rules is None and not isinstance(source, Path):
         rules = game_in(os.fsencode(source) if isinstance(source, str) else source.peek())
     reading = Reading(rules or default_rules(), notes or Notes(), on_bad, encoding)
-    files = _files_of(reading.rules.spec.name)
+    files = _files_of(reading.rules.kind)
     if isinstance(source, Path):
         yield from files.in_path(source, reading)
     elif isinstance(source, str):
@@ -131,14 +135,14 @@ def extension_of(path: Path) -> str:
 
 def writers_of(rules: Rules) -> Mapping[str, Writer]:
     """By extension."""
-    return _files_of(rules.spec.name).writers
+    return _files_of(rules.kind).writers
 
 
 def writer_for(suffix: str, rules: Rules) -> Writer:
     """Raises if the game has no such format."""
     if suffix not in (writers := writers_of(rules)):
         raise OutflankError(
-            f"{suffix} cannot hold games of {rules.spec.name}; write them as {' or '.join(writers)}"
+            f"{suffix} cannot hold games of {rules.spec.title}; write them as {' or '.join(writers)}"
         )
     return writers[suffix]
 

@@ -35,7 +35,7 @@ def names_another_game(value: Any) -> bool:
     if not (isinstance(value, dict) and isinstance(value.get("rules"), str)):
         return False
     moves, name = value.get("moves"), value["rules"].lower()
-    if not isinstance(moves, list) or name in (DEFAULT_RULES, "othello"):
+    if not isinstance(moves, list) or name.partition(":")[0] in (DEFAULT_RULES, "othello"):
         return False
     return ".py" in name or name.startswith(OPENSPIEL) or all(type(move) is int for move in moves)
 

@@ -1,22 +1,19 @@
-"""Moves and flips on bitboards: ints whose bit n stands for square n."""
+"""Moves and flips on the bitboards of the usual size: ints whose bit n stands for square n."""
+
+from collections.abc import Callable
 
 FULL = (1 << 64) - 1
 INNER_COLUMNS = 0x7E7E7E7E7E7E7E7E
 
 
-def ray(square: int, down: int, right: int) -> tuple[int, ...]:
+def ray(square: int, down: int, right: int, size: int = 8) -> tuple[int, ...]:
     """The bits met when walking from `square` to the edge."""
-    row, column = divmod(square, 8)
-    steps = ((row + down * n, column + right * n) for n in range(1, 8))
-    return tuple(1 << (8 * r + c) for r, c in steps if 0 <= r < 8 and 0 <= c < 8)
+    row, column = divmod(square, size)
+    steps = ((row + down * n, column + right * n) for n in range(1, size))
+    return tuple(1 << (size * r + c) for r, c in steps if 0 <= r < size and 0 <= c < size)
 
 
 _DIRECTIONS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
-# Each ray as its first bit and the rest. One of fewer than two squares can flip nothing.
-_RAYS = [
-    [(bits[0], bits[1:]) for direction in _DIRECTIONS if len(bits := ray(square, *direction)) > 1]
-    for square in range(64)
-]
 
 
 def legal_moves(mine: int, theirs: int) -> int:
@@ -37,18 +34,35 @@ def legal_moves(mine: int, theirs: int) -> int:
     return beyond & (FULL ^ mine ^ theirs)
 
 
-def flips(mine: int, theirs: int, square: int) -> int:
-    """The discs that a move on the empty `square` turns over."""
-    flipped = 0
-    for run, rest in _RAYS[square]:
-        if run & theirs:
-            for bit in rest:
-                if not bit & theirs:
-                    if bit & mine:
-                        flipped |= run
-                    break
-                run |= bit
-    return flipped
+def flips_for(size: int) -> Callable[[int, int, int], int]:
+    """The function `flips` for a board of any size."""
+    # Each ray as its first bit and the rest. One of fewer than two squares can flip nothing.
+    rays = [
+        [
+            (bits[0], bits[1:])
+            for down, right in _DIRECTIONS
+            if len(bits := ray(square, down, right, size)) > 1
+        ]
+        for square in range(size * size)
+    ]
+
+    def flips(mine: int, theirs: int, square: int) -> int:
+        """The discs that a move on the empty `square` turns over."""
+        flipped = 0
+        for run, rest in rays[square]:
+            if run & theirs:
+                for bit in rest:
+                    if not bit & theirs:
+                        if bit & mine:
+                            flipped |= run
+                        break
+                    run |= bit
+        return flipped
+
+    return flips
+
+
+flips = flips_for(8)
 
 
 def final_margin(mine: int, theirs: int) -> int:

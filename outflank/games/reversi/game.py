@@ -1,26 +1,20 @@
 """A game: a start, the moves since, and the forced passes between them."""
 
+import re
 from collections.abc import Iterable
 
-from outflank.games.reversi import bitboard
+from outflank.games.reversi.board import USUAL
 from outflank.games.reversi.position import START, Position
-from outflank.games.reversi.square import NAMES, NUMBERS, AnySquare, Square
+from outflank.games.reversi.square import AnySquare, Square
 from outflank.games.terms import Color, IllegalMoveError, winner_by
 
-
-def transcript(moves: Iterable[int]) -> str:
-    """The moves run together, as in `f5d6c3`."""
-    return "".join([NAMES[move] for move in moves])
-
-
-def squares_of(text: str) -> bytes:
-    """The inverse of `transcript`, for text that is known to be one."""
-    return bytes([NUMBERS[text[at : at + 2]] for at in range(0, len(text), 2)])
+# For the usual board.
+transcript, squares_of = USUAL.transcript, USUAL.moves_of
 
 
 def after_forced_pass(position: Position) -> Position:
     mine, theirs = position.mine, position.theirs
-    if bitboard.legal_moves(mine, theirs) or not bitboard.legal_moves(theirs, mine):
+    if position.board.legal_moves(mine, theirs) or not position.board.legal_moves(theirs, mine):
         return position
     return position.pass_turn()
 
@@ -34,13 +28,13 @@ class Game:
         self.position = after_forced_pass(self.start)
         self.moves: list[Square] = []
         if isinstance(moves, str):
-            moves = [moves[at : at + 2] for at in range(0, len(moves), 2)]
+            moves = re.findall(r"(?s).(?:1\d|.)?", moves)
         for move in moves:
             self.play(move)
 
     def play(self, square: AnySquare) -> None:
         try:
-            move = Square(square)
+            move = self.start.board.square(square)
             self.position = after_forced_pass(self.position.play(move))
         except ValueError as error:
             cause = "the game is already over" if self.is_over else error
@@ -49,7 +43,7 @@ class Game:
 
     @property
     def transcript(self) -> str:
-        return transcript(self.moves)
+        return self.start.board.transcript(self.moves)
 
     @property
     def is_over(self) -> bool:

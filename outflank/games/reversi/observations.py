@@ -1,6 +1,7 @@
 """Positions as the arrays that a neural network takes, and the board's symmetries for those arrays."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from outflank.games.reversi import arrays
 from outflank.games.reversi.position import Position
-from outflank.games.reversi.symmetry import SYMMETRIES
+from outflank.games.reversi.square import SIZES
+from outflank.games.reversi.symmetry import symmetries_of
 
-_IMAGES = np.array([list(table[:64]) for table in SYMMETRIES])
-"""For each symmetry, where each square goes."""
-_ORIGINS = np.argsort(_IMAGES)
+
+@cache
+def _images(size: int, *, inverse: bool) -> NDArray[np.int64]:
+    """For each symmetry, where each square goes, or where it comes from."""
+    images = np.array([list(table[: size * size]) for table in symmetries_of(size)])
+    return np.argsort(images) if inverse else images
 
 
 def squares_of(bitboards: arrays.Bitboards) -> NDArray[np.uint8]:
@@ -36,8 +41,22 @@ def arrays_of(turns: Iterable[Any]) -> tuple[NDArray[np.float32], NDArray[np.boo
     for position in positions:
         if not isinstance(position, Position):
             raise TypeError(f"arrays_of takes turns or positions of Reversi, not {type(position).__name__}")
+    if any(position.size != 8 for position in positions):
+        return _arrays_on_another_board(positions)
     discs = np.array([(position.mine, position.theirs) for position in positions], np.uint64).reshape(-1, 2)
     return observations_of(discs).astype(np.float32), legal_in(discs)
+
+
+def _arrays_on_another_board(positions: list[Position]) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    board = positions[0].board
+    if any(position.size != board.size for position in positions):
+        raise ValueError("the positions must all be of one size")
+    planes = (bits for p in positions for bits in (p.mine, p.theirs, board.legal_moves(p.mine, p.theirs)))
+    in_bytes = np.frombuffer(b"".join(bits.to_bytes(32, "little") for bits in planes), np.uint8)
+    squares = np.unpackbits(in_bytes.reshape(-1, 3, 32), axis=-1, count=board.area, bitorder="little")
+    return squares[:, :2].reshape(-1, 2, board.size, board.size).astype(np.float32), squares[:, 2].astype(
+        np.bool_
+    )
 
 
 def _checked(symmetry: ArrayLike) -> NDArray[Any]:
@@ -47,24 +66,37 @@ def _checked(symmetry: ArrayLike) -> NDArray[Any]:
     return chosen
 
 
-def transform_boards(boards: ArrayLike, symmetry: ArrayLike, *, inverse: bool = False) -> NDArray[Any]:
-    """Rotate or reflect an array whose last axes are 8 x 8, or whose last axis is 64."""
+def transform_boards(
+    boards: ArrayLike, symmetry: ArrayLike, *, inverse: bool = False, size: int | None = None
+) -> NDArray[Any]:
+    """Rotate or reflect an array whose last axes are a board's rows and columns, or whose last axis is its squares.
+
+    16 by 16 could be either, so `size` must then say which.
+    """
     given = np.asarray(boards)
-    if given.shape[-2:] != (8, 8) and given.shape[-1:] != (64,):
-        raise ValueError(f"boards must end in the shape (8, 8) or (64,), not {given.shape}")
-    flat = given if given.shape[-1] == 64 else given.reshape(*given.shape[:-2], 64)
-    origins = (_IMAGES if inverse else _ORIGINS)[_checked(symmetry)]
+    last = given.shape[-1] if given.ndim else 0
+    as_rows = {last} & set(SIZES) if given.shape[-2:] == (last, last) else set()
+    sizes = as_rows | {side for side in SIZES if side * side == last}
+    sizes &= {size} if size else sizes
+    if len(sizes) != 1:
+        hint = "; give size=4 or size=16" if sizes else ""
+        raise ValueError(f"boards must end in a shape such as (8, 8) or (64,), not {given.shape}{hint}")
+    area = (size := sizes.pop()) ** 2
+    flat = given if last == area else given.reshape(*given.shape[:-2], area)
+    origins = _images(size, inverse=not inverse)[_checked(symmetry)]
     if origins.ndim == 1:
         return flat[..., origins].reshape(given.shape)
     if flat.ndim < 2 or len(origins) != len(flat):
         raise ValueError(f"{len(origins)} symmetries do not fit boards of the shape {given.shape}")
-    origins = origins.reshape(len(flat), *[1] * (flat.ndim - 2), 64)
+    origins = origins.reshape(len(flat), *[1] * (flat.ndim - 2), area)
     return np.take_along_axis(flat, origins, -1).reshape(given.shape)
 
 
-def transform_squares(squares: ArrayLike, symmetry: ArrayLike, *, inverse: bool = False) -> NDArray[Any]:
+def transform_squares(
+    squares: ArrayLike, symmetry: ArrayLike, *, inverse: bool = False, size: int = 8
+) -> NDArray[Any]:
     """Where these squares go under the same symmetry."""
     given = np.asarray(squares)
-    if given.dtype.kind not in "iu" or ((given < 0) | (given > 63)).any():
-        raise ValueError("squares are whole numbers from 0 to 63")
-    return np.asarray((_ORIGINS if inverse else _IMAGES)[_checked(symmetry), given])
+    if given.dtype.kind not in "iu" or ((given < 0) | (given >= size * size)).any():
+        raise ValueError(f"squares are whole numbers from 0 to {size * size - 1}")
+    return np.asarray(_images(size, inverse=inverse)[_checked(symmetry), given])

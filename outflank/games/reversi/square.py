@@ -1,47 +1,74 @@
-"""The 64 squares: 0 is a1 (top left), 7 is h1 and 63 is h8."""
+"""Squares, numbered by rows from the top left. On the usual board 0 is a1, 7 is h1 and 63 is h8."""
 
 from collections.abc import Sequence
+from functools import cache
 from operator import index
-from typing import Any, Self, SupportsIndex, TypeAlias
+from typing import Any, ClassVar, SupportsIndex, TypeAlias
 
-NAMES = tuple(column + row for row in "12345678" for column in "abcdefgh")
-NUMBERS = {name: number for number, name in enumerate(NAMES)}
+SIZES = range(4, 17, 2)
+COLUMNS = "abcdefghijklmnop"
 
 AnySquare: TypeAlias = SupportsIndex | str | Sequence[int]
 """A number, a name, or a row and a column."""
 
 
+@cache
+def _numbers(size: int) -> dict[str, int]:
+    return {f"{COLUMNS[number % size]}{number // size + 1}": number for number in range(size * size)}
+
+
+NUMBERS = _numbers(8)
+NAMES = tuple(NUMBERS)
+
+
 class Square(int):
-    """An int that prints as its name. `Square(37)`, `Square("f5")` and `Square((4, 5))` are the same."""
+    """An int that prints as its name. `Square(37)`, `Square("f5")` and `Square((4, 5))` are the same.
+
+    On another board the numbers differ, so a square knows the `size` of its own.
+    """
 
     __slots__ = ()
+    size: ClassVar[int] = 8
+    _names: ClassVar[tuple[str, ...]] = NAMES
 
-    def __new__(cls, square: AnySquare) -> Self:
+    def __new__(cls, square: AnySquare, size: int = 8) -> "Square":
         if isinstance(square, str):
-            number = NUMBERS.get(square.lower(), -1)
-        elif isinstance(square, bool):
-            number = -1
+            number = _numbers(size).get(square.lower(), -1)
+        elif isinstance(square, Square) and square.size != size:
+            number = _number_of((square.row, square.column), size)
         else:
-            number = _number_of(square)
-        if not 0 <= number < 64:
-            raise ValueError(f"{square!r} is not a square: use a1 to h8, or 0 to 63, or (row, column) from 0")
-        return super().__new__(cls, number)
+            number = -1 if isinstance(square, bool) else _number_of(square, size)
+        if not 0 <= number < size * size:
+            raise ValueError(
+                f"{square!r} is not a square: use a1 to {COLUMNS[size - 1]}{size}, or 0 to {size * size - 1}, "
+                "or (row, column) from 0"
+            )
+        return int.__new__(cls if size == 8 else _square_type(size), number)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Square, (int(self), self.size)
 
     @property
     def row(self) -> int:
-        """0 at the top, 7 at the bottom."""
-        return self >> 3
+        """0 at the top."""
+        return self // self.size
 
     @property
     def column(self) -> int:
-        """0 for a, 7 for h."""
-        return self & 7
+        """0 for a."""
+        return self % self.size
 
     def __repr__(self) -> str:
-        return NAMES[self]
+        return self._names[self]
 
 
-def _number_of(square: Any) -> int:
+@cache
+def _square_type(size: int) -> type[Square]:
+    """An int has no room for an attribute, so each size has a subclass."""
+    return type("Square", (Square,), {"__slots__": (), "size": size, "_names": tuple(_numbers(size))})
+
+
+def _number_of(square: Any, size: int) -> int:
     """-1 for a row or a column that is off the board."""
     try:
         return index(square)
@@ -50,10 +77,15 @@ def _number_of(square: Any) -> int:
         if isinstance(square, bytes | dict) or not hasattr(square, "__getitem__") or len(square) != 2:
             raise
     row, column = map(index, square)
-    return 8 * row + column if 0 <= row < 8 and 0 <= column < 8 else -1
+    return size * row + column if 0 <= row < size and 0 <= column < size else -1
 
 
-SQUARES = tuple(Square(number) for number in range(64))
+@cache
+def squares_of_size(size: int) -> tuple[Square, ...]:
+    return tuple(Square(number, size) for number in range(size * size))
+
+
+SQUARES = squares_of_size(8)
 
 # For each row, the squares that each value of its byte stands for.
 _ROW_1, _ROW_2, _ROW_3, _ROW_4, _ROW_5, _ROW_6, _ROW_7, _ROW_8 = (

@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from outflank.games.checked_state import CheckedState
 from outflank.games.look import Cell, Look
-from outflank.games.reversi.bitboard import FULL, final_margin, flips, legal_moves
+from outflank.games.reversi.board import USUAL, Board
 from outflank.games.reversi.position import Position
-from outflank.games.reversi.square import NAMES, Square, squares_in
+from outflank.games.reversi.square import COLUMNS, Square
 from outflank.games.terms import COLORS, IllegalMoveError
 
-_BITS = tuple(1 << square for square in range(64))
+_BITS = tuple(1 << square for square in range(256))
 _FEWEST_WORTH_ARRAYS = 24
 _DISC_COLORS = {"X": "#000000", "O": "#ffffff"}
 _PIECES = tuple(Cell(letter, color, disc=True) for letter, color in _DISC_COLORS.items())
@@ -30,12 +30,13 @@ class ReversiState(CheckedState, Struct, gc=False):
     """The bitboard of the legal moves."""
     last: int | None = None
     flipped: int = 0
+    board: Board = USUAL
     is_over: bool = False
 
     @classmethod
     def of(cls, position: Position) -> Self:
-        state = cls(position.black, position.white, COLORS.index(position.to_move), 0)
-        state.legal = legal_moves(position.mine, position.theirs)
+        state = cls(position.black, position.white, COLORS.index(position.to_move), 0, board=position.board)
+        state.legal = position.board.legal_moves(position.mine, position.theirs)
         if not state.legal:
             state.pass_or_end()
         return state
@@ -43,7 +44,7 @@ class ReversiState(CheckedState, Struct, gc=False):
     def pass_or_end(self) -> None:
         """Completes a new state whose side to move has turned out to have no legal move."""
         waiting, blocked = (self.black, self.white) if self.player else (self.white, self.black)
-        self.legal = 0 if waiting | blocked == FULL else legal_moves(waiting, blocked)
+        self.legal = 0 if waiting | blocked == self.board.full else self.board.legal_moves(waiting, blocked)
         if self.legal:
             self.player = 1 - self.player
         else:
@@ -58,15 +59,19 @@ class ReversiState(CheckedState, Struct, gc=False):
 
     @property
     def position(self) -> Position:
-        return Position(self.black, self.white, COLORS[self.player])
+        return Position(self.black, self.white, COLORS[self.player], self.board)
 
     @property
     def legal_moves(self) -> list[Square]:
-        return squares_in(self.legal)
+        return self.board.squares_in(self.legal)
 
     @property
     def score(self) -> int:
-        return final_margin(self.black, self.white)
+        return self.board.final_margin(self.black, self.white)
+
+    @property
+    def estimate(self) -> int:
+        return self.board.estimate(self.black, self.white)
 
     def play(self, move: int) -> "ReversiState":
         after = _after(self, move)
@@ -75,16 +80,16 @@ class ReversiState(CheckedState, Struct, gc=False):
         return after
 
     def move_name(self, move: int) -> str:
-        return NAMES[move]
+        return self.board.names[move]
 
     @property
     def look(self) -> Look:
-        cells = [self._cell(square) for square in range(64)]
+        size, cells = self.board.size, [self._cell(square) for square in range(self.board.area)]
         return Look(
-            rows=[cells[first : first + 8] for first in range(0, 64, 8)],
+            rows=[cells[first : first + size] for first in range(0, len(cells), size)],
             background="#008700",
-            column_labels="abcdefgh",
-            row_labels="12345678",
+            column_labels=COLUMNS[:size],
+            row_labels="12345678"[:size] if size < 10 else [str(row + 1) for row in range(size)],
             pieces=_PIECES,
             counts=(self.black.bit_count(), self.white.bit_count()),
         )
@@ -115,7 +120,7 @@ def advance(plays: Sequence[tuple[ReversiState, int]]) -> list[ReversiState | No
     """The state after each move, or None if it is illegal."""
     if len(plays) == 1:  # a comprehension would cost a call of its own
         return [_after(*plays[0])]
-    if len(plays) >= _FEWEST_WORTH_ARRAYS:
+    if len(plays) >= _FEWEST_WORTH_ARRAYS and plays[0][0].board is USUAL:
         states, squares = zip(*plays)  # noqa: B905 - `strict` is slow
         if min(squares) >= 0 and max(squares) < 64:
             return _advance_as_arrays(states, squares)
@@ -123,16 +128,18 @@ def advance(plays: Sequence[tuple[ReversiState, int]]) -> list[ReversiState | No
 
 
 def _after(state: ReversiState, square: int) -> ReversiState | None:
-    if not (0 <= square < 64 and state.legal & _BITS[square]):
+    if not (0 <= square < 256 and state.legal & _BITS[square]):
         return None
+    board = state.board
+    flips, legal_moves = board.flips, board.legal_moves
     if state.player:
         flipped = flips(state.white, state.black, square)
         black, white = state.black ^ flipped, state.white | flipped | _BITS[square]
-        after = ReversiState(black, white, 0, legal_moves(black, white), square, flipped)
+        after = ReversiState(black, white, 0, legal_moves(black, white), square, flipped, board)
     else:
         flipped = flips(state.black, state.white, square)
         black, white = state.black | flipped | _BITS[square], state.white ^ flipped
-        after = ReversiState(black, white, 1, legal_moves(white, black), square, flipped)
+        after = ReversiState(black, white, 1, legal_moves(white, black), square, flipped, board)
     if not after.legal:
         after.pass_or_end()
     return after

@@ -1,28 +1,35 @@
 """The board's eight symmetries, for telling whether two games or positions are really the same."""
 
+from functools import cache, lru_cache
+
 from outflank.games.reversi.position import START, Position
-from outflank.games.reversi.square import Square, squares_in
+from outflank.games.reversi.square import Square
 
 
-def _image(square: int, symmetry: int) -> int:
-    row, column = divmod(square, 8)
+def _image(square: int, symmetry: int, size: int) -> int:
+    row, column = divmod(square, size)
     if symmetry & 1:
-        column = 7 - column
+        column = size - 1 - column
     if symmetry & 2:
-        row = 7 - row
-    return 8 * column + row if symmetry & 4 else 8 * row + column
+        row = size - 1 - row
+    return size * column + row if symmetry & 4 else size * row + column
 
 
-# Tables for `bytes.translate`.
-SYMMETRIES = [bytes(_image(square % 64, symmetry) for square in range(256)) for symmetry in range(8)]
+@cache
+def symmetries_of(size: int) -> list[bytes]:
+    """Tables for `bytes.translate`."""
+    return [bytes(_image(square % size**2, symmetry, size) for square in range(256)) for symmetry in range(8)]
+
+
+SYMMETRIES = symmetries_of(8)
 
 
 def transformed(position: Position, symmetry: bytes) -> Position:
     black, white = (
-        sum(1 << symmetry[square] for square in squares_in(discs))
+        sum(1 << symmetry[square] for square in position.board.squares_in(discs))
         for discs in (position.black, position.white)
     )
-    return Position(black, white, position.to_move)
+    return Position(black, white, position.to_move, position.board)
 
 
 _F5 = Square("f5")
@@ -41,7 +48,7 @@ def opening_with_f5(moves: bytes) -> bytes:
 
 def position_key(position: Position) -> tuple[int, int, str]:
     """Equal for positions that are rotations or reflections of each other."""
-    images = (transformed(position, table) for table in SYMMETRIES)
+    images = (transformed(position, table) for table in symmetries_of(position.size))
     return min((image.black, image.white, image.to_move) for image in images)
 
 
@@ -49,4 +56,9 @@ def game_key(start: Position, moves: bytes) -> bytes:
     """Equal for games that are rotations or reflections of each other."""
     if start == START:
         return opening_with_f5(moves)
-    return min(str(transformed(start, table)).encode() + moves.translate(table) for table in SYMMETRIES)
+    return min(image + moves.translate(table) for image, table in _images_of(start))
+
+
+@lru_cache(maxsize=16)
+def _images_of(start: Position) -> list[tuple[bytes, bytes]]:
+    return [(str(transformed(start, table)).encode(), table) for table in symmetries_of(start.size)]

@@ -12,10 +12,9 @@ from itertools import pairwise
 from random import Random
 from typing import Any
 
-from outflank.games.reversi import START, Position
+from outflank.games.reversi import Position
 from outflank.learning.findings import Chart, Column, Findings, Reporter, Table
 
-_MIDDLE = 0x00003C3C3C3C0000
 _CURVE_POINTS = 10
 
 
@@ -31,35 +30,23 @@ class Graph:
     """For the side to move, in the states that have no successor."""
 
 
-def _after_moves(position: Position) -> list[Position]:
-    return [position.play(move) for move in position.legal_moves if _MIDDLE >> move & 1]
-
-
-def _final_margin(position: Position) -> int:
-    """For the side to move. Empty squares go to the winner."""
-    own, other = position.count(position.to_move), position.count(position.to_move.opponent)
-    if own == other:
-        return 0
-    return 16 - 2 * other if own > other else 2 * own - 16
-
-
 @cache
 def graph() -> Graph:
     """Every position that can be reached, numbered from the start, with its successors."""
-    states, numbers = [START], {START: 0}
+    states = [Position.start(size=4)]
+    numbers = {states[0]: 0}
     successors, final_margins = [], {}
     for number, position in enumerate(states):
-        passed = Position(position.black, position.white, position.to_move.opponent)
-        children = _after_moves(position)
-        if not children and _after_moves(passed):
-            children = [passed]
+        children = [position.play(move) for move in position.legal_moves]
+        if not (children or position.is_over):
+            children = [position.pass_turn()]
         for child in children:
             if child not in numbers:
                 numbers[child] = len(states)
                 states.append(child)
         successors.append([numbers[child] for child in children])
         if not children:
-            final_margins[number] = _final_margin(position)
+            final_margins[number] = position.margin(position.to_move)
     return Graph(successors, final_margins)
 
 

@@ -2,9 +2,10 @@
 
 from numba import int64, uint64
 
-from outflank.agents.reversi.board import first, legal_moves, play, without_first
+from outflank.agents.reversi.board import first, play, without_first
 from outflank.agents.reversi.classic.evaluation import INFINITY, evaluate, final_value
 from outflank.agents.reversi.classic.search import SEARCH, Search, SearchAgent, note_best
+from outflank.agents.reversi.variants import discs_of, moves_in
 from outflank.games.reversi import Position
 from outflank.kernels.jit import kernel
 
@@ -14,11 +15,11 @@ def alphabeta(search: Search, mine: int, theirs: int, depth: int, alpha: int, be
     """The mover's value if it lies between alpha and beta, and otherwise a bound on it."""
     search.nodes += 1
     if depth == 0 or search.stopped:
-        return evaluate(mine, theirs)
-    moves = legal_moves(mine, theirs)
+        return evaluate(search.variant, mine, theirs)
+    moves = moves_in(search.variant, mine, theirs)
     if not moves:
-        if not legal_moves(theirs, mine):
-            return final_value(mine, theirs)
+        if not moves_in(search.variant, theirs, mine):
+            return final_value(search.variant, mine, theirs)
         return -alphabeta(search, theirs, mine, depth, -beta, -alpha)
 
     best = -INFINITY
@@ -38,4 +39,4 @@ class AlphaBeta(SearchAgent):
     default_depth = 6
 
     def value(self, search: Search, position: Position, depth: int) -> int:
-        return alphabeta(search, position.mine, position.theirs, depth, -INFINITY, INFINITY)
+        return alphabeta(search, *discs_of(position), depth, -INFINITY, INFINITY)

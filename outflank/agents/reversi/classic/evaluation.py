@@ -2,34 +2,27 @@
 
 import numpy as np
 
-from outflank.agents.reversi.board import count, final_margin, legal_moves
+from outflank.agents.reversi.board import count
+from outflank.agents.reversi.variants import BOARDS, margin_in, moves_in, widened
+from outflank.games.reversi.board import USUAL
 from outflank.kernels.jit import helper
 
-# The weighted piece counter (WPC) of the Othello learning literature, times 100.
-_UPPER_HALF = [
-    [100, -25, 10, 5, 5, 10, -25, 100],
-    [-25, -25, 1, 1, 1, 1, -25, -25],
-    [10, 1, 5, 2, 2, 5, 1, 10],
-    [5, 1, 2, 1, 1, 2, 1, 5],
-]
-SQUARE_WEIGHTS = [weight for row in _UPPER_HALF + _UPPER_HALF[::-1] for weight in row]
+SQUARE_WEIGHTS = USUAL.weights
 
-
-def _squares_of_weight(weight: int) -> int:
-    return sum(1 << square for square in range(64) if SQUARE_WEIGHTS[square] == weight)
-
-
-# Squares of equal weight are counted together, as one bitboard.
-_WEIGHTS = np.array(sorted(set(SQUARE_WEIGHTS)), np.int64)
-_SQUARES = np.array([_squares_of_weight(weight) for weight in _WEIGHTS], np.uint64)
+# Squares of equal weight are counted together, as one bitboard. A small board has fewer such groups.
+_GROUPS = len(USUAL.squares_by_weight)
+_WEIGHTS, _SQUARES = np.zeros((len(BOARDS), _GROUPS), np.int64), np.zeros((len(BOARDS), _GROUPS), np.uint64)
+for _variant, _board in enumerate(BOARDS):
+    for _group, (_weight, _squares) in enumerate(_board.squares_by_weight.items()):
+        _WEIGHTS[_variant, _group], _SQUARES[_variant, _group] = _weight, widened(_squares, _board)
 
 WIN = 10_000  # above every estimate
 INFINITY = 2 * WIN
 
 
 @helper
-def final_value(mine: int, theirs: int) -> int:
-    margin = final_margin(mine, theirs)
+def final_value(variant: int, mine: int, theirs: int) -> int:
+    margin = margin_in(variant, mine, theirs)
     if margin > 0:
         value = margin + WIN
     elif margin < 0:
@@ -40,10 +33,18 @@ def final_value(mine: int, theirs: int) -> int:
 
 
 @helper
-def evaluate(mine: int, theirs: int) -> int:
-    value = count(legal_moves(mine, theirs))
-    if value == 0 and not legal_moves(theirs, mine):
-        return final_value(mine, theirs)
-    for group in range(len(_WEIGHTS)):
-        value += _WEIGHTS[group] * (count(mine & _SQUARES[group]) - count(theirs & _SQUARES[group]))
+def _weighted(variant: int, mine: int, theirs: int) -> int:
+    value = 0
+    for group in range(_GROUPS):
+        squares = _SQUARES[variant, group]
+        value += _WEIGHTS[variant, group] * (count(mine & squares) - count(theirs & squares))
     return value
+
+
+@helper
+def evaluate(variant: int, mine: int, theirs: int) -> int:
+    moves = count(moves_in(variant, mine, theirs))
+    if moves == 0 and not moves_in(variant, theirs, mine):
+        return final_value(variant, mine, theirs)
+    # With a constant, the usual game's weights are compiled in.
+    return moves + (_weighted(variant, mine, theirs) if variant else _weighted(0, mine, theirs))

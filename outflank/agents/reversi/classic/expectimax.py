@@ -36,9 +36,9 @@ def expectimax(search: Search, mine: int, theirs: int, depth: int, is_agent: boo
     search.nodes += 1
     moves = legal_moves(mine, theirs)
     if not moves | legal_moves(theirs, mine):
-        return _DISC * final_margin(mine, theirs) + (1 - epsilon) * final_value(mine, theirs)
+        return _DISC * final_margin(mine, theirs) + (1 - epsilon) * final_value(search.variant, mine, theirs)
     if depth == 0 or search.stopped:
-        return evaluate(mine, theirs) + epsilon * _prospects(mine, theirs)
+        return evaluate(search.variant, mine, theirs) + epsilon * _prospects(mine, theirs)
     if not moves:
         return -expectimax(search, theirs, mine, depth, not is_agent, epsilon)
 

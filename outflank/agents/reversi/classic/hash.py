@@ -2,7 +2,7 @@
 
 from numba import int64, uint64
 
-from outflank.agents.reversi.board import bit, first, legal_moves, play
+from outflank.agents.reversi.board import bit, first, play
 from outflank.agents.reversi.classic.evaluation import INFINITY, evaluate, final_value
 from outflank.agents.reversi.classic.search import (
     NO_MOVE,
@@ -22,6 +22,7 @@ from outflank.agents.reversi.classic.table import (
     new_table,
     remember,
 )
+from outflank.agents.reversi.variants import discs_of, moves_in
 from outflank.games.reversi import Position
 from outflank.kernels.jit import kernel
 
@@ -41,11 +42,11 @@ def hashed(
     """As `alphabeta`. `key` is the position's Zobrist key, and `color` the mover's number."""
     search.nodes += 1
     if depth == 0 or search.stopped:
-        return evaluate(mine, theirs)
-    moves = legal_moves(mine, theirs)
+        return evaluate(search.variant, mine, theirs)
+    moves = moves_in(search.variant, mine, theirs)
     if not moves:
-        if not legal_moves(theirs, mine):
-            return final_value(mine, theirs)
+        if not moves_in(search.variant, theirs, mine):
+            return final_value(search.variant, mine, theirs)
         return -hashed(search, table, theirs, mine, 1 - color, key ^ TURN_KEY, depth, -beta, -alpha)
     answered, value, hint = look_up(search, table, key, depth, alpha, beta)
     if answered:
@@ -78,5 +79,5 @@ class Hash(SearchAgent):
         self.table = new_table()
 
     def value(self, search: Search, position: Position, depth: int) -> int:
-        mine, theirs, color = position.mine, position.theirs, color_number(position)
+        (mine, theirs), color = discs_of(position), color_number(position)
         return hashed(search, self.table, mine, theirs, color, key_of(position), depth, -INFINITY, INFINITY)

@@ -3,7 +3,7 @@
 from numba import int64, uint64
 
 from outflank.agents.interface import Choice
-from outflank.agents.reversi.board import bit, count, legal_moves, play
+from outflank.agents.reversi.board import bit, count, play
 from outflank.agents.reversi.classic.evaluation import INFINITY, evaluate, final_value
 from outflank.agents.reversi.classic.move_lists import MOVE_LISTS, Squares, new_move_lists, reward
 from outflank.agents.reversi.classic.search import (
@@ -24,6 +24,7 @@ from outflank.agents.reversi.classic.table import (
     new_table,
     remember,
 )
+from outflank.agents.reversi.variants import discs_of, moves_in
 from outflank.games.reversi import Position
 from outflank.kernels.jit import kernel
 
@@ -45,11 +46,11 @@ def hash_history(
 ) -> int:
     search.nodes += 1
     if depth == 0 or search.stopped:
-        return evaluate(mine, theirs)
-    moves = legal_moves(mine, theirs)
+        return evaluate(search.variant, mine, theirs)
+    moves = moves_in(search.variant, mine, theirs)
     if not moves:
-        if not legal_moves(theirs, mine):
-            return final_value(mine, theirs)
+        if not moves_in(search.variant, theirs, mine):
+            return final_value(search.variant, mine, theirs)
         return -hash_history(
             search, table, lists, theirs, mine, 1 - color, key ^ TURN_KEY, depth, -beta, -alpha
         )
@@ -107,7 +108,7 @@ class HashHistory(SearchAgent):
         return self.search_once(search, position, depth)
 
     def value(self, search: Search, position: Position, depth: int) -> int:
-        mine, theirs, color, key = position.mine, position.theirs, color_number(position), key_of(position)
+        (mine, theirs), color, key = discs_of(position), color_number(position), key_of(position)
         return hash_history(
             search, self.table, self.lists, mine, theirs, color, key, depth, -INFINITY, INFINITY
         )

@@ -2,10 +2,11 @@
 
 from numba import int64, uint64
 
-from outflank.agents.reversi.board import bit, count, legal_moves, play
+from outflank.agents.reversi.board import bit, count, play
 from outflank.agents.reversi.classic.evaluation import INFINITY, evaluate, final_value
 from outflank.agents.reversi.classic.move_lists import MOVE_LISTS, Squares, new_move_lists, reward
 from outflank.agents.reversi.classic.search import SEARCH, Search, SearchAgent, color_number, note_best
+from outflank.agents.reversi.variants import discs_of, moves_in
 from outflank.games.reversi import Position
 from outflank.kernels.jit import kernel
 
@@ -17,11 +18,11 @@ def history(
     """As `alphabeta`. `color` is the mover's number, which picks its lists."""
     search.nodes += 1
     if depth == 0 or search.stopped:
-        return evaluate(mine, theirs)
-    moves = legal_moves(mine, theirs)
+        return evaluate(search.variant, mine, theirs)
+    moves = moves_in(search.variant, mine, theirs)
     if not moves:
-        if not legal_moves(theirs, mine):
-            return final_value(mine, theirs)
+        if not moves_in(search.variant, theirs, mine):
+            return final_value(search.variant, mine, theirs)
         return -history(search, lists, theirs, mine, 1 - color, depth, -beta, -alpha)
 
     squares = lists[color, count(mine | theirs)]
@@ -54,5 +55,5 @@ class History(SearchAgent):
         self.lists = new_move_lists()
 
     def value(self, search: Search, position: Position, depth: int) -> int:
-        mine, theirs, color = position.mine, position.theirs, color_number(position)
+        (mine, theirs), color = discs_of(position), color_number(position)
         return history(search, self.lists, mine, theirs, color, depth, -INFINITY, INFINITY)

@@ -2,9 +2,10 @@
 
 from numba import boolean, int64, uint64
 
-from outflank.agents.reversi.board import first, legal_moves, play, without_first
+from outflank.agents.reversi.board import first, play, without_first
 from outflank.agents.reversi.classic.evaluation import INFINITY, evaluate, final_value
 from outflank.agents.reversi.classic.search import SEARCH, Search, SearchAgent, note_best
+from outflank.agents.reversi.variants import discs_of, moves_in
 from outflank.games.reversi import Position
 from outflank.kernels.jit import kernel
 
@@ -16,11 +17,11 @@ def minmax(search: Search, mine: int, theirs: int, depth: int, max_to_move: bool
     search.nodes += 1
     sign = 1 if max_to_move else -1
     if depth == 0 or search.stopped:
-        return sign * evaluate(mine, theirs)
-    moves = legal_moves(mine, theirs)
+        return sign * evaluate(search.variant, mine, theirs)
+    moves = moves_in(search.variant, mine, theirs)
     if not moves:
-        if not legal_moves(theirs, mine):
-            return sign * final_value(mine, theirs)
+        if not moves_in(search.variant, theirs, mine):
+            return sign * final_value(search.variant, mine, theirs)
         return minmax(search, theirs, mine, depth, not max_to_move)
 
     best = -INFINITY if max_to_move else INFINITY
@@ -42,4 +43,4 @@ class MinMax(SearchAgent):
     default_depth = 4
 
     def value(self, search: Search, position: Position, depth: int) -> int:
-        return minmax(search, position.mine, position.theirs, depth, True)
+        return minmax(search, *discs_of(position), depth, True)

@@ -2,9 +2,10 @@
 
 from numba import int64, uint64
 
-from outflank.agents.reversi.board import first, legal_moves, play, without_first
+from outflank.agents.reversi.board import first, play, without_first
 from outflank.agents.reversi.classic.evaluation import INFINITY, evaluate, final_value
 from outflank.agents.reversi.classic.search import SEARCH, Search, SearchAgent, note_best
+from outflank.agents.reversi.variants import discs_of, moves_in
 from outflank.games.reversi import Position
 from outflank.kernels.jit import kernel
 
@@ -14,12 +15,12 @@ def negamax(search: Search, mine: int, theirs: int, depth: int) -> int:
     """The value for the side to move."""
     search.nodes += 1
     if depth == 0 or search.stopped:
-        return evaluate(mine, theirs)
-    moves = legal_moves(mine, theirs)
+        return evaluate(search.variant, mine, theirs)
+    moves = moves_in(search.variant, mine, theirs)
     if not moves:
-        if legal_moves(theirs, mine):
+        if moves_in(search.variant, theirs, mine):
             return -negamax(search, theirs, mine, depth)
-        return final_value(mine, theirs)
+        return final_value(search.variant, mine, theirs)
 
     best = -INFINITY
     while moves:
@@ -38,4 +39,4 @@ class NegaMax(SearchAgent):
     default_depth = 4
 
     def value(self, search: Search, position: Position, depth: int) -> int:
-        return negamax(search, position.mine, position.theirs, depth)
+        return negamax(search, *discs_of(position), depth)

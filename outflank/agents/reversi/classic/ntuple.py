@@ -83,7 +83,7 @@ def tuple_search(
     moves = legal_moves(mine, theirs)
     if not moves:
         if not legal_moves(theirs, mine):
-            return outcome(mine, theirs)
+            return outcome(search.variant, mine, theirs)
         return -tuple_search(search, tables, theirs, mine, depth, -beta, -alpha)
     if depth == 0 or search.stopped:
         return tuple_value(tables, mine, theirs)

@@ -8,15 +8,15 @@ import numba
 import numpy as np
 
 from outflank.agents.interface import Agent, Choice, Turn
-from outflank.agents.reversi.board import final_margin
+from outflank.agents.reversi.variants import BOARDS, margin_in, square_of
 from outflank.agents.timing import checked_time, fair_share, hard_limit
-from outflank.games.reversi import SQUARES, Position
+from outflank.games.reversi import Position
 from outflank.games.terms import Color
 from outflank.kernels.jit import helper
 from outflank.support.options import in_range
 
 # Kernels get this record by reference. Compiled code has no clock, so a timer thread sets `stopped`.
-_FIELDS = ("root_depth", "best_move", "stopped", "nodes", "exact_hits", "partial_hits")
+_FIELDS = ("variant", "root_depth", "best_move", "stopped", "nodes", "exact_hits", "partial_hits")
 _SEARCH = np.dtype([(name, np.int64) for name in _FIELDS])
 _RECORD = np.dtype((np.record, _SEARCH))
 SEARCH = numba.from_dtype(_SEARCH)
@@ -43,9 +43,9 @@ def note_best(search: Search, depth: int, square: int) -> None:
 
 
 @helper
-def outcome(mine: int, theirs: int) -> float:
+def outcome(variant: int, mine: int, theirs: int) -> float:
     """A finished game for the learned agents, whose estimates lie between -1 and 1. A win outranks them all."""
-    margin = final_margin(mine, theirs)
+    margin = margin_in(variant, mine, theirs)
     return float(np.sign(margin) + margin / 64)
 
 
@@ -75,9 +75,9 @@ class SearchAgent(Agent):
         return self.search_once(search, position, depth)
 
     def search_once(self, search: Search, position: Position, depth: int) -> Choice:
-        search.root_depth = depth
+        search.variant, search.root_depth = BOARDS.index(position.board), depth
         score = self.value(search, position, depth)
-        return Choice(SQUARES[search.best_move], score, depth, int(search.nodes))
+        return Choice(square_of(search.best_move, position.board), score, depth, int(search.nodes))
 
     def _seconds_for(self, turn: Turn) -> float | None:
         if self.depth is None and self.time is None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from outflank.agents.reversi.board import first, without_first
 from outflank.agents.reversi.classic.search import NO_MOVE, Search
+from outflank.agents.reversi.variants import widened
 from outflank.games.reversi import Position
 from outflank.games.reversi.square import squares_in
 from outflank.games.terms import Color
@@ -37,7 +38,7 @@ def new_table() -> Table:
 def key_of(position: Position) -> int:
     key = int(TURN_KEY) if position.to_move is Color.WHITE else 0
     for color, discs in enumerate((position.black, position.white)):
-        for square in squares_in(discs):
+        for square in squares_in(widened(discs, position.board)):
             key ^= int(_DISC_KEYS[color, square])
     return key
 

@@ -11,7 +11,7 @@ import numpy as np
 from numba import boolean, float32, float64, int64, uint64
 from numpy.typing import NDArray
 
-from outflank.agents.reversi.board import bit, first, legal_moves, play, without_first
+from outflank.agents.reversi.board import bit, first, play, without_first
 from outflank.agents.reversi.classic.search import (
     BEYOND_OUTCOMES,
     SEARCH,
@@ -20,10 +20,15 @@ from outflank.agents.reversi.classic.search import (
     note_best,
     outcome,
 )
+from outflank.agents.reversi.variants import discs_of, moves_in
 from outflank.agents.weights import load_weights, misshapen, once_per_file
 from outflank.games.reversi import Position
+from outflank.games.reversi.rules import rules_on
+from outflank.games.reversi.state import ReversiState
+from outflank.games.spec import DEFAULT_RULES
 from outflank.games.terms import Color
 from outflank.kernels.jit import float_helper, helper, kernel
+from outflank.support.errors import OutflankError
 from outflank.support.files import DATA
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -91,10 +96,10 @@ def network_search(
 ) -> float:
     """Estimates are 2P - 1, so that they negate."""
     search.nodes += 1
-    moves = legal_moves(mine, theirs)
+    moves = moves_in(search.variant, mine, theirs)
     if not moves:
-        if not legal_moves(theirs, mine):
-            return outcome(mine, theirs)
+        if not moves_in(search.variant, theirs, mine):
+            return outcome(search.variant, mine, theirs)
         return -network_search(search, hidden, output, scratch, theirs, mine, not black, depth, -beta, -alpha)
     if depth == 0 or search.stopped:
         return 2 * win_chance(hidden, output, scratch, mine, theirs, black) - 1
@@ -122,13 +127,15 @@ def network_search(
 
 
 @once_per_file
-def load_network(path: Path) -> tuple[Floats, Floats]:
-    arrays = load_weights(path, kind="td").arrays
+def load_network(path: Path) -> tuple[Floats, Floats, str]:
+    """The two layers, and the rules that they were trained on."""
+    weights = load_weights(path, kind="td")
+    arrays, rules = weights.arrays, str(weights.recipe.get("rules") or DEFAULT_RULES)
     hidden, output = arrays.get("hidden"), arrays.get("output")
     # Kernels check no index, so the shapes must be right before they run.
     if hidden is None or output is None or output.ndim != 1 or hidden.shape != (INPUTS + 1, len(output) - 1):
         raise misshapen(path, "a TD network")
-    return np.ascontiguousarray(hidden, np.float32), np.ascontiguousarray(output, np.float32)
+    return np.ascontiguousarray(hidden, np.float32), np.ascontiguousarray(output, np.float32), rules
 
 
 class TD(SearchAgent):
@@ -143,11 +150,21 @@ class TD(SearchAgent):
         weights: Path | tuple[Floats, Floats] = SHIPPED_WEIGHTS,
     ) -> None:
         super().__init__(depth, time)
-        self.hidden, self.output = load_network(weights) if isinstance(weights, Path) else weights
+        self.hidden, self.output, self._rules = (
+            load_network(weights) if isinstance(weights, Path) else (*weights, "")
+        )
         self.scratch = np.zeros(len(self.output) - 1, np.float32)
 
+    def check_start(self, start: ReversiState) -> None:
+        if self._rules != (rules := rules_on(start.board).spec.title):
+            learned = "the usual game on 8x8" if self._rules == DEFAULT_RULES else self._rules
+            raise OutflankError(
+                f"its weights are for {learned}. For {rules}, run `outflank train td --rules {rules}`, "
+                "and give td:weights=td.npz"
+            )
+
     def value(self, search: Search, position: Position, depth: int) -> float:
-        mine, theirs, black = position.mine, position.theirs, position.to_move is Color.BLACK
+        (mine, theirs), black = discs_of(position), position.to_move is Color.BLACK
         return network_search(
             search,
             self.hidden,

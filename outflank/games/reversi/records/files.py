@@ -15,6 +15,7 @@ from outflank.games.records.reading import OnBad, Parser, UnknownFormatError, er
 from outflank.games.records.record import BadGameError, Notes, Record
 from outflank.games.records.splitting import SGF_START, lines_of, without_fences
 from outflank.games.registry import default_rules
+from outflank.games.reversi.board import USUAL, Board
 from outflank.games.reversi.records import ggf, jsonl, obf, pgn, sgf, spreadsheet, transcripts, wthor
 from outflank.games.reversi.records.notation import is_move, is_transcript, read_line
 from outflank.games.reversi.records.record import GameRecord
@@ -23,8 +24,12 @@ from outflank.support.errors import OutflankError
 _split_json = partial(json_documents.split, is_move=is_move)
 
 
-def _parse_json(value: Any, notes: Notes) -> Record:
-    return any_game.parse(value, notes) if any_game.names_another_game(value) else jsonl.parse(value, notes)
+def _parse_json(value: Any, notes: Notes, given: Board = USUAL) -> Record:
+    return (
+        any_game.parse(value, notes)
+        if any_game.names_another_game(value)
+        else jsonl.parse(value, notes, given)
+    )
 
 
 # Each format is a function that cuts a text into games, or errors in their places, and one that reads a game.
@@ -115,6 +120,31 @@ class ReversiFiles(GameFiles):
             raise OutflankError(f"{source} holds no games")
 
 
+class OtherBoardFiles(GameFiles):
+    """Those of Reversi's formats that can hold another board than the usual one."""
+
+    record_type = GameRecord
+    writers: ClassVar = {
+        suffix: ReversiFiles.writers[suffix] for suffix in (".jsonl", ".sgf", ".ggf", ".txt")
+    }
+
+    def in_text(self, text: str, source: str, reading: Reading) -> Numbered:
+        text, board = without_fences(text), reading.rules.position_of(reading.rules.start).board
+        head = text[:_HEAD_LENGTH].lstrip("\ufeff")
+        parsers: dict[str, Callable[..., Record]] = {
+            ".json": _parse_json,
+            ".ggf": ggf.parse,
+            ".sgf": sgf.parse,
+        }
+        parse: Parser
+        if suffix := next((s for s in parsers if re.match(_SIGNATURES[s], head, re.IGNORECASE)), None):
+            pieces, parse = _TEXT_FORMATS[suffix][0](text), partial(parsers[suffix], given=board)
+        else:
+            pieces, parse = transcripts.split_lines(text), partial(transcripts.parse_on, board)
+        if not (yield from parsed(pieces, parse, source, reading.notes, reading.on_bad)):
+            raise OutflankError(f"{source} holds no games")
+
+
 EXTENSIONS = tuple(suffix for suffix in ReversiFiles.writers if suffix != ".npz")
 """Of the formats that are both written and read."""
 
@@ -128,8 +158,9 @@ def read_games(
 
 
 def as_reversi(record: Record, place: str, also: str = "") -> GameRecord:
-    if not isinstance(record, GameRecord):
+    if not isinstance(record, GameRecord) or record.start.board is not USUAL:
+        usual = "the usual game of Reversi, on 8x8" if isinstance(record, GameRecord) else "Reversi"
         raise OutflankError(
-            f"{place} is a game of {record.rules.spec.name}, and this command works only for Reversi {also}".strip()
+            f"{place} is a game of {record.rules.spec.title}, and this command works only for {usual} {also}".strip()
         )
     return record

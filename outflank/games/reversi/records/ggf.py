@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import BinaryIO
 
 from outflank.games.records import properties
 from outflank.games.records.record import THINKING, BadGameError, MoveDetails, Notes
 from outflank.games.records.splitting import trees
-from outflank.games.reversi import START, Position
+from outflank.games.reversi import Position
+from outflank.games.reversi.board import USUAL, Board, board_of
 from outflank.games.reversi.records.record import (
-    PASS,
     GameRecord,
     apply_result,
+    first_position,
     read_move,
     replay,
     with_passes,
 )
-from outflank.games.reversi.square import NAMES
+from outflank.games.reversi.square import SIZES
 from outflank.games.terms import Color, Termination
 from outflank.support.text import shorten
 
@@ -33,7 +35,7 @@ _TAGS = {
     "time_control": ("TI", _CLOCK),
     "black_clock": ("TB", _CLOCK),
     "white_clock": ("TW", _CLOCK),
-    "ggs_type": ("TY", re.compile(r"s?8(b|w|r\d+)*")),
+    "ggs_type": ("TY", re.compile(r"s?\d\d?(a|b|w|r\d+)*")),
 }
 # Every other detail goes in a comment of its own, as in CO[event: Spring]. So does komi, on which NBoard fails.
 _IN_A_COMMENT = re.compile(r"([a-z][a-z\d_]{0,39}): (.*)", re.DOTALL)
@@ -41,7 +43,6 @@ _ONLY_READ = {"EV": "event", "ID": "id", "KM": "komi", "KB": "black_bid", "KW": 
 _DETAILS = {name: detail for detail, (name, _) in _TAGS.items()} | _ONLY_READ | properties.OLD_NAMES
 _LONGEST_VALUE_BYTES = 255  # Edax's limit
 _COLORS = {"B": Color.BLACK, "W": Color.WHITE}
-_MOVES = {color: [f"{letter}[{name.upper()}" for name in (*NAMES, "pa")] for letter, color in _COLORS.items()}
 _UNDERSTOOD = {*_DETAILS, "RE", "GM", "BO", "CO"}
 _CAUSES = {"r": Termination.RESIGN, "t": Termination.TIME, "l": Termination.CRASH}
 _PROPERTY = re.compile(r"([A-Za-z]++)\s*+\[([^\]]*+)\]")
@@ -53,21 +54,21 @@ def split(text: str) -> Iterator[str]:
     return trees(text, is_sgf=False)
 
 
-def parse(text: str, notes: Notes) -> GameRecord:
+def parse(text: str, notes: Notes, given: Board = USUAL) -> GameRecord:
     if not _GAME.fullmatch(text):
         raise BadGameError("it is not valid GGF: a game is (; then NAME[value] pairs, then ;)")
     pairs = _pairs_in(text)
     values = {name: value for name, value in pairs if name not in _COLORS}
     played = _moves_among(pairs)
-    _check_kind(values)
-    if values.get("TY") == "8":
+    board = _board_of(values, given)
+    if values.get("TY") == _type_of(board):
         del values["TY"]
     if unread := sorted(set(values) - _UNDERSTOOD):
         notes.add(f"these GGF tags were not read: {shorten(', '.join(unread), 80)}")
     if any(value.partition("/")[2].strip("/") for _, value in played):
         notes.add("the evaluations and times of single moves were not read")
-    moves = [read_move(value.partition("/")[0], number) for number, (_, value) in enumerate(played, 1)]
-    record = replay(moves, _board(values.get("BO")), [color for color, _ in played])
+    moves = [read_move(value.partition("/")[0], number, board) for number, (_, value) in enumerate(played, 1)]
+    record = replay(moves, _start(values.get("BO"), board), [color for color, _ in played])
     details = {detail: values[name] for name, detail in _DETAILS.items() if name in values}
     for comment in (value for name, value in pairs if name == "CO"):
         if named := _IN_A_COMMENT.fullmatch(comment):
@@ -95,24 +96,37 @@ def _moves_among(pairs: list[tuple[str, str]]) -> list[tuple[Color, str]]:
     return [(_COLORS[name], value) for name, value in pairs if name in _COLORS]
 
 
-def _check_kind(values: dict[str, str]) -> None:
+def _type_of(board: Board) -> str:
+    return f"{board.size}{'a' if board.is_reversed else ''}"
+
+
+def _board_of(values: dict[str, str], given: Board) -> Board:
+    """`given` stands in for what the game does not say."""
     game = values.get("GM", "othello").strip()
     if game.lower() not in ("othello", "reversi"):
         raise BadGameError(f"it is a game of {shorten(game, 30)}, not of Othello")
     kind = values.get("TY", "").lower()
-    for stated in (values.get("BO", ""), kind):
-        if (size := re.match(r"\s*[a-z]*(\d{1,4})", stated)) and size[1] != "8":
-            board = "the octagonal Octo board" if size[1] == "88" else f"{size[1]}x{size[1]}"
-            raise BadGameError(f"its board is {board}; only 8x8 boards are supported")
-    if "a" in kind:
-        raise BadGameError("it is anti-Othello, where the fewest discs win; that variant is not supported")
+    stated = (re.match(r"\s*[a-z]*(\d{1,4})", text) for text in (values.get("BO", ""), kind))
+    sizes = [int(found[1]) for found in stated if found] or [given.size]
+    for size in sizes:
+        if size not in SIZES:
+            board = "the octagonal Octo board" if size == 88 else f"{size}x{size}"
+            raise BadGameError(f"its board is {board}; only even sizes from 4x4 to 16x16 are supported")
+    if len(set(sizes)) > 1:
+        raise BadGameError(f"its BO has the size {sizes[0]}, and its TY the size {sizes[1]}")
+    return board_of(sizes[0], "a" in kind if kind else given.is_reversed)
 
 
-def _board(text: str | None) -> Position:
+def _start(text: str | None, board: Board) -> Position:
+    if text is None:
+        return first_position(board)
     try:
-        return START if text is None else Position.parse(text.strip().removeprefix("8").replace("*", "X"))
+        squares = text.strip().removeprefix(str(board.size)).replace("*", "X")
+        return Position.parse(squares, board.is_reversed, size=board.size)
     except ValueError:
-        raise BadGameError("its BO is not 8, then 64 squares of *, O or -, then the side to move") from None
+        raise BadGameError(
+            f"its BO is not {board.size}, then {board.area} squares of *, O or -, then the side to move"
+        ) from None
 
 
 def _result(record: GameRecord) -> str:
@@ -121,7 +135,7 @@ def _result(record: GameRecord) -> str:
     if record.margin is None:
         # NBoard reads `l`, for a player who left, as an adjourned game without a winner.
         cause = "t" if record.termination is Termination.TIME else "r"
-        return f"{'+' if record.winner is Color.BLACK else '-'}64.000:{cause}"
+        return f"{'+' if record.winner is Color.BLACK else '-'}{record.start.board.area}.000:{cause}"
     komi = _RESULT.fullmatch(record.tags.get("komi", ""))
     return f"{record.margin - (float(komi[1]) if komi else 0):+.3f}"
 
@@ -144,8 +158,8 @@ def _header(record: GameRecord, notes: Notes) -> str:
     if any(len(value.encode()) > _LONGEST_VALUE_BYTES for _, value in pairs):
         notes.add(f"GGF values were cut to the {_LONGEST_VALUE_BYTES} bytes that Edax takes")
     if "TY" not in dict(pairs):
-        pairs.append(("TY", "8"))
-    pairs += [("RE", _result(record)), ("BO", f"8 {str(record.start).replace('X', '*')}")]
+        pairs.append(("TY", _type_of(record.start.board)))
+    pairs += [("RE", _result(record)), ("BO", f"{record.start.size} {str(record.start).replace('X', '*')}")]
     return "(;" + "".join(f"{name}[{_fitted(value, notes)}]" for name, value in pairs)
 
 
@@ -158,21 +172,34 @@ def turns_of(record: GameRecord, to_move: Color | None = None) -> list[tuple[Col
     """With `to_move`, they end with a pass if that side is to move because of one."""
     turns = with_passes(record)
     following = turns[-1][0].opponent if turns else record.start.to_move
-    return [*turns, (following, PASS)] if to_move is following.opponent else turns
+    return [*turns, (following, record.start.board.area)] if to_move is following.opponent else turns
+
+
+@cache
+def _move_names(board: Board) -> dict[Color, list[str]]:
+    return {
+        color: [f"{letter}[{name.upper()}" for name in (*board.names, "pa")]
+        for letter, color in _COLORS.items()
+    }
 
 
 def as_text(
     record: GameRecord, notes: Notes, turns: Sequence[tuple[Color, int]], remarks: Mapping[int, str]
 ) -> str:
     """`remarks` has the `/evaluation/time` of some of the turns, by their index."""
-    moves = [f"{_MOVES[color][move]}{remarks.get(at, '')}]" for at, (color, move) in enumerate(turns)]
+    names = _move_names(record.start.board)
+    moves = [f"{names[color][move]}{remarks.get(at, '')}]" for at, (color, move) in enumerate(turns)]
     return f"{_header(record, notes)}{''.join(moves)};)"
 
 
 def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None:
     for record in records:
         turns = turns_of(record)
-        places = [at for at, (_, move) in enumerate(turns) if move != PASS] if record.thinking else []
+        places = (
+            [at for at, (_, move) in enumerate(turns) if move != record.start.board.area]
+            if record.thinking
+            else []
+        )
         remarks = {places[ply]: _remark(details) for ply, details in record.thinking.items()}
         if any(details.depth or details.nodes or details.line for details in record.thinking.values()):
             notes.add("GGF holds the score and time of a move, but not its depth, nodes or line")

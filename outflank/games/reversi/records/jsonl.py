@@ -7,12 +7,15 @@ import msgspec
 
 from outflank.games.records.jsonl import tags_among, take_thinking, with_plain_words
 from outflank.games.records.record import BadGameError, Notes
-from outflank.games.reversi import START, Position
+from outflank.games.registry import rules_for
+from outflank.games.reversi import Position
+from outflank.games.reversi.board import USUAL, Board
 from outflank.games.reversi.records import egaroucid, notation, quest
-from outflank.games.reversi.records.notation import Written, read_line
-from outflank.games.reversi.records.record import GameRecord, apply_result, read_move
-from outflank.games.reversi.square import NAMES
+from outflank.games.reversi.records.notation import Written, moves_on, read_line
+from outflank.games.reversi.records.record import GameRecord, apply_result, first_position, read_move, replay
+from outflank.games.spec import DEFAULT_RULES, parse_rules
 from outflank.games.terms import Color, Termination
+from outflank.support.errors import OutflankError
 from outflank.support.text import shorten
 
 _EXPECTED = (
@@ -33,8 +36,8 @@ class _Line(msgspec.Struct):
     tags: dict[str, str] = {}
 
 
-def parse(value: Any, notes: Notes) -> GameRecord:
-    """From a decoded value."""
+def parse(value: Any, notes: Notes, given: Board = USUAL) -> GameRecord:
+    """From a decoded value. `given` is the board of a game that names no `rules`."""
     if isinstance(value, str | list):
         if not value:
             raise BadGameError("it has no moves")
@@ -48,11 +51,11 @@ def parse(value: Any, notes: Notes) -> GameRecord:
         if isinstance(value.get("moves", ""), dict):
             raise _unexpected(value["moves"])
         if "moves" in value:
-            return _record(value, notes)
+            return _record(dict(value), notes, given)
         if "transcript" in value:
             fields = dict(value)
             fields["moves"] = fields.pop("transcript")
-            return _record(fields, notes)
+            return _record(fields, notes, given)
         if quest.is_game(value):
             return quest.parse(value, notes)
         if egaroucid.is_game(value):
@@ -77,27 +80,55 @@ def _written(moves: str | list[Any]) -> Written:
     return _written(" ".join(map(_as_text, moves)))
 
 
-def _as_text(move: Any) -> str:
+def _as_text(move: Any, board: Board = USUAL) -> str:
     if isinstance(move, dict) and "move" in move:
         move = move["move"]
-    if type(move) is int and 0 <= move < len(NAMES):
-        return NAMES[move]
+    if type(move) is int and 0 <= move < board.area:
+        return board.names[move]
     if not isinstance(move, str):
         raise BadGameError(
-            f'{shorten(json.dumps(move), 30)} is not a move: write "f5", or 0 for a1 to 63 for h8'
+            f"{shorten(json.dumps(move), 30)} is not a move: "
+            f'write "f5", or 0 for a1 to {board.area - 1} for {board.names[-1]}'
         )
     if move.strip().isdecimal():
         raise BadGameError(f"{shorten(move, 30)!r} is not a square")
     return move
 
 
-def _record(fields: dict[str, Any], notes: Notes) -> GameRecord:
+def _board_among(fields: dict[str, Any], given: Board) -> Board:
+    """Takes out `rules` if it has Reversi's options. Any other value is an ordinary tag."""
+    if not str(fields.get("rules")).startswith(f"{DEFAULT_RULES}:"):
+        return given
+    try:
+        rules = rules_for(parse_rules(fields.pop("rules")))
+    except OutflankError as error:
+        raise BadGameError(str(error)) from None
+    board: Board = rules.position_of(rules.start).board
+    return board
+
+
+def _record(fields: dict[str, Any], notes: Notes, given: Board) -> GameRecord:
+    board = _board_among(fields, given)
     fields = with_plain_words(fields)
     line = msgspec.convert(fields, _Line)
-    record = _written(line.moves).replayed(Position.parse(line.start) if line.start else START)
+    start = (
+        Position.parse(line.start, board.is_reversed, size=board.size)
+        if line.start
+        else first_position(board)
+    )
+    if board.size == 8:
+        record = _written(line.moves).replayed(start)
+    else:
+        text = (
+            line.moves
+            if isinstance(line.moves, str)
+            else " ".join(_as_text(move, board) for move in line.moves)
+        )
+        record = replay(moves_on(board, text), start)
     take_thinking(record, fields)
     tags = tags_among(fields, _Line.__struct_fields__)
-    notation.check_tags(record, tags)
+    if board.size == 8:
+        notation.check_tags(record, tags)
     record.id = "" if line.id is None else str(line.id)
     record.black, record.white, record.tags = line.black or "", line.white or "", tags | line.tags
     if line.termination is Termination.NORMAL and record.termination is not Termination.NORMAL:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from outflank.games.records.record import BadGameError
 from outflank.games.reversi import START, Position
+from outflank.games.reversi.board import Board
 from outflank.games.reversi.game import squares_of
 from outflank.games.reversi.records.record import PASS, GameRecord, is_legal, read_move, replay
 from outflank.games.terms import Color, Termination
@@ -71,6 +72,12 @@ def _moves(plain: str) -> bytes:
         if word := token["move"] or token["other"]:
             moves.append(read_move(word, len(moves) + 1))
     return bytes(moves)
+
+
+def moves_on(board: Board, text: str) -> list[int]:
+    """As `moves_in`, for any board. A row may have two digits, so a move's number needs a space before it."""
+    words = re.findall(r"[a-z]\d+|pass|--|[^\W\d]+", text.translate(_AS_PLAIN_ASCII))
+    return [read_move(word, number, board) for number, word in enumerate(words, 1)]
 
 
 def is_transcript(text: str) -> bool:

@@ -20,7 +20,7 @@ def begins_with_a_position(line: str) -> bool:
 
 def read_position(text: str) -> Position:
     try:
-        return Position.parse(text.replace("*", "X").replace(".", "-"))
+        return Position.parse(text.replace("*", "X").replace(".", "-"), size=8)
     except ValueError as error:
         squares = len("".join(text.split())) - 1
         size = f"its board has {squares} squares; " if squares in (16, 36, 100) else ""

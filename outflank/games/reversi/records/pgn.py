@@ -125,7 +125,7 @@ def _from_fen(fen: str) -> Position:
     rows = re.sub(r"[1-8]", lambda run: "-" * int(run[0]), board).split("/")
     marks = "".join(reversed(rows)).translate(str.maketrans("pP", "XO"))
     try:
-        return Position.parse(marks + {"b": "X", "w": "O"}.get(side.lower(), "?"))
+        return Position.parse(marks + {"b": "X", "w": "O"}.get(side.lower(), "?"), size=8)
     except ValueError:
         raise BadGameError(f"its FEN {shorten(fen, 90)!r} is not an 8x8 Othello position") from None
 

@@ -4,18 +4,21 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cache
 from itertools import cycle
 
 from outflank.games.records.record import BadGameError, Notes, Record
 from outflank.games.registry import default_rules
-from outflank.games.reversi import START, Position, transcript
-from outflank.games.reversi.bitboard import final_margin, flips, legal_moves
-from outflank.games.reversi.square import NAMES, NUMBERS
+from outflank.games.reversi import START, Position
+from outflank.games.reversi.board import USUAL, Board
+from outflank.games.reversi.rules import rules_on
 from outflank.games.rules import Moves, Rules
 from outflank.games.terms import Color, Termination, winner_by
 from outflank.support.text import shorten
 
 PASS = 64
+"""On the usual board. On any board, a pass is the number of its squares."""
+_rules_on = cache(rules_on)
 _PASSES = ("pa", "ps", "pass", "--", "@@@@")
 _BEYOND_THE_BOARD = re.compile(r"[a-z]\d{1,2}")
 
@@ -35,64 +38,84 @@ class GameRecord(Record):
 
     @classmethod
     def of(cls, rules: Rules, set_up: str | None, moves: Moves) -> "GameRecord":
-        return cls(bytes(moves), Position.parse(set_up) if set_up else START)
+        first = rules.position_of(rules.start)
+        start = Position.parse(set_up, first.reversed, size=first.size) if set_up else first
+        return cls(bytes(moves), start, rules=rules)
 
     @property
     def set_up(self) -> str | None:
-        return None if self.start == START else str(self.start)
+        return None if self.start in (START, first_position(self.start.board)) else str(self.start)
 
     def for_json(self, moves: Sequence[int]) -> str:
-        return transcript(moves)
+        return self.start.board.transcript(moves)
 
     def game_fields(self) -> dict[str, object]:
         fields: dict[str, object] = {"moves": self.for_json(self.moves)}
+        if self.start.board is not USUAL:
+            fields["rules"] = self.rules.spec.title
         if self.set_up:
             fields["start"] = self.set_up
         return fields
 
 
-def read_move(text: str, number: int) -> int:
-    """A square or `PASS`. `number` counts moves from 1, for the error."""
+@cache
+def first_position(board: Board) -> Position:
+    return Position.start(board.size, board.is_reversed)
+
+
+def read_move(text: str, number: int, board: Board = USUAL) -> int:
+    """A square or a pass. `number` counts moves from 1, for the error."""
     word = text.strip().lower()
-    if word in NUMBERS:
-        return NUMBERS[word]
+    if word in board.numbers:
+        return board.numbers[word]
     if word in _PASSES:
-        return PASS
-    hint = "; only 8x8 boards are supported" if _BEYOND_THE_BOARD.fullmatch(word) else ""
+        return board.area
+    hint = f" of {board.size}x{board.size}" if _BEYOND_THE_BOARD.fullmatch(word) else ""
+    if hint and board is USUAL:
+        hint += "; another size needs --rules reversi:size=N"
     raise BadGameError(f"move {number}: {shorten(text.strip(), 30)!r} is not a square{hint}")
 
 
 def replay(moves: Sequence[int], start: Position = START, colors: Sequence[Color] = ()) -> GameRecord:
     """Passes may be written or left out. `colors` says who made each move, in the formats that do."""
     mine, theirs, is_black = start.mine, start.theirs, start.to_move is Color.BLACK
+    board = start.board
+    flips, legal_moves, names, a_pass, rules = (
+        board.flips,
+        board.legal_moves,
+        board.names,
+        board.area,
+        _rules_on(board),
+    )
     passes, played, mover_was_black = [], bytearray(), not is_black
     for index, move in enumerate(moves):
         placed = 1 << move
-        flipped = 0 if move == PASS or placed & (mine | theirs) else flips(mine, theirs, move)
+        flipped = 0 if move == a_pass or placed & (mine | theirs) else flips(mine, theirs, move)
         if not flipped:  # a written pass, or the other side's move after a pass that was left out
             if legal_moves(mine, theirs):
-                raise _illegal(index, move, mine | theirs, is_black)
+                raise _illegal(index, move, mine | theirs, is_black, board)
             mine, theirs, is_black = theirs, mine, not is_black
-            if move == PASS:
+            if move == a_pass:
                 continue
             flipped = 0 if placed & (mine | theirs) else flips(mine, theirs, move)
             if not flipped:
                 if not legal_moves(mine, theirs):
-                    raise BadGameError(f"move {index + 1}: {NAMES[move]} comes after the end of the game")
-                raise _illegal(index, move, mine | theirs, is_black)
+                    raise BadGameError(f"move {index + 1}: {names[move]} comes after the end of the game")
+                raise _illegal(index, move, mine | theirs, is_black, board)
         if colors and (colors[index] is Color.BLACK) != is_black:
-            raise BadGameError(f"move {index + 1}: {colors[index]} plays {NAMES[move]} out of turn")
+            raise BadGameError(f"move {index + 1}: {colors[index]} plays {names[move]} out of turn")
         if is_black is mover_was_black:
             passes.append(len(played))
         played.append(move)
         mover_was_black = is_black
         mine, theirs, is_black = theirs ^ flipped, mine | flipped | placed, not is_black
     if legal_moves(mine, theirs) or legal_moves(theirs, mine):
-        return GameRecord(bytes(played), start, passes=passes)
-    margin = final_margin(mine, theirs) if is_black else final_margin(theirs, mine)
+        return GameRecord(bytes(played), start, rules=rules, passes=passes)
+    margin = board.final_margin(mine, theirs) if is_black else board.final_margin(theirs, mine)
     return GameRecord(
         bytes(played),
         start,
+        rules=rules,
         termination=Termination.NORMAL,
         winner=winner_by(margin),
         margin=margin,
@@ -100,12 +123,12 @@ def replay(moves: Sequence[int], start: Position = START, colors: Sequence[Color
     )
 
 
-def _illegal(index: int, move: int, occupied: int, is_black: bool) -> BadGameError:
+def _illegal(index: int, move: int, occupied: int, is_black: bool, board: Board) -> BadGameError:
     color = Color.BLACK if is_black else Color.WHITE
-    if move == PASS:
+    if move == board.area:
         return BadGameError(f"move {index + 1}: {color} passes, but has a legal move")
     cause = "is already taken" if occupied >> move & 1 else f"flips nothing for {color}"
-    return BadGameError(f"move {index + 1}: {NAMES[move]} {cause}")
+    return BadGameError(f"move {index + 1}: {board.names[move]} {cause}")
 
 
 def apply_result(
@@ -146,13 +169,13 @@ def is_legal(moves: bytes, start: Position = START) -> bool:
 
 
 def with_passes(record: GameRecord) -> list[tuple[Color, int]]:
-    """Each move and who made it, with a `PASS` wherever one was forced before a move.
+    """Each move and who made it, with a pass wherever one was forced before a move.
 
     A language model's raw games may break the rules. From there on the colours just alternate.
     """
     moves = list(record.moves)
     for at in reversed(_passes_in(record)):
-        moves.insert(at, PASS)
+        moves.insert(at, record.start.board.area)
     return list(zip(cycle((record.start.to_move, record.start.to_move.opponent)), moves))
 
 

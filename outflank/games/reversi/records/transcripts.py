@@ -9,10 +9,11 @@ from typing import BinaryIO, NamedTuple
 
 from outflank.games.records.record import BadGameError, Notes
 from outflank.games.records.splitting import lines_of
-from outflank.games.reversi import START, Position, transcript
+from outflank.games.reversi import START, Position
+from outflank.games.reversi.board import USUAL, Board
 from outflank.games.reversi.records import obf
-from outflank.games.reversi.records.notation import is_title, read_line
-from outflank.games.reversi.records.record import PASS, GameRecord, is_legal, replay
+from outflank.games.reversi.records.notation import is_title, moves_on, read_line
+from outflank.games.reversi.records.record import PASS, GameRecord, first_position, is_legal, replay
 from outflank.games.terms import Termination
 
 _MOST_TURNS = 128  # a pass before every move
@@ -191,6 +192,18 @@ def split(text: str) -> Iterator[str | BadGameError]:
         yield game if isinstance(game, BadGameError) else " ".join(lines[at].text for at in game)
 
 
+def parse_on(board: Board, text: str, notes: Notes) -> GameRecord:
+    """A line for another board than the usual one: moves, perhaps after a position."""
+    start = first_position(board)
+    if position := re.match(rf"[XO-]{{{board.area}}}\s*[XO]\b", text):
+        start, text = Position.parse(position[0], board.is_reversed), text[position.end() :]
+    return replay(moves_on(board, text), start)
+
+
+def split_lines(text: str) -> Iterator[str]:
+    return filter(None, (line.partition("#")[0].strip() for line in lines_of(text)))
+
+
 def parse(text: str, notes: Notes) -> GameRecord:
     if obf.begins_with_a_position(text):
         return obf.parse(text, notes)
@@ -208,10 +221,14 @@ def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None
         notes.lacks("a transcript", record, held=())
         if record.was_given_up:
             notes.add("a transcript cannot hold the result of a game that was forfeited or resigned")
+        if record.start.board is not USUAL:
+            notes.add(
+                f"a transcript cannot hold the rules, so read it with --rules {record.rules.spec.title}"
+            )
         if not record.moves:
             notes.add("a game without moves became an empty line")
-        stream.write(f"{transcript(record.moves)}\n".encode())
+        stream.write(f"{record.start.board.transcript(record.moves)}\n".encode())
 
 
 def problem_with(record: GameRecord) -> str | None:
-    return None if record.start == START else "a transcript cannot hold a set-up position"
+    return None if record.set_up is None else "a transcript cannot hold a set-up position"
