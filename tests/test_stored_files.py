@@ -206,3 +206,14 @@ def test_a_grading_with_an_adapter_and_provided_files_takes_late_work():
         ("ana", 10, 0),
         ("bo", 10, 0),
     ]
+
+
+def test_an_event_on_another_board_with_its_weights_and_games():
+    shutil.copy(STORED.with_name("2") / "board.db", "outflank.db")
+    played = [(bytes(game.played.moves), game.played.margin) for game in stored_games()]
+    for name in ("board.jsonl", "board.sgf", "board.ggf"):
+        records = games_in(STORED.with_name("2") / name, None)
+        assert [(record.moves, record.margin) for record in records] == played and len(played) == 2
+        assert {record.rules.spec.title for record in records} == {"reversi:reversed=true,size=6"}
+    results = outflank_json("add", f"td:weights={STORED.with_name('2') / 'board.npz'}", "--port", 0)
+    assert (results["games"], results["forfeits"]) == (6, [])

@@ -5,6 +5,7 @@ import reprlib
 from contextlib import suppress
 from itertools import islice
 from operator import index
+from time import monotonic
 from typing import Any
 
 from outflank.agents.interface import Agent, AnyTurn, Choice, Resignation, rules_of_turn
@@ -41,7 +42,7 @@ def choice_of(agent: Agent, turn: AnyTurn) -> Choice:
     rules, choose_many = rules_of_turn(turn), getattr(agent, "choose_many", None)
     legal_moves = list(turn.legal_moves)  # the agent may change its own list
     try:
-        answer = choose_many([turn])[0] if choose_many else Asker().ask(agent, turn)
+        answer = choose_many([turn])[0] if choose_many else Asker().ask(agent, turn, monotonic())
         move, thinking = read_answer(answer, rules, turn.position)
     except NotAMoveError as error:
         raise OutflankError(f"the agent {error}") from None

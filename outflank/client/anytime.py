@@ -26,6 +26,7 @@ class Asker:
         self._turn: AnyTurn | None = None
         self._timer: threading.Timer | None = None
         self._offer: Any = None
+        self._offered_in: AnyTurn | None = None
         self._began = self._deadline = 0.0
         self._is_up = False
 
@@ -33,10 +34,9 @@ class Asker:
         """An agent may copy its turn, or send it to processes of its own."""
         return Asker, ()
 
-    def ask(self, agent: Agent, turn: AnyTurn) -> Any:
-        """What `choose` returns, or else the last move that it offered."""
-        self._turn, self._offer, turn._on_offer = turn, None, self
-        self._began = monotonic()
+    def ask(self, agent: Agent, turn: AnyTurn, began: float) -> Any:
+        """What `choose` returns, or else the last move that it offered. Its time runs from `began`."""
+        self._turn, self._began, turn._on_offer = turn, began, self
         # Until the timer is stopped, it may raise at any line, but only once.
         try:
             try:
@@ -50,7 +50,7 @@ class Asker:
             self._stop_the_timer()
             return self._offer
         self._turn = None
-        return self._offer if answer is None else answer
+        return self._offer if answer is None and self._offered_in is turn else answer
 
     def _follow(self, turn: AnyTurn, moves: Any) -> Any:
         try:
@@ -69,7 +69,7 @@ class Asker:
                 raise TimeIsUp
             if move is None:
                 return
-            self._offer = move
+            self._offer, self._offered_in = move, turn
             if not self._timer:
                 self._deadline = self._began + turn.time_to_think
                 self._timer = threading.Timer(self._deadline - now, self._interrupt, [turn])

@@ -168,8 +168,8 @@ class Player:
 
     def answer(self, rows: list[AnyTurnRow]) -> Iterator[ToServer]:
         replies: list[Reply] = []
-        games, rules, flush_at = self.games, self._rules, monotonic() + _FLUSH_SECONDS
-        together, move_type = None, rules.wire.move_type
+        games, rules, now = self.games, self._rules, monotonic()
+        together, move_type, ask, flush_at = None, rules.wire.move_type, self._asker.ask, now + _FLUSH_SECONDS
         if self._has_choose_many:
             asked = [
                 (row, games[row.game]) for row in rows if row.game in games and games[row.game].ply != row.ply
@@ -186,7 +186,7 @@ class Player:
                 try:
                     if together is None:
                         turn, self._row = self._turn(row, game), row
-                        answer = self._asker.ask(game.agent, turn)
+                        answer = ask(game.agent, turn, now)
                     else:
                         turn, answer = next(together)
                     if type(answer) is move_type:
@@ -198,7 +198,7 @@ class Player:
                     continue
                 game.ply = row.ply
             replies.append(game.reply)
-            if monotonic() > flush_at:
+            if (now := monotonic()) > flush_at:
                 yield Moves(replies)
                 replies, flush_at = [], monotonic() + _FLUSH_SECONDS
         if replies:

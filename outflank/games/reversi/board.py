@@ -10,6 +10,8 @@ from outflank.games.reversi.square import SIZES, AnySquare, Square, squares_in, 
 
 # The weighted piece counter (WPC) of the Othello learning literature, times 100, by the distances from two edges.
 _CORNER_WEIGHTS = ((100, -25, 10, 5), (-25, -25, 1, 1), (10, 1, 5, 2), (5, 1, 2, 1))
+MOBILITY = 10
+"""What one more legal move is worth, on that scale."""
 _NAME = re.compile(r"[a-z]\d+")
 
 
@@ -87,7 +89,9 @@ class Board:
 
     def estimate(self, mine: int, theirs: int) -> int:
         """What a position is worth to me: weighted squares, plus how many more moves I have."""
-        value = self.legal_moves(mine, theirs).bit_count() - self.legal_moves(theirs, mine).bit_count()
+        value = MOBILITY * (
+            self.legal_moves(mine, theirs).bit_count() - self.legal_moves(theirs, mine).bit_count()
+        )
         for weight, squares in self.squares_by_weight.items():
             value += weight * ((mine & squares).bit_count() - (theirs & squares).bit_count())
         return value

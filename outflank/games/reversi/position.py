@@ -143,6 +143,20 @@ class Position:
         return f"Position.parse({str(self)!r}{', reversed=True' if self.reversed else ''})"
 
 
+class _Writable:
+    """Has the layout of a `Position`, whose frozen fields take several times as long to set."""
+
+    __slots__ = Position.__slots__
+
+
+def usual_position(black: int, white: int, to_move: Color) -> Position:
+    """As `Position(black, white, to_move)`, in half the time. An agent's process makes one for every turn."""
+    position: Any = _Writable()
+    position.black, position.white, position.to_move, position.board = black, white, to_move, USUAL
+    position.__class__ = Position
+    return position  # type: ignore[no-any-return]
+
+
 def _unpickle(position: Position, fields: list[Any]) -> None:
     """A pickle from before there were other boards names none."""
     Position.__init__(position, *fields)

@@ -9,7 +9,7 @@ from msgspec import Meta
 from outflank.games.checked_state import CheckedState
 from outflank.games.look import Look
 from outflank.games.reversi.board import Board
-from outflank.games.reversi.position import START, Position
+from outflank.games.reversi.position import START, Position, usual_position
 from outflank.games.reversi.square import Square, squares_in
 from outflank.games.reversi.state import ReversiState
 from outflank.games.rules import Rules
@@ -45,7 +45,7 @@ class _ReversiCopy(GameCopy):
         self._color = color
 
     def follow(self, row: Any) -> tuple[Any, list[Any], Sequence[int]]:
-        return Position(row.black, row.white, self._color), squares_in(row.legal), row.moves
+        return usual_position(row.black, row.white, self._color), squares_in(row.legal), row.moves
 
 
 class AnyBoardWire(Wire):

@@ -123,9 +123,7 @@ def test_an_event_reopens_and_its_games_survive_each_format(rules):
         ]
         assert read == played
     line = json.loads(Path("games.jsonl").read_text().splitlines()[0])
-    assert (
-        line["rules"] == rules and isinstance(line["moves"], str)
-    )
+    assert line["rules"] == rules and isinstance(line["moves"], str)
     assert "cannot hold games of" in refusal("export", "-o", "games.pgn")
 
 

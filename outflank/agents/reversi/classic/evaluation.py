@@ -4,7 +4,7 @@ import numpy as np
 
 from outflank.agents.reversi.board import count
 from outflank.agents.reversi.variants import BOARDS, margin_in, moves_in, widened
-from outflank.games.reversi.board import USUAL
+from outflank.games.reversi.board import MOBILITY, USUAL
 from outflank.kernels.jit import helper
 
 SQUARE_WEIGHTS = USUAL.weights
@@ -46,5 +46,6 @@ def evaluate(variant: int, mine: int, theirs: int) -> int:
     moves = count(moves_in(variant, mine, theirs))
     if moves == 0 and not moves_in(variant, theirs, mine):
         return final_value(variant, mine, theirs)
-    # With a constant, the usual game's weights are compiled in.
-    return moves + (_weighted(variant, mine, theirs) if variant else _weighted(0, mine, theirs))
+    if variant:
+        return MOBILITY * (moves - count(moves_in(variant, theirs, mine))) + _weighted(variant, mine, theirs)
+    return moves + _weighted(0, mine, theirs)  # with a constant, the usual game's weights are compiled in
