@@ -12,7 +12,6 @@ from outflank.support.options import parse_options
 DEFAULT_RULES = "reversi"
 SMALL_REVERSI, LARGE_REVERSI = "small reversi", "large reversi"
 """The kinds of Reversi other than the usual game: on a board of up to 8x8, and on a larger one."""
-REVERSI_KINDS = (DEFAULT_RULES, SMALL_REVERSI, LARGE_REVERSI)
 TWENTY48 = "2048"
 GO = "go"
 OPENSPIEL = "openspiel:"

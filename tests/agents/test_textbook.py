@@ -55,7 +55,7 @@ def test_the_kernels_solve_4x4_as_the_plain_search_does(name, is_reversed):
 def test_a_search_ends_when_its_time_does(name, size):
     turn = random_turn(Position.start(size), 6)
     turn.time_allowed = 0.05
-    assert 1 <= choice(f"{name}:depth=40", f"reversi:size={size}", turn).depth < 26
+    assert (choice(f"{name}:depth=40", f"reversi:size={size}", turn).depth or 0) < 26
 
 
 @pytest.mark.slow

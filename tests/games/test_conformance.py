@@ -113,7 +113,7 @@ def test_the_command_checks_a_game_whatever_it_prints():
         ("nim.py:stone=3", "Did you mean 'stones'"),
         ("nim.py:stones=0", "has no legal move"),
         ("nim.py:stones", "write key=value"),
-        ("reversi:size=6", "takes no options"),
+        ("reversi:sise=6", "Did you mean 'size'"),
         ("gone.py", "cannot read"),
         ("split.py", "imports nim.py, but an event keeps only the game's own file"),
         ("huge.py", "limit of 1 MB"),

@@ -28,7 +28,7 @@ class Roster:
             shutil.rmtree(folder, ignore_errors=True)
             lay_out(folder, {name: f"# {mark}\n{RANDOM_BOT}" for name, mark in work.items()})
         self.said.clear()
-        with submissions_in(Path(folder), Console(quiet=True)) as (specs, _):
+        with submissions_in(Path(folder), Console(quiet=True), Settings()) as (specs, _):
             specs = [spec.with_submission(**arrival) for spec in specs]
             newcomers = resubmissions.add(self.entrants, specs, self.said.append)
         resubmissions.retire_replaced(self.entrants, newcomers, self.said.append)
@@ -172,5 +172,5 @@ def test_a_late_student_is_graded_on_the_draws_that_the_baseline_had():
 ])  # fmt: skip
 def test_a_sample_does_not_play_for_work_that_imports_it_or_has_no_extension(name, source):
     lay_out("mine", {"random_player.py": FIRST_BOT, name: source})
-    with submissions_in(Path("mine"), Console(quiet=True), is_one=True) as ((spec,), _):
+    with submissions_in(Path("mine"), Console(quiet=True), Settings(), is_one=True) as ((spec,), _):
         assert spec.problem.startswith(name)

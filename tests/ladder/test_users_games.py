@@ -287,7 +287,7 @@ def test_a_command_that_cannot_serve_a_game_says_so():
         ("analyze",): "works only for Reversi",
         ("solve", "games.jsonl"): "works only for Reversi",
         ("perft", 3, "--rules", nim): "perft works only for Reversi",
-        ("train", "td", "--rules", nim): "train works only for Reversi",
+        ("train", "td", "--rules", nim): "train td works only for Reversi",
         ("export", "-o", "games.sgf"): "cannot hold games of nim.py; write them as .jsonl",
         ("resume", "--rules", nim): "an event stores its rules",
         ("add", "greedy"): "greedy plays only reversi",

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from outflank.games.registry import default_rules
-from outflank.games.reversi.rules import ReversiTurnRow
+from outflank.games.reversi.wire import ReversiTurnRow
 from outflank.protocol import limits, zmtp
 from outflank.protocol.codec import ProtocolError, decode_from_server, decode_to_server, encode
 from outflank.protocol.messages import Fault, Hello, Moves, Ready, Reply, Turns

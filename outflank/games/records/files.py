@@ -157,7 +157,12 @@ def write(games: Iterable[tuple[str, Record]], path: Path, notes: Notes, on_bad:
     def fitting() -> Iterator[Record]:
         nonlocal written
         for place, record in games:
-            if not (problem := writer_for(suffix, record.rules).problem_with(record)):
+            # A server's file mixes boards, so a game on another one is like any that the format cannot hold.
+            if record.rules.kind in (SMALL_REVERSI, LARGE_REVERSI) and suffix not in writers_of(record.rules):
+                problem: str | None = f"{suffix} cannot hold games of {record.rules.spec.title}"
+            else:
+                problem = writer_for(suffix, record.rules).problem_with(record)
+            if not problem:
                 written += 1
                 yield record
             elif on_bad:

@@ -88,8 +88,8 @@ class ReversiState(CheckedState, Struct, gc=False):
         return Look(
             rows=[cells[first : first + size] for first in range(0, len(cells), size)],
             background="#008700",
-            column_labels=COLUMNS[:size],
-            row_labels="12345678"[:size] if size < 10 else [str(row + 1) for row in range(size)],
+            column_labels=list(COLUMNS[:size]),
+            row_labels=[str(row + 1) for row in range(size)],
             pieces=_PIECES,
             counts=(self.black.bit_count(), self.white.bit_count()),
         )

@@ -114,17 +114,26 @@ def test_an_event_reopens_and_its_games_survive_each_format(rules):
     outflank("add", write("first.py", FIRST_BOT), "--port", 0)
     played = [(bytes(game.played.moves), game.played.margin, rules) for game in stored_games()]
     assert len(played) == 12 and outflank_json("report", "--game", 1)["rules"] == rules
-    for name in ("games.jsonl", "games.sgf", "games.ggf", "games.txt"):
+    for name in ("games.jsonl", "games.sgf", "games.ggf"):
         outflank("export", "-o", name)
-        given = open_rules(rules) if name == "games.txt" else None
         read = [
-            (record.moves, record.margin, record.rules.spec.title)
-            for _, record in files.read(Path(name), given)
+            (record.moves, record.margin, record.rules.spec.title) for _, record in files.read(Path(name))
         ]
         assert read == played
     line = json.loads(Path("games.jsonl").read_text().splitlines()[0])
     assert line["rules"] == rules and isinstance(line["moves"], str)
     assert "cannot hold games of" in refusal("export", "-o", "games.pgn")
+
+
+def test_games_on_other_boards_can_be_skipped_in_a_mixed_file():
+    write("mixed.ggf", "(;GM[Othello]TY[10]B[e4];)\n(;GM[Othello]TY[8]B[f5];)\n(;GM[Othello]TY[8a]B[d3];)")
+    assert "skipped 2" in outflank("convert", "mixed.ggf", "-o", "usual.txt", "--skip-bad").stderr
+    assert Path("usual.txt").read_text() == "f5\n"
+
+
+def test_a_monitor_follows_another_board():
+    event = ("match", "random", "greedy", "--games", 2, "--rules", "reversi:size=6", "--port", 0)
+    assert "Game 2: " in outflank(*event, "--watch", "--pace", 0.01).stderr
 
 
 def test_the_usual_options_are_the_usual_game():

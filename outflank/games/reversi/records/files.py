@@ -124,9 +124,7 @@ class OtherBoardFiles(GameFiles):
     """Those of Reversi's formats that can hold another board than the usual one."""
 
     record_type = GameRecord
-    writers: ClassVar = {
-        suffix: ReversiFiles.writers[suffix] for suffix in (".jsonl", ".sgf", ".ggf", ".txt")
-    }
+    writers: ClassVar = {suffix: ReversiFiles.writers[suffix] for suffix in (".jsonl", ".sgf", ".ggf")}
 
     def in_text(self, text: str, source: str, reading: Reading) -> Numbered:
         text, board = without_fences(text), reading.rules.position_of(reading.rules.start).board
@@ -154,7 +152,10 @@ def read_games(
 ) -> Iterator[GameRecord]:
     """As `read`, for what works only with Reversi."""
     for number, record in read(path, default_rules(), notes, on_bad, encoding):
-        yield as_reversi(record, f"{path}: game {number}")
+        if on_bad and isinstance(record, GameRecord) and record.start.board is not USUAL:
+            on_bad(f"{path}: game {number}: it is a game of {record.rules.spec.title}")
+        else:
+            yield as_reversi(record, f"{path}: game {number}")
 
 
 def as_reversi(record: Record, place: str, also: str = "") -> GameRecord:

@@ -9,8 +9,8 @@ from typing import BinaryIO, NamedTuple
 
 from outflank.games.records.record import BadGameError, Notes
 from outflank.games.records.splitting import lines_of
-from outflank.games.reversi import START, Position
-from outflank.games.reversi.board import USUAL, Board
+from outflank.games.reversi import START, Position, transcript
+from outflank.games.reversi.board import Board
 from outflank.games.reversi.records import obf
 from outflank.games.reversi.records.notation import is_title, moves_on, read_line
 from outflank.games.reversi.records.record import PASS, GameRecord, first_position, is_legal, replay
@@ -221,13 +221,9 @@ def write(records: Iterable[GameRecord], stream: BinaryIO, notes: Notes) -> None
         notes.lacks("a transcript", record, held=())
         if record.was_given_up:
             notes.add("a transcript cannot hold the result of a game that was forfeited or resigned")
-        if record.start.board is not USUAL:
-            notes.add(
-                f"a transcript cannot hold the rules, so read it with --rules {record.rules.spec.title}"
-            )
         if not record.moves:
             notes.add("a game without moves became an empty line")
-        stream.write(f"{record.start.board.transcript(record.moves)}\n".encode())
+        stream.write(f"{transcript(record.moves)}\n".encode())
 
 
 def problem_with(record: GameRecord) -> str | None:
