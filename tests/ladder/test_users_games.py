@@ -290,8 +290,8 @@ def test_a_command_that_cannot_serve_a_game_says_so():
         ("train", "td", "--rules", nim): "train td works only for Reversi",
         ("export", "-o", "games.sgf"): "cannot hold games of nim.py; write them as .jsonl",
         ("resume", "--rules", nim): "an event stores its rules",
-        ("add", "greedy"): "greedy plays only reversi",
-        ("ladder", "random", "alphabeta", "--rules", nim): "built in for nim.py are random and mcts",
+        ("add", "champion"): "champion plays only reversi",
+        ("ladder", "random", "champion", "--rules", nim): "built in for nim.py are random, greedy, mcts",
         ("ladder", "random", "gtp:engine", "--rules", nim): "engines play only Reversi",
         ("play", "--warn", "--rules", nim): "--warn works only for Reversi",
         ("match", "random", "mcts", "--rules", alone): "needs a game for two players",
@@ -300,4 +300,6 @@ def test_a_command_that_cannot_serve_a_game_says_so():
     }
     for words, expected in refusals.items():
         assert expected in refusal(*words)
-    assert [agent["name"] for agent in outflank_json("agents", "--rules", nim)] == ["random", "mcts"]
+    searchers = ["minmax", "alphabeta", "hash", "history", "hash-history", "expectimax"]
+    listed = [agent["name"] for agent in outflank_json("agents", "--rules", nim)]
+    assert listed == ["random", "greedy", "mcts", *searchers]
