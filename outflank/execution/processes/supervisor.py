@@ -25,6 +25,7 @@ _SCAN_SECONDS = 0.25
 _CHECK_SHARE = 0.05
 # How long the machine may stay short of processes after the agent to blame was ended.
 _SHORTAGE_SECONDS = 3.0
+_MOST_RETRIES = 3
 _TAIL_BYTES = 4000
 # A shutdown signals the agents and the runner one after the other. That must not look like a crash.
 _SHUTDOWN_GRACE_SECONDS = 0.25
@@ -46,7 +47,8 @@ class _Child:
     processes: int = 0
     """With threads, at the last check."""
     check_due: float = 0.0
-    is_second_try: bool = False
+    retries: int = 0
+    """How often it has been started again after a shortage of processes."""
     tail: bytes = b""
     """The end of its output."""
     is_logged: bool = True
@@ -70,8 +72,8 @@ class Supervisor:
         self._children: dict[int, _Child] = {}
         self._by_output: dict[int, _Child] = {}
         """The children whose pipes are still open."""
-        self._deferred: dict[int, tuple[Launch, float]] = {}
-        """Launches for which the machine had no process, and when each is given up."""
+        self._deferred: dict[int, tuple[Launch, float, int]] = {}
+        """Launches for which the machine had no process, when each is given up, and its retries."""
         self._scan_due = self._shortage_ends = 0.0
         self._stopping = False
 
@@ -115,13 +117,13 @@ class Supervisor:
         else:
             self._deferred.pop(order.key, None)
 
-    def _launch(self, launch: Launch, give_up_at: float, *, is_second_try: bool = False) -> None:
+    def _launch(self, launch: Launch, give_up_at: float, retries: int = 0) -> None:
         try:
             child = _start(launch)
         except BlockingIOError:  # the limit on processes
             self._free_processes()
             if time.monotonic() < give_up_at:
-                self._deferred[launch.key] = launch, give_up_at
+                self._deferred[launch.key] = launch, give_up_at, retries
             else:
                 self._send(Ended(launch.key, _NO_MORE_PROCESSES, is_our_fault=True))
         except OSError as error:
@@ -129,7 +131,7 @@ class Supervisor:
             self._send(Ended(launch.key, reason, is_our_fault=error.errno not in _AGENTS_OWN_ERRORS))
         else:
             self._children[launch.key] = child
-            child.is_second_try = is_second_try
+            child.retries = retries
             self._by_output[child.output] = child
             self._scan_due = 0.0
 
@@ -164,9 +166,13 @@ class Supervisor:
             else:
                 scan_seconds = time.monotonic() - now
                 self._scan_due = now + max(_SCAN_SECONDS, 50 * scan_seconds)
-        for key in list(self._deferred):
-            launch, give_up_at = self._deferred.pop(key)
-            self._launch(launch, give_up_at)
+        for key, (launch, give_up_at, retries) in list(self._deferred.items()):
+            # A killed agent's processes count until they are reaped, and a sandbox needs several to start.
+            if now < give_up_at and process_limit.is_machine_short():
+                self._free_processes()
+            else:
+                del self._deferred[key]
+                self._launch(launch, give_up_at, retries)
 
     def _note_exit(self, child: _Child, code: int) -> None:
         child.report_at = time.monotonic()
@@ -178,11 +184,10 @@ class Supervisor:
         child.exit_code = code
         self._kill(child, exit_reason(code))
         self._free_processes()
-        if time.monotonic() < self._shortage_ends and not child.is_second_try:
+        if time.monotonic() < self._shortage_ends and child.retries < _MOST_RETRIES:
             # Another agent's processes may have kept it from starting one, so it gets another chance.
             self._forget(child)
-            self._scan_process_trees()
-            self._launch(child.launch, self._shortage_ends, is_second_try=True)
+            self._deferred[child.launch.key] = child.launch, self._shortage_ends, child.retries + 1
 
     def _check_limits(self, child: _Child) -> None:
         began, launch = time.thread_time(), child.launch
