@@ -203,6 +203,7 @@ def test_a_mistake_is_named(spec, cause):
 
 
 def test_the_adapters_are_listed_for_reversi_alone():
-    assert {entry["name"] for entry in outflank_json("agents") if entry.get("adapter")} == set(BUILT_IN)
+    assert {entry["name"] for entry in outflank_json("agents", "--adapters")} == set(BUILT_IN)
+    assert not {entry["name"] for entry in outflank_json("agents")} & set(BUILT_IN)
     assert "cs2" in outflank("agents").stdout and "cs2" not in outflank("agents", "--rules", 2048).stdout
     assert "is for reversi" in refusal("ladder", f"cs2:{foreign_bot('cs2')}", "--rules", 2048, "--port", 0)

@@ -1,5 +1,9 @@
 """A package can add one under the entry-point group outflank.agents."""
 
+from typing import Annotated
+
+from typer import Option
+
 from outflank.agents import harness, registry
 from outflank.cli.options import Json, RulesOption
 from outflank.cli.output import print_json
@@ -8,30 +12,27 @@ from outflank.games.spec import DEFAULT_RULES
 from outflank.support.tables import table
 
 
-def run(rules: RulesOption = None, json: Json = False) -> None:
+def run(
+    rules: RulesOption = None,
+    adapters: Annotated[bool, Option("--adapters", help="List only the adapters.")] = False,
+    json: Json = False,
+) -> None:
     game = open_rules(rules)
     known = registry.names_in(game.kind) | registry.installed()
-    agents = {name: agent for name, agent in known.items() if not agent.why_not(game)}
-    adapters = {
-        f"{name}:": interface
-        for name, interface in harness.BUILT_IN.items()
-        if game.spec.name == DEFAULT_RULES
-    }
+    agent_rows = [[name, a.summary, a.options] for name, a in known.items() if not a.why_not(game)]
+    interfaces = harness.BUILT_IN if game.spec.name == DEFAULT_RULES else {}
+    adapter_rows = [[name, a.summary, a.options] for name, a in interfaces.items()]
     if json:
-        print_json(
-            [{"name": name, "summary": a.summary, "options": a.options} for name, a in agents.items()]
-            + [
-                {"name": name[:-1], "summary": a.summary, "options": a.options, "adapter": True}
-                for name, a in adapters.items()
-            ]
-        )
+        # The two are never mixed, since a script may play each name of the list.
+        rows = adapter_rows if adapters else agent_rows
+        print_json([dict(zip(("name", "summary", "options"), row, strict=True)) for row in rows])
         return
-    rows = [[name, agent.summary, agent.options] for name, agent in agents.items()]
-    print(table(["Agent", "What it does", "Options"], rows, left={0, 1, 2}))
-    if adapters:
-        rows = [[name, interface.summary, interface.options] for name, interface in adapters.items()]
-        print()
-        print(table(["Adapter", "What it plays", "Options"], rows, left={0, 1, 2}))
-        print(
-            "Write the bot's file, folder or command after the colon, as in cs2:my-folder or botzone,form=json:./bot."
+    tables = [] if adapters else [table(["Agent", "What it does", "Options"], agent_rows, left={0, 1, 2})]
+    if adapter_rows:
+        rows = [[f"{name}:", *rest] for name, *rest in adapter_rows]
+        tables.append(
+            table(["Adapter", "What it plays", "Options"], rows, left={0, 1, 2})
+            + "\nWrite the bot's file, folder or command after the colon,"
+            + " as in cs2:my-folder or botzone,form=json:./bot."
         )
+    print("\n\n".join(tables) or f"No adapter is built in for {game.spec.name}.")
