@@ -291,7 +291,10 @@ def test_a_command_that_cannot_serve_a_game_says_so():
         ("export", "-o", "games.sgf"): "cannot hold games of nim.py; write them as .jsonl",
         ("resume", "--rules", nim): "an event stores its rules",
         ("add", "champion"): "champion plays only reversi",
-        ("ladder", "random", "champion", "--rules", nim): "built in for nim.py are random, greedy, mcts",
+        ("ladder", "random", "champion", "--rules", nim): (
+            "built in for nim.py are random, greedy, mcts, minmax, alphabeta, hash, history, hash-history"
+            " and expectimax"
+        ),
         ("ladder", "random", "gtp:engine", "--rules", nim): "engines play only Reversi",
         ("play", "--warn", "--rules", nim): "--warn works only for Reversi",
         ("match", "random", "mcts", "--rules", alone): "needs a game for two players",
