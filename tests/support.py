@@ -103,12 +103,12 @@ def game_file(name, *changes):
     return write(name, source)
 
 
-def outflank(*arguments, code=0, command=COMMAND, **options):
+def outflank(*arguments, code=0, command=COMMAND, agent_raises=False, **options):
     done = subprocess.run(
         [*command, *map(str, arguments)], capture_output=True, text=True, check=False, **options
     )
     assert done.returncode == code, done.stderr
-    assert "Traceback" not in done.stderr
+    assert ("Traceback" in done.stderr) == agent_raises, done.stderr
     return done
 
 

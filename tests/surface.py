@@ -121,10 +121,10 @@ def _leaves(value, path=""):
 
 def flags(*words):
     """Each command and each of its flags, as its help lists them."""
-    options, _, commands = run(*words, "--help").partition("Options:")[2].partition("Commands:")
-    listed = re.findall(r"^  (-[\w-]+)(?:, (-[\w-]+))?", options, re.MULTILINE)
+    text = run(*words, "--help")
+    listed = re.findall(r"^  (-[\w-]+)(?:, (-[\w-]+))?(?= [^a-z]| *$)", text, re.MULTILINE)
     found = [" ".join([*words, flag]) for names in listed for flag in names if flag]
-    for command in re.findall(r"^  (\w+)", commands, re.MULTILINE):
+    for command in re.findall(r"^  ([a-z]+)  ", text if "COMMAND [ARGS]" in text else "", re.MULTILINE):
         found += flags(*words, command)
     return found
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from outflank.cli.app import _app
+from outflank.cli.app import app_for
 from tests.support import ROOT, needs_sandbox
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -79,7 +79,7 @@ def test_the_examples_run(page):
 def test_the_commands_and_flags_exist(page):
     for line in command_lines(page):
         _, *words = shlex.split(line, comments=True)
-        command = typer.main.get_command(_app(words[0]))
+        command = typer.main.get_command(app_for(words[0]))
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         flags = {word for word in words if re.fullmatch(r"--?[a-z][a-z-]*", word)}

@@ -12,49 +12,66 @@ from itertools import pairwise
 
 import typer
 
+from outflank.cli.help import CommandsInGroups, FlagsInGroups
 from outflank.cli.options import explaining_rules
 from outflank.cli.output import flush_output, say
 from outflank.support.errors import OutflankError
 from outflank.support.system import IS_WINDOWS, is_closed_pipe
 from outflank.version import __version__
 
-COMMANDS = {
-    "demo": "Watch four classic agents play a round robin.",
-    "ladder": "Play a tournament.",
-    "match": "Play two agents against each other, perhaps as an SPRT.",
-    "tune": "Find better values for an agent's parameters.",
-    "grade": "Grade a class against a rubric's baselines.",
-    "resume": "Finish an event that was stopped.",
-    "add": "Add agents to an event, and play only their games.",
-    "withdraw": "Take agents out of an event, keeping their games.",
-    "report": "Show an event's results, or explain one agent or one game.",
-    "events": "List a database's events, or delete one.",
-    "serve": "Show the events on a live web site, and take uploads.",
-    "invite": "Give a member a token for uploading, or revoke it.",
-    "submit": "Upload an agent to a site's ladder.",
-    "new": "Write a small agent to start from.",
-    "check": "Test an agent, a submission or a game, and say what to fix.",
-    "agents": "List the agents that have a name.",
-    "export": "Write an event's games to a file.",
-    "convert": "Turn game files into another format.",
-    "server": "Run a server that pairs whichever agents join.",
-    "agent": "Connect one agent to a server.",
-    "monitor": "Watch a server's games.",
-    "keys": "Make a pair of keys for remote play.",
-    "play": "Play against an agent.",
-    "replay": "Step through stored games.",
-    "analyze": "Find a game's mistakes, or score a position's moves.",
-    "engine": "Serve an agent to another program.",
-    "solve": "Find the exact scores of endgames.",
-    "suite": "Test an agent on a file of scored positions.",
-    "perft": "Count the positions at a depth.",
-    "openings": "Make a set of even openings.",
-    "train": "Train an agent's weights.",
-    "study": "Run an experiment on search or learning.",
-    "generate": "Write new games with a language model.",
+GROUPS = {
+    "Start here": {
+        "demo": "Watch four classic agents play a round robin.",
+        "new": "Write a small agent to start from.",
+        "check": "Test an agent, a submission or a game, and say what to fix.",
+        "match": "Play two agents against each other, perhaps as an SPRT.",
+        "ladder": "Play a tournament.",
+    },
+    "Improving an agent": {
+        "debug": "Ask an agent again in the position where it failed.",
+        "play": "Play against an agent.",
+        "replay": "Step through stored games.",
+        "analyze": "Find a game's mistakes, or score a position's moves.",
+        "suite": "Test an agent on a file of scored positions.",
+        "tune": "Find better values for an agent's parameters.",
+        "agents": "List the agents that have a name.",
+    },
+    "Running events": {
+        "report": "Show an event's results, or explain one agent or one game.",
+        "resume": "Finish an event that was stopped.",
+        "add": "Add agents to an event, and play only their games.",
+        "withdraw": "Take agents out of an event, keeping their games.",
+        "events": "List a database's events, or delete one.",
+        "monitor": "Watch a server's games.",
+    },
+    "Teaching": {
+        "grade": "Grade a class against a rubric's baselines.",
+        "serve": "Show the events on a live web site, and take uploads.",
+        "invite": "Give a member a token for uploading, or revoke it.",
+        "submit": "Upload an agent to a site's ladder.",
+    },
+    "Game files": {
+        "export": "Write an event's games to a file.",
+        "convert": "Turn game files into another format.",
+        "openings": "Make a set of even openings.",
+    },
+    "Other machines and programs": {
+        "server": "Run a server that pairs whichever agents join.",
+        "agent": "Connect one agent to a server.",
+        "keys": "Make a pair of keys for remote play.",
+        "engine": "Serve an agent to another program.",
+    },
+    "Research": {
+        "solve": "Find the exact scores of endgames.",
+        "perft": "Count the positions at a depth.",
+        "train": "Train an agent's weights.",
+        "study": "Run an experiment on search or learning.",
+        "generate": "Write new games with a language model.",
+    },
 }
+COMMANDS = {name: summary for commands in GROUPS.values() for name, summary in commands.items()}
 _NEED_NO_RULES = {
-    **dict.fromkeys(["resume", "add", "withdraw", "events"], "an event stores its rules"),
+    **dict.fromkeys(["resume", "add", "withdraw", "events", "debug"], "an event stores its rules"),
     "monitor": "the server says which game it plays",
     **dict.fromkeys(["invite", "submit"], "the site's event stores its rules"),
     "keys": "keys are the same for every game",
@@ -67,6 +84,7 @@ _BEFORE_A_PASS = re.compile(r"(\d+\.)?([a-h][1-8])+|\d+\.", re.IGNORECASE)
 
 def _new_app(description: str) -> typer.Typer:
     return typer.Typer(
+        cls=CommandsInGroups,
         help=description,
         add_completion=False,
         no_args_is_help=True,
@@ -104,24 +122,25 @@ def _start_logging() -> None:
     logging.getLogger("outflank").setLevel(level)
 
 
-def _app(wanted: str) -> typer.Typer:
+def app_for(wanted: str) -> typer.Typer:
     """Only the wanted command is imported. The others are there for the help and for suggestions."""
     app = _new_app(
         "Tournaments for programs that play Reversi (Othello) and other games. Start with: outflank demo"
     )
     app.callback()(_root)
-    for name, summary in COMMANDS.items():
+    for heading, name in ((heading, name) for heading, commands in GROUPS.items() for name in commands):
+        summary = COMMANDS[name]
         module = importlib.import_module(f"outflank.cli.commands.{name}") if name == wanted else None
         if kinds := getattr(module, "KINDS", None):
-            app.add_typer(group := _new_app(summary), name=name)
+            app.add_typer(group := _new_app(summary), name=name, rich_help_panel=heading)
             for kind in kinds:
-                group.command(kind.__name__)(explaining_rules(kind, _why_no_rules(name)))
+                group.command(kind.__name__, cls=FlagsInGroups)(explaining_rules(kind, _why_no_rules(name)))
         elif module:
-            app.command(name, help=f"{summary}\n\n{module.__doc__}")(
-                explaining_rules(module.run, _why_no_rules(name))
-            )
+            app.command(
+                name, cls=FlagsInGroups, rich_help_panel=heading, help=f"{summary}\n\n{module.__doc__}"
+            )(explaining_rules(module.run, _why_no_rules(name)))
         else:
-            app.command(name, short_help=summary)(lambda: None)
+            app.command(name, short_help=summary, rich_help_panel=heading)(lambda: None)
     return app
 
 
@@ -144,7 +163,7 @@ def prepare(words: list[str]) -> Callable[[], None]:
     arguments = [
         f" {word}" if _is_part_of_a_game(word, before) else word for before, word in pairwise(["", *words])
     ]
-    return partial(_run, _app(arguments[0] if arguments else ""), arguments)
+    return partial(_run, app_for(arguments[0] if arguments else ""), arguments)
 
 
 def _run(app: typer.Typer, arguments: list[str]) -> None:

@@ -94,6 +94,8 @@ def play_event(
     warn_of_passed_over(specs, path)
     watch, as_json = values.pop("watch", False), values.pop("json", False)
     settings = new_settings(values, default_games)
+    if watch and settings.debug:
+        raise OutflankError("--debug needs the terminal for the agents' output, so it cannot go with --watch")
     if is_match and open_rules(settings.rules).player_count == 1:
         raise OutflankError("a match needs a game for two players, and this has one; use `outflank ladder`")
     if values.get("games", settings.games) != settings.games:
@@ -107,13 +109,14 @@ def play_event(
 def finish(path: Path, event: int, *, as_json: bool) -> None:
     """Print the results. An SPRT's verdict is the exit code."""
     from outflank.reports.standings import results_in  # NumPy is not needed until now
+    from outflank.reports.terminal import as_text
 
     results = results_in(path, event)
     with reader_may_leave():
         if as_json:
             print_json(results.to_dict())
         else:
-            print(results)
+            print(as_text(results, database=path))
     if as_json:
         for warning in results.warnings:
             say(f"Warning: {warning}")

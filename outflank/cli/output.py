@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from textwrap import indent
-from typing import TextIO
 
 from outflank.games.finding import Finding
 from outflank.support import system
@@ -42,24 +41,6 @@ def flush_output() -> None:
 
 def print_json(document: object) -> None:
     print(json.dumps(document, allow_nan=False))
-
-
-def reserve_stdout() -> TextIO:
-    """The real standard output. Whatever an agent in this process prints goes to standard error instead."""
-    sys.stdout.flush()
-    reserved = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace", newline="\n")
-    os.dup2(2, 1)
-    return reserved
-
-
-@contextmanager
-def stdout_to_stderr() -> Iterator[None]:
-    with reserve_stdout() as reserved:
-        try:
-            yield
-        finally:
-            sys.stdout.flush()
-            os.dup2(reserved.fileno(), 1)
 
 
 @contextmanager

@@ -20,8 +20,11 @@ class Asker:
     offer at once, with the seconds that are left, and the referee can play it without this process.
     """
 
-    def __init__(self, forward: Callable[[AnyTurn, Any, float], None] | None = None) -> None:
-        self._forward, self._thread = forward, threading.get_ident()
+    def __init__(
+        self, forward: Callable[[AnyTurn, Any, float], None] | None = None, *, has_timer: bool = True
+    ) -> None:
+        """Without a timer, which would break into a debugger, an agent is stopped at its first late offer."""
+        self._forward, self._thread, self._has_timer = forward, threading.get_ident(), has_timer
         self._lock = threading.RLock()
         self._turn: AnyTurn | None = None
         self._timer: threading.Timer | None = None
@@ -70,7 +73,10 @@ class Asker:
             if move is None:
                 return
             self._offer, self._offered_in = move, turn
-            if not self._timer:
+            if not self._has_timer:
+                if now > self._began + turn.time_to_think:
+                    raise TimeIsUp
+            elif not self._timer:
                 self._deadline = self._began + turn.time_to_think
                 self._timer = threading.Timer(self._deadline - now, self._interrupt, [turn])
                 self._timer.daemon = True

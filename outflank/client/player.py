@@ -78,8 +78,12 @@ class Player:
         calls_end_hook: bool = True,
         confirms_ends: bool = False,
         time_control: TimeControl | None = None,
+        on_error: Callable[[BaseException], None] | None = None,
     ) -> None:
-        """Only a runner's own agent knows its `time_control` before its first turn."""
+        """Only a runner's own agent knows its `time_control` before its first turn.
+
+        An agent that is being debugged has an `on_error`, which is given each exception that it raises.
+        """
         time = time_control or TimeControl()
         self._time_to_think = time_to_think(time.move_time, time.base, time.increment)
         self.games: dict[int, _Game] = {}
@@ -89,7 +93,8 @@ class Player:
         self._has_choose_many = self._names_dead_stones = False
         self.send_at_once: Callable[[Offer], None] = lambda offer: None
         """For an anytime agent's offers, which cannot wait until it has returned."""
-        self._asker = Asker(self._forward)
+        self._on_error = on_error
+        self._asker = Asker(self._forward, has_timer=on_error is None)
         self._row: AnyTurnRow
         """The turn that is being answered."""
         self._offered = _Offered()
@@ -149,7 +154,7 @@ class Player:
                 self._rules.wire.read_move(stone, turn.position) for stone in islice(named, limits.BATCH)
             }
         except _AGENT_FAILURES as error:
-            _log(traceback_of(error))
+            self._report(error)
             return []
         return sorted(point for point in points if point >= 0)
 
@@ -162,7 +167,7 @@ class Player:
             try:
                 game.agent.end_game(GameEnd(game.color, ended.winner, margin, ended.termination, moves))
             except _AGENT_FAILURES as error:
-                _log(traceback_of(error))
+                self._report(error)
                 return describe(error)
         return ""
 
@@ -268,8 +273,13 @@ class Player:
             if in_rules and (place := last_place(error)) and place not in reason:
                 reason += f", raised in {place}"
             fault = Fault(game, ply, "crash", _for_the_wire(reason), "", _for_the_wire(traceback), in_rules)
-            _log(traceback)
+            self._report(error)
         return fault
+
+    def _report(self, error: BaseException) -> None:
+        _log(traceback_of(error))
+        if self._on_error:
+            self._on_error(error)
 
 
 def _has_end_hook(agent: Agent) -> bool:

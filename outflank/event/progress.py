@@ -20,7 +20,8 @@ def title_of(settings: Settings, agents: int, player_count: int) -> str:
         kind = f"SPRT [{settings.sprt[0]:g}, {settings.sprt[1]:g}]"
     if settings.rules != DEFAULT_RULES:
         kind += f" of {parse_rules(settings.rules).title}"
-    return f"{kind[0].upper()}{kind[1:]}, {counted(agents, 'agent')}, {settings.time_control}"
+    time = "debugging without a clock" if settings.debug else settings.time_control
+    return f"{kind[0].upper()}{kind[1:]}, {counted(agents, 'agent')}, {time}"
 
 
 def sequential_test(event: StoredEvent, settings: Settings) -> SequentialTest | None:

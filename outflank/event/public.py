@@ -24,7 +24,7 @@ from outflank.store.rows import Entrant, Incident
 CANNOT_START = "it cannot start"
 
 _SETTINGS = (
-    *("title", "format", "games", "rounds", "total_games", "same_draws"),
+    *("title", "format", "games", "rounds", "total_games", "same_draws", "debug"),
     *("move_time", "clock", "margin", "hang_timeout", "start_timeout", "build_timeout", "memory"),
     *("sandbox", "sandbox_submissions", "sprt", "sprt_model", "alpha", "beta"),
 )

@@ -100,6 +100,9 @@ class Settings(Struct, frozen=True, kw_only=True):
         str | None, Key("ADDRESS|local:N", "Play on a Dask scheduler's workers, a table for each thread.")
     ] = None
     trace: Annotated[bool, Key("", "Log every message and every engine's lines, with times.")] = False
+    debug: Annotated[
+        bool, Key("", "Run the agents in this process, without a clock, so that prints and debuggers work.")
+    ] = False
 
     move_time: Annotated[float | None, Key("SECONDS", "Time for each move.")] = None
     clock: Annotated[str | None, Key("BASE+INCREMENT", "Seconds for the game, plus seconds a move.")] = None
@@ -275,6 +278,10 @@ def _check_together(settings: Settings) -> None:
         raise ValueError("--batch is for untimed games: games that share a process cannot have fair clocks")
     if settings.format == "tune" and settings.batch > 1:
         raise ValueError("--batch is not for tuning, where each game has parameters of its own")
+    if settings.debug and (settings.cluster or settings.trace):
+        raise ValueError(
+            "--debug plays in this process and sends no messages, so it takes no --cluster or --trace"
+        )
     if settings.rounds and settings.format != "swiss":
         raise ValueError("--rounds is for --format swiss")
     if settings.total_games and settings.format != "adaptive":

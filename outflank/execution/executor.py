@@ -1,7 +1,8 @@
-"""Where an event's games are played: on this machine, or on a cluster."""
+"""Where an event's games are played: in processes on this machine, on a cluster, or in a debugger's reach."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Protocol
 
 from outflank.agents.spec import Spec
@@ -20,6 +21,8 @@ from outflank.store.rows import Incident
 
 def server_for(settings: Settings, rules: Rules, local_processes: int = 0) -> Server:
     allowances = Allowances(settings.margin, settings.hang_timeout, settings.start_timeout, settings.pace)
+    if settings.debug:
+        allowances = replace(allowances, pace=0.0, runs_clocks=False)
     access = Access.of(settings.host, settings.port, settings.key, settings.allow, settings.insecure)
     return Server(rules, allowances, access, local_processes)
 

@@ -194,6 +194,14 @@ class Rules:
         """For `outflank check`: the name of each special case that an agent must handle, and games that lead to it."""
         return {}
 
+    def plain_choices(self) -> dict[str, int]:
+        """For `outflank check`: games that are nearly over, each with a winning move that any agent should like."""
+        return {}
+
+    def opponents_moves(self, state: CheckedState) -> list[str]:
+        """For `outflank check`: the names of the moves that the other side would have here, if the game can tell."""
+        return []
+
     def timed_trial_opening(self) -> str:
         """For `outflank check`: where its games under a clock begin. A late start keeps them short."""
         return ""

@@ -2,9 +2,10 @@
 
 import os
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
@@ -19,11 +20,12 @@ from outflank.event.submissions.finding import files_under
 from outflank.event.submissions.programs import CODE_SUFFIXES, makefiles, text_of
 from outflank.execution.console import Console
 from outflank.execution.preflight import CannotStartError
-from outflank.games.checked_state import TOO_LONG
+from outflank.execution.processes.logs import log_folder, logs_of
 from outflank.games.finding import Finding
 from outflank.games.registry import open_rules
 from outflank.games.rules import Rules
-from outflank.games.terms import COLORS, Termination
+from outflank.games.terms import COLORS
+from outflank.ladder import advice
 from outflank.ladder.events import start_event
 from outflank.reports.games import piece_of
 from outflank.results.game import PlayedGame, last_seat
@@ -32,16 +34,21 @@ from outflank.store.event import StoredEvent
 from outflank.store.rows import Incident
 from outflank.support import system
 from outflank.support.errors import OutflankError
-from outflank.support.text import counted, duration, listed, shorten
+from outflank.support.text import counted, duration, listed, plain, shorten
 
+_SIDES = "sides"
 _MOVE_TIME = 1.0
 _HANG_SECONDS = 10.0
 _MOST_FILES_SEARCHED = 500
-_ADVICE = {
-    Termination.ILLEGAL: "Answer with one of the legal moves. An agent is asked only when there is one.",
-    Termination.CRASH: "Fix this error: in an event it loses the game.",
-    Termination.TIME: "Answer sooner: turn.time_allowed is the limit. A program must flush its output.",
-}
+_LINES_OF_A_FAILURE, _LINES_OF_A_PASS = 15, 3
+
+
+class _Trial(NamedTuple):
+    """An agent's games against `random`, each with its seat, its failures between games, and what it printed."""
+
+    games: list[tuple[int, PlayedGame]]
+    incidents: list[Incident]
+    log: str
 
 
 def check_submission(spec: Spec, given: Mapping[str, Any], store: FileStore) -> Iterator[Finding]:
@@ -71,32 +78,56 @@ def check_agent(spec: Spec, given: Mapping[str, Any], store: FileStore | None = 
     if spec.kind == "remote":
         raise OutflankError(f"{spec} is started by someone else, so it cannot be checked here")
     usual = changed(Settings(jobs=2, port=0, hang_timeout=_HANG_SECONDS), given)
-    timed = usual if usual.time_control.is_timed else structs.replace(usual, move_time=_MOVE_TIME)
     rules = open_rules(usual.rules)
     check_plays(spec, rules)
-    openings_by_trial = rules.trial_openings() if spec.takes_openings else {}
-    trials = {trial: (usual, openings) for trial, openings in openings_by_trial.items()}
-    whole_games = "both colours" if rules.player_count == 2 else "whole games"
-    if not trials:  # an ordinary fault should not first show under the name of the clock
-        trials[whole_games] = (usual, [])
-    late_start = rules.timed_trial_opening() if spec.takes_openings else None
-    trials[f"clock ({timed.time_control})"] = (timed, [late_start] if late_start else [])
-    trials.setdefault(whole_games, (usual, []))
-    for number, (trial, (settings, openings)) in enumerate(trials.items()):
+    has_printed = False
+    for number, (trial, (settings, openings)) in enumerate(_trials(spec, usual, rules).items()):
+        if has_printed or not number:  # two processes would mix their lines in the log
+            settings = structs.replace(settings, jobs=1)
         try:
-            games, incidents = _play(spec, settings, rules, openings, store)
+            played = _play(spec, settings, rules, openings, store)
         except CannotStartError as error:
             yield Finding(
                 "start-up", False, error.cause, "Fix this first: an agent that cannot start plays no games."
             )
             return
         if not number:
-            yield Finding("start-up", True, "it loads")
+            note = (
+                advice.on_unused_positions(spec.file)
+                if spec.file and not (spec.adapter or spec.submission)
+                else ""
+            )
+            yield Finding("start-up", True, "it loads", note)
             if not spec.takes_openings and (skipped := list(rules.trial_openings())):
                 yield Finding(" and ".join(skipped), True, "skipped, because it keeps its own board")
-        yield (finding := _judged(trial, spec, rules, games, incidents))
-        if not finding.passed:
+        if failure := _failure(trial, spec, rules, played):
+            yield failure
             return
+        if trial == _SIDES:
+            yield _choice_of_sides(rules, played)
+            continue
+        own = [game.seats[seat] for seat, game in played.games]
+        seconds, moves = sum(seat.seconds for seat in own), sum(seat.moves for seat in own)
+        remark = f"{counted(len(own), 'game')}, {duration(seconds / max(1, moves))} a move"
+        yield Finding(trial, True, remark, "" if has_printed else _printed(played.log, _LINES_OF_A_PASS))
+        has_printed |= bool(played.log.strip())
+
+
+def _trials(spec: Spec, usual: Settings, rules: Rules) -> dict[str, tuple[Settings, list[str]]]:
+    """By name, each with its settings and its openings."""
+    timed = usual if usual.time_control.is_timed else structs.replace(usual, move_time=_MOVE_TIME)
+    openings_by_trial = rules.trial_openings() if spec.takes_openings else {}
+    trials = {trial: (usual, openings) for trial, openings in openings_by_trial.items()}
+    whole_games = "both colours" if rules.player_count == 2 else "whole games"
+    if not trials:  # an ordinary fault should not first show under the name of the clock
+        trials[whole_games] = (usual, [])
+    if spec.file and not spec.adapter and (choices := rules.plain_choices()):
+        trials[_SIDES] = (usual, list(choices))
+    if not usual.debug:
+        late_start = rules.timed_trial_opening() if spec.takes_openings else None
+        trials[f"clock ({timed.time_control})"] = (timed, [late_start] if late_start else [])
+    trials.setdefault(whole_games, (usual, []))
+    return trials
 
 
 def advice_on_interface(text: str, spec: Spec, failure: Finding) -> str:
@@ -130,29 +161,41 @@ def advice_on_interface(text: str, spec: Spec, failure: Finding) -> str:
 
 def _play(
     spec: Spec, settings: Settings, rules: Rules, openings: list[str], store: FileStore | None
-) -> tuple[list[tuple[int, PlayedGame]], list[Incident]]:
-    """Each game against `random` with the agent's seat, and its failures between games."""
+) -> _Trial:
     with tempfile.TemporaryDirectory(prefix="outflank-check-") as folder:
         path, file = Path(folder) / "check.db", Path(folder) / "openings.txt"
         file.write_text("\n".join(openings))
         games = 2 * max(1, len(openings))
         settings = structs.replace(settings, openings=str(file) if openings else "none", games=games)
         opponents = [Spec("sparring partner", "named", "random")] if rules.player_count == 2 else []
-        start_event([spec, *opponents], settings, path, Console(quiet=True), store)
+        start_event([spec, *opponents], settings, path, Console(quiet=True), store, until_a_forfeit=True)
         with Database(path) as database:
             event = StoredEvent(database)
             own = len(opponents) if spec.student else 0  # students are entered last
-            played = [(game.players.index(own), game.played) for game in event.games.read()]
-            return played, [incident for incident in event.incidents() if incident.entrant == own]
+            return _Trial(
+                [(game.players.index(own), game.played) for game in event.games.read()],
+                [incident for incident in event.incidents() if incident.entrant == own],
+                "".join(
+                    log.read_text("utf-8", "replace") for log in logs_of(log_folder(path, event.key), own)
+                ),
+            )
 
 
-def _judged(
-    trial: str, spec: Spec, rules: Rules, games: list[tuple[int, PlayedGame]], incidents: list[Incident]
-) -> Finding:
-    for seat, game in games:
+def _printed(log: str, most_lines: int) -> str:
+    lines = [shorten(line, 200) for line in plain(log, multiline=True).strip().splitlines()]
+    if not lines:
+        return ""
+    heading = "It printed:" if len(lines) <= most_lines else f"It printed {len(lines):,} lines, which end:"
+    return "\n  ".join([heading, *lines[-most_lines:]])
+
+
+def _failure(trial: str, spec: Spec, rules: Rules, played: _Trial) -> Finding | None:
+    for seat, game in played.games:
         if game.termination.is_forfeit and last_seat(game.places) == seat and (evidence := game.evidence):
             state, color = rules.state_after(game.set_up, game.moves), COLORS[seat]
+            is_ours = bool(spec.file and not spec.adapter)
             details = [
+                _printed(played.log.partition(evidence.traceback or evidence.reason)[0], _LINES_OF_A_FAILURE),
                 evidence.traceback,
                 f"It had {color}{piece_of(state, color)} in this position:"
                 if rules.player_count == 2
@@ -160,13 +203,27 @@ def _judged(
                 state.diagram(),
                 f"Legal moves: {evidence.legal_moves}",
                 f"The last lines to (>) and from (<) it:\n{evidence.exchanges}" if spec.command else "",
-                "It must not go in circles." if evidence.reason == TOO_LONG else _ADVICE[game.termination],
+                advice.for_a_forfeit(game.termination, evidence, rules, state, is_ours=is_ours),
             ]
             return Finding(trial, False, evidence.reason, "\n".join(filter(None, details)))
-    if incidents:
-        return Finding(
-            trial, False, incidents[0].reason, "It failed between two games. Look at its end_game."
-        )
-    own = [game.seats[seat] for seat, game in games]
-    seconds, moves = sum(seat.seconds for seat in own), sum(seat.moves for seat in own)
-    return Finding(trial, True, f"{counted(len(games), 'game')}, {duration(seconds / max(1, moves))} a move")
+    if played.incidents:
+        details = [
+            _printed(played.log, _LINES_OF_A_FAILURE),
+            "It failed between two games. Look at its end_game.",
+        ]
+        return Finding(trial, False, played.incidents[0].reason, "\n".join(filter(None, details)))
+    return None
+
+
+def _choice_of_sides(rules: Rules, played: _Trial) -> Finding:
+    """Bad play breaks no rule, so the trial passes. Chance would not miss every one of a colour's choices."""
+    winning = {rules.moves_of(opening): move for opening, move in rules.plain_choices().items()}
+    found: dict[int, list[bool]] = defaultdict(list)
+    for seat, game in played.games:
+        opening = game.moves[: game.opening]
+        if rules.state_after(None, opening).player == seat and len(game.moves) > len(opening):
+            found[seat].append(game.moves[len(opening)] == winning[opening])
+    counts = [f"{sum(found[seat])} of {len(found[seat])} as {COLORS[seat].title()}" for seat in sorted(found)]
+    is_confused = not all(map(any, found.values()))
+    remark = f"it took a corner that wins the game in {listed(counts) or 'no game'}"
+    return Finding(_SIDES, True, remark, advice.on_confused_sides() if is_confused else "")

@@ -91,6 +91,7 @@ def start_event(
     store: FileStore | None = None,
     *,
     is_grading: bool = False,
+    until_a_forfeit: bool = False,
 ) -> int:
     """Returns the event's number in the database. Nothing is stored unless the agents can start.
 
@@ -99,7 +100,9 @@ def start_event(
     with _own_or(store) as store:
         stock_harness(settings, store)
         specs = with_sources_taken_in(specs, settings, store)
-        return _start_event(specs, settings, path, console, store, is_grading=is_grading)
+        return _start_event(
+            specs, settings, path, console, store, is_grading=is_grading, until_a_forfeit=until_a_forfeit
+        )
 
 
 def _start_event(
@@ -110,6 +113,7 @@ def _start_event(
     store: FileStore,
     *,
     is_grading: bool,
+    until_a_forfeit: bool,
 ) -> int:
     pairing_format = format_of(settings.format)
     if not (is_grading or pairing_format.has_baselines):
@@ -140,7 +144,7 @@ def _start_event(
                 )
                 event.save_entrants(entrants)
                 keep_copies(event, entrants, store, settings.harness.provided if settings.harness else "")
-            play(event, entrants, settings, executor, store)
+            play(event, entrants, settings, executor, store, until_a_forfeit=until_a_forfeit)
             return event.id
 
 
@@ -321,14 +325,17 @@ def play(
     executor: Executor,
     store: FileStore,
     take_in: Callable[[StoredEvent], None] | None = None,
+    *,
+    until_a_forfeit: bool = False,
 ) -> None:
     """Runs a `Runner`. If that stops early, the error says how to go on."""
     path = event.database.path
     title = title_of(settings, len(active(event.entrants())), event.player_count)
     executor.console.say(f"Event {event.id} in {path}: {title}, seed {settings.seed}.")
-    if not executor.server.lobby.is_private:
+    if not (executor.server.lobby.is_private or settings.debug):
         executor.console.say(f"Watch it with: outflank monitor --connect {executor.server.address}")
     runner = Runner(event, entrants, settings, executor, store, take_in)
+    runner.stops_at_a_forfeit = until_a_forfeit
     try:
         with announced(path, event.key, executor.server):
             runner.run()

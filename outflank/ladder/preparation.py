@@ -34,6 +34,10 @@ def open_executor(
 ) -> AbstractContextManager[Executor]:
     """For the event with this key in the database at `path`. It has no agents until `admit` gives it some."""
     set_up, logs = any(start for start, _ in openings), log_folder(path, key)
+    if settings.debug:
+        from outflank.execution.debugging import open_debug_executor  # other events start sooner without it
+
+        return open_debug_executor(settings, rules, logs, console, set_up=set_up, store=store)
     if not settings.cluster:
         return open_local_executor(settings, rules, logs, console, set_up=set_up, hidden=[path], store=store)
     require("cluster", "--cluster")
@@ -62,7 +66,7 @@ def admit(
     specs = {e.number: structs.replace(spec_of(e), name=names[e.number]) for e in playing}
     for spec in specs.values():
         check_plays(spec, rules)
-    if is_any_timed(specs.values(), settings):
+    if is_any_timed(specs.values(), settings) and not settings.debug:
         if settings.batch > 1:
             raise OutflankError("--batch is for untimed games, and an agent has a clock of its own")
         if settings.tables > cores() and not settings.cluster:

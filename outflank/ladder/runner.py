@@ -48,6 +48,7 @@ class Runner:
         self.entrants, self.schedule = entrants, Schedule.of_event(event, settings)
         self._files, self._save_due = FileWatch(entrants), _SAVE_SECONDS
         self._unfinished: list[PendingPairing] = []
+        self.stops_at_a_forfeit = self._is_stopped = False
         self._field, self._field_has_changed = _field_of(entrants), False
         """Only the writer's thread sets these."""
         self._recorder = Recorder(event, settings, entrants)
@@ -81,7 +82,7 @@ class Runner:
 
     def _pair_anew(self) -> None:
         self._unfinished = []
-        while not self._recorder.is_decided:
+        while not self.needs_no_more:
             if (unfinished := self._recorder.writer.call(self._pair, self._wait)) is not None:
                 self._unfinished = unfinished
                 return
@@ -133,7 +134,7 @@ class Runner:
 
     @property
     def needs_no_more(self) -> bool:
-        return self._recorder.is_decided
+        return self._is_stopped or self._recorder.is_decided
 
     @property
     def is_behind(self) -> bool:
@@ -141,6 +142,8 @@ class Runner:
 
     def add(self, game: StoredGame) -> None:
         self._recorder.add(game)
+        if self.stops_at_a_forfeit and game.played.termination.is_forfeit:
+            self._is_stopped = True
 
     def add_idle_time(self, entrant: int, cpu_seconds: float, seconds: float) -> None:
         self.entrants[entrant].idle_cpu += cpu_seconds

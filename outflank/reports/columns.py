@@ -78,8 +78,13 @@ def main_columns(results: EventFigures) -> list[Column]:
         Column("Win rate", lambda s: _shown(s.score, ".1%")),
         Column("95%", _interval),
         *([] if results.match else ratings),  # a match has its one Elo figure in `match_lines`
-        Column("LOS", lambda s: _shown(s.los, ".0%")),
+        *([Column("LOS", lambda s: _shown(s.los, ".0%"))] if _has_los(results) else []),
     ]
+
+
+def _has_los(results: EventFigures) -> bool:
+    """A short match says in words how sure it is."""
+    return not results.match or results.sprt is not None
 
 
 def page_columns(results: EventFigures) -> list[Column]:
@@ -169,7 +174,7 @@ def _origin(results: EventFigures) -> str:
 
 def legend(results: EventFigures) -> list[str]:
     lines = list(results.format.legend)
-    if any(standing.los is not None for standing in results.standings):
+    if _has_los(results) and any(standing.los is not None for standing in results.standings):
         lines.append("LOS is the likelihood that an agent is stronger than the next.")
     if any(standing.tile_rates and standing.games for standing in results.standings):
         lines.append("Under each tile is the share of games that reached it.")
@@ -192,17 +197,42 @@ def verdict(results: EventFigures) -> str:
     }[test.result]
 
 
+def match_in_words(results: EventFigures) -> list[str]:
+    """Who won a match of a fixed length, and how sure that is. It is empty for any other event."""
+    if not results.match or results.sprt:
+        return []
+    ahead, behind = sorted(results.standings, key=lambda standing: -(standing.score or 0))
+    record = f"{counted(ahead.wins, 'win')}, {counted(ahead.draws, 'draw')} and {ahead.losses:,} loss"
+    record += "" if ahead.losses == 1 else "es"
+    if ahead.wins == ahead.losses:
+        who = f"{ahead.name} and {behind.name} are level, with {record} each."
+    else:
+        who = f"{ahead.name} {'leads' if results.games_left else 'beat'} {behind.name}, with {record}."
+    low, high = ahead.score_interval
+    expected = f"over many games, {ahead.name} would probably score between {low:.0%} and {high:.0%}."
+    if low > 0.5 and behind.forfeits >= ahead.wins - ahead.losses:
+        how_sure = f"That does not show which is stronger, because {behind.name}'s forfeits decided it."
+    elif 2 * results.distinct_games < results.games:
+        how_sure = "That does not show which is stronger, because most of the games were the same."
+    elif low > 0.5:
+        how_sure = f"That is very unlikely to be luck: {expected}"
+    else:
+        how_sure = f"It is too close to tell which is stronger: {expected} More --games would narrow that."
+    return [who, how_sure]
+
+
 def match_lines(results: EventFigures) -> list[str]:
     """The conclusions under the standings: of a tuning, a match, neighbours who play alone, and an SPRT."""
     lines = []
     if results.tuning and results.tuning.spec:
         lines += [f"Tuned: {results.tuning.spec}", f"Confirm it with: {results.tuning.command}"]
     if match := results.match:
-        lines += [
-            f"{match.agent} against {match.opponent}: Elo {match.elo:+z.1f} +/- {match.elo_error:.1f}, "
-            f"nElo {match.nelo:+z.1f} +/- {match.nelo_error:.1f}, LOS {match.los:.1%}",
-            f"Pairs that scored 0, 0.5, 1, 1.5 and 2 points: {match.pentanomial}",
-        ]
+        lines.append(
+            f"{match.agent} against {match.opponent}: Elo {match.elo:+z.1f} +/- {match.elo_error:.1f}"
+        )
+        if results.sprt:
+            lines[-1] += f", nElo {match.nelo:+z.1f} +/- {match.nelo_error:.1f}, LOS {match.los:.1%}"
+            lines.append(f"Pairs that scored 0, 0.5, 1, 1.5 and 2 points: {match.pentanomial}")
     neighbours = set(pairwise(standing.name for standing in results.standings))
     for lead in results.differences:
         if (lead.agent, lead.other) in neighbours:

@@ -4,8 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from outflank.reports.figures import Forfeit
+from outflank.store.database import DEFAULT_DATABASE
+from outflank.support.system import quoted
 
 CAUSES_SHOWN = 10
 """For each agent."""
@@ -37,6 +40,12 @@ def causes_by_agent(forfeits: Iterable[Forfeit]) -> dict[str, list[Cause]]:
     for cause in sorted(causes.values(), key=lambda cause: -len(cause.games)):
         by_agent[cause.agent].append(cause)
     return dict(sorted(by_agent.items(), key=lambda item: -games_of(item[1])))
+
+
+def command_for(verb: str, database: Path, event: int, game: int) -> str:
+    """A command about one game, which goes on working after later events."""
+    flag = "" if database == DEFAULT_DATABASE else f" --db {quoted(str(database))}"
+    return f"outflank {verb}{flag} --event {event} --game {game}"
 
 
 def games_of(causes: list[Cause]) -> int:

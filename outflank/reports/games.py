@@ -19,6 +19,7 @@ from outflank.games.records.record import MoveDetails, Record
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES
 from outflank.games.terms import COLORS, Color, Termination
+from outflank.reports.forfeits import command_for
 from outflank.results.game import Places, PlayedGame, StoredGame, last_seat, winning_seat
 from outflank.store.event import StoredEvent
 from outflank.store.games import LAST_THOUGHTS, LONG_GAME
@@ -99,11 +100,16 @@ def details_of(event: StoredEvent, number: int) -> dict[str, Any]:
     return details | thinking_fields(record)
 
 
-def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], Record, str]:
-    """And its result in words."""
+def stored_game(event: StoredEvent, number: int) -> StoredGame:
     game = next(event.games.read(number, number), None) if 0 < number < 2**63 else None
     if game is None:
         raise OutflankError(f"event {event.id} has no finished game {number}")
+    return game
+
+
+def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], Record, str]:
+    """And its result in words."""
+    game = stored_game(event, number)
     entrants, played = event.entrants(), game.played
     folder = log_folder(event.database.path, event.key)
     logs = {entrants[side].name: log for side in game.players for log in logs_of(folder, side)}
@@ -157,6 +163,10 @@ def explained(event: StoredEvent, number: int) -> str:
             label = name.replace("_", " ").capitalize()
             lines.append(f"{label}:\n{value}" if "\n" in value else f"{label}: {value}")
     lines += [f"Log of {name}: {log}" for name, log in details["logs"].items()]
+    if record.termination.is_forfeit:
+        lines.append(
+            f"To ask it again in this position: {command_for('debug', event.database.path, event.id, number)}"
+        )
     return plain("\n".join(lines).rstrip(), multiline=True)
 
 

@@ -1,6 +1,7 @@
 """Results as plain text."""
 
 from collections import Counter
+from pathlib import Path
 
 from outflank.reports.columns import (
     ABOUT_THE_BEST,
@@ -9,6 +10,7 @@ from outflank.reports.columns import (
     detail_columns,
     legend,
     main_columns,
+    match_in_words,
     match_lines,
     name_of,
     parameter_table,
@@ -17,6 +19,7 @@ from outflank.reports.columns import (
     verdict,
 )
 from outflank.reports.figures import EventFigures
+from outflank.reports.forfeits import command_for
 from outflank.reports.grades import BaselineResult, Grades
 from outflank.support.tables import table
 from outflank.support.text import counted, plain, shorten
@@ -28,14 +31,18 @@ _PAIRINGS_SHOWN = 100
 _BRACKET_WIDTH = 100
 
 
-def as_text(results: EventFigures, *, crosstable: bool = False) -> str:
+def as_text(results: EventFigures, *, crosstable: bool = False, database: Path | None = None) -> str:
+    """With the event's `database`, a forfeit comes with the commands that examine it."""
     conclusion = "\n".join(filter(None, [*match_lines(results), verdict(results)]))
+    answer, forfeits = "\n".join(match_in_words(results)), _forfeits(results, database)
     problems = [
-        _forfeits(results),
+        "" if answer else forfeits,
         "\n".join(f"{agent.name} was left out: {agent.error}" for agent in results.left_out),
         "\n".join(f"Warning: {warning}" for warning in results.warnings),
     ]
     blocks = [f"Event {results.event}: {results.title}, seed {results.settings['seed']}\n{summary(results)}"]
+    if answer:
+        blocks[:0] = [answer, forfeits]
     if results.tuning:
         blocks += [f"{table(*parameter_table(results))}\n{ABOUT_THE_BEST}", *problems, conclusion]
     else:
@@ -127,7 +134,7 @@ def _crosstable(results: EventFigures) -> str:
     return text
 
 
-def _forfeits(results: EventFigures) -> str:
+def _forfeits(results: EventFigures, database: Path | None) -> str:
     """One line for each agent and kind of fault, with its first case."""
     counts = Counter((forfeit.agent, forfeit.termination) for forfeit in results.forfeits)
     firsts = {(forfeit.agent, forfeit.termination): forfeit for forfeit in reversed(results.forfeits)}
@@ -140,4 +147,12 @@ def _forfeits(results: EventFigures) -> str:
         )
     if len(counts) > _FORFEITS_SHOWN:
         lines.append("There are more; --json lists them all.")
-    return "\n".join([*lines, "`outflank report --game N` explains any game."]) if lines else ""
+    if lines and database:
+        game = firsts[counts.most_common(1)[0][0]].game
+        lines += [
+            f"To see what happened: {command_for('report', database, results.event, game)}",
+            f"To ask the agent again there: {command_for('debug', database, results.event, game)}",
+        ]
+    elif lines:
+        lines.append("`outflank report --game N` explains any game.")
+    return "\n".join(lines)

@@ -44,12 +44,16 @@ from outflank.protocol.messages import (
     Done,
     End,
     EndedGame,
+    Ending,
     Fault,
     FromServer,
+    Moves,
     NewGame,
     Offer,
+    Ready,
     Reply,
     Start,
+    ToServer,
     Turns,
 )
 from outflank.results.game import Evidence, PlayedGame, SeatResult, places_by
@@ -113,6 +117,25 @@ class Referee:
         if game.id in self.games:
             self._end(game, Termination.UNFINISHED, None, Evidence("called off"))
 
+    def receive(self, seat: Seat, message: ToServer, now: float) -> bool | None:
+        """None for a message that is about no game."""
+        match message:
+            case Moves():
+                return self.moves(seat, message.moves, now)
+            case Ready():
+                return self.ready(seat, message.games, now, names_dead_stones=message.names_dead_stones)
+            case Offer():
+                return self.offer(seat, message, now)
+            case Dead():
+                return self.dead(seat, message, now)
+            case Fault():
+                return self.fault(seat, message, now)
+            case Ending():
+                return self.ending(seat, message.game, now)
+            case Done():
+                return self.done(seat, message, now)
+        return None
+
     def ready(self, seat: Seat, games: Iterable[int], now: float, *, names_dead_stones: bool = False) -> bool:
         begun, is_useful = [], False
         for game in games:
@@ -175,7 +198,7 @@ class Referee:
             game.state, game.last_mover, side.last_play = state, side, play
             game.moves.append(play[1])
             game.times.append(seconds)
-            if side.clock is not None:
+            if side.clock is not None and self.allowances.runs_clocks:
                 charged = max(0.0, seconds - side.free_seconds)
                 side.clock = max(0.0, side.clock - charged) + seat.time_control.increment
             side.moves += 1

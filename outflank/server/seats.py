@@ -29,6 +29,8 @@ class Allowances:
     """For getting ready for a game."""
     pace: float = 0.0
     """A pause before each move, for people watching."""
+    runs_clocks: bool = True
+    """False for debugging: agents are told their time, but none is taken from them and none is late."""
 
 
 class ScheduledGame(NamedTuple):
@@ -185,7 +187,7 @@ class Outcome(NamedTuple):
 
 def lateness(seat: Seat, allowances: Allowances, now: float) -> str | None:
     """The reason for a loss on time, or None while the seat is within its deadline."""
-    if seat.since is None:
+    if seat.since is None or not allowances.runs_clocks:
         return None
     used, is_timed = now - seat.since, seat.time_control.is_timed
     # In a batch, turns wait while `end_game` runs, and the pool keeps the time for that.

@@ -18,17 +18,12 @@ from outflank.protocol.messages import (
     Board,
     Bye,
     Complaint,
-    Dead,
     Done,
-    Ending,
     EngineLines,
-    Fault,
     Hello,
     Leave,
     Moves,
-    Offer,
     Ping,
-    Ready,
     Result,
     Status,
     ToServer,
@@ -292,22 +287,12 @@ class Server:
 
     def _handle(self, peer: Peer, message: ToServer, now: float) -> bool:
         seat = peer.seat
-        if seat and isinstance(message, Ready):
-            return self.referee.ready(seat, message.games, now, names_dead_stones=message.names_dead_stones)
-        if seat and isinstance(message, Offer):
-            return self.referee.offer(seat, message, now)
-        if seat and isinstance(message, Dead):
-            return self.referee.dead(seat, message, now)
         if seat and seat.is_engine and isinstance(message, EngineLines):
             seat.engine_lines += message.lines
             return True
-        if seat and isinstance(message, Fault):
-            return self.referee.fault(seat, message, now)
-        if seat and isinstance(message, Ending):
-            return self.referee.ending(seat, message.game, now)
-        if seat and isinstance(message, Done):
-            self.has_news = True
-            return self.referee.done(seat, message, now)
+        if seat and (is_useful := self.referee.receive(seat, message, now)) is not None:
+            self.has_news |= isinstance(message, Done)
+            return is_useful
         peer.heard = now
         if isinstance(message, Leave):
             self.lobby.disconnect(peer)

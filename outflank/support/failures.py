@@ -4,6 +4,7 @@ import os
 import re
 import traceback
 from pathlib import Path
+from types import TracebackType
 
 from outflank.support.errors import OutflankError
 from outflank.support.text import shorten
@@ -19,6 +20,10 @@ def describe(error: BaseException, *, in_first_file: bool = False) -> str:
     """One line: what was raised, and its last place outside any library, or in the file that was called first."""
     if isinstance(error, OutflankError):
         return " ".join(str(error).split())
+    if is_debuggers_exit(error):
+        own = [frame for frame in _their_frames(error) if not _is_in_a_library(frame)]
+        place = f" before {_place_of(own[-1])}" if own else ""
+        return f"stopped at a breakpoint{place}; a debugger works only with --debug"
     if isinstance(error, SyntaxError) and error.filename:
         return f"{type(error).__name__}: {error.msg} ({Path(error.filename).name}, line {error.lineno})"
     summary = shorten(" ".join(traceback.format_exception_only(error)[0].split()), 300)
@@ -32,6 +37,12 @@ def describe(error: BaseException, *, in_first_file: bool = False) -> str:
         f for f in frames if f.filename == frames[0].filename or not (in_first_file or _is_in_a_library(f))
     ]
     return f"{summary} ({_place_of(own[-1])})"
+
+
+def is_debuggers_exit(error: BaseException) -> bool:
+    """Python's debugger raises when it is told to quit, and when it has no input."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return bool(frames) and frames[-1].f_globals.get("__name__") in ("bdb", "pdb")
 
 
 def _is_in_a_library(frame: traceback.FrameSummary) -> bool:
@@ -49,8 +60,19 @@ def _place_of(frame: traceback.FrameSummary) -> str:
     return f"{Path(frame.filename).name}, line {frame.lineno}"
 
 
+def their_traceback(error: BaseException) -> TracebackType | None:
+    """Without Outflank's own frames, for a debugger."""
+    theirs = None
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if not frame.f_code.co_filename.startswith(_OUR_CODE):
+            theirs = TracebackType(theirs, frame, frame.f_lasti, line)
+    return theirs
+
+
 def traceback_of(error: BaseException) -> str:
     """Without Outflank's own frames above the agent's."""
+    if is_debuggers_exit(error):
+        return ""
     entry = error.__traceback__
     while entry and entry.tb_frame.f_code.co_filename.startswith(_OUR_CODE):
         entry = entry.tb_next

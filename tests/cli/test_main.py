@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from outflank import OutflankError
-from outflank.cli.app import COMMANDS, _app
+from outflank.cli.app import COMMANDS, app_for
 from outflank.support import errors
 from tests.support import outflank, refusal, write
 
@@ -35,7 +35,7 @@ def test_the_transformer_plays_without_pytorch():
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(command):
-    result = CliRunner().invoke(_app(command), [command, "--help"])
+    result = CliRunner().invoke(app_for(command), [command, "--help"])
     assert (result.exit_code, COMMANDS[command] in result.output) == (0, True)
 
 
@@ -97,3 +97,12 @@ def test_the_log_shows_every_message_only_when_asked():
     assert "outflank.server" not in outflank(*match).stderr
     logged = outflank(*match, env=os.environ | {"OUTFLANK_LOG": "debug"}).stderr
     assert "welcomed the agent 'greedy'" in logged and "from 'random': Moves(" in logged
+
+
+def test_the_help_begins_with_five_commands_and_groups_a_commands_flags():
+    sections = CliRunner().invoke(app_for(""), ["--help"]).output.split("\n\n")[2:]
+    first = [line.split()[0] for line in sections[0].splitlines()[1:]]
+    assert first == ["demo", "new", "check", "match", "ladder"]
+    sections = CliRunner().invoke(app_for("match"), ["match", "--help"]).output.split("\n\n")
+    (clocks,) = (section for section in sections if section.startswith("Clocks"))
+    assert "--move-time" in clocks and "--games" not in clocks

@@ -13,7 +13,17 @@ from pathlib import Path
 import pytest
 
 from outflank.games.reversi.records.files import read_games
-from tests.support import COMMAND, SHORTEST_GAME, address_in, free_port, refusal, running, started
+from tests.support import (
+    COMMAND,
+    SHORTEST_GAME,
+    address_in,
+    bot,
+    free_port,
+    outflank,
+    refusal,
+    running,
+    started,
+)
 
 
 class Terminal:
@@ -104,3 +114,15 @@ def test_replay_takes_a_transcript():
 
 def test_screens_need_a_terminal():
     assert "needs a terminal" in refusal("play")
+
+
+@pytest.mark.slow
+def test_debug_opens_the_debugger_on_the_agents_own_line():
+    outflank(
+        "match", bot("square = 'd' + '4'\nturn.position.play(square)"), "random", "--games", 2, "--port", 0
+    )
+    with on_a_terminal("debug") as terminal:
+        terminal.expect("(Pdb)")
+        terminal.expect("'d4'", "p square\n")
+        terminal.expect("It fails at move", "q\n")
+        assert terminal.process.wait(30) == 1

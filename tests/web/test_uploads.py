@@ -161,6 +161,12 @@ def test_source_tracebacks_and_logs_are_for_their_owner(small_ladder):
 
 
 @pytest.mark.slow
+def test_a_failed_upload_shows_its_author_what_it_printed(small_ladder):
+    with serving("--uploads", "-j", 1) as site:
+        file = write("bot.py", "def choose(turn):\n    print('about to fail')\n    return 'd4'\n")
+        assert "about to fail" in site.submit(file, invite("Ada"), code=1).stdout
+
+
 def test_tokens_are_revoked_and_replaced_at_once(small_ladder):
     first = invite("Ada")
     with serving("--uploads") as site:

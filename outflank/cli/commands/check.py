@@ -32,7 +32,7 @@ from outflank.support.errors import OutflankError
 from outflank.support.text import plain
 
 
-@with_settings("rules", *CLOCKS, "build_timeout", "memory", "sandbox", *HARNESS_KEYS)
+@with_settings("rules", *CLOCKS, "build_timeout", "memory", "sandbox", "debug", *HARNESS_KEYS)
 def run(
     spec: Annotated[
         str | None,

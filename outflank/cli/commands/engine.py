@@ -16,7 +16,7 @@ from outflank.agents.spec import Spec, parse_one
 from outflank.cli.game_tools import tools_for
 from outflank.cli.loading import load_here
 from outflank.cli.options import OneSpec, RulesOption, number_option
-from outflank.cli.output import reserve_stdout, say
+from outflank.cli.output import say
 from outflank.client.serving.gtp import GtpSession
 from outflank.client.serving.host import Host
 from outflank.client.serving.nboard import NBoardSession
@@ -26,6 +26,7 @@ from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES
 from outflank.protocol.address import DEFAULT_HOST, listen
 from outflank.support.errors import OutflankError, require
+from outflank.support.streams import reserve_stdout
 
 
 class Protocol(StrEnum):

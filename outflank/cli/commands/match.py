@@ -10,7 +10,7 @@ from outflank.cli.options import OUTPUT, PLAYING, TESTING, Config, with_settings
 from outflank.event.settings import MATCH_GAMES
 
 
-@with_settings(*OUTPUT, *PLAYING, *TESTING)
+@with_settings(*OUTPUT, *PLAYING, *TESTING, "debug")
 def run(
     specs: Annotated[list[str] | None, Argument(metavar="A B", help="The two agents.")] = None,
     config: Config = None,

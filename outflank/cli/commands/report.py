@@ -78,4 +78,4 @@ def run(
     if json:
         print_json(results.to_dict())
     else:
-        print(terminal.as_text(results, crosstable=True))
+        print(terminal.as_text(results, crosstable=True, database=db))

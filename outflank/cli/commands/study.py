@@ -15,12 +15,13 @@ from outflank.cli.game_tools import tools_for
 from outflank.cli.loading import load_here
 from outflank.cli.models import Model, ModelRules, chosen_model
 from outflank.cli.options import Json, OneSpec, Seed, number_option, with_settings
-from outflank.cli.output import progress_bar, say, stdout_to_stderr
+from outflank.cli.output import progress_bar, say
 from outflank.games.registry import open_rules
 from outflank.kernels import cache
 from outflank.learning.findings import Column, Findings, Table
 from outflank.stats.elo import score_interval
 from outflank.support.errors import OutflankError
+from outflank.support.streams import stdout_to_stderr
 
 Games = Annotated[int, Option(min=1, metavar="N", help="How many games.")]
 

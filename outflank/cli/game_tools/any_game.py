@@ -30,7 +30,8 @@ def choose(turn):
     turn.rng                   a seeded random.Random; use it, and your games can be repeated
     turn.time_allowed          seconds for this move, or None in an untimed game
 
-    What you print goes to a log.
+    A position never changes: play gives a new one.
+    To see what you print, or to stop at a breakpoint(), give `check` the flag --debug.
     """
     sign = 1 if turn.position.player == 0 else -1  # a score is the first player's
 

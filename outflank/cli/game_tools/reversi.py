@@ -1,6 +1,7 @@
 """The commands' tools for Reversi. Each imports what it needs on use, so that the demo starts soon."""
 
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,35 +22,50 @@ if TYPE_CHECKING:
 
 _HINT_DEPTH, _HINT_EXACT_EMPTIES = 10, 18
 _STARTER = '''\
-"""A Reversi agent for Outflank."""
+"""A Reversi agent for Outflank. It looks two moves ahead, and likes discs and corners."""
 
-CORNERS = {"a1", "h1", "a8", "h8"}
+CORNERS = ["a1", "h1", "a8", "h8"]
 
 
-def choose(turn):
+def evaluate(position):
+    """How good a position is for the side to move, which is not always yours."""
+    side, other = position.to_move, position.to_move.opponent
+    owners = [position.at(corner) for corner in CORNERS]
+    corners = owners.count(side) - owners.count(other)
+    return 20 * corners + position.count(side) - position.count(other)
+
+
+def search(position, depth):
+    """The same, after `depth` more moves. What is good for one side is bad for the other, hence each minus."""
+    if position.is_over:
+        return 1000 * position.margin(position.to_move)
+    if depth == 0:
+        return evaluate(position)
+    if not position.legal_moves:  # the game goes on, but this side must pass
+        return -search(position.pass_turn(), depth)
+    # A position never changes: play gives a new one.
+    return max(-search(position.play(move), depth - 1) for move in position.legal_moves)
+
+
+def choose(turn, depth=2):
     """Return one of turn.legal_moves. There is always at least one.
 
-    turn.position.play(move)   the position after a move; it has legal_moves, count(color) and at(square)
-    turn.color                 "black" or "white"
-    turn.rng                   a seeded random.Random; use it, and your games can be repeated
-    turn.time_allowed          seconds for this move, or None in an untimed game
-
-    What you print goes to a log.
+    In a timed game you have turn.time_allowed seconds, and a deeper search takes much longer.
+    To see what you print, or to stop at a breakpoint(), give `match` or `check` the flag --debug.
     """
-
-    def value(move):
-        replies = turn.position.play(move).legal_moves
-        return 100 * (str(move) in CORNERS) - len(replies) + turn.rng.random()
-
-    return max(turn.legal_moves, key=value)
+    return max(turn.legal_moves, key=lambda move: -search(turn.position.play(move), depth - 1))
 '''
-
-
-_CORNERS = 'CORNERS = {"a1", "h1", "a8", "h8"}\n\n'
-_VALUE = "        return 100 * (str(move) in CORNERS) - len"
-_VALUE_ON_ANY_BOARD = """\
-        is_corner = {move.row, move.column} <= {0, turn.position.size - 1}
-        return (-100 if turn.position.reversed else 100) * is_corner - len"""
+_ON_ANY_BOARD = {
+    'CORNERS = ["a1", "h1", "a8", "h8"]\n\n': "",
+    "    owners = [position.at(corner) for corner in CORNERS]": (
+        "    edges = (0, position.size - 1)\n"
+        "    owners = [position.at((row, column)) for row in edges for column in edges]"
+    ),
+    "    return 20 * corners + position.count(side) - position.count(other)": (
+        "    lead = 20 * corners + position.count(side) - position.count(other)\n"
+        "    return -lead if position.reversed else lead"
+    ),
+}
 
 
 class ReversiAnalyst(Analyst):
@@ -78,7 +94,7 @@ class ReversiAnalyst(Analyst):
 class OtherBoardTools(GameTools):
     """Reversi with options has no champion, and no other program's protocol."""
 
-    starter = _STARTER.replace(_CORNERS, "").replace(_VALUE, _VALUE_ON_ANY_BOARD)
+    starter = reduce(lambda text, change: text.replace(*change), _ON_ANY_BOARD.items(), _STARTER)
     first_opponent, opponent = "greedy", "alphabeta:depth=4"
     demo_agents = ("greedy", "minmax:depth=2", "alphabeta:depth=3", "hash-history:depth=4")
 

@@ -80,6 +80,33 @@ class Launcher:
         self._sources: dict[int, bytes] = {}
         """Each entrant's file is read once, so that an edit cannot change it half way."""
 
+    def assignment(self, entrant: int, spec: Spec) -> Assignment:
+        """What it takes to load the agent. Raises if that is known to fail."""
+        check_encodable(spec)
+        sandbox = self.sandbox if is_sandboxed(spec, self._settings) else None
+        if build := self.builds.get(entrant):
+            if build.problem:
+                raise OutflankError(build.problem)
+            spec = msgspec.structs.replace(spec, target=build.target, base=str(build.folder))
+        elif spec.file and entrant not in self._sources:
+            self._sources[entrant] = read_source(spec.file)
+        return Assignment(
+            spec=spec,
+            rules=self.rules,
+            source=self._sources.get(entrant),
+            endpoint=self._endpoint,
+            scratch=str(PRIVATE_FOLDER if sandbox else self._scratch),
+            has_set_up_positions=self._set_up,
+            is_sandboxed=sandbox is not None,
+            time_control=time_control_of(spec, self._settings),
+            is_traced=self._settings.trace,
+            memory=self._settings.memory,
+        )
+
+    @staticmethod
+    def folder_of(spec: Spec) -> Path:
+        return spec.folder if spec.cwd or spec.folder.is_dir() else Path.cwd()
+
     def launch(
         self,
         key: int,
@@ -92,30 +119,15 @@ class Launcher:
         is_timed: bool,
     ) -> Launch:
         """`is_timed` says whether any agent of the event has a clock."""
-        check_encodable(spec)
-        sandbox = self.sandbox if is_sandboxed(spec, self._settings) else None
-        if build := self.builds.get(entrant):
-            if build.problem:
-                raise OutflankError(build.problem)
-            spec = msgspec.structs.replace(spec, target=build.target, base=str(build.folder))
-        elif spec.file and entrant not in self._sources:
-            self._sources[entrant] = read_source(spec.file)
-        assignment = Assignment(
-            spec=spec,
-            rules=self.rules,
-            source=self._sources.get(entrant),
-            endpoint=self._endpoint,
+        assignment = msgspec.structs.replace(
+            self.assignment(entrant, spec),
             token=token,
-            scratch=str(PRIVATE_FOLDER if sandbox else self._scratch),
-            has_set_up_positions=self._set_up,
             calls_end_hook=calls_end_hook,
-            is_sandboxed=sandbox is not None,
             is_timed=is_timed,
-            time_control=time_control_of(spec, self._settings),
-            is_traced=self._settings.trace,
-            memory=self._settings.memory,
             cores=cores,
         )
+        spec, build = assignment.spec, self.builds.get(entrant)
+        sandbox = self.sandbox if assignment.is_sandboxed else None
         # The name is only there to be seen in a list of processes.
         command = _python_for(spec)("outflank.execution.processes.worker", for_the_system(spec.name))
         environment = self._environment(sandbox)
@@ -141,7 +153,7 @@ class Launcher:
             key=key,
             command=command,
             environment=environment,
-            folder=str(spec.folder if spec.cwd or spec.folder.is_dir() else Path.cwd()),
+            folder=str(self.folder_of(spec)),
             stdin=msgspec.msgpack.encode(assignment),
             log=logs.log_file(self.log_folder, entrant, spec.name),
             # Mapped tables are shared, and the system drops them when memory is short, but they count as resident.

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
-from outflank.agents.loading import has_end_hook, load
+from outflank.agents.loading import NewAgent, has_end_hook, load
 from outflank.agents.outside.command import PYTHON_WORDS
 from outflank.agents.outside.traffic import TRAFFIC
 from outflank.agents.spec import Spec
@@ -43,17 +43,17 @@ class Assignment(msgspec.Struct, kw_only=True):
     source: bytes | None
     """The file as it was when the event began, so that an edit cannot change the agent half way."""
     endpoint: str
-    token: str
+    token: str = ""
     scratch: str
     """A folder to write in, which is removed after the event."""
     has_set_up_positions: bool
-    calls_end_hook: bool
+    calls_end_hook: bool = True
     is_sandboxed: bool
-    is_timed: bool
+    is_timed: bool = False
     time_control: TimeControl
     is_traced: bool
     memory: int | None
-    cores: list[int] | None
+    cores: list[int] | None = None
     copies: dict[str, str] = {}
     """Read-only folders, and where it needs a copy that it can write to."""
     links: dict[str, str] = {}
@@ -101,6 +101,18 @@ def _loaded_rules(assignment: Assignment) -> Rules:
     return rules
 
 
+def load_agent(assignment: Assignment) -> tuple[NewAgent, Rules]:
+    rules, spec = _loaded_rules(assignment), assignment.spec
+    new_agent = load(
+        placed(spec, assignment.memory) if spec.submission else spec,
+        assignment.source,
+        rules=rules,
+        set_up=assignment.has_set_up_positions,
+        scratch=Path(assignment.scratch),
+    )
+    return new_agent, rules
+
+
 def main() -> int:
     """Reads its `Assignment` from standard input. Returns 1 if the agent cannot start."""
     system.die_with_parent()
@@ -114,16 +126,7 @@ def main() -> int:
         TRAFFIC.keep_every_line()
     try:
         _prepare(assignment)
-        rules = _loaded_rules(assignment)
-        if spec.submission:
-            spec = placed(spec, assignment.memory)
-        new_agent = load(
-            spec,
-            assignment.source,
-            rules=rules,
-            set_up=assignment.has_set_up_positions,
-            scratch=Path(assignment.scratch),
-        )
+        new_agent, rules = load_agent(assignment)
     except (Exception, SystemExit) as error:
         if not isinstance(error, OutflankError):
             print(traceback_of(error), file=sys.__stderr__)

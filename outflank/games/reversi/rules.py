@@ -22,6 +22,7 @@ from outflank.support.errors import OutflankError
 from outflank.support.files import DATA
 
 SHIPPED_OPENINGS = DATA / "openings.txt"
+_PLAIN_CHOICES = DATA / "plain_choices.txt"
 
 
 class Reversi(Rules):
@@ -104,13 +105,25 @@ class Reversi(Rules):
     def default_openings(self, wanted: int, seed: int) -> list[str]:
         if self.board is not USUAL:
             return super().default_openings(wanted, seed)
-        return [line for line in SHIPPED_OPENINGS.read_text("utf-8").splitlines() if not line.startswith("#")]
+        return _lines_of(SHIPPED_OPENINGS)
 
     def trial_openings(self) -> Mapping[str, list[str]]:
+        after_a_pass = list(islice(self._games_until(_follows_a_pass), 3))
+        before_a_pass = [
+            self.transcript(self.moves_of(game)[:-1]) for game in after_a_pass[:2]
+        ]  # for a search
         return {
             "endgames": list(islice(self._games_until(lambda position: position.empties == 5), 2)),
-            "passes": list(dict.fromkeys(islice(self._games_until(_follows_a_pass), 3))),
+            "passes": list(dict.fromkeys(after_a_pass + before_a_pass)),
         }
+
+    def plain_choices(self) -> dict[str, int]:
+        games = map(self.moves_of, _lines_of(_PLAIN_CHOICES) if self.board is USUAL else [])
+        return {self.transcript(moves[:-1]): moves[-1] for moves in games}
+
+    def opponents_moves(self, state: CheckedState) -> list[str]:
+        position = self.position_of(state)
+        return list(map(str, position.moves_for(position.to_move.opponent)))
 
     def timed_trial_opening(self) -> str:
         return next(self._games_until(lambda position: position.empties == min(24, self.board.area // 2)))
@@ -124,6 +137,10 @@ class Reversi(Rules):
                 game.play(rng.choice(game.position.legal_moves))
             if not game.is_over:
                 yield game.transcript
+
+
+def _lines_of(file: Path) -> list[str]:
+    return [line for line in file.read_text("utf-8").splitlines() if not line.startswith("#")]
 
 
 def rules_on(board: Board) -> Rules:
