@@ -39,7 +39,9 @@ def _chart(chart: Chart) -> str:
     width = min(shutil.get_terminal_size().columns, 80) - 1
     drawn = plot({mark: chart.series[name] for mark, name in marked.items()}, width, _HEIGHT)
     legend = "  ".join(f"{mark} {name}" for mark, name in marked.items())
-    return f"{chart.title}, by {chart.x_label}:  {legend}\n{drawn}"
+    return "\n".join(
+        [f"{chart.title}, by {chart.x_label}:  {legend}", *(line.plain.rstrip() for line in drawn)]
+    )
 
 
 def _heat_map(heat: HeatMap) -> str:

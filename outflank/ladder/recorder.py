@@ -2,7 +2,6 @@
 
 from collections import deque
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from outflank.event.entrants import active
 from outflank.event.formats import format_of
@@ -15,15 +14,13 @@ from outflank.games.checked_state import public_reason
 from outflank.games.terms import Termination
 from outflank.protocol import limits
 from outflank.protocol.messages import Forfeited, RoundPairing, StandingRow, Status, TestProgress
+from outflank.reports.figures import Standing
 from outflank.results.game import StoredGame, last_seat
 from outflank.results.totals import Totals, by_mean_score, head_to_head, tallies
 from outflank.stats.elo import win_rate
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, first_agents_half_points
 from outflank.store.writer import Writer
-
-if TYPE_CHECKING:
-    from outflank.stats.ratings import Ratings
 
 
 class Recorder:
@@ -45,7 +42,7 @@ class Recorder:
         self._tables: tuple[list[StandingRow], list[list[float | None]]] = ([], [])
         self._path, self._was_blocked = event.database.path, False
         self._history: History | None = None
-        self._ratings: Ratings | None = None
+        self._rated: dict[int, Standing] = {}
         self._rounds: list[RoundPairing] = []
         self._format = format_of(settings.format)
         self.writer = Writer(event, self._rank if self._player_count > 1 else None)
@@ -60,15 +57,11 @@ class Recorder:
             self._public = public_entrants(self._entrants, self._game)
         return self._public
 
-    def _rank(self, event: StoredEvent) -> None:
+    def _rank(self, event: StoredEvent, totals: list[Totals]) -> None:
         """In the writer's thread, and only while someone watches."""
-        from outflank.stats.ratings import (
-            fit_ratings,
-        )  # an event without monitors starts sooner without NumPy
+        from outflank.reports.standings import rated  # an event without monitors starts sooner without NumPy
 
-        self._ratings = fit_ratings(
-            len(event.entrants()), event.games.samples(), is_adaptive=self._format.pairs_by_rating
-        )
+        self._rated = rated(event, self._settings, totals)
         if isinstance(self._format, ByRounds):
             self._history = History.of(event)
 
@@ -140,7 +133,14 @@ class Recorder:
             e.number: StandingRow(e.name, own[e.number].wins, own[e.number].draws, own[e.number].losses)
             for e in active(entrants)
         }
-        order = self._ratings.best_first(rows) if self._ratings else list(rows)
+        rated = {number: standing for number, standing in self._rated.items() if number in rows}
+        for number, standing in rated.items():
+            if standing.elo is not None and standing.elo_error is not None:
+                rows[number].rating, rows[number].bound = (
+                    (standing.elo, standing.elo_error),
+                    standing.elo_bound,
+                )
+        order = list(dict.fromkeys([*rated, *rows]))
         if (history := self._history) and isinstance(self._format, ByRounds):
             points = self._format.ranking(history, entrants, order)
             order, self._rounds = list(points), self._format.rounds(history, entrants)

@@ -1,4 +1,4 @@
-"""The monitor's screen: a header, six tabs and a footer."""
+"""The monitor's screen: a header, the tabs that apply and a footer."""
 
 import math
 import threading
@@ -14,8 +14,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import ContentSwitcher, Static, Tab, Tabs
 
-from outflank.monitor import games, tabs
+from outflank.monitor import games
 from outflank.monitor.base import BoardView, LinesView, TerminalApp, footer
+from outflank.monitor.layout import TileSize, arrange
+from outflank.monitor.strips import Block
+from outflank.monitor.tabs import TABLES
 from outflank.monitor.terminal import Terminal
 from outflank.protocol.connection import Gone
 from outflank.protocol.messages import Update
@@ -24,15 +27,8 @@ from outflank.views import wording
 from outflank.views.live import View, scene_of
 from outflank.views.text_lines import Lines, joined, safe
 
-_TABLES = {
-    "Standings": tabs.standings,
-    "Crosstable": tabs.crosstable,
-    "SPRT": tabs.sprt,
-    "Faults": tabs.faults,
-    "Rounds": tabs.rounds,
-}
-_TABS = ["Games", *_TABLES]
-_SIDEBAR_WIDTH = 28
+_TABS = ["Games", *TABLES]
+_SMALLEST_TILE = TileSize.around(0, 0)
 _FRAME_SECONDS = 0.1
 # Frames are skipped to stay within this share of a core, which is the agents' loss.
 _CPU_SHARE = 0.08
@@ -63,12 +59,12 @@ class Monitor(TerminalApp, inherit_bindings=False):
     Tabs Tab, Tabs Tab:hover { color: ansi_default; text-style: none; }
     Tabs Tab.-active { text-style: bold reverse; }
     ContentSwitcher { height: 1fr; }
-    #sidebar { width: 1fr; max-width: 44; }
+    #grid { height: 1fr; }
     #details { width: 1fr; }
     """
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("tab", "next_tab(1)", "tabs", key_display="1-6", priority=True),
+        Binding("tab", "next_tab(1)", "next tab", key_display="tab", priority=True),
         Binding("shift+tab", "next_tab(-1)", show=False, priority=True),
         *(Binding(str(number), f"tab('{name}')", show=False) for number, name in enumerate(_TABS, 1)),
         Binding("right", "choose(1, 0)", "choose", key_display="arrows"),
@@ -98,7 +94,8 @@ class Monitor(TerminalApp, inherit_bindings=False):
         self.failure: OutflankError | None = None
         self._ends_with_server = ends_with_server
         self._tab, self._chosen, self._is_enlarged = _TABS[0], 0, False
-        self._shape = self._small_shape = games.GridShape()
+        self._small = _SMALLEST_TILE
+        self._layout = arrange(self._small, None, 0, 0, 0)
         self._shown: dict[str, Text] = {}
         self._arrived: deque[Update | Gone] = deque(maxlen=50)
         self._is_closing = False
@@ -115,9 +112,7 @@ class Monitor(TerminalApp, inherit_bindings=False):
             yield tab_bar
             yield Static(id="page")
         with ContentSwitcher(initial="grid"):
-            with Horizontal(id="grid"):
-                yield LinesView(self._boards, id="boards")
-                yield LinesView(lambda width, height: tabs.sidebar(self.view, width, height), id="sidebar")
+            yield LinesView(self._page, id="grid")
             with Horizontal(id="enlarged"):
                 yield BoardView(self.terminal)
                 yield LinesView(self._details, id="details")
@@ -130,8 +125,10 @@ class Monitor(TerminalApp, inherit_bindings=False):
     # Updates
 
     def on_mount(self) -> None:
+        self._show_the_tabs_that_apply()
         self._listener.start()
         self._cpu_seconds = time.process_time()
+        self.call_after_refresh(self._redraw)
         self.set_interval(_FRAME_SECONDS, self._next_frame)
 
     def on_unmount(self) -> None:
@@ -158,7 +155,7 @@ class Monitor(TerminalApp, inherit_bindings=False):
             self._frame_due, self._cpu_seconds = now + min(1, used / _CPU_SHARE), self._cpu_seconds + used
             while self._arrived:
                 if isinstance(item := self._arrived.popleft(), Gone):
-                    self.view.trouble, self._small_shape = item.reason, games.GridShape()
+                    self.view.trouble, self._small = item.reason, _SMALLEST_TILE
                 else:
                     self.view.apply(item, now)
             self._redraw()
@@ -167,9 +164,13 @@ class Monitor(TerminalApp, inherit_bindings=False):
 
     @property
     def _pane(self) -> str:
-        if self._tab in _TABLES:
+        if self._tab in TABLES:
             return "table"
         return "enlarged" if self._is_enlarged and self.view.tiles else "grid"
+
+    @property
+    def _tabs(self) -> list[str]:
+        return [name for name in _TABS if name not in TABLES or TABLES[name].applies(self.view)]
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._redraw)
@@ -179,33 +180,34 @@ class Monitor(TerminalApp, inherit_bindings=False):
             return
         switcher, tiles = self.query_one(ContentSwitcher), self.view.tiles
         self._chosen = max(0, min(self._chosen, len(tiles) - 1))
+        self._show_the_tabs_that_apply()
         if switcher.current != self._pane:
             switcher.current = self._pane
             self.refresh_bindings()
         width, height = switcher.size
         if self._pane == "table":
-            heading, *rows = _TABLES[self._tab](self.view, width, height)
+            heading, *rows = TABLES[self._tab].draw(self.view, width, height, self.terminal)
             self._set_text("#heading", heading)
             self._set_text("#rows", joined(rows))
         elif self._pane == "enlarged":
             self.query_one(BoardView).show(games.picture_of(scene_of(tiles[self._chosen].board)))
             self.query_one("#details", LinesView).redraw()
         else:
-            self._redraw_grid(width, height)
+            self.query_one("#grid", LinesView).redraw()
         self._redraw_header()
 
-    def _redraw_grid(self, width: int, height: int) -> None:
-        boards, tiles = self.query_one("#boards", LinesView), self.view.tiles
-        if tiles:
-            tile, room = tiles[self._chosen], width - _SIDEBAR_WIDTH
-            self._small_shape = self._small_shape.fitted(tile, room, height, self.terminal)
-            self._shape = self._small_shape.enlarged(tile, len(tiles), room, height)
-        boards.styles.width = self._shape.tile_width * min(self._shape.columns, max(1, len(tiles)))
-        boards.redraw()
-        self.query_one("#sidebar", LinesView).redraw()
+    def _show_the_tabs_that_apply(self) -> None:
+        """Each keeps its number, so that a key always means the same."""
+        names = self._tabs
+        if self._tab not in names:
+            self.query_one(Tabs).active = self._tab = names[0]
+        for name in _TABS:
+            self.query_one(f"#{name}", Tab).display = name in names
 
     def _redraw_header(self) -> None:
-        view, per_page = self.view, self._shape.per_page
+        if not self.query("#title"):
+            return
+        view, per_page = self.view, self._layout.per_page
         self.query_one("#title").set_class(bool(view.trouble), "trouble")
         if view.trouble:
             self._set_text("#title", safe(f"{view.trouble.capitalize()}. Waiting for it to come back."))
@@ -214,10 +216,11 @@ class Monitor(TerminalApp, inherit_bindings=False):
             self._set_text("#title", safe(view.status.title))
             self._set_text("#progress", safe(wording.progress(view.status)))
         pages, page = math.ceil(len(view.tiles) / per_page), self._chosen // per_page + 1
-        self._set_text("#page", Text(f"page {page}/{pages}" if self._pane == "grid" and pages > 1 else ""))
-        faults, label = self.query_one("#Faults", Tab), "5 Faults!" if view.status.forfeits else "5 Faults"
-        if faults.label_text != label:
-            faults.label = label
+        place = [f"page {page}/{pages}"] if pages > 1 else []
+        if view.tiles and not self._layout.has_captions:
+            tile = view.tiles[self._chosen]
+            place.insert(0, f"#{tile.board.number} {games.progress_of(tile, scene_of(tile.board))}")
+        self._set_text("#page", safe(", ".join(place) if self._pane == "grid" else ""))
 
     def _set_text(self, selector: str, text: Text) -> None:
         """A new layout costs far more than a frame, so only a text of another size asks for one."""
@@ -226,10 +229,17 @@ class Monitor(TerminalApp, inherit_bindings=False):
             self._shown[selector] = text
             self.query_one(selector, Static).update(text, layout=before is None or len(before) != len(text))
 
-    def _boards(self, width: int, height: int) -> Lines:
-        return games.grid(self.view.tiles, self._chosen, self._shape, self.terminal) or [
-            Text("No game is in play.")
-        ]
+    def _page(self, width: int, height: int) -> Block:
+        tiles, look = self.view.tiles, None
+        if self._pane != "grid":
+            return []
+        if tiles:
+            scene = scene_of(tiles[self._chosen].board)
+            look, self._small = scene.look, games.small_size(scene, self._small, self.terminal)
+        before, self._layout = self._layout, arrange(self._small, look, len(tiles), width, height)
+        if self._layout != before:  # the pages may have changed
+            self.call_later(self._redraw_header)
+        return games.page(self.view, self._chosen, self._layout, self.terminal)
 
     def _details(self, width: int, height: int) -> Lines:
         if self._pane != "enlarged":
@@ -250,23 +260,25 @@ class Monitor(TerminalApp, inherit_bindings=False):
         self.action_interrupt()
 
     def action_tab(self, name: str) -> None:
+        if name not in self._tabs:
+            return
         self.query_one(Tabs).active = self._tab = name
         self.query_one(VerticalScroll).scroll_home(animate=False)
         self._redraw()
 
     def action_next_tab(self, step: int) -> None:
-        self.action_tab(_TABS[(_TABS.index(self._tab) + step) % len(_TABS)])
+        self.action_tab(self._tabs[(self._tabs.index(self._tab) + step) % len(self._tabs)])
 
     def on_tabs_tab_activated(self) -> None:
         if (name := self.query_one(Tabs).active) != self._tab:  # by a click
             self.action_tab(name)
 
     def action_choose(self, right: int, down: int) -> None:
-        self._chosen += right + down * self._shape.columns
+        self._chosen += right + down * self._layout.columns
         self._redraw()
 
     def action_turn_page(self, step: int) -> None:
-        self.action_choose(step * self._shape.per_page, 0)
+        self.action_choose(step * self._layout.per_page, 0)
 
     def action_enlarge(self) -> None:
         self._is_enlarged = True
@@ -289,13 +301,20 @@ class Monitor(TerminalApp, inherit_bindings=False):
             self.action_choose(0, -1)
 
     def on_click(self, event: events.Click) -> None:
-        shape, boards = self._shape, self.query_one("#boards")
         if self._pane == "enlarged" and self.query_one("#enlarged").region.contains(*event.screen_offset):
             self.action_show_grid()
-        elif self._pane == "grid" and boards.region.contains(*event.screen_offset):
-            x, y = event.screen_offset - boards.region.offset
-            row, column = y // shape.tile_height, x // shape.tile_width
-            clicked = self._chosen - self._chosen % shape.per_page + row * shape.columns + column
-            if row < shape.rows and clicked < len(self.view.tiles):
-                self._chosen = clicked
-                self.action_enlarge()
+        elif self._pane == "grid":
+            point, layout = event.screen_offset - self.query_one("#grid").region.offset, self._layout
+            games_at = dict(
+                zip(
+                    layout.tiles,
+                    range(len(self.view.tiles))[self._chosen - self._chosen % layout.per_page :],
+                    strict=False,
+                )
+            )
+            if layout.focus:
+                games_at[layout.focus[0]] = self._chosen
+            for region, game in games_at.items():
+                if region.contains_point(point):
+                    self._chosen = game
+                    self.action_enlarge()

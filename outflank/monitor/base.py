@@ -1,18 +1,20 @@
 """What the three screens share: the Textual application, and the widgets that draw their own lines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import ClassVar
 
 from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Footer
 
 from outflank.monitor.board import Geometry, Picture, Place, large_board
+from outflank.monitor.strips import Block, as_strip, changed_part
 from outflank.monitor.terminal import Terminal
 from outflank.support import system
 
@@ -64,22 +66,29 @@ def footer() -> Footer:
 class LinesView(Widget):
     """Shows the lines that `draw` makes for its width and height. Call `redraw` when they may have changed."""
 
-    def __init__(self, draw: Callable[[int, int], Sequence[Text]], id: str | None = None) -> None:
+    def __init__(self, draw: Callable[[int, int], Block], id: str | None = None) -> None:
         super().__init__(id=id)
         self._draw = draw
-        self._lines: Sequence[Text] = ()
+        self._lines: list[Strip] = []
 
     def redraw(self) -> None:
-        self._lines = self._draw(*self.size)
-        self.refresh()
+        """Only what has changed is sent to the terminal, which is most of the cost of a frame."""
+        width, height = self.size
+        drawn = [*self._draw(width, height), *[Text()] * height][:height]
+        before, self._lines = self._lines, [as_strip(line).adjust_cell_length(width) for line in drawn]
+        if [line.cell_length for line in before] != [width] * height:
+            self.refresh()
+            return
+        changes = enumerate(map(changed_part, before, self._lines))
+        if regions := [Region(part.start, y, len(part), 1) for y, part in changes if part]:
+            self.refresh(*regions)
 
     def on_resize(self) -> None:
         self.redraw()
 
     def render_line(self, y: int) -> Strip:
-        line, console = self._lines[y] if y < len(self._lines) else Text(), self.app.console
-        segments = Strip(line.render(console)).apply_style(console.get_style(line.style))
-        return segments.apply_style(self.rich_style).adjust_cell_length(self.size.width, self.rich_style)
+        line = self._lines[y] if y < len(self._lines) else Strip([])
+        return line.adjust_cell_length(self.size.width).apply_style(self.rich_style)
 
 
 class BoardView(LinesView):
@@ -103,13 +112,15 @@ class BoardView(LinesView):
         self._picture = picture
         self.redraw()
 
-    def _board(self, width: int, height: int) -> Sequence[Text]:
+    def _board(self, width: int, height: int) -> Block:
         look, room = self._picture.look, max(1, self.app.size.width - self._side_width)
         self._geometry = Geometry.fitting(look, room, height) if look else None
         lines = large_board(self._picture, self._geometry, self._terminal)
         if look is None:  # one long line, as a dataclass prints, is broken so that all of it shows
-            lines = [part for line in lines for part in line.wrap(self.app.console, room)]
-        self.styles.width = max((line.cell_len for line in lines), default=1)
+            lines = [
+                as_strip(part) for line in lines for part in Text(line.text).wrap(self.app.console, room)
+            ]
+        self.styles.width = max((line.cell_length for line in lines), default=1)
         return lines
 
     def on_click(self, event: events.Click) -> None:

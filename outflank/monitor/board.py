@@ -1,6 +1,5 @@
 """Drawing a game's look as lines of text, small or large."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -8,15 +7,19 @@ from typing import NamedTuple, Self, TypeAlias
 
 from rich.cells import cell_len
 from rich.color import Color as RichColor
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
+from textual.strip import Strip
 
 from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.look import Cell, Look
 from outflank.games.terms import COLORS
+from outflank.monitor.disc import disc
+from outflank.monitor.strips import as_strip
 from outflank.monitor.terminal import Terminal
 from outflank.support.text import plain
-from outflank.views.text_lines import Lines, fit, fit_name, safe
+from outflank.views.text_lines import fit, fit_name, safe
 
 Place: TypeAlias = tuple[int, int]
 """A cell's row and column."""
@@ -26,6 +29,7 @@ _HIGHLIGHTS = {"last": "#d78700", "changed": "#0087af", "cursor": "#af00af"}
 _NOTE_COLOR = "#ffffaf"
 _ONE_STEP = 0x28
 _BRACKETS = {"last": "[]", "changed": "()", "cursor": "><"}
+_SMALL_MARKS = {"last": "<", "changed": "'"}
 
 
 @dataclass(frozen=True)
@@ -66,15 +70,20 @@ class Geometry(NamedTuple):
     top: int
 
     @classmethod
-    def fitting(cls, look: Look, columns: int, lines: int, *, has_labels: bool = True) -> "Geometry":
-        """The largest that fits, or else the smallest. A cell that is twice as wide as high looks square."""
-        left = max((cell_len(plain(label)) + 1 for label in look.row_labels if has_labels), default=0)
-        top, text = (1 if look.column_labels and has_labels else 0), _widest_text(look)
-        narrowest, widest = max(4, text + 2), (columns - left) // len(look.rows[0])
+    def of_height(cls, look: Look, height: int) -> "Geometry":
+        """Without labels. A cell that is twice as wide as high looks square."""
+        return cls(max(4, _widest_text(look) + 2, 2 * height), height, 0, 0)
+
+    @classmethod
+    def fitting(cls, look: Look, columns: int, lines: int) -> "Geometry":
+        """The largest that fits, or else the smallest."""
+        left = max((cell_len(plain(label)) + 1 for label in look.row_labels), default=0)
+        top, text = (1 if look.column_labels else 0), _widest_text(look)
+        narrowest, widest = cls.of_height(look, 1).width, (columns - left) // len(look.rows[0])
         if narrowest > widest or (look.grid and lines - top < 2 * len(look.rows)):
             return cls(text + 1, 1, left, top)
         height = max(1, min(widest // 2, (lines - top) // len(look.rows)))
-        return cls(max(narrowest, 2 * height), height, left, top)
+        return cls.of_height(look, height)._replace(left=left, top=top)
 
     def place_at(self, look: Look, x: int, y: int) -> Place | None:
         row, column = (y - self.top) // self.height, (x - self.left) // self.width
@@ -136,72 +145,86 @@ def player_line(state: CheckedState, player: int, name: str, terminal: Terminal)
     return Text.assemble(piece(look, player, terminal), label)
 
 
-def _as_text(picture: Picture) -> Lines:
-    return [safe(line.expandtabs()) for line in picture.text.splitlines()]
+def _as_text(picture: Picture) -> list[Strip]:
+    return [as_strip(safe(line.expandtabs())) for line in picture.text.splitlines()]
 
 
-def small_board(picture: Picture, terminal: Terminal) -> Lines:
-    """One line for each row, without labels. Only the last move is marked."""
+def small_board(picture: Picture, terminal: Terminal) -> list[Strip]:
+    """One line for each row, without labels."""
     if (look := picture.look) is None:
         return _as_text(picture)
-    lines, width = [], _widest_text(look)
-    for row in look.rows:
-        lines.append(line := Text())
-        for cell in row:
-            is_last, shown = cell.mark == "last", _one_line(cell, terminal)
-            after = "<" if is_last and not terminal.draws_discs else " "
-            background = _HIGHLIGHTS["last"] if is_last else cell.background or look.background
-            style = _style(cell.color, background, _is_empty(cell)) if terminal.color else None
-            line.append(" " * (width - cell_len(shown)) + shown + after, style)
-    return lines
+    width = _widest_text(look)
+    return [_small_row(tuple(row), width, look.background, terminal) for row in look.rows]
 
 
-def large_board(picture: Picture, geometry: Geometry | None, terminal: Terminal) -> Lines:
+@lru_cache(maxsize=1024)
+def _small_row(cells: tuple[Cell, ...], width: int, background: str, terminal: Terminal) -> Strip:
+    segments = []
+    for cell in cells:
+        shown, after = (
+            _one_line(cell, terminal),
+            " " if terminal.draws_discs else _SMALL_MARKS.get(cell.mark, " "),
+        )
+        style = _style(
+            cell.color, _HIGHLIGHTS.get(cell.mark) or cell.background or background, _is_empty(cell)
+        )
+        segments.append(
+            Segment(" " * (width - cell_len(shown)) + shown + after, style if terminal.color else None)
+        )
+    return Strip(segments).simplify()
+
+
+def large_board(picture: Picture, geometry: Geometry | None, terminal: Terminal) -> list[Strip]:
     if (look := picture.look) is None or geometry is None:
         return _as_text(picture)
     lines = []
     if geometry.top:
         labels = (_centred(label, geometry.width) for label in look.column_labels)
-        lines.append(Text(" " * geometry.left + "".join(labels)))
+        lines.append(Strip([Segment(" " * geometry.left + "".join(labels))]))
+    last_row, last_column = len(look.rows) - 1, len(look.rows[0]) - 1
     for row, cells in enumerate(look.rows):
         label = look.row_labels[row] if look.row_labels else ""
-        parts = [Text(fit(text, geometry.left)) for text in _lines_of_cell(label, geometry)]
-        for column in range(len(cells)):
-            texts, style = _large_cell(picture, look, (row, column), geometry, terminal)
-            for part, text in zip(parts, texts, strict=False):
-                part.append(text, style if terminal.color else None)
-        lines += parts
+        parts = [[Segment(fit(text, geometry.left))] for text in _lines_of_cell(label, geometry)]
+        for column, cell in enumerate(cells):
+            square = _Square(
+                cell,
+                look.background,
+                picture.notes.get((row, column), ""),
+                is_cursor=(row, column) == picture.cursor,
+                is_light=(row + column) % 2 == 1,
+                edges=(row == 0, row == last_row, column == 0, column == last_column) if look.grid else None,
+            )
+            for part, segments in zip(parts, _drawn(square, geometry, terminal), strict=True):
+                part += segments
+        lines += [Strip(part, geometry.left + geometry.width * len(cells)) for part in parts]
     return lines
+
+
+class _Square(NamedTuple):
+    """All that decides how one cell of a large board is drawn."""
+
+    cell: Cell
+    board_color: str
+    note: str
+    is_cursor: bool
+    is_light: bool
+    edges: tuple[bool, bool, bool, bool] | None
+    """For a crossing of a grid: whether it is at the top, the bottom, the left and the right."""
 
 
 def _lines_of_cell(text: str, geometry: Geometry) -> list[str]:
     return [text if line == (geometry.height - 1) // 2 else "" for line in range(geometry.height)]
 
 
-@lru_cache
-def _disc(height: int) -> tuple[str, ...]:
-    """Each character holds two square dots, one above the other. A border of one dot stays free."""
-
-    def is_inside(x: int, y: int) -> bool:
-        return math.hypot(x + 0.5 - height, y + 0.5 - height) <= height - 1
-
-    return tuple(
-        "".join(" ▀▄█"[is_inside(x, 2 * line) + 2 * is_inside(x, 2 * line + 1)] for x in range(2 * height))
-        for line in range(height)
-    )
-
-
 def _centred(text: str, width: int) -> str:
     return fit(" " * ((width - cell_len(plain(text))) // 2) + text, width)
 
 
-def _crossing(look: Look, place: Place, geometry: Geometry) -> list[str]:
+def _crossing(cell: Cell, edges: tuple[bool, bool, bool, bool], geometry: Geometry) -> list[str]:
     """The lines through an empty cell of a grid. They stop at the board's edge."""
-    row, column = place
-    is_top, is_bottom = row == 0, row == len(look.rows) - 1
-    is_left, is_right = column == 0, column == len(look.rows[0]) - 1
+    is_top, is_bottom, is_left, is_right = edges
     signs = "┌┬┐" if is_top else "└┴┘" if is_bottom else "├┼┤"
-    sign = "╋" if look.rows[row][column].mark == "dot" else signs[0 if is_left else 2 if is_right else 1]
+    sign = "╋" if cell.mark == "dot" else signs[0 if is_left else 2 if is_right else 1]
     before, above = (geometry.width - 1) // 2, (geometry.height - 1) // 2
     across = (
         (" " if is_left else "─") * before + sign + (" " if is_right else "─") * (geometry.width - 1 - before)
@@ -211,29 +234,30 @@ def _crossing(look: Look, place: Place, geometry: Geometry) -> list[str]:
     return [*[blank if is_top else upright] * above, across, *[blank if is_bottom else upright] * below]
 
 
-def _large_cell(
-    picture: Picture, look: Look, place: Place, geometry: Geometry, terminal: Terminal
-) -> tuple[list[str], Style]:
-    """Its lines, and their style."""
-    row, column = place
-    cell, width = look.rows[row][column], geometry.width
-    note = picture.notes.get(place, "") if _is_empty(cell) else ""
-    highlight = "cursor" if place == picture.cursor else cell.mark
-    background = _HIGHLIGHTS.get(highlight) or cell.background or look.background
-    if look.background and not (highlight or cell.background or look.grid) and (row + column) % 2:
+@lru_cache(maxsize=1024)
+def _drawn(square: _Square, geometry: Geometry, terminal: Terminal) -> list[list[Segment]]:
+    """Its lines."""
+    cell = square.cell
+    note = square.note if _is_empty(cell) else ""
+    highlight = "cursor" if square.is_cursor else cell.mark
+    background = _HIGHLIGHTS.get(highlight) or cell.background or square.board_color
+    if square.board_color and square.is_light and not (highlight or cell.background or square.edges):
         background = _shifted(background, _ONE_STEP)
     style = _style(
         _NOTE_COLOR if note and background else cell.color, background, _is_empty(cell) and not note
     )
+    if terminal.draws_discs and cell.disc and geometry.height > 1:
+        styles = (style + Style(bold=False), style + Style(bold=False, reverse=True))
+        patches = disc(geometry.width, geometry.height)
+        return [
+            list(Segment.simplify(Segment(block, styles[swaps]) for block, swaps in line)) for line in patches
+        ]
     shown = note or _one_line(cell, terminal)
-    if not terminal.draws_discs:
-        if brackets := _BRACKETS.get(highlight):
-            has_room = cell_len(shown) + 2 <= width
-            shown = f"{brackets[0]}{shown}{brackets[1]}" if has_room else f"{shown}{brackets[1]}"
-    elif cell.disc and geometry.height > 1:
-        return [_centred(line, width) for line in _disc(geometry.height)], style
-    elif look.grid and _is_empty(cell) and not note:
-        return _crossing(look, place, geometry), style
-    elif _is_empty(cell) and not note and background:
-        shown = ""
-    return [_centred(line, width) for line in _lines_of_cell(shown, geometry)], style
+    if not terminal.draws_discs and (brackets := _BRACKETS.get(highlight)):
+        shown = f"{brackets[0] if cell_len(shown) + 2 <= geometry.width else ''}{shown}{brackets[1]}"
+    is_bare = terminal.draws_discs and _is_empty(cell) and not note
+    if is_bare and square.edges:
+        lines = _crossing(cell, square.edges, geometry)
+    else:
+        lines = _lines_of_cell("" if is_bare and background else shown, geometry)
+    return [[Segment(_centred(line, geometry.width), style if terminal.color else None)] for line in lines]

@@ -1,116 +1,119 @@
-"""Live games: a grid of them, and the details of one."""
+"""Live games: each as a tile, the page of them, and the details of one."""
 
-import math
 from statistics import median_low
-from typing import NamedTuple
 
 from rich.text import Text
+from textual.geometry import Region
+from textual.strip import Strip
 
 from outflank.games.registry import default_rules
-from outflank.games.terms import COLORS, Color
-from outflank.monitor.board import Geometry, Picture, count_of, large_board, piece, small_board
-from outflank.monitor.graph import plot
+from outflank.games.terms import COLORS
+from outflank.monitor import graph, tabs
+from outflank.monitor.board import Picture, count_of, large_board, piece, small_board
+from outflank.monitor.layout import CAPTION_AND_PLAYERS, Layout, TileSize
+from outflank.monitor.strips import Block, placed
 from outflank.monitor.terminal import Terminal
-from outflank.protocol.messages import Board, Scene
+from outflank.protocol.messages import Scene
 from outflank.views import wording
-from outflank.views.live import Tile, scene_of, sides_of
-from outflank.views.text_lines import Lines, as_lines, beside, fit_name, safe
+from outflank.views.live import Tile, View, scene_of, sides_of
+from outflank.views.text_lines import Lines, fit, fit_name, safe
 
-_NOTES_WIDTH, _NOTES_HEIGHT = 10, 6
-_NARROWEST_BOARD, _WIDEST_BOARD = 16, 66
-_NARROWEST_TILE = _NARROWEST_BOARD + _NOTES_WIDTH
-_PLAYER_LINES_AND_GAP = 3
-
-
-class GridShape(NamedTuple):
-    """How many tiles fit on a page, and the size of each in characters."""
-
-    columns: int = 1
-    rows: int = 1
-    tile_width: int = _NARROWEST_TILE
-    tile_height: int = _NOTES_HEIGHT + _PLAYER_LINES_AND_GAP
-    cell: Geometry | None = None
-    """Set if there is room for large boards."""
-
-    @property
-    def per_page(self) -> int:
-        return self.columns * self.rows
-
-    def fitted(self, tile: Tile, width: int, height: int, terminal: Terminal) -> "GridShape":
-        """Tiles grow to hold this one's board, and never shrink, so that the grid stays still."""
-        board = small_board(picture_of(scene_of(tile.board)), terminal)
-        board_width = min(_WIDEST_BOARD, max((line.cell_len for line in board), default=0))
-        tile_width = max(self.tile_width, board_width + _NOTES_WIDTH)
-        tile_height = max(self.tile_height, len(board) + _PLAYER_LINES_AND_GAP)
-        return GridShape(
-            max(1, width // tile_width), max(1, (height + 1) // tile_height), tile_width, tile_height
-        )
-
-    def enlarged(self, tile: Tile, tiles: int, width: int, height: int) -> "GridShape":
-        """With the largest boards that let so many tiles share one page, if those are larger than small ones."""
-        best = self
-        if look := scene_of(tile.board).look:
-            for columns in range(1, min(tiles, width // _NARROWEST_TILE) + 1):
-                rows = math.ceil(tiles / columns)
-                room = (width // columns - 2, (height + 1) // rows - _PLAYER_LINES_AND_GAP - 1)
-                cell = Geometry.fitting(look, *room, has_labels=False)
-                if cell.height > (best.cell.height if best.cell else 1):
-                    tile_width = max(_NARROWEST_TILE, cell.width * len(look.rows[0]) + 2)
-                    tile_height = cell.height * len(look.rows) + _PLAYER_LINES_AND_GAP + 1
-                    best = GridShape(columns, rows, tile_width, tile_height, cell)
-        return best
+_WIDEST_SMALL_BOARD = 66
+_WIDTH_WITH_A_CLOCK = 24
+_MARKS = "xo"
+_AXIS = {1.0: "Black", 0.0: "even", -1.0: "White"}
+_HIGHEST_GRAPH = 24
 
 
 def picture_of(scene: Scene) -> Picture:
     return Picture(scene.look, scene.text)
 
 
-def _player(board: Board, scene: Scene, player: int, width: int, terminal: Terminal) -> Text:
+def small_size(scene: Scene, before: TileSize, terminal: Terminal) -> TileSize:
+    """Tiles grow to hold this board, and never shrink, so that the grid stays still."""
+    board = small_board(picture_of(scene), terminal)
+    size = TileSize.around(
+        min(_WIDEST_SMALL_BOARD, max((line.cell_length for line in board), default=0)), len(board)
+    )
+    return TileSize(max(before.width, size.width), max(before.height, size.height))
+
+
+def _player(tile: Tile, scene: Scene, player: int, width: int, terminal: Terminal) -> Text:
+    board = tile.board
     if player >= len(sides := sides_of(board)):
         return Text()
-    side = sides[player]
-    figures = f"{count_of(scene.look, player)} {wording.clock(side.seconds):>5}"
-    style = "bold" if board.to_move is COLORS[player] else ""
-    label = fit_name(side.name, width - 2 - len(figures)) + figures
-    return Text.assemble(piece(scene.look, player, terminal) if board.white else "", (label, style))
+    side, has_won = sides[player], bool(tile.result and tile.result.winner is COLORS[player])
+    figures = count_of(scene.look, player)
+    if width >= _WIDTH_WITH_A_CLOCK:
+        figures = f"{' won' if has_won else ''}{figures} {wording.clock(side.seconds):>5}"
+    style = "bold reverse" if has_won else "bold" if board.to_move is COLORS[player] else ""
+    mark = piece(scene.look, player, terminal) if board.white else Text()
+    if terminal.draws_discs and len(side.name) > width - mark.cell_len - len(figures):
+        mark = mark[:1]
+    return Text.assemble(mark, (fit_name(side.name, width - mark.cell_len - len(figures)) + figures, style))
 
 
-def _notes(tile: Tile, scene: Scene) -> list[str]:
+def progress_of(tile: Tile, scene: Scene) -> str:
+    if tile.free_at is not None:
+        return wording.outcome(tile.result) if tile.result else "stopped"
     moves = scene.ply - scene.chance_moves
-    last = [f"move {moves}", scene.last_move] if moves else []
-    if last and len(last[0]) > _NOTES_WIDTH - 2:
-        last = ["move", str(moves), scene.last_move]
-    if tile.result:
-        return [*last[:2], "", *wording.outcome(tile.result).partition(";")[0].split()]
-    return last if tile.free_at is None else [*last, "", "stopped"]
+    return f"move {moves} {scene.last_move}".rstrip() if moves else ""
 
 
-def _tile(tile: Tile, shape: GridShape, terminal: Terminal, *, is_chosen: bool) -> Lines:
-    board, scene = tile.board, scene_of(tile.board)
-    if is_chosen:
-        number = Text.assemble(" ", (f"#{board.number}", "reverse"), "<")
-    else:
-        number = Text.assemble(" ", (f"#{board.number}", "dim"))
-    notes = [number, *(safe(f" {note}") for note in _notes(tile, scene))]
-    height = shape.tile_height - _PLAYER_LINES_AND_GAP
-    black, white = (_player(board, scene, player, shape.tile_width - 2, terminal) for player in (0, 1))
-    if shape.cell:
-        drawn = large_board(picture_of(scene), shape.cell, terminal) + [Text()] * height
-        return [Text().join(notes)[1:], black, *drawn[: height - 1], white, Text()]
-    drawn = small_board(picture_of(scene), terminal) + [Text()] * height
-    with_notes = beside([(drawn[:height], shape.tile_width - _NOTES_WIDTH), (notes, _NOTES_WIDTH - 1)])
-    return [black, *with_notes[:height], white, Text()]
+def _caption(tile: Tile, scene: Scene, width: int, *, is_chosen: bool) -> Text:
+    number, said = f"#{tile.board.number}", progress_of(tile, scene)
+    return Text.assemble(
+        (number, "bold reverse" if is_chosen else "dim"),
+        (fit(f"{'<' if is_chosen else ''} {said}", width - len(number)), "bold" if tile.result else "dim"),
+    )
 
 
-def grid(tiles: list[Tile], chosen: int, shape: GridShape, terminal: Terminal) -> Lines:
-    """The page that holds the chosen tile."""
-    first = chosen - chosen % shape.per_page
-    on_the_page = enumerate(tiles[first : first + shape.per_page], first)
-    drawn = [_tile(tile, shape, terminal, is_chosen=at == chosen) for at, tile in on_the_page]
-    lines = []
-    for at in range(0, len(drawn), shape.columns):
-        lines += beside((tile, shape.tile_width) for tile in drawn[at : at + shape.columns])
-    return lines
+def _tile(tile: Tile, size: TileSize, terminal: Terminal, *, is_chosen: bool, has_caption: bool) -> Block:
+    scene, width = scene_of(tile.board), size.width - 2
+    picture, height = picture_of(scene), size.height - CAPTION_AND_PLAYERS
+    board = large_board(picture, size.cell, terminal) if size.cell else small_board(picture, terminal)
+    first, second = (_player(tile, scene, player, width, terminal) for player in (0, 1))
+    top = [_caption(tile, scene, width, is_chosen=is_chosen), first] if has_caption else [first]
+    if is_chosen and not has_caption:
+        first.append("<")
+    return [*top, *board[:height], *[Text()] * (height - len(board)), second]
+
+
+def page(view: View, chosen: int, layout: Layout, terminal: Terminal) -> list[Strip]:
+    """The page that holds the chosen game, with its panels."""
+    blocks: list[tuple[Region, Block]] = [
+        (layout.sidebar, tabs.sidebar(view, *layout.sidebar.size, terminal))
+    ]
+    if not view.tiles:
+        return placed([*blocks, (layout.tiles[0], [Text("No game is on.")])])
+    first = chosen - chosen % layout.per_page
+    for at, (region, tile) in enumerate(zip(layout.tiles, view.tiles[first:], strict=False), first):
+        blocks.append(
+            (
+                region,
+                _tile(tile, layout.size, terminal, is_chosen=at == chosen, has_caption=layout.has_captions),
+            )
+        )
+    tile = view.tiles[chosen]
+    if layout.focus:
+        region, size = layout.focus
+        blocks.append((region, _tile(tile, size, terminal, is_chosen=False, has_caption=True)))
+    if layout.details:
+        blocks.append((layout.details, _thinking(tile, *layout.details.size, terminal)))
+    return placed(blocks)
+
+
+def _thinking(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
+    """Each side's last thoughts on one line, which is also the legend of the graph below."""
+    scene, lines = scene_of(tile.board), [Text(f"Scores in game {tile.board.number}", "bold")]
+    for player, side in enumerate(sides := sides_of(tile.board)):
+        thoughts = wording.thoughts(side.thinking, scene.lines[player] if player < len(scene.lines) else "")
+        mark = graph.sample(_MARKS[player], player, terminal) + " " if len(sides) > 1 else Text()
+        said = f"{fit_name(side.name, 20).rstrip()}: {', '.join(filter(None, thoughts)) or 'gives none'}"
+        while len(said) > width - mark.cell_len and ", " in said:
+            said = said.rpartition(", ")[0]
+        lines.append(mark + safe(said))
+    return lines + _score_graph(tile, width, height - len(lines), terminal)
 
 
 def details(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
@@ -123,19 +126,25 @@ def details(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
         title += f", {wording.outcome(tile.result) if tile.result else 'stopped'}"
     lines = [safe(title, "bold"), Text()]
     for player, side in enumerate(sides_of(board)):
-        lines.append(_player(board, scene, player, min(width, 44), terminal))
+        lines.append(_player(tile, scene, player, min(width, 44), terminal))
         expected = scene.lines[player] if player < len(scene.lines) else ""
         lines += [safe(f"  {said}") for said in wording.thoughts(side.thinking, expected)]
     if tile.result and tile.result.reason:
         lines.append(safe(tile.result.reason))
     elif tile.result and scene.look and not board.scene:
         lines.append(Text(wording.margin_note(default_rules(), tile.result.margin, scene.look)))
-    if any(tile.scores.values()) and board.white:
-        series = {"x": _scaled(tile.scores[Color.BLACK]), "o": _scaled(tile.scores[Color.WHITE])}
-        lines.append(Text("Scores by move, each on its own scale.", "dim"))
-        lines.append(Text("x is Black's, o White's; up favours Black.", "dim"))
-        lines += as_lines(plot(series, min(width, 70), min(16, height - len(lines)), levels=[0]))
+    if drawn := _score_graph(tile, width, height - len(lines) - 3, terminal):
+        black, white = (graph.sample(mark, at, terminal) for at, mark in enumerate(_MARKS))
+        legend = Text.assemble(black, " Black's  ", white, " White's")
+        lines += [Text(), Text("Scores by move, each on its own scale", "dim"), legend, *drawn]
     return lines
+
+
+def _score_graph(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
+    if tile.board.white is None:
+        return []
+    series = {mark: _scaled(tile.scores[color]) for mark, color in zip(_MARKS, COLORS, strict=True)}
+    return graph.plot(series, width, min(height, _HIGHEST_GRAPH), [0], terminal, _AXIS)
 
 
 def _scaled(scores: dict[int, float]) -> list[tuple[float, float]]:

@@ -1,8 +1,12 @@
 """The monitor's tables. Each is a list of lines whose first is its heading."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from rich.text import Text
 
 from outflank.monitor.graph import plot
+from outflank.monitor.terminal import Terminal
 from outflank.protocol.messages import StandingRow
 from outflank.stats.elo import win_rate
 from outflank.support.tables import table
@@ -11,6 +15,9 @@ from outflank.views import wording
 from outflank.views.live import View
 from outflank.views.rounds import bracket_text, rounds_table
 from outflank.views.text_lines import Lines, as_lines, fit, fit_name
+
+_BAR_COLOR = "#0087d7"
+_WIDTH_WITH_RECORDS = 36
 
 
 def _rate(row: StandingRow, form: str) -> str:
@@ -31,27 +38,68 @@ def _mean_score(row: StandingRow) -> str:
     return f"{mean:z,.1f}" if games else "-"
 
 
-def sidebar(view: View, width: int, height: int) -> Lines:
+def _rating(row: StandingRow) -> tuple[str, str]:
+    """Its Elo and the half width of its interval."""
+    if row.rating is None:
+        return "-", "-"
+    return f"{wording.BOUND_MARKS[row.bound]}{row.rating[0]:+z.0f}", f"{row.rating[1]:.0f}"
+
+
+def _intervals(rows: list[StandingRow], width: int, terminal: Terminal) -> Lines:
+    """Each rating's interval as a bar, all on one scale."""
+    ends = [row.rating[0] + side * row.rating[1] for row in rows if row.rating for side in (-1, 1)]
+    low, high = min(ends, default=0), max(ends, default=0)
+    (left, line, right, point), bars = "|-|o" if terminal.ascii else "├─┤●", []
+    for row in rows:
+        cells = [" "] * width
+        if row.rating and width > 0:
+            elo, error = row.rating
+            first, at, last = (
+                round((width - 1) * (x - low) / (high - low or 1)) for x in (elo - error, elo, elo + error)
+            )
+            cells[first : last + 1] = line * (last + 1 - first)
+            cells[first], cells[last] = (
+                "<" if row.bound == "upper" else left,
+                ">" if row.bound == "lower" else right,
+            )
+            cells[at] = point
+        bars.append(Text("".join(cells), _BAR_COLOR if terminal.color else ""))
+    return bars
+
+
+def sidebar(view: View, width: int, height: int, terminal: Terminal) -> Lines:
     rows = view.status.standings[: max(1, height * 2 // 3 - 1)]
     if _is_solo(view):
-        heading, figures = "Mean score", [_mean_score(row) for row in rows]
-    elif _has_points(view):
-        heading, figures = "W-D-L  Pts", [f"{r.wins}-{r.draws}-{r.losses} {r.points or 0:4g}" for r in rows]
+        columns = {"Mean score": list(map(_mean_score, rows))}
     else:
-        heading = "W-D-L     "
-        figures = [f"{row.wins}-{row.draws}-{row.losses} {_rate(row, '.0%'):>4}" for row in rows]
-    room = max(map(len, [heading, *figures]))
-    lines = [Text(f"{fit('Standings', width - room - 1)} {heading:>{room}}", "bold")]
-    for row, figure in zip(rows, figures, strict=True):
-        lines.append(Text(f"{fit_name(row.name, width - room - 1)} {figure:>{room}}"))
+        columns = {"Elo": [_rating(row)[0] for row in rows], "+/-": [_rating(row)[1] for row in rows]}
+        if _has_points(view):
+            columns = {"Pts": [f"{row.points or 0:g}" for row in rows], **columns}
+        if width >= _WIDTH_WITH_RECORDS:
+            columns = {"W-D-L": [f"{row.wins}-{row.draws}-{row.losses}" for row in rows], **columns}
+    widths = [
+        max(map(len, [heading, *cells])) + 1 + (width > _WIDTH_WITH_RECORDS)
+        for heading, cells in columns.items()
+    ]
+    figures = [
+        "".join(cell.rjust(room) for cell, room in zip(cells, widths, strict=True))
+        for cells in (columns, *zip(*columns.values(), strict=True))
+    ]
+    lines = [Text(fit("Standings", width - sum(widths)) + figures[0], "bold")]
+    has_bars = 2 * len(rows) <= height * 2 // 3 and not _is_solo(view)
+    for row, own, bar in zip(rows, figures[1:], _intervals(rows, width, terminal), strict=True):
+        lines += [Text(fit_name(row.name, width - sum(widths)) + own), *[bar] * has_bars]
     if view.recent:
         lines += [Text(), Text("Latest", "bold")]
-        lines += [Text(fit(wording.result_line(result), width)) for result in reversed(view.recent)]
-    return lines[:height]
+        latest = list(reversed(view.recent))[: max(0, height - len(lines))]
+        lines += [Text(fit_name(wording.result_line(result), width)) for result in latest]
+    return lines
 
 
-def standings(view: View, width: int, height: int) -> Lines:
-    headings = ["Games", "Mean score"] if _is_solo(view) else ["Wins", "Draws", "Losses", "Win rate"]
+def standings(view: View, width: int, height: int, terminal: Terminal) -> Lines:
+    headings = (
+        ["Games", "Mean score"] if _is_solo(view) else ["Wins", "Draws", "Losses", "Win rate", "Elo", "+/-"]
+    )
     if _has_points(view):
         headings.append("Points")
     rows = []
@@ -64,16 +112,15 @@ def standings(view: View, width: int, height: int) -> Lines:
                 str(row.draws),
                 str(row.losses),
                 _rate(row, ".1%"),
+                *_rating(row),
                 f"{row.points or 0:g}",
             ]
-        cells = [str(rank), shorten(row.name, max(10, width - 48)), *figures, "", "", ""]
+        cells = [str(rank), shorten(row.name, max(10, width - 62)), *figures, "", "", ""]
         rows.append(cells[: 2 + len(headings)])
     return as_lines(table(["#", "Agent", *headings], rows, left={1}), heading=True)
 
 
-def crosstable(view: View, width: int, height: int) -> Lines:
-    if _is_solo(view):
-        return [Text("The agents play alone in this game, so there is no crosstable.")]
+def crosstable(view: View, width: int, height: int, terminal: Terminal) -> Lines:
     status = view.status
     shown = min(len(status.crosstable), len(status.standings), max(1, (width - 22) // 5))
     rows = []
@@ -85,33 +132,46 @@ def crosstable(view: View, width: int, height: int) -> Lines:
     return as_lines(table(["#", "Score % against", *ranks], rows, left={1}), heading=True)
 
 
-def sprt(view: View, width: int, height: int) -> Lines:
-    if (test := view.status.test) is None:
-        return [Text("This event is not an SPRT. `outflank match A B --sprt 0,5` starts one.")]
+def sprt(view: View, width: int, height: int, terminal: Terminal) -> Lines:
+    test = view.status.test
+    assert test
     return [
         Text(fit(f"LLR {test.llr:.2f}, {test.model} Elo [{test.elo0:g}, {test.elo1:g}]", width), "bold"),
         Text(f"It passes at {test.upper:.2f} and fails at {test.lower:.2f}."),
         Text(f"Pairs that scored 0, 0.5, 1, 1.5 and 2 points: {test.pairs}"),
         Text(),
-        *as_lines(plot({"*": view.llrs}, width - 1, height - 4, levels=[test.lower, 0, test.upper])),
+        *plot({"*": view.llrs}, width - 1, height - 4, [test.lower, 0, test.upper], terminal),
     ]
 
 
-def faults(view: View, width: int, height: int) -> Lines:
+def faults(view: View, width: int, height: int, terminal: Terminal) -> Lines:
     rows = [
         [str(f.game), shorten(f.name, 20), f.termination, f.reason] for f in reversed(view.status.forfeits)
     ]
-    if not rows:
-        return [Text("No agent has forfeited a game.")]
     return as_lines(table(["Game", "Agent", "Fault", "Reason"], rows, left={1, 2, 3}), heading=True)
 
 
-def rounds(view: View, width: int, height: int) -> Lines:
+def rounds(view: View, width: int, height: int, terminal: Terminal) -> Lines:
     """The newest round first, under the bracket if there is one."""
-    if not (pairings := view.status.rounds):
-        return [Text("Only Swiss and knockout events have rounds. `--format swiss` starts one.")]
+    pairings = view.status.rounds or []
     newest_first = sorted(pairings, key=lambda pairing: -pairing.round)
     listing = as_lines(rounds_table(newest_first, max(10, width // 6)), heading=True)
     if not view.status.is_knockout:
         return listing
     return [*as_lines(bracket_text(pairings, width), heading=True), Text(), *listing]
+
+
+class Table(NamedTuple):
+    """One tab: what draws it, and whether the event has anything to show there."""
+
+    draw: Callable[[View, int, int, Terminal], Lines]
+    applies: Callable[[View], object]
+
+
+TABLES = {
+    "Standings": Table(standings, lambda view: True),
+    "Crosstable": Table(crosstable, lambda view: len(view.status.standings) > 2 and not _is_solo(view)),
+    "SPRT": Table(sprt, lambda view: view.status.test),
+    "Faults": Table(faults, lambda view: view.status.forfeits),
+    "Rounds": Table(rounds, lambda view: view.status.rounds),
+}

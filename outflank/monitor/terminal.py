@@ -27,6 +27,9 @@ class Terminal:
         return self.color and not self.ascii
 
 
+PLAIN = Terminal(ascii=True, color=False)
+
+
 def has_screen() -> bool:
     """Whether standard error is a terminal that this process may take over."""
     return system.prepare_terminal() and os.environ.get("TERM") != "dumb" and system.is_own_terminal()

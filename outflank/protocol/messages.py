@@ -283,6 +283,10 @@ class StandingRow(Struct, omit_defaults=True):
     """In a game for one player: how many games it has played, and their mean score."""
     points: Score | None = None
     """Swiss points, or knockout rounds won."""
+    rating: tuple[Score, Score] | None = None
+    """Its Elo, and half the width of the 95% interval."""
+    bound: Literal["lower", "upper"] | None = None
+    """Set if the games only bound the rating."""
 
 
 class RoundPairing(Struct):

@@ -7,9 +7,7 @@ from typing import NamedTuple
 from outflank.reports.figures import EventFigures, Standing
 from outflank.reports.one_player import tiles_worth_showing
 from outflank.support.text import counted, duration
-
-_BOUND_MARKS = {None: "", "lower": ">", "upper": "<"}
-
+from outflank.views.wording import BOUND_MARKS
 
 ABOUT_THE_BEST = "Best is the mean over the later half of the rounds."
 
@@ -35,7 +33,7 @@ def _interval(standing: Standing) -> str:
 
 
 def elo_of(standing: Standing) -> str:
-    return _BOUND_MARKS[standing.elo_bound] + _shown(standing.elo, "+z.0f")
+    return BOUND_MARKS[standing.elo_bound] + _shown(standing.elo, "+z.0f")
 
 
 def name_of(standing: Standing) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -38,7 +38,7 @@ class Standing:
     points: float | None = None
     """Swiss points, or knockout rounds won."""
     buchholz: float | None = None
-    elo_bound: str | None = None
+    elo_bound: Literal["lower", "upper"] | None = None
     """`lower` or `upper` if the games only bound the rating, as after a perfect score."""
     los: float | None = None
     """The likelihood that it is stronger than the agent of the next rank."""

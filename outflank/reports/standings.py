@@ -61,9 +61,7 @@ def results_of(event: StoredEvent, anchor: str | None = None) -> Results:
 
 def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Results:
     entrants, totals = event.entrants(), event.games.totals()
-    standings = {
-        entrant.number: _standing(entrant, entrants) for entrant in entrants if entrant.status != "left_out"
-    }
+    standings = _blank_standings(entrants)
     losses = event.games.forfeits()
     forfeits = [forfeit for forfeit in losses if forfeit.termination.is_forfeit]
     for forfeit in forfeits:
@@ -76,17 +74,13 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         ranked = _with_ranks(one_player.ranked_by_mean_score(standings, event, totals))
     else:
         samples = event.games.samples()
-        _add_totals(standings, totals)
-        ratings = _add_estimates(standings, samples, anchor or settings.anchor, settings)
+        ratings, match = _rate(standings, totals, samples, anchor or settings.anchor, settings)
         ranked = {number: standings[number] for number in ratings.best_first(standings)}
         if isinstance(pairing_format, ByRounds):
             history = History.of(event)
             ranked = _by_rounds(ranked, entrants, history, pairing_format)
             rounds = pairing_format.rounds(history, entrants)
         ranked = _with_ranks(ranked)
-        match = None if pairing_format.is_self_play else _match(standings, samples)
-        if match:
-            _take_elo_from(match, *standings.values(), anchor=anchor or settings.anchor)
         _add_superiority(ranked, ratings, match)
         crosstable = _crosstable(ranked, totals)
     games = sum(pairing.games for pairing in totals)
@@ -121,6 +115,35 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
     if pairing_format.is_self_play:
         _add_tuning(results, event, settings)
     return results
+
+
+def rated(event: StoredEvent, settings: Settings, totals: list[Totals]) -> dict[int, Standing]:
+    """The strongest first, with the ratings that a report would give and little else. It is for a running event."""
+    standings = _blank_standings(event.entrants())
+    anchor = next((s.name for s in standings.values() if s.name == settings.anchor), None)
+    ratings, _ = _rate(standings, totals, event.games.samples(), anchor, settings)
+    return {number: standings[number] for number in ratings.best_first(standings)}
+
+
+def _blank_standings(entrants: list[Entrant]) -> dict[int, Standing]:
+    return {
+        entrant.number: _standing(entrant, entrants) for entrant in entrants if entrant.status != "left_out"
+    }
+
+
+def _rate(
+    standings: dict[int, Standing],
+    totals: list[Totals],
+    samples: list[Samples],
+    anchor: str | None,
+    settings: Settings,
+) -> tuple[Ratings, Match | None]:
+    _add_totals(standings, totals)
+    ratings = _add_estimates(standings, samples, anchor, settings)
+    match = None if format_of(settings.format).is_self_play else _match(standings, samples)
+    if match:
+        _take_elo_from(match, *standings.values(), anchor=anchor)
+    return ratings, match
 
 
 def _transpositions(event: StoredEvent, settings: Settings) -> Transpositions:

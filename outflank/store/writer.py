@@ -30,8 +30,10 @@ _TRIES_TO_OPEN = 40
 class Writer:
     """Queues games and changes, and keeps each until it is committed. No method but `close` waits for the disk."""
 
-    def __init__(self, event: StoredEvent, read_more: Callable[[StoredEvent], None] | None = None) -> None:
-        """`read_more` is called in its thread, each time before the totals are read."""
+    def __init__(
+        self, event: StoredEvent, read_more: Callable[[StoredEvent, list[Totals]], None] | None = None
+    ) -> None:
+        """`read_more` is called in its thread, with each new reading of the totals before that is kept."""
         self._read_more = read_more
         self.on_outside_change: Callable[[StoredEvent], None] | None = None
         """Called in its thread at first, and soon after another program has written to the file."""
@@ -152,9 +154,10 @@ class Writer:
     def _read_totals(self, *, even_if_not_due: bool) -> None:
         began = time.monotonic()
         if self.wants_totals and self._totals_stale and (even_if_not_due or began >= self._totals_due):
+            totals = _patiently(self._event.games.totals)
             if self._read_more:
-                _patiently(partial(self._read_more, self._event))
-            self.totals, self._totals_stale = _patiently(self._event.games.totals), False
+                _patiently(partial(self._read_more, self._event, totals))
+            self.totals, self._totals_stale = totals, False
             # One slow reading, such as the first with its imports, must not hold the next ones back.
             before, self._totals_took = self._totals_took, time.monotonic() - began
             self._totals_due = began + 50 * min(before, self._totals_took)

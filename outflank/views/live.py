@@ -10,7 +10,7 @@ from outflank.games.wire import Bitboards
 from outflank.protocol.messages import Board, Result, Scene, SideView, Status, Update
 
 # A result stays in its place for a moment, if the game was slow enough for anyone to follow it.
-_HOLD_SECONDS = 1.5
+_HOLD_SECONDS = 2.0
 _MOST_LLRS = 400
 
 

@@ -1,7 +1,6 @@
 """Blocks of styled lines, and putting them together."""
 
 from collections.abc import Iterable
-from itertools import zip_longest
 from typing import TypeAlias
 
 from rich.cells import set_cell_size
@@ -20,20 +19,6 @@ def fit(text: str, width: int) -> str:
 def fit_name(name: str, width: int) -> str:
     """A long name loses its middle, since the names of a class often begin alike."""
     return fit(shorten(name, max(width, 7)), width)
-
-
-def beside(blocks: Iterable[tuple[Lines, int]]) -> Lines:
-    """Each block comes with its width."""
-    columns = list(blocks)
-    rows = []
-    for row in zip_longest(*(lines for lines, _ in columns), fillvalue=Text()):
-        line = Text()
-        for part, (_, width) in zip(row, columns, strict=True):
-            part = part.copy()
-            part.truncate(width, overflow="crop", pad=True)
-            line.append_text(part)
-        rows.append(line)
-    return rows
 
 
 def as_lines(text: str, *, heading: bool = False) -> Lines:

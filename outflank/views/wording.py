@@ -8,6 +8,9 @@ from outflank.games.terms import Color, Termination
 from outflank.protocol.messages import Result, Status
 from outflank.results.game import Thinking
 
+BOUND_MARKS = {None: "", "lower": ">", "upper": "<"}
+"""Before a rating that the games only bound."""
+
 
 def progress(status: Status) -> str:
     total = f"/{status.scheduled:,}" if status.scheduled else ""

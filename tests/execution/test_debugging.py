@@ -143,7 +143,9 @@ def test_the_whole_game_brings_back_a_fault_that_needs_its_draws():
     bot("luck = turn.rng.random()\nturns.append(1)\nassert len(turns) < 5, luck", top="turns = []")
     reason = outflank_json("match", "bot.py", "random", *SHORT, "-j", 1)["forfeits"][0]["reason"]
     assert "--whole-game" in outflank("debug").stderr
-    assert f": {reason}" in outflank("debug", "--whole-game", code=1, agent_raises=True).stderr.splitlines()[-1]
+    assert (
+        f": {reason}" in outflank("debug", "--whole-game", code=1, agent_raises=True).stderr.splitlines()[-1]
+    )
 
 
 @pytest.mark.parametrize(

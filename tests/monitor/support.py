@@ -12,13 +12,11 @@ from outflank.client.serving.host import Host
 from outflank.games.registry import default_rules
 from outflank.games.terms import Termination
 from outflank.monitor.human_game import HumanGame
-from outflank.monitor.terminal import Terminal
 from outflank.protocol import messages
 from outflank.protocol.messages import Board, Forfeited, SideView, StandingRow, Status, Update
 from outflank.results.game import Thinking
 from tests.support import random_game
 
-PLAIN = Terminal(ascii=True, color=False)
 REVERSI = default_rules()
 NASTY = "[bold]\x1b[2Jx"
 

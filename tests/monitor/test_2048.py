@@ -13,9 +13,9 @@ from outflank.monitor.board import Picture, small_board
 from outflank.monitor.human_game import HumanGame
 from outflank.monitor.play import Play
 from outflank.monitor.replay import Replay
-from outflank.monitor.terminal import Terminal
+from outflank.monitor.terminal import PLAIN, Terminal
 from tests.games.twenty48.support import RULES, random_game
-from tests.monitor.support import PLAIN, drive, text_of
+from tests.monitor.support import drive, text_of
 from tests.support import refusal
 
 
@@ -62,7 +62,7 @@ def test_replay_steps_by_slides_and_tiles_have_their_colours():
 
     drive(Replay([(1, Record(moves, rules=RULES))], Selection(), PLAIN), step)
     row = small_board(Picture.of(RULES.set_up("1B00000000000000")), Terminal())[0]
-    assert [span.style.bgcolor.name for span in row.spans[:2]] == [
+    assert [segment.style.bgcolor.name for segment in list(row)[:2]] == [
         CELLS[2].background,
         CELLS[2048].background,
     ]

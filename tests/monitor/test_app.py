@@ -1,15 +1,19 @@
 """The monitor, driven with keys and the mouse."""
 
 import re
+from itertools import takewhile
 
 import pytest
 
 from outflank import Cell, Look
 from outflank.monitor.app import Monitor
-from outflank.protocol.connection import Gone
+from outflank.monitor.terminal import PLAIN
+from outflank.protocol.address import endpoint_of
+from outflank.protocol.connection import Gone, connect_monitor, updates
 from outflank.protocol.messages import Board, RoundPairing, Scene, SideView, StandingRow, Status, Update
 from outflank.results.game import Thinking
-from tests.monitor.support import NASTY, PLAIN, drive, feed, text_of, update
+from tests.monitor.support import NASTY, drive, feed, text_of, update
+from tests.support import address_in, outflank_json, started
 
 
 @pytest.mark.slow
@@ -17,15 +21,15 @@ def test_the_monitor():
     queue = [update(256)]
 
     async def script(pilot, until):
-        await until("page 1/64")
-        await until("#5<", "n")
+        await until("page 1/43")
+        await until("#7 move 12", "n")
         await until("score +2.5, depth 7, 1,000 nodes", "right", "enter")
-        assert "Game 6:" in text_of(pilot.app) and "line f5 d6" in text_of(pilot.app)
-        for key, text in (("2", "75.0%"), ("3", "Score % against"), ("4", "LLR 1.25"), ("5", "too slow")):
+        assert "Game 8:" in text_of(pilot.app) and "line f5 d6" in text_of(pilot.app)
+        for key, text in (("2", "75.0%"), ("4", "LLR 1.25"), ("5", "too slow")):
             await until(text, key)
         assert "[bold]\\x1b[2Jx" in text_of(pilot.app)
         await pilot.resize_terminal(160, 50)
-        await until("page 1/13", "1", "escape")
+        await until("page 1/10", "1", "escape")
         await pilot.click(offset=(30, 5))
         await until("Game 2:")
         queue.append(Gone("the server is gone"))
@@ -55,23 +59,11 @@ def test_the_monitor_draws_any_scene():
     drive(Monitor(feed([Update(status, 2, boards, [])]), PLAIN), script)
 
 
-def area_of_boards(app):
-    """The lines and columns between the outermost squares."""
-    lines = text_of(app).splitlines()
-    rows = [at for at, line in enumerate(lines) if len(re.findall(r" [.XO] ", line)) >= 7]
-    return rows[-1] - rows[0] + 1, max(
-        match.end() for at in rows for match in re.finditer(r" \. ", lines[at])
-    )
-
-
-def test_two_games_fill_most_of_a_large_window_and_an_enlarged_one_its_height():
+def test_a_click_enlarges_the_game_under_it():
     async def script(pilot, until):
         await until("#2")
-        lines, columns = area_of_boards(pilot.app)
-        assert lines * columns > 160 * 45 / 2
-        await pilot.click(offset=(100, 20))
+        await pilot.click(offset=(70, 20))
         await until("Game 2:")
-        assert area_of_boards(pilot.app)[0] > 35
 
     drive(Monitor(feed([update(2)]), PLAIN), script, size=(160, 45))
 
@@ -85,7 +77,36 @@ def test_the_monitor_shows_the_rounds_and_the_bracket():
     ]
 
     async def script(pilot, until):
+        await until("6 Rounds")
         await until("cy won on total margin, by 6", "6")
         assert re.search(r"Semi-finals +Final", text_of(pilot.app)) and "+- ?" in text_of(pilot.app)
 
     drive(Monitor(feed([news]), PLAIN), script)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("agents", [["random", "greedy"], ["random", "greedy", "alphabeta:depth=2"]])
+def test_monitors_are_told_the_ratings_that_the_report_gives(agents):
+    arguments = (
+        "ladder",
+        *agents,
+        "--games",
+        6,
+        "--anchor",
+        "greedy",
+        "--pace",
+        0.02,
+        "--batch",
+        6,
+        "--port",
+        0,
+    )
+    with started(*arguments) as runner, connect_monitor(endpoint_of(address_in(runner))) as connection:
+        *_, last = (
+            news for news in takewhile(lambda news: not isinstance(news, Gone), updates(connection)) if news
+        )
+        runner.communicate()
+    reported = [
+        (s["name"], (s["elo"], s["elo_error"]), s["elo_bound"]) for s in outflank_json("report")["standings"]
+    ]
+    assert [(row.name, row.rating, row.bound) for row in last.status.standings] == reported

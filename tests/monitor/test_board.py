@@ -1,10 +1,13 @@
 """How a board is drawn."""
 
+import math
+
 import pytest
 
 from outflank.monitor.board import Geometry, Picture, large_board, small_board
-from outflank.monitor.terminal import Terminal
-from tests.monitor.support import PLAIN, REVERSI
+from outflank.monitor.disc import _patches, disc
+from outflank.monitor.terminal import PLAIN, Terminal
+from tests.monitor.support import REVERSI
 from tests.support import random_game
 
 
@@ -14,7 +17,7 @@ from tests.support import random_game
 @pytest.mark.parametrize("look", [PLAIN, Terminal(ascii=True), Terminal(color=False)])
 def test_without_colour_or_unicode_discs_are_letters(draw, look):
     game = random_game(1, 30)
-    text = "".join(line.plain for line in draw(Picture.of(REVERSI.state_after(None, game.moves)), look))
+    text = "".join(line.text for line in draw(Picture.of(REVERSI.state_after(None, game.moves)), look))
     assert (text.count("X"), text.count("O"), text.isascii()) == (
         game.position.count("black"),
         game.position.count("white"),
@@ -27,7 +30,9 @@ def test_a_large_board_fits_its_room_and_its_discs_are_round(size):
     picture = Picture.of(REVERSI.start)
     geometry = Geometry.fitting(picture.look, size[0], size[1] + 1)
     lines = large_board(picture, geometry, Terminal())
-    assert len(lines) <= size[1] + 1 and max(line.cell_len for line in lines) <= size[0]
-    if geometry.height > 2:
-        dots = sum(line.plain.count(mark) * n for line in lines for mark, n in (("█", 2), ("▀", 1), ("▄", 1)))
-        assert dots / 4 == pytest.approx(3.14 * (geometry.height - 1) ** 2, rel=0.15)
+    assert len(lines) <= size[1] + 1 and max(line.cell_length for line in lines) <= size[0]
+    if geometry.height > 1:
+        covered = sum(_patches()[patch].bit_count() / 64 for line in disc(*geometry[:2]) for patch in line)
+        assert 0.5 <= covered / (geometry.width * geometry.height) < math.pi / 4
+        corner = disc(*geometry[:2])[0][0]
+        assert _patches()[corner].bit_count() <= 16

@@ -18,7 +18,8 @@ from outflank.monitor import human_game as module
 from outflank.monitor.human_game import HumanGame, Step
 from outflank.monitor.play import Play
 from outflank.monitor.replay import Replay
-from tests.monitor.support import PLAIN, REVERSI, drive, human_game, settle, text_of
+from outflank.monitor.terminal import PLAIN
+from tests.monitor.support import REVERSI, drive, human_game, settle, text_of
 from tests.support import EXAMPLES, SHORTEST_GAME, game_file, random_game, refusal, write
 
 

@@ -5,7 +5,8 @@ from outflank.cli.commands.replay import analysts_for
 from outflank.games.records.selection import Selection
 from outflank.games.reversi.records.record import replay
 from outflank.monitor.replay import Replay
-from tests.monitor.support import NASTY, PLAIN, drive, text_of
+from outflank.monitor.terminal import PLAIN
+from tests.monitor.support import NASTY, drive, text_of
 from tests.support import BLACK_MUST_PASS, SHORTEST_GAME
 
 

@@ -70,7 +70,7 @@ class GameTools:
     opponent: ClassVar[str] = "mcts"
     """For a person."""
     demo_agents: ClassVar[tuple[str, ...]] = ("random", "mcts:playouts=10", "mcts:playouts=50")
-    demo_pace: ClassVar[float] = 0.2
+    demo_pace: ClassVar[float] = 0.3
     protocols: ClassVar[tuple[str, ...]] = ()
     """Those that `engine` speaks, the default first."""
     http_port: ClassVar[int] = 8577

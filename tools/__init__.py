@@ -1,0 +1,1 @@
+"""Programs that make the manual's pictures and its reference."""
