@@ -3,7 +3,7 @@ PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; d
 	$$name $(IS_NEW_ENOUGH) 2>/dev/null && echo $$name && break; done)
 BIN = .venv/bin
 
-.PHONY: demo test test-all lint
+.PHONY: demo test test-all lint docs reference pictures
 
 demo: .venv/has-base
 	$(BIN)/outflank demo
@@ -21,6 +21,16 @@ lint: .venv/has-dev
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports
+
+docs: .venv/has-dev
+	$(BIN)/zensical build --strict
+
+reference: .venv/has-dev
+	$(BIN)/python -m tools.reference
+
+# It needs Chromium and the font DejaVu Sans Mono.
+pictures: .venv/has-dev
+	$(BIN)/python -m tools.pictures
 
 $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "Outflank needs Python 3.11 or later."; exit 2; }

@@ -1,1 +1,1 @@
-"""Speed, memory and strength. docs/benchmarks.md has the commands and the figures."""
+"""Speed, memory and strength. docs/reference/benchmarks.md has the commands and the figures."""

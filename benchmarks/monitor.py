@@ -21,7 +21,7 @@ with scratch():
     screen, delays = Screen([*event, "--watch"]), []
     screen.seconds_until("page 1/")
     for _ in range(10):
-        delays += [screen.seconds_until("Win rate", "2"), screen.seconds_until("Latest", "1")]
+        delays += [screen.seconds_until("Win rate", "2"), screen.seconds_until("page 1/", "1")]
         time.sleep(0.1)
     screen.seconds_in_all()
 each_round = ", ".join(f"{share:.1%}" for share in shares)

@@ -61,7 +61,7 @@ def terminals():
     _shot("enlarged", (110, 30), ["match", "champion:depth=4", "td", *watch], ("", "#1"), ("\r", "move 44"))
     _shot("play", (100, 30), ["play", "--start", "f5d6c3d3c4f4"], ("", "Your move"), ("?", "Final margins"))
     outflank("match", "alphabeta:depth=4", "td", "--games", 2, *_SEEDED)
-    _shot("replay", (100, 30), ["replay", "--game", 1], ("", "Move 0"), ("\x1b[C" * 24, "Move 24"))
+    _shot("replay", (100, 30), ["replay", "--game", 1], ("", "Start"), ("\x1b[C" * 24, "Move 24"))
     four = ["demo", "--rules", EXAMPLES / "connect_four.py", *_SEEDED]
     _shot("connect_four", (130, 36), four, ("", "Latest"))
     _shot(

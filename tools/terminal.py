@@ -110,7 +110,7 @@ class Session:
                 return
 
     def wait_for(self, text, keys=""):
-        deadline = time.monotonic() + 300
+        deadline = time.monotonic() + 90
         self.wait(0.1, keys)
         while text not in self.text:
             assert time.monotonic() < deadline and self.process.poll() is None, self.text

@@ -1,4 +1,4 @@
-# Runs the commands of the README and of docs/systems.md on each system.
+# Runs the commands of the README and of docs/reference/systems.md on each system.
 name: Tests
 
 on:

@@ -47,17 +47,22 @@ class Turn(Generic[PositionT, MoveT]):
     """A request for a move. There is always at least one legal move. Times are in seconds."""
 
     position: PositionT
+    """A `Position` in Reversi, and in another game its `State`."""
     legal_moves: list[MoveT]
+    """In Reversi they are `Square`s."""
     rng: Random
-    """Seeded from the event's seed, the game and the side."""
+    """A `random.Random` that is seeded from the event's seed, the game and the side."""
     start: PositionT = field(default_factory=_usual_start)
+    """The game's first position."""
     _moves: Moves = field(default=b"", repr=False)
     time_allowed: float | None = None
     """The most that this move may take; None in an untimed game."""
     clock: float | None = None
     """What is left for the rest of the game; None unless the time control is base plus increment."""
     opponent_clock: float | None = None
+    """The same for the other side."""
     increment: float = 0.0
+    """What is added to the clock after each move."""
     _rules: Rules = field(default_factory=default_rules, repr=False)
     _ply: int | None = field(default=None, repr=False)
     """How many of `_moves` came before this turn. The sequence is shared with later turns, and grows."""
@@ -101,6 +106,7 @@ class Turn(Generic[PositionT, MoveT]):
 
     @property
     def color(self) -> Color:
+        """Your side."""
         return self._rules.wire.color_to_move(self.position)
 
     @property
@@ -170,6 +176,7 @@ class Agent:
     """
 
     def choose(self, turn: AnyTurn) -> Answer | Iterator[Answer] | None:
+        """Returns a legal move or a `Choice`, or yields better and better ones."""
         raise NotImplementedError(f"{type(self).__name__} needs a method choose(self, turn)")
 
     def start_game(self, game: GameStart) -> None:

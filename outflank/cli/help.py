@@ -20,7 +20,11 @@ _FLAGS_BY_HEADING = {
 _HEADING_OF = {f"--{flag}": heading for heading, flags in _FLAGS_BY_HEADING.items() for flag in flags.split()}
 
 
-def sections_of(command: Any, context: Any) -> dict[str, list[tuple[str, str]]]:
+def heading_of(parameter: Any) -> str | None:
+    return _HEADING_OF.get(max(parameter.opts, key=len))
+
+
+def _sections_of(command: Any, context: Any) -> dict[str, list[tuple[str, str]]]:
     """By heading, each parameter's form and help. A flag that few commands share is under "Options"."""
     shown = [
         (parameter, row)
@@ -34,7 +38,7 @@ def sections_of(command: Any, context: Any) -> dict[str, list[tuple[str, str]]]:
         if parameter.param_type_name == "argument":
             sections["Arguments"].append((parameter.metavar or parameter.name.upper(), row[1]))
         elif len(shown) > _MOST_WITHOUT_HEADINGS:
-            sections[_HEADING_OF.get(max(parameter.opts, key=len), "Options")].append(row)
+            sections[heading_of(parameter) or "Options"].append(row)
         else:
             sections["Options"].append(row)
     return {heading: rows for heading, rows in sections.items() if rows}
@@ -50,7 +54,7 @@ class FlagsInGroups(TyperCommand):
     """A command whose help has its flags by subject, if they are many."""
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        _write(sections_of(self, ctx), formatter)
+        _write(_sections_of(self, ctx), formatter)
 
 
 class CommandsInGroups(TyperGroup):
@@ -63,4 +67,4 @@ class CommandsInGroups(TyperGroup):
             sections[heading if isinstance(heading, str) else "Commands"].append(
                 (name, command.get_short_help_str(200))
             )
-        _write({**sections, **sections_of(self, ctx)}, formatter)
+        _write({**sections, **_sections_of(self, ctx)}, formatter)

@@ -19,29 +19,34 @@ class Cell(Struct, frozen=True, omit_defaults=True):
     """One square of a board. Colours are written as in `#ff8800`."""
 
     text: Label = ""
-    """Empty for an empty square. A disc needs one too, for terminals without colour."""
+    """Up to 8 characters, and none for an empty square. A disc needs one too, for terminals without colour."""
     color: HexColor = ""
+    """Of the text or the disc."""
     background: HexColor = ""
+    """Of the square."""
     disc: bool = False
     """Draw a disc in `color` in place of the text."""
     move: int | None = None
     """The move that a click on it makes, whenever that is legal."""
     mark: Literal["", "last", "changed", "dot"] = ""
-    """Highlights the last move or what that move changed, or puts a dot on a crossing of a grid."""
+    """"last" highlights the last move, "changed" what that move changed, and "dot" marks a crossing of a grid."""
 
 
 class Look(Struct, frozen=True, omit_defaults=True):
     """A board: rows of cells from the top, all of one length, and what is shown around them."""
 
     rows: Annotated[Sequence[Sequence[Cell]], Meta(min_length=1, max_length=LONGEST_SIDE)]
+    """Lists of cells, at most 32 by 32."""
     background: HexColor = ""
     """For the cells that have none of their own."""
     column_labels: Sequence[Label] = ()
+    """One text for each column, or none."""
     row_labels: Sequence[Label] = ()
+    """One text for each row, or none."""
     pieces: Sequence[Cell] = ()
-    """Shown before each player's name."""
+    """A cell to show before each player's name."""
     counts: Sequence[int] = ()
-    """Shown after each player's name, such as its number of discs."""
+    """A number to show after each player's name, such as its discs."""
     text_width: Annotated[int, Meta(ge=0, le=8)] = 0
     """Room for this many characters in each cell, so that the board keeps its size as the texts grow."""
     grid: bool = False

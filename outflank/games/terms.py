@@ -8,13 +8,17 @@ class IllegalMoveError(ValueError):
 
 
 class Color(StrEnum):
-    """A side. In every game the first player is Black."""
+    """A side: `Color.BLACK` or `Color.WHITE`, which equal "black" and "white".
+
+    In every game the first player is Black.
+    """
 
     BLACK = "black"
     WHITE = "white"
 
     @property
     def opponent(self) -> "Color":
+        """The other side."""
         return Color.WHITE if self is Color.BLACK else Color.BLACK
 
 

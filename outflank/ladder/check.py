@@ -154,7 +154,7 @@ def advice_on_interface(text: str, spec: Spec, failure: Finding) -> str:
     if failure.trial == "files" or spec.command or "defines neither" in failure.remark:
         return (
             f"{failure.details}\nIf it was written for another referee, an adapter lets it play unchanged: "
-            "`outflank agents` lists the built-in ones, and docs/adapters.md shows how to write one."
+            "`outflank agents` lists the built-in ones, and docs/guides/adapters.md shows how to write one."
         )
     return failure.details
 

@@ -1,1 +1,1 @@
-"""The wire protocol of docs/protocol.md: messages, their codec and the sockets that carry them."""
+"""The wire protocol of docs/reference/protocol.md: messages, their codec and the sockets that carry them."""

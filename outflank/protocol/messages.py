@@ -303,7 +303,7 @@ class RoundPairing(Struct):
     margin: Score
     winner: Name | None
     decided_by: DecidedBy | None
-    """None until it is decided."""
+    """`games`, `bye`, `walkover`, `margin` or `seed`; None until it is decided."""
 
 
 class TestProgress(Struct):

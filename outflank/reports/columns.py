@@ -9,6 +9,8 @@ from outflank.reports.one_player import tiles_worth_showing
 from outflank.support.text import counted, duration
 from outflank.views.wording import BOUND_MARKS
 
+# One of two equal agents wins five games running once in 16 tries, whatever the interval says.
+_LEAST_TELLING_LEAD = 6
 ABOUT_THE_BEST = "Best is the mean over the later half of the rounds."
 
 
@@ -207,16 +209,20 @@ def match_in_words(results: EventFigures) -> list[str]:
     else:
         who = f"{ahead.name} {'leads' if results.games_left else 'beat'} {behind.name}, with {record}."
     low, high = ahead.score_interval
-    expected = f"over many games, {ahead.name} would probably score between {low:.0%} and {high:.0%}."
-    if low > 0.5 and behind.forfeits >= ahead.wins - ahead.losses:
-        how_sure = f"That does not show which is stronger, because {behind.name}'s forfeits decided it."
-    elif 2 * results.distinct_games < results.games:
-        how_sure = "That does not show which is stronger, because most of the games were the same."
-    elif low > 0.5:
-        how_sure = f"That is very unlikely to be luck: {expected}"
-    else:
-        how_sure = f"It is too close to tell which is stronger: {expected} More --games would narrow that."
-    return [who, how_sure]
+    lead = ahead.wins - ahead.losses
+    expected = f"Over many games, {ahead.name} would probably score between {low:.0%} and {high:.0%}."
+    if behind.forfeits and 2 * behind.forfeits >= lead:
+        return [
+            who,
+            f"That does not show which is stronger, because {behind.name}'s forfeits may have decided it.",
+        ]
+    if 2 * results.distinct_games < results.games:
+        return [who, "That does not show which is stronger, because most of the games were the same."]
+    if low <= 0.5:
+        return [who, "It is too close to tell which is stronger. Play more --games to find out.", expected]
+    if lead < _LEAST_TELLING_LEAD:
+        return [who, "That is too few games to tell which is stronger. Play more --games to find out."]
+    return [who, "That is very unlikely to be luck.", expected]
 
 
 def match_lines(results: EventFigures) -> list[str]:

@@ -1,4 +1,4 @@
-"""An event's figures. The fields are the keys of `--json`, and docs/reports.md describes them."""
+"""An event's figures. The fields are the keys of `--json`."""
 
 import json
 from dataclasses import dataclass, field
@@ -14,36 +14,47 @@ from outflank.stats.elo import win_rate
 
 @dataclass(slots=True)
 class Standing:
-    """One agent's figures in an event. Scores run from 0 to 1, and are None without games. Intervals are at 95%."""
+    """One agent's figures in an event. Scores run from 0 to 1, and are None without games. Intervals are at 95%,
+    and an error is half the width of one.
+    """
 
     name: str
     spec: str
     file_hash: str | None
+    """The SHA-256 of the agent's file, or of its files' hashes if it has several."""
     status: str
+    """`active` or `withdrawn`."""
     games: int = 0
     wins: int = 0
     draws: int = 0
     losses: int = 0
     score: float | None = None
+    """The win rate, with a draw as half a win."""
     score_interval: tuple[float, float] = (0.0, 1.0)
     forfeits: int = 0
+    """Each is also a loss."""
     elo: float | None = None
+    """Zero is the anchor, or else the mean of the ratings that are not bounds. In a match the two differ by
+    `match.elo`.
+    """
     elo_error: float | None = None
     score_as_black: float | None = None
     score_as_white: float | None = None
     mean_margin: float | None = None
+    """Its mean lead in discs, or in another game's score, over the games that were played out."""
     seconds_per_move: float | None = None
     cpu_off_turn: float | None = None
     """Cores kept busy during the opponent's turns; None if those were too short to measure."""
     points: float | None = None
     """Swiss points, or knockout rounds won."""
     buchholz: float | None = None
+    """The first tie-break of a Swiss event: its opponents' points."""
     elo_bound: Literal["lower", "upper"] | None = None
     """`lower` or `upper` if the games only bound the rating, as after a perfect score."""
     los: float | None = None
     """The likelihood that it is stronger than the agent of the next rank."""
     mean_score: float | None = None
-    """In a game for one player, where the figures that compare two agents are None."""
+    """The result in a game for one player, where the figures that compare two agents are None or 0."""
     mean_score_error: float | None = None
     moves_per_second: float | None = None
     tile_rates: dict[str, float] | None = None
@@ -51,16 +62,17 @@ class Standing:
     rank: int | None = None
     """From 1; None for an agent that was withdrawn or replaced."""
     replaced_by: str | None = None
+    """The name of its next version."""
     byes: int | None = None
-    """In a Swiss or knockout event."""
+    """In a Swiss or knockout event. A bye counts as a round won."""
     total_margin: float | None = None
-    """The last tie-break of a Swiss event."""
+    """The last tie-break of a Swiss event: the sum of its margins."""
     mean_depth: float | None = None
     """Over the moves for which it gave a depth."""
     nodes_per_second: float | None = None
     """Over the moves for which it gave its nodes."""
     longest_move: float | None = None
-    """In seconds."""
+    """In seconds. It is None, like the two before, in an event of over 5,000 games that release 0.1 began."""
 
 
 @dataclass(slots=True)
@@ -73,7 +85,7 @@ class Difference:
     mean: float
     error: float | None
     same_draws: bool = True
-    """False if one of them came later, and so met chance of its own."""
+    """False if one of them came later, and so met chance of its own. The JSON has this key only then."""
 
 
 @dataclass(slots=True)
@@ -98,12 +110,15 @@ class Match:
     agent: str
     opponent: str
     pentanomial: list[int]
+    """How many pairs of games scored 0, 0.5, 1, 1.5 and 2."""
     score: float
     elo: float
     elo_error: float
     nelo: float
+    """Normalized Elo."""
     nelo_error: float
     los: float
+    """The likelihood that `agent` is the stronger."""
 
 
 @dataclass(slots=True)
@@ -169,25 +184,35 @@ class EventFigures:
     settings: dict[str, Any]
     games: int
     distinct_games: int
+    """Games are the same if they differ only by a symmetry, or by the order of the moves in a given opening."""
     games_left: int
     standings: list[Standing]
+    """A `Standing` for each agent, best first. The withdrawn and the replaced come last."""
     crosstable: list[Encounter]
+    """An `Encounter` for each two agents that met."""
     forfeits: list[Forfeit]
+    """A `Forfeit` for each."""
     left_out: list[LeftOut]
+    """A `LeftOut` for each agent that could not start."""
     match: Match | None = None
+    """A `Match`, in an event of two agents."""
     sprt: Verdict | None = None
+    """A `Verdict`, in an SPRT."""
     warnings: list[str] = field(default_factory=list)
+    """What to know before trusting the results, in words."""
     players: int = 2
     """How many the game has."""
     differences: list[Difference] = field(default_factory=list)
+    """In a game for one player, a `Difference` for each two agents."""
     identical: list[list[str]] = field(default_factory=list)
     """Groups of students whose submissions have the same code."""
     rounds: list[RoundPairing] = field(default_factory=list)
-    """The pairings of a Swiss or knockout event."""
+    """A `RoundPairing` for each pairing of a Swiss or knockout event."""
 
     best: dict[str, int | float] | None = None
     """In a tuning event: the value found for each parameter."""
     tuning: Tuning | None = None
+    """A `Tuning`, in a tuning event."""
 
     @property
     def format(self) -> Format:

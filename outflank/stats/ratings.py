@@ -1,4 +1,4 @@
-"""Bradley-Terry ratings fitted to all games at once. docs/statistics.md gives the method."""
+"""Bradley-Terry ratings fitted to all games at once. docs/reference/statistics.md gives the method."""
 
 import math
 from collections import defaultdict

@@ -94,7 +94,7 @@ def test_check_points_an_unknown_interface_to_adapters():
     write("theirs/bot.py", "def get_move(board): pass")
     write("theirs/human.py", "def get_move(board): return input()")
     said = outflank("check", "theirs", code=1).stdout
-    assert "docs/adapters.md" in said and "python human.py" not in said
+    assert "docs/guides/adapters.md" in said and "python human.py" not in said
 
 
 def test_only_the_games_of_a_bot_that_keeps_its_own_board_lose_their_openings():

@@ -23,9 +23,16 @@ def test_a_level_match_claims_nothing():
     assert "too close to tell" in how_sure and ("beat" in who or "level" in who)
 
 
+def test_a_clean_sweep_of_four_games_is_too_few():
+    who, how_sure = match("alphabeta:depth=6", "random", "--games", 4).splitlines()[:2]
+    assert "4 wins" in who and "too few games" in how_sure
+
+
 def test_forfeits_come_next_and_prove_no_strength():
     lines = match(bot("1 / 0"), "random", "--games", 20).splitlines()
-    assert "bot's forfeits decided it" in lines[1] and lines[3].startswith("bot forfeited 20 games (crash)")
+    assert "bot's forfeits may have decided it" in lines[1] and lines[3].startswith(
+        "bot forfeited 20 games (crash)"
+    )
 
 
 def test_repeated_games_prove_no_strength():

@@ -1,4 +1,4 @@
-"""Real servers, agents and monitors on loopback. The hand-made client follows docs/protocol.md."""
+"""Real servers, agents and monitors on loopback. The hand-made client follows docs/reference/protocol.md."""
 
 import json
 import socket

@@ -55,7 +55,9 @@ class Program(Agent):
         self.__running.close_input()
 
     def read(self, pattern: str = ".+") -> re.Match[str]:
-        """The match at the start of the next line that has one. Other lines go to the log."""
+        """The match for the next line that begins with this regular expression. Other lines go to the log, but if the
+        program then does nothing for 2 s, the last one counts as a wrong answer.
+        """
         process, wanted = self.__running, re.compile(pattern)
         while not (line := process.next_line()):
             pass
@@ -78,7 +80,7 @@ class Program(Agent):
         return lines
 
     def stop(self) -> None:
-        """Ends the program, if it is running."""
+        """Ends the program, if it is running. Outflank does so after each game anyway."""
         if self.__close:
             self.__close()
         self.__process = self.__close = None

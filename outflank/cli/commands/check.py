@@ -1,5 +1,5 @@
-"""It plays real games under the event's rules: start-up, the clock, passes, endgames and both colours. Give
-your event's time control and limits, or its --config, to be tested under them. A folder or an archive is read as a
+"""It plays real games under the event's rules: start-up, the clock, passes, endgames and both colours.
+Give your event's time control and limits, or its --config, to be tested under them. A folder or an archive is read as a
 student's submission. With --rules and no agent, it tests the game itself.
 The exit code is 1 if something needs fixing."""
 

@@ -1,4 +1,4 @@
-"""Adaptive: each round pairs the agents whose order is least certain. docs/statistics.md gives the method."""
+"""Adaptive: each round pairs the agents whose order is least certain. docs/reference/statistics.md gives the method."""
 
 import math
 from collections.abc import Collection, Sequence

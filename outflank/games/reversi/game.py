@@ -20,10 +20,12 @@ def after_forced_pass(position: Position) -> Position:
 
 
 class Game:
-    """Makes forced passes itself, so `position.legal_moves` is empty only when the game is over."""
+    """Makes forced passes itself, so `position.legal_moves` is empty only when the game is over.
+
+    `start` and `moves` may be text, as in `Game(moves="f5d6")`.
+    """
 
     def __init__(self, start: Position | str | None = None, moves: Iterable[AnySquare] = ()) -> None:
-        """Both may be text, as in a record. Without a `start` it is the usual one."""
         self.start = Position.parse(start) if isinstance(start, str) else start or START
         self.position = after_forced_pass(self.start)
         self.moves: list[Square] = []
@@ -33,6 +35,7 @@ class Game:
             self.play(move)
 
     def play(self, square: AnySquare) -> None:
+        """Makes a move, which changes the game."""
         try:
             move = self.start.board.square(square)
             self.position = after_forced_pass(self.position.play(move))
@@ -43,10 +46,12 @@ class Game:
 
     @property
     def transcript(self) -> str:
+        """The moves as text, such as "f5d6c3"."""
         return self.start.board.transcript(self.moves)
 
     @property
     def is_over(self) -> bool:
+        """Whether neither side has a move."""
         return self.position.is_over
 
     @property

@@ -11,11 +11,16 @@ from outflank.games.terms import Color, IllegalMoveError
 
 @dataclass(frozen=True, slots=True, init=False, repr=False)
 class Position:
-    """Immutable and hashable. `Position()` is the usual start; `black` and `white` are bitboards."""
+    """Immutable and hashable. `Position()` is the usual start. A square may be a `Square`, a number, a name
+    such as "f5", or `(row, column)` from 0.
+    """
 
     black: int
+    """A bitboard, in which bit n is square n."""
     white: int
+    """Likewise."""
     to_move: Color
+    """The side to move."""
     board: Board = field(hash=False)
 
     def __init__(
@@ -70,6 +75,7 @@ class Position:
 
     @property
     def theirs(self) -> int:
+        """The bitboard of the other side."""
         return self.white if self.to_move is Color.BLACK else self.black
 
     @property
@@ -90,14 +96,17 @@ class Position:
 
     @property
     def is_over(self) -> bool:
+        """Whether neither side has a move."""
         legal_moves = self.board.legal_moves
         return not (legal_moves(self.black, self.white) or legal_moves(self.white, self.black))
 
     @property
     def empties(self) -> int:
+        """The number of empty squares."""
         return self.board.area - (self.black | self.white).bit_count()
 
     def count(self, color: Color) -> int:
+        """That side's number of discs."""
         return (self.black if Color(color) is Color.BLACK else self.white).bit_count()
 
     def margin(self, color: Color) -> int:
@@ -106,6 +115,7 @@ class Position:
         return lead if Color(color) is Color.BLACK else -lead
 
     def at(self, square: AnySquare) -> Color | None:
+        """The colour of the disc there, or None."""
         bit = 1 << self.board.square(square)
         return Color.BLACK if bit & self.black else Color.WHITE if bit & self.white else None
 
@@ -124,6 +134,7 @@ class Position:
         return Position(theirs ^ flipped, mine | flipped | placed, Color.BLACK, board)
 
     def pass_turn(self) -> "Position":
+        """The same board with the other side to move, for a side that has no legal move."""
         if self.board.legal_moves(self.mine, self.theirs):
             raise IllegalMoveError(f"{self.to_move} has a legal move and may not pass")
         return Position(self.black, self.white, self.to_move.opponent, self.board)

@@ -23,6 +23,7 @@ NAMES = tuple(NUMBERS)
 
 class Square(int):
     """An int that prints as its name. `Square(37)`, `Square("f5")` and `Square((4, 5))` are the same.
+    0 is a1, at the top left, and 63 is h8.
 
     On another board the numbers differ, so a square knows the `size` of its own.
     """

@@ -1,1 +1,1 @@
-"""The champion's search. docs/champion.md explains the design."""
+"""The champion's search. docs/internals/agent-design.md explains the design."""
