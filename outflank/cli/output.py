@@ -73,7 +73,8 @@ def print_findings(findings: Iterable[Finding], *, is_quiet: bool) -> list[Findi
     for finding in findings:
         seen.append(finding)
         if not is_quiet:
-            line = f"{'ok  ' if finding.passed else 'FAIL'}  {finding.trial}: {finding.remark}"
+            label = "WARN" if finding.warns else "ok" if finding.passed else "FAIL"
+            line = f"{label:4}  {finding.trial}: {finding.remark}"
             with reader_may_leave():
                 print(
                     plain(f"{line}\n{indent(finding.details, ' ' * 6)}".rstrip(), multiline=True), flush=True

@@ -96,9 +96,11 @@ class Console:
 
     def check_monitor(self) -> None:
         """Ctrl-C is a key to a monitor that has the screen. This raises it, once."""
-        if self._monitor and self._monitor.poll() == INTERRUPTED:
+        if self._monitor and (code := self._monitor.poll()) is not None:
             self._monitor = None
-            raise KeyboardInterrupt
+            if code == INTERRUPTED:
+                raise KeyboardInterrupt
+            self.say("The games go on without the monitor. Ctrl-C stops them.")
 
     def close(self, server: Server, farewell: str) -> None:
         """Send everyone away, and take the terminal back."""

@@ -11,3 +11,5 @@ class Finding:
     passed: bool
     remark: str
     details: str = ""
+    warns: bool = False
+    """Set if it passed, but looks like a mistake."""

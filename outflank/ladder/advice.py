@@ -3,8 +3,6 @@
 import ast
 import re
 import textwrap
-from contextlib import suppress
-from pathlib import Path
 
 from outflank.games.checked_state import TOO_LONG, CheckedState
 from outflank.games.rules import Rules
@@ -19,10 +17,11 @@ _CHANGED = re.compile(
     r"FrozenInstanceError|'Position' object (?:does not support item|is not subscriptable|has no attribute "
     r"'(?:undo|unmake|pop|push|copy|clone|make_move|apply))"
 )
+_MAY_PASS = re.compile(r"pass_turn|\.state\b|Position\(")
 _POSITION = re.compile(r"(?:turn\.)?(?:position|state)|pos|board|child|after")
 
 _PASSES = (
-    "Your search may have met a position with no legal move. Unless position.is_over, the side to move must then pass: "
+    "A search meets positions that have no legal move. Unless position.is_over, the side to move must then pass: "
     "go on with position.pass_turn(). Only your own turn is sure to have a move."
 )
 _ENDS = "Your search may have met the end of the game, where legal_moves is empty and there is a score."
@@ -61,13 +60,13 @@ def on_confused_sides() -> str:
 
 
 def for_a_forfeit(
-    termination: Termination, evidence: Evidence, rules: Rules, state: CheckedState, *, is_ours: bool
+    termination: Termination, evidence: Evidence, rules: Rules, state: CheckedState, source: str
 ) -> str:
-    """`is_ours` says that the agent is written in Python for Outflank's own interface."""
+    """`source` is empty unless the agent is written in Python for Outflank's own interface."""
     if evidence.reason == TOO_LONG:
         return "It must not go in circles."
     lines = [_GENERAL[termination]]
-    if not is_ours or "--debug" in evidence.reason:
+    if not source or "--debug" in evidence.reason:
         return lines[0]
     if termination is Termination.TIME:
         return _wrapped(_TOO_SLOW)
@@ -76,7 +75,7 @@ def for_a_forfeit(
         lines.append(_UNTIMED)
     elif _CHANGED.search(evidence.reason):
         lines.append(_IMMUTABLE)
-    elif _NO_MOVES.search(evidence.reason) and _has_no_moves_soon(state):
+    elif _NO_MOVES.search(evidence.reason) and "pass_turn" not in source and _has_no_moves_soon(state):
         lines.append(_PASSES if rules.has_forced_passes else _ENDS)
     elif evidence.reply in rules.opponents_moves(state):
         lines.append(_OTHER_SIDE)
@@ -96,15 +95,24 @@ def _has_no_moves_soon(state: CheckedState, plies: int = 4, most_states: int = 5
     return False
 
 
-def on_unused_positions(file: Path) -> str:
-    """Names a line such as `position.play(move)`, which does nothing and raises no error. It may be empty."""
-    with suppress(OSError, SyntaxError, ValueError):
-        source = file.read_bytes()
-        for node in ast.walk(ast.parse(source)) if not re.search(rb"\bGame\(|def play\b", source) else ():
-            match node:
-                case ast.Expr(ast.Call(ast.Attribute(owner, "play" | "pass_turn"))):
-                    if _POSITION.fullmatch(ast.unparse(owner)):
-                        return _wrapped(
-                            f"Line {node.lineno}, `{ast.unparse(node)}`, has no effect.", _IMMUTABLE
-                        )
+def on_silent_mistakes(source: str, rules: Rules) -> str:
+    """Those that raise no error, as far as the code shows them. It may be empty."""
+    try:
+        nodes = list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError, RecursionError):
+        return ""
+    for node in nodes if not re.search(r"\bGame\(|def play\b", source) else ():
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(owner, "play" | "pass_turn"))) if _POSITION.fullmatch(
+                ast.unparse(owner)
+            ):
+                return _wrapped(f"Line {node.lineno}, `{ast.unparse(node)}`, has no effect.", _IMMUTABLE)
+            case ast.FunctionDef(name) if rules.has_forced_passes and not _MAY_PASS.search(source):
+                calls = {
+                    ast.unparse(call.func).rpartition(".")[2]
+                    for call in ast.walk(node)
+                    if isinstance(call, ast.Call)
+                }
+                if {name, "play"} <= calls:
+                    return _wrapped(f"The search `{name}` never passes.", _PASSES)
     return ""

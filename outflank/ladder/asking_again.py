@@ -148,9 +148,9 @@ def _ask(
         if (move := answer.moves[0].move) not in state.legal_moves:
             console.say(f"It plays {rules.illegal_move_name(move)}, which {rules.why_illegal(state, move)}.")
             return False
-        allowed = f", and had {duration(row.time_allowed)}" if row.time_allowed else ""
+        times = duration(seconds) + (f", and had {duration(row.time_allowed)}" if row.time_allowed else "")
         console.say(
-            f"It plays {state.move_name(move)}, which is legal. It took {duration(seconds)}{allowed}."
+            f"At move {row.ply + 1} it plays {state.move_name(move)}, which is legal. It took {times}."
         )
     if len(turns) == 1:
         console.say("If the fault depends on earlier turns or on turn.rng, add --whole-game.")

@@ -92,15 +92,11 @@ def check_agent(spec: Spec, given: Mapping[str, Any], store: FileStore | None = 
             )
             return
         if not number:
-            note = (
-                advice.on_unused_positions(spec.file)
-                if spec.file and not (spec.adapter or spec.submission)
-                else ""
-            )
-            yield Finding("start-up", True, "it loads", note)
+            note = advice.on_silent_mistakes(_source_of(spec, store), rules)
+            yield Finding("start-up", True, "it loads", note, warns=bool(note))
             if not spec.takes_openings and (skipped := list(rules.trial_openings())):
                 yield Finding(" and ".join(skipped), True, "skipped, because it keeps its own board")
-        if failure := _failure(trial, spec, rules, played):
+        if failure := _failure(trial, spec, rules, played, _source_of(spec, store)):
             yield failure
             return
         if trial == _SIDES:
@@ -111,6 +107,17 @@ def check_agent(spec: Spec, given: Mapping[str, Any], store: FileStore | None = 
         remark = f"{counted(len(own), 'game')}, {duration(seconds / max(1, moves))} a move"
         yield Finding(trial, True, remark, "" if has_printed else _printed(played.log, _LINES_OF_A_PASS))
         has_printed |= bool(played.log.strip())
+
+
+def _source_of(spec: Spec, store: FileStore | None) -> str:
+    """Empty unless it is a Python agent of Outflank's own interface."""
+    if not spec.file or spec.adapter:
+        return ""
+    return text_of(
+        store.path(store.listing(spec.submission.digest)[spec.target])
+        if spec.submission and store
+        else spec.file
+    )
 
 
 def _trials(spec: Spec, usual: Settings, rules: Rules) -> dict[str, tuple[Settings, list[str]]]:
@@ -189,11 +196,10 @@ def _printed(log: str, most_lines: int) -> str:
     return "\n  ".join([heading, *lines[-most_lines:]])
 
 
-def _failure(trial: str, spec: Spec, rules: Rules, played: _Trial) -> Finding | None:
+def _failure(trial: str, spec: Spec, rules: Rules, played: _Trial, source: str) -> Finding | None:
     for seat, game in played.games:
         if game.termination.is_forfeit and last_seat(game.places) == seat and (evidence := game.evidence):
             state, color = rules.state_after(game.set_up, game.moves), COLORS[seat]
-            is_ours = bool(spec.file and not spec.adapter)
             details = [
                 _printed(played.log.partition(evidence.traceback or evidence.reason)[0], _LINES_OF_A_FAILURE),
                 evidence.traceback,
@@ -203,7 +209,7 @@ def _failure(trial: str, spec: Spec, rules: Rules, played: _Trial) -> Finding | 
                 state.diagram(),
                 f"Legal moves: {evidence.legal_moves}",
                 f"The last lines to (>) and from (<) it:\n{evidence.exchanges}" if spec.command else "",
-                advice.for_a_forfeit(game.termination, evidence, rules, state, is_ours=is_ours),
+                advice.for_a_forfeit(game.termination, evidence, rules, state, source),
             ]
             return Finding(trial, False, evidence.reason, "\n".join(filter(None, details)))
     if played.incidents:
@@ -226,4 +232,4 @@ def _choice_of_sides(rules: Rules, played: _Trial) -> Finding:
     counts = [f"{sum(found[seat])} of {len(found[seat])} as {COLORS[seat].title()}" for seat in sorted(found)]
     is_confused = not all(map(any, found.values()))
     remark = f"it took a corner that wins the game in {listed(counts) or 'no game'}"
-    return Finding(_SIDES, True, remark, advice.on_confused_sides() if is_confused else "")
+    return Finding(_SIDES, True, remark, advice.on_confused_sides() if is_confused else "", warns=is_confused)

@@ -160,7 +160,8 @@ class Runner:
         recorder, now = self._recorder, self._server.clock.now
         self._executor.console.check_monitor()
         recorder.check_storage(self._executor.console)
-        self._executor.console.progress(recorder.played, recorder.scheduled, recorder.remark)
+        total = 0 if self._settings.sprt else recorder.scheduled  # a test seldom comes near its cap
+        self._executor.console.progress(recorder.played, total, recorder.remark)
         if self._field_has_changed:
             for pending in self._unfinished:
                 pending.fresh.clear()

@@ -33,8 +33,8 @@ _BRACKET_WIDTH = 100
 
 def as_text(results: EventFigures, *, crosstable: bool = False, database: Path | None = None) -> str:
     """With the event's `database`, a forfeit comes with the commands that examine it."""
-    conclusion = "\n".join(filter(None, [*match_lines(results), verdict(results)]))
-    answer, forfeits = "\n".join(match_in_words(results)), _forfeits(results, database)
+    conclusion = "\n".join(match_lines(results))
+    answer, forfeits = verdict(results) or "\n".join(match_in_words(results)), _forfeits(results, database)
     problems = [
         "" if answer else forfeits,
         "\n".join(f"{agent.name} was left out: {agent.error}" for agent in results.left_out),

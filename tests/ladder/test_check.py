@@ -28,11 +28,12 @@ def test_the_starter_gets_no_advice():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("old", "new", "code", "advice"), [
-    ("if not position.legal_moves:", "if False:", 1, "position.pass_turn()"),
+    ("return -search(position.pass_turn(), depth)", "pass", 1, "it loses the game. A search meets positions"),
+    ("return -search(position.pass_turn(), depth)", "return 0", 0, "The search `search` never passes"),
     ("    side, other =", "    position.black = 0\n    side, other =", 1, "A position never changes"),
     ("    side, other =", "    position.undo()\n    side, other =", 1, "A position never changes"),
     ("    if depth == 0:", "    if depth < 0:\n        position.play(0)\n    if depth == 0:", 0, "has no effect"),
-    ("lambda move: -search", "lambda move: search", 0, "playing for its opponent"),
+    ("lambda move: -search", "lambda move: search", 0, "WARN sides"),
     ("lambda move: -search", "lambda move: (1 if turn.color == 'white' else -1) * search", 0, "0 of 10 as White"),
     ("return max(turn", "return turn.time_allowed / 2 and max(turn", 1, "None in an untimed game"),
     ("return max(turn", "return (turn.position.moves_for(turn.color.opponent) or [0])[0]\n    max(turn", 1,

@@ -42,4 +42,9 @@ def test_repeated_games_prove_no_strength():
 
 def test_an_sprt_has_the_testers_figures():
     text = match("alphabeta:depth=3", "random", "--sprt", "0,50")
-    assert "nElo" in text and "Pairs that scored" in text and "luck" not in text
+    assert (
+        text.startswith("The SPRT passed")
+        and "nElo" in text
+        and "Pairs that scored" in text
+        and "luck" not in text
+    )

@@ -86,5 +86,6 @@ def _show(kind: str, name: str, findings: Iterable[Finding], *, as_json: bool) -
         if as_json:
             print_json({kind: name, "passed": passed, "checks": to_builtins(seen)})
         else:
-            print(plain(f"{name} is ready to play." if passed else f"{name} needs fixing."))
+            doubt = ", but see the warning" * any(finding.warns for finding in seen)
+            print(plain(f"{name} is ready to play{doubt}." if passed else f"{name} needs fixing."))
     raise typer.Exit(0 if passed else 1)

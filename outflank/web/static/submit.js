@@ -65,9 +65,9 @@ function drawnUpload(upload, isNewest) {
   state.append(...words[upload.state]);
   const checks = Object.assign(made("details"), { open: isNewest });
   checks.append(made("summary", `Upload ${upload.id}, ${new Date(1000 * upload.received).toLocaleString()}`, "note"));
-  for (const { passed, trial, remark, details } of upload.checks) {
+  for (const { passed, warns, trial, remark, details } of upload.checks) {
     const line = made("p", "", passed ? "check" : "check fault");
-    line.append(made("strong", passed ? "ok" : "FAIL"), ` ${trial}: ${remark}`);
+    line.append(made("strong", warns ? "WARN" : passed ? "ok" : "FAIL"), ` ${trial}: ${remark}`);
     checks.append(line, ...(details ? [made("pre", details)] : []));
   }
   if (upload.has_content) checks.append(Object.assign(made("button", "Download this file"), { value: upload.id, id: `download-${upload.id}` }));
