@@ -78,6 +78,12 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     """The other names and ids that this student has had."""
     earlier_work: tuple[str, ...] = ()
     """The `work` of all that this student handed in before."""
+    system: str = ""
+    """The course system whose download it came in."""
+    label: str = ""
+    """The name of its folder there, under which Moodle takes feedback back."""
+    members: tuple[tuple[str, str], ...] = ()
+    """The names and logins of a group's members, as far as the download tells them."""
 
     @property
     def work(self) -> str:
@@ -95,6 +101,8 @@ class Baseline(Struct, frozen=True, omit_defaults=True):
     games: int | None = None
     needs: float | None = None
     points: float | None = None
+    floor: float | None = None
+    """From this score up to `needs`, points are earned in proportion."""
 
 
 class Spec(Struct, frozen=True, omit_defaults=True):

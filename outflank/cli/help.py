@@ -8,13 +8,13 @@ from typer.core import TyperCommand, TyperGroup
 _MOST_WITHOUT_HEADINGS = 10
 _FLAGS_BY_HEADING = {
     "Games": "rules format games rounds total-games baseline openings seed same-draws title anchor",
-    "Clocks and limits": "move-time clock margin hang-timeout start-timeout build-timeout memory sandbox",
+    "Clocks and limits": "move-time clock margin hang-timeout start-timeout build-timeout memory sandbox run-as",
     "SPRT": "sprt sprt-model alpha beta",
     "Other people's agents": "submissions adapter entry provide build run python leave-out-broken allow-changed",
     "Choosing games": "event game agent result encoding skip-bad",
     "Speed": "jobs batch cluster threads hash",
     "Watching and debugging": "watch pace ascii debug trace",
-    "Output": "db output csv html feedback json",
+    "Output": "db output csv sheet column out-of html feedback gradescope autograder time-limit json",
     "Network": "host port key server-key allow insecure allow-origin join-timeout connect wait",
 }
 _HEADING_OF = {f"--{flag}": heading for heading, flags in _FLAGS_BY_HEADING.items() for flag in flags.split()}

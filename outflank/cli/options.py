@@ -55,7 +55,12 @@ Baselines: TypeAlias = Annotated[
     Option("--baseline", metavar="SPEC", help="In a gauntlet, an agent that all the others meet. Repeat it."),
 ]
 Feedback: TypeAlias = Annotated[
-    Path | None, Option("--feedback", metavar="FOLDER", help="Write a page for each student here.")
+    Path | None,
+    Option(
+        "--feedback",
+        metavar="FOLDER|FILE.zip",
+        help="Write a page for each student here. Moodle takes the zip back.",
+    ),
 ]
 Ascii: TypeAlias = Annotated[bool, Option("--ascii", help="Draw with ASCII only.")]
 OneSpec: TypeAlias = Annotated[

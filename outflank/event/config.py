@@ -106,6 +106,8 @@ def _baselines_of(entry: object, base: Path) -> list[Spec]:
             raise ValueError(f"games must be from 1 to {_MOST_BASELINE_GAMES:,}, not {mark.games:,}")
         if not 0 <= (mark.needs or 0) <= 1:
             raise ValueError(f"needs is a score from 0 to 1, as in 0.9 for 90%, not {mark.needs:g}")
+        if mark.floor is not None and not 0 <= mark.floor < (mark.needs or 0):
+            raise ValueError(f"floor is a score from 0 to below needs, as in 0.5 for 50%, not {mark.floor:g}")
         if not 0 <= (mark.points or 0) < math.inf:
             raise ValueError(f"points cannot be {mark.points:g}")
     except (msgspec.ValidationError, ValueError) as error:

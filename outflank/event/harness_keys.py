@@ -64,18 +64,18 @@ def harness_of(
 def store_provided(paths: Sequence[str], digest: str, store: FileStore) -> None:
     """Copies the teacher's files into `store`, unless they are there."""
     if digest and not store.path(digest).exists():
-        for file in _provided_files(paths).values():
+        for file in provided_files(paths).values():
             store.add_bytes(file.read_bytes())
         if store.add_bytes(_listing(paths)) != digest:
             raise OutflankError("the provided files changed while they were being read; try again")
 
 
 def _listing(paths: Sequence[str]) -> bytes:
-    files = _provided_files(paths)
+    files = provided_files(paths)
     return json.dumps({name: digest_of(file) for name, file in files.items()}, sort_keys=True).encode()
 
 
-def _provided_files(patterns: Sequence[str]) -> dict[str, Path]:
+def provided_files(patterns: Sequence[str]) -> dict[str, Path]:
     files, size, limits = {}, 0, FOR_A_SUBMISSION
     for pattern in patterns:
         paths = [pattern] if os.path.exists(pattern) else sorted(glob(pattern))  # noqa: PTH110, PTH207

@@ -117,6 +117,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     ] = False
     sandbox_submissions: bool = True
     """For students' work. Only `sandbox = false`, given in so many words, switches it off."""
+    run_as: Annotated[
+        str | None,
+        Key("USER", "Where there is no sandbox, run one student's work as this user. It needs root."),
+    ] = None
     same_draws: Annotated[
         bool, Key("", "In a game with chance, give agents that are added later the same draws.")
     ] = False
@@ -281,6 +285,10 @@ def _check_together(settings: Settings) -> None:
     if settings.debug and (settings.cluster or settings.trace):
         raise ValueError(
             "--debug plays in this process and sends no messages, so it takes no --cluster or --trace"
+        )
+    if settings.run_as and (settings.sandbox or settings.cluster or settings.debug):
+        raise ValueError(
+            "--run-as stands in for the sandbox on this machine, so it takes no --sandbox, --cluster or --debug"
         )
     if settings.rounds and settings.format != "swiss":
         raise ValueError("--rounds is for --format swiss")

@@ -128,7 +128,11 @@ class Console:
 
 
 class EventInterrupted(KeyboardInterrupt):
-    """Its message says how to go on."""
+    """Holds the event's number. Its message says how to go on."""
+
+    def __init__(self, message: str, event: int) -> None:
+        super().__init__(message)
+        self.event = event
 
 
 class Interrupts:

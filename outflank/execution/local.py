@@ -26,6 +26,7 @@ from outflank.games.rules import Rules
 from outflank.protocol.messages import Status
 from outflank.server.seats import Outcome
 from outflank.server.server import Server
+from outflank.support.errors import OutflankError
 
 _SECONDS_PER_PROCESS = 0.005
 # A wait that is shorter than this needs no explanation.
@@ -61,6 +62,10 @@ class LocalExecutor(Executor):
         finally:
             self.interrupts.check()  # Ctrl-C ends the compiler too, which is no failure of its own
         self.pool.enter(specs)
+        if self._settings.run_as and sum(spec.student is not None for spec in specs.values()) > 1:
+            raise OutflankError(
+                "--run-as is for one student's work, since students who are one user can harm each other"
+            )
         if not (self._store and any(spec.submission for spec in new.values())):
             return
 

@@ -20,7 +20,7 @@ from outflank.event.submissions.finding import files_under
 from outflank.event.submissions.programs import CODE_SUFFIXES, makefiles, text_of
 from outflank.execution.console import Console
 from outflank.execution.preflight import CannotStartError
-from outflank.execution.processes.logs import log_folder, logs_of
+from outflank.execution.processes.logs import log_folder, logs_in
 from outflank.games.finding import Finding
 from outflank.games.registry import open_rules
 from outflank.games.rules import Rules
@@ -183,7 +183,7 @@ def _play(
                 [(game.players.index(own), game.played) for game in event.games.read()],
                 [incident for incident in event.incidents() if incident.entrant == own],
                 "".join(
-                    log.read_text("utf-8", "replace") for log in logs_of(log_folder(path, event.key), own)
+                    log.read_text("utf-8", "replace") for log in logs_in(log_folder(path, event.key))[own]
                 ),
             )
 

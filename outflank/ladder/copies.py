@@ -118,8 +118,8 @@ def _needs_the_adapter(spec: Spec, settings: Settings) -> bool:
 
 def read_again(spec: Spec, harness: Harness | None, store: FileStore) -> Spec:
     """A student's stored work under another harness. It stays as it is if its files were not kept."""
+    from outflank.event.courses.system import HandIn
     from outflank.event.submissions.intake import take_in
-    from outflank.event.submissions.owners import HandIn
 
     old = spec.submission
     if not (old and spec.harness != harness and (files := old.handed_in or old.digest)):

@@ -340,7 +340,7 @@ def play(
         with announced(path, event.key, executor.server):
             runner.run()
     except KeyboardInterrupt:
-        raise EventInterrupted(_how_to_resume(event, settings, runner.unsaved_games)) from None
+        raise EventInterrupted(_how_to_resume(event, settings, runner.unsaved_games), event.id) from None
     except DatabaseLostError:
         raise
     except RulesError as error:

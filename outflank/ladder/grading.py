@@ -41,7 +41,7 @@ def grade(
 
     `is_one` says that `submissions` is one student's work, and no class.
     """
-    _check_rubric(baselines)
+    check_rubric(baselines)
     settings = _settings(baselines, given)
     with submissions_in(submissions, console, settings, is_one=is_one) as (students, store):
         assert store
@@ -84,7 +84,7 @@ def grade(
         return resume_event(path, number, console, running, added=students, store=store)
 
 
-def _check_rubric(baselines: list[Spec]) -> None:
+def check_rubric(baselines: list[Spec]) -> None:
     if not baselines:
         raise OutflankError('a rubric needs [[baselines]] tables, each with spec = "...", needs and points')
     for spec in baselines:

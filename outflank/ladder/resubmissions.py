@@ -107,6 +107,8 @@ def _following(old: Submission, new: Submission, previous: int | None) -> Submis
         new.work == old.work and old.origin == UPLOADED
     ):  # the upload's time still guards it against older work
         new = structs.replace(new, origin=old.origin, time=max(old.time, new.time if new.member else 0))
+    if (new.student, new.id) != (old.student, old.id):  # as when late work comes by mail, in a plain folder
+        new = structs.replace(new, system=old.system, label=old.label, members=old.members)
     return structs.replace(
         new,
         **{key: getattr(old, key) for key in ("student", "id", "aliases", "member", "is_added")},

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -11,22 +12,27 @@ import msgspec
 
 from outflank.event.entrants import (
     STOPPED,
+    active,
     file_that_plays,
     how_it_was_read,
     latest_submissions,
     spec_of,
     versions_of,
 )
-from outflank.event.public import public_entrants
+from outflank.event.progress import title_of
+from outflank.event.public import PublicEvent, public_entrants
+from outflank.event.settings import stored_settings
 from outflank.execution import incidents
-from outflank.execution.processes.logs import log_folder, logs_of
+from outflank.execution.processes.logs import log_folder, logs_in
 from outflank.reports.figures import Encounter, EventFigures, Forfeit, Standing
 from outflank.reports.forfeits import CAUSES_SHOWN, causes_by_agent, games_of
-from outflank.reports.grades import BaselineResult, RubricLine, grades_of, has_grades
-from outflank.reports.standings import results_of
+from outflank.reports.grades import BaselineResult, RubricLine, against_baselines, points_of, rubric_of
+from outflank.reports.public import public_results
+from outflank.reports.standings import results_of, unrated
 from outflank.results.game import Evidence
+from outflank.results.game import Forfeit as Loss
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant
+from outflank.store.rows import Entrant, Incident
 from outflank.support.errors import unknown
 from outflank.support.text import counted, plain, shorten
 
@@ -98,30 +104,62 @@ Version = TypeVar("Version", bound=Troubles)
 class AgentReports:
     """Holds what the reports of all an event's agents share. `of` makes one of them."""
 
-    def __init__(self, event: StoredEvent, public: EventFigures | None = None) -> None:
-        """For reports that go to students, give the event's `public` results, by which the others are then shown."""
-        self.event, self.results, self.entrants = event, public or results_of(event), event.entrants()
-        self.shown = public_entrants(self.entrants, event.rules.kind) if public else self.entrants
+    def __init__(
+        self, event: StoredEvent, *, is_public: bool = False, results: EventFigures | None = None
+    ) -> None:
+        """A report that `is_public` goes to a student, and shows the others only as anyone may see them.
+
+        `results` are the event's, in that same view, if they are at hand.
+        """
+        self.event, self.entrants, self._is_public = event, event.entrants(), is_public
+        self.shown = public_entrants(self.entrants, event.rules.kind) if is_public else self.entrants
         """The entrants, with the names that the reports use."""
-        self._standings = {standing.name: standing for standing in self.results.standings}
-        self._grades = grades_of(event) if has_grades(event) else None
-        self._losses = [loss for loss in event.games.forfeits() if loss.termination.is_forfeit]
-        self._causes = causes_by_agent(
-            Forfeit(loss.game, self.entrants[loss.loser].name, loss.termination.value, loss.reason)
-            for loss in self._losses
+        settings, self._latest = stored_settings(event.settings), latest_submissions(self.entrants)
+        rubric = rubric_of(event, settings, self.entrants) if self._latest else {}
+        self._rubric = {
+            number: replace(line, name=self.shown[number].name) for number, line in rubric.items()
+        }
+        if results:
+            self._results = results
+        title = title_of(settings, len(active(self.entrants)), event.player_count)
+        blank = EventFigures(
+            event.id, title, event.settings, 0, 0, 0, [], [], [], [], players=event.player_count
         )
-        self._encounters: dict[str, list[Encounter]] = defaultdict(list)
-        for met in self.results.crosstable:
-            self._encounters[met.agent].append(met)
-            self._encounters[met.opponent].append(
+        self.heading = blank if self._rubric else self._results
+        """What is known of the event as a whole. A grade needs no ratings, which are slow to fit for a large class."""
+        self._losses: dict[int, list[Loss]] = defaultdict(list)
+        for loss in event.games.forfeits():
+            if loss.termination.is_forfeit:
+                self._losses[loss.loser].append(loss)
+        self._incidents: dict[int, list[Incident]] = defaultdict(list)
+        for incident in event.incidents():
+            self._incidents[incident.entrant].append(incident)
+        self._logs = logs_in(log_folder(event.database.path, event.key))
+
+    @cached_property
+    def _results(self) -> EventFigures:
+        event = self.event
+        return public_results(PublicEvent(event.database, event.id)) if self._is_public else results_of(event)
+
+    @cached_property
+    def _ranked(self) -> dict[str, tuple[Standing, list[Encounter]]]:
+        """By name, each with its games against each opponent."""
+        ranked = {standing.name: (standing, list[Encounter]()) for standing in self._results.standings}
+        for met in self._results.crosstable:
+            ranked[met.agent][1].append(met)
+            ranked[met.opponent][1].append(
                 Encounter(met.opponent, met.agent, met.losses, met.draws, met.wins)
             )
-        self._incidents = event.incidents()
+        return ranked
+
+    @cached_property
+    def _agents_ranked(self) -> int:
+        return len(active(self.entrants))
 
     def owners(self) -> Iterator[tuple[str, Entrant]]:
         """Each student's name and latest submission; or, in an event without any, each agent that was not replaced."""
-        if latest := latest_submissions(self.entrants):
-            for number in latest:
+        if self._latest:
+            for number in self._latest:
                 yield versions_of(self.entrants[number], self.entrants)[0].name, self.entrants[number]
         else:
             yield from ((entrant.name, entrant) for entrant in self.entrants if entrant.successor is None)
@@ -136,45 +174,47 @@ class AgentReports:
     def shown_version(self, entrant: Entrant) -> Entrant:
         """In a ladder, the version before one that cannot start plays on. A grade is for the latest alone."""
         *earlier, _ = versions_of(entrant, self.entrants)
-        return earlier[-1] if earlier and entrant.status == "left_out" and not self._grades else entrant
+        return earlier[-1] if earlier and entrant.status == "left_out" and not self._rubric else entrant
 
     def of(self, latest: Entrant) -> AgentReport:
-        results, entrant = self.results, self.shown_version(latest)
+        entrant = self.shown_version(latest)
+        standing, opponents, grade = self._figures(entrant)
         name, earlier = self.shown[entrant.number].name, versions_of(entrant, self.entrants)[:-1]
         troubles = (self._with_troubles(Troubles(name=old.name), old, [old]) for old in reversed(earlier))
         report = AgentReport(
-            event=results.event,
-            title=results.title,
+            event=self.event.id,
+            title=self.heading.title,
             seed=self.event.settings["seed"],
             name=name,
             problem=entrant.note if entrant.status == "left_out" else None,
-            standing=self._standings.get(name),
-            agents_ranked=sum(standing.rank is not None for standing in results.standings),
-            grade=self._grade(entrant),
-            opponents=self._encounters[name],
+            standing=standing,
+            agents_ranked=self._agents_ranked,
+            grade=grade,
+            opponents=opponents,
             file=file_that_plays(entrant),
             notes=list(self._notes(entrant, latest)),
             earlier=list(islice((old for old in troubles if old.forfeits or old.log), _EARLIER_VERSIONS)),
         )
-        if (
-            report.grade and report.standing
-        ):  # a grade is no contest, and a rank would tell of the others' marks
-            report.standing = replace(
-                report.standing, rank=None, los=None, elo=None, elo_error=None, elo_bound=None
-            )
         return self._with_troubles(report, entrant, [entrant] if latest is entrant else [entrant, latest])
 
     def own_reasons(self, entrant: Entrant) -> dict[int, str]:
         """By game, why it forfeited."""
-        return {loss.game: loss.reason for loss in self._losses if loss.loser == entrant.number}
+        return {loss.game: loss.reason for loss in self._losses[entrant.number]}
 
-    def _grade(self, entrant: Entrant) -> Grade | None:
-        for student in self._grades.students if self._grades else ():
-            if self._grades and student.entrant == entrant.name:
-                shown = {own.name: other.name for own, other in zip(self.entrants, self.shown, strict=True)}
-                rubric = [replace(line, name=shown[line.name]) for line in self._grades.baselines]
-                return Grade(student.points, rubric, student.baselines)
-        return None
+    def _figures(self, entrant: Entrant) -> tuple[Standing | None, list[Encounter], Grade | None]:
+        """A grade is no contest, and a rank would tell of the others' marks, so a graded student gets none."""
+        number = entrant.number
+        if not (self._rubric and number in self._latest):
+            found = self._ranked.get(self.shown[number].name)
+            return (*found, None) if found else (None, [], None)
+        # A player who is alone is compared with the baselines' own games.
+        part = self.event.of_entrants([number, *self._rubric] if self.event.player_count == 1 else [number])
+        results = against_baselines(part, self._rubric, [number])[number]
+        grade = Grade(points_of(results), list(self._rubric.values()), results)
+        if entrant.status == "left_out":
+            return None, [], grade
+        standing, opponents = unrated(part, self.shown[number], self.shown)
+        return replace(standing, forfeits=len(self._losses[number])), opponents, grade
 
     def _notes(self, entrant: Entrant, latest: Entrant) -> Iterator[str]:
         if latest is not entrant:
@@ -185,7 +225,7 @@ class AgentReports:
             yield from how_it_was_read(spec)
         if spec.submission and (earlier := versions_of(entrant, self.entrants)[:-1]):
             yield f"It follows {counted(len(earlier), 'earlier version')}, whose games are not shown here."
-        own = [incident for incident in self._incidents if incident.entrant == entrant.number]
+        own = self._incidents[entrant.number]
         for kind, count in Counter(incident.kind for incident in own).items():
             yield incidents.described(
                 self.shown[entrant.number].name, next(i for i in own if i.kind is kind), count
@@ -194,11 +234,14 @@ class AgentReports:
     def _with_troubles(self, report: Version, entrant: Entrant, logged: list[Entrant]) -> Version:
         """Fills in the forfeits of `entrant`, and the logs of those `logged`."""
         report.is_program = bool(spec_of(entrant).command)
-        folder = log_folder(self.event.database.path, self.event.key)
-        logs = [log.read_text("utf-8", "replace") for one in logged for log in logs_of(folder, one.number)]
+        logs = [log.read_text("utf-8", "replace") for one in logged for log in self._logs[one.number]]
         printed = _TEMPORARY_FOLDER.sub('"', shorten("".join(logs), 2 * _LOG_CHARACTERS))
         report.log = shorten(plain(printed, multiline=True).strip(), _LOG_CHARACTERS)
-        causes = self._causes.get(entrant.name, [])
+        losses = (
+            Forfeit(loss.game, "", loss.termination.value, loss.reason)
+            for loss in self._losses[entrant.number]
+        )
+        causes = causes_by_agent(losses).get("", [])
         for cause in causes[:CAUSES_SHOWN]:
             played = next(self.event.games.read(cause.games[0], cause.games[0])).played
             assert played.evidence

@@ -1,5 +1,6 @@
 """One agent's report in words and tables, for the terminal and for its page."""
 
+from dataclasses import replace
 from textwrap import indent
 from typing import TypeAlias
 
@@ -40,7 +41,8 @@ def tables(report: AgentReport, reports: AgentReports) -> list[Table]:
     found = [_grade_table(report.grade, has_played=not report.problem)] if report.grade else []
     if report.standing is None:
         return found
-    for shown in (columns.main_columns(reports.results), columns.detail_columns(reports.results)):
+    own = replace(reports.heading, standings=[report.standing])
+    for shown in (columns.main_columns(own), columns.detail_columns(own)):
         cells = {column.heading: column.cell(report.standing) for column in shown if column.heading != "LOS"}
         if cells := {heading: cell for heading, cell in cells.items() if cell != "-"}:
             found.append((list(cells), [list(cells.values())]))
@@ -61,7 +63,12 @@ def explanation(report: AgentReport, players: int) -> list[str]:
         if players == 2
         else "Your agent and the baseline each played the games alone. The score is the share of them in which yours "
         "ended with more than the baseline did in its game of the same number, and a tie counts half.",
-        "A score that reaches the column Needs earns all of that line's points, and a lower one earns none.",
+        "A score that reaches the column Needs earns all of that line's points"
+        + (
+            ", and one above the column From earns a part."
+            if _has_floors(report.grade)
+            else ", and a lower one earns none."
+        ),
     ]
     if not report.problem:
         sentences.append(
@@ -75,6 +82,10 @@ def explanation(report: AgentReport, players: int) -> list[str]:
     return sentences
 
 
+def _has_floors(grade: Grade) -> bool:
+    return any(line.floor is not None for line in grade.rubric)
+
+
 def _grade_table(grade: Grade, *, has_played: bool) -> Table:
     rows = []
     for line, result in zip(grade.rubric, grade.baselines, strict=True):
@@ -84,16 +95,26 @@ def _grade_table(grade: Grade, *, has_played: bool) -> Table:
             if result.score is None
             else [f"{result.score:.1%}", f"{100 * low:.0f}-{100 * high:.0f}%"]
         )
-        verdict = ("pass" if result.passed else "fail") + (
+        verdict = ("pass" if result.passed else "part" if result.points else "fail") + (
             ", too close to be sure" if result.too_close else ""
         )
-        points = f"{line.points if result.passed else 0:g} of {line.points:g}"
+        points = f"{result.points:g} of {line.points:g}"
         if not has_played:
             verdict = "not played"
         elif _games_left(line, result):
             points, verdict = "-", "not finished"
-        rows.append([line.name, str(result.games), *score, f"{100 * line.needs:g}%", points, verdict])
-    return ["Baseline", "Games", "Score", "95%", "Needs", "Points", "Result"], rows
+        floor = ["-" if line.floor is None else f"{100 * line.floor:g}%"] * _has_floors(grade)
+        rows.append([line.name, str(result.games), *score, *floor, f"{100 * line.needs:g}%", points, verdict])
+    return [
+        "Baseline",
+        "Games",
+        "Score",
+        "95%",
+        *["From"] * _has_floors(grade),
+        "Needs",
+        "Points",
+        "Result",
+    ], rows
 
 
 def forfeit_heading(cause: ForfeitCause) -> str:
@@ -118,7 +139,7 @@ def as_text(reports: AgentReports, entrant: Entrant) -> str:
         f"{report.name} in event {report.event}: {report.title}, seed {report.seed}\n{headline(report)}",
         "\n".join(report.notes),
         *(table(headings, rows) for headings, rows in tables(report, reports)),
-        "\n".join(explanation(report, reports.results.players)),
+        "\n".join(explanation(report, reports.event.player_count)),
         _games(reports, reports.shown_version(entrant)),
         *_troubles(report),
         *(block for old in report.earlier for block in [f"The earlier version {old.name}:", *_troubles(old)]),
@@ -140,9 +161,9 @@ def _troubles(report: Troubles) -> list[str]:
 def _games(reports: AgentReports, entrant: Entrant) -> str:
     """Their numbers by result, for `report --game` and `replay`."""
     by_result: dict[str, list[int]] = {"Won": [], "Drew": [], "Lost": [], "Played": []}
-    for game in reports.event.games.outlines(1, entrant.number):
+    for game in reports.event.games.of_entrants([entrant.number]).outlines(1, entrant.number):
         own = lead_of(game.places, game.players.index(entrant.number))
-        by_result[("Drew", "Won", "Lost")[own] if reports.results.players == 2 else "Played"].append(
+        by_result[("Drew", "Won", "Lost")[own] if reports.event.player_count == 2 else "Played"].append(
             game.number
         )
     lines = [f"{result} {listed(games, _GAMES_LISTED)}." for result, games in by_result.items() if games]

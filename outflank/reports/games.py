@@ -10,7 +10,7 @@ import msgspec
 
 from outflank.event.progress import title_of
 from outflank.event.settings import stored_settings
-from outflank.execution.processes.logs import log_folder, logs_of
+from outflank.execution.processes.logs import log_folder, logs_in
 from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.look import Cell
 from outflank.games.records.files import new_record
@@ -111,8 +111,8 @@ def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], 
     """And its result in words."""
     game = stored_game(event, number)
     entrants, played = event.entrants(), game.played
-    folder = log_folder(event.database.path, event.key)
-    logs = {entrants[side].name: log for side in game.players for log in logs_of(folder, side)}
+    all_logs = logs_in(log_folder(event.database.path, event.key))
+    logs = {entrants[side].name: log for side in game.players for log in all_logs[side]}
     names = [entrants[player].name for player in game.players]
     details = {
         "event": event.id,

@@ -2,11 +2,13 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 
+from outflank.agents.spec import Submission
 from outflank.event.entrants import (
     active,
     baselines_among,
@@ -19,11 +21,13 @@ from outflank.event.entrants import (
 )
 from outflank.event.progress import games_left, title_of
 from outflank.event.settings import Settings, stored_settings
+from outflank.reports.figures import Standing
 from outflank.reports.warnings import about_identical, about_openings
 from outflank.stats.elo import score_interval
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError
+from outflank.support.text import counted
 
 
 @dataclass(slots=True)
@@ -34,6 +38,12 @@ class RubricLine:
     games: int
     needs: float
     points: float
+    floor: float | None = None
+    """From this score up to `needs`, points are earned in proportion."""
+
+    def __str__(self) -> str:
+        part = "" if self.floor is None else f", and a part of them from {100 * self.floor:g}%"
+        return f"{self.points:g} points for a score of {100 * self.needs:g}% in {counted(self.games, 'game')}{part}"
 
 
 @dataclass(slots=True)
@@ -46,6 +56,7 @@ class BaselineResult:
     too_close: bool = False
     games: int = 0
     score_interval: tuple[float, float] = (0.0, 1.0)
+    points: float = 0
 
 
 @dataclass(slots=True)
@@ -65,6 +76,10 @@ class StudentGrade:
     file: str | None
     """The file that played."""
     notes: list[str]
+    rank: int | None = None
+    """Among the students, where the points follow a ladder."""
+    is_pending: bool = False
+    """Set if it could play but has games left, so that its points are no grade yet."""
 
 
 @dataclass(slots=True)
@@ -78,6 +93,8 @@ class Grades:
     baselines: list[RubricLine]
     students: list[StudentGrade]
     warnings: list[str] = field(default_factory=list)
+    most: float = 0
+    """The points of a perfect result."""
 
     def to_dict(self) -> dict[str, Any]:
         document: dict[str, Any] = msgspec.to_builtins(self)
@@ -97,7 +114,7 @@ def _whole(points: float) -> float:
     return int(points) if points == int(points) else round(points, 6)
 
 
-def _rubric(event: StoredEvent, settings: Settings, entrants: list[Entrant]) -> dict[int, RubricLine]:
+def rubric_of(event: StoredEvent, settings: Settings, entrants: list[Entrant]) -> dict[int, RubricLine]:
     if not may_have_rubric(settings, event.player_count):
         return {}
     lines = {}
@@ -105,13 +122,35 @@ def _rubric(event: StoredEvent, settings: Settings, entrants: list[Entrant]) -> 
         if mark.needs is not None and mark.points is not None:
             games = mark.games or settings.games
             games += games % event.player_count
-            lines[number] = RubricLine(entrants[number].name, games, mark.needs, _whole(mark.points))
+            lines[number] = RubricLine(
+                entrants[number].name, games, mark.needs, _whole(mark.points), mark.floor
+            )
     return lines
 
 
 def has_grades(event: StoredEvent) -> bool:
     entrants = event.entrants()
-    return bool(_rubric(event, stored_settings(event.settings), entrants) and latest_submissions(entrants))
+    return bool(rubric_of(event, stored_settings(event.settings), entrants) and latest_submissions(entrants))
+
+
+def against_baselines(
+    event: StoredEvent, rubric: dict[int, RubricLine], students: Iterable[int]
+) -> dict[int, list[BaselineResult]]:
+    tallies = _in_pairs(event) if event.player_count == 2 else _on_the_same_seeds(event, rubric)
+    have_played_out = {
+        side for met in event.games.totals() if met.given_up < met.games for side in met.players
+    }
+    return {
+        number: [
+            _result(line, tallies[number, baseline], has_played_out=number in have_played_out)
+            for baseline, line in rubric.items()
+        ]
+        for number in students
+    }
+
+
+def points_of(results: list[BaselineResult]) -> float:
+    return _whole(sum(result.points for result in results))
 
 
 def grades_of(event: StoredEvent) -> Grades:
@@ -119,53 +158,110 @@ def grades_of(event: StoredEvent) -> Grades:
     with event.database.transaction(writing=False):  # a runner may be adding games
         if not has_grades(event):
             raise OutflankError(f"event {event.id} has no rubric; start one with --submissions and --config")
-        settings, entrants = stored_settings(event.settings), event.entrants()
-        rubric = _rubric(event, settings, entrants)
-        tallies = _in_pairs(event) if event.player_count == 2 else _on_the_same_seeds(event, rubric)
-        forfeits = Counter(loss.loser for loss in event.games.forfeits() if loss.termination.is_forfeit)
-        have_played_out = {
-            side for met in event.games.totals() if met.given_up < met.games for side in met.players
-        }
-        title = title_of(settings, len(active(entrants)), event.player_count)
-        grades = Grades(
-            event.id, title, settings.seed, games_left(event, settings), list(rubric.values()), []
-        )
-    latest = latest_submissions(entrants)
-    students = {entrants[number].name: versions_of(entrants[number], entrants)[0].name for number in latest}
-    for number, submission in latest.items():  # an entrant has a number added if a baseline has its name
-        is_like_a_baseline = any(line.name == submission.student for line in rubric.values())
-        if is_like_a_baseline and submission.student not in students.values():
-            students[entrants[number].name] = submission.student
-    groups = [[students[name] for name in group] for group in identical_submissions(entrants)]
-    group_of = {name: group for group in groups for name in group}
-    for number, submission in latest.items():
-        entrant, name = entrants[number], students[entrants[number].name]
-        results = [
-            _result(line, tallies[number, baseline], has_played_out=number in have_played_out)
-            for baseline, line in rubric.items()
-        ]
-        lines = list(zip(results, rubric.values(), strict=True))
-        problem = entrant.note if entrant.status == "left_out" else None
-        if problem is None and any(result.games < line.games for result, line in lines):
-            problem = "it has not played all its games" if entrant.status == "active" else "it was withdrawn"
-        grades.students.append(
-            StudentGrade(
-                name=name,
-                id=submission.id,
-                points=_whole(sum(line.points for result, line in lines if result.passed)),
-                problem=problem,
-                baselines=results,
-                late=submission.is_late,
-                forfeits=forfeits[number],
-                identical_to=[other for other in group_of.get(name, []) if other != name],
-                entrant=entrant.name,
-                file=file_that_plays(entrant),
-                notes=list(submission.notes),
-            )
-        )
-    grades.students.sort(key=lambda student: student.name.casefold())
-    grades.warnings = [*about_openings(entrants, settings), *map(about_identical, groups)]
+        entrants = event.entrants()
+        rubric = rubric_of(event, stored_settings(event.settings), entrants)
+        grades, students = _without_points(event, entrants, list(rubric.values()))
+        results = against_baselines(event, rubric, students)
+    grades.most = _whole(sum(line.points for line in rubric.values()))
+    for number, student in students.items():
+        student.baselines, student.points = results[number], points_of(results[number])
+        if any(
+            result.games < line.games for result, line in zip(results[number], rubric.values(), strict=True)
+        ):
+            _note_unplayed(student, entrants[number])
     return grades
+
+
+def grades_by_rank(event: StoredEvent, ranked: list[Standing], first: float, last: float) -> Grades:
+    """From a ladder. Points fall evenly from the first student to the last, and students who tie share theirs."""
+    with event.database.transaction(writing=False):
+        entrants, standings = event.entrants(), {s.name: s for s in ranked if s.rank}
+        grades, students = _without_points(event, entrants, [])
+    ties: dict[object, list[StudentGrade]] = defaultdict(list)
+    playing = {
+        version.name: student
+        for number, student in students.items()
+        for version in versions_of(entrants[number], entrants)
+        if version.name in standings
+    }
+    for name, standing in standings.items():
+        if student := playing.get(name):
+            student.problem, student.entrant = (
+                None,
+                name,
+            )  # a version that cannot start leaves the one before it playing
+            merit = standing.points, standing.buchholz, round(standing.elo or standing.mean_score or 0, 6)
+            ties[merit].append(student)
+    ahead, step = 0, (first - last) / max(1, len(playing) - 1)
+    for tied in ties.values():
+        for student in tied:
+            student.rank, student.points = (
+                ahead + 1,
+                _whole(round(first - step * (ahead + (len(tied) - 1) / 2), 2)),
+            )
+        ahead += len(tied)
+    for number, student in students.items():
+        if student.rank is None or grades.games_left:
+            _note_unplayed(student, entrants[number])
+    grades.most = _whole(first)
+    return grades
+
+
+def _note_unplayed(student: StudentGrade, entrant: Entrant) -> None:
+    if student.problem is None:
+        student.problem = (
+            "it was withdrawn" if entrant.status == "withdrawn" else "it has not played all its games"
+        )
+        student.is_pending = True
+
+
+def _without_points(
+    event: StoredEvent, entrants: list[Entrant], rubric: list[RubricLine]
+) -> tuple[Grades, dict[int, StudentGrade]]:
+    """A row for each student, and the same rows by the entrants of their latest submissions."""
+    settings, latest = stored_settings(event.settings), latest_submissions(entrants)
+    forfeits = Counter(loss.loser for loss in event.games.forfeits() if loss.termination.is_forfeit)
+    names = _student_names(latest, entrants, rubric)
+    groups = [[names[name] for name in group] for group in identical_submissions(entrants)]
+    group_of = {name: group for group in groups for name in group}
+    students = {}
+    for number, submission in latest.items():
+        entrant, name = entrants[number], names[entrants[number].name]
+        students[number] = StudentGrade(
+            name=name,
+            id=submission.id,
+            points=0,
+            problem=entrant.note if entrant.status == "left_out" else None,
+            baselines=[],
+            late=submission.is_late,
+            forfeits=forfeits[number],
+            identical_to=[other for other in group_of.get(name, []) if other != name],
+            entrant=entrant.name,
+            file=file_that_plays(entrant),
+            notes=list(submission.notes),
+        )
+    grades = Grades(
+        event=event.id,
+        title=title_of(settings, len(active(entrants)), event.player_count),
+        seed=settings.seed,
+        games_left=games_left(event, settings),
+        baselines=rubric,
+        students=sorted(students.values(), key=lambda student: student.name.casefold()),
+        warnings=[*about_openings(entrants, settings), *map(about_identical, groups)],
+    )
+    return grades, students
+
+
+def _student_names(
+    latest: dict[int, Submission], entrants: list[Entrant], rubric: list[RubricLine]
+) -> dict[str, str]:
+    """By the names of their latest entrants."""
+    names = {entrants[number].name: versions_of(entrants[number], entrants)[0].name for number in latest}
+    for number, submission in latest.items():  # an entrant has a number added if a baseline has its name
+        is_like_a_baseline = any(line.name == submission.student for line in rubric)
+        if is_like_a_baseline and submission.student not in names.values():
+            names[entrants[number].name] = submission.student
+    return names
 
 
 def check_harness_works(event: StoredEvent) -> None:
@@ -221,5 +317,11 @@ def _result(line: RubricLine, tally: _Tally, *, has_played_out: bool) -> Baselin
         return BaselineResult(line.name)
     score = tally.points / tally.games
     low, high = score_interval(score, tally.games, tally.pairs)
-    passed = tally.games >= line.games and score >= line.needs and (score > 0 or has_played_out)
-    return BaselineResult(line.name, score, passed, low < line.needs <= high, tally.games, (low, high))
+    counts = tally.games >= line.games and (score > 0 or has_played_out)
+    passed, share = counts and score >= line.needs, 0.0
+    if line.floor is not None and counts:
+        share = max(0.0, (score - line.floor) / (line.needs - line.floor))
+    points = line.points if passed else _whole(round(share * line.points, 2))
+    return BaselineResult(
+        line.name, score, passed, low < line.needs <= high, tally.games, (low, high), points
+    )

@@ -48,7 +48,8 @@ def grades_as_csv(grades: Grades) -> str:
     """A row for each student."""
     headings = ["id", "name", "points", "problem", "late", "too_close", "identical_to", "forfeits"]
     headings += [_as_text(f"{line.name} {part}") for line in grades.baselines for part in ("score", "passed")]
-    rows = [[*headings, "file", "notes"]]
+    ranks = [] if grades.baselines else ["rank"]
+    rows = [[*headings, *ranks, "file", "notes"]]
     for student in grades.students:
         close = [result.name for result in student.baselines if result.too_close]
         texts = [
@@ -66,6 +67,7 @@ def grades_as_csv(grades: Grades) -> str:
         row.append(str(student.forfeits))
         for result in student.baselines:
             row += [_as_number(result.score), "yes" if result.passed else "no"]
+        row += [str(student.rank or "") for _ in ranks]
         rows.append([*row, _as_text(student.file or ""), _as_text(" ".join(student.notes))])
     return _written(rows)
 

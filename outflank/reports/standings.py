@@ -84,7 +84,7 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         _add_superiority(ranked, ratings, match)
         crosstable = _crosstable(ranked, totals)
     games = sum(pairing.games for pairing in totals)
-    _add_efforts(standings, event, games)
+    _add_efforts(standings, _efforts_of(event, games))
     transpositions = _transpositions(event, settings)
     reshape = transpositions.reshape if transpositions else None
     results = Results(
@@ -123,6 +123,26 @@ def rated(event: StoredEvent, settings: Settings, totals: list[Totals]) -> dict[
     anchor = next((s.name for s in standings.values() if s.name == settings.anchor), None)
     ratings, _ = _rate(standings, totals, event.games.samples(), anchor, settings)
     return {number: standings[number] for number in ratings.best_first(standings)}
+
+
+def unrated(part: StoredEvent, entrant: Entrant, entrants: list[Entrant]) -> tuple[Standing, list[Encounter]]:
+    """One agent's own figures, and its games against each opponent. `part` must have all its games."""
+    totals = part.games.totals()
+    involved = {entrant.number, *(player for group in totals for player in group.players)}
+    standings = {number: _standing(entrants[number], entrants) for number in sorted(involved)}
+    own, met = standings[entrant.number], head_to_head(totals)
+    if part.player_count == 1:
+        one_player.ranked_by_mean_score(standings, part, totals)
+    else:
+        _add_totals(standings, totals)
+        own.score_interval = score_interval(
+            own.score or 0, own.games, _pentanomials(part.games.samples())[entrant.number]
+        )
+    _add_efforts(standings, part.games.efforts())
+    opponents = (number for number in standings if (entrant.number, number) in met)
+    return own, [
+        Encounter(own.name, entrants[number].name, *met[entrant.number, number]) for number in opponents
+    ]
 
 
 def _blank_standings(entrants: list[Entrant]) -> dict[int, Standing]:
@@ -281,13 +301,17 @@ def _verdict(event: StoredEvent, settings: Settings) -> Verdict | None:
     return Verdict(test.verdict, *hypotheses, test.llr, *sprt.bounds, test.counts)
 
 
-def _add_efforts(standings: dict[int, Standing], event: StoredEvent, games: int) -> None:
+def _efforts_of(event: StoredEvent, games: int) -> dict[int, Effort]:
     """The first release stored no sums, so its games are replayed."""
     efforts = event.games.efforts()
     if sum(effort.games for effort in efforts.values()) < games * event.player_count:
         efforts = (
             _from_the_games(event) if games <= _MOST_REPLAYED and not event.rules.why_no_positions else {}
         )
+    return efforts
+
+
+def _add_efforts(standings: dict[int, Standing], efforts: dict[int, Effort]) -> None:
     for number, effort in efforts.items():
         if standing := standings.get(number):
             standing.longest_move = effort.longest if standing.seconds_per_move is not None else None

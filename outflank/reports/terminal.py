@@ -61,18 +61,17 @@ def grades_as_text(grades: Grades) -> str:
     def cell(result: BaselineResult) -> str:
         if result.score is None:
             return "-"
-        return f"{result.score:.1%} {'pass' if result.passed else 'fail'}{'?' if result.too_close else ' '}"
+        verdict = "pass" if result.passed else "part" if result.points else "fail"
+        return f"{result.score:.1%} {verdict}{'?' if result.too_close else ' '}"
 
-    most = sum(line.points for line in grades.baselines)
-    rubric = [
-        f"{line.name}: {line.points:g} points for a score of {100 * line.needs:g}% in {counted(line.games, 'game')}."
-        for line in grades.baselines
-    ]
+    rubric = [f"{line.name}: {line}." for line in grades.baselines]
+    ranks = [] if rubric else ["Rank"]
     rows = [
         [
             student.name,
             f"{student.points:g}",
             *map(cell, student.baselines),
+            *(str(student.rank or "-") for _ in ranks),
             str(student.forfeits or ""),
             shorten(student.file or "-", 40),
         ]
@@ -85,8 +84,9 @@ def grades_as_text(grades: Grades) -> str:
         notes.append("`outflank report --agent NAME` explains a student's forfeits.")
     headings = [
         "Student",
-        f"Points of {most:g}",
+        f"Points of {grades.most:g}",
         *(f"{line.name} " for line in grades.baselines),
+        *ranks,
         "Forfeits",
         "File",
     ]

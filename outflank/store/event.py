@@ -1,10 +1,11 @@
 """One event in a database: its settings, entrants, pairings and files."""
 
+import copy
 import json
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
@@ -57,6 +58,12 @@ class StoredEvent:
             self.key: str = msgspec.convert(self._column("key"), _Key)
         self.created: str = self._column("created")
         self.read_settings()
+
+    def of_entrants(self, entrants: Collection[int]) -> Self:
+        """For reading: the event with only these entrants' games."""
+        part = copy.copy(self)
+        part.games = self.games.of_entrants(entrants)
+        return part
 
     def read_settings(self) -> None:
         """Another program may have changed them."""

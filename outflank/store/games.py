@@ -1,15 +1,16 @@
 """An event's games: storing them, reading them back, and the sums that standings are computed from."""
 
+import copy
 import hashlib
 import math
 import struct
 import time
 import zlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from operator import index
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import msgspec
 
@@ -64,11 +65,32 @@ class Games:
     def __init__(self, database: Database, event: int, rules: Rules, player_count: int) -> None:
         self._database, self._event, self._rules, self._seats = database, event, rules, player_count
         self._may_gain_by_stopping = player_count == 1 and not rules.score_only_grows
+        self._narrowing = ""
+        """Goes before each query, and puts a part of some tables in their place."""
+        self._pairings_of: dict[int, list[int]] = defaultdict(list)
+        self._known_entrants: set[object] = set()
         self._half_points = cache(lambda game, places: first_agents_half_points(game, self._by_seat(places)))
 
     def _query(self, sql: str, *parameters: object) -> list[Any]:
         """`?1` is the event."""
-        return self._database.query(sql, self._event, *parameters)
+        return self._database.query(self._narrowing + sql, self._event, *parameters)
+
+    def of_entrants(self, entrants: Collection[int]) -> Self:
+        """For reading only the games of these entrants, at a cost that does not grow with the rest of the event."""
+        if not self._pairings_of:
+            for row, *players in self._query("SELECT rowid, first, second FROM pairings WHERE event = ?1"):
+                for player in players:
+                    self._pairings_of[player].append(row)
+        rows = ", ".join(str(row) for entrant in entrants for row in self._pairings_of[entrant])
+        part, numbers = copy.copy(self), ", ".join(map(str, entrants))
+        # The offset keeps SQLite from merging this into the query, which might then read every game.
+        part._narrowing = (
+            f"WITH pairings AS (SELECT * FROM main.pairings WHERE rowid IN ({rows})), "
+            "games AS (SELECT played.* FROM pairings CROSS JOIN main.games AS played ON played.event = ?1 "
+            "AND number >= first_game AND number < first_game + pairings.games LIMIT -1 OFFSET 0), "
+            f"efforts AS (SELECT * FROM main.efforts WHERE event = ?1 AND entrant IN ({numbers})) "
+        )
+        return part
 
     def _each_seats(self, column: str) -> list[str]:
         """An SQL expression for each seat's value."""
@@ -80,7 +102,9 @@ class Games:
         if not self._may_gain_by_stopping:
             return scores
         (own,) = scores
-        ((worst,),) = self._query(f"SELECT MIN({own}) FROM games WHERE event = ?1 AND termination = 'normal'")
+        ((worst,),) = self._query(
+            f"SELECT MIN({own}) FROM {'main.' * bool(self._narrowing)}games WHERE event = ?1 AND termination = 'normal'"
+        )
         if worst is None:
             return scores
         with decoding("the scores"):
@@ -98,8 +122,11 @@ class Games:
 
     def check_entrants(self, numbers: Iterable[object]) -> None:
         """Raises unless the event has them all."""
-        known = {number for (number,) in self._query("SELECT number FROM entrants WHERE event = ?1")}
-        if unknown := set(numbers) - known:
+        if unknown := set(numbers) - self._known_entrants:
+            self._known_entrants |= {
+                number for (number,) in self._query("SELECT number FROM entrants WHERE event = ?1")
+            }
+        if unknown := unknown - self._known_entrants:
             raise damaged(f"the games of event {self._event}", f"it has no agent {unknown.pop()!r}")
 
     def add(self, games: Sequence[StoredGame]) -> None:

@@ -21,17 +21,22 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of an empty 
 
 
 class Decoded(NamedTuple):
-    """A text, and whether its bytes were in no Unicode encoding."""
+    """A text, and the encoding that its bytes were in."""
 
     text: str
-    is_western: bool
+    encoding: str
+
+    @property
+    def is_western(self) -> bool:
+        """Whether that was no Unicode encoding."""
+        return self.encoding in _WITHOUT_A_MARK[1:]
 
 
 def decode(data: bytes) -> Decoded:
     from bs4 import UnicodeDammit  # most commands read no text
 
     reading = UnicodeDammit(data, user_encodings=_WITHOUT_A_MARK)
-    return Decoded(reading.unicode_markup or "", reading.original_encoding in _WITHOUT_A_MARK[1:])
+    return Decoded(reading.unicode_markup or "", reading.original_encoding or "utf-8")
 
 
 def check_encoding(name: str) -> None:

@@ -16,6 +16,7 @@ from typing import BinaryIO
 from outflank.support.errors import MachineError, OutflankError
 
 DATA = Path(__file__).parents[1] / "data"
+_ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 _DEVICE_NAME = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
 
 
@@ -33,6 +34,10 @@ def portable_name(name: str) -> str:
     """A file name that Windows allows too, and that leads to no other folder or device."""
     name = re.sub(r'[<>:"/\\|?*\0-\x1f]|[. ]$', "_", name)
     return f"_{name}" if _DEVICE_NAME.match(name) else name
+
+
+def without_archive_suffix(name: str) -> str:
+    return _ARCHIVE_SUFFIX.sub("", name)
 
 
 def local_path(parts: Iterable[str]) -> Path:

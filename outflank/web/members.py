@@ -109,7 +109,7 @@ class MemberRoutes:
             reading = self._snapshots.of(event.id, event.key).latest(may_rest=True)
             if not (reading and (own := student_of(member, event.entrants()))):
                 return JSONResponse(None)
-            report = AgentReports(event, reading.value.results).of(own)
+            report = AgentReports(event, is_public=True, results=reading.value.results).of(own)
         earlier = [_troubles(version) for version in report.earlier]
         summary = {"headline": agent_text.headline(report), "notes": report.notes, "earlier": earlier}
         return JSONResponse(_troubles(report) | summary)

@@ -103,7 +103,10 @@ def test_a_class_is_the_same_in_a_folder_and_in_an_archive(pack, wrapper, store)
     else:
         path = lay_out(f"class/{wrapper}", CLASS)
     assert read(path, store, notes) == expected
-    assert notes == ["Note: passed over, as no student's work: README.md."]
+    assert notes == [
+        "Note: passed over, as no student's work: README.md.",
+        "Read 5 submissions under the students' own names.",
+    ]
     assert list(contents(expected["ed"], store)) == ["Bot.java"]
 
 

@@ -103,7 +103,7 @@ def test_check_tries_a_submission_under_the_teachers_rules():
     write(
         "mine/main.py", "import time\ndef choose(turn):\n    time.sleep(0.5)\n    return turn.legal_moves[0]"
     )
-    assert "Answer sooner" in outflank("check", "mine", "--config", "rubric.toml", code=1).stdout
+    assert "Answer within" in outflank("check", "mine", "--config", "rubric.toml", code=1).stdout
     assert "notebook" in outflank("check", lay_out("other", STUDENTS["Di"]), code=1).stdout
     (own,) = grades("grade", "other", "--config", "rubric.toml").values()
     assert (own["points"], "notebook" in own["problem"]) == (0, True)

@@ -46,7 +46,7 @@ def test_a_slow_first_reading_of_the_totals_does_not_hold_back_the_next():
     first, readings = stored_games()[0], Semaphore(0)
     delays = iter([1.0])
 
-    def read_more(event):
+    def read_more(event, totals):
         time.sleep(next(delays, 0))
         readings.release()
 

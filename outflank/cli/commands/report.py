@@ -40,7 +40,7 @@ def run(
     if (game is not None or agent is not None) and (csv or html or feedback):
         one = "--game" if agent is None else "--agent"
         raise OutflankError(f"--csv, --html and --feedback are for a whole event, not for one {one}")
-    for output in filter(None, (csv, html)):
+    for output in filter(None, (csv, html, feedback)):
         check_distinct(output, db)
     with Database(db) as database:
         stored = open_event(database, event, rules, "report")

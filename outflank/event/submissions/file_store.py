@@ -108,7 +108,7 @@ def temporary_store() -> Iterator[FileStore]:
         folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
     try:
         with locked(folder / "lock"):
-            (folder / "files").mkdir()
+            (folder / "files").mkdir(0o700)
             yield FileStore(folder / "files")
     finally:
         remove_tree(folder)

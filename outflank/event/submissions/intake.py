@@ -14,6 +14,7 @@ from msgspec import structs
 from outflank.agents.harness import Harness
 from outflank.agents.python_files import USUAL_NAMES
 from outflank.agents.spec import Spec, Submission, as_name
+from outflank.event.courses.system import HandIn
 from outflank.event.submissions import programs
 from outflank.event.submissions.file_store import FileStore, listing_of
 from outflank.event.submissions.finding import (
@@ -25,7 +26,7 @@ from outflank.event.submissions.finding import (
     several_agents,
 )
 from outflank.event.submissions.harnessing import Harnessing
-from outflank.event.submissions.owners import HandIn, owners_among, plain_name
+from outflank.event.submissions.owners import owners_among, plain_name
 from outflank.event.submissions.programs import CODE_SUFFIXES, Recipe
 from outflank.event.submissions.unpacking import (
     FOR_A_SUBMISSION,
@@ -33,9 +34,9 @@ from outflank.event.submissions.unpacking import (
     SubmissionError,
     Unpacker,
     is_archive,
-    without_archive_suffix,
 )
 from outflank.support.errors import OutflankError
+from outflank.support.files import without_archive_suffix
 from outflank.support.text import encoding_problem, listed, plain
 
 MOST_ARCHIVE_LEVELS = 3
@@ -58,6 +59,9 @@ def take_in(
     """The spec has a `problem` if it cannot play. `is_alone` says that it was not found as part of a class."""
     name, unpacker = as_name(student.name), Unpacker(limits)
     submission = Submission(name, student.id, student.is_late, notes=tuple(map(plain, student.notes)))
+    submission = structs.replace(
+        submission, system=student.system, label=student.label, members=student.members
+    )
     spec = Spec(name, "file", "", labelled=True, from_folder=True, submission=submission, harness=harness)
     notes: list[str] = []
     with store.scratch() as scratch:

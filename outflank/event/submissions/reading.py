@@ -16,6 +16,7 @@ from outflank.agents.harness import Adapter, Harness
 from outflank.agents.names import free_name, with_id_in_name
 from outflank.agents.spec import Spec
 from outflank.agents.submission_loading import home_of
+from outflank.event.courses import repositories
 from outflank.event.submissions.file_store import FileStore
 from outflank.event.submissions.intake import is_one_project, take_in, without_shared_samples
 from outflank.event.submissions.owners import hand_ins, has_course_name
@@ -30,10 +31,11 @@ from outflank.event.submissions.unpacking import (
 )
 from outflank.support.errors import OutflankError
 from outflank.support.files import digest_of
-from outflank.support.text import did_you_mean, listed
+from outflank.support.text import counted, did_you_mean, listed
 
 _NOT_A_STUDENT = re.compile(
-    r"readme.*|licen[cs]e(\.\w+)?|index\.html?|.*\.(csv|xlsx?|ods|toml|db|db-journal)", re.IGNORECASE
+    r"readme.*|submission_metadata\.yml|licen[cs]e(\.\w+)?|index\.html?|.*\.(csv|xlsx?|ods|toml|db|db-journal)",
+    re.IGNORECASE,
 )
 # A folder with more entries than this is not tried as one submission.
 _MOST_ENTRIES_OF_ONE = 20
@@ -79,6 +81,11 @@ def read_class(
         specs = _read_entries(folder, store, listener, harness, is_archived=not path.is_dir())
     if not specs:
         raise OutflankError(f"{given} holds no submissions")
+    for system, count in Counter(spec.submission.system for spec in specs if spec.submission).items():
+        layout = {"": "under the students' own names", repositories.NAME: "in cloned repositories"}
+        listener.say(
+            f"Read {counted(count, 'submission')} {layout.get(system, f'from a download of {system}')}."
+        )
     for spec in specs:
         for note in spec.submission.notes if spec.submission else ():
             listener.say(f"Note: {spec.name}: {note}")

@@ -18,10 +18,9 @@ from typing import IO, NamedTuple, TypeAlias
 
 from outflank.support import bounded_tar
 from outflank.support.errors import MachineError, OutflankError
-from outflank.support.files import local_path
+from outflank.support.files import local_path, without_archive_suffix
 from outflank.support.text import shorten
 
-_ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 _CLUTTER_FOLDERS = {
     "__MACOSX",
     "__pycache__",
@@ -70,11 +69,7 @@ class SubmissionError(OutflankError):
 
 
 def is_archive(path: Path) -> bool:
-    return bool(_ARCHIVE_SUFFIX.search(path.name)) and path.is_file()
-
-
-def without_archive_suffix(name: str) -> str:
-    return _ARCHIVE_SUFFIX.sub("", name)
+    return without_archive_suffix(path.name) != path.name and path.is_file()
 
 
 def is_from_a_system(name: str) -> bool:

@@ -23,8 +23,9 @@ from outflank.execution.processes.build_step import SANDBOXED
 from outflank.execution.processes.launcher import Build
 from outflank.execution.processes.machine import WRITTEN_MEGABYTES, check_room
 from outflank.execution.processes.orders import Ended, Kill, Launch, child_environment, python_module
+from outflank.execution.processes.other_user import OtherUser
 from outflank.execution.processes.process_limit import SANDBOX_LIMIT
-from outflank.execution.processes.sandbox import SUBMISSION_FOLDER, Sandbox
+from outflank.execution.processes.sandbox import SUBMISSION_FOLDER, Sandbox, harmless_environment
 from outflank.execution.processes.supervisor_connection import SupervisorConnection
 from outflank.support import system
 from outflank.support.errors import MachineError
@@ -74,6 +75,7 @@ class Builder:
     ) -> None:
         self._store, self._supervisor, self._sandbox, self._settings = store, supervisor, sandbox, settings
         self._root = store.folder.with_name(f"{store.folder.name}-built{'-in-sandbox' if sandbox else ''}")
+        self._user = OtherUser(settings.run_as) if settings.run_as else None
         self._keys = count()
         self._before: dict[Path, dict[Path, os.stat_result]] = {}
 
@@ -114,6 +116,8 @@ class Builder:
                 job = waiting.popleft()
                 remove_tree(job.place)
                 self._store.lay_out(job.submission.digest, job.folder)
+                if self._user and job.spec.student:
+                    self._user.give(job.folder)
                 if job.submission.build is None or (missing := _missing_tool(job.submission.build)):
                     problems[job.place] = missing if job.submission.build else self._finish(job)
                 else:
@@ -148,6 +152,11 @@ class Builder:
             "outflank.execution.processes.build_step", *([SANDBOXED] if self._sandbox else [])
         )
         environment = self._sandbox.environment() if self._sandbox else child_environment()
+        if self._user and job.spec.student:
+            command, environment = (
+                [*self._user.prefix, *command],
+                {**harmless_environment(), "HOME": str(job.folder)},
+            )
         # -B, because a program that was handed in may be stale, or for another system.
         environment |= {"MAKEFLAGS": "-B", "LC_ALL": "C.UTF-8"}
         if self._sandbox:
@@ -204,7 +213,13 @@ class Builder:
 def _key_of(spec: Spec) -> str:
     """Equal for submissions that are built alike from the same files."""
     assert spec.submission
-    terms = spec.submission.digest, spec.submission.build, spec.submission.folder, spec.target
+    terms = (
+        spec.submission.digest,
+        spec.submission.build,
+        spec.submission.folder,
+        spec.target,
+        bool(spec.student),
+    )
     return hashlib.sha256(ascii(terms).encode()).hexdigest()[:16]
 
 

@@ -14,8 +14,15 @@ from outflank.event.entrants import is_sandboxed, time_control_of
 from outflank.event.settings import Settings, cores
 from outflank.execution.processes import logs
 from outflank.execution.processes.orders import Launch, child_environment, python_module
+from outflank.execution.processes.other_user import OtherUser
 from outflank.execution.processes.process_limit import SANDBOX_LIMIT
-from outflank.execution.processes.sandbox import BUILT_SUBMISSION, PRIVATE_FOLDER, SUBMISSION_FOLDER, Sandbox
+from outflank.execution.processes.sandbox import (
+    BUILT_SUBMISSION,
+    PRIVATE_FOLDER,
+    SUBMISSION_FOLDER,
+    Sandbox,
+    harmless_environment,
+)
 from outflank.execution.processes.worker import Assignment
 from outflank.games.registry import rules_for
 from outflank.games.spec import RulesSpec
@@ -74,6 +81,7 @@ class Launcher:
         self._settings, self.rules, self._endpoint = settings, rules, local.endpoint
         self.game = rules_for(rules).kind
         self._scratch = local.folder
+        self._user = OtherUser(settings.run_as) if settings.run_as else None
         self.log_folder, self._set_up = log_folder, set_up
         self.builds: dict[int, Build] = {}
         """For the entrants that are submissions."""
@@ -130,7 +138,8 @@ class Launcher:
         sandbox = self.sandbox if assignment.is_sandboxed else None
         # The name is only there to be seen in a list of processes.
         command = _python_for(spec)("outflank.execution.processes.worker", for_the_system(spec.name))
-        environment = self._environment(sandbox)
+        is_another_user = bool(self._user and build and spec.student)
+        environment = self._environment(sandbox, is_another_user=is_another_user)
         entry, private_folders = spec.built_in(self.game), []
         if sandbox:
             visible = [Path(self._endpoint.removeprefix("ipc://"))]
@@ -149,6 +158,10 @@ class Launcher:
                 assignment.submission_original = str(BUILT_SUBMISSION)
             command = sandbox.prefix(spec, visible, build.folder if build else None) + command
             private_folders = [str(folder) for folder in sandbox.writable_folders(spec)]
+        if self._user and build and is_another_user:
+            self._user.give(Path(self._endpoint.removeprefix("ipc://")))
+            command = [*self._user.prefix, *command]
+            environment["HOME"] = str(build.folder)
         return Launch(
             key=key,
             command=command,
@@ -162,8 +175,9 @@ class Launcher:
             private_folders=private_folders,
         )
 
-    def _environment(self, sandbox: Sandbox | None) -> dict[str, str]:
-        environment = sandbox.environment() if sandbox else child_environment()
+    def _environment(self, sandbox: Sandbox | None, *, is_another_user: bool) -> dict[str, str]:
+        environment = harmless_environment() if is_another_user else child_environment()
+        environment = sandbox.environment() if sandbox else environment
         environment |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
         environment["PYTHONHASHSEED"] = "0"  # or a set's order differs from run to run
         environment.setdefault("OMP_NUM_THREADS", str(max(1, cores() // self._settings.tables)))

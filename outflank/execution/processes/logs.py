@@ -1,6 +1,7 @@
 """Each agent's log of what it printed."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,9 +22,15 @@ def log_file(folder: Path, number: int, name: str) -> Path:
     return folder / f"{number + 1}-{short}.log"
 
 
-def logs_of(folder: Path, number: int) -> list[Path]:
-    """Oldest first. An entrant that was renamed has one for each name."""
-    return sorted(folder.glob(f"{number + 1}-*.log"), key=lambda log: log.stat().st_mtime)
+def logs_in(folder: Path) -> defaultdict[int, list[Path]]:
+    """By entrant, oldest first. An entrant that was renamed has one for each name."""
+    logs = defaultdict[int, list[Path]](list)
+    for log in folder.glob("[0-9]*-*.log"):
+        logs[int(log.name.partition("-")[0]) - 1].append(log)
+    for own in logs.values():
+        if len(own) > 1:
+            own.sort(key=lambda log: log.stat().st_mtime)
+    return logs
 
 
 def append(path: Path, output: bytes) -> bool:

@@ -44,6 +44,11 @@ Docker denies it too, so run Outflank outside the container."""
 _NOBODY = Spec("", "named", "", base="/")
 
 
+def harmless_environment() -> dict[str, str]:
+    """For other people's code. Any other variable may hold a key."""
+    return {name: value for name, value in child_environment().items() if name in _KEPT_VARIABLES}
+
+
 def _shared_paths() -> list[Path]:
     """What every agent sees: the system's programs, Python with its packages, and Outflank."""
     python = [
@@ -144,9 +149,13 @@ class Sandbox:
                 _check_outside(secrets + rivals, [*self._shared, Path(spec.cwd)])
 
     def environment(self) -> dict[str, str]:
-        kept = {name: value for name, value in child_environment().items() if name in _KEPT_VARIABLES}
         private = str(PRIVATE_FOLDER)
-        return {**kept, "HOME": private, "TMPDIR": private, "PYTHONUSERBASE": site.getuserbase()}
+        return {
+            **harmless_environment(),
+            "HOME": private,
+            "TMPDIR": private,
+            "PYTHONUSERBASE": site.getuserbase(),
+        }
 
     def writable_folders(self, spec: Spec) -> list[Path]:
         """Each starts empty and lives in memory. A stand-in for the user's folder keeps relative paths working."""

@@ -49,12 +49,12 @@ def text_of(data: bytes, encoding: str | None, notes: Notes) -> str:
 
 
 def _decoded(data: bytes, notes: Notes) -> str:
-    text, is_western = decode(data)
+    text, _ = decoded = decode(data)
     if re.match("(.\0){4}|(\0.){4}", text, re.DOTALL) and text[:8].strip("\0"):
         raise OutflankError(
             "it may be UTF-16 without a byte order mark; give --encoding utf-16-le or utf-16-be"
         )
-    if not is_western:
+    if not decoded.is_western:
         return text
     if not (encoding := _declared_encoding(data) or _damaged_unicode(data)):
         notes.say("text that is not Unicode was read as Windows-1252; if names look wrong, give --encoding")

@@ -6,12 +6,12 @@ from pathlib import Path
 from msgspec import structs
 
 from outflank.agents.spec import UPLOADED, Spec, parse_one
+from outflank.event.courses.system import HandIn
 from outflank.event.entrants import active, give_own_draws, has_rubric, spec_of, student_of, withdrawn_version
 from outflank.event.progress import with_total
 from outflank.event.settings import Settings, new_settings, stored_settings
 from outflank.event.submissions.file_store import FileStore
 from outflank.event.submissions.intake import take_in
-from outflank.event.submissions.owners import HandIn
 from outflank.execution.console import Console
 from outflank.execution.processes.sandbox import NoSandboxError, Sandbox
 from outflank.ladder import resubmissions, roster
