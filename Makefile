@@ -38,7 +38,7 @@ $(BIN)/python:
 
 # Each target installs only what it needs. The type checker reads the extras' own annotations.
 EXTRAS_test = [test]
-EXTRAS_dev = [test,dev,plot,web,transformer,cluster,openspiel,rl]
+EXTRAS_dev = [test,dev,plot,web,transformer,cluster,openspiel,rl,llm]
 
 .venv/has-%: pyproject.toml | $(BIN)/python
 	@echo "Installing into .venv ..."

@@ -17,6 +17,10 @@ DIRECTIONS = ((1, 0), (0, 1), (1, 1), (1, -1))
 class ConnectFour(State):
     """A move is the column to drop a disc into, counted from 0. People count the columns from 1."""
 
+    description = """The game is Connect Four. The players take turns to drop a disc into a column, where it falls
+    to the lowest free place. The first with four discs in a row, across, upright or diagonally, wins. A move is the
+    number of a column, from 1 on the left."""  # for language models
+
     columns: int = 7
     rows: int = 6
     player: int = 0

@@ -12,7 +12,7 @@ moved.keep_former_modules()
 
 TYPE_CHECKING = False  # importing `typing` would double the time before the command can answer Ctrl-C
 if TYPE_CHECKING:
-    from outflank.agents.interface import Agent, Choice, GameEnd, GameStart, Resignation, Turn
+    from outflank.agents.interface import Agent, Choice, GameEnd, GameStart, Resignation, Turn, Unavailable
     from outflank.agents.mcts import MCTS
     from outflank.agents.outside.program import Program
     from outflank.api import Results, Standing, add_agents, load_results, run_ladder
@@ -45,6 +45,7 @@ __all__ = [
     "Standing",
     "State",
     "Turn",
+    "Unavailable",
     "VectorEnv",
     "__version__",
     "add_agents",
@@ -54,7 +55,7 @@ __all__ = [
     "run_ladder",
 ]
 _NAMES_BY_MODULE = {
-    "agents.interface": ("Agent", "Choice", "GameEnd", "GameStart", "Resignation", "Turn"),
+    "agents.interface": ("Agent", "Choice", "GameEnd", "GameStart", "Resignation", "Turn", "Unavailable"),
     "agents.mcts": ("MCTS",),
     "agents.outside.program": ("Program",),
     "api": ("Results", "Standing", "add_agents", "load_results", "run_ladder"),

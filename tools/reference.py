@@ -14,7 +14,8 @@ from tests.support import ROOT
 REFERENCE = ROOT / "docs" / "reference"
 _NOTICE = "<!-- `make reference` writes this page. Change {} instead. -->"
 _PYTHON = {
-    "Writing an agent": "Turn Position Square Color Game Agent Choice GameStart GameEnd Resignation IllegalMoveError",
+    "Writing an agent": "Turn Position Square Color Game Agent Choice GameStart GameEnd Resignation Unavailable "
+    "IllegalMoveError",
     "Playing events": "run_ladder add_agents load_results OutflankError",
     "Results": "Results Standing",
     "Games and adapters": "State Look Cell Program",

@@ -12,6 +12,7 @@ from outflank.games.rules import Moves, Rules
 from outflank.games.spec import DEFAULT_RULES, RulesSpec
 from outflank.games.state import State
 from outflank.games.terms import Color, Termination
+from outflank.support.errors import OutflankError
 
 # To a type checker a plain `Turn` is one of Reversi, and `Turn[Nim, int]` is one of another game.
 if TYPE_CHECKING:
@@ -137,6 +138,12 @@ class Choice:
     depth: int | None = None
     nodes: int | None = None
     line: Sequence[int | str] = ()
+    reasoning: str = ""
+    """Text that is stored and shown with the move. It and the next two are kept only from a trusted agent."""
+    tokens: int = 0
+    """What the move cost at a language model's service."""
+    illegal_answers: int = 0
+    """How many answers had to be sent back before this one."""
 
 
 Answer: TypeAlias = int | str | tuple[int, int] | Choice
@@ -191,3 +198,25 @@ class Resignation(Exception):  # noqa: N818
 
     It is a loss, but no forfeit.
     """
+
+
+class Unavailable(Exception):  # noqa: N818
+    """Says that a service which the agent needs is down. Raise it from `choose` or `start_game`.
+
+    The agent is asked again later, after `retry_after` seconds if that is given. With `math.inf` the event stops at
+    once, and can be resumed. From a submission, a sandboxed agent or a remote one it counts as a crash.
+    """
+
+    def __init__(
+        self, reason: str = "a service that it needs is down", retry_after: float | None = None
+    ) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class NoLegalAnswerError(OutflankError):
+    """An agent has used up its tries at a move, and forfeits. `tries` tells what they were, but has no move."""
+
+    def __init__(self, reason: str, last_answer: str, tries: Choice) -> None:
+        super().__init__(reason)
+        self.last_answer, self.tries = last_answer, tries

@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any, TypeAlias, cast
 
 from outflank.agents import registry
-from outflank.agents.interface import FUNCTIONS, Agent
+from outflank.agents.interface import FUNCTIONS, Agent, Unavailable
 from outflank.agents.outside.command import PYTHON_WORDS
 from outflank.agents.spec import Spec
 from outflank.games.loading import let_an_agent_import
@@ -104,7 +104,11 @@ def load(
         functions = found if isinstance(found, dict) else {"choose": found}
         bound = {name: partial(f, **bind(f, spec.options, skip=1)) for name, f in functions.items()}
         new_agent = partial(_FunctionAgent, bound)
-    _check_set_up(trial := new_agent(), set_up)
+    try:
+        trial = new_agent()
+    except Unavailable:  # its games will wait for the service
+        return new_agent
+    _check_set_up(trial, set_up)
     if spec.built_in(rules.kind) and hasattr(trial, "check_start"):
         trial.check_start(rules.start)
     for parameter in tuned.parameters:  # so that a range which the agent refuses costs it no games

@@ -6,6 +6,9 @@ from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, GO, LARGE_REVERSI, SMALL_REVERSI, TWENTY48
 
 ENTRY_POINT_GROUP = "outflank.agents"
+LLM = "llm"
+PARALLEL_GAMES = 64
+"""How many games `llm` plays at once at one table, unless its option `parallel` says."""
 
 
 class Registered(NamedTuple):
@@ -82,6 +85,9 @@ BUILT_IN = {
         "a GPT-2 that has only read games",
         "weights",
         game="reversi",
+    ),
+    LLM: Registered(
+        "outflank.agents.llm.agent", "LanguageModel", "a chat model, through its server", "model, url, ..."
     ),
 }
 """Those of Reversi, and those that play any game."""

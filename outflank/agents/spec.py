@@ -27,6 +27,7 @@ ENGINE_KINDS: tuple[Kind, ...] = ("exec", "gtp", "nboard")
 
 SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".java", ".jar", ".zip")
 
+_OPTIONS_IN_A_MODELS_NAME = ("temperature", "reasoning_effort", "legal_moves", "template")
 _ENGINE = re.compile(rf"({'|'.join([*ENGINE_KINDS, *BUILT_IN_ADAPTERS])})(,[^:]*)?:(.*)", re.DOTALL)
 _LABELLED = re.compile(rf"([^=:/{re.escape(os.sep)}]*)=(.*)", re.DOTALL)
 _DRIVE = r"(?:[A-Za-z]:(?=[\\/]))?+" if IS_WINDOWS else ""
@@ -155,6 +156,11 @@ class Spec(Struct, frozen=True, omit_defaults=True):
         return registry.built_in(self.target, game) if self.kind == "named" else None
 
     @property
+    def waits(self) -> bool:
+        """Whether its moves are made by a service, so that one process can wait in many games without a core."""
+        return self.kind == "named" and self.target == registry.LLM
+
+    @property
     def folder(self) -> Path:
         """Where the agent runs."""
         return Path(self.cwd or self.base)
@@ -247,13 +253,19 @@ def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[
     looks_like_path = target.endswith(".py") or is_path(target)
     if not looks_like_path and registry.find(target):
         spec = Spec("", "named", target, options)
-        return [structs.replace(spec, name=as_name(str(spec)))]
+        return [structs.replace(spec, name=as_name(_name_of_model(options) if spec.waits else str(spec)))]
     if target and _exists(path):
         return _specs_at(path, options)
     if looks_like_path:
         raise _no_file(path)
     files = [file.name for file in base.glob("*.py") if file.stem == target]
     raise unknown("agent", target, [*registry.BUILT_IN, *registry.installed(), *files])
+
+
+def _name_of_model(options: dict[str, OptionValue]) -> str:
+    """Names are public, so this leaves out where the model is, and any option that should not have been given."""
+    told = ",".join(f"{key}={value}" for key, value in options.items() if key in _OPTIONS_IN_A_MODELS_NAME)
+    return str(options.get("model") or registry.LLM) + (f":{told}" if told else "")
 
 
 def adapted(what: str, harness: Harness, base: Path) -> Spec:

@@ -9,6 +9,7 @@ _MOST_WITHOUT_HEADINGS = 10
 _FLAGS_BY_HEADING = {
     "Games": "rules format games rounds total-games baseline openings seed same-draws title anchor",
     "Clocks and limits": "move-time clock margin hang-timeout start-timeout build-timeout memory sandbox run-as",
+    "Language models": "token-cap outage-timeout",
     "SPRT": "sprt sprt-model alpha beta",
     "Other people's agents": "submissions adapter entry provide build run python leave-out-broken allow-changed",
     "Choosing games": "event game agent result encoding skip-bad",

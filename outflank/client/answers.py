@@ -12,9 +12,11 @@ from outflank.agents.interface import Agent, AnyTurn, Choice, Resignation, rules
 from outflank.client.anytime import Asker
 from outflank.games.checked_state import RulesError
 from outflank.games.rules import Rules
-from outflank.results.game import LINE_LENGTH, Thinking
+from outflank.protocol import limits
+from outflank.results.game import LINE_LENGTH, MOST_COUNTED, REASONING_LENGTH, Explanation, Thinking
 from outflank.support.errors import OutflankError
 from outflank.support.failures import describe
+from outflank.support.text import plain, shorten
 
 
 class NotAMoveError(Exception):
@@ -61,6 +63,19 @@ def choice_of(agent: Agent, turn: AnyTurn) -> Choice:
         thinking.nodes,
         rules.wire.listed(thinking.line),
     )
+
+
+def explanation_in(answer: Any) -> Explanation | None:
+    if not isinstance(answer, Choice):
+        return None
+    text = answer.reasoning if isinstance(answer.reasoning, str) else ""
+    counts = [min(_count(given) or 0, MOST_COUNTED) for given in (answer.tokens, answer.illegal_answers)]
+    return Explanation(for_the_wire(text, REASONING_LENGTH), *counts) if text or any(counts) else None
+
+
+def for_the_wire(text: str, limit: int = limits.TEXT_LENGTH) -> str:
+    """`plain` spells out lone surrogates, which msgpack cannot carry. It is slow, and makes text longer."""
+    return shorten(plain(shorten(text, limit), multiline=True), limit)
 
 
 def _thinking(choice: Choice, rules: Rules, position: Any) -> Thinking:

@@ -1,6 +1,8 @@
 """An agent's side of the protocol, without I/O: messages in, messages out."""
 
+import math
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -8,8 +10,18 @@ from random import Random
 from time import monotonic
 from typing import Any
 
-from outflank.agents.interface import Agent, AnyTurn, GameEnd, GameStart, Resignation, Turn, time_to_think
-from outflank.client.answers import NotAMoveError, read_answer
+from outflank.agents.interface import (
+    Agent,
+    AnyTurn,
+    GameEnd,
+    GameStart,
+    NoLegalAnswerError,
+    Resignation,
+    Turn,
+    Unavailable,
+    time_to_think,
+)
+from outflank.client.answers import NotAMoveError, explanation_in, for_the_wire, read_answer
 from outflank.client.anytime import Asker
 from outflank.games.clock import TimeControl
 from outflank.games.rules import Rules
@@ -19,10 +31,12 @@ from outflank.protocol import limits
 from outflank.protocol.messages import (
     Counting,
     Dead,
+    Delay,
     Done,
     End,
     EndedGame,
     Ending,
+    Explained,
     Fault,
     FromServer,
     Moves,
@@ -43,6 +57,7 @@ from outflank.support.text import plain, shorten
 _FLUSH_SECONDS = 0.05
 _SECONDS_BETWEEN_MANY_OFFERS = 0.02
 _LONGEST_LOG_ENTRY = 100_000
+_LONGEST_DELAY = 1e9
 _AGENT_FAILURES = (Exception, SystemExit)
 
 
@@ -78,10 +93,12 @@ class Player:
         calls_end_hook: bool = True,
         confirms_ends: bool = False,
         time_control: TimeControl | None = None,
+        is_trusted: bool = False,
         on_error: Callable[[BaseException], None] | None = None,
     ) -> None:
         """Only a runner's own agent knows its `time_control` before its first turn.
 
+        One that `is_trusted` explains its moves, and may ask for a delay.
         An agent that is being debugged has an `on_error`, which is given each exception that it raises.
         """
         time = time_control or TimeControl()
@@ -89,10 +106,10 @@ class Player:
         self.games: dict[int, _Game] = {}
         self._new_agent, self._rules = new_agent, rules
         self._calls_end_hook, self._confirms_ends = calls_end_hook, confirms_ends
-        self._token = ""
+        self._token, self._is_trusted = "", is_trusted
         self._has_choose_many = self._names_dead_stones = False
-        self.send_at_once: Callable[[Offer], None] = lambda offer: None
-        """For an anytime agent's offers, which cannot wait until it has returned."""
+        self.send_at_once: Callable[[ToServer], None] = lambda message: None
+        """For what cannot wait until the agent has returned, such as an anytime agent's offers."""
         self._on_error = on_error
         self._asker = Asker(self._forward, has_timer=on_error is None)
         self._row: AnyTurnRow
@@ -115,7 +132,7 @@ class Player:
                         yield Ending(ended.game)
                     error = self._end(ended)
                     if self._confirms_ends:
-                        yield Done(ended.game, _for_the_wire(error))
+                        yield Done(ended.game, for_the_wire(error))
             elif isinstance(message, Welcome):
                 kept = message.games if message.token == self._token else []
                 self.games = {number: game for number, game in self.games.items() if number in kept}
@@ -139,7 +156,7 @@ class Player:
                     self.games[new.game] = _Game(agent, new.color, Random(new.seed), copy, new.increment)
                 ready.append(new.game)
             except _AGENT_FAILURES as error:
-                yield self._fault(new.game, None, error)
+                yield from self._failure(new.game, None, error)
             if ready and (new is games[-1] or monotonic() > flush_at):
                 yield Ready(ready, self._names_dead_stones)
                 ready, flush_at = [], monotonic() + _FLUSH_SECONDS
@@ -182,7 +199,8 @@ class Player:
             try:
                 together = iter(self._choose_many(asked))
             except _AGENT_FAILURES as error:
-                yield from (self._fault(row.game, row.ply, error) for row, _ in asked)
+                for row, _ in asked:
+                    yield from self._failure(row.game, row.ply, error)
                 rows = [row for row in rows if row.game in games and games[row.game].ply == row.ply]
         for row in rows:
             if (game := games.get(row.game)) is None:
@@ -198,8 +216,9 @@ class Player:
                         game.reply = Reply(row.game, row.ply, int(answer))
                     else:
                         game.reply = Reply(row.game, row.ply, *read_answer(answer, rules, turn.position))
+                        yield from self._explained(row.game, row.ply, answer)
                 except _AGENT_FAILURES as error:
-                    yield self._fault(row.game, row.ply, error)
+                    yield from self._failure(row.game, row.ply, error)
                     continue
                 game.ply = row.ply
             replies.append(game.reply)
@@ -260,9 +279,23 @@ class Player:
             row.ply,
         )
 
+    def _explained(self, game: int, ply: int, answer: Any) -> list[ToServer]:
+        explanation = explanation_in(answer) if self._is_trusted else None
+        return [Explained(game, ply, explanation)] if explanation else []
+
+    def _failure(self, game: int, ply: int | None, error: BaseException) -> list[ToServer]:
+        if isinstance(error, Unavailable) and self._is_trusted:
+            _log(f"unavailable: {error}")
+            return [_delay(game, ply, error)]
+        if isinstance(error, NoLegalAnswerError) and ply is not None:
+            _log(str(error))
+            fault = Fault(game, ply, "illegal", for_the_wire(str(error)), for_the_wire(error.last_answer))
+            return [*self._explained(game, ply, error.tries), fault]
+        return [self._fault(game, ply, error)]
+
     def _fault(self, game: int, ply: int | None, error: BaseException) -> Fault:
         if isinstance(error, NotAMoveError):
-            fault = Fault(game, ply, "illegal", _for_the_wire(str(error)), _for_the_wire(error.reply))
+            fault = Fault(game, ply, "illegal", for_the_wire(str(error)), for_the_wire(error.reply))
             _log(str(error))
         elif isinstance(error, Resignation):
             fault = Fault(game, ply, "resign", "resigned")
@@ -272,7 +305,7 @@ class Player:
             reason, traceback = describe(error, in_first_file=in_rules), traceback_of(error)
             if in_rules and (place := last_place(error)) and place not in reason:
                 reason += f", raised in {place}"
-            fault = Fault(game, ply, "crash", _for_the_wire(reason), "", _for_the_wire(traceback), in_rules)
+            fault = Fault(game, ply, "crash", for_the_wire(reason), "", for_the_wire(traceback), in_rules)
             self._report(error)
         return fault
 
@@ -282,14 +315,49 @@ class Player:
             self._on_error(error)
 
 
+class WaitingPlayer(Player):
+    """For an agent that waits for a service: each turn has a thread, which answers with `send_at_once`."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._lock = threading.Lock()
+        self._busy: set[int] = set()
+        """The games that have a thread. After a lost connection, their turns come again."""
+
+    def answer(self, rows: list[AnyTurnRow]) -> Iterator[ToServer]:
+        for row in rows:
+            with self._lock:
+                if (game := self.games.get(row.game)) is None or row.game in self._busy:
+                    continue
+                if game.ply != row.ply:
+                    self._busy.add(row.game)
+                    threading.Thread(target=self._answer_one, args=(row, game), daemon=True).start()
+                    continue
+            yield Moves([game.reply])
+
+    def _answer_one(self, row: AnyTurnRow, game: _Game) -> None:
+        try:
+            turn = self._turn(row, game)
+            answer = game.agent.choose(turn)
+            game.reply = Reply(row.game, row.ply, *read_answer(answer, self._rules, turn.position))
+            game.ply, messages = row.ply, [*self._explained(row.game, row.ply, answer), Moves([game.reply])]
+        except _AGENT_FAILURES as error:
+            messages = self._failure(row.game, row.ply, error)
+        with self._lock:
+            self._busy.remove(row.game)
+        for message in messages:
+            self.send_at_once(message)
+
+
+def _delay(game: int, ply: int | None, error: Unavailable) -> Delay:
+    asked = error.retry_after
+    seconds = min(float(asked), _LONGEST_DELAY) if isinstance(asked, int | float) and asked >= 0 else None
+    return Delay(game, ply, for_the_wire(" ".join(str(error).split())), seconds, asked == math.inf)
+
+
 def _has_end_hook(agent: Agent) -> bool:
     return getattr(getattr(agent, "end_game", None), "__func__", None) is not Agent.end_game
 
 
 def _log(text: str) -> None:
     print(plain(shorten(text, _LONGEST_LOG_ENTRY), multiline=True), file=sys.stderr, flush=True)
-
-
-def _for_the_wire(text: str) -> str:
-    """`plain` spells out lone surrogates, which msgpack cannot carry. It is slow, and makes text longer."""
-    return shorten(plain(shorten(text, limits.TEXT_LENGTH), multiline=True), limits.TEXT_LENGTH)

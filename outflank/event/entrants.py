@@ -129,8 +129,8 @@ def give_own_draws(entrant: Entrant, settings: Settings) -> None:
     """For an agent whose author may have seen the event's games, and so the draws that the others met."""
     spec = spec_of(entrant)
     # One that runs as the user could read any secret, so its draws may as well follow from the seed.
-    is_trusted = not (spec.submission or spec.kind == "remote" or settings.sandbox)
-    draws = spec.draws or (entrant.number if is_trusted else 1 + secrets.randbits(62))
+    is_the_users = not (spec.submission or spec.kind == "remote" or settings.sandbox)
+    draws = spec.draws or (entrant.number if is_the_users else 1 + secrets.randbits(62))
     entrant.spec = msgspec.to_builtins(structs.replace(spec, draws=draws))
 
 
@@ -155,12 +155,23 @@ def newest_version(entrant: Entrant, entrants: list[Entrant]) -> Entrant:
 
 def time_control_of(spec: Spec, settings: Settings) -> TimeControl:
     own = TimeControl.of(spec.move_time, spec.clock)
-    return own if own.is_timed else settings.time_control
+    # The event's clock would measure the load on a service, and not the agent.
+    return own if own.is_timed or spec.waits else settings.time_control
 
 
 def is_sandboxed(spec: Spec, settings: Settings) -> bool:
-    is_a_students = spec.submission is not None and not spec.submission.is_own
-    return settings.sandbox or (is_a_students and settings.sandbox_submissions)
+    """An agent that waits for a service runs only Outflank's own code, and needs the network."""
+    return not spec.waits and (settings.sandbox or (_is_anothers(spec) and settings.sandbox_submissions))
+
+
+def is_trusted(spec: Spec, settings: Settings) -> bool:
+    """Whether it is the user's own agent, whose word is taken that a service is down or that a move had a cost."""
+    is_a_students = spec.student is not None and _is_anothers(spec)
+    return not (spec.kind == "remote" or is_a_students or is_sandboxed(spec, settings))
+
+
+def _is_anothers(spec: Spec) -> bool:
+    return spec.submission is not None and not spec.submission.is_own
 
 
 def is_any_timed(specs: Iterable[Spec], settings: Settings) -> bool:

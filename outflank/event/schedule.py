@@ -3,7 +3,7 @@
 import hashlib
 import struct
 from collections import deque
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -13,6 +13,7 @@ from outflank.games.checked_state import CheckedState
 from outflank.games.registry import rules_for
 from outflank.games.rules import Moves, Rules
 from outflank.games.spec import RulesSpec
+from outflank.results.game import ChosenMove
 from outflank.server.seats import ScheduledGame
 from outflank.stats.spsa import Trial, Values
 from outflank.store.damage import decoding
@@ -56,6 +57,8 @@ class Schedule:
     """By entrant, for those who do not meet the same chance as the others."""
     without_openings: Set[int] = frozenset()
     """The entrants whose games all start from the first position."""
+    unfinished: dict[int, list[ChosenMove]] = field(default_factory=dict)
+    """By number, the games that go on from moves that have been saved."""
     _replayed: dict[int, ReplayedOpening] = field(default_factory=dict)
 
     @classmethod
@@ -66,6 +69,7 @@ class Schedule:
             event.rules.spec, dict(enumerate(openings)), len(openings), settings.seed, has_baselines
         )
         schedule.follow(entrants)
+        schedule.unfinished = event.games.unfinished()
         return schedule
 
     def follow(self, entrants: list[Entrant]) -> None:
@@ -76,7 +80,10 @@ class Schedule:
     def part(self, pairing: Pairing, numbers: range) -> "Schedule":
         """For sending to a worker: the same games, with only the openings that they need."""
         needed = {self._opening_index(pairing, number) for number in numbers}
-        return replace(self, openings={at: self.openings[at] for at in needed}, _replayed={})
+        unfinished = {number: moves for number, moves in self.unfinished.items() if number in numbers}
+        return replace(
+            self, openings={at: self.openings[at] for at in needed}, unfinished=unfinished, _replayed={}
+        )
 
     def _opening_index(self, pairing: Pairing, number: int) -> int:
         """Each player has an opening once with each colour."""
@@ -86,8 +93,9 @@ class Schedule:
     def game(self, pairing: Pairing, number: int) -> ScheduledGame:
         index = self._opening_index(pairing, number)
         opening = self.openings[index]
+        chosen: Sequence[ChosenMove] | None = self.unfinished.get(number, ())
         if not self.without_openings.isdisjoint(pairing.players):
-            index, opening = -1, (None, "")
+            index, opening, chosen = -1, (None, ""), None
         if index not in self._replayed:
             self._replayed[index] = replayed(rules_for(self.rules), opening)
         # Agents that play alone all get the same draws. In a pair they differ, or the first game would reveal them.
@@ -99,7 +107,7 @@ class Schedule:
         for player in pairing.players:
             if player in self.own_draws:
                 chance = chance_seed(self.own_draws[player], chance >> 1)
-        return ScheduledGame(number, *self._replayed[index], seeds, chance, self._options(number))
+        return ScheduledGame(number, *self._replayed[index], seeds, chance, self._options(number), chosen)
 
     def _options(self, number: int) -> tuple[Values, ...]:
         if self.trial is None:

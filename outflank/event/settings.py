@@ -37,6 +37,8 @@ RUNNING = (
     "pace",
     "trace",
     "join_timeout",
+    "outage_timeout",
+    "token_cap",
     "host",
     "port",
     "key",
@@ -110,6 +112,12 @@ class Settings(Struct, frozen=True, kw_only=True):
     hang_timeout: Annotated[float, Key("SECONDS", "The deadline for a move in an untimed game.")] = 60.0
     start_timeout: Annotated[float, Key("SECONDS", "The allowance for loading an agent.")] = 60.0
     join_timeout: Annotated[float, Key("SECONDS", "How long a remote agent may be away.")] = 300.0
+    outage_timeout: Annotated[
+        float, Key("SECONDS", "How long an agent's service may be down before the event stops.")
+    ] = 300.0
+    token_cap: Annotated[
+        int | None, Key("N", "Stop, resumably, once language models have used so many tokens.", (1, 10**15))
+    ] = None
     build_timeout: Annotated[float, Key("SECONDS", "The allowance for building a submission.")] = 60.0
     memory: Annotated[int | None, Key("MB", "The most for one agent, as in 500 or 2G.", (1, 2**30))] = None
     sandbox: Annotated[
@@ -276,7 +284,15 @@ def check_for_one_player(settings: Settings) -> None:
 
 
 def _check_together(settings: Settings) -> None:
-    for key in ("hang_timeout", "start_timeout", "join_timeout", "build_timeout", "margin", "pace"):
+    for key in (
+        "hang_timeout",
+        "start_timeout",
+        "join_timeout",
+        "outage_timeout",
+        "build_timeout",
+        "margin",
+        "pace",
+    ):
         checked_seconds(getattr(settings, key), key.replace("_", "-"), zero_allowed=key in ("margin", "pace"))
     if settings.time_control.is_timed and settings.batch > 1:
         raise ValueError("--batch is for untimed games: games that share a process cannot have fair clocks")
@@ -290,6 +306,8 @@ def _check_together(settings: Settings) -> None:
         raise ValueError(
             "--run-as stands in for the sandbox on this machine, so it takes no --sandbox, --cluster or --debug"
         )
+    if settings.token_cap and settings.cluster:
+        raise ValueError("--token-cap counts on this machine, so it takes no --cluster")
     if settings.rounds and settings.format != "swiss":
         raise ValueError("--rounds is for --format swiss")
     if settings.total_games and settings.format != "adaptive":

@@ -11,7 +11,7 @@ from types import ModuleType
 
 from outflank.agents.spec import Spec
 from outflank.client.player import Player
-from outflank.event.entrants import is_sandboxed, time_control_of
+from outflank.event.entrants import is_sandboxed
 from outflank.event.schedule import PendingPairing
 from outflank.event.settings import Settings
 from outflank.event.submissions.file_store import FileStore
@@ -19,7 +19,7 @@ from outflank.execution.console import Console, Interrupts
 from outflank.execution.executor import Executor, ResultSink, server_for, starting_status
 from outflank.execution.processes.builds import Builder
 from outflank.execution.processes.launcher import Launcher
-from outflank.execution.processes.pool import Failure
+from outflank.execution.processes.pool import Failure, new_seat
 from outflank.execution.processes.supervisor_connection import SupervisorConnection
 from outflank.execution.processes.worker import load_agent
 from outflank.games.rules import Rules
@@ -27,8 +27,8 @@ from outflank.games.terms import COLORS
 from outflank.protocol.codec import decode_from_server, encode
 from outflank.protocol.messages import FromServer, Status, ToServer
 from outflank.results.game import PlayedGame, StoredGame
-from outflank.server.seats import ScheduledGame, Seat
-from outflank.server.server import Server
+from outflank.server.seats import ScheduledGame
+from outflank.server.server import TICK_SECONDS, Server
 from outflank.support.errors import OutflankError
 from outflank.support.failures import describe, is_debuggers_exit, traceback_of
 from outflank.support.streams import stdout_to_stderr
@@ -89,7 +89,13 @@ class DebuggedAgent:
             self._failed(error)
             raise OutflankError(describe(error)) from None
         self._wire = rules.wire
-        self._player = Player(new_agent, rules, time_control=assignment.time_control, on_error=self._failed)
+        self._player = Player(
+            new_agent,
+            rules,
+            time_control=assignment.time_control,
+            is_trusted=assignment.is_trusted,
+            on_error=self._failed,
+        )
 
     def _failed(self, error: BaseException) -> None:
         if is_debuggers_exit(error):
@@ -162,22 +168,23 @@ class DebugExecutor(Executor):
             while pending.fresh and not sink.needs_no_more:
                 number = pending.take_fresh()
                 players = pending.pairing.seating(number)
-                played = self._play_one(sink.schedule.game(pending.pairing, number), players)
+                played = self._play_one(sink.schedule.game(pending.pairing, number), players, sink)
                 sink.add(StoredGame(number, players, played))
 
-    def _play_one(self, scheduled: ScheduledGame, players: tuple[int, ...]) -> PlayedGame:
-        referee, entrant_in = self.server.referee, {}
-        for player in players:
-            spec = self._specs[player]
-            is_built_in = spec.built_in(self._launcher.game) is not None
-            entrant_in[Seat(spec.name, time_control_of(spec, self._settings), is_built_in)] = player
+    def _play_one(self, scheduled: ScheduledGame, players: tuple[int, ...], sink: ResultSink) -> PlayedGame:
+        referee = self.server.referee
+        entrant_in = {new_seat(self._specs[at], self._settings, self._launcher.game): at for at in players}
         sides = [f"{seat.name} ({color.title()})" for seat, color in zip(entrant_in, COLORS, strict=False)]
         self.console.say(
             f"Game {scheduled.number}" + (f": {' against '.join(sides)}" if len(sides) > 1 else "")
         )
         agents = {seat: self.load(entrant) for seat, entrant in entrant_in.items()}
         referee.open(scheduled, list(agents))
-        while messages := referee.take_messages(time.perf_counter()):
+        while (messages := referee.take_messages(time.perf_counter())) or referee.games:
+            self.attend_to_services(sink)
+            if not messages:  # an agent has asked for a delay
+                time.sleep(TICK_SECONDS)
+                referee.tick(time.perf_counter())
             for seat, message in messages:
                 for answer in agents[seat].answers(message):
                     referee.receive(seat, answer, time.perf_counter())

@@ -3,18 +3,21 @@
 import logging
 import operator
 import secrets
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
 
-from outflank.event.schedule import PendingPairing, Schedule
+from outflank.agents.registry import PARALLEL_GAMES
+from outflank.event.entrants import is_any_timed
+from outflank.event.schedule import PendingPairing
 from outflank.event.settings import Settings
+from outflank.execution.executor import ResultSink
 from outflank.execution.incidents import between_games
 from outflank.execution.processes.pool import AgentSlot, Pool
 from outflank.games.terms import Termination
 from outflank.results.game import StoredGame
 from outflank.server.referee import Referee
 from outflank.server.seats import LiveGame, Outcome, ScheduledGame, Seat
+from outflank.server.services import chosen_moves, is_paid_for
 from outflank.store.rows import Incident, IncidentKind
 
 # How many waiting pairings are compared for the processes that they could reuse.
@@ -43,16 +46,11 @@ class Dispatcher:
     process to `failed`.
     """
 
-    def __init__(
-        self,
-        referee: Referee,
-        pool: Pool,
-        schedule: Schedule,
-        settings: Settings,
-        note: Callable[[Incident], None],
-    ) -> None:
-        self._referee, self._pool, self._schedule, self._note = referee, pool, schedule, note
-        self._most_tables, self._batch = settings.tables, settings.batch
+    def __init__(self, referee: Referee, pool: Pool, settings: Settings, sink: ResultSink) -> None:
+        self._referee, self._pool, self._schedule = referee, pool, sink.schedule
+        self._note, self._keep, self._is_tuning = sink.note, sink.keep, settings.format == "tune"
+        self._most_tables, self._settings = settings.tables, settings
+        self._batches: dict[tuple[int, ...], int] = {}
         self._unfinished: dict[PendingPairing, None] = {}
         self._tables: list[_Table] = []
         self._table_of: dict[Seat, _Table] = {}
@@ -116,6 +114,8 @@ class Dispatcher:
         game, played = outcome.game, outcome.played
         slot = next(slot for slot in table.slots if slot.seat is culprit)
         reason = played.evidence.reason if played.evidence else ""
+        if culprit.waits and slot.failure is None and not culprit.time_control.is_timed:
+            return True  # its games share nothing, so the others go on
         if slot.key is not None and slot.failure is None:  # the pool has checked for a process that failed
             self._pool.check_machine(reason)
         went_silent = slot.failure is not None or played.termination is Termination.TIME
@@ -135,7 +135,9 @@ class Dispatcher:
     def _call_off(self, table: _Table, games: list[LiveGame]) -> None:
         """The games will be played again singly, at another table."""
         for game in games:
-            if game.last_mover or game.referee_moves:
+            if is_paid_for(game):
+                self._keep(game.scheduled.number, chosen_moves(self._referee.rules, game))
+            elif game.last_mover or game.referee_moves:
                 self._called_off.setdefault(game.scheduled.number, game)
             self._replay(table, game)
         table.games.clear()
@@ -172,10 +174,27 @@ class Dispatcher:
             if not table.games:
                 self._open(table, pending.singly.popleft(), alone=True)
         elif not (table.games and table.is_single):
-            # An adapted bot may need a process for each game, or be unable to go on with one that a batch broke off.
-            batch = 1 if any(pool.specs[slot.entrant].adapter for slot in table.slots) else self._batch
+            batch = self._batch_of(pending.players)
             while pending.fresh and len(table.games) < batch:
                 self._open(table, pending.take_fresh(), alone=batch == 1)
+
+    def _batch_of(self, players: tuple[int, ...]) -> int:
+        """How many games one table plays at once."""
+        if players not in self._batches:
+            specs, batch = [self._pool.specs[player] for player in players], self._settings.batch
+            waiting = [int(spec.options.get("parallel", PARALLEL_GAMES)) for spec in specs if spec.waits]
+            # An adapted bot may need a process for each game, or be unable to go on with one that a batch broke off.
+            if any(spec.adapter for spec in specs) or self._is_tuning or is_any_timed(specs, self._settings):
+                batch = 1
+            elif waiting:  # anyone else's agent may keep its game in global variables, so it needs --batch
+                are_ours = all(spec.built_in(self._referee.rules.kind) for spec in specs)
+                batch = min(waiting) if are_ours and batch == 1 else min(batch, *waiting)
+            self._batches[players] = batch
+        return self._batches[players]
+
+    def _share_of(self, players: tuple[int, ...]) -> int:
+        """How many games each table should have before a further one opens. More cores do not make waiting quicker."""
+        return self._batch_of(players) if any(self._pool.specs[player].waits for player in players) else 1
 
     def _open(self, table: _Table, number: int, *, alone: bool = True) -> None:
         pairing, seat_of = table.pending.pairing, {slot.entrant: slot.seat for slot in table.slots}
@@ -198,7 +217,8 @@ class Dispatcher:
         possible = (
             pending
             for pending in self._unfinished
-            if len(pending) > pending.tables and all(map(pool.is_available, pending.players))
+            if len(pending) > (pending.tables and pending.tables * self._share_of(pending.players))
+            and all(map(pool.is_available, pending.players))
         )
         idle = pool.idle_entrants()
         seated = {player for table in self._tables for player in table.pending.players}
@@ -217,4 +237,6 @@ def _repeats(replay: Outcome, earlier: LiveGame) -> bool:
 
 def _continuation(void: LiveGame) -> ScheduledGame:
     """With new draws, since its replay has shown the agents the old ones."""
-    return void.scheduled._replace(opening=void.moves, state=void.state, chance_seed=secrets.randbits(64))
+    return void.scheduled._replace(
+        opening=void.moves, state=void.state, chance_seed=secrets.randbits(64), chosen=None
+    )

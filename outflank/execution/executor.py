@@ -12,15 +12,18 @@ from outflank.execution.console import Console, Interrupts
 from outflank.execution.processes.pool import Failure
 from outflank.games.rules import Rules
 from outflank.protocol.messages import Status
-from outflank.results.game import StoredGame
+from outflank.results.game import ChosenMove, StoredGame
 from outflank.server.seats import Allowances
 from outflank.server.server import Server
 from outflank.server.tcp_transport import Access
 from outflank.store.rows import Incident
+from outflank.support.errors import OutflankError
 
 
 def server_for(settings: Settings, rules: Rules, local_processes: int = 0) -> Server:
-    allowances = Allowances(settings.margin, settings.hang_timeout, settings.start_timeout, settings.pace)
+    allowances = Allowances(
+        settings.margin, settings.hang_timeout, settings.start_timeout, settings.pace, settings.outage_timeout
+    )
     if settings.debug:
         allowances = replace(allowances, pace=0.0, runs_clocks=False)
     access = Access.of(settings.host, settings.port, settings.key, settings.allow, settings.insecure)
@@ -37,6 +40,9 @@ class ResultSink(Protocol):
     schedule: Schedule
 
     def add(self, game: StoredGame) -> None: ...
+    def keep(self, game: int, moves: list[ChosenMove]) -> None:
+        """The game is unfinished, and must go on after these moves if it is played again."""
+
     def note(self, incident: Incident) -> None: ...
     def add_idle_time(self, entrant: int, cpu_seconds: float, seconds: float) -> None:
         """The agent was watched for `seconds` while it was not its turn."""
@@ -64,6 +70,8 @@ class Executor:
         self.server, self.console, self.interrupts = server, console, interrupts
         self.absent: set[int] = set()
         """The entrants that cannot start this time, and whose games wait."""
+        self.reachable: set[int] = set()
+        """The entrants whose services have been tried."""
 
     def wait(self, status: Callable[[], Status] = starting_status) -> None:
         """Let a moment pass while no game is on here."""
@@ -86,6 +94,16 @@ class Executor:
         The sink may take `fresh` games out of `unfinished` at any time, and so end the call sooner.
         """
         raise NotImplementedError
+
+    def attend_to_services(self, sink: ResultSink) -> None:
+        """Saves the moves that were paid for and tells of outages. Raises once the event must stop for a service."""
+        referee = self.server.referee
+        for game, moves in referee.services.take_unsaved():
+            sink.keep(game, moves)
+        for outage in referee.services.take_outages():
+            self.console.warn(outage)
+        if referee.services.must_stop(referee.games.values()):
+            raise OutflankError(f"{referee.services.why_stop}\nNobody has lost a game for it.")
 
     @contextmanager
     def announcing_the_end(self) -> Iterator[None]:

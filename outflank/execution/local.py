@@ -112,7 +112,7 @@ class LocalExecutor(Executor):
         return failures
 
     def play(self, unfinished: list[PendingPairing], sink: ResultSink) -> None:
-        dispatcher = Dispatcher(self.server.referee, self.pool, sink.schedule, self._settings, sink.note)
+        dispatcher = Dispatcher(self.server.referee, self.pool, self._settings, sink)
         dispatcher.add(unfinished)
         try:
             self._play_all(dispatcher, sink)
@@ -147,6 +147,8 @@ class LocalExecutor(Executor):
                 sink.tick()
             if sink.needs_no_more:
                 return
+            if is_tick:
+                self.attend_to_services(sink)
             if not sink.is_behind:
                 dispatcher.start_games()
 
@@ -159,6 +161,8 @@ class LocalExecutor(Executor):
     def _stop_early(self, sink: ResultSink) -> None:
         """Call off the games in play, and let any `end_game` that has begun finish, since it may be saving a file."""
         server, pool = self.server, self.pool
+        for game, moves in server.referee.services.take_unsaved():
+            sink.keep(game, moves)
         for process in list(pool.local.values()):
             if not process.is_in_end_hook:
                 pool.retire(process)

@@ -74,6 +74,10 @@ class OpenSpielState(State):
             return returns[first]
         return (returns[first] - returns[1 - first]) / 2  # in a zero-sum game, the first player's return
 
+    @property
+    def description(self) -> str:
+        return f"The game is {self.spiel.get_game().get_type().long_name}, as OpenSpiel has it."
+
     def play(self, move: int) -> "OpenSpielState":
         return type(self)(self.spiel.child(move), self._first_player)
 

@@ -211,6 +211,10 @@ class PluginRules(Rules):
     def state_of(self, position: Any) -> PluginState:
         return PluginState(self.spec.name, position)
 
+    def description(self) -> str:
+        text = getattr(self.position_of(self.start), "description", "")
+        return " ".join(text.split()) if isinstance(text, str) else ""
+
     def position_key(self, state: CheckedState) -> Hashable:
         position: Hashable = self.position_of(state)
         try:

@@ -136,6 +136,10 @@ class Rules:
         """Whether an exception that ended an agent's turn came out of the game's own code."""
         return False
 
+    def description(self) -> str:
+        """The rules in brief, for a language model. It is empty if the game has none."""
+        return ""
+
     # Writing moves down
 
     def transcript(self, moves: Moves) -> str:

@@ -37,6 +37,7 @@ class State:
             """The first player's lead at the end, 0 for a draw. In a game for one player, the points so far."""
 
         # A game may also have `estimate`: its guess at how well the first player stands, for agents that search.
+        # Its `description` is the rules in a few sentences, for language models.
 
     def play(self, move: int) -> "State":
         """The position after one of the legal moves."""

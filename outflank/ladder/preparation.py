@@ -1,12 +1,14 @@
 """Opening an executor for an event, and finding out which agents can start at it."""
 
 from collections.abc import Callable, Set
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, chdir
 from pathlib import Path
+from typing import Any
 
 from msgspec import structs
 
-from outflank.agents.loading import check_plays
+from outflank.agents.loading import check_plays, load
+from outflank.agents.spec import Spec
 from outflank.event.entrants import active, is_any_timed, is_graded, note_whether_it_starts, spec_of
 from outflank.event.public import public_names
 from outflank.event.settings import Settings, cores
@@ -14,8 +16,10 @@ from outflank.event.submissions.file_store import FileStore
 from outflank.execution.console import Console
 from outflank.execution.executor import Executor, starting_status
 from outflank.execution.local import open_local_executor
-from outflank.execution.preflight import sort_out
+from outflank.execution.preflight import CannotStartError, sort_out
+from outflank.execution.processes.launcher import Launcher
 from outflank.execution.processes.logs import log_folder
+from outflank.execution.processes.pool import Failure
 from outflank.games.rules import Rules
 from outflank.protocol.messages import Status
 from outflank.store.rows import Entrant, Opening
@@ -76,6 +80,10 @@ def admit(
             )
     executor.server.lobby.is_private = is_graded(entrants, settings, rules.player_count)
     executor.enter(specs, status)
+    for number, spec in specs.items():
+        if spec.waits and number not in executor.reachable:
+            _try_the_service(spec, rules)
+            executor.reachable.add(number)
     absent = sort_out(entrants, executor.try_agents(status), newcomers, settings)
     executor.absent = set(absent)
     for entrant in active(playing):
@@ -86,6 +94,16 @@ def admit(
             f"`outflank withdraw`: {failure.reason}"
         )
     name_left_out(entrants, newcomers, console)
+
+
+def _try_the_service(spec: Spec, rules: Rules) -> None:
+    """Once, and here: a process that is started in the middle of an event must not fail for an outage."""
+    try:
+        with chdir(Launcher.folder_of(spec)):
+            agent: Any = load(spec, rules=rules)()
+        agent.try_the_service()
+    except OutflankError as error:
+        raise CannotStartError({spec.name: Failure(str(error))}) from None
 
 
 def name_left_out(entrants: list[Entrant], newcomers: Set[int], console: Console) -> None:

@@ -19,7 +19,7 @@ from outflank.ladder.copies import fetch_copies
 from outflank.ladder.preparation import admit
 from outflank.ladder.recorder import Recorder
 from outflank.protocol.messages import Status
-from outflank.results.game import StoredGame
+from outflank.results.game import ChosenMove, StoredGame
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Incident
 
@@ -51,6 +51,8 @@ class Runner:
         self.stops_at_a_forfeit = self._is_stopped = False
         self._field, self._field_has_changed = _field_of(entrants), False
         """Only the writer's thread sets these."""
+        if settings.token_cap:
+            executor.server.referee.services.allow(settings.token_cap - _tokens_used(event, self.schedule))
         self._recorder = Recorder(event, settings, entrants)
         self._recorder.writer.on_outside_change = self._look_at_the_field
 
@@ -142,8 +144,13 @@ class Runner:
 
     def add(self, game: StoredGame) -> None:
         self._recorder.add(game)
+        self.schedule.unfinished.pop(game.number, None)
         if self.stops_at_a_forfeit and game.played.termination.is_forfeit:
             self._is_stopped = True
+
+    def keep(self, game: int, moves: list[ChosenMove]) -> None:
+        saved, self.schedule.unfinished[game] = len(self.schedule.unfinished.get(game, ())), moves
+        self._recorder.writer.change(lambda event: event.games.save_moves(game, saved, moves[saved:]))
 
     def add_idle_time(self, entrant: int, cpu_seconds: float, seconds: float) -> None:
         self.entrants[entrant].idle_cpu += cpu_seconds
@@ -175,6 +182,11 @@ class Runner:
             self._executor.console.warn(f"{file} has changed, so {entrant.name} may play as two versions")
             self._recorder.writer.change(partial(StoredEvent.save_note, entrant=entrant))
         self._recorder.writer.change(partial(StoredEvent.save_idle_cpu, entrants=self.entrants))
+
+
+def _tokens_used(event: StoredEvent, schedule: Schedule) -> int:
+    saved = (move.explanation for moves in schedule.unfinished.values() for move in moves)
+    return sum(part.tokens for part in (*event.games.efforts().values(), *saved) if part)
 
 
 def _field_of(entrants: list[Entrant]) -> list[tuple[str, str]]:

@@ -16,7 +16,7 @@ from outflank.monitor.terminal import Terminal
 from outflank.protocol.messages import Scene
 from outflank.views import wording
 from outflank.views.live import Tile, View, scene_of, sides_of
-from outflank.views.text_lines import Lines, fit, fit_name, safe
+from outflank.views.text_lines import Lines, fit, fit_name, safe, wrapped
 
 _WIDEST_SMALL_BOARD = 66
 _WIDTH_WITH_A_CLOCK = 24
@@ -105,6 +105,8 @@ def page(view: View, chosen: int, layout: Layout, terminal: Terminal) -> list[St
 
 def _thinking(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
     """Each side's last thoughts on one line, which is also the legend of the graph below."""
+    if reasoning := _reasoning(tile, width, height):
+        return reasoning
     scene, lines = scene_of(tile.board), [Text(f"Scores in game {tile.board.number}", "bold")]
     for player, side in enumerate(sides := sides_of(tile.board)):
         thoughts = wording.thoughts(side.thinking, scene.lines[player] if player < len(scene.lines) else "")
@@ -114,6 +116,16 @@ def _thinking(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
             said = said.rpartition(", ")[0]
         lines.append(mark + safe(said))
     return lines + _score_graph(tile, width, height - len(lines), terminal)
+
+
+def _reasoning(tile: Tile, width: int, height: int) -> Lines:
+    """What each side wrote for its last move, if any did."""
+    texts = [(side.name, side.reasoning) for side in sides_of(tile.board) if side.reasoning]
+    lines: Lines = []
+    for name, text in texts:
+        lines.append(Text(fit(f"{name} wrote in game {tile.board.number}", width), "bold"))
+        lines += wrapped(text, width, height // len(texts) - 1)
+    return lines
 
 
 def details(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
@@ -133,6 +145,8 @@ def details(tile: Tile, width: int, height: int, terminal: Terminal) -> Lines:
         lines.append(safe(tile.result.reason))
     elif tile.result and scene.look and not board.scene:
         lines.append(Text(wording.margin_note(default_rules(), tile.result.margin, scene.look)))
+    if reasoning := _reasoning(tile, width, height - len(lines) - 1):
+        lines += [Text(), *reasoning]
     if drawn := _score_graph(tile, width, height - len(lines) - 3, terminal):
         black, white = (graph.sample(mark, at, terminal) for at, mark in enumerate(_MARKS))
         legend = Text.assemble(black, " Black's  ", white, " White's")

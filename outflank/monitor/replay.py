@@ -22,11 +22,12 @@ from outflank.monitor.human_game import stops_along
 from outflank.monitor.terminal import Terminal
 from outflank.support.text import counted, shorten
 from outflank.views import wording
-from outflank.views.text_lines import Lines, fit, fit_name, joined, safe, window
+from outflank.views.text_lines import Lines, fit, fit_name, joined, safe, window, wrapped
 
 Item = TypeVar("Item")
 
 _AUTOPLAY_SECONDS = 0.5
+_ROWS_OF_MOVES_ABOVE_REASONING = 3
 _LEAP, _FAR = 100, 10**9
 _LIST_ACTIONS = ("choose", "open", "next_agent", "next_result")
 _GAME_ACTIONS = ("step", "autoplay", "other_game", "show_list", "scores", "play_on")
@@ -103,7 +104,7 @@ class Replay(TerminalApp):
                 with Horizontal():
                     yield BoardView(self.terminal)
                     yield Static(id="details", classes="side")
-                yield LinesView(self._moves, id="moves")
+                yield LinesView(self._below_the_board, id="moves")
         yield footer()
 
     def on_mount(self) -> None:
@@ -230,6 +231,16 @@ class Replay(TerminalApp):
                 )
             )
         return lines
+
+    def _below_the_board(self, width: int, height: int) -> Lines:
+        """The moves, which give up rows to the reasoning behind the current one."""
+        details = (
+            self._record.thinking.get(self._stops[self._move - 1]) if self._states and self._move else None
+        )
+        if not (details and details.reasoning):
+            return self._moves(width, height)
+        moves = self._moves(width, min(height, _ROWS_OF_MOVES_ABOVE_REASONING + 1))
+        return [*moves, Text(), *wrapped(details.reasoning, width, height - len(moves) - 1)]
 
     # Keys and the mouse
 

@@ -1,6 +1,8 @@
 """A local agent's connection to the runner's private socket."""
 
+import threading
 from collections import deque
+from contextlib import suppress
 
 from outflank.games.wire import Wire
 from outflank.protocol import zmtp
@@ -66,3 +68,19 @@ class LocalConnection:
             return False
         self._messages += self._reader.feed(more)
         return bool(more)
+
+
+class SharedConnection(LocalConnection):
+    """One on which any thread may send."""
+
+    def __init__(self, endpoint: str, hello: Hello, wire: Wire) -> None:
+        self._lock = threading.RLock()
+        super().__init__(endpoint, hello, wire)
+
+    def _connect(self) -> None:
+        with self._lock:
+            super()._connect()
+
+    def send(self, message: ToServer) -> None:
+        with self._lock, suppress(OSError):  # `receive` may just have closed the socket
+            super().send(message)

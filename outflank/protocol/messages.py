@@ -13,7 +13,7 @@ from outflank.games.spec import DEFAULT_RULES, RulesSpec
 from outflank.games.terms import Color, Termination
 from outflank.games.wire import Count, Row, Seconds, TurnRow
 from outflank.protocol import limits
-from outflank.results.game import Score, Thinking
+from outflank.results.game import Explanation, Score, Thinking
 
 VERSION = 1
 
@@ -89,6 +89,26 @@ class Offer(Message):
     seconds: Seconds
 
 
+class Explained(Message):
+    """Comes before the answer to the turn of this `game` and `ply`. Only a trusted agent is heard."""
+
+    game: Count
+    ply: Count
+    explanation: Explanation
+
+
+class Delay(Message):
+    """Asks for a turn, or a start, to be sent again later. From an agent that is not trusted it is a crash."""
+
+    game: Count
+    ply: Count | None
+    reason: Text
+    seconds: Seconds | None
+    """How long the service asks to be left alone, if it said."""
+    is_final: bool = False
+    """Set if waiting will not help."""
+
+
 class Dead(Message):
     """The stones that the agent holds to be dead, in answer to `Counting`."""
 
@@ -141,7 +161,19 @@ class Leave(Message):
 
 
 ToServer: TypeAlias = (
-    Hello | Ready | Moves | Offer | Dead | Fault | Ending | Done | EngineLines | Leave | Ping
+    Hello
+    | Ready
+    | Moves
+    | Offer
+    | Explained
+    | Delay
+    | Dead
+    | Fault
+    | Ending
+    | Done
+    | EngineLines
+    | Leave
+    | Ping
 )
 
 
@@ -232,6 +264,8 @@ class SideView(Struct, kw_only=True):
     """What is left if `counts_down`, and otherwise what has been used."""
     counts_down: bool
     thinking: Thinking | None
+    reasoning: Text | UnsetType = UNSET
+    """Of its last move, shortened."""
 
 
 class Scene(Struct, omit_defaults=True):

@@ -100,12 +100,17 @@ def crosstable_cells(scores: list[float | None]) -> str:
 
 
 def _search_columns(results: EventFigures) -> list[Column]:
-    """Depth and speed are shown if any agent gave them."""
+    """Depth, speed and tokens are shown if any agent gave them."""
     columns = [Column("Longest", lambda s: "-" if s.longest_move is None else duration(s.longest_move))]
     if any(standing.mean_depth is not None for standing in results.standings):
         columns.append(Column("Depth", lambda s: _shown(s.mean_depth, ".1f")))
     if any(standing.nodes_per_second is not None for standing in results.standings):
         columns.append(Column("Nodes/s", lambda s: _abbreviated(s.nodes_per_second)))
+    if any(standing.tokens or standing.illegal_answers for standing in results.standings):
+        columns.append(Column("Tokens", lambda s: f"{s.tokens:,}" if s.tokens else "-"))
+        columns.append(
+            Column("Illegal", lambda s: f"{s.illegal_answers:,}" if s.tokens or s.illegal_answers else "-")
+        )
     return columns
 
 

@@ -73,6 +73,10 @@ class Standing:
     """Over the moves for which it gave its nodes."""
     longest_move: float | None = None
     """In seconds. It is None, like the two before, in an event of over 5,000 games that release 0.1 began."""
+    tokens: int = 0
+    """What a language model read and wrote in its finished games."""
+    illegal_answers: int = 0
+    """Its answers that named no legal move, with those that it then put right."""
 
 
 @dataclass(slots=True)

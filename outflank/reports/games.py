@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import Any
 
 import msgspec
+from msgspec import structs
 
 from outflank.event.progress import title_of
 from outflank.event.settings import stored_settings
@@ -82,6 +83,9 @@ def _move_details(played: PlayedGame, seconds: dict[int, float]) -> dict[int, Mo
     details = {ply: MoveDetails(time) for ply, time in seconds.items()}
     for ply, said in played.thinking:
         details[ply] = MoveDetails(seconds.get(ply), said.score, said.depth, said.nodes, said.line)
+    for ply, explanation in played.explanations:
+        if ply < len(played.moves):  # the last may have led to no move
+            details[ply] = structs.replace(details.get(ply, MoveDetails()), **structs.asdict(explanation))
     return details
 
 

@@ -24,7 +24,7 @@ _FIGURES = (
     "points",
     "buchholz",
 )
-_SEARCH_FIGURES = ("mean_depth", "nodes_per_second", "longest_move")
+_SEARCH_FIGURES = ("mean_depth", "nodes_per_second", "longest_move", "tokens", "illegal_answers")
 
 
 def _as_text(cell: str) -> str:

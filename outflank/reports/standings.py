@@ -317,6 +317,7 @@ def _add_efforts(standings: dict[int, Standing], efforts: dict[int, Effort]) -> 
             standing.longest_move = effort.longest if standing.seconds_per_move is not None else None
             standing.mean_depth = effort.depths / effort.depth_moves if effort.depth_moves else None
             standing.nodes_per_second = effort.nodes / effort.node_seconds if effort.node_seconds else None
+            standing.tokens, standing.illegal_answers = effort.tokens, effort.illegal_answers
 
 
 def _from_the_games(event: StoredEvent) -> dict[int, Effort]:
@@ -327,6 +328,8 @@ def _from_the_games(event: StoredEvent) -> dict[int, Effort]:
         chosen = [ply for ply in movers if ply >= played.opening]
         for ply, seconds in zip(chosen, played.times, strict=False):
             efforts[game.players[movers[ply]]].add_move(seconds, thinking.get(ply))
+    for entrant, sums in event.games.efforts().items():  # no game of the first release had any
+        efforts[entrant].tokens, efforts[entrant].illegal_answers = sums.tokens, sums.illegal_answers
     return efforts
 
 

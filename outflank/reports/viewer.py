@@ -62,12 +62,15 @@ def viewer_data(
 
 
 def _thinking(rules: Rules, played: PlayedGame) -> list[list[Any]]:
-    """For each move with any: the frame that shows it, its player, and the score, depth and nodes."""
+    """For each move with any: the frame that shows it, its player, and the score, depth, nodes and reasoning."""
+    reasoning = {ply: explanation.reasoning for ply, explanation in played.explanations}
     if not (thinking := dict(played.thinking)) or rules.why_no_positions:
         return []
     rows, frame = [], 0
     for ply, state in enumerate(rules.states_along(played.set_up, played.moves)):
         frame += state.player != state.CHANCE
         if said := thinking.get(ply):
-            rows.append([frame, state.player, said.score, said.depth, said.nodes])
+            rows.append(
+                [frame, state.player, said.score, said.depth, said.nodes, *filter(None, [reasoning.get(ply)])]
+            )
     return rows

@@ -14,6 +14,9 @@ from outflank.games.wire import Count, Row
 
 LINE_LENGTH = 64
 """The most moves of an expected line that are kept."""
+REASONING_LENGTH = 4000
+MOST_COUNTED = 10**12
+"""The most tokens or illegal answers of one move, so that their sums fit the database."""
 
 Score: TypeAlias = Annotated[float, Meta(ge=-1e300, le=1e300)]
 Places: TypeAlias = tuple[int, ...]
@@ -27,6 +30,23 @@ class Thinking(Row):
     depth: Count | None = None
     nodes: Count | None = None
     line: Annotated[list[int], Meta(max_length=LINE_LENGTH)] = msgspec.field(default_factory=list)
+
+
+class Explanation(Row):
+    """What an agent wrote on its way to one move, with the tokens and the illegal answers that this took."""
+
+    reasoning: Annotated[str, Meta(max_length=REASONING_LENGTH)] = ""
+    tokens: Annotated[int, Meta(ge=0, le=MOST_COUNTED)] = 0
+    illegal_answers: Annotated[int, Meta(ge=0, le=MOST_COUNTED)] = 0
+
+
+class ChosenMove(NamedTuple):
+    """One move that an agent made in an unfinished game, with all that the finished game will store of it."""
+
+    move: int
+    seconds: float
+    thinking: Thinking | None
+    explanation: Explanation | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +75,8 @@ class Effort:
     nodes: float = 0.0
     node_seconds: float = 0.0
     """Of the moves that gave their nodes."""
+    tokens: int = 0
+    illegal_answers: int = 0
 
     def add_move(self, seconds: float, thinking: Thinking | None) -> None:
         self.longest = max(self.longest, seconds)
@@ -90,6 +112,8 @@ class PlayedGame:
     """The game's own, by name, such as 2048's largest tile."""
     times: list[float] = field(default_factory=list)
     thinking: list[tuple[int, Thinking]] = field(default_factory=list)
+    explanations: list[tuple[int, Explanation]] = field(default_factory=list)
+    """By ply, as `thinking` is."""
     evidence: Evidence | None = None
     efforts: Sequence[Effort] = field(default=(), compare=False)
     """Of each seat. Only their sums for the whole event are stored."""

@@ -10,6 +10,7 @@ Each side of a game is in one phase:
     THINKING  has been sent a turn, on its clock   a legal move        WAITING
     THINKING  has made an offer, and is overdue    the offer's move    STARTING if it is local, or WAITING
     COUNTING  has been asked for the dead stones   `dead`              WAITING
+    DELAYED   has sent `delay` for a start or turn its delay passing   STARTING or THINKING again
 
 Once no side is STARTING, and again after each move, the referee draws any moves of chance. Then it ends the game if
 no legal move is left, or else asks whoever is to move, after a pause if the event is paced. That may be the side
@@ -23,6 +24,8 @@ A game also ends, in any phase, when
 - an agent's process or connection is lost: it loses all its games;
 - it reaches the limit on moves: a side that made over two thirds of the chosen moves loses, or else it is a draw;
 - the owner calls it off with `void`: nobody loses.
+
+Once `services` has a reason to stop the event, nobody is asked for another move.
 
 Any other message is dropped. If the rules fail, `RulesError` is raised, and no game ends.
 """
@@ -41,10 +44,12 @@ from outflank.protocol import limits
 from outflank.protocol.messages import (
     Counting,
     Dead,
+    Delay,
     Done,
     End,
     EndedGame,
     Ending,
+    Explained,
     Fault,
     FromServer,
     Moves,
@@ -56,7 +61,7 @@ from outflank.protocol.messages import (
     ToServer,
     Turns,
 )
-from outflank.results.game import Evidence, PlayedGame, SeatResult, places_by
+from outflank.results.game import ChosenMove, Evidence, PlayedGame, SeatResult, places_by
 from outflank.server.seats import (
     Allowances,
     LiveGame,
@@ -68,6 +73,7 @@ from outflank.server.seats import (
     StandingOffer,
     lateness,
 )
+from outflank.server.services import Services
 from outflank.server.trace import last_exchanges
 from outflank.support.text import shorten
 
@@ -93,6 +99,7 @@ class Referee:
         self._with_messages: dict[Seat, None] = {}
         self._turn_row = rules.wire.turn_row
         self._fault_search = FaultSearch(rules)
+        self.services = Services(rules, allowances.outage)
 
     # What the owner passes in
 
@@ -110,6 +117,8 @@ class Referee:
             side.seat.sides[game.id] = side
             side.seat.starts_owed += 1
             self._announce(side)
+        if scheduled.chosen:
+            self._take_up(game, scheduled.chosen)
         return game
 
     def void(self, game: LiveGame) -> None:
@@ -128,6 +137,10 @@ class Referee:
                 return self.offer(seat, message, now)
             case Dead():
                 return self.dead(seat, message, now)
+            case Explained():
+                return self.explained(seat, message)
+            case Delay():
+                return self.delay(seat, message, now)
             case Fault():
                 return self.fault(seat, message, now)
             case Ending():
@@ -156,6 +169,8 @@ class Referee:
         """Replies to anything but an open turn of this seat are dropped."""
         if seat.since is None or not replies:
             return False
+        if seat.waits and not seat.time_control.is_timed:
+            return self._play_each(seat, replies, now)
         used = now - seat.since
         if (used > self._shortest_allowance or seat.time_control.is_timed) and self._act_if_late(seat, now):
             return False
@@ -163,6 +178,13 @@ class Referee:
         if seat.moves_owed > 1:
             seconds /= min(len(replies), seat.moves_owed)
         return self._play(seat, replies, seconds, now, may_be_stuck=False)
+
+    def _play_each(self, seat: Seat, replies: list[Reply], now: float) -> bool:
+        is_useful = False
+        for reply in replies:
+            if side := seat.sides.get(reply.game):
+                is_useful |= self._play(seat, [reply], now - side.asked_at, now, may_be_stuck=False)
+        return is_useful
 
     def offer(self, seat: Seat, offer: Offer, now: float) -> bool:
         side = None if self._act_if_late(seat, now) else seat.sides.get(offer.reply.game)
@@ -189,6 +211,7 @@ class Referee:
         if not plays:
             return False
         seat.moves_owed -= len(plays)
+        seat.unavailable_since = None
         for side, play, state in zip(sides, plays, self.rules.advance(plays)):  # noqa: B905 - `strict` is slow
             if state is None:
                 name, why = self.rules.illegal_move_name(play[1]), self.rules.why_illegal(*play)
@@ -198,9 +221,8 @@ class Referee:
             game.state, game.last_mover, side.last_play = state, side, play
             game.moves.append(play[1])
             game.times.append(seconds)
-            if side.clock is not None and self.allowances.runs_clocks:
-                charged = max(0.0, seconds - side.free_seconds)
-                side.clock = max(0.0, side.clock - charged) + seat.time_control.increment
+            if side.clock is not None:
+                self._run_the_clock(side, seconds)
             side.moves += 1
             side.seconds += seconds
             side.thinking = thinking = side.reply.thinking
@@ -232,12 +254,31 @@ class Referee:
             self._end_or_resume(side.game, now)
         return True
 
-    def fault(self, seat: Seat, fault: Fault, now: float) -> bool:
-        if self._act_if_late(seat, now) or (side := seat.sides.get(fault.game)) is None:
+    def explained(self, seat: Seat, explained: Explained) -> bool:
+        side = _asked(seat, explained.game, explained.ply)
+        if not (side and seat.is_trusted):
             return False
-        answers_start = side.phase is STARTING and fault.ply is None
-        answers_turn = side.phase is THINKING and fault.ply == side.told
-        if not (answers_start or answers_turn):
+        self.services.charge(side, explained.explanation)
+        return True
+
+    def delay(self, seat: Seat, delay: Delay, now: float) -> bool:
+        if not seat.is_trusted:
+            return self.fault(
+                seat, Fault(delay.game, delay.ply, "crash", f"Unavailable: {delay.reason}"), now
+            )
+        if self._act_if_late(seat, now) or (side := _asked(seat, delay.game, delay.ply)) is None:
+            return False
+        self.services.delay(side, delay, now)
+        if side.phase is STARTING:
+            seat.starts_owed -= 1
+        else:
+            seat.moves_owed -= 1
+        side.phase, seat.offer = Phase.DELAYED, None
+        self._restart_timer(seat, now)
+        return True
+
+    def fault(self, seat: Seat, fault: Fault, now: float) -> bool:
+        if self._act_if_late(seat, now) or (side := _asked(seat, fault.game, fault.ply)) is None:
             return False
         if fault.termination == "crash" and self.rules.is_plugin:
             self._check_the_rules(side, fault)
@@ -277,6 +318,7 @@ class Referee:
             self._announce(side)
             side.told = 0
             if side.phase is THINKING:
+                side.phase = WAITING
                 seat.moves_owed -= 1
                 self._ask(side.game)
             elif side.phase is COUNTING:
@@ -285,6 +327,13 @@ class Referee:
 
     def tick(self, now: float) -> None:
         self.resume_paused(now)
+        for side, was_starting in self.services.take_due(now):
+            if was_starting:
+                side.phase = STARTING
+                side.seat.starts_owed += 1
+                self._announce(side)
+            else:
+                self._ask(side.game)
         for seat in {side.seat: None for game in self.games.values() for side in game.sides}:
             self._act_if_late(seat, now)
 
@@ -307,6 +356,9 @@ class Referee:
                 messages.append((seat, Start(seat.starts)))
                 seat.starts = []
             if seat.turns:
+                if seat.waits:
+                    for turn in seat.turns:
+                        seat.sides[turn.game].asked_at = now
                 messages.append((seat, Turns(seat.turns)))
                 seat.turns = []
             while seat.countings:
@@ -321,6 +373,35 @@ class Referee:
         return outcomes
 
     # The course of a game
+
+    def _take_up(self, game: LiveGame, chosen: Sequence[ChosenMove]) -> None:
+        """Makes the saved moves again, without asking for them. The draws of chance follow from the game's seed."""
+        for move, seconds, thinking, explanation in chosen:
+            state = self._draw_chance(game) if game.state.player == CHANCE else game.state
+            state = (state.resumed() if state.is_over else None) or state
+            (after,) = self.rules.advance([(state, move)])
+            if after is None:
+                raise RulesError(
+                    f"{self.rules.spec.name} no longer allows a move of game {game.scheduled.number}"
+                )
+            side, ply = game.sides[state.player], len(game.moves)
+            game.state, game.last_mover, side.last_play, side.thinking = after, side, (state, move), thinking
+            game.moves.append(move)
+            game.times.append(seconds)
+            self._run_the_clock(side, seconds)
+            side.moves += 1
+            side.seconds += seconds
+            side.effort.add_move(seconds, thinking)
+            if thinking:
+                game.thinking.append((ply, thinking))
+            if explanation:
+                side.explain(ply, explanation)
+        self.services.keep(game)
+
+    def _run_the_clock(self, side: Side, seconds: float) -> None:
+        if side.clock is not None and self.allowances.runs_clocks:
+            charged = max(0.0, seconds - side.free_seconds)
+            side.clock = max(0.0, side.clock - charged) + side.seat.time_control.increment
 
     def _announce(self, side: Side) -> None:
         seat, scheduled = side.seat, side.game.scheduled
@@ -397,6 +478,8 @@ class Referee:
         return game.state
 
     def _ask(self, game: LiveGame) -> None:
+        if self.services.why_stop:
+            return
         side = game.sides[game.state.player]
         seat = side.seat
         turn = self._turn_row(game.id, game.state, game.moves, side.told)
@@ -439,6 +522,7 @@ class Referee:
     ) -> None:
         """Without `scores`, whoever gave the game up comes last, and any others share the first place."""
         del self.games[game.id]
+        self.services.forget(game)
         sides, moves = game.sides, self.rules.pack_moves(game.moves)
         places = places_by(scores or [side is not quitter for side in sides])
         seats = [
@@ -454,6 +538,7 @@ class Referee:
             figures=game.state.figures,
             times=game.times,
             thinking=game.thinking,
+            explanations=list(game.explanations.items()),
             evidence=evidence,
             efforts=[side.effort for side in sides],
         )
@@ -514,3 +599,12 @@ class Referee:
         if reason := lateness(seat, self.allowances, now):
             self.lost(seat, reason, termination=Termination.TIME)
         return reason is not None
+
+
+def _asked(seat: Seat, game: int, ply: int | None) -> Side | None:
+    """The side, if it has been asked for this turn. The ply None stands for the game's start."""
+    side = seat.sides.get(game)
+    is_open = side and (
+        side.phase is STARTING if ply is None else side.phase is THINKING and ply == side.told
+    )
+    return side if is_open else None

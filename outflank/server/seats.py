@@ -1,7 +1,7 @@
 """What the referee knows about each agent and each game, and how long an agent may take over what it owes."""
 
 from collections import deque
-from collections.abc import MutableSequence, Set
+from collections.abc import MutableSequence, Sequence, Set
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from random import Random
@@ -14,7 +14,7 @@ from outflank.games.terms import Color
 from outflank.games.wire import AnyTurnRow, TurnRow
 from outflank.protocol import limits
 from outflank.protocol.messages import EndedGame, EngineLine, Message, NewGame, Reply
-from outflank.results.game import Effort, PlayedGame, Thinking
+from outflank.results.game import ChosenMove, Effort, Explanation, PlayedGame, Thinking
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Allowances:
     """For getting ready for a game."""
     pace: float = 0.0
     """A pause before each move, for people watching."""
+    outage: float = 300.0
+    """For a service to come back, before the event stops."""
     runs_clocks: bool = True
     """False for debugging: agents are told their time, but none is taken from them and none is late."""
 
@@ -46,6 +48,8 @@ class ScheduledGame(NamedTuple):
     """For the referee's draws. No agent is told it."""
     options: tuple[dict[str, int | float], ...] = ()
     """In tuning: each side's parameters."""
+    chosen: Sequence[ChosenMove] | None = None
+    """The moves that an earlier run has saved. It is None if the game cannot be taken up in the middle."""
 
 
 class Phase(Enum):
@@ -55,6 +59,7 @@ class Phase(Enum):
     WAITING = auto()
     THINKING = auto()
     COUNTING = auto()
+    DELAYED = auto()
 
 
 def _last_few() -> deque[Any]:
@@ -81,6 +86,12 @@ class Seat:
     time_control: TimeControl
     is_built_in: bool = False
     """A built-in agent uses the rules correctly, so in a user's game its exception is theirs."""
+    is_trusted: bool = False
+    """Whether it may ask for delays, and explain its moves."""
+    waits: bool = False
+    """Whether it works on all its turns at once, and keeps the time for a hang itself."""
+    unavailable_since: float | None = None
+    """When it first asked for a delay, if it has made no move since."""
     process: int | None = None
     """Tells apart the processes of one local agent."""
     is_engine: bool = False
@@ -130,6 +141,9 @@ class Side:
     last_play: tuple[CheckedState, int] | None = None
     """Its last move, and the state in which it was made."""
     thinking: Thinking | None = None
+    explanation: Explanation | None = None
+    asked_at: float = 0.0
+    """When its turn was sent, if its seat `waits`."""
     names_dead_stones: bool = False
     removals: Set[int] = frozenset()
     """The moves that would take off the stones that it last called dead."""
@@ -137,6 +151,11 @@ class Side:
     game: "LiveGame" = field(init=False)
     reply: Reply = field(init=False)
     """Its answer to its last turn."""
+
+    def explain(self, ply: int, explanation: Explanation) -> None:
+        self.explanation = self.game.explanations[ply] = explanation
+        self.effort.tokens += explanation.tokens
+        self.effort.illegal_answers += explanation.illegal_answers
 
     @property
     def time_allowed(self) -> float | None:
@@ -172,6 +191,7 @@ class LiveGame:
     """Draws of chance, and removals of dead stones."""
     times: list[float] = field(default_factory=list)
     thinking: list[tuple[int, Thinking]] = field(default_factory=list)
+    explanations: dict[int, Explanation] = field(default_factory=dict)
 
 
 class Outcome(NamedTuple):
@@ -191,7 +211,7 @@ def lateness(seat: Seat, allowances: Allowances, now: float) -> str | None:
         return None
     used, is_timed = now - seat.since, seat.time_control.is_timed
     # In a batch, turns wait while `end_game` runs, and the pool keeps the time for that.
-    if seat.in_end_hook_since is not None and not is_timed:
+    if not is_timed and (seat.waits or seat.in_end_hook_since is not None):
         return None
     if seat.starts_owed:
         # In a batch, a new game may queue behind a long move.

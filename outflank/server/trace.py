@@ -8,7 +8,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from outflank.games.rules import Rules
-from outflank.protocol.messages import EngineLines, Fault, Message, Moves, Offer, Ready, Start, Turns
+from outflank.protocol.messages import Delay, EngineLines, Fault, Message, Moves, Offer, Ready, Start, Turns
 from outflank.server.seats import Seat
 from outflank.support.errors import OutflankError
 from outflank.support.text import duration, plain, shorten
@@ -71,5 +71,7 @@ def _in_words(message: Message, game: int, rules: Rules) -> Iterator[str]:
         yield from (f"< {rules.illegal_move_name(row.move)}" for row in message.moves if row.game == game)
     elif isinstance(message, Offer) and message.reply.game == game:
         yield f"< offers {rules.illegal_move_name(message.reply.move)}"
+    elif isinstance(message, Delay) and message.game == game:
+        yield f"< unavailable: {' '.join(message.reason.split())}"
     elif isinstance(message, Fault) and message.game == game:
         yield f"< {message.termination}: {' '.join(message.reason.split())}"

@@ -22,13 +22,16 @@ _MOST_BYTES = limits.MESSAGE_BYTES // 3
 
 
 def _side(side: Side, now: float) -> SideView:
-    since = side.seat.since
+    since = side.asked_at if side.seat.waits else side.seat.since
     running = max(0.0, now - since) if side.phase is Phase.THINKING and since is not None else 0.0
     allowed = side.time_allowed
     seconds = side.seconds + running if allowed is None else max(0.0, allowed - running)
-    return SideView(
+    view = SideView(
         name=side.seat.name, seconds=seconds, counts_down=allowed is not None, thinking=side.thinking
     )
+    if side.explanation and side.explanation.reasoning:
+        view.reasoning = shorten(side.explanation.reasoning, limits.REASONING_SHOWN)
+    return view
 
 
 def _line(rules: Rules, side: Side) -> str:
@@ -77,12 +80,12 @@ def _result(rules: Rules, outcome: Outcome | Result, now: float) -> Result:
 
 
 def _those_that_fit(views: Iterable[View]) -> list[View]:
-    """Scenes are large and slow to make, so fewer of them are shown."""
+    """Scenes and reasoning are large, and scenes slow to make, so fewer such boards are shown."""
     kept: list[View] = []
     size = 0
     for view in islice(views, limits.BOARDS_SHOWN):
         board = view.board if isinstance(view, Result) else view
-        if board.scene is not UNSET:
+        if board.scene is not UNSET or board.black.reasoning or (board.white and board.white.reasoning):
             size += len(encode(view))
             if size > _MOST_BYTES or len(kept) == limits.SCENES_SHOWN:
                 break

@@ -23,7 +23,19 @@ from outflank.version import __version__
 DEFAULT_DATABASE = Path("outflank.db")
 SCHEMA_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"OFLK")
-TABLES_OF_AN_EVENT = ("forfeits", "games", "pairings", "efforts", "incidents", "entrants", "files", "uploads")
+TABLES_OF_AN_EVENT = (
+    *(
+        "forfeits",
+        "games",
+        "unfinished_moves",
+        "pairings",
+        "efforts",
+        "incidents",
+        "entrants",
+        "files",
+        "uploads",
+    ),
+)
 _TABLES_OF_SCHEMA_1 = {
     *("events", "entrants", "pairings", "games", "forfeits", "efforts", "incidents", "files", "members"),
     *("uploads", "rules", "successors", "chance_moves", "largest_tiles", "exchanges"),

@@ -37,7 +37,7 @@ SELECT old.event, number,
     (SELECT json_object('largest_tile', tile) FROM old_largest_tiles WHERE event = old.event AND game = number),
     ended,
     COALESCE((SELECT count FROM old_chance_moves WHERE event = old.event AND game = number), 0),
-    start, moves, times, thinking
+    start, moves, times, thinking, NULL
 FROM old_games AS old CROSS JOIN events ON id = old.event ORDER BY old.rowid;
 
 INSERT INTO forfeits
@@ -45,7 +45,7 @@ SELECT event, game, reason, position, reply, legal_moves, traceback, COALESCE(li
 FROM old_forfeits LEFT JOIN old_exchanges USING (event, game);
 
 INSERT INTO pairings SELECT * FROM old_pairings ORDER BY rowid;
-INSERT INTO efforts SELECT * FROM old_efforts;
+INSERT INTO efforts SELECT *, 0, 0 FROM old_efforts;
 INSERT INTO incidents SELECT * FROM old_incidents ORDER BY rowid;
 INSERT INTO files SELECT * FROM old_files;
 INSERT INTO members SELECT * FROM old_members;

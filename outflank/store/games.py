@@ -9,7 +9,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from operator import index
+from operator import attrgetter, index
 from typing import Any, Self, TypeAlias
 
 import msgspec
@@ -17,8 +17,10 @@ import msgspec
 from outflank.games.rules import Moves, Rules
 from outflank.games.terms import Termination
 from outflank.results.game import (
+    ChosenMove,
     Effort,
     Evidence,
+    Explanation,
     Forfeit,
     Outline,
     PlayedGame,
@@ -48,6 +50,7 @@ _IN_THE_PAIRINGS = (
     "pairings CROSS JOIN games ON games.event = ?1 AND number >= first_game AND number < first_game + pairings.games "
     "WHERE pairings.event = ?1"
 )
+_sums_of = attrgetter(*Effort.__slots__)
 _numbers_in = msgspec.json.Decoder(tuple[int | float, ...]).decode
 # Players and places have few different values in an event.
 _whole_numbers_in = lru_cache(1 << 16)(msgspec.json.Decoder(tuple[int, ...]).decode)
@@ -139,24 +142,44 @@ class Games:
         rows, database = [self._row(game) for game in games], self._database
         with database.transaction():
             ((last_row,),) = database.query("SELECT COALESCE(MAX(rowid), 0) FROM games")
-            database.write_many(f"INSERT INTO games VALUES (?{', ?' * 15}) ON CONFLICT DO NOTHING", rows)
+            database.write_many(f"INSERT INTO games VALUES (?{', ?' * 16}) ON CONFLICT DO NOTHING", rows)
             database.write_many(
                 f"INSERT INTO forfeits VALUES (?{', ?' * 7}) ON CONFLICT DO NOTHING", forfeits
             )
             by_number = {game.number: game for game in reversed(games)}
             new = database.query("SELECT number FROM games WHERE rowid > ?", last_row)
             self._add_efforts([by_number[number] for (number,) in new])
+            if self._query("SELECT 1 FROM unfinished_moves WHERE event = ?1 LIMIT 1"):
+                finished = [(self._event, game.number) for game in games]
+                database.write_many("DELETE FROM unfinished_moves WHERE event = ? AND game = ?", finished)
+
+    def save_moves(self, game: int, first: int, moves: Sequence[ChosenMove]) -> None:
+        """Of an unfinished game. `first` is how many of its chosen moves came before these."""
+        self._database.write_many(
+            "INSERT OR REPLACE INTO unfinished_moves VALUES (?, ?, ?, ?)",
+            [(self._event, game, at, msgspec.msgpack.encode(move)) for at, move in enumerate(moves, first)],
+        )
+
+    def unfinished(self) -> dict[int, list[ChosenMove]]:
+        """By the number of the game."""
+        games = defaultdict(list)
+        rows = self._query("SELECT game, move FROM unfinished_moves WHERE event = ?1 ORDER BY game, number")
+        with decoding("the unfinished games"):
+            for game, move in rows:
+                games[game].append(msgspec.msgpack.decode(move, type=ChosenMove))
+        return dict(games)
 
     def _add_efforts(self, games: list[StoredGame]) -> None:
         self._database.write_many(
-            f"INSERT INTO efforts VALUES (?{', ?' * 7}) ON CONFLICT (event, entrant) DO UPDATE SET "
+            f"INSERT INTO efforts VALUES (?{', ?' * 9}) ON CONFLICT (event, entrant) DO UPDATE SET "
             "games = games + excluded.games, longest = MAX(longest, excluded.longest), "
             "depths = depths + excluded.depths, depth_moves = depth_moves + excluded.depth_moves, "
-            "nodes = nodes + excluded.nodes, node_seconds = node_seconds + excluded.node_seconds",
+            "nodes = nodes + excluded.nodes, node_seconds = node_seconds + excluded.node_seconds, "
+            "tokens = tokens + excluded.tokens, illegal_answers = illegal_answers + excluded.illegal_answers",
             [
-                (self._event, entrant, e.games, e.longest, e.depths, e.depth_moves, e.nodes, e.node_seconds)
+                (self._event, entrant, *_sums_of(effort))
                 for game in games
-                for entrant, e in zip(game.players, game.played.efforts, strict=False)
+                for entrant, effort in zip(game.players, game.played.efforts, strict=False)
             ],
         )
 
@@ -165,7 +188,7 @@ class Games:
         rows = self._query("SELECT * FROM efforts WHERE event = ?1")
         with decoding("the sums over the agents' moves"):
             return {
-                entrant: Effort(*msgspec.convert(sums, tuple[int, float, float, int, float, float]))
+                entrant: Effort(*msgspec.convert(sums, tuple[int, float, float, int, float, float, int, int]))
                 for _, entrant, *sums in rows
             }
 
@@ -179,13 +202,17 @@ class Games:
             shape_of(self._rules, played.set_up, played.moves),
             as_json(played.figures) if played.figures else None,
             *(time.time(), played.referee_moves, played.set_up, self._rules.transcript(played.moves)),
-            *(_packed_times(played.times), _packed_thinking(played.thinking)),
+            *(
+                _packed_times(played.times),
+                _packed_thinking(played.thinking),
+                _packed_thinking(played.explanations),
+            ),
         )
 
     def read(self, first: int = 1, last: int | None = None) -> Iterator[StoredGame]:
         """In the order of their numbers. They come from the file's own table, even in a mirror."""
         while rows := self._query(
-            f"SELECT {_OUTLINE}, chosen_moves, seconds, referee_moves, figures, times, thinking, ended, "
+            f"SELECT {_OUTLINE}, chosen_moves, seconds, referee_moves, figures, times, thinking, explanations, ended, "
             "reason, position, reply, legal_moves, traceback, exchanges "
             "FROM main.games LEFT JOIN forfeits ON forfeits.event = ?1 AND game = number "
             "WHERE games.event = ?1 AND number BETWEEN ?2 AND ?3 ORDER BY number LIMIT ?4",
@@ -197,7 +224,7 @@ class Games:
 
     def _stored_game(self, row: Any) -> StoredGame:
         number, players, places, scores, termination, set_up, transcript, shape, *rest = row
-        chosen, seconds, referee_moves, figures, times, thinking, ended, *evidence = rest
+        chosen, seconds, referee_moves, figures, times, thinking, explanations, ended, *evidence = rest
         moves = _checked_moves(self._rules, number, set_up, transcript, shape)
         with decoding(f"game {number}"):
             scores = _numbers_in(scores) if scores else [None] * self._seats
@@ -213,7 +240,8 @@ class Games:
                 referee_moves=index(referee_moves),
                 figures=msgspec.json.decode(figures, type=dict[str, int | float]) if figures else {},
                 times=_times_in(times, sum(seat.moves for seat in seats)),
-                thinking=_thinking_in(thinking),
+                thinking=_unpacked(thinking, Thinking),
+                explanations=_unpacked(explanations, Explanation),
                 evidence=None if evidence[0] is None else Evidence(*evidence),
                 ended=float(ended),
             )
@@ -441,10 +469,10 @@ def _times_in(packed: bytes, moves: int) -> list[float]:
         raise ValueError(str(error)) from None
 
 
-def _packed_thinking(thinking: list[tuple[int, Thinking]]) -> bytes | None:
+def _packed_thinking(thinking: Sequence[tuple[int, Thinking | Explanation]]) -> bytes | None:
     kept = thinking[-LAST_THOUGHTS:] if len(thinking) > LONG_GAME else thinking
     return msgspec.msgpack.encode(kept) if kept else None
 
 
-def _thinking_in(packed: bytes | None) -> list[tuple[int, Thinking]]:
-    return msgspec.msgpack.decode(packed, type=list[tuple[int, Thinking]]) if packed else []
+def _unpacked(packed: bytes | None, kind: Any) -> list[Any]:
+    return msgspec.msgpack.decode(packed, type=list[tuple[int, kind]]) if packed else []

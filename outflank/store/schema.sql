@@ -58,7 +58,17 @@ CREATE TABLE games (
     moves         TEXT NOT NULL,     -- with the opening: 'f5d6' in Reversi, Base64 in 2048, and '3 1' in other games
     times         BLOB NOT NULL,     -- little-endian float32 seconds for each chosen move; games.py packs a long game's
     thinking      BLOB,              -- msgpack: [ply, [score, depth, nodes, line]] for moves that had any
+    explanations  BLOB,              -- msgpack: [ply, [reasoning, tokens, illegal answers]] for moves that had any
     PRIMARY KEY (event, number)
+);
+
+-- The moves so far of the games that must not be begun again, since their moves are paid for or were delayed.
+CREATE TABLE unfinished_moves (
+    event  INTEGER NOT NULL REFERENCES events,
+    game   INTEGER NOT NULL,
+    number INTEGER NOT NULL,  -- among the moves that the agents chose, from 0
+    move   BLOB NOT NULL,     -- msgpack: [move, seconds, thinking, explanation]
+    PRIMARY KEY (event, game, number)
 );
 
 -- Why the seat that came last gave a game up.
@@ -85,6 +95,8 @@ CREATE TABLE efforts (
     depth_moves  INTEGER NOT NULL,  -- how many moves gave a depth
     nodes        REAL NOT NULL,
     node_seconds REAL NOT NULL,     -- of the moves that gave their nodes
+    tokens       INTEGER NOT NULL,
+    illegal_answers INTEGER NOT NULL,
     PRIMARY KEY (event, entrant),
     FOREIGN KEY (event, entrant) REFERENCES entrants
 );

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from outflank.support.text import suggestion
 
 _MODULES = {
+    "llm": ("openai",),
     "plot": ("matplotlib",),
     "web": ("starlette", "uvicorn"),
     "transformer": ("torch", "transformers"),

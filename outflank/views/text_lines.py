@@ -1,5 +1,6 @@
 """Blocks of styled lines, and putting them together."""
 
+import textwrap
 from collections.abc import Iterable
 from typing import TypeAlias
 
@@ -31,6 +32,15 @@ def as_lines(text: str, *, heading: bool = False) -> Lines:
 def safe(text: str, style: str = "") -> Text:
     """Other people's text, in which neither markup nor control characters have any effect."""
     return Text(plain(text), style)
+
+
+def wrapped(text: str, width: int, height: int) -> Lines:
+    """Other people's prose in at most `height` lines. If it is longer it loses its start, since its end concludes."""
+    paragraphs = (plain(" ".join(line.split())) for line in text.splitlines())
+    lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, max(1, width))]
+    if len(lines) > height:
+        lines = ["...", *lines[len(lines) - height + 1 :]][: max(0, height)]
+    return list(map(Text, lines))
 
 
 def joined(lines: Iterable[Text]) -> Text:

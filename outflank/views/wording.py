@@ -7,6 +7,7 @@ from outflank.games.rules import Rules
 from outflank.games.terms import Color, Termination
 from outflank.protocol.messages import Result, Status
 from outflank.results.game import Thinking
+from outflank.support.text import counted
 
 BOUND_MARKS = {None: "", "lower": ">", "upper": "<"}
 """Before a rating that the games only bound."""
@@ -65,4 +66,6 @@ def thoughts(thinking: Thinking | Choice | MoveDetails | None, line: str) -> lis
         figures.append(f"depth {thinking.depth}")
     if thinking.nodes is not None:
         figures.append(f"{thinking.nodes:,} nodes")
+    if isinstance(thinking, MoveDetails) and thinking.tokens:
+        figures.append(counted(thinking.tokens, "token"))
     return [", ".join(figures), f"line {line}" if line else ""]

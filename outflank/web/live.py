@@ -154,6 +154,7 @@ def _board(tile: Tile, parts: Parts, is_running: bool) -> dict[str, Any]:
             "clock": wording.clock(side.seconds),
             "toMove": is_in_play and board.to_move is color,
             "thoughts": ", ".join(filter(None, wording.thoughts(side.thinking, line))),
+            "reasoning": side.reasoning or "",
         }
         for color, side, line in zip(Color, sides_of(board), lines, strict=False)
     ]

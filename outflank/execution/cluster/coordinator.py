@@ -76,6 +76,10 @@ class ClusterExecutor(Executor):
         """Every worker is checked again, and is sent the files that it lacks."""
         if remote := next((spec for spec in specs.values() if spec.kind == "remote"), None):
             raise OutflankError(f"{remote} connects to one server, so it cannot play on a cluster")
+        if waiting := next((spec for spec in specs.values() if spec.waits), None):
+            raise OutflankError(
+                f"{waiting.name} needs no cores, and its key stays on this machine; leave out --cluster"
+            )
         manifest, packed = Manifest.pack(specs)
         contents: dict[str, bytes | Path] = {**packed}
         for spec in specs.values():

@@ -27,7 +27,7 @@ from outflank.games.registry import rules_for
 from outflank.games.spec import RulesSpec
 from outflank.protocol.codec import encode
 from outflank.protocol.messages import Status
-from outflank.results.game import StoredGame
+from outflank.results.game import ChosenMove, StoredGame
 from outflank.store.rows import Incident, Pairing
 from outflank.support.files import portable_name
 
@@ -166,6 +166,9 @@ class _BatchSink:
 
     def add(self, game: StoredGame) -> None:
         self._report.games.append(game)
+
+    def keep(self, game: int, moves: list[ChosenMove]) -> None:
+        self.schedule.unfinished[game] = moves
 
     def note(self, incident: Incident) -> None:
         self._report.incidents.append(incident)

@@ -10,7 +10,7 @@ import msgspec
 from outflank.agents.interpreter import interpreter
 from outflank.agents.loading import read_source
 from outflank.agents.spec import Spec, check_encodable
-from outflank.event.entrants import is_sandboxed, time_control_of
+from outflank.event.entrants import is_sandboxed, is_trusted, time_control_of
 from outflank.event.settings import Settings, cores
 from outflank.execution.processes import logs
 from outflank.execution.processes.orders import Launch, child_environment, python_module
@@ -106,6 +106,7 @@ class Launcher:
             scratch=str(PRIVATE_FOLDER if sandbox else self._scratch),
             has_set_up_positions=self._set_up,
             is_sandboxed=sandbox is not None,
+            is_trusted=is_trusted(spec, self._settings),
             time_control=time_control_of(spec, self._settings),
             is_traced=self._settings.trace,
             memory=self._settings.memory,

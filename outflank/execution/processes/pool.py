@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from outflank.agents.spec import ENGINE_KINDS, Spec
-from outflank.event.entrants import is_any_timed, is_sandboxed, time_control_of
+from outflank.event.entrants import is_any_timed, is_sandboxed, is_trusted, time_control_of
 from outflank.event.settings import Settings
 from outflank.execution.processes.launcher import Launcher
 from outflank.execution.processes.machine import WRITTEN_MEGABYTES, check_room
@@ -72,6 +72,11 @@ class CpuShare:
         self._pids = pids
         if self._suspended:
             self._suspended += system.suspend(pids, skip=self._skip, already=self._suspended)
+
+
+def new_seat(spec: Spec, settings: Settings, game: str) -> Seat:
+    is_built_in = spec.built_in(game) is not None
+    return Seat(spec.name, time_control_of(spec, settings), is_built_in, is_trusted(spec, settings))
 
 
 def most_processes(settings: Settings) -> int:
@@ -276,9 +281,8 @@ class Pool:
         for idle in [process for process in self.local.values() if not process.is_busy][: max(0, surplus)]:
             self.retire(idle)
         spec = self.specs[entrant]
-        is_built_in = spec.built_in(self.launcher.game) is not None
-        seat = Seat(spec.name, time_control_of(spec, self._settings), is_built_in=is_built_in)
-        seat.is_engine = spec.kind in ENGINE_KINDS
+        seat = new_seat(spec, self._settings, self.launcher.game)
+        seat.waits, seat.is_engine = spec.waits, spec.kind in ENGINE_KINDS
         seat.first_move_seconds = spec.adapter.first_move_seconds if spec.adapter else 0.0
         self._server.lobby.reserve(seat)
         process = AgentSlot(entrant, seat, None, self._server.clock.now, is_busy=True, cores=cores)

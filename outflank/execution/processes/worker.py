@@ -14,7 +14,7 @@ from outflank.agents.loading import NewAgent, has_end_hook, load
 from outflank.agents.outside.command import PYTHON_WORDS
 from outflank.agents.outside.traffic import TRAFFIC
 from outflank.agents.spec import Spec
-from outflank.client.player import Player
+from outflank.client.player import Player, WaitingPlayer
 from outflank.client.session import greeting, play
 from outflank.games.clock import TimeControl
 from outflank.games.loading import module_name
@@ -22,7 +22,7 @@ from outflank.games.registry import rules_for
 from outflank.games.rules import Rules
 from outflank.games.spec import RulesSpec
 from outflank.games.wire import Wire
-from outflank.protocol.local import LocalConnection
+from outflank.protocol.local import LocalConnection, SharedConnection
 from outflank.protocol.messages import Hello, ToServer
 from outflank.support import system
 from outflank.support.errors import OutflankError
@@ -49,6 +49,7 @@ class Assignment(msgspec.Struct, kw_only=True):
     has_set_up_positions: bool
     calls_end_hook: bool = True
     is_sandboxed: bool
+    is_trusted: bool
     is_timed: bool = False
     time_control: TimeControl
     is_traced: bool
@@ -136,15 +137,18 @@ def main() -> int:
         return 1
     hello = greeting(spec.name, rules.spec, assignment.token)
     hello.confirms_ends = assignment.calls_end_hook and has_end_hook(new_agent)
-    player = Player(
+    player = (WaitingPlayer if spec.waits else Player)(
         new_agent,
         rules,
         calls_end_hook=assignment.calls_end_hook,
         confirms_ends=hello.confirms_ends,
         time_control=assignment.time_control,
+        is_trusted=assignment.is_trusted,
     )
     gc.freeze()  # what has been loaded stays, so no collection needs to look through it
-    connection_type = EngineConnection if spec.command else LocalConnection
+    connection_type = (
+        EngineConnection if spec.command else SharedConnection if spec.waits else LocalConnection
+    )
     play(connection_type(assignment.endpoint, hello, rules.wire), player)
     return 0
 

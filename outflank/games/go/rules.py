@@ -73,6 +73,15 @@ class Go(Rules):
     def why_illegal(self, state: Any, move: int) -> str:
         return str(state.why_illegal(move))
 
+    def description(self) -> str:
+        return (
+            f"The game is Go on {self.size}x{self.size} points. Black's stones are X, and White's are O. A move puts a "
+            "stone on an empty point, or is pass. A group without liberties is captured. Suicide is forbidden, and so "
+            "is repeating a position. Two passes in a row end the game, and you should capture dead stones before "
+            f"that. Each player scores their stones and the points that they alone surround, and White gets "
+            f"{self.komi:g} more. A move is written as its column's letter, which is never I, and its row's number."
+        )
+
     def movers(self, set_up: str | None, moves: Moves) -> dict[int, int]:
         first = self.state_after(set_up, ()).player
         return {ply: (first + ply) % 2 for ply, move in enumerate(moves) if move >= 0}

@@ -185,12 +185,18 @@ class _Entry(msgspec.Struct, omit_defaults=True):
     depth: int | None = None
     nodes: int | None = None
     line: Any = None
+    reasoning: str = ""
+    tokens: int = 0
+    illegal_answers: int = 0
 
 
 def thinking_fields(record: Record) -> dict[str, Any]:
     entries = [
-        _Entry(ply + 1, d.seconds, d.score, d.depth, d.nodes, record.for_json(d.line) if d.line else None)
-        for ply, d in sorted(record.thinking.items())
+        structs.replace(
+            _Entry(ply + 1, **structs.asdict(details)),
+            line=record.for_json(details.line) if details.line else None,
+        )
+        for ply, details in sorted(record.thinking.items())
     ]
     return {"opening": record.opening, "thinking": msgspec.to_builtins(entries)}
 
@@ -213,4 +219,13 @@ def _details(entry: _Entry, record: Record) -> MoveDetails:
         line = msgspec.convert(entry.line or [], list[int])
     if not record.rules.wire.are_moves(line):
         raise ValueError("a line holds something that is no move")
-    return MoveDetails(entry.seconds, entry.score, entry.depth, entry.nodes, line)
+    return MoveDetails(
+        entry.seconds,
+        entry.score,
+        entry.depth,
+        entry.nodes,
+        line,
+        entry.reasoning,
+        entry.tokens,
+        entry.illegal_answers,
+    )

@@ -23,6 +23,9 @@ class MoveDetails(Struct, frozen=True):
     depth: int | None = None
     nodes: int | None = None
     line: Sequence[int] = ()
+    reasoning: str = ""
+    tokens: int = 0
+    illegal_answers: int = 0
 
     def search_in_words(self) -> str:
         """All but the score and the line."""

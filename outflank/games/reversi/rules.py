@@ -60,6 +60,16 @@ class Reversi(Rules):
             return "is not on the board"
         return "is on a square that is taken" if (state.black | state.white) >> move & 1 else "flips no disc"
 
+    def description(self) -> str:
+        return (
+            f"The game is Reversi (Othello) on {self.board.size}x{self.board.size} squares. Black's discs are X, and "
+            "White's are O. A move puts a disc on an empty square so that it encloses a straight line of the "
+            "opponent's discs between itself and another of your own, in at least one of the eight directions. All "
+            "enclosed discs are flipped. A player who has no move is passed over, and the game ends when neither has "
+            f"one. Whoever then has {'fewer' if self.board.is_reversed else 'more'} discs wins. A move is written as "
+            "its column's letter and its row's number."
+        )
+
     def set_up(self, text: str) -> ReversiState:
         return ReversiState.of(self._parsed(text))
 

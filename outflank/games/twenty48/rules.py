@@ -86,6 +86,14 @@ class Twenty48(Rules):
         is_a_slide = move in DIRECTIONS and state.player != state.CHANCE
         return "moves no tile" if is_a_slide else super().why_illegal(state, move)
 
+    def description(self) -> str:
+        return (
+            "The game is 2048. A move is up, down, left or right, and slides all the tiles that way as far as they go. "
+            "Two equal tiles that meet merge into their sum, which is added to the score. After each move a 2 or, one "
+            "time in ten, a 4 appears on an empty square. The game ends when no move changes the board. Score as much "
+            "as you can."
+        )
+
     def set_up(self, text: str) -> Position:
         return Position(read_board(text))
 

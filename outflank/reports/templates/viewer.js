@@ -56,6 +56,8 @@ function showMove(wanted) {
   const mover = frames[move].mover ?? game.movers?.[move];
   const color = game.sides.length === 2 && ["Black", "White"][mover];
   element("mover").textContent = color ? `${namesIn(game)[mover]} made this move, as ${color}.` : "";
+  const reasoning = viewer.thinking.get(move)?.[5] ?? "";
+  Object.assign(element("reasoning"), { hidden: !reasoning, textContent: reasoning });
   for (const line of element("scores").querySelectorAll(".now")) for (const end of ["x1", "x2"]) line.setAttribute(end, move);
   viewer.onMove();
 }

@@ -22,6 +22,7 @@ function drawnTile(game, place) {
     line.append(made("span", side.clock, "clock"));
     facts.append(line);
     if (live.showsOne) facts.append(made("p", side.thoughts, "thoughts note"));
+    if (live.showsOne && side.reasoning) facts.append(made("p", side.reasoning, "reasoning"));
   });
   const caption = made("p", "", "caption");
   if (game.result) caption.append(Object.assign(made("a", `Game ${game.number}: ${game.result}`), { href: `${live.base}/games/${game.number}`, title: game.reason }));

@@ -1,0 +1,1 @@
+"""`llm`: a chat model as a player of any game."""
