@@ -17,7 +17,17 @@ from outflank.client.answers import choice_of
 from outflank.games.reversi.records.files import read_games
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
-from tests.support import by_name, games_in, ladder, outflank, outflank_json, stored_games, write
+from tests.chat_server import TOKENS, chat_server
+from tests.support import (
+    by_name,
+    games_in,
+    ladder,
+    needs_module,
+    outflank,
+    outflank_json,
+    stored_games,
+    write,
+)
 
 STORED = Path(__file__).parent / "stored" / "1"
 
@@ -217,3 +227,14 @@ def test_an_event_on_another_board_with_its_weights_and_games():
         assert {record.rules.spec.title for record in records} == {"reversi:reversed=true,size=6"}
     results = outflank_json("add", f"td:weights={STORED.with_name('2') / 'board.npz'}", "--port", 0)
     assert (results["games"], results["forfeits"]) == (6, [])
+
+
+@pytest.mark.slow
+@needs_module("openai")
+def test_an_event_of_a_language_model_goes_on_in_the_middle_of_a_game(monkeypatch):
+    shutil.copy(STORED.with_name("2") / "llm.db", "outflank.db")
+    assert "Final answer" in stored_games()[0].played.explanations[0][1].reasoning
+    with chat_server() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        results = outflank_json("resume", "--token-cap", 1000, "--port", 0)
+    assert (results["games"], by_name(results)["tiny"]["tokens"]) == (2, 80 + TOKENS * len(server.requests))

@@ -27,7 +27,6 @@ from outflank.views.text_lines import Lines, fit, fit_name, joined, safe, window
 Item = TypeVar("Item")
 
 _AUTOPLAY_SECONDS = 0.5
-_ROWS_OF_MOVES_ABOVE_REASONING = 3
 _LEAP, _FAR = 100, 10**9
 _LIST_ACTIONS = ("choose", "open", "next_agent", "next_result")
 _GAME_ACTIONS = ("step", "autoplay", "other_game", "show_list", "scores", "play_on")
@@ -104,7 +103,7 @@ class Replay(TerminalApp):
                 with Horizontal():
                     yield BoardView(self.terminal)
                     yield Static(id="details", classes="side")
-                yield LinesView(self._below_the_board, id="moves")
+                yield LinesView(self._moves, id="moves")
         yield footer()
 
     def on_mount(self) -> None:
@@ -208,12 +207,16 @@ class Replay(TerminalApp):
         else:
             said += scores
         said += [shorten(f"{tag}: {text}", 160) for tag, text in record.tags.items()]
-        return [
+        lines = [
             Text(f"Game {number}: {wording.outcome(record)}", "bold"),
             *(player_line(state, player, name, self.terminal) for player, name in enumerate(names)),
             Text(),
             *(safe(text) for text in said if text),
         ]
+        if move and (details := record.thinking.get(self._stops[move - 1])) and details.reasoning:
+            width, height = self.query_one("#details").size
+            lines += [Text(), *wrapped(details.reasoning, width, height - len(lines) - 1)]
+        return lines
 
     def _moves(self, width: int, height: int) -> Lines:
         """The rows of the game's moves around the current one."""
@@ -231,16 +234,6 @@ class Replay(TerminalApp):
                 )
             )
         return lines
-
-    def _below_the_board(self, width: int, height: int) -> Lines:
-        """The moves, which give up rows to the reasoning behind the current one."""
-        details = (
-            self._record.thinking.get(self._stops[self._move - 1]) if self._states and self._move else None
-        )
-        if not (details and details.reasoning):
-            return self._moves(width, height)
-        moves = self._moves(width, min(height, _ROWS_OF_MOVES_ABOVE_REASONING + 1))
-        return [*moves, Text(), *wrapped(details.reasoning, width, height - len(moves) - 1)]
 
     # Keys and the mouse
 

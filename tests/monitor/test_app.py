@@ -6,14 +6,18 @@ from itertools import takewhile
 import pytest
 
 from outflank import Cell, Look
+from outflank.games.records.record import MoveDetails
+from outflank.games.records.selection import Selection
+from outflank.games.reversi.records.record import replay
 from outflank.monitor.app import Monitor
+from outflank.monitor.replay import Replay
 from outflank.monitor.terminal import PLAIN
 from outflank.protocol.address import endpoint_of
 from outflank.protocol.connection import Gone, connect_monitor, updates
 from outflank.protocol.messages import Board, RoundPairing, Scene, SideView, StandingRow, Status, Update
 from outflank.results.game import Thinking
 from tests.monitor.support import NASTY, drive, feed, text_of, update
-from tests.support import address_in, outflank_json, started
+from tests.support import address_in, outflank_json, random_game, started
 
 
 @pytest.mark.slow
@@ -110,3 +114,23 @@ def test_monitors_are_told_the_ratings_that_the_report_gives(agents):
         (s["name"], (s["elo"], s["elo_error"]), s["elo_bound"]) for s in outflank_json("report")["standings"]
     ]
     assert [(row.name, row.rating, row.bound) for row in last.status.standings] == reported
+
+
+def test_reasoning_is_shown_as_text():
+    message = update(1)
+    message.boards[0].white.reasoning = f"{'The corner matters. ' * 200}\n{NASTY} So I play h8."
+    record = replay(random_game(0).moves)
+    record.thinking = {1: MoveDetails(reasoning=message.boards[0].white.reasoning, tokens=1234)}
+
+    async def watch(pilot, until):
+        await until("[bold]\\x1b[2Jx So I play h8.", "enter")
+        assert "rival wrote in game 1" in text_of(pilot.app)
+
+    async def step(pilot, until):
+        await until("Move 1 of", "right")
+        assert "corner" not in text_of(pilot.app)
+        await until("[bold]\\x1b[2Jx So I play h8.", "right")
+        assert "1,234 tokens" in text_of(pilot.app)
+
+    drive(Monitor(feed([message]), PLAIN), watch)
+    drive(Replay([(1, record)], Selection(), PLAIN), step)

@@ -1,6 +1,7 @@
 """The site as people use it."""
 
 import re
+import threading
 
 import pytest
 
@@ -17,10 +18,12 @@ from tests.browser import (
     fits,
     tab_to,
 )
+from tests.chat_server import chat_server, first_legal
 from tests.support import (
     INTERRUPT,
     RANDOM_BOT,
     bot,
+    eventually,
     ladder,
     needs_module,
     needs_sandbox,
@@ -168,3 +171,31 @@ def test_a_double_click_uploads_once_and_signing_out_forgets_the_chosen_file():
         page.click("#sign-out")
         sign_in(bo, "Bo")
         assert page.evaluate("document.getElementById('file').files.length") == 0
+
+
+@pytest.mark.slow
+@needs_module("openai")
+def test_a_models_reasoning_is_shown_as_text():
+    may_finish = threading.Event()
+
+    def answer(request):
+        if request.number > 6:
+            may_finish.wait(60)
+        return f"{HOSTILE} {'long' * 200}\n{first_legal(request)}"
+
+    with (
+        chat_server(answer) as server,
+        browser_page(PHONE) as page,
+        started("match", server.spec(), "random", "--games", 2, "--seed", 1, "--port", 0) as runner,
+    ):
+        eventually(lambda: len(server.requests) > 6)
+        with serving() as site:
+            page.goto(f"{site.url}/events/1/projector?board=1")
+            expect(page.locator(".reasoning")).to_contain_text(HOSTILE)
+            may_finish.set()
+            assert runner.wait(120) == 0
+            page.goto(f"{site.url}/events/1/games/1")
+            for _ in range(9):
+                page.keyboard.press("ArrowRight")
+            expect(page.locator("#reasoning")).to_contain_text(HOSTILE)
+            assert fits(page)

@@ -10,7 +10,8 @@ from outflank.games.terms import COLORS
 from outflank.support.decoding import read_text
 from outflank.support.errors import OutflankError, unknown
 
-HOW_TO_ANSWER = 'End your reply with a line of the form "Final answer: MOVE".'
+# It shows no sample, since small models copy one.
+HOW_TO_ANSWER = 'End your reply with "Final answer:" followed by the one move that you choose.'
 _INTRODUCTION = "{rules}\n\nYou are {player}, and it is your turn.\n\n"
 _POSITION = "The moves so far: {history}\n\nThe position:\n{board}\n\n"
 _WITH_LEGAL_MOVES = "Your legal moves: {legal_moves}\n\n"

@@ -25,6 +25,7 @@ _SECOND_THOUGHTS = re.compile(r"\b(?:actually|wait|instead|but|however|better|ra
 _OTHERS_MOVE = re.compile(r"\b(?:played|moved|last move|previous|opponent)\b")
 _SENTENCE = re.compile(r"[^.!?;\n]*")
 _ALTERNATIVE = re.compile(r"\s*(?:,?\s*or|/|,)\s*")
+_NEXT_IN_A_LIST = re.compile(r"[\s\"',]*(?:and )?")
 # Numbers that count something else.
 _NOT_A_MOVE = r"(?<!player )(?<!row )(?<!turn )(?<!step )(?<!connect )"
 _NOT_A_COUNT = r"(?! in a\b| discs?\b| stones?\b| pieces?\b|[.,]\d|'\w)"
@@ -93,8 +94,10 @@ def _first_of(text: str, mentions: _Mentions, start: int, end: int) -> str | Non
     found = mentions.within(text, start, end)
     if not found or _NEGATION.search(text, start, found[0].start()):
         return None
-    if len(found) > 1 and _ALTERNATIVE.fullmatch(text, found[0].end(), found[1].start()):
-        return None
+    for second in found[1:2]:
+        between, is_legal = text[found[0].end() : second.start()], mentions.name_of(second) in mentions.legal
+        if _ALTERNATIVE.fullmatch(between) or (is_legal and _NEXT_IN_A_LIST.fullmatch(between)):
+            return None
     return mentions.name_of(found[0])
 
 

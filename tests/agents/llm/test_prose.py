@@ -34,6 +34,8 @@ SQUARES, COLUMNS, SLIDES = ["d3", "c4", "f5", "e6"], list("1234567"), ["up", "le
         ("Your legal moves: d3, c4, f5, e6", None),
         ("The options are:\n- d3\n- c4", None),
         ("Final answer: d3 or c4", None),
+        ("Final answer: d3 c4 f5", None),
+        ('Final answer: ["d3", "c4"]', None),
         ("Final answer: MOVE", None),
         ("d3 is fine. Final answer: resign", None),
         ("I would not play d3.", None),
