@@ -263,9 +263,14 @@ def _parse_what(what: str, base: Path, options: dict[str, OptionValue]) -> list[
 
 
 def _name_of_model(options: dict[str, OptionValue]) -> str:
-    """Names are public, so this leaves out where the model is, and any option that should not have been given."""
-    told = ",".join(f"{key}={value}" for key, value in options.items() if key in _OPTIONS_IN_A_MODELS_NAME)
-    return str(options.get("model") or registry.LLM) + (f":{told}" if told else "")
+    """Names are public, so this has no address, no folder of a path, and no option that should not have been given."""
+    model = str(options.get("model") or registry.LLM)
+    told = ",".join(
+        f"{key}={Path(str(value)).stem if key == 'template' else value}"
+        for key, value in options.items()
+        if key in _OPTIONS_IN_A_MODELS_NAME
+    )
+    return (Path(model).name if Path(model).is_absolute() else model) + (f":{told}" if told else "")
 
 
 def adapted(what: str, harness: Harness, base: Path) -> Spec:

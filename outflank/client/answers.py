@@ -5,10 +5,10 @@ import reprlib
 from contextlib import suppress
 from itertools import islice
 from operator import index
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
-from outflank.agents.interface import Agent, AnyTurn, Choice, Resignation, rules_of_turn
+from outflank.agents.interface import Agent, AnyTurn, Choice, Resignation, Unavailable, rules_of_turn
 from outflank.client.anytime import Asker
 from outflank.games.checked_state import RulesError
 from outflank.games.rules import Rules
@@ -17,6 +17,8 @@ from outflank.results.game import LINE_LENGTH, MOST_COUNTED, REASONING_LENGTH, E
 from outflank.support.errors import OutflankError
 from outflank.support.failures import describe
 from outflank.support.text import plain, shorten
+
+_OUTAGE_SECONDS, _SECONDS_BETWEEN_TRIES = 60.0, 1.0
 
 
 class NotAMoveError(Exception):
@@ -41,10 +43,10 @@ def read_answer(answer: Any, rules: Rules, position: Any) -> tuple[int, Thinking
 
 def choice_of(agent: Agent, turn: AnyTurn) -> Choice:
     """For an agent that is asked outside any event: a legal move, a resignation, or an error that names the fault."""
-    rules, choose_many = rules_of_turn(turn), getattr(agent, "choose_many", None)
+    rules = rules_of_turn(turn)
     legal_moves = list(turn.legal_moves)  # the agent may change its own list
     try:
-        answer = choose_many([turn])[0] if choose_many else Asker().ask(agent, turn, monotonic())
+        answer = _patiently_asked(agent, turn)
         move, thinking = read_answer(answer, rules, turn.position)
     except NotAMoveError as error:
         raise OutflankError(f"the agent {error}") from None
@@ -63,6 +65,19 @@ def choice_of(agent: Agent, turn: AnyTurn) -> Choice:
         thinking.nodes,
         rules.wire.listed(thinking.line),
     )
+
+
+def _patiently_asked(agent: Agent, turn: AnyTurn) -> Any:
+    """There is no referee to do the waiting while a service is down, and a person may be waiting too."""
+    choose_many, give_up_at = getattr(agent, "choose_many", None), monotonic() + _OUTAGE_SECONDS
+    while True:
+        try:
+            return choose_many([turn])[0] if choose_many else Asker().ask(agent, turn, monotonic())
+        except Unavailable as error:
+            seconds = max(_SECONDS_BETWEEN_TRIES, error.retry_after or 0)
+            if monotonic() + seconds > give_up_at:
+                raise OutflankError(f"it is unavailable: {error}") from None
+        sleep(seconds)
 
 
 def explanation_in(answer: Any) -> Explanation | None:

@@ -52,7 +52,7 @@ def public_names(entrants: Sequence[Entrant], game: str) -> list[str]:
 
 def _without_options(name: str, spec: Spec, game: str) -> str:
     """A built-in agent's numbers and switches stay, since they tell `alphabeta:depth=2` from `alphabeta:depth=8`."""
-    if spec.labelled or spec.submission:
+    if spec.labelled or spec.submission or spec.waits:  # a model's name was made without any secret
         return name
     if not spec.target:  # a spec that could not be read is named by its whole text
         return as_name(re.split(r"[/\\]", re.split(r"[\s,]|:(?![/\\])", name)[0])[-1])

@@ -25,7 +25,7 @@ from outflank.games.terms import COLORS
 from outflank.games.wire import AnyTurnRow
 from outflank.ladder.copies import fetch_copies
 from outflank.ladder.relocation import follow_move
-from outflank.protocol.messages import Fault, Moves, NewGame, Start, Turns
+from outflank.protocol.messages import Delay, Explained, Fault, Moves, NewGame, Start, Turns
 from outflank.reports.games import piece_of, stored_game
 from outflank.results.game import PlayedGame, last_seat
 from outflank.store.event import StoredEvent
@@ -128,7 +128,7 @@ def _ask(
     turns: list[tuple[CheckedState, AnyTurnRow]],
     console: Console,
 ) -> bool:
-    if faults := [answer for answer in agent.answers(Start([start])) if isinstance(answer, Fault)]:
+    if faults := [answer for answer in agent.answers(Start([start])) if isinstance(answer, Fault | Delay)]:
         console.say(f"It fails as the game starts: {faults[0].reason}")
         return False
     if not turns:
@@ -139,8 +139,13 @@ def _ask(
             legal = " ".join(map(state.move_name, state.legal_moves))
             console.say(f"Asking it again{side}:\n{state.diagram()}\nLegal moves: {legal}")
         began = time.perf_counter()
-        (answer,) = agent.answers(Turns([row]))
+        *remarks, answer = agent.answers(Turns([row]))
         seconds = time.perf_counter() - began
+        for remark in remarks:
+            if isinstance(remark, Explained) and remark.explanation.reasoning:
+                console.say(f"It wrote:\n{remark.explanation.reasoning}")
+        if isinstance(answer, Delay):
+            raise OutflankError(f"it is unavailable: {answer.reason}")
         if isinstance(answer, Fault):
             console.say(f"It fails at move {row.ply + 1}: {answer.reason}")
             return False

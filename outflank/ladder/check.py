@@ -130,7 +130,7 @@ def _trials(spec: Spec, usual: Settings, rules: Rules) -> dict[str, tuple[Settin
         trials[whole_games] = (usual, [])
     if spec.file and not spec.adapter and (choices := rules.plain_choices()):
         trials[_SIDES] = (usual, list(choices))
-    if not usual.debug:
+    if not (usual.debug or spec.waits):
         late_start = rules.timed_trial_opening() if spec.takes_openings else None
         trials[f"clock ({timed.time_control})"] = (timed, [late_start] if late_start else [])
     trials.setdefault(whole_games, (usual, []))

@@ -52,7 +52,9 @@ class Runner:
         self._field, self._field_has_changed = _field_of(entrants), False
         """Only the writer's thread sets these."""
         if settings.token_cap:
-            executor.server.referee.services.allow(settings.token_cap - _tokens_used(event, self.schedule))
+            executor.server.referee.services.limit_tokens(
+                settings.token_cap, _tokens_used(event, self.schedule)
+            )
         self._recorder = Recorder(event, settings, entrants)
         self._recorder.writer.on_outside_change = self._look_at_the_field
 

@@ -247,7 +247,16 @@ def _without_points(
         games_left=games_left(event, settings),
         baselines=rubric,
         students=sorted(students.values(), key=lambda student: student.name.casefold()),
-        warnings=[*about_openings(entrants, settings), *map(about_identical, groups)],
+        warnings=[
+            *about_openings(entrants, settings),
+            *map(about_identical, groups),
+            *(
+                f"The baseline {entrants[number].name} forfeited {counted(forfeits[number], 'game')}, "
+                "and so was easier to beat. `outflank report` says why."
+                for number in baselines_among(entrants)
+                if forfeits[number]
+            ),
+        ],
     )
     return grades, students
 

@@ -1,17 +1,18 @@
 """Filling in the grade sheet that a teacher has downloaded from a course system."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from outflank.agents.spec import ANONYMOUS_IN_CANVAS, Submission
 from outflank.event.courses import SYSTEMS
 from outflank.event.courses.moodle import Moodle
-from outflank.event.courses.system import CourseSystem, GradeColumn, Sheet, SheetStudent, letters_of
+from outflank.event.courses.system import CourseSystem, GradeColumn, Sheet, SheetStudent
 from outflank.event.courses.table import Table, number_in
 from outflank.event.entrants import spec_of
 from outflank.reports.grades import Grades
+from outflank.reports.sheet_matching import Matching
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError
 from outflank.support.text import counted, listed, shorten
@@ -92,7 +93,10 @@ class GradeSheet:
     def filled(self, marks: list[Mark], say: Callable[[str], None]) -> bytes:
         """Whatever is left unfilled is told, with the reason."""
         sheet, column, values = self._sheet, self._sheet.column, {}
-        rows, doubts = _Matching(self._system, sheet.students).of(marks)
+        rows, doubts, doubted_lines, missing = Matching(self._system, sheet.students).of(
+            {mark.name: mark.submission for mark in marks}
+        )
+        named = _names_of(sheet.students)
         if not any(rows.values()) and not doubts:
             is_anonymous = all(mark.submission.student.startswith(ANONYMOUS_IN_CANVAS) for mark in marks)
             why = (
@@ -107,30 +111,28 @@ class GradeSheet:
         for mark in marks:
             for student in rows[mark.name] if mark.share is not None else ():
                 before, value = student.row.cells[column.at], (mark.share or 0) * self._most
-                if before.casefold() in _EXCUSED:
-                    excused.append(_named(student))
+                if before.casefold() in _EXCUSED or student.is_locked:
+                    excused.append(named[student.row.line])
                     continue
                 value = min(round(value, 2), self._most)
                 values[student.row.start] = self._written(value)
-                if before and number_in(before) != value:
-                    replaced.append(f"{_named(student)} ({before})")
-        claimed = {student.row.line for own in rows.values() for student in own}
+                if any(map(str.isdigit, before)) and number_in(before) != value:  # not "Needs Grading"
+                    replaced.append(f"{named[student.row.line]} ({before})")
+        claimed = {student.row.line for own in rows.values() for student in own} | doubted_lines
         say(
             f"Filled in {counted(len(values), 'mark')} under {column.title} in {self._system.name}'s sheet, "
             f"out of {self._most:g}."
         )
         lists = {
             "Only in the sheet, and left as they were": [
-                _named(s) for s in sheet.students if s.row.line not in claimed
+                name for line, name in named.items() if line not in claimed
             ],
-            "Only in the download": [
-                mark.name for mark in marks if not rows[mark.name] and mark.name not in doubts
-            ],
+            "Only in the download": missing,
             "Not filled in, because it is unclear which row is theirs": doubts,
             "Not filled in, because they have not played all their games": [
                 m.name for m in marks if m.share is None
             ],
-            "Excused, and left so": excused,
+            "Excused or locked, and left so": excused,
             "Their earlier mark is replaced": replaced,
         }
         for line in [*(f"{why}: {'; '.join(names)}." for why, names in lists.items() if names), *sheet.notes]:
@@ -142,72 +144,11 @@ class GradeSheet:
         return text.replace(".", ",") if self._sheet.takes_a_decimal_comma else text
 
 
-def _named(student: SheetStudent) -> str:
-    return student.name or student.id or next(iter(student.logins), f"line {student.row.line}")
-
-
-def _name_keys(name: str) -> set[str]:
-    """With the family name last or first, however many words it has."""
-    words = name.split()
-    return {letters_of("".join(words[cut:] + words[:cut])) for cut in range(len(words))} - {""}
-
-
-class _Matching:
-    """Holds a sheet's rows by each thing that can identify them."""
-
-    def __init__(self, system: CourseSystem, students: list[SheetStudent]) -> None:
-        def by(keys: Callable[[SheetStudent], Iterable[str]]) -> dict[str, list[SheetStudent]]:
-            rows = defaultdict(list)
-            for student in students:
-                for key in set(keys(student)) - {""}:
-                    rows[key].append(student)
-            return rows
-
-        self._system = system
-        self._ids, self._names = by(lambda s: [s.id.casefold()]), by(lambda s: _name_keys(s.name))
-        self._logins = by(
-            lambda s: (key.casefold() for login in s.logins for key in (login, login.partition("@")[0]))
-        )
-        self._groups = by(lambda s: map(letters_of, s.groups))
-
-    def of(self, marks: list[Mark]) -> tuple[dict[str, list[SheetStudent]], list[str]]:
-        """Each mark's rows by its name, and the names of those that could be in several rows or share one."""
-        found = {mark.name: self._candidates(mark.submission) for mark in marks}
-        claims = defaultdict(set)
-        for name, people in found.items():
-            for student in (student for rows in people for student in rows):
-                claims[student.row.line].add(name)
-        rows = {
-            name: [own[0] for own in people if len(own) == 1 and len(claims[own[0].row.line]) == 1]
-            for name, people in found.items()
-        }
-        return rows, [name for name, people in found.items() if len(rows[name]) < sum(map(bool, people))]
-
-    def _candidates(self, work: Submission) -> list[list[SheetStudent]]:
-        """For each person who shares the mark, the rows that could be theirs."""
-        key = letters_of(work.student)
-        if group := self._groups.get(key):
-            spellings = {name for student in group for name in student.groups if letters_of(name) == key}
-            return [[student] for student in group] if len(spellings) == 1 else [group]
-        if work.members:
-            return [self._person(name, login) for name, login in work.members]
-        is_same_system = work.system == self._system.name
-        if self._ids and work.id and (is_same_system or not work.system):
-            rows = self._ids.get(work.id.casefold(), [])
-            # A number of Moodle's may be a group's, and one from before the system was stored may be any system's.
-            may_be_a_group = isinstance(self._system, Moodle) and any(student.groups for student in rows)
-            if may_be_a_group or not is_same_system:
-                rows = [student for student in rows if _may_be_called(student, key)]
-            if rows or is_same_system:
-                return [rows]
-        has_login = any(system.has_logins and system.name == work.system for system in SYSTEMS)
-        return [self._person(work.student, work.id if has_login else work.student)]
-
-    def _person(self, name: str, login: str) -> list[SheetStudent]:
-        return self._logins.get(login.casefold()) or self._names.get(letters_of(name), [])
-
-
-def _may_be_called(student: SheetStudent, key: str) -> bool:
-    """Under anonymous marking the download has the word of the first column. An old Moodle puts a group first."""
-    is_anonymous = key + student.id == letters_of(student.row.cells[0])
-    return is_anonymous or any(key.endswith(name) for name in _name_keys(student.name))
+def _names_of(students: list[SheetStudent]) -> dict[int, str]:
+    """By line. Namesakes are told apart by that."""
+    names = {s.row.line: s.name or s.id or next(iter(s.logins), "") for s in students}
+    times = Counter(names.values())
+    return {
+        line: name if name and times[name] == 1 else f"{name} on line {line}".strip()
+        for line, name in names.items()
+    }

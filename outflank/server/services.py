@@ -12,7 +12,6 @@ from outflank.support.text import duration, shorten
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 30.0
 _SHORTEST_WAIT = 0.1
-CAP_REACHED = "the event has used up its tokens; to play on, give a higher --token-cap"
 
 
 class _Delayed(NamedTuple):
@@ -21,30 +20,33 @@ class _Delayed(NamedTuple):
 
 
 class Services:
-    """Holds the referee's delayed sides, the tokens that are left, and the games that are saved move by move."""
+    """Holds the referee's delayed sides, the tokens that were used, and the games that are saved move by move."""
 
     def __init__(self, rules: Rules, outage: float) -> None:
         """`outage` is how many seconds a service may be down."""
         self._rules, self._outage = rules, outage
         self.why_stop = ""
         """Once it is set, the event should take in the answers that are on their way, and stop."""
-        self._tokens_left = math.inf
+        self._token_cap, self._tokens = math.inf, 0
         self._delayed: dict[Side, _Delayed] = {}
         self._kept: dict[LiveGame, int] = {}
         """Each with the number of its chosen moves that `take_unsaved` has given out."""
         self._outages: list[str] = []
         self._were_down: set[str] = set()
 
-    def allow(self, tokens: float) -> None:
-        self._tokens_left = tokens
-        if tokens <= 0:
-            self.why_stop = self.why_stop or CAP_REACHED
+    def limit_tokens(self, cap: float, used: int) -> None:
+        self._token_cap, self._tokens = cap, used
+        if used >= cap:
+            self.why_stop = (
+                f"the event has used {used:,} tokens, and its cap is {cap:,}. "
+                "Add a higher --token-cap to the command below."
+            )
 
     def charge(self, side: Side, explanation: Explanation) -> None:
         side.explain(side.told, explanation)
         if explanation.tokens:
             self.keep(side.game)
-            self.allow(self._tokens_left - explanation.tokens)
+            self.limit_tokens(self._token_cap, self._tokens + explanation.tokens)
 
     def delay(self, side: Side, delay: Delay, now: float) -> None:
         """Unless the service says how long, it waits as long again as the outage has lasted."""

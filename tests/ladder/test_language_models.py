@@ -82,6 +82,20 @@ def test_a_forfeit_costs_one_game_and_the_others_go_on(server):
     assert own["tokens"] == TOKENS * len(server.requests) == TOKENS * (moves_of_the_model() + 8)
     assert {forfeit["termination"] for forfeit in results["forfeits"]} == {"illegal"}
     assert "Reply: No." in outflank("report", "--game", 2).stdout
+    server.answer = first_legal
+    assert "It wrote:\nLet me think." in outflank("debug", "--game", 2).stderr
+
+
+def test_a_grading_says_that_its_baseline_forfeited(server):
+    server.answer = lambda request: "No."
+    bot("", "class/ana.py")
+    rubric = (
+        f'[[baselines]]\nspec = "llm:model=tiny:8b,url={server.url}"\ngames = 2\nneeds = 0.5\npoints = 10'
+    )
+    done = outflank(
+        "grade", "--submissions", "class", "--config", write("rubric.toml", rubric), "--no-sandbox", *FIXED
+    )
+    assert "The baseline tiny:8b forfeited 2 games" in done.stdout + done.stderr
 
 
 def test_many_games_wait_at_once(server):

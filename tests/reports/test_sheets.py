@@ -106,7 +106,10 @@ def test_canvas_takes_the_marks_by_id_and_an_excuse_stays():
     ]
     data, said = fill(CANVAS, *marks, column="bots")
     expected = {(4021, 500): 7.5, (4021, 512): 1000, (4022, 512): "EX", (4024, 512): 500}
-    assert canvas_grades(data, {500: 10, 512: 1000}) == expected and "Excused, and left so: Bo García" in said
+    assert (
+        canvas_grades(data, {500: 10, 512: 1000}) == expected
+        and "Excused or locked, and left so: Bo García" in said
+    )
 
 
 def test_another_systems_download_is_matched_by_logins_and_by_names_that_are_unique():
@@ -134,6 +137,28 @@ def test_brightspace_is_matched_by_names_and_never_guesses():
     assert "theirs: Cy Oak (1); Ada Quill (2); Ada Quill (3)." in said
     data, _ = fill(BRIGHTSPACE, mark("Herons", "640", 0.5, "Brightspace", (("Ada Quill", ""),)))
     assert data.decode() == BRIGHTSPACE.replace("Herons,", "Herons,10")
+
+
+def test_a_group_is_not_taken_for_its_namesake_in_another_column():
+    sheet = BRIGHTSPACE.replace("Teams,", "Teams,Labs,").replace("Ada,Herons,", "Ada,Herons,Owls,")
+    sheet = sheet.replace("Bo,Herons,", "Bo,Swifts,Herons,").replace("Cy,,", "Cy,,,")
+    herons, swifts = mark("Herons", "1", 0.5, "Brightspace"), mark("Swifts", "2", 1, "Brightspace")
+    assert fill(sheet, herons, swifts)[0].decode() == sheet.replace("Owls,", "Owls,10").replace(
+        "Swifts,Herons,", "Swifts,Herons,20"
+    )
+    data, said = fill(sheet, herons)
+    assert (
+        data.decode() == sheet
+        and "theirs: Herons (1)." in said
+        and "Cy Oak on line 4; Cy Oak on line 5." in said
+    )
+
+
+def test_a_number_of_moodles_needs_the_name_too_and_a_locked_mark_stays():
+    sheet = "Identifier,Full name,Grade,Maximum grade,Grade can be changed,Last modified (grade)\n"
+    sheet += "Participant 1,Ada Quill,,20,Yes,-\nParticipant 2,Bo Li,3,20,No,-\n"
+    data, said = fill(sheet, mark("Cy Oak", "1", 1, "Moodle"), mark("Bo Li", "2", 1, "Moodle"))
+    assert data.decode() == sheet and "Only in the download: Cy Oak (1)." in said and "left so: Bo Li" in said
 
 
 def test_a_student_with_games_left_gets_no_mark():

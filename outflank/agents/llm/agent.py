@@ -39,7 +39,7 @@ class LanguageModel(Agent):
 
     def __init__(
         self,
-        model: str,
+        model: str = "",
         url: str | None = None,
         key_env: str | None = None,
         retries: int = 3,
@@ -53,6 +53,8 @@ class LanguageModel(Agent):
         parallel: int = PARALLEL_GAMES,
     ) -> None:
         """`parallel` is for whoever seats it."""
+        if not model:
+            raise OutflankError("it needs a model, as in llm:model=NAME,url=http://127.0.0.1:8080/v1")
         in_range("parallel", parallel, 1, limits.BATCH)
         self._retries, self._tells_legal_moves = in_range("retries", retries, 0, 100), legal_moves
         self._template = template_of(template, with_legal_moves=legal_moves)

@@ -65,7 +65,10 @@ class Moodle(CourseSystem):
             logins = [cell for cell in row.cells[: column.at] if "@" in cell] + table.cells(
                 row, "ID number", "Username"
             )
-            students.append(SheetStudent(row, name, number[1], logins, [row.cells[at] for at in groups]))
+            is_locked = table.cells(row, "Grade can be changed") == ["No"]
+            students.append(
+                SheetStudent(row, name, number[1], logins, [row.cells[at] for at in groups], is_locked)
+            )
         is_usual = (table.encoding, table.separator) == ("utf-8", ",")
         notes = (
             []

@@ -49,6 +49,8 @@ class SheetStudent(NamedTuple):
     logins: Sequence[str] = ()
     """Usernames, student numbers and addresses, which other systems may know too."""
     groups: Sequence[str] = ()
+    """One for each column that may name groups, and empty where it has none."""
+    is_locked: bool = False
 
 
 class GradeColumn(NamedTuple):

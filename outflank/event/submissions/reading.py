@@ -17,6 +17,7 @@ from outflank.agents.names import free_name, with_id_in_name
 from outflank.agents.spec import Spec
 from outflank.agents.submission_loading import home_of
 from outflank.event.courses import repositories
+from outflank.event.courses.gradescope import METADATA
 from outflank.event.submissions.file_store import FileStore
 from outflank.event.submissions.intake import is_one_project, take_in, without_shared_samples
 from outflank.event.submissions.owners import hand_ins, has_course_name
@@ -147,7 +148,7 @@ def _all_of(names: list[str]) -> str:
 
 
 def _note_passed_over(names: Iterable[str], listener: Listener) -> None:
-    if others := [name for name in names if not is_from_a_system(name)]:
+    if others := [name for name in names if not (is_from_a_system(name) or name == METADATA)]:
         listener.say(f"Note: passed over, as no student's work: {_all_of(others)}.")
 
 

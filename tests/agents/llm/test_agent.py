@@ -11,6 +11,7 @@ import pytest
 from outflank import Game, OutflankError, Turn, Unavailable
 from outflank.agents.interface import NoLegalAnswerError, turn_in
 from outflank.agents.llm.agent import LanguageModel
+from outflank.client.answers import choice_of
 from outflank.games.registry import open_rules
 from tests.chat_server import TOKENS, Raw, chat_server, completion, error, first_legal
 from tests.support import EXAMPLES, free_port, needs_module, write
@@ -112,6 +113,11 @@ def test_failures_of_the_service(server, response, retry_after, words):
         ask(server, response)
     assert raised.value.retry_after == retry_after and len(server.requests) == 1
     assert words in str(raised.value) and "planted" not in str(raised.value)
+
+
+def test_outside_an_event_a_short_outage_is_waited_for(server):
+    server.answer = lambda request: error(503) if request.number == 1 else "d6"
+    assert choice_of(LanguageModel("tiny", server.url), after_f5()).move == 43
 
 
 def test_a_date_to_retry_after(server):
