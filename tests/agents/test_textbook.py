@@ -136,6 +136,7 @@ def test_a_game_with_chance_is_for_expectimax():
         "mcts",
         "expectimax",
     }
+    assert "llm" in outflank("agents", *rules).stdout
     assert ladder("expectimax", "greedy", "--games", 2, *rules)["forfeits"] == []
 
 

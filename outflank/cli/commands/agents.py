@@ -23,8 +23,8 @@ def run(
     interfaces = harness.BUILT_IN if game.spec.name == DEFAULT_RULES else {}
     adapter_rows = [[name, a.summary, a.options] for name, a in interfaces.items()]
     if json:
-        # The two are never mixed, since a script may play each name of the list.
-        rows = adapter_rows if adapters else agent_rows
+        # A script may play each name of the list, so it has no adapter, and no agent that needs a server.
+        rows = adapter_rows if adapters else [row for row in agent_rows if row[0] != registry.LLM]
         print_json([dict(zip(("name", "summary", "options"), row, strict=True)) for row in rows])
         return
     tables = [] if adapters else [table(["Agent", "What it does", "Options"], agent_rows, left={0, 1, 2})]
