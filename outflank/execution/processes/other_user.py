@@ -12,7 +12,8 @@ class OtherUser:
     """Holds a user's ids. Such a user can reach what anyone may, and what it is given, but can change nothing else."""
 
     def __init__(self, name: str) -> None:
-        if sys.platform != "linux" or os.geteuid() != 0 or not (program := shutil.which("setpriv")):
+        program = shutil.which("setpriv")
+        if sys.platform != "linux" or os.geteuid() != 0 or not program:
             raise OutflankError("--run-as needs root on Linux, and the program setpriv of util-linux")
         import pwd
 
@@ -23,16 +24,8 @@ class OtherUser:
         if user.pw_uid == 0:
             raise OutflankError("--run-as must name another user than root")
         self._ids: tuple[int, int] = user.pw_uid, user.pw_gid
-        self.prefix: list[str] = [
-            *(
-                program,
-                f"--reuid={user.pw_uid}",
-                f"--regid={user.pw_gid}",
-                "--clear-groups",
-                "--no-new-privs",
-                "--",
-            )
-        ]
+        ids = [f"--reuid={user.pw_uid}", f"--regid={user.pw_gid}", "--clear-groups"]
+        self.prefix: list[str] = [program, *ids, "--no-new-privs", "--"]
 
     def give(self, path: Path) -> None:
         """A file or a folder in one of Outflank's temporary folders, with the right to pass through those."""
