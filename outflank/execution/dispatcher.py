@@ -48,9 +48,8 @@ class Dispatcher:
 
     def __init__(self, referee: Referee, pool: Pool, settings: Settings, sink: ResultSink) -> None:
         self._referee, self._pool, self._schedule = referee, pool, sink.schedule
-        self._note, self._keep, self._is_tuning = sink.note, sink.keep, settings.format == "tune"
+        self._note, self._keep = sink.note, sink.keep
         self._most_tables, self._settings = settings.tables, settings
-        self._batches: dict[tuple[int, ...], int] = {}
         self._unfinished: dict[PendingPairing, None] = {}
         self._tables: list[_Table] = []
         self._table_of: dict[Seat, _Table] = {}
@@ -180,21 +179,23 @@ class Dispatcher:
 
     def _batch_of(self, players: tuple[int, ...]) -> int:
         """How many games one table plays at once."""
-        if players not in self._batches:
-            specs, batch = [self._pool.specs[player] for player in players], self._settings.batch
-            waiting = [int(spec.options.get("parallel", PARALLEL_GAMES)) for spec in specs if spec.waits]
-            # An adapted bot may need a process for each game, or be unable to go on with one that a batch broke off.
-            if any(spec.adapter for spec in specs) or self._is_tuning or is_any_timed(specs, self._settings):
-                batch = 1
-            elif waiting:  # anyone else's agent may keep its game in global variables, so it needs --batch
-                are_ours = all(spec.built_in(self._referee.rules.kind) for spec in specs)
-                batch = min(waiting) if are_ours and batch == 1 else min(batch, *waiting)
-            self._batches[players] = batch
-        return self._batches[players]
+        specs, settings = [self._pool.specs[player] for player in players], self._settings
+        # An adapted bot may need a process for each game, or be unable to go on with one that a batch broke off.
+        if any(spec.adapter for spec in specs):
+            return 1
+        parallel = [int(spec.options.get("parallel", PARALLEL_GAMES)) for spec in specs if spec.waits]
+        if not parallel:
+            return settings.batch
+        if settings.format == "tune" or is_any_timed(specs, settings):
+            return 1
+        # Anyone else's agent may keep its game in global variables, so it needs --batch.
+        are_ours = all(spec.built_in(self._referee.rules.kind) for spec in specs)
+        return min(parallel) if are_ours and settings.batch == 1 else min(settings.batch, *parallel)
 
-    def _share_of(self, players: tuple[int, ...]) -> int:
-        """How many games each table should have before a further one opens. More cores do not make waiting quicker."""
-        return self._batch_of(players) if any(self._pool.specs[player].waits for player in players) else 1
+    def _has_games_to_spare(self, pending: PendingPairing) -> bool:
+        """For a further table. More cores do not make waiting quicker, so a table that waits takes a whole batch."""
+        waits = pending.tables > 0 and any(self._pool.specs[player].waits for player in pending.players)
+        return len(pending) > pending.tables * (self._batch_of(pending.players) if waits else 1)
 
     def _open(self, table: _Table, number: int, *, alone: bool = True) -> None:
         pairing, seat_of = table.pending.pairing, {slot.entrant: slot.seat for slot in table.slots}
@@ -217,8 +218,7 @@ class Dispatcher:
         possible = (
             pending
             for pending in self._unfinished
-            if len(pending) > (pending.tables and pending.tables * self._share_of(pending.players))
-            and all(map(pool.is_available, pending.players))
+            if self._has_games_to_spare(pending) and all(map(pool.is_available, pending.players))
         )
         idle = pool.idle_entrants()
         seated = {player for table in self._tables for player in table.pending.players}

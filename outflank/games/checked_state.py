@@ -51,6 +51,10 @@ class CheckedState(State):
         """For a game that is over only if its players agree on the dead stones: this position, with play going on."""
         return None
 
+    def in_play(self) -> "CheckedState":
+        """The position that a game's next move was made in: this one, or the resumed one if this is over."""
+        return (self.resumed() if self.is_over else None) or self
+
     def removals(self, stones: Iterable[int]) -> list[int]:
         """The moves that take dead stones off the final board. That for the point p is `~p`, which is negative."""
         return []

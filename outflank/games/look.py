@@ -63,3 +63,8 @@ def shape_problem(look: Look) -> str | None:
     if len(look.pieces) > 2 or len(look.counts) > 2:
         return "it can have one piece and one count for each player"
     return None
+
+
+def sign_of(look: Look | None, player: int) -> str:
+    """The text of a player's piece, or nothing if the look has none."""
+    return look.pieces[player].text if look and player < len(look.pieces) else ""

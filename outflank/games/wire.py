@@ -159,7 +159,7 @@ class Wire:
         state, history = self.rules.state_of(start), []
         for move in moves:
             history.append((None if state.player == State.CHANCE else COLORS[state.player], move))
-            state = ((state.resumed() if state.is_over else None) or state).play(move)
+            state = state.in_play().play(move)
         return history
 
     def read_move(self, answer: Any, position: Any) -> int:

@@ -13,7 +13,7 @@ from outflank.event.progress import title_of
 from outflank.event.settings import stored_settings
 from outflank.execution.processes.logs import log_folder, logs_in
 from outflank.games.checked_state import CheckedState, RulesError
-from outflank.games.look import Cell
+from outflank.games.look import sign_of
 from outflank.games.records.files import new_record
 from outflank.games.records.jsonl import thinking_fields
 from outflank.games.records.record import MoveDetails, Record
@@ -91,12 +91,10 @@ def _move_details(played: PlayedGame, seconds: dict[int, float]) -> dict[int, Mo
 
 def piece_of(state: CheckedState, color: Color) -> str:
     """Such as " (X)", to follow a colour's name; empty if the game's look has no pieces."""
-    pieces: Sequence[Cell] = ()
     with suppress(RulesError):  # a faulty look should not hide the rest of a game
-        if look := state.look:
-            pieces = look.pieces
-    player = COLORS.index(color)
-    return f" ({pieces[player].text})" if player < len(pieces) and pieces[player].text else ""
+        if sign := sign_of(state.look, COLORS.index(color)):
+            return f" ({sign})"
+    return ""
 
 
 def details_of(event: StoredEvent, number: int) -> dict[str, Any]:

@@ -328,7 +328,7 @@ def _from_the_games(event: StoredEvent) -> dict[int, Effort]:
         chosen = [ply for ply in movers if ply >= played.opening]
         for ply, seconds in zip(chosen, played.times, strict=False):
             efforts[game.players[movers[ply]]].add_move(seconds, thinking.get(ply))
-    for entrant, sums in event.games.efforts().items():  # no game of the first release had any
+    for entrant, sums in event.games.efforts().items():  # these two sums cover every game
         efforts[entrant].tokens, efforts[entrant].illegal_answers = sums.tokens, sums.illegal_answers
     return efforts
 

@@ -378,7 +378,7 @@ class Referee:
         """Makes the saved moves again, without asking for them. The draws of chance follow from the game's seed."""
         for move, seconds, thinking, explanation in chosen:
             state = self._draw_chance(game) if game.state.player == CHANCE else game.state
-            state = (state.resumed() if state.is_over else None) or state
+            state = state.in_play()
             (after,) = self.rules.advance([(state, move)])
             if after is None:
                 raise RulesError(

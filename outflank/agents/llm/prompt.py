@@ -6,6 +6,7 @@ from pathlib import Path
 
 from outflank.agents.interface import AnyTurn, rules_of_turn
 from outflank.games.checked_state import CheckedState
+from outflank.games.look import sign_of
 from outflank.games.terms import COLORS
 from outflank.support.decoding import read_text
 from outflank.support.errors import OutflankError, unknown
@@ -63,7 +64,7 @@ class Prompts:
         rules, moves = rules_of_turn(turn), turn.moves
         state = self._state or rules.state_of(turn.start)
         for move in moves[self._followed :]:
-            state = (state.resumed() if state.is_over else None) or state
+            state = state.in_play()
             who = (
                 ""
                 if state.player == state.CHANCE or rules.player_count == 1
@@ -79,10 +80,5 @@ class Prompts:
 def _player(state: CheckedState, player_count: int) -> str:
     if player_count == 1:
         return "the only player"
-    pieces = look.pieces if (look := state.look) else ()
-    sign = (
-        f", whose sign is {pieces[state.player].text}"
-        if state.player < len(pieces) and pieces[state.player].text
-        else ""
-    )
+    sign = f", whose sign is {text}" if (text := sign_of(state.look, state.player)) else ""
     return f"{COLORS[state.player].title()}, the {('first', 'second')[state.player]} player{sign}"

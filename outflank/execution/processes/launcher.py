@@ -177,8 +177,10 @@ class Launcher:
         )
 
     def _environment(self, sandbox: Sandbox | None, *, is_another_user: bool) -> dict[str, str]:
-        environment = harmless_environment() if is_another_user else child_environment()
-        environment = sandbox.environment() if sandbox else environment
+        if sandbox:
+            environment = sandbox.environment()
+        else:
+            environment = harmless_environment() if is_another_user else child_environment()
         environment |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
         environment["PYTHONHASHSEED"] = "0"  # or a set's order differs from run to run
         environment.setdefault("OMP_NUM_THREADS", str(max(1, cores() // self._settings.tables)))

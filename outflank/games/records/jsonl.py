@@ -192,11 +192,18 @@ class _Entry(msgspec.Struct, omit_defaults=True):
 
 def thinking_fields(record: Record) -> dict[str, Any]:
     entries = [
-        structs.replace(
-            _Entry(ply + 1, **structs.asdict(details)),
-            line=record.for_json(details.line) if details.line else None,
+        _Entry(
+            ply + 1,
+            d.seconds,
+            d.score,
+            d.depth,
+            d.nodes,
+            record.for_json(d.line) if d.line else None,
+            d.reasoning,
+            d.tokens,
+            d.illegal_answers,
         )
-        for ply, details in sorted(record.thinking.items())
+        for ply, d in sorted(record.thinking.items())
     ]
     return {"opening": record.opening, "thinking": msgspec.to_builtins(entries)}
 
