@@ -12,8 +12,8 @@ from outflank.event.entrants import enter
 from outflank.event.formats.format import numbered
 from outflank.event.settings import Settings
 from outflank.games.registry import default_rules
-from outflank.games.terms import Termination
-from outflank.results.game import PlayedGame, SeatResult, StoredGame, places_by
+from outflank.games.terms import Termination, places_by
+from outflank.results.game import PlayedGame, SeatResult, StoredGame
 from outflank.stats.elo import expected_score
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent

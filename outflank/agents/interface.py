@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, cast
 
 from outflank.games.checked_state import CheckedState
+from outflank.games.hidden import SeatView
 from outflank.games.plugin import rules_of
 from outflank.games.registry import default_rules, rules_for
 from outflank.games.rules import Moves, Rules
@@ -48,7 +49,7 @@ class Turn(Generic[PositionT, MoveT]):
     """A request for a move. There is always at least one legal move. Times are in seconds."""
 
     position: PositionT
-    """A `Position` in Reversi, and in another game its `State`."""
+    """A `Position` in Reversi, and in another game its `State`. A game with hidden information has `view` instead."""
     legal_moves: list[MoveT]
     """In Reversi they are `Square`s."""
     rng: Random
@@ -61,7 +62,7 @@ class Turn(Generic[PositionT, MoveT]):
     clock: float | None = None
     """What is left for the rest of the game; None unless the time control is base plus increment."""
     opponent_clock: float | None = None
-    """The same for the other side."""
+    """The same for the other side, in a game for two that hides nothing."""
     increment: float = 0.0
     """What is added to the clock after each move."""
     _rules: Rules = field(default_factory=default_rules, repr=False)
@@ -92,7 +93,9 @@ class Turn(Generic[PositionT, MoveT]):
 
     @property
     def history(self) -> list[tuple[Color | None, MoveT | None]]:
-        """Those moves, each after its player's colour, which is None for chance. A forced pass is the move None."""
+        """Those moves, each after its player's colour, which is None for chance. A forced pass is the move None.
+        With more than two players, seats stand for the colours.
+        """
         return self._rules.wire.history(self.start, self._moves[: self._ply])
 
     @property
@@ -107,8 +110,24 @@ class Turn(Generic[PositionT, MoveT]):
 
     @property
     def color(self) -> Color:
-        """Your side."""
-        return self._rules.wire.color_to_move(self.position)
+        """Your side, in a game for one or two."""
+        if color := self._rules.traits.color_of(self.seat):
+            return color
+        raise AttributeError("a game for more than two players has no colours; use turn.seat")
+
+    @property
+    def seat(self) -> int:
+        """Your place among the players, from 0."""
+        return self._rules.wire.seat_to_move(position_in(self))
+
+    @property
+    def view(self) -> Any:
+        """In a game with hidden information: all that you may know. In any other it is None."""
+        return None
+
+    def move_name(self, move: MoveT) -> str:
+        """How people write one of the legal moves."""
+        return self._rules.state_of(position_in(self)).move_name(cast(int, move))
 
     @property
     def state(self) -> State:
@@ -119,10 +138,53 @@ class Turn(Generic[PositionT, MoveT]):
 AnyTurn: TypeAlias = Turn[Any, Any]
 
 
+def _hidden(name: str) -> Any:
+    def refuse(turn: AnyTurn) -> None:
+        raise AttributeError(f"this game has hidden information, so there is no turn.{name}; use turn.view")
+
+    return property(refuse)
+
+
+class _ViewTurn(Turn[Any, Any]):
+    """A turn in a game with hidden information. It holds a `SeatView`, and neither a position nor moves."""
+
+    __slots__ = ("seen",)
+    seen: SeatView
+
+    position = _hidden("position").setter(lambda turn, seen: setattr(turn, "seen", seen))
+    start = _hidden("start").setter(lambda turn, start: None)
+    moves, history, state = _hidden("moves"), _hidden("history"), _hidden("state")
+
+    @property
+    def view(self) -> Any:
+        return self.seen.view
+
+    def __repr__(self) -> str:
+        return f"Turn(seat={self.seat}, view={self.view!r}, legal_moves={self.legal_moves})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ViewTurn) and self.seen == other.seen
+
+
+def turn_type(rules: Rules) -> type[AnyTurn]:
+    return _ViewTurn if rules.traits.is_hidden else Turn
+
+
+def position_in(turn: AnyTurn) -> Any:
+    """What its game's `wire` takes as the position."""
+    return turn.seen if isinstance(turn, _ViewTurn) else turn.position
+
+
+def ply_of(turn: AnyTurn) -> int:
+    """It differs from one turn of a game to the next."""
+    return len(turn._moves) if turn._ply is None else turn._ply
+
+
 def turn_in(rules: Rules, state: CheckedState, moves: Moves, seed: int, set_up: str | None = None) -> AnyTurn:
     """An untimed turn in `state`, which `moves` have led to from `set_up`."""
-    position, start = rules.position_of(state), rules.position_of(rules.state_after(set_up, ()))
-    return Turn(position, list(state.legal_moves), Random(seed), start, moves, _rules=rules)
+    position, start = rules.wire.given_to_the_mover(state), rules.position_of(rules.state_after(set_up, ()))
+    moves = () if rules.traits.is_hidden else moves
+    return turn_type(rules)(position, list(state.legal_moves), Random(seed), start, moves, _rules=rules)
 
 
 def rules_of_turn(turn: AnyTurn) -> Rules:
@@ -151,25 +213,38 @@ Answer: TypeAlias = int | str | tuple[int, int] | Choice
 
 @dataclass(frozen=True, slots=True)
 class GameStart:
-    """What `start_game` is told: its colour, its opponent's name (empty if it plays alone) and the first position."""
+    """What `start_game` is told: its side, the other players' names and the first position."""
 
     color: Color
+    """None with more than two players."""
     opponent: str
+    """Empty unless there is exactly one."""
     start: Any = field(default_factory=_usual_start)
+    """None in a game with hidden information."""
     time_to_think: float = UNTIMED_SECONDS
     """As in its first turn."""
+    seat: int = 0
+    players: Sequence[str] = ()
+    """Each seat's name, in a game that has `scores` or `view`."""
 
 
 @dataclass(frozen=True, slots=True)
 class GameEnd(Generic[MoveT]):
-    """What `end_game` is told: the agent's colour, the result, and all the moves."""
+    """What `end_game` is told: the agent's side, the result, and all the moves unless some are hidden."""
 
     color: Color
     winner: Color | None
     margin: float | None
-    """This agent's lead, in Reversi in discs; None unless the game was played out."""
+    """This agent's lead, in Reversi in discs, or its own of the `scores`; None unless the game was played out."""
     termination: Termination
     moves: list[MoveT]
+    seat: int = 0
+    places: Sequence[int] = ()
+    """Each seat's, from 1, in a game that has `scores` or `view`."""
+    scores: Sequence[float] = ()
+    """The same, if it was played out."""
+    view: Any = None
+    """The agent's last one, if a game with hidden information was played out."""
 
 
 FUNCTIONS = ("choose", "choose_many")

@@ -162,9 +162,7 @@ def check_plays(spec: Spec, rules: Rules) -> None:
         raise OutflankError(f"{spec.kind}: engines play only {games}; for {game}, a program can use exec:")
     if (built_in := spec.built_in(rules.kind)) and (instead := built_in.why_not(rules)):
         *others, last = (
-            name
-            for name, entry in registry.names_in(rules.kind).items()
-            if name != registry.LLM and not entry.why_not(rules)
+            name for name, entry in registry.names_in(rules.kind).items() if not entry.why_not(rules)
         )
         raise OutflankError(
             f"{spec.target} plays only {instead}; the agents built in for {game} are {', '.join(others)} and {last}"

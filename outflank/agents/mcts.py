@@ -5,16 +5,19 @@ of the game with random moves, and *backs up* the result along the path. The mov
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 from time import perf_counter
+from typing import Any
 
 from outflank.agents.guided_search import Evaluate, GuidedSearch, function_in
-from outflank.agents.interface import Agent, AnyTurn, Choice
+from outflank.agents.interface import Agent, AnyTurn, Choice, rules_of_turn
 from outflank.agents.timing import checked_time, fair_share, hard_limit
 from outflank.games.random_play import random_move, sensible_moves
 from outflank.games.state import State
+from outflank.support.errors import OutflankError
 from outflank.support.options import in_range
 
 DEFAULT_PLAYOUTS = 200
@@ -25,31 +28,40 @@ _MOVES_TO_PLAN_FOR = 25
 
 @dataclass(slots=True)
 class Node:
-    """A state in the tree, and the results of the playouts that went through it, as the first player sees them."""
+    """A state in the tree, and the results of the playouts that went through it, for the `player` who moved to it."""
 
     state: State
     untried: list[int]
+    player: int = 0
     children: dict[int, "Node"] = field(default_factory=dict)
     visits: int = 0
     total: float = 0.0
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.visits
 
 
 class Search:
     """The tree for one move. Call `playout` as often as there is time for, and then `best_line`."""
 
-    def __init__(self, state: State, rng: Random, exploration: float, deadline: float) -> None:
+    def __init__(
+        self, state: State, rng: Random, exploration: float, deadline: float, *, has_own_scores: bool = False
+    ) -> None:
+        self._has_own_scores = has_own_scores
         self.root = Node(state, sensible_moves(state))
         self._rng, self._exploration, self._deadline = rng, exploration, deadline
-        # The range of the results. With one player they are scores, whose range is learned on the way.
-        self._lowest, self._highest = (-1.0, 1.0) if state.player_count == 2 else (math.inf, -math.inf)
+        # The range of the results. Where they are scores, it is learned on the way.
+        is_win_or_loss = state.player_count == 2 and not has_own_scores
+        self._lowest, self._highest = (-1.0, 1.0) if is_win_or_loss else (math.inf, -math.inf)
 
     def playout(self) -> None:
         path = self._select_and_expand()
-        result = self._simulate(path[-1].state)
-        self._lowest, self._highest = min(self._lowest, result), max(self._highest, result)
+        results = self._simulate(path[-1].state)
+        self._lowest, self._highest = min(self._lowest, *results), max(self._highest, *results)
         for node in path:
             node.visits += 1
-            node.total += result
+            node.total += results[node.player]
 
     def _select_and_expand(self) -> list[Node]:
         path = [node := self.root]
@@ -62,7 +74,7 @@ class Search:
                 move = self._most_promising(node)
             if move not in node.children:
                 after = node.state.play(move)
-                node.children[move] = Node(after, sensible_moves(after))
+                node.children[move] = Node(after, sensible_moves(after), max(0, node.state.player))
                 return [*path, node.children[move]]
             node = node.children[move]
             path.append(node)
@@ -75,37 +87,33 @@ class Search:
 
         def upper_bound(move: int) -> float:
             child = node.children[move]
-            return mean_for(node.state.player, child) + weight * math.sqrt(log_visits / child.visits)
+            return child.mean + weight * math.sqrt(log_visits / child.visits)
 
         return max(node.children, key=upper_bound)
 
-    def _simulate(self, state: State) -> float:
-        """With two players: 1 if the first wins, -1 if it loses, and 0 for a draw or a game that was cut short."""
+    def _simulate(self, state: Any) -> Sequence[float]:
+        """Each player's own score, or else 1 for a win and -1 for a loss. A game that was cut short is a draw."""
         for _ in range(_LONGEST_SIMULATION):
             moves = sensible_moves(state)
             if not moves or perf_counter() > self._deadline:
                 break
             is_chance = state.player == State.CHANCE
             state = state.play(random_move(state, self._rng) if is_chance else self._rng.choice(moves))
+        if state.player_count > 1 and list(state.legal_moves):
+            return [0] * int(state.player_count)
+        if self._has_own_scores:
+            return list(state.scores)
         if state.player_count == 1:
-            return state.score
-        if list(state.legal_moves) or state.score == 0:
-            return 0
-        return 1 if state.score > 0 else -1
+            return [state.score]
+        return (0, 0) if state.score == 0 else (1, -1) if state.score > 0 else (-1, 1)
 
     def best_line(self) -> list[int]:
         node, line = self.root, []
         while node.children and node.state.player != State.CHANCE:
-            player, children = node.state.player, node.children
-            ranks = {move: (child.visits, mean_for(player, child)) for move, child in children.items()}
+            ranks = {move: (child.visits, child.mean) for move, child in node.children.items()}
             line.append(max(ranks, key=ranks.__getitem__))
-            node = children[line[-1]]
+            node = node.children[line[-1]]
         return line
-
-
-def mean_for(player: int, node: Node) -> float:
-    mean = node.total / node.visits
-    return mean if player == 0 else -mean
 
 
 class MCTS(Agent):
@@ -130,15 +138,18 @@ class MCTS(Agent):
     def choose(self, turn: AnyTurn) -> Choice:
         playouts, seconds = self._budget(turn)
         deadline = perf_counter() + seconds
+        has_own_scores = rules_of_turn(turn).traits.has_own_scores
         if self._evaluate:
+            if has_own_scores:
+                raise OutflankError("its option evaluate is for games that have a `score`, and not `scores`")
             guided = GuidedSearch(turn, self._evaluate, self._exploration)
             return guided.run(playouts, deadline, self._batch)
-        search = Search(turn.state, turn.rng, self._exploration, deadline)
+        search = Search(turn.state, turn.rng, self._exploration, deadline, has_own_scores=has_own_scores)
         search.playout()
         while len(turn.legal_moves) > 1 and search.root.visits < playouts and perf_counter() < deadline:
             search.playout()
         line = search.best_line()
-        score = mean_for(search.root.state.player, search.root.children[line[0]])
+        score = search.root.children[line[0]].mean
         return Choice(line[0], score, depth=len(line), nodes=search.root.visits, line=line)
 
     def _budget(self, turn: AnyTurn) -> tuple[float, float]:

@@ -27,12 +27,20 @@ class Registered(NamedTuple):
     """Raised whenever a release changes how it plays with its shipped weights."""
     needs_certainty: bool = False
     """Whether it plays only games for two without chance."""
+    takes_own_scores: bool = False
+    """Whether it plays games that have `scores`."""
+    takes_views: bool = False
+    """Whether it plays games with hidden information."""
 
     def why_not(self, rules: Rules) -> str | None:
         """What it plays instead, or None if it plays this game."""
         if self.game not in (None, rules.kind):
             is_another_board = rules.spec.name == self.game == DEFAULT_RULES
             return "the usual game of Reversi, on 8x8" if is_another_board else self.game
+        if rules.traits.is_hidden and not self.takes_views:
+            return "games without hidden information"
+        if rules.traits.has_own_scores and not self.takes_own_scores:
+            return "games that have a `score`, and not `scores`"
         if self.needs_certainty and (rules.player_count != 2 or rules.has_chance):
             return "games for two players without chance"
         return None
@@ -50,7 +58,13 @@ def _classic(module: str, attribute: str, summary: str, options: str = "depth, t
 
 
 BUILT_IN = {
-    "random": Registered("outflank.agents.random_agent", "RandomAgent", "any legal move"),
+    "random": Registered(
+        "outflank.agents.random_agent",
+        "RandomAgent",
+        "any legal move",
+        takes_own_scores=True,
+        takes_views=True,
+    ),
     "greedy": Registered(
         "outflank.agents.reversi.greedy", "Greedy", "the move that flips the most discs", game="reversi"
     ),
@@ -59,6 +73,7 @@ BUILT_IN = {
         "MCTS",
         "Monte Carlo tree search",
         "playouts, time, exploration, evaluate, batch",
+        takes_own_scores=True,
     ),
     "minmax": _classic("minmax", "MinMax", "searches every move to a fixed depth"),
     "alphabeta": _classic("alphabeta", "AlphaBeta", "MinMax with cutoffs"),
@@ -87,7 +102,12 @@ BUILT_IN = {
         game="reversi",
     ),
     LLM: Registered(
-        "outflank.agents.llm.agent", "LanguageModel", "a chat model, through its server", "model, url, ..."
+        "outflank.agents.llm.agent",
+        "LanguageModel",
+        "a chat model, through its server",
+        "model, url, ...",
+        takes_own_scores=True,
+        takes_views=True,
     ),
 }
 """Those of Reversi, and those that play any game."""

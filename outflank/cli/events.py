@@ -96,10 +96,16 @@ def play_event(
     settings = new_settings(values, default_games)
     if watch and settings.debug:
         raise OutflankError("--debug needs the terminal for the agents' output, so it cannot go with --watch")
-    if is_match and open_rules(settings.rules).player_count == 1:
+    traits = open_rules(settings.rules).traits
+    if is_match and traits.player_count == 1:
         raise OutflankError("a match needs a game for two players, and this has one; use `outflank ladder`")
     if values.get("games", settings.games) != settings.games:
-        say(f"Games come in colour-swapped pairs, so each pairing plays {settings.games}.")
+        why = (
+            "Games come in colour-swapped pairs"
+            if traits.has_colors
+            else "Each agent has each seat equally often"
+        )
+        say(f"{why}, so each pairing plays {settings.games}.")
     console = Console(watch=watch)
     with explaining_interrupts(), submissions_in(submissions, console, settings) as (students, store):
         event = start_event([*specs, *students], settings, Path(path), console, store)

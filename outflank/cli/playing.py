@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from outflank.agents.spec import parse_one
-from outflank.cli.game_tools import tools_for
+from outflank.cli.game_tools import tools_of
 from outflank.cli.loading import load_here
 from outflank.cli.output import say
 from outflank.client.serving.host import Host
@@ -16,7 +16,6 @@ from outflank.games.records import files
 from outflank.games.records.files import extension_of, writer_for
 from outflank.games.records.record import Notes, Record
 from outflank.games.rules import Moves, Rules
-from outflank.games.terms import COLORS, Color
 from outflank.monitor.human_game import HumanGame
 from outflank.monitor.terminal import Terminal, require_screen
 from outflank.support.errors import OutflankError
@@ -31,7 +30,7 @@ class GameOptions:
     set_up: str | None = None
     moves: Moves = ()
     opponent: str | None = None
-    color: Color | None = None
+    seat: int | None = None
     """None is the side to move."""
     time_control: TimeControl = field(default_factory=TimeControl)
     warns: bool = False
@@ -43,13 +42,13 @@ class GameOptions:
 
 def play(options: GameOptions, terminal: Terminal) -> None:
     """Takes the terminal until the person quits. Bad options are refused before that."""
-    rules, tools = options.rules, tools_for(options.rules.kind)
+    rules, tools = options.rules, tools_of(options.rules)
     agent = parse_one(options.opponent or tools.opponent)
-    to_move = COLORS[max(0, rules.state_after(options.set_up, options.moves).player)]
+    to_move = max(0, rules.state_after(options.set_up, options.moves).player)
     game = HumanGame(
         rules,
-        options.color or to_move,
-        None,
+        to_move if options.seat is None else options.seat,
+        {},
         _saver(options.output, rules),
         chance=Random(options.seed),
         set_up=options.set_up,
@@ -57,8 +56,12 @@ def play(options: GameOptions, terminal: Terminal) -> None:
         time_control=options.time_control,
     )
     require_screen("play", "`outflank engine SPEC` plays over standard input, and `outflank analyze` advises")
-    if rules.player_count == 2:
-        game.opponent = Host(agent.name, load_here(agent, rules), options.seed)
+    others = [seat for seat in range(rules.player_count) if seat != game.seat]
+    seeds = [None if options.seed is None else options.seed + at for at in range(len(others))]
+    game.opponents = {
+        seat: Host(agent.name, load_here(agent, rules), seed)
+        for seat, seed in zip(others, seeds, strict=True)
+    }
     if tools.has_analyst:
         analyst = tools.analyst(options.threshold, say, options.set_up if options.is_snake else None)
         game.consult(analyst, warns=options.warns)
@@ -68,7 +71,7 @@ def play(options: GameOptions, terminal: Terminal) -> None:
     try:
         screen.show()
     finally:
-        if words := tools.parting_words(game.record):
+        if not game.has_secrets and (words := tools.parting_words(game.record)):
             say(words)
     if screen.failure:
         raise screen.failure

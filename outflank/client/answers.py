@@ -8,7 +8,15 @@ from operator import index
 from time import monotonic, sleep
 from typing import Any
 
-from outflank.agents.interface import Agent, AnyTurn, Choice, Resignation, Unavailable, rules_of_turn
+from outflank.agents.interface import (
+    Agent,
+    AnyTurn,
+    Choice,
+    Resignation,
+    Unavailable,
+    position_in,
+    rules_of_turn,
+)
 from outflank.client.anytime import Asker
 from outflank.games.checked_state import RulesError
 from outflank.games.rules import Rules
@@ -47,7 +55,7 @@ def choice_of(agent: Agent, turn: AnyTurn) -> Choice:
     legal_moves = list(turn.legal_moves)  # the agent may change its own list
     try:
         answer = _patiently_asked(agent, turn)
-        move, thinking = read_answer(answer, rules, turn.position)
+        move, thinking = read_answer(answer, rules, position_in(turn))
     except NotAMoveError as error:
         raise OutflankError(f"the agent {error}") from None
     except Resignation:
@@ -55,7 +63,7 @@ def choice_of(agent: Agent, turn: AnyTurn) -> Choice:
     except (Exception, SystemExit) as error:
         raise OutflankError(f"the agent failed: {describe(error)}") from None
     if move not in legal_moves:
-        why = rules.why_illegal(rules.state_of(turn.position), move)
+        why = rules.why_illegal(rules.state_of(position_in(turn)), move)
         raise OutflankError(f"the agent played {rules.illegal_move_name(move)}, which {why}")
     thinking = thinking or Thinking()
     return Choice(

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from random import Random
 from time import monotonic
-from typing import Any
+from typing import Any, cast
+
+from msgspec import UNSET
 
 from outflank.agents.interface import (
     Agent,
@@ -17,9 +19,10 @@ from outflank.agents.interface import (
     GameStart,
     NoLegalAnswerError,
     Resignation,
-    Turn,
     Unavailable,
+    position_in,
     time_to_think,
+    turn_type,
 )
 from outflank.client.answers import NotAMoveError, explanation_in, for_the_wire, read_answer
 from outflank.client.anytime import Asker
@@ -64,7 +67,7 @@ _AGENT_FAILURES = (Exception, SystemExit)
 @dataclass(slots=True)
 class _Game:
     agent: Agent
-    color: Color
+    start: GameStart
     rng: Random
     copy: GameCopy
     increment: float
@@ -104,7 +107,7 @@ class Player:
         time = time_control or TimeControl()
         self._time_to_think = time_to_think(time.move_time, time.base, time.increment)
         self.games: dict[int, _Game] = {}
-        self._new_agent, self._rules = new_agent, rules
+        self._new_agent, self._rules, self._turn_type = new_agent, rules, turn_type(rules)
         self._calls_end_hook, self._confirms_ends = calls_end_hook, confirms_ends
         self._token, self._is_trusted = "", is_trusted
         self._has_choose_many = self._names_dead_stones = False
@@ -149,11 +152,13 @@ class Player:
             try:
                 if new.game not in self.games:
                     agent = self._new_agent(**new.options or {})
-                    copy = self._rules.wire.copy_type(self._rules, new.start, new.color)
-                    agent.start_game(GameStart(new.color, new.opponent, copy.start, self._time_to_think))
+                    copy = self._rules.wire.copy_type(self._rules, new.start, seat := new.own_seat)
+                    color, names = cast(Color, new.color), new.players or ()
+                    start = GameStart(color, new.opponent, copy.start, self._time_to_think, seat, names)
+                    agent.start_game(start)
                     self._has_choose_many = getattr(agent, "choose_many", None) is not None
                     self._names_dead_stones = getattr(agent, "dead_stones", None) is not None
-                    self.games[new.game] = _Game(agent, new.color, Random(new.seed), copy, new.increment)
+                    self.games[new.game] = _Game(agent, start, Random(new.seed), copy, new.increment)
                 ready.append(new.game)
             except _AGENT_FAILURES as error:
                 yield from self._failure(new.game, None, error)
@@ -168,7 +173,7 @@ class Player:
             turn = self._turn(row, game)
             named = game.agent.dead_stones(turn)  # type: ignore[attr-defined]
             points = {
-                self._rules.wire.read_move(stone, turn.position) for stone in islice(named, limits.BATCH)
+                self._rules.wire.read_move(stone, position_in(turn)) for stone in islice(named, limits.BATCH)
             }
         except _AGENT_FAILURES as error:
             self._report(error)
@@ -178,11 +183,8 @@ class Player:
     def _end(self, ended: EndedGame) -> str:
         """Returns what `end_game` raised, if anything. The result stands all the same."""
         if (game := self.games.pop(ended.game, None)) and self._calls_end_hook and _has_end_hook(game.agent):
-            margin, moves = ended.margin, self._rules.wire.listed(ended.moves)
-            if margin and game.color is Color.WHITE:
-                margin = -margin
             try:
-                game.agent.end_game(GameEnd(game.color, ended.winner, margin, ended.termination, moves))
+                game.agent.end_game(_game_end(ended, game.start, self._rules.wire.listed(ended.moves)))
             except _AGENT_FAILURES as error:
                 self._report(error)
                 return describe(error)
@@ -215,7 +217,7 @@ class Player:
                     if type(answer) is move_type:
                         game.reply = Reply(row.game, row.ply, int(answer))
                     else:
-                        game.reply = Reply(row.game, row.ply, *read_answer(answer, rules, turn.position))
+                        game.reply = Reply(row.game, row.ply, *read_answer(answer, rules, position_in(turn)))
                         yield from self._explained(row.game, row.ply, answer)
                 except _AGENT_FAILURES as error:
                     yield from self._failure(row.game, row.ply, error)
@@ -231,7 +233,7 @@ class Player:
     def _forward(self, turn: AnyTurn, answer: Any, seconds: float) -> None:
         """Only a change of mind is sent. What is no move is a fault only if it is the last offer."""
         try:
-            reply = Reply(self._row.game, self._row.ply, *read_answer(answer, self._rules, turn.position))
+            reply = Reply(self._row.game, self._row.ply, *read_answer(answer, self._rules, position_in(turn)))
         except NotAMoveError:
             return
         sent, now = self._offered, monotonic()
@@ -265,7 +267,7 @@ class Player:
 
     def _turn(self, row: AnyTurnRow, game: _Game) -> AnyTurn:
         position, legal_moves, moves = game.copy.follow(row)
-        return Turn(
+        return self._turn_type(
             position,
             legal_moves,
             game.rng,
@@ -339,7 +341,7 @@ class WaitingPlayer(Player):
         try:
             turn = self._turn(row, game)
             answer = game.agent.choose(turn)
-            game.reply = Reply(row.game, row.ply, *read_answer(answer, self._rules, turn.position))
+            game.reply = Reply(row.game, row.ply, *read_answer(answer, self._rules, position_in(turn)))
             game.ply, messages = row.ply, [*self._explained(row.game, row.ply, answer), Moves([game.reply])]
         except _AGENT_FAILURES as error:
             messages = self._failure(row.game, row.ply, error)
@@ -347,6 +349,24 @@ class WaitingPlayer(Player):
             self._busy.remove(row.game)
         for message in messages:
             self.send_at_once(message)
+
+
+def _game_end(ended: EndedGame, start: GameStart, moves: list[Any]) -> GameEnd[Any]:
+    margin, seat = ended.margin, start.seat
+    if margin is not None and seat:
+        margin = ended.scores[seat] if ended.scores else 0 - margin
+    view = None if ended.view is UNSET else ended.view
+    return GameEnd(
+        start.color,
+        ended.winner,
+        margin,
+        ended.termination,
+        moves,
+        seat,
+        ended.places or (),
+        ended.scores or (),
+        view,
+    )
 
 
 def _delay(game: int, ply: int | None, error: Unavailable) -> Delay:

@@ -139,6 +139,10 @@ def without_openings(entrants: list[Entrant]) -> set[int]:
     return {entrant.number for entrant in entrants if not spec_of(entrant).takes_openings}
 
 
+def remotes_among(entrants: list[Entrant]) -> set[int]:
+    return {entrant.number for entrant in entrants if entrant.spec.get("kind") == "remote"}
+
+
 def active(entrants: list[Entrant]) -> list[Entrant]:
     return [entrant for entrant in entrants if entrant.status == "active"]
 

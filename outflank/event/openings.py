@@ -22,6 +22,11 @@ def choose_openings(
     """In playing order, and no more of them than the event can use. `most_games` is for a baseline's own number."""
     most_games = max(settings.games, most_games)
     wanted = format_of(settings.format).openings_wanted(settings, most_games, rules.player_count)
+    if rules.traits.is_hidden and settings.openings not in OPENING_SETS:
+        raise OutflankError(
+            f"{rules.spec.name} has hidden information, so it takes no file of openings: an agent would meet the "
+            "same one again in another seat"
+        )
     if settings.openings == "none" or (settings.openings == "balanced" and rules.player_count == 1):
         return [_USUAL_START]
     if settings.openings == "balanced":

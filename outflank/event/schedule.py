@@ -1,24 +1,28 @@
 """The games that are still to be played, and what each starts from."""
 
 import hashlib
+import math
 import struct
-from collections import deque
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
-from outflank.event.entrants import baselines_among, may_have_rubric, spec_of, without_openings
+from outflank.event.entrants import baselines_among, may_have_rubric, remotes_among, spec_of, without_openings
 from outflank.event.settings import Settings
 from outflank.games.checked_state import CheckedState
 from outflank.games.registry import rules_for
 from outflank.games.rules import Moves, Rules
 from outflank.games.spec import RulesSpec
+from outflank.games.terms import Traits
 from outflank.results.game import ChosenMove
 from outflank.server.seats import ScheduledGame
 from outflank.stats.spsa import Trial, Values
 from outflank.store.damage import decoding
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant, Opening, Pairing, first_agents_seat
+
+_DEALS_IN_THE_FIRST_BLOCK = 32
 
 
 class ReplayedOpening(NamedTuple):
@@ -42,6 +46,9 @@ class Schedule:
 
     They depend on nothing but the event's seed, the game's place in its pairing and its agents' `own_draws`, so
     neither -j nor a resume can change them.
+
+    In a game without colours, the games of a group share their draws of chance, which are called its deal. No
+    process may then play a deal twice; see `PendingPairing`.
     """
 
     rules: RulesSpec
@@ -55,6 +62,8 @@ class Schedule:
     """In tuning: the parameters of the round in play."""
     own_draws: Mapping[int, int] = field(default_factory=dict)
     """By entrant, for those who do not meet the same chance as the others."""
+    remotes: Set[int] = frozenset()
+    """The entrants whose processes cannot be ended, so that each of their games has a deal of its own."""
     without_openings: Set[int] = frozenset()
     """The entrants whose games all start from the first position."""
     unfinished: dict[int, list[ChosenMove]] = field(default_factory=dict)
@@ -76,6 +85,7 @@ class Schedule:
         """From now on these are the event's entrants."""
         self.own_draws = {entrant.number: draws for entrant in entrants if (draws := spec_of(entrant).draws)}
         self.without_openings = without_openings(entrants)
+        self.remotes = remotes_among(entrants)
 
     def part(self, pairing: Pairing, numbers: range) -> "Schedule":
         """For sending to a worker: the same games, with only the openings that they need."""
@@ -86,7 +96,7 @@ class Schedule:
         )
 
     def _opening_index(self, pairing: Pairing, number: int) -> int:
-        """Each player has an opening once with each colour."""
+        """Each player has an opening once in each seat."""
         pair = (number - pairing.first_game) // len(pairing.players)
         return (pairing.first_opening + pair) % self.opening_count
 
@@ -98,16 +108,32 @@ class Schedule:
             index, opening, chosen = -1, (None, ""), None
         if index not in self._replayed:
             self._replayed[index] = replayed(rules_for(self.rules), opening)
-        # Agents that play alone all get the same draws. In a pair they differ, or the first game would reveal them.
-        place = number - pairing.first_game
+        place, seats = number - pairing.first_game, len(pairing.players)
         key = ((pairing.second or 0) << 32) + place if self.is_against_baselines else number
-        draws = key if pairing.second is not None else place
+        if seats == 1:  # agents that play alone all get the same draws
+            draws = place
+        elif self.has_deals and self.remotes.isdisjoint(pairing.players):
+            draws = key - place % seats
+        else:  # one process plays the whole group, so its first game would reveal them
+            draws = key
         seeds = _seeds(self.seed, key)
+        for seat in range(len(seeds), seats, 2):
+            seeds += _seeds(self.seed, key, purpose=b"seat %d" % seat)
         chance = chance_seed(self.seed, draws)
         for player in pairing.players:
             if player in self.own_draws:
                 chance = chance_seed(self.own_draws[player], chance >> 1)
         return ScheduledGame(number, *self._replayed[index], seeds, chance, self._options(number), chosen)
+
+    @property
+    def has_deals(self) -> bool:
+        return not rules_for(self.rules).traits.has_colors
+
+    def deals_of(self, pending: "PendingPairing") -> Hashable | None:
+        """Equal for any two that may have deals in common. It is None where a process may play anything."""
+        pairing = pending.pairing
+        shared_by = pairing.second if self.is_against_baselines else pairing.first_game
+        return (shared_by, pending.block) if self.has_deals else None
 
     def _options(self, number: int) -> tuple[Values, ...]:
         if self.trial is None:
@@ -128,7 +154,11 @@ def _seeds(seed: int, number: int, purpose: bytes = b"") -> tuple[int, ...]:
 
 @dataclass(slots=True, eq=False)
 class PendingPairing:
-    """The games of one pairing that are still to be played. Tables take them with `take_run` or `take_fresh`."""
+    """The games of one pairing that are still to be played. Tables take them with `take_run` or `take_fresh`.
+
+    Where groups share their deals, it holds only one game of each group in a `block` of them. A process that has
+    played for it must not play for another with the same deals.
+    """
 
     pairing: Pairing
     fresh: deque[range]
@@ -137,6 +167,7 @@ class PendingPairing:
     """Void games, each to be replayed with nothing else at its table."""
     tables: int = 0
     """How many tables are playing it."""
+    block: int = 0
 
     @property
     def players(self) -> tuple[int, ...]:
@@ -155,9 +186,11 @@ class PendingPairing:
         return self.take_run(1)[0]
 
 
-def still_pending(pairings: list[Pairing], stored: Iterable[int], players: set[int]) -> list[PendingPairing]:
+def still_pending(
+    pairings: list[Pairing], stored: Iterable[int], players: set[int], traits: Traits
+) -> list[PendingPairing]:
     """`stored` holds the numbers of the finished games, in order."""
-    unfinished, finished = [], iter(stored)
+    unfinished, finished = list[PendingPairing](), iter(stored)
     upcoming = next(finished, None)
     for pairing in pairings:
         gaps: deque[range] = deque()
@@ -169,5 +202,21 @@ def still_pending(pairings: list[Pairing], stored: Iterable[int], players: set[i
         if first < end:
             gaps.append(range(first, end))
         if gaps and players.issuperset(pairing.players):
-            unfinished.append(PendingPairing(pairing, gaps))
+            unfinished += (
+                [PendingPairing(pairing, gaps)] if traits.has_colors else _with_no_deal_twice(pairing, gaps)
+            )
     return unfinished
+
+
+def _with_no_deal_twice(pairing: Pairing, gaps: Iterable[range]) -> Iterator[PendingPairing]:
+    """Each block needs new processes. The first are short, so that whole groups soon come in, and later ones longer."""
+    seats, parts = len(pairing.players), defaultdict[tuple[int, int], deque[range]](deque)
+    size = _DEALS_IN_THE_FIRST_BLOCK * seats
+    for gap in gaps:
+        while gap:
+            block = math.isqrt((gap.start - pairing.first_game) // size)
+            count = pairing.first_game + size * (block + 1) ** 2 - gap.start
+            for at in range(min(seats, count, len(gap))):
+                parts[block, (gap[at] - 1) % seats].append(gap[at:count:seats])
+            gap = gap[count:]
+    return (PendingPairing(pairing, fresh, block=block) for (block, _), fresh in sorted(parts.items()))

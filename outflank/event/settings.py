@@ -14,7 +14,7 @@ from outflank.agents.harness import Harness
 from outflank.event.harness_keys import HARNESS_KEYS, harness_of, with_full_paths
 from outflank.games.clock import TimeControl, checked_seconds
 from outflank.games.registry import absolute, open_rules
-from outflank.games.spec import DEFAULT_RULES, parse_rules
+from outflank.games.spec import DEFAULT_RULES
 from outflank.protocol import limits
 from outflank.protocol.address import DEFAULT_HOST, DEFAULT_PORT
 from outflank.stats.sprt import Model, Sprt
@@ -47,6 +47,8 @@ RUNNING = (
 )
 """These do not change the games, so they may differ when an event is taken up again."""
 
+# Each turn round a table needs new processes, which a single deal would not repay.
+_ADAPTIVE_DEALS = 5
 _MOST_TABLES = limits.CONNECTIONS // 2 - 2
 _CHOICES = {"format": get_args(Format), "sprt_model": get_args(Model)}
 _MEGABYTES = {"": 1, "k": 1 / 1024, "m": 1, "g": 1024}
@@ -78,7 +80,7 @@ class Settings(Struct, frozen=True, kw_only=True):
         int,
         Key(
             "N",
-            "Games for each pairing, or for each agent if it plays alone.",
+            "Games for each pairing or table, or for each agent if it plays alone.",
             (1, 10**8),
             f"ladder: {LADDER_GAMES}, match: {MATCH_GAMES}",
         ),
@@ -207,9 +209,16 @@ def new_settings(given: Mapping[str, Any], default_games: int = LADDER_GAMES) ->
     # A short seed is easy to copy, but an agent could find it by trial and so foresee a game's chance.
     seeds = 10**9 if given.get("rules") in (None, DEFAULT_RULES) else 2**53
     settings = changed(Settings(games=games, seed=secrets.randbelow(seeds)), given)
-    if open_rules(settings.rules).player_count == 1:
-        return settings
-    return structs.replace(settings, games=settings.games + settings.games % 2)
+    traits = open_rules(settings.rules).traits
+    games = settings.games
+    if settings.format == "adaptive" and given.get("games") is None and not traits.has_colors:
+        games = _ADAPTIVE_DEALS * traits.player_count
+    return structs.replace(settings, games=in_whole_groups(games, traits.player_count))
+
+
+def in_whole_groups(games: int, seats: int) -> int:
+    """Rounded up, so that each player has each seat equally often."""
+    return games + -games % seats
 
 
 def changed(settings: Settings, given: Mapping[str, Any]) -> Settings:
@@ -269,18 +278,6 @@ def _bounds(text: str) -> tuple[float, float]:
     except ValueError:
         raise OutflankError(f"sprt takes two Elo bounds, as in 0,5, not {text!r}") from None
     return elo0, elo1
-
-
-def check_for_one_player(settings: Settings) -> None:
-    """Refuse what needs two players."""
-    flags = {
-        f"--format {settings.format}": settings.format != "round-robin",
-        "--sprt": settings.sprt is not None,
-        "--anchor": settings.anchor is not None,
-    }
-    for flag, is_given in flags.items():
-        if is_given:
-            raise OutflankError(f"{flag} needs two players, and {parse_rules(settings.rules).name} has one")
 
 
 def _check_together(settings: Settings) -> None:

@@ -23,7 +23,6 @@ from outflank.execution.processes.pool import Failure, new_seat
 from outflank.execution.processes.supervisor_connection import SupervisorConnection
 from outflank.execution.processes.worker import load_agent
 from outflank.games.rules import Rules
-from outflank.games.terms import COLORS
 from outflank.protocol.codec import decode_from_server, encode
 from outflank.protocol.messages import FromServer, Status, ToServer
 from outflank.results.game import PlayedGame, StoredGame
@@ -125,7 +124,8 @@ class DebugExecutor(Executor):
         )  # never entered, so Ctrl-C reaches an agent that hangs
         self._launcher, self._settings, self._store = launcher, settings, store
         self._specs: dict[int, Spec] = {}
-        self._agents: dict[int, DebuggedAgent] = {}
+        self._agents: dict[tuple[int, int], DebuggedAgent] = {}
+        """By entrant and copy, since one may have several seats."""
 
     def enter(self, specs: dict[int, Spec], status: Callable[[], Status] = starting_status) -> None:
         for spec in specs.values():
@@ -148,11 +148,13 @@ class DebugExecutor(Executor):
         return None
 
     def load(
-        self, entrant: int, on_error: Callable[[BaseException], None] = lambda error: None
+        self, entrant: int, on_error: Callable[[BaseException], None] = lambda error: None, copy: int = 0
     ) -> DebuggedAgent:
-        if entrant not in self._agents:
-            self._agents[entrant] = DebuggedAgent(entrant, self._specs[entrant], self._launcher, on_error)
-        return self._agents[entrant]
+        if (entrant, copy) not in self._agents:
+            self._agents[entrant, copy] = DebuggedAgent(
+                entrant, self._specs[entrant], self._launcher, on_error
+            )
+        return self._agents[entrant, copy]
 
     def try_agents(self, status: Callable[[], Status] = starting_status) -> dict[int, Failure]:
         failures = {}
@@ -173,12 +175,18 @@ class DebugExecutor(Executor):
 
     def _play_one(self, scheduled: ScheduledGame, players: tuple[int, ...], sink: ResultSink) -> PlayedGame:
         referee = self.server.referee
-        entrant_in = {new_seat(self._specs[at], self._settings, self._launcher.game): at for at in players}
-        sides = [f"{seat.name} ({color.title()})" for seat, color in zip(entrant_in, COLORS, strict=False)]
+        entrant_in = {
+            new_seat(self._specs[entrant], self._settings, self._launcher.game): (
+                entrant,
+                players[:at].count(entrant),
+            )
+            for at, entrant in enumerate(players)
+        }
+        sides = [f"{seat.name} ({referee.rules.traits.seat_name(at)})" for at, seat in enumerate(entrant_in)]
         self.console.say(
             f"Game {scheduled.number}" + (f": {' against '.join(sides)}" if len(sides) > 1 else "")
         )
-        agents = {seat: self.load(entrant) for seat, entrant in entrant_in.items()}
+        agents = {seat: self.load(entrant, copy=copy) for seat, (entrant, copy) in entrant_in.items()}
         referee.open(scheduled, list(agents))
         while (messages := referee.take_messages(time.perf_counter())) or referee.games:
             self.attend_to_services(sink)

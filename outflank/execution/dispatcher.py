@@ -71,7 +71,7 @@ class Dispatcher:
             self._serve(table)
         while len(self._tables) < self._most_tables and (pending := self._next_pairing()) is not None:
             number = min(set(range(self._most_tables)) - {table.number for table in self._tables})
-            table = _Table(number, pending, self._pool.acquire(list(pending.players), number))
+            table = _Table(number, pending, self._processes_for(pending, number))
             log.info("table %d seats %r", number, [slot.seat.name for slot in table.slots])
             pending.tables += 1
             self._tables.append(table)
@@ -79,6 +79,16 @@ class Dispatcher:
             self._serve(table)
         if not self._tables:  # the owner may have taken games out
             self._unfinished = {pending: None for pending in self._unfinished if pending}
+
+    def _processes_for(self, pending: PendingPairing, table: int) -> list[AgentSlot]:
+        """None of them has played these deals in another seat, or against others."""
+        deals = self._schedule.deals_of(pending)
+        slots = self._pool.acquire(
+            list(pending.players), table, lambda slot: slot.deals.get(deals, pending) is pending
+        )
+        for slot in slots if deals else ():
+            slot.deals[deals] = pending
+        return slots
 
     def failed(self, process: AgentSlot) -> None:
         if not (failure := process.failure):
@@ -147,6 +157,10 @@ class Dispatcher:
         self._referee.void(game)
         table.pending.singly.append(game.scheduled.number)
         self._unfinished[table.pending] = None
+        if self._schedule.has_deals:  # these processes have seen some of its deal
+            table.is_closing = True
+            for slot in table.slots:
+                slot.must_restart = True
 
     def _serve(self, table: _Table) -> None:
         pending, pool = table.pending, self._pool
@@ -198,8 +212,8 @@ class Dispatcher:
         return len(pending) > pending.tables * (self._batch_of(pending.players) if waits else 1)
 
     def _open(self, table: _Table, number: int, *, alone: bool = True) -> None:
-        pairing, seat_of = table.pending.pairing, {slot.entrant: slot.seat for slot in table.slots}
-        seats = [seat_of[entrant] for entrant in pairing.seating(number)]
+        pairing = table.pending.pairing
+        seats = [table.slots[at].seat for at in pairing.order(number)]
         game = self._referee.open(self._continued.get(number) or self._schedule.game(pairing, number), seats)
         table.games[game.id], table.is_single = game, alone
 

@@ -198,7 +198,9 @@ def open_local_executor(
     `store` has the files of the submissions that will enter.
     """
     with ExitStack() as stack:
-        server = stack.enter_context(server_for(settings, rules, most_processes(settings)))
+        server = stack.enter_context(
+            server_for(settings, rules, most_processes(settings, rules.player_count))
+        )
         if settings.trace:
             console.say(f"The trace goes to {server.start_trace(logs)}")
         launcher = Launcher(settings, rules.spec, server.local, logs, set_up=set_up)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from random import Random
+from typing import Any
 
+from outflank.games.look import Look
 from outflank.games.state import State
 from outflank.games.terms import Termination
 from outflank.support.errors import OutflankError
@@ -59,10 +61,18 @@ class CheckedState(State):
         """The moves that take dead stones off the final board. That for the point p is `~p`, which is negative."""
         return []
 
-    def scores(self, player_count: int) -> tuple[float, ...]:
-        """Each player's."""
+    def seat_scores(self) -> tuple[float, ...]:
+        """Each player's, whether the game has `score` or `scores`."""
         score = self.score
-        return (score, 0 - score)[:player_count]
+        return (score, 0 - score)[: self.player_count]
+
+    def view(self, player: int) -> Any:
+        """In a game with hidden information, unless chance is to move."""
+        raise NotImplementedError
+
+    def look_for(self, player: int | None) -> Look | str | None:
+        """What such a game shows to a person in that seat, or to spectators. It is None if the game does not say."""
+        return None
 
     @property
     def figures(self) -> Mapping[str, float]:

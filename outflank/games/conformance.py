@@ -14,28 +14,21 @@ import msgspec
 
 from outflank.games.checked_state import MOST_MOVES, CheckedState, RulesError
 from outflank.games.finding import Finding
+from outflank.games.hidden import view_of
+from outflank.games.leaks import look_for_leaks
 from outflank.games.look import shape_problem
-from outflank.games.random_play import random_move
+from outflank.games.random_play import RandomGame, random_move
 from outflank.games.records import jsonl
 from outflank.games.records.files import new_record
 from outflank.games.records.record import Notes
 from outflank.games.rules import Rules
 from outflank.games.state import State
-from outflank.games.terms import COLORS
 from outflank.support.text import counted, shorten
 
 GAMES = 200
-_ENOUGH_MOVES = 5000
+_ENOUGH_MOVES, _ENOUGH_SECONDS = 5000, 1.0
 _BRIEF_GAMES, _BRIEF_MOVES, _BRIEF_SECONDS = 2, 200, 0.5
 _OTHER_MOVES_TRIED = 2
-
-
-@dataclass
-class _Game:
-    """A random game. It has one state more than it has moves."""
-
-    moves: list[int]
-    states: list[CheckedState]
 
 
 def _require(condition: object, problem: str, state: CheckedState) -> None:
@@ -54,9 +47,9 @@ def _is_default_text(text: str) -> bool:
     return " object at 0x" in text
 
 
-def _random_game(rules: Rules, rng: Random, longest: int) -> _Game:
+def _random_game(rules: Rules, rng: Random, longest: int) -> RandomGame:
     """Checks what must hold before anything else can be trusted: that playing changes no state."""
-    game = _Game([], [rules.new_start()])
+    game = RandomGame([], [rules.new_start()])
     while not (state := game.states[-1]).is_over and len(game.moves) < longest:
         _require(len(set(state.legal_moves)) == len(state.legal_moves), "a legal move is listed twice", state)
         before, move = _snapshot(rules, state), random_move(state, rng)
@@ -68,24 +61,25 @@ def _random_game(rules: Rules, rng: Random, longest: int) -> _Game:
     return game
 
 
-def _check_scores(rules: Rules, game: _Game) -> None:
+def _check_scores(rules: Rules, game: RandomGame) -> None:
     """Reading a score checks it. With one player it is needed at any time, since a forfeit keeps it."""
     for state in game.states:
         if state.is_over or rules.player_count == 1:
             _ = state.score
 
 
-def _check_repeatable(rules: Rules, game: _Game) -> None:
+def _check_repeatable(rules: Rules, game: RandomGame) -> None:
     again = rules.new_start()
     for number, state in enumerate(game.states):
         is_same = _snapshot(rules, again) == _snapshot(rules, state)
         _require(is_same, "the same moves led to two different positions", state)
         if number < len(game.moves):
             again = again.play(game.moves[number])
-    _require(not again.is_over or again.score == game.states[-1].score, "the same game had two scores", again)
+    is_same = not again.is_over or again.seat_scores() == game.states[-1].seat_scores()
+    _require(is_same, "the same game had two scores", again)
 
 
-def _check_other_moves(rules: Rules, game: _Game) -> None:
+def _check_other_moves(rules: Rules, game: RandomGame) -> None:
     """Also checks `advance`, which a built-in game may do its own way."""
     rng = Random(len(game.moves))
     plays = [
@@ -102,7 +96,7 @@ def _check_other_moves(rules: Rules, game: _Game) -> None:
         _require(after is None, f"the illegal move {move} was accepted", state)
 
 
-def _check_names(rules: Rules, game: _Game) -> None:
+def _check_names(rules: Rules, game: RandomGame) -> None:
     for state, move in zip(game.states, game.moves, strict=False):
         names = [state.move_name(legal) for legal in state.legal_moves]
         if state.player != State.CHANCE:
@@ -111,32 +105,37 @@ def _check_names(rules: Rules, game: _Game) -> None:
                 f"two moves share a name: {shorten(' '.join(names), 200)}",
                 state,
             )
-            read = rules.wire.read_move(state.move_name(move), rules.position_of(state))
+            read = rules.wire.read_move(state.move_name(move), rules.wire.given_to_the_mover(state))
             _require(read == move, f"the name of the move {move} is read as {read}", state)
 
 
-def _check_look(rules: Rules, game: _Game) -> None:
+def _check_look(rules: Rules, game: RandomGame) -> None:
     for state in game.states:
         look = state.look
         _require(look is None or not shape_problem(look), "its look has the wrong shape", state)
+        for seat in (None, *range(rules.player_count)):  # reading a view checks it
+            rules.shown_to(seat, state)
 
 
-def _check_text(rules: Rules, game: _Game) -> None:
+def _check_text(rules: Rules, game: RandomGame) -> None:
     for state in game.states:
         _require(not _is_default_text(str(state)), "a state does not print as its position", state)
 
 
-def _check_messages(rules: Rules, game: _Game) -> None:
-    """Each agent's copy must arrive at the referee's positions, from its rows alone."""
-    wire, told = rules.wire, [0, 0]
-    copies = [wire.copy_type(rules, wire.start_text(None), color) for color in COLORS]
+def _check_messages(rules: Rules, game: RandomGame) -> None:
+    """Each agent's copy must arrive at the referee's positions, or at its view of them, from its rows alone."""
+    wire, told = rules.wire, [0] * rules.player_count
+    copies = [wire.copy_type(rules, wire.start_text(None), seat) for seat in range(rules.player_count)]
     for ply, state in enumerate(game.states[:-1]):
         if state.player != State.CHANCE:
-            sent = wire.turn_row(1, state, rules.wire.new_history(game.moves[:ply]), told[state.player])
+            sent = wire.turn_row(1, state, rules.wire.new_history(game.moves[:ply]), told[state.player], 0)
             row: object = msgspec.msgpack.decode(msgspec.msgpack.encode(sent), type=wire.row_type)
             position, legal_moves, _ = copies[state.player].follow(row)
             told[state.player] = ply
-            is_same = _snapshot(rules, rules.state_of(position)) == _snapshot(rules, state)
+            if rules.traits.is_hidden:
+                is_same = str(position) == str(view_of(state, state.player))
+            else:
+                is_same = _snapshot(rules, rules.state_of(position)) == _snapshot(rules, state)
             _require(
                 is_same and legal_moves == list(state.legal_moves),
                 "an agent would see another position",
@@ -144,7 +143,7 @@ def _check_messages(rules: Rules, game: _Game) -> None:
             )
 
 
-def _check_records(rules: Rules, game: _Game) -> None:
+def _check_records(rules: Rules, game: RandomGame) -> None:
     last, stream = game.states[-1], io.BytesIO()
     _require(
         list(rules.moves_of(rules.transcript(game.moves))) == game.moves, "its transcript is misread", last
@@ -162,7 +161,7 @@ def _check_records(rules: Rules, game: _Game) -> None:
 @dataclass(frozen=True)
 class _Trial:
     name: str
-    check: Callable[[Rules, _Game], None]
+    check: Callable[[Rules, RandomGame], None]
     remark: str
     advice: str = ""
     stops_an_event: bool = True
@@ -189,7 +188,7 @@ _TRIALS = (
 
 
 def check_rules(rules: Rules, games: int = GAMES) -> Iterator[Finding]:
-    """Stops at the first failure. Long games are tried less often."""
+    """Stops at the first failure. Long or slow games are tried less often."""
     players = counted(rules.player_count, "player")
     yield Finding("start-up", True, f"it loads, for {players}")
     try:
@@ -206,6 +205,11 @@ def check_rules(rules: Rules, games: int = GAMES) -> Iterator[Finding]:
             yield _failure(trial.name, error, trial.advice)
             return
         yield Finding(trial.name, True, trial.remark)
+    if rules.traits.is_hidden:
+        try:
+            yield look_for_leaks(rules, played)
+        except RulesError as error:
+            yield _failure("secrets", error, "")
 
 
 def _check_ends(rules: Rules, rng: Random) -> None:
@@ -218,17 +222,17 @@ def _check_ends(rules: Rules, rng: Random) -> None:
     _require(state.is_over, f"a game did not end within {MOST_MOVES:,} moves", state)
 
 
-def _whole_games(rules: Rules, most: int) -> list[_Game]:
-    games: list[_Game] = []
-    moves = 0
-    while len(games) < most and moves < _ENOUGH_MOVES:
+def _whole_games(rules: Rules, most: int) -> list[RandomGame]:
+    games: list[RandomGame] = []
+    moves, deadline = 0, time.process_time() + _ENOUGH_SECONDS
+    while len(games) < most and moves < _ENOUGH_MOVES and (len(games) < 2 or time.process_time() < deadline):
         _check_ends(rules, Random(len(games)))
         games.append(_random_game(rules, Random(len(games)), MOST_MOVES))
         moves += len(games[-1].moves)
     return games
 
 
-def _summary(rules: Rules, games: list[_Game]) -> str:
+def _summary(rules: Rules, games: list[RandomGame]) -> str:
     lengths = sorted(len(game.moves) for game in games)
     return f"{counted(len(games), 'game')} ended, after {lengths[0]:,} to {lengths[-1]:,} moves"
 

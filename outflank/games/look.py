@@ -5,6 +5,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
+from outflank.games.terms import MOST_PLAYERS
+
 LONGEST_SIDE = 32
 LONGEST_TEXT = 4000
 """Characters shown of a position that has no look."""
@@ -60,7 +62,7 @@ def shape_problem(look: Look) -> str | None:
         return f"its rows must all have the same length, from 1 to {LONGEST_SIDE}"
     if len(look.column_labels) not in (0, width) or len(look.row_labels) not in (0, len(look.rows)):
         return "it needs one label for each column or row, or none"
-    if len(look.pieces) > 2 or len(look.counts) > 2:
+    if max(len(look.pieces), len(look.counts)) > MOST_PLAYERS:
         return "it can have one piece and one count for each player"
     return None
 

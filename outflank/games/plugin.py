@@ -1,11 +1,12 @@
 """Games that someone else wrote. Every call into their code is guarded, and every answer is checked."""
 
+import json
 import math
 import re
 import reprlib
 import sys
 import traceback
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, TypeVar
@@ -13,12 +14,15 @@ from typing import Any, TypeVar
 import msgspec
 
 from outflank.games.checked_state import MOVE_RANGE, CheckedState, RulesError
+from outflank.games.hidden import LONGEST_VIEW, SeatView, ViewWire
 from outflank.games.look import HEX_COLOR, LONGEST_TEXT, Cell, Look, shape_problem
 from outflank.games.rules import Rules
 from outflank.games.spec import RulesSpec
 from outflank.games.state import State
+from outflank.games.terms import MOST_PLAYERS, Traits
+from outflank.games.wire import Wire
 from outflank.support.failures import describe
-from outflank.support.text import plain, shorten
+from outflank.support.text import counted, plain, shorten
 
 Result = TypeVar("Result")
 
@@ -64,15 +68,42 @@ def _legal_moves_of(state: State) -> tuple[int, ...]:
 def _player_of(state: State) -> int:
     player = state.player
     if not isinstance(player, Integral) or not State.CHANCE <= int(player) < state.player_count:
-        raise _BrokenContractError(player, "0, 1 or CHANCE" if state.player_count == 2 else "0 or CHANCE")
+        raise _BrokenContractError(player, f"{', '.join(map(str, range(state.player_count)))} or CHANCE")
     return int(player)
 
 
+def _has_member(state: State, name: str) -> bool:
+    """It calls no property."""
+    return hasattr(type(state), name) or name in getattr(state, "__dict__", ())
+
+
+def _has_own_scores(state: State) -> bool:
+    """A game that has `score` may well keep the players' points so far in a field `scores`."""
+    return state.player_count > 2 or (_has_member(state, "scores") and not _has_member(state, "score"))
+
+
+def _is_a_score(value: object) -> bool:
+    return not isinstance(value, bool) and isinstance(value, Real) and abs(float(value)) <= 1e15
+
+
+def _as_score(value: float) -> float:
+    return int(float(value)) if float(value).is_integer() else float(value)
+
+
 def _score_of(state: State) -> float:
-    score: object = state.score
-    if isinstance(score, bool) or not isinstance(score, Real) or not abs(float(score)) <= 1e15:
+    if not _is_a_score(score := state.score):
         raise _BrokenContractError(score, "a number: above 0 if the first player won, and below 0 if it lost")
-    return int(float(score)) if float(score).is_integer() else float(score)
+    return _as_score(score)
+
+
+def _scores_of(state: Any) -> tuple[float, ...]:
+    found = state.scores
+    scores = list(found) if isinstance(found, Iterable) and not isinstance(found, Mapping | Set) else []
+    if len(scores) != state.player_count or not all(map(_is_a_score, scores)):
+        raise _BrokenContractError(
+            found, f"a list of {counted(state.player_count, 'number')}, one for each player"
+        )
+    return tuple(map(_as_score, scores))
 
 
 def _chances_of(state: State) -> list[float] | None:
@@ -100,8 +131,29 @@ def _name_of(state: State, move: int) -> str:
 
 
 def _look_of(state: State) -> Look | None:
-    if (found := state.look) is None:
+    return None if (found := state.look) is None else _checked_look(found)
+
+
+def _look_for(state: Any, player: int | None) -> Look | str | None:
+    if (found := state.look_for(player) if hasattr(state, "look_for") else None) is None:
         return None
+    return _text_of(found) if isinstance(found, str) else _checked_look(found)
+
+
+def _view_of(state: Any, player: int) -> Any:
+    """A copy, as it arrives in another process."""
+    view = state.view(player)
+    try:
+        size = len(json.dumps(view))
+        copy = msgspec.msgpack.decode(msgspec.msgpack.encode(view))
+    except (TypeError, ValueError, OverflowError):
+        raise _BrokenContractError(view, "text, numbers, or lists and dicts of them") from None
+    if size > LONGEST_VIEW:
+        raise _BrokenContractError(view, f"at most {LONGEST_VIEW:,} bytes")
+    return copy
+
+
+def _checked_look(found: object) -> Look:
     if not isinstance(found, Look):
         raise _BrokenContractError(found, "an outflank.Look")
     cells = [*(cell for row in found.rows for cell in row), *found.pieces]
@@ -121,7 +173,7 @@ def _look_of(state: State) -> Look | None:
     return look
 
 
-def _text_of(state: State) -> str:
+def _text_of(state: object) -> str:
     return plain(str(state)[:LONGEST_TEXT].rstrip(), multiline=True)
 
 
@@ -162,7 +214,20 @@ class PluginState(CheckedState):
 
     @property
     def score(self) -> float:
-        return self._guarded("score", _score_of)
+        return self.seat_scores()[0] if _has_own_scores(self.inner) else self._guarded("score", _score_of)
+
+    @property
+    def player_count(self) -> int:  # type: ignore[override]
+        return self.inner.player_count
+
+    def seat_scores(self) -> tuple[float, ...]:
+        return self._guarded("scores", _scores_of) if _has_own_scores(self.inner) else super().seat_scores()
+
+    def view(self, player: int) -> Any:
+        return self._guarded("view", _view_of, player)
+
+    def look_for(self, player: int | None) -> Look | str | None:
+        return self._guarded("look_for", _look_for, player)
 
     @property
     def chances(self) -> Sequence[float] | None:
@@ -196,20 +261,33 @@ class PluginRules(Rules):
             first = _call(self._first_state, self.spec)
         except (Exception, SystemExit) as error:
             raise RulesError(f"cannot load the game {self.spec.name}: {describe(error)}") from None
-        if first.player_count not in (1, 2):
-            raise RulesError(f"{self.spec.name} has {first.player_count!r} players, and a game needs 1 or 2")
+        if not (_is_int(count := first.player_count) and 1 <= count <= MOST_PLAYERS):
+            raise RulesError(
+                f"{self.spec.name} has {count!r} players, and a game needs from 1 to {MOST_PLAYERS}"
+            )
+        if count > 2 and not _has_member(first, "scores"):
+            raise RulesError(
+                f"{self.spec.name} has {count} players, so it needs `scores`, with a number for each"
+            )
         return PluginState(self.spec.name, first)
 
     @cached_property
-    def player_count(self) -> int:
-        return int(self.position_of(self.start).player_count)
+    def traits(self) -> Traits:
+        first = self.position_of(self.start)
+        return Traits(
+            int(first.player_count), callable(getattr(type(first), "view", None)), _has_own_scores(first)
+        )
+
+    def new_wire(self) -> Wire:
+        is_only_named = self.spec.is_file and self.spec.source is None  # by a record
+        return ViewWire(self) if not is_only_named and self.traits.is_hidden else Wire(self)
 
     def position_of(self, state: CheckedState) -> Any:
         assert isinstance(state, PluginState)
         return state.inner
 
-    def state_of(self, position: Any) -> PluginState:
-        return PluginState(self.spec.name, position)
+    def state_of(self, position: Any) -> CheckedState:
+        return position if isinstance(position, SeatView) else PluginState(self.spec.name, position)
 
     def description(self) -> str:
         text = getattr(self.position_of(self.start), "description", "")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from random import Random
+from typing import NamedTuple
 
 from outflank.games.checked_state import CheckedState
 from outflank.games.state import State
@@ -11,6 +12,13 @@ _SAMPLE_GAMES = 15
 _LONGEST_OPENING = 20
 # After this many repeats in a row, there is hardly a new position left to find.
 _MOST_REPEATS = 100
+
+
+class RandomGame(NamedTuple):
+    """Some moves, and the states along them, the first included."""
+
+    moves: list[int]
+    states: list[CheckedState]
 
 
 def random_move(state: State, rng: Random) -> int:
@@ -25,14 +33,14 @@ def sensible_moves(state: State) -> list[int]:
     return list(state.sensible_moves() if isinstance(state, CheckedState) else state.legal_moves)
 
 
-def random_line(state: CheckedState, length: int, rng: Random) -> tuple[list[int], list[CheckedState]]:
-    """Up to `length` random moves, and the states along them, the first included."""
+def random_line(state: CheckedState, length: int, rng: Random) -> RandomGame:
+    """Up to `length` random moves."""
     moves: list[int] = []
     states = [state]
     while len(moves) < length and not states[-1].is_over:
         moves.append(random_move(states[-1], rng))
         states.append(states[-1].play(moves[-1]))
-    return moves, states
+    return RandomGame(moves, states)
 
 
 def shows_chance(start: CheckedState, rng: Random) -> bool:

@@ -5,18 +5,23 @@ of it. A built-in game overrides a default where it knows a quicker or a richer 
 """
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from random import Random
 from typing import Any, ClassVar, TypeAlias
 
 from outflank.games.checked_state import CheckedState, RulesError
+from outflank.games.hidden import SeatView, view_of
+from outflank.games.look import Look
 from outflank.games.random_play import random_openings, shows_chance
 from outflank.games.spec import RulesSpec
-from outflank.games.terms import IllegalMoveError
+from outflank.games.terms import IllegalMoveError, Traits
 from outflank.games.wire import Wire
 
 Moves: TypeAlias = Sequence[int]
 """A game's moves in order, with the outcomes of chance among them."""
+
+_NOTHING_TO_SEE = "Hidden from spectators.\nA replay will show it."
 
 
 class Rules:
@@ -54,9 +59,12 @@ class Rules:
         self.spec = spec
         self.kind = spec.name
         """Decides which agents, tools and file formats it has. It is the name, unless options change those."""
-        self.wire = self.new_wire()
         self.why_no_positions = ""
         """Set if its code must not be run. Only its moves, as numbers, can then be read."""
+
+    @cached_property
+    def wire(self) -> Wire:
+        return self.new_wire()
 
     def new_wire(self) -> Wire:
         return self.wire_type(self)
@@ -71,8 +79,12 @@ class Rules:
         return self.new_start()
 
     @cached_property
+    def traits(self) -> Traits:
+        return Traits(self.start.player_count)
+
+    @property
     def player_count(self) -> int:
-        return self.start.player_count
+        return self.traits.player_count
 
     @cached_property
     def has_chance(self) -> bool:
@@ -131,6 +143,18 @@ class Rules:
         """The inverse of `position_of`."""
         state: CheckedState = position
         return state
+
+    def shown_to(self, seat: int | None, state: CheckedState) -> CheckedState:
+        """What a person in that seat may see of a state, or a spectator for None. It is for drawing only."""
+        if not self.traits.is_hidden:
+            return state
+        seen = SeatView(state.CHANCE, _NOTHING_TO_SEE) if seat is None else view_of(state, seat)
+        shown = None if state.player == state.CHANCE and not state.is_over else state.look_for(seat)
+        return (
+            replace(seen, picture=shown)
+            if isinstance(shown, Look)
+            else replace(seen, view=shown or seen.view)
+        )
 
     def is_raised_by_the_rules(self, error: BaseException) -> bool:
         """Whether an exception that ended an agent's turn came out of the game's own code."""
@@ -191,6 +215,8 @@ class Rules:
 
     def default_openings(self, wanted: int, seed: int) -> list[str]:
         """Transcripts that keep deterministic agents from playing one game again and again."""
+        if self.traits.is_hidden:  # they would be moves that no player has chosen, and perhaps not seen
+            return [""]
         openings = random_openings(self.start, self.position_key, wanted, Random(seed))
         return [self.transcript(opening) for opening in openings]
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.rules import Moves, Rules
 from outflank.games.spec import RulesSpec
+from outflank.games.terms import Traits
 
 _in_this_process: set[str] = set()
 """For a user whose home cannot be written to."""
@@ -44,9 +45,9 @@ class UntrustedRules(Rules):
 
     is_plugin = True
 
-    def __init__(self, spec: RulesSpec, player_count: int) -> None:
+    def __init__(self, spec: RulesSpec, traits: Traits) -> None:
         super().__init__(spec)
-        self.player_count = player_count
+        self.traits = traits
         self.why_no_positions = (
             f"Positions are not shown, because that would run this event's copy of {spec.name}, which you have never "
             f"run. To allow it, give --rules {spec.name} once. `outflank export -o {spec.name}` writes that copy."

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from outflank.games.checked_state import MOVE_RANGE, CheckedState, RulesError
 from outflank.games.look import Look
 from outflank.games.state import State
-from outflank.games.terms import COLORS, Color
+from outflank.games.terms import COLORS
 from outflank.support.errors import OutflankError
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Bitboards(NamedTuple):
 class GameCopy:
     """An agent's own copy of one game in play, which it keeps up from the rows of its turns."""
 
-    def __init__(self, rules: "Rules", start: str, color: Color) -> None:
+    def __init__(self, rules: "Rules", start: str, seat: int) -> None:
         self._rules, self._set_up = rules, start
         self._state = rules.set_up(start) if start else rules.start
         self.start: Any = rules.position_of(self._state)
@@ -115,8 +115,12 @@ class Wire:
         """The first position, for the message that starts a game. It is empty for the usual one."""
         return set_up or ""
 
-    def turn_row(self, game: int, state: Any, moves: Sequence[int], told: int) -> AnyTurnRow:
-        """`told` is how many of the moves the agent has been sent already."""
+    def given_to_the_mover(self, state: CheckedState) -> Any:
+        """The position that the other methods take."""
+        return self.rules.position_of(state)
+
+    def turn_row(self, game: int, state: Any, moves: Sequence[int], told: int, made: int) -> AnyTurnRow:
+        """`told` is how many of the moves the agent has been sent already, and `made` how many it has chosen."""
         return TurnRow(game, len(moves), state.legal_moves, moves[told:])
 
     def problem_with(self, rows: Sequence[Any]) -> str | None:
@@ -140,25 +144,27 @@ class Wire:
         state = self.rules.state_of(position)
         text = "/".join(str(state).replace("\t", " ").splitlines())
         legal = " ".join(map(state.move_name, state.legal_moves))
-        return "\t".join([COLORS[state.player], text, legal, " ".join(clocks)])
+        side = COLORS[state.player] if self.rules.traits.has_colors else str(state.player)
+        return "\t".join([side, text, legal, " ".join(clocks)])
 
     def exec_move(self, position: Any, line: str) -> str | None:
         """The move that a program's line begins with, or None if the line is not an answer."""
         word = next(iter(line.split()), "")
         return None if self.rules.state_of(position).move_named(word) is None else word
 
-    def color_to_move(self, position: Any) -> Color:
-        return COLORS[position.player]
+    def seat_to_move(self, position: Any) -> int:
+        return int(position.player)
 
     def listed(self, moves: Sequence[int]) -> list[Any]:
         """Moves as agents are given them."""
         return list(moves)
 
-    def history(self, start: Any, moves: Sequence[int]) -> list[tuple[Color | None, Any]]:
-        """Each move with its player, who is None for chance. A forced pass is the move None."""
+    def history(self, start: Any, moves: Sequence[int]) -> list[tuple[Any, Any]]:
+        """Each move with its player's colour, or seat, or None for chance. A forced pass is the move None."""
         state, history = self.rules.state_of(start), []
         for move in moves:
-            history.append((None if state.player == State.CHANCE else COLORS[state.player], move))
+            seat = state.player
+            history.append((None if seat == State.CHANCE else self.rules.traits.color_of(seat) or seat, move))
             state = state.in_play().play(move)
         return history
 

@@ -21,13 +21,13 @@ from outflank.execution.debugging import DebuggedAgent, open_debug_executor
 from outflank.games.checked_state import CheckedState
 from outflank.games.clock import TimeControl
 from outflank.games.rules import Rules
-from outflank.games.terms import COLORS
+from outflank.games.terms import last_seat
 from outflank.games.wire import AnyTurnRow
 from outflank.ladder.copies import fetch_copies
 from outflank.ladder.relocation import follow_move
 from outflank.protocol.messages import Delay, Explained, Fault, Moves, NewGame, Start, Turns
 from outflank.reports.games import piece_of, stored_game
-from outflank.results.game import PlayedGame, last_seat
+from outflank.results.game import PlayedGame
 from outflank.store.event import StoredEvent
 from outflank.support.errors import OutflankError
 from outflank.support.failures import their_traceback, traceback_of
@@ -58,14 +58,9 @@ def ask_again(
     entrant = entrants[game.players[seat]]
     spec, clock = instead or spec_of(entrant), time_control_of(spec_of(entrant), settings)
     pairing = next(p for p in event.pairings() if p.first_game <= game.number < p.first_game + p.games)
-    start = NewGame(
-        game=game.number,
-        color=COLORS[seat],
-        opponent=entrants[game.players[seat - 1]].name if len(game.players) > 1 else "",
-        seed=Schedule.of_event(event, stored).game(pairing, game.number).seeds[seat],
-        start=event.rules.wire.start_text(game.played.set_up),
-        increment=clock.increment,
-    )
+    names = [entrants[player].name for player in game.players]
+    seed = Schedule.of_event(event, stored).game(pairing, game.number).seeds[seat]
+    start = NewGame.of(event.rules, game.number, names, seat, seed, game.played.set_up, clock.increment)
     with ExitStack() as stack:
         store, logs = (
             stack.enter_context(temporary_store()),
@@ -106,18 +101,19 @@ def _turns(
     rules: Rules, played: PlayedGame, start: NewGame, clock: TimeControl, *, has_history: bool
 ) -> Iterator[tuple[CheckedState, AnyTurnRow]]:
     """The last position if it was the agent's turn there, and with `has_history` each earlier turn too."""
-    told, seat, moves = 0, COLORS.index(start.color), rules.wire.new_history()
+    told, made, seat, moves = 0, 0, start.own_seat, rules.wire.new_history()
     for ply, state in enumerate(rules.states_along(played.set_up, played.moves)):
         is_wanted = ply == len(played.moves) or (has_history and ply >= played.opening)
         if is_wanted and state.player == seat and not state.is_over:
-            row = rules.wire.turn_row(start.game, state, moves, told)
+            row = rules.wire.turn_row(start.game, state, moves, told, made)
             row.time_allowed, row.clock, row.opponent_clock = (
                 clock.move_time or clock.base,
                 clock.base,
                 clock.base,
             )
             told = ply
-            yield state, row
+            yield rules.state_of(rules.wire.given_to_the_mover(state)), row
+        made += state.player == seat
         moves.extend(played.moves[ply : ply + 1])
 
 
@@ -134,7 +130,11 @@ def _ask(
     if not turns:
         console.say("It was not to move when it failed. With --whole-game it is asked for its earlier moves.")
     for state, row in turns:
-        side = f", as {start.color.title()}{piece_of(state, start.color)}" if rules.player_count > 1 else ""
+        side = (
+            f", as {rules.traits.seat_name(start.own_seat)}{piece_of(state, start.own_seat)}"
+            if rules.player_count > 1
+            else ""
+        )
         if row is turns[-1][1]:
             legal = " ".join(map(state.move_name, state.legal_moves))
             console.say(f"Asking it again{side}:\n{state.diagram()}\nLegal moves: {legal}")

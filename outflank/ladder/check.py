@@ -22,13 +22,14 @@ from outflank.execution.console import Console
 from outflank.execution.preflight import CannotStartError
 from outflank.execution.processes.logs import log_folder, logs_in
 from outflank.games.finding import Finding
+from outflank.games.hidden import view_of
 from outflank.games.registry import open_rules
 from outflank.games.rules import Rules
-from outflank.games.terms import COLORS
+from outflank.games.terms import COLORS, last_seat
 from outflank.ladder import advice
 from outflank.ladder.events import start_event
 from outflank.reports.games import piece_of
-from outflank.results.game import PlayedGame, last_seat
+from outflank.results.game import PlayedGame
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Incident
@@ -125,7 +126,13 @@ def _trials(spec: Spec, usual: Settings, rules: Rules) -> dict[str, tuple[Settin
     timed = usual if usual.time_control.is_timed else structs.replace(usual, move_time=_MOVE_TIME)
     openings_by_trial = rules.trial_openings() if spec.takes_openings else {}
     trials = {trial: (usual, openings) for trial, openings in openings_by_trial.items()}
-    whole_games = "both colours" if rules.player_count == 2 else "whole games"
+    whole_games = (
+        "whole games"
+        if rules.player_count == 1
+        else "both colours"
+        if rules.traits.has_colors
+        else "every seat"
+    )
     if not trials:  # an ordinary fault should not first show under the name of the clock
         trials[whole_games] = (usual, [])
     if spec.file and not spec.adapter and (choices := rules.plain_choices()):
@@ -172,15 +179,20 @@ def _play(
     with tempfile.TemporaryDirectory(prefix="outflank-check-") as folder:
         path, file = Path(folder) / "check.db", Path(folder) / "openings.txt"
         file.write_text("\n".join(openings))
-        games = 2 * max(1, len(openings))
+        games = max(2, rules.player_count) * max(1, len(openings))
         settings = structs.replace(settings, openings=str(file) if openings else "none", games=games)
-        opponents = [Spec("sparring partner", "named", "random")] if rules.player_count == 2 else []
+        opponents = [Spec("sparring partner", "named", "random")] if rules.player_count > 1 else []
         start_event([spec, *opponents], settings, path, Console(quiet=True), store, until_a_forfeit=True)
         with Database(path) as database:
             event = StoredEvent(database)
             own = len(opponents) if spec.student else 0  # students are entered last
             return _Trial(
-                [(game.players.index(own), game.played) for game in event.games.read()],
+                [
+                    (seat, g.played)
+                    for g in event.games.read()
+                    for seat, at in enumerate(g.players)
+                    if at == own
+                ],
                 [incident for incident in event.incidents() if incident.entrant == own],
                 "".join(
                     log.read_text("utf-8", "replace") for log in logs_in(log_folder(path, event.key))[own]
@@ -199,13 +211,13 @@ def _printed(log: str, most_lines: int) -> str:
 def _failure(trial: str, spec: Spec, rules: Rules, played: _Trial, source: str) -> Finding | None:
     for seat, game in played.games:
         if game.termination.is_forfeit and last_seat(game.places) == seat and (evidence := game.evidence):
-            state, color = rules.state_after(game.set_up, game.moves), COLORS[seat]
+            state = rules.state_after(game.set_up, game.moves)
+            state = view_of(state, seat) if rules.traits.is_hidden else state
+            side = f"{rules.traits.seat_name(seat).lower()}{piece_of(state, seat)}"
             details = [
                 _printed(played.log.partition(evidence.traceback or evidence.reason)[0], _LINES_OF_A_FAILURE),
                 evidence.traceback,
-                f"It had {color}{piece_of(state, color)} in this position:"
-                if rules.player_count == 2
-                else "Position:",
+                f"It had {side} in this position:" if rules.player_count > 1 else "Position:",
                 state.diagram(),
                 f"Legal moves: {evidence.legal_moves}",
                 f"The last lines to (>) and from (<) it:\n{evidence.exchanges}" if spec.command else "",

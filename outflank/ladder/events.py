@@ -21,10 +21,10 @@ from outflank.event.entrants import (
     is_graded,
     spec_of,
 )
-from outflank.event.formats import format_of
+from outflank.event.formats import check_player_count, format_of
 from outflank.event.openings import choose_openings
 from outflank.event.progress import games_left, title_of, with_total
-from outflank.event.settings import Settings, changed, check_for_one_player, stored_settings
+from outflank.event.settings import Settings, changed, stored_settings
 from outflank.event.submissions.file_store import FileStore, temporary_store
 from outflank.execution.console import Console, EventInterrupted
 from outflank.execution.executor import Executor
@@ -63,8 +63,7 @@ def new_event_key() -> str:
 
 def rules_for_new_event(settings: Settings) -> Rules:
     rules = open_rules(settings.rules)
-    if rules.player_count == 1:
-        check_for_one_player(settings)
+    check_player_count(settings, rules)
     if rules.is_plugin:
         # A built-in game needs none of its imports.
         from outflank.ladder.rules_check import check_before_an_event
@@ -291,12 +290,22 @@ def _check_field(entrants: list[Entrant], settings: Settings, rules: Rules) -> N
     baselines = baselines_among(entrants) if is_gauntlet else {}
     if len(baselines) == len(entrants) > 0:
         raise OutflankError("a gauntlet needs an agent to play against its baselines")
-    if len(names) < rules.player_count and not baselines:  # students who cannot play still get their grades
+    has_local = any(spec_of(entrant).kind != "remote" for entrant in active(entrants))
+    fewest = (
+        rules.player_count if rules.traits.has_colors or not has_local else 1
+    )  # it can have several seats
+    if len(names) < fewest and not baselines:  # students who cannot play still get their grades
         failures = "".join(f"\n  {e.name} cannot start: {e.note}" for e in entrants if e.status == "left_out")
-        needed = "one agent" if rules.player_count == 1 else "two agents"
+        needed = {1: "one agent", 2: "two agents"}.get(fewest if names or rules.traits.has_colors else 1)
+        if not needed:
+            raise OutflankError(f"{rules.spec.name} has {fewest} seats, and a remote agent can take only one")
         flag = rules_flag(rules.spec)
-        example = f"random mcts{flag}" if flag else "greedy alphabeta"
+        example = (
+            f"random {'bot.py' if rules.traits.is_hidden else 'mcts'}{flag}" if flag else "greedy alphabeta"
+        )
         raise OutflankError(f"an event needs at least {needed}, as in: outflank ladder {example}{failures}")
+    if is_gauntlet and rules.player_count > 2:
+        _check_can_fill_seats([entrants[number] for number in baselines] or active(entrants)[1:], rules)
     if is_gauntlet and entrants[0].status != "active":
         raise OutflankError(
             f"{entrants[0].name} is to run the gauntlet, but cannot start: {entrants[0].note}"
@@ -305,6 +314,14 @@ def _check_field(entrants: list[Entrant], settings: Settings, rules: Rules) -> N
         raise OutflankError(f"an SPRT is a match between two agents, not {len(entrants)}")
     if settings.anchor is not None and settings.anchor not in names:
         raise unknown("anchor", settings.anchor, names)
+
+
+def _check_can_fill_seats(opponents: list[Entrant], rules: Rules) -> None:
+    if remotes := [entrant.name for entrant in opponents if spec_of(entrant).kind == "remote"]:
+        raise OutflankError(
+            f"in a gauntlet of {rules.spec.name}, {remotes[0]} would take {rules.player_count - 1} seats, and a remote "
+            "agent can take only one"
+        )
 
 
 def waiting_for(path: Path, executor: Executor) -> OnBusy:

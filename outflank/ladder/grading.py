@@ -97,7 +97,7 @@ def _settings(baselines: list[Spec], given: Mapping[str, Any]) -> Settings:
     """The rubric may serve the class's ladder too, so its format does not count here."""
     values = {**given, "format": None, "rounds": None, "total_games": None}
     settings = new_settings(values)
-    if open_rules(settings.rules).player_count == 2:
+    if open_rules(settings.rules).player_count > 1:
         return structs.replace(settings, format=Gauntlet.name)
     most = max((spec.baseline and spec.baseline.games) or settings.games for spec in baselines)
     return structs.replace(settings, games=most)

@@ -45,9 +45,10 @@ def open_settings(given: Mapping[str, Any], total: int | None) -> Settings:
 
 def serve(settings: Settings, total: int | None, path: Path, console: Console) -> int:
     """Until `total` games are played, or until Ctrl-C. Returns the event's number."""
-    if open_rules(settings.rules).player_count == 1:
+    if (seats := open_rules(settings.rules).player_count) != 2:
         raise OutflankError(
-            "a standalone server pairs agents, and this game has one player; use `outflank ladder remote:NAME`"
+            f"a standalone server needs two players, and this game has {'one' if seats == 1 else seats}; "
+            "use `outflank ladder remote:NAME`"
         )
     rules = rules_for_new_event(settings)
     openings = choose_openings(settings, rules, console.warn)
@@ -125,6 +126,7 @@ class _OpenEvent:
         entrant = enter(len(self._entrants), Spec(name, "remote", name))
         self._entrants.append(entrant)
         self._numbers[seat] = entrant.number
+        self._schedule.follow(self._entrants)
         self.recorder.writer.change(lambda event: event.save_entrants([entrant]))
         self._console.say(f"{name} joined.")
         return seat
@@ -154,7 +156,7 @@ class _OpenEvent:
 
     def _open_pair(self, seats: tuple[Seat, Seat], games: int) -> None:
         first, second = (self._numbers[seat] for seat in seats)
-        pairing = Pairing(1, first, second, self._next_game, games, self._pairs_played[seats])
+        pairing = Pairing(1, (first, second), self._next_game, games, self._pairs_played[seats])
         self._next_game += 2
         self._pairs_played[seats] += 1
         self.recorder.writer.change(lambda event: event.add_pairings([pairing]))

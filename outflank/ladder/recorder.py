@@ -11,11 +11,11 @@ from outflank.event.public import public_entrants
 from outflank.event.settings import Settings
 from outflank.execution.console import Console
 from outflank.games.checked_state import public_reason
-from outflank.games.terms import Termination
+from outflank.games.terms import Termination, last_seat
 from outflank.protocol import limits
 from outflank.protocol.messages import Forfeited, RoundPairing, StandingRow, Status, TestProgress
 from outflank.reports.figures import Standing
-from outflank.results.game import StoredGame, last_seat
+from outflank.results.game import StoredGame
 from outflank.results.totals import Totals, by_mean_score, head_to_head, tallies
 from outflank.stats.elo import win_rate
 from outflank.store.event import StoredEvent
@@ -43,6 +43,7 @@ class Recorder:
         self._path, self._was_blocked = event.database.path, False
         self._history: History | None = None
         self._rated: dict[int, Standing] = {}
+        self._is_by_score = False
         self._rounds: list[RoundPairing] = []
         self._format = format_of(settings.format)
         self.writer = Writer(event, self._rank if self._player_count > 1 else None)
@@ -61,7 +62,10 @@ class Recorder:
         """In the writer's thread, and only while someone watches."""
         from outflank.reports.standings import rated  # an event without monitors starts sooner without NumPy
 
-        self._rated = rated(event, self._settings, totals)
+        self._rated, self._is_by_score = (
+            rated(event, self._settings, totals),
+            event.games.are_ranked_by_score(),
+        )
         if isinstance(self._format, ByRounds):
             self._history = History.of(event)
 
@@ -111,6 +115,11 @@ class Recorder:
             self._tables_made_from = (totals, len(self._entrants))
             if self._player_count == 1:
                 self._tables = (_by_mean_score(self._shown(), totals), [])
+            elif self._is_by_score:
+                shown = {entrant.number: entrant.name for entrant in active(self._shown())}
+                rated = ((shown[number], own) for number, own in self._rated.items() if number in shown)
+                rows = [StandingRow(name, 0, 0, 0, (own.games, own.mean_score or 0.0)) for name, own in rated]
+                self._tables = (rows[: limits.STANDINGS_SHOWN], [])
             else:
                 self._make_tables(totals)
         progress = None
@@ -135,6 +144,7 @@ class Recorder:
         }
         rated = {number: standing for number, standing in self._rated.items() if number in rows}
         for number, standing in rated.items():
+            rows[number].mean_score = standing.mean_score
             if standing.elo is not None and standing.elo_error is not None:
                 rows[number].rating, rows[number].bound = (
                     (standing.elo, standing.elo_error),

@@ -230,13 +230,14 @@ class Monitor(TerminalApp, inherit_bindings=False):
             self.query_one(selector, Static).update(text, layout=before is None or len(before) != len(text))
 
     def _page(self, width: int, height: int) -> Block:
-        tiles, look = self.view.tiles, None
+        tiles, look, players = self.view.tiles, None, 0
         if self._pane != "grid":
             return []
         if tiles:
             scene = scene_of(tiles[self._chosen].board)
-            look, self._small = scene.look, games.small_size(scene, self._small, self.terminal)
-        before, self._layout = self._layout, arrange(self._small, look, len(tiles), width, height)
+            players = len(tiles[self._chosen].board.sides)
+            look, self._small = scene.look, games.small_size(scene, players, self._small, self.terminal)
+        before, self._layout = self._layout, arrange(self._small, look, len(tiles), width, height, players)
         if self._layout != before:  # the pages may have changed
             self.call_later(self._redraw_header)
         return games.page(self.view, self._chosen, self._layout, self.terminal)

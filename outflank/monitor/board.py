@@ -14,7 +14,7 @@ from textual.strip import Strip
 
 from outflank.games.checked_state import CheckedState, RulesError
 from outflank.games.look import Cell, Look
-from outflank.games.terms import COLORS
+from outflank.games.terms import COLORS, Traits
 from outflank.monitor.disc import disc
 from outflank.monitor.strips import as_strip
 from outflank.monitor.terminal import Terminal
@@ -121,10 +121,10 @@ def _is_empty(cell: Cell) -> bool:
     return not (cell.text or cell.disc)
 
 
-def piece(look: Look | None, player: int, terminal: Terminal) -> Text:
-    """Two characters to stand before a player's name: its piece, or else B or W."""
+def piece(look: Look | None, player: int, terminal: Terminal, *, has_colors: bool) -> Text:
+    """Two characters to stand before a player's name: its piece, or else B or W, or its seat."""
     if look is None or player >= len(look.pieces):
-        return Text(f"{COLORS[player][0].upper()} ", "dim")
+        return Text(f"{COLORS[player][0].upper() if has_colors else player:<2}", "dim")
     cell = look.pieces[player]
     style = _style(cell.color, cell.background or look.background, False) if terminal.color else ""
     return Text.assemble((fit(_one_line(cell, terminal), 2), style))
@@ -135,14 +135,16 @@ def count_of(look: Look | None, player: int) -> str:
     return f" {look.counts[player]:2}" if look and player < len(look.counts) else ""
 
 
-def player_line(state: CheckedState, player: int, name: str, terminal: Terminal) -> Text:
+def player_line(traits: Traits, state: CheckedState, player: int, name: str, terminal: Terminal) -> Text:
+    """`state` is as it is shown."""
     look = Picture.of(state).look
-    if state.player_count == 1:
+    if traits.player_count == 1:
         return Text(fit_name(name or "Score", 29) + count_of(look, player))
-    label = fit_name(name or COLORS[player].title(), 29) + count_of(look, player)
-    if state.player == player and not state.is_over:
-        return Text.assemble(piece(look, player, terminal), (f"{label} <", "bold"))
-    return Text.assemble(piece(look, player, terminal), label)
+    label = fit_name(name or traits.seat_name(player), 29) + count_of(look, player)
+    mark = piece(look, player, terminal, has_colors=traits.has_colors)
+    return Text.assemble(
+        mark, (f"{label} <", "bold") if state.player == player and not state.is_over else label
+    )
 
 
 def _as_text(picture: Picture) -> list[Strip]:

@@ -1,7 +1,7 @@
 """A person's game against an agent, without a screen. Slow work is handed out as jobs."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -15,7 +15,7 @@ from outflank.games.records.files import new_record
 from outflank.games.records.record import Record
 from outflank.games.rules import Moves, Rules
 from outflank.games.state import State
-from outflank.games.terms import COLORS, Color, Termination
+from outflank.games.terms import Termination
 from outflank.monitor.analyst import Analyst, Hints
 from outflank.support.errors import OutflankError
 
@@ -33,7 +33,7 @@ def stops_along(states: Sequence[CheckedState]) -> list[int]:
 
 
 class Opponent(Protocol):
-    """The agent that the person plays against."""
+    """An agent that the person plays against."""
 
     name: str
 
@@ -52,8 +52,8 @@ class Step:
     state: CheckedState
     move: int | None = None
     before: "Step | None" = field(default=None, repr=False)
-    used: tuple[float, float] = (0.0, 0.0)
-    """The seconds that each side has used of its clock, less its increments."""
+    used: Mapping[int, float] = field(default_factory=dict)
+    """The seconds that each seat has used of its clock, less its increments."""
 
     @property
     def moves(self) -> list[int]:
@@ -68,12 +68,13 @@ class Step:
 class HumanGame:
     """Holds the game so far, the hints and the last message. The screen calls its methods, and runs `next_job`.
 
-    A game for one player has no `opponent`. Until it `consult`s an analyst there are no hints and no warnings.
+    `opponents` has an agent for each seat but the person's. Until it `consult`s an analyst there are no hints and no
+    warnings.
     """
 
     rules: Rules
-    color: Color
-    opponent: Opponent | None
+    seat: int
+    opponents: Mapping[int, Opponent]
     write: Callable[[Record], Path]
     chance: Random = field(default_factory=Random)
     set_up: str | None = None
@@ -87,7 +88,7 @@ class HumanGame:
     always_hints: bool = False
     hints: Hints | None = None
     reply: tuple[CheckedState, Choice] | None = None
-    """The opponent's last move, and the state in which it was made."""
+    """An opponent's last move, and the state in which it was made, unless the game hides such things."""
     message: str = ""
     has_missed_a_turn: bool = False
     """Set when the opponent has moved twice running since the person's last move."""
@@ -95,7 +96,7 @@ class HumanGame:
     _wants_hints: bool = False
     _plays_best: bool = False
     _unreviewed: tuple[CheckedState, int] | None = None
-    _given_up: tuple[Termination, Color] | None = None
+    _given_up: tuple[Termination, int] | None = None
     """How, and by whom."""
     _first_step: Step = field(init=False)
     _thinking_since: float | None = None
@@ -118,6 +119,15 @@ class HumanGame:
         return self.step.state
 
     @property
+    def has_secrets(self) -> bool:
+        return self.rules.traits.is_hidden and not self.is_over
+
+    @property
+    def shown(self) -> CheckedState:
+        """As much of the state as the person may see."""
+        return self.rules.shown_to(self.seat, self.state) if self.has_secrets else self.state
+
+    @property
     def is_over(self) -> bool:
         return self.state.is_over or self._given_up is not None
 
@@ -127,16 +137,16 @@ class HumanGame:
 
     @property
     def is_my_turn(self) -> bool:
-        return not self.is_over and COLORS[self.state.player] is self.color
+        return not self.is_over and self.state.player == self.seat
 
     @property
     def record(self) -> Record:
         record = new_record(self.rules, self.set_up, self.step.moves)
         record.id = str(self._number)
-        names = {self.color: "You", self.color.opponent: self.opponent.name if self.opponent else ""}
-        record.black, record.white = names[Color.BLACK], names[Color.WHITE]
+        seats = range(self.rules.player_count)
+        record.names = ["You" if seat == self.seat else self.opponents[seat].name for seat in seats]
         if self._given_up:
-            record.termination, record.winner = self._given_up[0], self._given_up[1].opponent
+            record.give_up(self._given_up[1], self._given_up[0])
         else:
             record.take_result(self.state)
         return record
@@ -146,13 +156,13 @@ class HumanGame:
         allowed = self._allowed(self.step, player)
         if allowed is None:
             return None
-        if self._given_up == (Termination.TIME, COLORS[player]):
+        if self._given_up == (Termination.TIME, player):
             return 0
         return max(0, allowed - self._thinking_time()) if player == self.state.player else allowed
 
     def _allowed(self, step: Step, player: int) -> float | None:
         control = self.time_control
-        return control.move_time if control.base is None else control.base - step.used[player]
+        return control.move_time if control.base is None else control.base - step.used.get(player, 0)
 
     def _thinking_time(self) -> float:
         return 0 if self._thinking_since is None else time.monotonic() - self._thinking_since
@@ -168,9 +178,9 @@ class HumanGame:
 
     def _after(self, move: int, seconds: float) -> Step:
         """The step after the side to move has thought for so long."""
-        used = list(self.step.used)
-        used[self.state.player] += seconds - self.time_control.increment
-        return Step(self.state.play(move), move, self.step, (used[0], used[1]))
+        seat, used = self.state.player, self.step.used
+        own = used.get(seat, 0) + seconds - self.time_control.increment
+        return Step(self.state.play(move), move, self.step, {**used, seat: own})
 
     def play(self, move: int) -> None:
         self.check_clock()
@@ -184,15 +194,15 @@ class HumanGame:
         self._go_to(self._after(move, self._thinking_time()))
         self._unreviewed = (before.state, move) if self.warns else None
         self.message, self.has_missed_a_turn = "", False
-        if self.is_my_turn and self.opponent:
-            self.message = (
-                f"{self.opponent.name} must pass." if self.rules.has_forced_passes else "You move again."
-            )
+        if self.is_my_turn and self.rules.has_forced_passes:
+            self.message = f"{self.opponents[1 - self.seat].name} must pass."
+        elif self.is_my_turn and self.opponents:
+            self.message = "You move again."
 
     def undo(self) -> None:
         """Back to before the person's last move."""
-        earlier = self.step if self._given_up == (Termination.TIME, self.color) else self.step.before
-        while earlier and earlier.state.player != COLORS.index(self.color):
+        earlier = self.step if self._given_up == (Termination.TIME, self.seat) else self.step.before
+        while earlier and earlier.state.player != self.seat:
             earlier = earlier.before
         if earlier:
             self._go_back_to(earlier)
@@ -231,20 +241,21 @@ class HumanGame:
 
     def next_job(self) -> Job | None:
         """Ask again only when the last one has been taken in."""
-        step, analyst, opponent = self.step, self.analyst, self.opponent
+        step, analyst = self.step, self.analyst
         if analyst and self._unreviewed:
             (before, move), self._unreviewed = self._unreviewed, None
             return lambda: self._reviewed(step, analyst.warning(before, move))
         if analyst and (self._wants_hints or (self.always_hints and self.is_my_turn and not self.hints)):
             self._wants_hints = False
             return lambda: self._hinted(step, analyst.hints(step.state))
-        if self.is_my_turn or self.is_over or opponent is None:
+        if self.is_my_turn or self.is_over:
             return None
         if not self._has_told_opponent:
             self._has_told_opponent = True
-            opponent.new_game()
+            for opponent in self.opponents.values():
+                opponent.new_game()
         self._thinking_since = time.monotonic()
-        return lambda: self._answer(step, opponent)
+        return lambda: self._answer(step, self.opponents[step.state.player])
 
     def _unless_outdated(self, step: Step, take_in: Callable[[], None]) -> Callable[[], None]:
         return lambda: take_in() if self.step is step and not self._given_up else None
@@ -269,8 +280,9 @@ class HumanGame:
         turn = turn_in(self.rules, step.state, step.moves, opponent.next_seed(), self.set_up)
         turn.time_allowed = allowed = self._allowed(step, player)
         if self.time_control.base is not None:
-            turn.clock, turn.opponent_clock = allowed, self._allowed(step, 1 - player)
-            turn.increment = self.time_control.increment
+            turn.clock, turn.increment = allowed, self.time_control.increment
+            if self.rules.player_count == 2 and not self.rules.traits.is_hidden:
+                turn.opponent_clock = self._allowed(step, 1 - player)
         try:
             choice = opponent.answer(turn)
         except Resignation:
@@ -284,7 +296,7 @@ class HumanGame:
 
         def take_in() -> None:
             self._go_to(self._after(int(choice.move), seconds if allowed is None else min(seconds, allowed)))
-            self.reply = (step.state, choice)
+            self.reply = None if self.rules.traits.is_hidden else (step.state, choice)
             if not self.is_my_turn and not self.is_over:
                 self.has_missed_a_turn = True
 
@@ -292,5 +304,5 @@ class HumanGame:
 
     def _give_up(self, termination: Termination, reason: str) -> None:
         """For the side to move."""
-        self._given_up, self._thinking_since = (termination, COLORS[self.state.player]), None
+        self._given_up, self._thinking_since = (termination, self.state.player), None
         self.message = reason[:1].upper() + reason[1:]

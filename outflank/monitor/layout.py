@@ -10,11 +10,15 @@ from textual.geometry import Region
 from outflank.games.look import Look
 from outflank.monitor.board import Geometry
 
-CAPTION_AND_PLAYERS = 3
 _GAP = 2
 _NARROWEST_BOARD = 16
 _NARROWEST_SIDEBAR, _SIDEBAR, _WIDEST_SIDEBAR = 26, 30, 46
 _DETAILS_WIDTH, _DETAILS_HEIGHT = 36, 8
+
+
+def lines_around(players: int) -> int:
+    """A board's caption, and a line for each player. One who is alone leaves the second empty."""
+    return 1 + max(2, players)
 
 
 class TileSize(NamedTuple):
@@ -26,8 +30,8 @@ class TileSize(NamedTuple):
     """None for a board of one line a row."""
 
     @classmethod
-    def around(cls, width: int, height: int, cell: Geometry | None = None) -> "TileSize":
-        return cls(max(_NARROWEST_BOARD, width) + _GAP, height + CAPTION_AND_PLAYERS, cell)
+    def around(cls, width: int, height: int, cell: Geometry | None = None, players: int = 2) -> "TileSize":
+        return cls(max(_NARROWEST_BOARD, width) + _GAP, height + lines_around(players), cell)
 
 
 @dataclass(frozen=True)
@@ -47,13 +51,14 @@ class Layout:
         return len(self.tiles)
 
 
-def _larger_sizes(look: Look | None, width: int, height: int) -> list[TileSize]:
+def _larger_sizes(look: Look | None, width: int, height: int, players: int) -> list[TileSize]:
     """All that fit, the smallest first."""
     if look is None:
         return []
     cells = (Geometry.of_height(look, lines) for lines in count(2))
     sizes = (
-        TileSize.around(cell.width * len(look.rows[0]), cell.height * len(look.rows), cell) for cell in cells
+        TileSize.around(cell.width * len(look.rows[0]), cell.height * len(look.rows), cell, players)
+        for cell in cells
     )
     return list(takewhile(lambda size: size.width <= width and size.height <= height, sizes))
 
@@ -75,10 +80,12 @@ def _sidebar(left: int, width: int, height: int) -> Region:
     return Region(left, 0, max(0, min(width - left, _WIDEST_SIDEBAR)), height)
 
 
-def arrange(small: TileSize, look: Look | None, games: int, width: int, height: int) -> Layout:
+def arrange(
+    small: TileSize, look: Look | None, games: int, width: int, height: int, players: int = 2
+) -> Layout:
     """The games get the largest boards at which all fit on one page. What is left over shows the chosen game."""
     room, games = width - (_SIDEBAR if width >= 4 * _SIDEBAR else _NARROWEST_SIDEBAR), max(1, games)
-    larger = _larger_sizes(look, room, height)
+    larger = _larger_sizes(look, room, height, players)
     fitting = [size for size in larger if (room // size.width) * (height // size.height) >= games]
     size = fitting[-1] if fitting else small
     most_columns = max(1, room // size.width)

@@ -16,6 +16,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import OptionList, Static
 
 from outflank.games.checked_state import RulesError
+from outflank.games.terms import outcome_of
 from outflank.monitor.base import BoardView, TerminalApp, footer
 from outflank.monitor.board import Picture, Place, player_line
 from outflank.monitor.human_game import HumanGame, Job, Step
@@ -84,7 +85,7 @@ class Play(TerminalApp):
         self.game = game
         self.failure: RulesError | None = None
         names = {game.state.move_name(move) for move in game.state.legal_moves}
-        self._is_by_arrows = game.opponent is None and names <= set(_ARROWS)
+        self._is_by_arrows = not game.opponents and names <= set(_ARROWS)
         self._cursor: Place | None = None
         self._typed = ""
         self._clocks_shown: list[str] = []
@@ -140,7 +141,7 @@ class Play(TerminalApp):
     # Drawing
 
     def _cells_with_moves(self) -> dict[Place, int]:
-        look = Picture.of(self.game.state).look
+        look = Picture.of(self.game.shown).look
         return {
             (row, column): cell.move
             for row, cells in enumerate(look.rows if look else ())
@@ -150,8 +151,10 @@ class Play(TerminalApp):
 
     def _clocks(self) -> list[str]:
         """As they are shown, and then the status, which a clock can change. Empty in an untimed game."""
-        left = map(self.game.time_left, range(self.game.rules.player_count))
-        clocks = [wording.clock(seconds) for seconds in left if seconds is not None]
+        game = self.game
+        seats = [game.seat] if game.has_secrets else range(game.rules.player_count)
+        left = {game.rules.traits.seat_name(seat): game.time_left(seat) for seat in seats}
+        clocks = [f"{name} {wording.clock(seconds)}" for name, seconds in left.items() if seconds is not None]
         return [*clocks, self._status()] if clocks else []
 
     def _uses_list(self) -> bool:
@@ -167,7 +170,7 @@ class Play(TerminalApp):
     def _redraw(self) -> None:
         if not self.query(BoardView):  # the screen is being taken down
             return
-        game, picture = self.game, Picture.of(self.game.state)
+        game, picture = self.game, Picture.of(self.game.shown)
         if game.is_my_turn and not (self._uses_list() or self._is_by_arrows):
             legal = {
                 place: move
@@ -194,6 +197,8 @@ class Play(TerminalApp):
             moves.highlighted = 0
 
     def _last_moves(self) -> str:
+        if self.game.has_secrets:
+            return ""
         step, moves = self.game.step, list[int]()
         while step.before and step.move is not None and len(moves) < _TRANSCRIPT_SHOWN:
             moves.insert(0, step.move)
@@ -202,14 +207,17 @@ class Play(TerminalApp):
 
     def _side(self) -> Lines:
         game, record = self.game, self.game.record
-        if game.opponent is None:
-            lines = [Text(f"Score {game.state.score:,}", "bold")]
+        if game.opponents:
+            traits, shown = game.rules.traits, game.shown
+            lines = [
+                player_line(traits, shown, seat, name, self.terminal)
+                for seat, name in enumerate(record.names)
+            ]
         else:
-            names = enumerate([record.black, record.white])
-            lines = [player_line(game.state, player, name, self.terminal) for player, name in names]
+            lines = [] if game.has_secrets else [Text(f"Score {game.state.score:,}", "bold")]
         self._clocks_shown = clocks = self._clocks()
         if clocks:
-            lines.append(Text(f"Clocks: Black {clocks[0]}, White {clocks[1]}"))
+            lines.append(Text(f"Clocks: {', '.join(clocks[:-1])}"))
         said = [game.message]
         if game.has_missed_a_turn and game.rules.has_forced_passes:
             said.append("You had to pass.")
@@ -217,10 +225,10 @@ class Play(TerminalApp):
             said += game.hints.lines
             if game.hints.best is not None and not self._is_by_arrows:
                 said.append(f"y plays {game.state.move_name(game.hints.best)}.")
-        elif game.reply and game.opponent:
+        elif game.reply:
             state, choice = game.reply
             line = game.rules.move_names(state, [int(move) for move in choice.line])
-            said.append(f"{game.opponent.name} played {state.move_name(int(choice.move))}")
+            said.append(f"{game.opponents[state.player].name} played {state.move_name(int(choice.move))}")
             said += wording.thoughts(choice, " ".join(line))
         return [*lines, Text(), safe(self._status(), "bold"), *(safe(text) for text in said if text), Text()]
 
@@ -228,10 +236,10 @@ class Play(TerminalApp):
         game, record = self.game, self.game.record
         if self._asks_to_restart:
             return "Press n again to drop this game."
-        if game.is_over and game.opponent is None:
+        if game.is_over and not game.opponents:
             return f"The game is over: {wording.outcome(record)}."
         if game.is_over:
-            verdict = {None: "A draw", game.color: "You win"}.get(record.winner, "You lose")
+            verdict = ("A draw", "You win", "You lose")[outcome_of(record.seat_places() or (), game.seat)]
             return f"{verdict}: {wording.outcome(record)}."
         if self._is_busy or not game.is_my_turn:
             return "Thinking..."
@@ -303,7 +311,7 @@ class Play(TerminalApp):
             self._do(lambda: self._play_at(self._cursor))
 
     def action_step(self, down: int, right: int) -> None:
-        look, moves = Picture.of(self.game.state).look, self.query_one(OptionList)
+        look, moves = Picture.of(self.game.shown).look, self.query_one(OptionList)
         if moves.display and down + right > 0:
             moves.action_cursor_down()
         elif moves.display:

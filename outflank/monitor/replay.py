@@ -22,14 +22,14 @@ from outflank.monitor.human_game import stops_along
 from outflank.monitor.terminal import Terminal
 from outflank.support.text import counted, shorten
 from outflank.views import wording
-from outflank.views.text_lines import Lines, fit, fit_name, joined, safe, window, wrapped
+from outflank.views.text_lines import Lines, fit_name, joined, safe, window, wrapped
 
 Item = TypeVar("Item")
 
 _AUTOPLAY_SECONDS = 0.5
 _LEAP, _FAR = 100, 10**9
 _LIST_ACTIONS = ("choose", "open", "next_agent", "next_result")
-_GAME_ACTIONS = ("step", "autoplay", "other_game", "show_list", "scores", "play_on")
+_GAME_ACTIONS = ("step", "autoplay", "other_game", "show_list", "scores", "play_on", "next_view")
 
 
 def _after(current: Item, cycle: Sequence[Item]) -> Item:
@@ -71,6 +71,7 @@ class Replay(TerminalApp):
         Binding("p,pageup", "other_game(-1)", show=False),
         Binding("question_mark", "scores", "scores"),
         Binding("g", "play_on", "go on"),
+        Binding("v", "next_view", "view"),
         Binding("escape,enter,l", "show_list", "list", key_display="esc"),
         Binding("q", "quit", "quit"),
     ]
@@ -81,8 +82,11 @@ class Replay(TerminalApp):
         selection: Selection,
         terminal: Terminal,
         analysts: Mapping[str, Callable[[], Analyst]] | None = None,
+        seat: int | None = None,
     ) -> None:
+        """A game with hidden information is shown as `seat` saw it, or whole."""
         super().__init__(terminal)
+        self._seat = seat
         self.plays_on: tuple[Record, int] | None = None
         self._analysts, self._scores = analysts or {}, BackgroundHints()
         self._shows_scores = self._awaits_scores = self._cannot_go_on = False
@@ -130,6 +134,16 @@ class Replay(TerminalApp):
     def _state(self) -> CheckedState:
         return self._states[self._stops[self._move]]
 
+    @property
+    def _viewer(self) -> int | None:
+        """The seat whose view is shown, or None if everything is."""
+        traits = self._record.rules.traits
+        return self._seat if traits.is_hidden and (self._seat or 0) < traits.player_count else None
+
+    @property
+    def _shown(self) -> CheckedState:
+        return self._state if self._viewer is None else self._record.rules.shown_to(self._viewer, self._state)
+
     def _select(self, selection: Selection) -> None:
         """The chosen game stays chosen if it is still listed."""
         number = self._listed[self._chosen][0] if self._listed else 0
@@ -152,7 +166,7 @@ class Replay(TerminalApp):
             self.refresh_bindings()
         if self._states:
             scores = self._current_scores()
-            self.query_one(BoardView).show(Picture.of(self._state).with_notes(scores.notes))
+            self.query_one(BoardView).show(Picture.of(self._shown).with_notes(scores.notes))
             self.query_one("#details", Static).update(joined(self._details(scores.lines)))
             self.query_one("#moves", LinesView).redraw()
         else:
@@ -170,33 +184,50 @@ class Replay(TerminalApp):
 
     def _list(self, width: int, height: int) -> Lines:
         """Only the rows in sight are made, since a file may hold 100,000 games."""
-        names = min(30, max(5, (width - 34) // 2))
-        first, second = ("Black", "White") if self._games[0][1].rules.player_count == 2 else ("Player", "")
-        lines = [Text(f"  {'Game':>7}  {fit(first, names)} {fit(second, names)} Result", "dim")]
+        traits = self._games[0][1].rules.traits
+        seats = range(max(2, min(traits.player_count, (width - 34) // 6)))
+        room = min(30, max(5, (width - (34 if traits.has_colors else 50)) // len(seats)))
+
+        def columns(names: list[str]) -> str:
+            return " ".join(
+                fit_name(name, room) for name, _ in zip([*names, *[""] * len(seats)], seats, strict=False)
+            )
+
+        headings = ["Player"] if traits.player_count == 1 else list(map(traits.seat_name, seats))
+        lines = [Text(f"  {'Game':>7}  {columns(headings)} Result", "dim")]
         self._rows = window(len(self._listed), self._chosen, height - 1)
         for at in self._rows:
             number, record = self._listed[at]
-            players = f"{fit_name(record.black, names)} {fit_name(record.white, names)}"
-            row = f"{number:>7}  {players} {wording.outcome(record)}"
+            row = f"{number:>7}  {columns(record.names)} {wording.outcome(record)}"
             lines.append(Text(f"> {row}", "reverse") if at == self._chosen else Text(f"  {row}"))
         return lines
 
     def _names_of(self, move: int) -> list[str]:
         """Of the player's move with this number, and of the chance that followed it."""
         plies = range(self._stops[move - 1], self._stops[move])
+        if self._viewer is not None:  # a seat knows only its own for sure
+            if self._states[plies[0]].player != self._viewer:
+                return ["?"]
+            plies = plies[:1]
         return [self._states[ply].move_name(self._record.moves[ply]) for ply in plies]
 
     def _details(self, scores: list[str]) -> Lines:
         (number, record), move = self._listed[self._chosen], self._move
         state, rules = self._states[self._stops[move]], record.rules
-        names = [record.black, record.white][: rules.player_count]
+        thinking = record.thinking.get(self._stops[move - 1]) if move else None
+        if self._viewer is not None and move and self._states[self._stops[move - 1]].player != self._viewer:
+            thinking = None
         moved = f"Move {move} of {self._length}: {' '.join(self._names_of(move))}" if move else "Start"
         said = [f"{moved}, playing" if self._is_playing else moved]
+        if rules.traits.is_hidden:
+            said.append(
+                "Everything is shown." if self._viewer is None else f"This is what seat {self._viewer} saw."
+            )
         if move:
             before = self._states[self._stops[move - 1]]
             if rules.has_forced_passes and before.player == state.player and not state.is_over:
                 said.append(f"{COLORS[state.player].opponent.title()} must pass.")
-            if thinking := record.thinking.get(self._stops[move - 1]):
+            if thinking:
                 said += wording.thoughts(thinking, " ".join(rules.move_names(before, thinking.line)))
         if state.is_over and (look := Picture.of(state).look):
             said.append(wording.margin_note(rules, state.score, look))
@@ -209,13 +240,16 @@ class Replay(TerminalApp):
         said += [shorten(f"{tag}: {text}", 160) for tag, text in record.tags.items()]
         lines = [
             Text(f"Game {number}: {wording.outcome(record)}", "bold"),
-            *(player_line(state, player, name, self.terminal) for player, name in enumerate(names)),
+            *(
+                player_line(rules.traits, self._shown, *seat, self.terminal)
+                for seat in enumerate(record.names)
+            ),
             Text(),
             *(safe(text) for text in said if text),
         ]
-        if move and (details := record.thinking.get(self._stops[move - 1])) and details.reasoning:
+        if thinking and thinking.reasoning:
             width, height = self.query_one("#details").size
-            lines += [Text(), *wrapped(details.reasoning, width, height - len(lines) - 1)]
+            lines += [Text(), *wrapped(thinking.reasoning, width, height - len(lines) - 1)]
         return lines
 
     def _moves(self, width: int, height: int) -> Lines:
@@ -240,6 +274,8 @@ class Replay(TerminalApp):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "step" and parameters == (_LEAP,) and self._length <= _LEAP:
             return False
+        if action == "next_view" and self._states:
+            return self._record.rules.traits.is_hidden
         if action == "scores" and self._states:
             return self._record.rules.kind in self._analysts
         return action not in (_LIST_ACTIONS if self._states else _GAME_ACTIONS)
@@ -264,8 +300,7 @@ class Replay(TerminalApp):
             self._go_to(0)
 
     def action_next_agent(self) -> None:
-        names = (self._record.black, self._record.white) if self._listed else ()
-        players = list(dict.fromkeys(filter(None, names)))
+        players = list(dict.fromkeys(filter(None, self._record.names if self._listed else ())))
         self._select(Selection(_after(self._selection.agent, [*players, None])))
         self._redraw()
 
@@ -286,6 +321,10 @@ class Replay(TerminalApp):
 
     def action_scores(self) -> None:
         self._shows_scores = not self._shows_scores
+        self._redraw()
+
+    def action_next_view(self) -> None:
+        self._seat = _after(self._viewer, [*range(self._record.rules.player_count), None])
         self._redraw()
 
     def action_play_on(self) -> None:

@@ -100,8 +100,8 @@ def standings(view: View, width: int, height: int, terminal: Terminal) -> Lines:
     headings = (
         ["Games", "Mean score"] if _is_solo(view) else ["Wins", "Draws", "Losses", "Win rate", "Elo", "+/-"]
     )
-    if _has_points(view):
-        headings.append("Points")
+    has_means = any(row.mean_score is not None for row in view.status.standings)
+    headings += ["Points"] * _has_points(view) + ["Mean score"] * has_means
     rows = []
     for rank, row in enumerate(view.status.standings, 1):
         if row.scores:
@@ -113,7 +113,8 @@ def standings(view: View, width: int, height: int, terminal: Terminal) -> Lines:
                 str(row.losses),
                 _rate(row, ".1%"),
                 *_rating(row),
-                f"{row.points or 0:g}",
+                *[f"{row.points or 0:g}"] * _has_points(view),
+                "-" if row.mean_score is None else f"{row.mean_score:z,.2f}",
             ]
         cells = [str(rank), shorten(row.name, max(10, width - 62)), *figures, "", "", ""]
         rows.append(cells[: 2 + len(headings)])

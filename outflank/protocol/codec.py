@@ -84,6 +84,8 @@ def decode_from_server(data: Any, wire: Wire | None = None) -> FromServer:
     elif isinstance(message, Update):
         boards = (*message.boards, *(result.board for result in message.results))
         problem = next(filter(None, map(_problem_with, boards)), None)
+        if any(r.board.seats and len(r.places or ()) != len(r.board.sides) for r in message.results):
+            problem = "a result needs a place for each seat"
     if problem:
         raise ProtocolError(problem)
     return message

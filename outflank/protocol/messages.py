@@ -9,8 +9,9 @@ from typing import Annotated, Any, Generic, Literal, TypeAlias, TypeVar
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from outflank.games.look import Look
+from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, RulesSpec
-from outflank.games.terms import Color, Termination
+from outflank.games.terms import COLORS, MOST_PLAYERS, Color, Termination
 from outflank.games.wire import Count, Row, Seconds, TurnRow
 from outflank.protocol import limits
 from outflank.results.game import Explanation, Score, Thinking
@@ -24,6 +25,8 @@ Squares: TypeAlias = Annotated[bytes, Meta(max_length=64)]
 Margin: TypeAlias = int | Score
 Name: TypeAlias = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
 Text: TypeAlias = Annotated[str, Meta(max_length=limits.TEXT_LENGTH)]
+BySeat: TypeAlias = Annotated[list[Item], Meta(max_length=MOST_PLAYERS)]
+SeatNumber: TypeAlias = Annotated[int, Meta(ge=0, lt=MOST_PLAYERS)]
 DecidedBy: TypeAlias = Literal["games", "bye", "walkover", "margin", "seed"]
 
 
@@ -211,13 +214,39 @@ class NewGame(Struct, omit_defaults=True):
     """One game that an agent must get ready for. `seed` is for its `turn.rng`."""
 
     game: Count
-    color: Color
+    color: Color | None
+    """None in a game for more than two, whose `opponent` is empty."""
     opponent: Name
     seed: Word
     start: Text
     increment: Seconds
     options: dict[str, int | float] | None = None
     """For a runner's own agent that is being tuned: its parameters in this game."""
+    seat: SeatNumber | None = None
+    players: BySeat[Name] | None = None
+    """These two are only in a game without colours."""
+
+    @classmethod
+    def of(
+        cls,
+        rules: Rules,
+        game: int,
+        names: list[str],
+        seat: int,
+        seed: int,
+        set_up: str | None,
+        increment: float,
+    ) -> "NewGame":
+        """`names` are in the order of the seats."""
+        opponent = names[1 - seat] if len(names) == 2 else ""
+        new = cls(game, rules.traits.color_of(seat), opponent, seed, rules.wire.start_text(set_up), increment)
+        if not rules.traits.has_colors:
+            new.seat, new.players = seat, names
+        return new
+
+    @property
+    def own_seat(self) -> int:
+        return self.seat or (COLORS.index(self.color) if self.color else 0)
 
 
 class Start(Message):
@@ -239,13 +268,17 @@ class Counting(Message):
 
 
 class EndedGame(Struct):
-    """One game's moves and result. The margin is Black's."""
+    """One game's moves and result. The margin is the first seat's score. A game with a `view` tells no moves."""
 
     game: Count
     moves: bytes | tuple[int, ...]
     termination: Termination
     winner: Color | None
     margin: Margin | None
+    places: BySeat[Count] | UnsetType = UNSET
+    scores: BySeat[Margin] | UnsetType = UNSET
+    """These two are only in a game without colours, and the scores only if it has any."""
+    view: Any = UNSET
 
 
 class End(Message):
@@ -283,6 +316,15 @@ class Scene(Struct, omit_defaults=True):
     """How many of the `ply` moves the referee drew. People count only the others."""
 
 
+class Seats(Struct):
+    """What a board of a game without colours adds. If it `is_hidden`, it shows no moves, turn, times or thinking."""
+
+    others: BySeat[SideView]
+    """Those after `black` and `white`, which are then the first two seats."""
+    to_move: SeatNumber | None
+    is_hidden: bool
+
+
 class Board(Struct, kw_only=True):
     """One game, for monitors. It has a `scene`, or else Reversi's shorter form: `moves`, `flipped` and `discs`."""
 
@@ -294,6 +336,18 @@ class Board(Struct, kw_only=True):
     moves: Squares | UnsetType = UNSET
     flipped: Word | UnsetType = UNSET
     scene: Scene | UnsetType = UNSET
+    seats: Seats | UnsetType = UNSET
+
+    @property
+    def sides(self) -> list[SideView]:
+        """In the order of the seats."""
+        return [self.black, *([self.white] if self.white else []), *(self.seats.others if self.seats else [])]
+
+    @property
+    def seat_to_move(self) -> int | None:
+        if self.seats:
+            return self.seats.to_move
+        return COLORS.index(self.to_move) if self.to_move else None
 
 
 class Result(Struct):
@@ -304,6 +358,9 @@ class Result(Struct):
     winner: Color | None
     margin: Margin | None
     reason: Text
+    places: BySeat[Count] | UnsetType = UNSET
+    scores: BySeat[Margin] | UnsetType = UNSET
+    """As in `EndedGame`."""
 
 
 class StandingRow(Struct, omit_defaults=True):
@@ -314,13 +371,15 @@ class StandingRow(Struct, omit_defaults=True):
     draws: Count
     losses: Count
     scores: tuple[Count, Score] | None = None
-    """In a game for one player: how many games it has played, and their mean score."""
+    """In a game that is ranked by score: how many games it has played, and their mean score."""
     points: Score | None = None
     """Swiss points, or knockout rounds won."""
     rating: tuple[Score, Score] | None = None
     """Its Elo, and half the width of the 95% interval."""
     bound: Literal["lower", "upper"] | None = None
     """Set if the games only bound the rating."""
+    mean_score: Score | None = None
+    """Beside the rating, in a game without colours."""
 
 
 class RoundPairing(Struct):

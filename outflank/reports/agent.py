@@ -81,7 +81,8 @@ class AgentReport(Troubles):
 
     event: int
     title: str
-    seed: int
+    seed: int | None
+    """None in a game with hidden information, whose deals follow from it."""
     problem: str | None
     standing: Standing | None
     agents_ranked: int
@@ -125,6 +126,8 @@ class AgentReports:
         blank = EventFigures(
             event.id, title, event.settings, 0, 0, 0, [], [], [], [], players=event.player_count
         )
+        blank.has_colors = event.traits.has_colors
+        blank.ranked_by = "score" if event.games.are_ranked_by_score() else "rating"
         self.heading = blank if self._rubric else self._results
         """What is known of the event as a whole. A grade needs no ratings, which are slow to fit for a large class."""
         self._losses: dict[int, list[Loss]] = defaultdict(list)
@@ -184,7 +187,7 @@ class AgentReports:
         report = AgentReport(
             event=self.event.id,
             title=self.heading.title,
-            seed=self.event.settings["seed"],
+            seed=None if self.event.traits.is_hidden else self.event.settings["seed"],
             name=name,
             problem=entrant.note if entrant.status == "left_out" else None,
             standing=standing,
@@ -207,8 +210,8 @@ class AgentReports:
         if not (self._rubric and number in self._latest):
             found = self._ranked.get(self.shown[number].name)
             return (*found, None) if found else (None, [], None)
-        # A player who is alone is compared with the baselines' own games.
-        part = self.event.of_entrants([number, *self._rubric] if self.event.player_count == 1 else [number])
+        # Where all score alike, a student is compared with the baselines' own games.
+        part = self.event.of_entrants([number, *self._rubric] if self.heading.is_by_score else [number])
         results = against_baselines(part, self._rubric, [number])[number]
         grade = Grade(points_of(results), list(self._rubric.values()), results)
         if entrant.status == "left_out":
@@ -245,7 +248,9 @@ class AgentReports:
         for cause in causes[:CAUSES_SHOWN]:
             played = next(self.event.games.read(cause.games[0], cause.games[0])).played
             assert played.evidence
-            diagram = self.event.rules.diagram_after(played.set_up, played.moves)
+            diagram = played.evidence.position  # its own view, if there are secrets
+            if not self.event.traits.is_hidden:
+                diagram = self.event.rules.diagram_after(played.set_up, played.moves)
             evidence = replace(
                 played.evidence, traceback=_TEMPORARY_FOLDER.sub('"', played.evidence.traceback)
             )

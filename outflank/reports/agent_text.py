@@ -4,11 +4,11 @@ from dataclasses import replace
 from textwrap import indent
 from typing import TypeAlias
 
-from outflank.games.terms import Termination
+from outflank.games.terms import Termination, outcome_of
 from outflank.reports import columns
 from outflank.reports.agent import AgentReport, AgentReports, ForfeitCause, Grade, Troubles
+from outflank.reports.figures import EventFigures
 from outflank.reports.grades import BaselineResult, RubricLine
-from outflank.results.game import lead_of
 from outflank.store.rows import Entrant
 from outflank.support.tables import table
 from outflank.support.text import counted, listed, plain, shorten
@@ -54,15 +54,28 @@ def tables(report: AgentReport, reports: AgentReports) -> list[Table]:
     return found
 
 
-def explanation(report: AgentReport, players: int) -> list[str]:
+def _about_the_score(event: EventFigures) -> str:
+    if event.is_by_score:
+        how = (
+            "played the games alone"
+            if event.players == 1
+            else "played the games with the baseline as partner"
+        )
+        return (
+            f"Your agent and the baseline each {how}. The score is the share of them in which yours "
+            "ended with more than the baseline did in its game of the same number, and a tie counts half."
+        )
+    if event.players == 2:
+        return "The score is the share of the games that your agent won against the baseline. A draw is half a win."
+    return "The baseline had all the other seats. The score is the share of them that yours came before. A tie is half."
+
+
+def explanation(report: AgentReport, event: EventFigures) -> list[str]:
     """How to read the table of a grade."""
     if not report.grade:
         return []
     sentences = [
-        "The score is the share of the games that your agent won against the baseline. A draw is half a win."
-        if players == 2
-        else "Your agent and the baseline each played the games alone. The score is the share of them in which yours "
-        "ended with more than the baseline did in its game of the same number, and a tie counts half.",
+        _about_the_score(event),
         "A score that reaches the column Needs earns all of that line's points"
         + (
             ", and one above the column From earns a part."
@@ -135,11 +148,12 @@ def forfeit_details(cause: ForfeitCause, report: Troubles) -> str:
 
 def as_text(reports: AgentReports, entrant: Entrant) -> str:
     report = reports.of(entrant)
+    seed = "" if report.seed is None else f", seed {report.seed}"
     blocks = [
-        f"{report.name} in event {report.event}: {report.title}, seed {report.seed}\n{headline(report)}",
+        f"{report.name} in event {report.event}: {report.title}{seed}\n{headline(report)}",
         "\n".join(report.notes),
         *(table(headings, rows) for headings, rows in tables(report, reports)),
-        "\n".join(explanation(report, reports.event.player_count)),
+        "\n".join(explanation(report, reports.heading)),
         _games(reports, reports.shown_version(entrant)),
         *_troubles(report),
         *(block for old in report.earlier for block in [f"The earlier version {old.name}:", *_troubles(old)]),
@@ -162,8 +176,10 @@ def _games(reports: AgentReports, entrant: Entrant) -> str:
     """Their numbers by result, for `report --game` and `replay`."""
     by_result: dict[str, list[int]] = {"Won": [], "Drew": [], "Lost": [], "Played": []}
     for game in reports.event.games.of_entrants([entrant.number]).outlines(1, entrant.number):
-        own = lead_of(game.places, game.players.index(entrant.number))
-        by_result[("Drew", "Won", "Lost")[own] if reports.event.player_count == 2 else "Played"].append(
+        own = max(
+            outcome_of(game.places, seat) for seat, at in enumerate(game.players) if at == entrant.number
+        )
+        by_result["Played" if reports.heading.is_by_score else ("Drew", "Won", "Lost")[own]].append(
             game.number
         )
     lines = [f"{result} {listed(games, _GAMES_LISTED)}." for result, games in by_result.items() if games]

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from outflank.reports.columns import elo_of, name_of
+from outflank.reports.columns import elo_of, name_of, with_error
 from outflank.reports.figures import EventFigures
 from outflank.reports.timeline import Timeline
 
@@ -52,10 +52,10 @@ def intervals(results: EventFigures) -> tuple[Axis, list[Interval]]:
         if standing.elo is not None:
             error = standing.elo_error or 0
             figures.append((standing, standing.elo, error, f"{elo_of(standing)} ± {error:.0f}"))
-        elif standing.mean_score is not None:
+        elif results.is_by_score and standing.mean_score is not None:
             error = standing.mean_score_error or 0
             figures.append(
-                (standing, standing.mean_score, error, f"{standing.mean_score:z,.0f} ± {error:,.0f}")
+                (standing, standing.mean_score, error, with_error(standing.mean_score, error, "±"))
             )
     axis = Axis(value + sign * error for _, value, error, _ in figures for sign in (-1, 1))
     return axis, [

@@ -1,5 +1,6 @@
 """The standings as text, the same for the terminal and the page."""
 
+import math
 from collections.abc import Callable
 from itertools import count, pairwise
 from typing import NamedTuple
@@ -34,6 +35,18 @@ def _interval(standing: Standing) -> str:
     return f"{100 * low:.0f}-{100 * high:.0f}%" if standing.games else "-"
 
 
+def with_error(mean: float | None, error: float | None, sign: str = "+/-") -> str:
+    """With as many decimals as two digits of the error need."""
+    if mean is None:
+        return "-"
+    decimals = min(6, max(0, 1 - math.floor(math.log10(error)))) if error else 2
+    return f"{mean:z,.{decimals}f}" + ("" if error is None else f" {sign} {error:,.{decimals}f}")
+
+
+_GAMES = Column("Games", lambda s: str(s.games))
+_MEAN_SCORE = Column("Mean score", lambda s: with_error(s.mean_score, s.mean_score_error))
+
+
 def elo_of(standing: Standing) -> str:
     return BOUND_MARKS[standing.elo_bound] + _shown(standing.elo, "+z.0f")
 
@@ -57,28 +70,34 @@ def crosstable_labels(results: EventFigures) -> list[str]:
 def main_columns(results: EventFigures) -> list[Column]:
     if results.players == 1:
         return [
-            Column("Games", lambda s: str(s.games)),
+            _GAMES,
             Column("Mean score", lambda s: _shown(s.mean_score, "z,.1f")),
             Column("+/-", lambda s: _shown(s.mean_score_error, ",.1f")),
             _TIME,
             Column("Moves/s", lambda s: _shown(s.moves_per_second, ",.0f")),
             _FORFEITS,
         ]
-    first = Column("Games", lambda s: str(s.games))
+    if results.is_by_score:
+        return [_GAMES, _MEAN_SCORE]
+    first = _GAMES
     if results.format.points_heading:
         first = Column(results.format.points_heading, lambda s: _shown(s.points, "g"))
     ratings = [Column("Elo", elo_of), Column("+/-", lambda s: _shown(s.elo_error, ".0f"))]
     has_byes = any(standing.byes for standing in results.standings)
-    return [
-        first,
-        *([Column("Byes", lambda s: str(s.byes))] if has_byes else []),
-        Column("Wins", lambda s: str(s.wins)),
+    record = [
         Column("Draws", lambda s: str(s.draws)),
         Column("Losses", lambda s: str(s.losses)),
         Column("Win rate", lambda s: _shown(s.score, ".1%")),
         Column("95%", _interval),
+    ]
+    return [
+        first,
+        *([Column("Byes", lambda s: str(s.byes))] if has_byes else []),
+        Column("Wins", lambda s: str(s.wins)),
+        *(record if results.players == 2 else [Column("Mean place", lambda s: _shown(s.mean_place, ".2f"))]),
         *([] if results.match else ratings),  # a match has its one Elo figure in `match_lines`
         *([Column("LOS", lambda s: _shown(s.los, ".0%"))] if _has_los(results) else []),
+        *([] if results.has_colors else [_MEAN_SCORE]),
     ]
 
 
@@ -131,14 +150,16 @@ def detail_columns(results: EventFigures) -> list[Column]:
             standing.tile_rates for standing in results.standings if standing.tile_rates and standing.games
         ]
         return [*map(_tile_column, tiles_worth_showing(rates)), *_search_columns(results)]
-    columns = [
-        Column("As Black", lambda s: _shown(s.score_as_black, ".1%")),
-        Column("As White", lambda s: _shown(s.score_as_white, ".1%")),
-        Column("Margin", lambda s: _shown(s.mean_margin, "+z.1f")),
-        _TIME,
-        *_search_columns(results),
-        _FORFEITS,
-    ]
+    columns = []
+    if results.has_colors:
+        columns = [
+            Column("As Black", lambda s: _shown(s.score_as_black, ".1%")),
+            Column("As White", lambda s: _shown(s.score_as_white, ".1%")),
+            Column("Margin", lambda s: _shown(s.mean_margin, "+z.1f")),
+        ]
+    elif results.players > 2 and not results.is_by_score:
+        columns = [Column("Ahead of", lambda s: _shown(s.score, ".1%")), Column("95%", _interval)]
+    columns += [_TIME, *_search_columns(results), _FORFEITS]
     if results.format.has_tie_breaks:
         columns += [
             Column("Buchholz", lambda s: _shown(s.buchholz, "g")),
@@ -165,8 +186,10 @@ def summary(results: EventFigures) -> str:
     games = f"{counted(results.games, 'game')}, {results.distinct_games:,} distinct{left}"
     if results.tuning:
         return f"{games}. The agent played itself, with its parameters changed at random."
-    if results.players == 1:
-        return f"{games}. Intervals are at 95%."
+    if results.is_by_score:
+        return f"{games}. {'All the players of a game score alike. ' * (results.players > 1)}Intervals are at 95%."
+    if results.players > 2:
+        return f"{games}. Ratings come from the finishing order. {_origin(results)}"
     return f"{games}. A draw is half a win.{'' if results.match else f' {_origin(results)}'}"
 
 
@@ -179,6 +202,10 @@ def _origin(results: EventFigures) -> str:
 
 def legend(results: EventFigures) -> list[str]:
     lines = list(results.format.legend)
+    if results.players > 2 and (len(results.standings) < results.players or results.format.has_baselines):
+        lines.append("An agent that had several seats in a game is counted once for each.")
+    if results.players > 2 and not results.is_by_score:
+        lines.append("Ahead of is the share of its opponents that an agent came before. A tie counts half.")
     if _has_los(results) and any(standing.los is not None for standing in results.standings):
         lines.append("LOS is the likelihood that an agent is stronger than the next.")
     if any(standing.tile_rates and standing.games for standing in results.standings):
@@ -221,7 +248,7 @@ def match_in_words(results: EventFigures) -> list[str]:
             who,
             f"That does not show which is stronger, because {behind.name}'s forfeits may have decided it.",
         ]
-    if 2 * results.distinct_games < results.games:
+    if 2 * results.distinct_games < results.games and not results.hidden_information:
         return [who, "That does not show which is stronger, because most of the games were the same."]
     if low <= 0.5:
         return [who, "It is too close to tell which is stronger. Play more --games to find out.", expected]
@@ -231,7 +258,7 @@ def match_in_words(results: EventFigures) -> list[str]:
 
 
 def match_lines(results: EventFigures) -> list[str]:
-    """The conclusions under the standings: of a tuning, a match, neighbours who play alone, and an SPRT."""
+    """The conclusions under the standings: of a tuning, a match, the seats, neighbours who play alone, and an SPRT."""
     lines = []
     if results.tuning and results.tuning.spec:
         lines += [f"Tuned: {results.tuning.spec}", f"Confirm it with: {results.tuning.command}"]
@@ -242,6 +269,10 @@ def match_lines(results: EventFigures) -> list[str]:
         if results.sprt:
             lines[-1] += f", nElo {match.nelo:+z.1f} +/- {match.nelo_error:.1f}, LOS {match.los:.1%}"
             lines.append(f"Pairs that scored 0, 0.5, 1, 1.5 and 2 points: {match.pentanomial}")
+    if not results.is_by_score:
+        lines += [
+            f"Mean score in seat {seat.seat}: {with_error(seat.mean, seat.error)}" for seat in results.seats
+        ]
     neighbours = set(pairwise(standing.name for standing in results.standings))
     for lead in results.differences:
         if (lead.agent, lead.other) in neighbours:

@@ -13,7 +13,7 @@ from outflank.event.entrants import spec_of
 from outflank.reports import agent_text
 from outflank.reports.agent import AgentReports
 from outflank.reports.page import MOST_SCORED_MOVES, templates
-from outflank.reports.viewer import viewer_data
+from outflank.reports.viewer import viewer_data, views_of
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError
@@ -65,7 +65,8 @@ def _pages(
     owners, taken = list(reports.owners()), set[str]()
     game_script = event.rules.page_script()
     moves_in_a_game = event.games.total_moves() / max(1, event.games.count())
-    most_games = _MOST_GAMES if game_script else min(_MOST_GAMES, _MOST_FRAMES / max(1, moves_in_a_game))
+    frames_in_a_game = moves_in_a_game * (1 + len(views_of(event)))
+    most_games = _MOST_GAMES if game_script else min(_MOST_GAMES, _MOST_FRAMES / max(1, frames_in_a_game))
     for done, (name, entrant) in enumerate(owners):
         progress(done, len(owners))
         report = reports.of(entrant)
@@ -79,7 +80,7 @@ def _pages(
             report=report,
             text=agent_text,
             tables=agent_text.tables(report, reports),
-            players=event.player_count,
+            event=reports.heading,
             played=played,
             game_script=game_script,
             data=viewer_data(event, games, reports.shown, reasons, with_scores=with_scores),

@@ -25,11 +25,13 @@ class Standing:
     status: str
     """`active` or `withdrawn`."""
     games: int = 0
+    """A game in which it had several seats counts once for each."""
     wins: int = 0
+    """The games in which it came first alone. In its `draws` it shared that place."""
     draws: int = 0
     losses: int = 0
     score: float | None = None
-    """The win rate, with a draw as half a win."""
+    """The win rate, with a draw as half a win. With more than two players, the share of them that it came before."""
     score_interval: tuple[float, float] = (0.0, 1.0)
     forfeits: int = 0
     """Each is also a loss."""
@@ -54,7 +56,7 @@ class Standing:
     los: float | None = None
     """The likelihood that it is stronger than the agent of the next rank."""
     mean_score: float | None = None
-    """The result in a game for one player, where the figures that compare two agents are None or 0."""
+    """In a game for one player, and in one that has `scores` or `view`."""
     mean_score_error: float | None = None
     moves_per_second: float | None = None
     tile_rates: dict[str, float] | None = None
@@ -77,6 +79,18 @@ class Standing:
     """What a language model read and wrote in its finished games."""
     illegal_answers: int = 0
     """Its answers that named no legal move, with those that it then put right."""
+    mean_place: float | None = None
+    """From 1, in a game that has `scores` or `view`."""
+
+
+@dataclass(slots=True)
+class SeatScore:
+    """The mean score in one seat, whoever had it, over the `games` that were played out."""
+
+    seat: int
+    games: int
+    mean: float
+    error: float | None
 
 
 @dataclass(slots=True)
@@ -217,6 +231,18 @@ class EventFigures:
     """In a tuning event: the value found for each parameter."""
     tuning: Tuning | None = None
     """A `Tuning`, in a tuning event."""
+
+    ranked_by: Literal["rating", "score"] = "rating"
+    """`score` if the game has one player, or if all its players score alike. There are then no ratings."""
+    has_colors: bool = True
+    """False for a game that has `scores` or `view`."""
+    hidden_information: bool = False
+    seats: list[SeatScore] = field(default_factory=list)
+    """In such a game, a `SeatScore` for each seat."""
+
+    @property
+    def is_by_score(self) -> bool:
+        return self.ranked_by == "score"
 
     @property
     def format(self) -> Format:

@@ -51,16 +51,19 @@ class GameList:
         for player in (agent, opponent):
             if player is not None:
                 wanted &= (players == player).any(axis=1)
-        is_decisive = (places > 1).any(axis=1)
+        is_decisive = ((places == 1).sum(axis=1) == 1) & (places.shape[1] > 1)
+        has_lost = ((players == agent) & (places > 1)).any(axis=1)
         has_won = ((players == agent) & (places == 1)).any(axis=1) & is_decisive
         if result == "win":
             wanted &= has_won
         elif result == "loss":
-            wanted &= ((players == agent) & (places > 1)).any(axis=1)
+            wanted &= has_lost
         elif result == "forfeit":
-            wanted &= np.isin(self.rows["termination"], _FORFEITS) & ~has_won
+            wanted &= np.isin(self.rows["termination"], _FORFEITS) & (
+                has_lost | (agent is None or places.shape[1] == 1)
+            )
         elif result == "draw":
-            wanted &= ~is_decisive
+            wanted &= ~is_decisive & ~has_lost
         elif result:
             wanted &= is_decisive & (places[:, COLORS.index(Color(result)) % places.shape[1]] == 1)
         return np.flatnonzero(wanted)[::-1]

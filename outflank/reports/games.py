@@ -19,15 +19,16 @@ from outflank.games.records.jsonl import thinking_fields
 from outflank.games.records.record import MoveDetails, Record
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES
-from outflank.games.terms import COLORS, Color, Termination
+from outflank.games.terms import COLORS, Termination, last_seat, winning_seat
 from outflank.reports.forfeits import command_for
-from outflank.results.game import Places, PlayedGame, StoredGame, last_seat, winning_seat
+from outflank.results.game import Outline, PlayedGame, StoredGame
 from outflank.store.event import StoredEvent
 from outflank.store.games import LAST_THOUGHTS, LONG_GAME
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError
 from outflank.support.tables import table
 from outflank.support.text import counted, duration, plain
+from outflank.views.wording import finish_in_words
 
 _HEADINGS = ("#", "By", "Move", "Time", "Score", "Depth", "Nodes", "Line")
 _LEFT = ("By", "Move", "Line")
@@ -61,7 +62,9 @@ def _record(event: StoredEvent, game: StoredGame, entrants: list[Entrant], *, wi
     record = new_record(event.rules, played.set_up, played.moves)
     record.id = f"{event.id}-{game.number}"
     record.termination, record.winner, record.margin = played.termination, played.winner, played.margin
-    record.black, record.white, *_ = [*(entrants[player].name for player in game.players), ""]
+    record.names = [entrants[player].name for player in game.players]
+    if not event.traits.has_colors:
+        record.winner, record.margin, record.scores, record.places = None, None, played.scores, played.places
     record.opening = played.opening
     record.thinking = _move_details(played, _seconds_by_ply(event.rules, played) if with_times else {})
     if played.evidence:
@@ -89,10 +92,10 @@ def _move_details(played: PlayedGame, seconds: dict[int, float]) -> dict[int, Mo
     return details
 
 
-def piece_of(state: CheckedState, color: Color) -> str:
-    """Such as " (X)", to follow a colour's name; empty if the game's look has no pieces."""
+def piece_of(state: CheckedState, seat: int) -> str:
+    """Such as " (X)", to follow a seat's name; empty if the game's look has no pieces."""
     with suppress(RulesError):  # a faulty look should not hide the rest of a game
-        if sign := sign_of(state.look, COLORS.index(color)):
+        if sign := sign_of(state.look, seat):
             return f" ({sign})"
     return ""
 
@@ -109,46 +112,47 @@ def stored_game(event: StoredEvent, number: int) -> StoredGame:
     return game
 
 
-def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], Record, str]:
-    """And its result in words."""
+def _facts_and_record(event: StoredEvent, number: int) -> tuple[dict[str, Any], Record, StoredGame]:
     game = stored_game(event, number)
     entrants, played = event.entrants(), game.played
     all_logs = logs_in(log_folder(event.database.path, event.key))
     logs = {entrants[side].name: log for side in game.players for log in all_logs[side]}
     names = [entrants[player].name for player in game.players]
+    seconds = [seat.seconds for seat in played.seats]
+    result: dict[str, Any] = {"scores": played.scores, "places": played.places}
+    times: dict[str, Any] = {"seconds": seconds}
+    if has_colors := event.traits.has_colors:
+        result = {"winner": played.winner, "margin": played.margin}
+        times = {f"{color}_seconds": own for color, own in zip_longest(COLORS, seconds, fillvalue=0.0)}
     details = {
         "event": event.id,
         "game": number,
-        **dict(zip_longest(map(str, COLORS), names)),
+        **(dict(zip_longest(map(str, COLORS), names)) if has_colors else {"players": names}),
         "start": played.set_up,
         "moves": event.rules.written(played.set_up, played.moves),
-        "winner": played.winner,
-        "margin": played.margin,
+        **result,
         "termination": played.termination,
-        **{
-            f"{color}_seconds": seat.seconds if seat else 0.0
-            for color, seat in zip_longest(COLORS, played.seats)
-        },
+        **times,
         "diagram": event.rules.diagram_after(played.set_up, played.moves),
         "evidence": msgspec.to_builtins(played.evidence),
         "logs": {name: str(log) for name, log in logs.items()},
     }
     if event.rules.spec.title != DEFAULT_RULES:
         details["rules"] = event.rules.spec.title
-    result = result_in_words(event.rules, names, played.places, played.margin, played.termination)
-    return details, _record(event, game, entrants, with_times=True), result
+    return details, _record(event, game, entrants, with_times=True), game
 
 
 def explained(event: StoredEvent, number: int) -> str:
     """One game for the terminal, with a forfeit's evidence. It is not for the public."""
-    details, record, result = _facts_and_record(event, number)
-    rules = event.rules
+    details, record, (_, entrants, played) = _facts_and_record(event, number)
+    rules, outline = event.rules, Outline(number, entrants, played.places, played.margin, played.termination)
+    result = result_in_words(event, record.names, outline._replace(scores=played.scores))
     can_replay = not rules.why_no_positions
     players = [
-        f"{color.title() if rules.player_count == 2 else 'Player'}{piece_of(rules.start, color) if can_replay else ''}"
-        f": {details[color]}, "
-        f"{duration(details[f'{color}_seconds'])} on the moves that it made"
-        for color in COLORS[: rules.player_count]
+        f"{event.traits.seat_name(seat) if len(entrants) > 1 else 'Player'}"
+        f"{piece_of(rules.start, seat) if can_replay else ''}: {name}, "
+        f"{duration(played.seats[seat].seconds)} on the moves that it made"
+        for seat, name in enumerate(record.names)
     ]
     lines = [
         f"Event {details['event']}, game {details['game']}",
@@ -178,10 +182,11 @@ def _end_of(moves: str) -> str:
     return f"(--json has the earlier ones) ... {moves[-_MOVES_SHOWN:].partition(' ')[2]}"
 
 
-def result_in_words(
-    rules: Rules, names: Sequence[str], places: Places, margin: float | None, ending: Termination
-) -> str:
+def result_in_words(event: StoredEvent, names: Sequence[str], game: Outline) -> str:
     """`names` are in the order of the seats."""
+    rules, places, margin, ending = event.rules, game.places, game.margin, game.termination
+    if len(places) > 1 and not event.traits.has_colors:
+        return finish_in_words(names, places, game.scores, ending)
     if len(places) == 1:
         scored = f"{names[0]} scored {margin:,}"
         return scored if ending is Termination.NORMAL else f"{scored}, and then {ending.in_words}"
@@ -204,7 +209,7 @@ def _table_of_moves(record: Record) -> str:
             details = record.thinking[ply]
             cells = (
                 str(number),
-                COLORS[state.player].title() if rules.player_count == 2 else "",
+                rules.traits.seat_name(state.player) if rules.player_count > 1 else "",
                 state.move_name(record.moves[ply]),
                 "" if details.seconds is None else duration(details.seconds),
                 "" if details.score is None else f"{round(details.score, 2):+z.6g}",

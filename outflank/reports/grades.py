@@ -20,10 +20,11 @@ from outflank.event.entrants import (
     versions_of,
 )
 from outflank.event.progress import games_left, title_of
-from outflank.event.settings import Settings, stored_settings
+from outflank.event.settings import Settings, in_whole_groups, stored_settings
 from outflank.reports.figures import Standing
 from outflank.reports.warnings import about_identical, about_openings
 from outflank.stats.elo import score_interval
+from outflank.stats.finishes import Mean
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError
@@ -103,11 +104,15 @@ class Grades:
 
 @dataclass(slots=True)
 class _Tally:
-    """A student's games against one baseline, and how many of the pairs scored 0, 0.5, 1, 1.5 and 2."""
+    """A student's games against one baseline, and how many of the pairs scored 0, 0.5, 1, 1.5 and 2.
+
+    With more than two seats it has the `share` of the baseline's seats that the student came before instead.
+    """
 
     games: int = 0
     points: float = 0.0
     pairs: list[int] = field(default_factory=lambda: [0] * 5)
+    share: Mean | None = None
 
 
 def _whole(points: float) -> float:
@@ -120,8 +125,7 @@ def rubric_of(event: StoredEvent, settings: Settings, entrants: list[Entrant]) -
     lines = {}
     for number, mark in baselines_among(active(entrants)).items():
         if mark.needs is not None and mark.points is not None:
-            games = mark.games or settings.games
-            games += games % event.player_count
+            games = in_whole_groups(mark.games or settings.games, event.player_count)
             lines[number] = RubricLine(
                 entrants[number].name, games, mark.needs, _whole(mark.points), mark.floor
             )
@@ -136,7 +140,10 @@ def has_grades(event: StoredEvent) -> bool:
 def against_baselines(
     event: StoredEvent, rubric: dict[int, RubricLine], students: Iterable[int]
 ) -> dict[int, list[BaselineResult]]:
-    tallies = _in_pairs(event) if event.player_count == 2 else _on_the_same_seeds(event, rubric)
+    if event.games.are_ranked_by_score():
+        tallies = _on_the_same_seeds(event, rubric)
+    else:
+        tallies = _in_pairs(event) if event.player_count == 2 else _by_finishing_order(event, rubric)
     have_played_out = {
         side for met in event.games.totals() if met.given_up < met.games for side in met.players
     }
@@ -190,7 +197,7 @@ def grades_by_rank(event: StoredEvent, ranked: list[Standing], first: float, las
                 None,
                 name,
             )  # a version that cannot start leaves the one before it playing
-            merit = standing.points, standing.buchholz, round(standing.elo or standing.mean_score or 0, 6)
+            merit = standing.points, standing.buchholz, round(_measure_of(standing), 6)
             ties[merit].append(student)
     ahead, step = 0, (first - last) / max(1, len(playing) - 1)
     for tied in ties.values():
@@ -205,6 +212,10 @@ def grades_by_rank(event: StoredEvent, ranked: list[Standing], first: float, las
             _note_unplayed(student, entrants[number])
     grades.most = _whole(first)
     return grades
+
+
+def _measure_of(standing: Standing) -> float:
+    return (standing.mean_score if standing.elo is None else standing.elo) or 0
 
 
 def _note_unplayed(student: StudentGrade, entrant: Entrant) -> None:
@@ -304,16 +315,31 @@ def _in_pairs(event: StoredEvent) -> dict[tuple[int, int], _Tally]:
     return tallies
 
 
+def _by_finishing_order(event: StoredEvent, rubric: dict[int, RubricLine]) -> dict[tuple[int, int], _Tally]:
+    """By student and baseline, which has all the other seats."""
+    tallies: dict[tuple[int, int], _Tally] = defaultdict(_Tally)
+    for group in event.games.totals():
+        for baseline in rubric.keys() & group.players:
+            for student in set(group.players) - {baseline}:
+                tallies[student, baseline].games += group.games
+    finishes = event.games.finishes()
+    for baseline in rubric:
+        for student, share in finishes.with_agent(baseline).shares().items():
+            tallies[student, baseline].share = share
+    return tallies
+
+
 def _on_the_same_seeds(event: StoredEvent, rubric: dict[int, RubricLine]) -> dict[tuple[int, int], _Tally]:
-    """In a game for one player, outscoring the baseline on a seed is a win."""
+    """Where all score alike, outscoring the baseline's own game on a seed is a win. Any partners are that baseline."""
     tallies: dict[tuple[int, int], _Tally] = defaultdict(_Tally)
     scores = {
-        (entrant, place): -math.inf if is_lost else score
-        for entrant, place, score, is_lost in event.games.scores_by_seed()
+        (lineup, place): -math.inf if is_lost else score
+        for lineup, place, score, is_lost in event.games.scores_by_seed()
     }
-    for (student, place), score in scores.items():
-        for baseline, line in rubric.items():
-            if place < line.games and (to_beat := scores.get((baseline, place))) is not None:
+    for ((student, *partners), place), score in scores.items():
+        for baseline in rubric.keys() & (partners or rubric):
+            to_beat = scores.get(((baseline, *partners), place))
+            if place < rubric[baseline].games and to_beat is not None:
                 tally = tallies[student, baseline]
                 tally.games += 1
                 tally.points += 0.5 if score == to_beat > -math.inf else score > to_beat
@@ -324,8 +350,8 @@ def _result(line: RubricLine, tally: _Tally, *, has_played_out: bool) -> Baselin
     """A line that needs a score of 0 is not passed by a program that never gets to the end of a game."""
     if not tally.games:
         return BaselineResult(line.name)
-    score = tally.points / tally.games
-    low, high = score_interval(score, tally.games, tally.pairs)
+    score = round(tally.share.value, 12) if tally.share else tally.points / tally.games
+    low, high = tally.share.interval if tally.share else score_interval(score, tally.games, tally.pairs)
     counts = tally.games >= line.games and (score > 0 or has_played_out)
     passed, share = counts and score >= line.needs, 0.0
     if line.floor is not None and counts:

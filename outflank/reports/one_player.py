@@ -7,17 +7,14 @@ import numpy as np
 
 from outflank.event.entrants import spec_of
 from outflank.reports.figures import Difference, Standing
-from outflank.results.totals import Totals, by_mean_score, tallies
+from outflank.results.totals import Totals, tallies
 from outflank.stats.elo import error_of_mean
 from outflank.store.event import StoredEvent
 
 _MOST_TILES_SHOWN = 8
 
 
-def ranked_by_mean_score(
-    standings: dict[int, Standing], event: StoredEvent, totals: list[Totals]
-) -> dict[int, Standing]:
-    """Fills in the standings' figures, and returns them best first."""
+def add_figures(standings: dict[int, Standing], event: StoredEvent, totals: list[Totals]) -> None:
     for entrant, games, mean, squares in event.games.scores():
         standing = standings[entrant]
         standing.games, standing.mean_score = games, mean
@@ -32,7 +29,6 @@ def ranked_by_mean_score(
             largest[entrant][tile] = games
         for entrant, standing in standings.items():
             standing.tile_rates = tile_rates(event.rules.tiles, largest[entrant])
-    return {number: standings[number] for number in by_mean_score(standings, totals)}
 
 
 def tile_rates(tiles: Sequence[int], largest: Counter[int]) -> dict[str, float]:
@@ -54,7 +50,7 @@ def differences(ranked: dict[int, Standing], event: StoredEvent) -> Iterator[Dif
     own_draws = {entrant.name for entrant in event.entrants() if spec_of(entrant).draws}
     rank_of, names = {entrant: at for at, entrant in enumerate(ranked)}, [s.name for s in ranked.values()]
     scores = np.full((len(ranked), 1 + max((place for _, place, _, _ in rows), default=0)), np.nan)
-    for entrant, place, score, _ in rows:
+    for (entrant,), place, score, _ in rows:
         scores[rank_of[entrant], place] = score
     for rank, name in enumerate(names):
         leads = scores[rank] - scores[rank + 1 :]

@@ -12,7 +12,7 @@ from outflank.reports import charts, columns, forfeits
 from outflank.reports.game_list import RESULT_FILTERS, GameList
 from outflank.reports.public import public_results
 from outflank.reports.timeline import timeline_of
-from outflank.reports.viewer import viewer_data
+from outflank.reports.viewer import viewer_data, views_of
 from outflank.support.text import counted, plain, shorten
 from outflank.views import rounds
 
@@ -65,7 +65,8 @@ def as_page(event: PublicEvent, anchor: str | None = None) -> str:
     """Of a large event it holds a sample of the games, and the forfeits that it links to."""
     results = public_results(event, anchor)
     game_script, moves = event.rules.page_script(), event.games.total_moves()
-    share = max(results.games / MOST_GAMES, moves / (MOST_MOVES if game_script else MOST_FRAMES))
+    most_frames = MOST_FRAMES / (1 + len(views_of(event)))
+    share = max(results.games / MOST_GAMES, moves / (MOST_MOVES if game_script else most_frames))
     causes = forfeits.causes_by_agent(results.forfeits)
     linked = [
         game

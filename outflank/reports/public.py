@@ -22,6 +22,7 @@ _KEYS = (
         "crosstable",
     ),
     *("rounds", "differences", "forfeits", "left_out", "match", "sprt", "best", "tuning", "warnings"),
+    *("ranked_by", "has_colors", "hidden_information", "seats"),
 )
 
 

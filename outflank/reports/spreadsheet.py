@@ -37,7 +37,7 @@ def _as_number(value: float | None) -> str:
 
 
 def as_csv(results: EventFigures) -> str:
-    headings, *rows = _rows_for_one_player(results) if results.players == 1 else _rows_for_two(results)
+    headings, *rows = _rows_by_score(results) if results.is_by_score else _rows_by_rating(results)
     for agent in results.left_out:
         cells = {"name": _as_text(agent.name), "status": "left out", "error": _as_text(agent.error)}
         rows.append([cells.get(heading, "") for heading in headings])
@@ -83,9 +83,14 @@ def write_csv(path: Path, text: str) -> None:
     write_text(path, text if text.isascii() else f"\ufeff{text}")  # Excel needs the mark to read UTF-8
 
 
-def _rows_for_two(results: EventFigures) -> list[list[str]]:
+def _rows_by_rating(results: EventFigures) -> list[list[str]]:
     """The headings, and one row an agent, with its figures and its score against each opponent."""
     opponents = [f"vs {standing.name}" for standing in results.standings]
+    later = [
+        "los",
+        *_SEARCH_FIGURES,
+        *([] if results.has_colors else ["mean_score", "mean_score_error", "mean_place"]),
+    ]
     # Later columns come after the opponents', so that those of the first release keep their places.
     rows = [
         [
@@ -98,8 +103,7 @@ def _rows_for_two(results: EventFigures) -> list[list[str]]:
             "error",
             *opponents,
             "elo_bound",
-            "los",
-            *_SEARCH_FIGURES,
+            *later,
         ]
     ]
     for standing, scores in zip(results.standings, results.score_matrix(), strict=True):
@@ -111,12 +115,12 @@ def _rows_for_two(results: EventFigures) -> list[list[str]]:
             standing.status,
             "",
         ]
-        last = (_as_number(getattr(standing, name)) for name in ("los", *_SEARCH_FIGURES))
+        last = (_as_number(getattr(standing, name)) for name in later)
         rows.append([*cells, *map(_as_number, scores), standing.elo_bound or "", *last])
     return rows
 
 
-def _rows_for_one_player(results: EventFigures) -> list[list[str]]:
+def _rows_by_score(results: EventFigures) -> list[list[str]]:
     names = ["games", "mean_score", "mean_score_error", "seconds_per_move", "moves_per_second", "forfeits"]
     names += _SEARCH_FIGURES
     tiles = [tile for standing in results.standings[:1] for tile in standing.tile_rates or ()]

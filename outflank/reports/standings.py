@@ -14,7 +14,7 @@ from outflank.event.openings import Transpositions
 from outflank.event.progress import games_left, sequential_test, title_of
 from outflank.event.settings import OPENING_SETS, Settings, stored_settings
 from outflank.games.spec import rules_flag
-from outflank.reports import one_player, warnings
+from outflank.reports import by_seat, one_player, warnings
 from outflank.reports.figures import (
     Encounter,
     EventFigures,
@@ -28,8 +28,9 @@ from outflank.reports.figures import (
 )
 from outflank.reports.results import Results
 from outflank.results.game import Effort
-from outflank.results.totals import Tally, Totals, head_to_head, tallies
+from outflank.results.totals import Tally, Totals, by_mean_score, head_to_head, tallies
 from outflank.stats.elo import match_figures, score_interval
+from outflank.stats.finishes import Finishes
 from outflank.stats.ratings import Ratings, fit_ratings
 from outflank.stats.samples import Samples
 from outflank.stats.spsa import Parameter
@@ -67,14 +68,16 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
     for forfeit in forfeits:
         standings[forfeit.loser].forfeits += 1
     pairing_format, rounds = format_of(settings.format), []
-    if event.player_count == 1:
+    _add_totals(standings, event, totals, finishes := _finishes_of(event))
+    if is_by_score := event.games.are_ranked_by_score():
         if anchor is not None:
-            raise OutflankError(f"--anchor needs two players, and {event.rules.spec.name} has one")
+            why = "has one" if event.player_count == 1 else "gives all the same score"
+            raise OutflankError(f"--anchor needs two players who compete, and {event.rules.spec.name} {why}")
         samples, match, crosstable = [], None, []
-        ranked = _with_ranks(one_player.ranked_by_mean_score(standings, event, totals))
+        ranked = _with_ranks(_by_score(standings, totals, finishes))
     else:
         samples = event.games.samples()
-        ratings, match = _rate(standings, totals, samples, anchor or settings.anchor, settings)
+        ratings, match = _rate(standings, samples, finishes, anchor or settings.anchor, settings)
         ranked = {number: standings[number] for number in ratings.best_first(standings)}
         if isinstance(pairing_format, ByRounds):
             history = History.of(event)
@@ -104,6 +107,10 @@ def _results(event: StoredEvent, settings: Settings, anchor: str | None) -> Resu
         differences=list(one_player.differences(ranked, event)) if event.player_count == 1 else [],
         identical=identical_submissions(entrants),
         rounds=rounds,
+        ranked_by="score" if is_by_score else "rating",
+        has_colors=event.traits.has_colors,
+        hidden_information=event.traits.is_hidden,
+        seats=by_seat.seat_scores(finishes) if finishes else [],
     )
     may_be_many = warnings.are_many(results.games - results.distinct_games, results)
     repeats = event.games.repeats(reshape) if may_be_many else 0  # counting them is slow
@@ -121,7 +128,10 @@ def rated(event: StoredEvent, settings: Settings, totals: list[Totals]) -> dict[
     """The strongest first, with the ratings that a report would give and little else. It is for a running event."""
     standings = _blank_standings(event.entrants())
     anchor = next((s.name for s in standings.values() if s.name == settings.anchor), None)
-    ratings, _ = _rate(standings, totals, event.games.samples(), anchor, settings)
+    _add_totals(standings, event, totals, finishes := _finishes_of(event))
+    if event.games.are_ranked_by_score():
+        return _by_score(standings, totals, finishes)
+    ratings, _ = _rate(standings, event.games.samples(), finishes, anchor, settings)
     return {number: standings[number] for number in ratings.best_first(standings)}
 
 
@@ -131,10 +141,8 @@ def unrated(part: StoredEvent, entrant: Entrant, entrants: list[Entrant]) -> tup
     involved = {entrant.number, *(player for group in totals for player in group.players)}
     standings = {number: _standing(entrants[number], entrants) for number in sorted(involved)}
     own, met = standings[entrant.number], head_to_head(totals)
-    if part.player_count == 1:
-        one_player.ranked_by_mean_score(standings, part, totals)
-    else:
-        _add_totals(standings, totals)
+    _add_totals(standings, part, totals, _finishes_of(part))
+    if part.player_count == 2:
         own.score_interval = score_interval(
             own.score or 0, own.games, _pentanomials(part.games.samples())[entrant.number]
         )
@@ -151,15 +159,32 @@ def _blank_standings(entrants: list[Entrant]) -> dict[int, Standing]:
     }
 
 
+def _finishes_of(event: StoredEvent) -> Finishes | None:
+    """Reading every game is slow, and sums are enough for a game with colours or with one player."""
+    return None if event.traits.has_colors or event.player_count == 1 else event.games.finishes()
+
+
+def _by_score(
+    standings: dict[int, Standing], totals: list[Totals], finishes: Finishes | None
+) -> dict[int, Standing]:
+    if finishes:
+        return by_seat.best_scores_first(standings)
+    return {number: standings[number] for number in by_mean_score(standings, totals)}
+
+
 def _rate(
     standings: dict[int, Standing],
-    totals: list[Totals],
     samples: list[Samples],
+    finishes: Finishes | None,
     anchor: str | None,
     settings: Settings,
 ) -> tuple[Ratings, Match | None]:
-    _add_totals(standings, totals)
-    ratings = _add_estimates(standings, samples, anchor, settings)
+    ratings = _add_estimates(standings, samples, finishes, anchor, settings)
+    if finishes and finishes.seats > 2:
+        return ratings, None
+    pairs = _pentanomials(samples)
+    for number, standing in standings.items():
+        standing.score_interval = score_interval(standing.score or 0, standing.games, pairs[number])
     match = None if format_of(settings.format).is_self_play else _match(standings, samples)
     if match:
         _take_elo_from(match, *standings.values(), anchor=anchor)
@@ -193,7 +218,12 @@ def _ratio(total: float, count: float) -> float | None:
     return total / count if count else None
 
 
-def _add_totals(standings: dict[int, Standing], totals: list[Totals]) -> None:
+def _add_totals(
+    standings: dict[int, Standing], event: StoredEvent, totals: list[Totals], finishes: Finishes | None
+) -> None:
+    if event.player_count == 1:
+        one_player.add_figures(standings, event, totals)
+        return
     whole, first_seat, second_seat = tallies(totals), tallies(totals, 0), tallies(totals, 1)
     for number, standing in standings.items():
         own = whole[number]
@@ -208,6 +238,8 @@ def _add_totals(standings: dict[int, Standing], totals: list[Totals]) -> None:
         standing.score_as_white = _share_of_points(second_seat[number])
         standing.mean_margin = _ratio(own.score, own.scored)
         standing.seconds_per_move = _ratio(own.seconds, own.moves)
+    if finishes:
+        by_seat.add_figures(standings, totals, finishes)
 
 
 def _share_of_points(tally: Tally) -> float | None:
@@ -224,7 +256,11 @@ def _pentanomials(samples: list[Samples]) -> dict[int, list[int]]:
 
 
 def _add_estimates(
-    standings: dict[int, Standing], samples: list[Samples], anchor: str | None, settings: Settings
+    standings: dict[int, Standing],
+    samples: list[Samples],
+    finishes: Finishes | None,
+    anchor: str | None,
+    settings: Settings,
 ) -> Ratings:
     numbers = {standing.name: number for number, standing in standings.items()}
     if anchor is not None and anchor not in numbers:
@@ -236,10 +272,9 @@ def _add_estimates(
         numbers[anchor] if anchor else None,
         broken,
         is_adaptive=format_of(settings.format).pairs_by_rating,
+        finishes=finishes,
     )
-    pairs = _pentanomials(samples)
     for number, standing in standings.items():
-        standing.score_interval = score_interval(standing.score or 0, standing.games, pairs[number])
         if rating := ratings[number]:
             standing.elo, standing.elo_error, standing.elo_bound = rating.elo, rating.error, rating.bound
     return ratings

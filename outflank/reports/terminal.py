@@ -49,7 +49,7 @@ def as_text(results: EventFigures, *, crosstable: bool = False, database: Path |
         blocks += [
             "\n".join([_standings(results, main_columns(results)), *legend(results)]),
             _standings(results, detail_columns(results)),
-            _crosstable(results) if crosstable and results.players == 2 else "",
+            _crosstable(results) if crosstable and not results.is_by_score else "",
             *_rounds(results),
             conclusion,
             *problems,

@@ -40,9 +40,9 @@ def timeline_of(results: EventFigures, entrants: list[Entrant], games: GameList)
     numbers = {entrant.name: entrant.number for entrant in entrants}
     final = np.full(agents, np.nan)
     for standing in results.standings:
-        figure = standing.mean_score if results.players == 1 else standing.elo
+        figure = standing.mean_score if results.is_by_score else standing.elo
         final[numbers[standing.name]] = np.nan if figure is None else figure
-    if results.players == 1:
+    if results.is_by_score:
         values = list(_mean_scores(parts, agents))
     else:
         bounds = [numbers[standing.name] for standing in results.standings if standing.elo_bound]
@@ -58,8 +58,10 @@ def timeline_of(results: EventFigures, entrants: list[Entrant], games: GameList)
 def _mean_scores(parts: list[NDArray[Any]], agents: int) -> Iterator[Array]:
     games, points = np.zeros(agents), np.zeros(agents)
     for part in parts:
-        games += np.bincount(part["players"][:, 0], minlength=agents)
-        points += np.bincount(part["players"][:, 0], part["counted"], agents)
+        scored = part[~np.isnan(part["counted"])]
+        for players in scored["players"].T:
+            games += np.bincount(players, minlength=agents)
+            points += np.bincount(players, scored["counted"], agents)
         yield np.where(games > 0, points / np.maximum(games, 1), np.nan)
 
 

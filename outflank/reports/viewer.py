@@ -6,15 +6,21 @@ from typing import Any
 import msgspec
 
 from outflank.games.rules import Rules
+from outflank.games.terms import MOST_PLAYERS
 from outflank.reports.games import result_in_words
-from outflank.results.game import Outline, PlayedGame, lead_of
+from outflank.results.game import Outline, PlayedGame
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Entrant
 from outflank.support.text import plain, shorten
 from outflank.views.frames import Frames
 
 # Many games share a result's words if the names are left for the page to fill in. No name holds these characters.
-_NAME_MARKS = ("\x01", "\x02")
+_NAME_MARKS = [chr(1 + seat) for seat in range(MOST_PLAYERS)]
+
+
+def views_of(event: StoredEvent) -> range:
+    """The seats from which a game can be viewed, beside the view that shows everything."""
+    return range(event.player_count if event.traits.is_hidden else 0)
 
 
 def viewer_data(
@@ -32,21 +38,23 @@ def viewer_data(
     words: dict[str, int] = {}
     rows = []
     for game in games:
-        result = result_in_words(rules, _NAME_MARKS, game.places, game.margin, game.termination)
+        result = result_in_words(event, _NAME_MARKS, game)
         row = {
             "number": game.number,
             "sides": [place[player] for player in game.players],
-            "result": lead_of(game.places),
+            "places": game.places,
             "margin": game.margin,
             "words": words.setdefault(result, len(words)),
         }
-        if replays_itself:
+        if is_secret := event.games.is_secret(game.number):
+            row |= frames.of_text("This game is shown once its deal has been played in every seat.")
+        elif replays_itself:
             row |= {"start": game.start, "moves": game.moves}
         else:
-            row |= frames.of(game.start, rules.moves_of(game.moves))
+            row |= frames.of(game.start, rules.moves_of(game.moves), views_of(event))
         if game.termination.is_forfeit:
             row["forfeit"] = plain(shorten(reasons.get(game.number, ""), 400))
-        if with_scores:
+        if with_scores and not is_secret:
             played = next(event.games.read(game.number, game.number)).played
             row["thinking"] = _thinking(rules, played)
         rows.append(row)
@@ -54,6 +62,7 @@ def viewer_data(
         "names": [entrants[number].name for number in place],
         "words": list(words),
         "marginNote": rules.margin_note,
+        "hasColors": event.traits.has_colors,
         "games": rows,
     }
     if replays_itself:

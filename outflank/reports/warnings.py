@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from itertools import combinations
 
 from outflank.event.entrants import active, spec_of
 from outflank.event.settings import Settings
@@ -17,7 +18,8 @@ _BUSY_CORES = 0.25
 
 
 def are_many(repeats: int, results: EventFigures) -> bool:
-    return repeats > _MANY_REPEATS * results.games
+    """Where moves are hidden, players must mix them by chance, and a short game soon comes again."""
+    return not results.hidden_information and repeats > _MANY_REPEATS * results.games
 
 
 def about_identical(names: list[str]) -> str:
@@ -37,7 +39,7 @@ def about_openings(entrants: list[Entrant], settings: Settings) -> list[str]:
 def about(results: EventFigures, entrants: list[Entrant], samples: list[Samples], repeats: int) -> list[str]:
     """`repeats` is how many games repeat an earlier one of the same agents."""
     warnings = list(map(about_identical, results.identical))
-    if results.format.pairs_by_rating:
+    if results.format.pairs_by_rating and not results.is_by_score:
         warnings.append(
             "Adaptive pairing matches agents of similar strength, so win rates do not rank them. Use the Elo ratings."
         )
@@ -47,6 +49,7 @@ def about(results: EventFigures, entrants: list[Entrant], samples: list[Samples]
             f"{repeats:,} of {results.games:,} games repeat an earlier game of the same agents, so the "
             f"intervals may be {factor:.1f} times too narrow. Use more openings."
         )
+    warnings += [] if results.is_by_score else _about_mean_scores(results)
     if len(apart := groups(samples)) > 1:
         names = (", ".join(entrants[number].name for number in sorted(group)) for group in apart)
         listed = shorten("; ".join(shorten(group, 80) for group in names), 400)
@@ -65,6 +68,22 @@ def about(results: EventFigures, entrants: list[Entrant], samples: list[Samples]
     ]
     warnings += [f"{e.name}: {e.note}." for e in entrants if e.status == "active" and e.note]
     return warnings
+
+
+def _about_mean_scores(results: EventFigures) -> list[str]:
+    """In poker, say, an agent can win most hands and still lose money."""
+    means = [
+        (standing.name, standing.mean_score, standing.mean_score_error)
+        for standing in results.standings
+        if standing.rank and standing.mean_score is not None and standing.mean_score_error is not None
+    ]
+    for (above, mean, error), (below, higher, its_error) in combinations(means, 2):
+        if higher - its_error > mean + error:
+            return [
+                f"{above} ranks above {below} by finishing order, but {below} has the higher mean score. "
+                "Go by that if scores are what counts in this game."
+            ]
+    return []
 
 
 def about_incidents(incidents: list[Incident], losses: list[Forfeit], entrants: list[Entrant]) -> list[str]:

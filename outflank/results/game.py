@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Annotated, NamedTuple, TypeAlias
 
 import msgspec
 from msgspec import Meta
 
 from outflank.games.rules import Moves
-from outflank.games.terms import COLORS, Color, Termination
+from outflank.games.terms import COLORS, Color, Places, Termination, winning_seat
 from outflank.games.wire import Count, Row
 
 LINE_LENGTH = 64
@@ -19,8 +18,6 @@ MOST_COUNTED = 10**12
 """The most tokens or illegal answers of one move, so that their sums fit the database."""
 
 Score: TypeAlias = Annotated[float, Meta(ge=-1e300, le=1e300)]
-Places: TypeAlias = tuple[int, ...]
-"""Each seat's place in a game, from 1. Seats that tie share the better place."""
 
 
 class Thinking(Row):
@@ -125,6 +122,10 @@ class PlayedGame:
         return tuple([seat.place for seat in self.seats])
 
     @property
+    def scores(self) -> tuple[float, ...] | None:
+        return tuple([seat.score for seat in self.seats if seat.score is not None]) or None
+
+    @property
     def opening(self) -> int:
         """How many of the moves were given, and not chosen by the agents."""
         return len(self.moves) - sum(seat.moves for seat in self.seats) - self.referee_moves
@@ -132,7 +133,8 @@ class PlayedGame:
     @property
     def winner(self) -> Color | None:
         """As messages and files have it."""
-        return None if (seat := winning_seat(self.places)) is None else COLORS[seat]
+        seat = winning_seat(self.places)
+        return None if seat is None or len(self.seats) > len(COLORS) else COLORS[seat]
 
     @property
     def margin(self) -> float | None:
@@ -158,6 +160,7 @@ class Outline(NamedTuple):
     termination: Termination
     start: str | None = None
     moves: str = ""
+    scores: Sequence[float] | None = None
 
 
 class Forfeit(NamedTuple):
@@ -167,24 +170,3 @@ class Forfeit(NamedTuple):
     loser: int
     termination: Termination
     reason: str
-
-
-def places_by(scores: Sequence[float]) -> Places:
-    best_first = sorted(scores, reverse=True)
-    return tuple([best_first.index(score) + 1 for score in scores])
-
-
-def winning_seat(places: Places) -> int | None:
-    """None for a shared first place, and for a player who had no opponent to beat."""
-    return places.index(1) if len(places) > 1 and places.count(1) == 1 else None
-
-
-def last_seat(places: Places) -> int:
-    """In a game that was given up, the seat that gave it up."""
-    return places.index(max(places))
-
-
-@lru_cache(1024)
-def lead_of(places: Places, seat: int = 0) -> int:
-    """How many opponents the seat beat, less those that beat it. With two players that is 1, 0 or -1."""
-    return sum((place > places[seat]) - (place < places[seat]) for place in places)

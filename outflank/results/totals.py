@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import NamedTuple
 
-from outflank.results.game import Places, lead_of
+from outflank.games.terms import Places, outcome_of
 
 
 class Totals(NamedTuple):
@@ -26,11 +26,12 @@ class Totals(NamedTuple):
 
 @dataclass(slots=True)
 class Tally:
-    """One entrant's sums over some of its games."""
+    """One entrant's sums over some of its games. A game counts once for each seat that it had."""
 
     games: int = 0
     wins: int = 0
     losses: int = 0
+    places: int = 0
     scored: int = 0
     given_up: int = 0
     """By anyone in them."""
@@ -43,10 +44,11 @@ class Tally:
         return self.games - self.wins - self.losses
 
     def add(self, totals: Totals, seat: int) -> None:
-        lead = lead_of(totals.places, seat)
+        lead = outcome_of(totals.places, seat)
         self.games += totals.games
         self.wins += totals.games * (lead > 0)
         self.losses += totals.games * (lead < 0)
+        self.places += totals.games * totals.places[seat]
         self.scored += totals.scored
         self.given_up += totals.given_up
         self.score += totals.scores[seat]
@@ -80,14 +82,19 @@ def by_mean_score(entrants: Iterable[int], totals: Iterable[Totals]) -> list[int
 
 
 def head_to_head(totals: Iterable[Totals]) -> dict[tuple[int, int], tuple[int, int, int]]:
-    """Wins, draws and losses for each agent and opponent that have met."""
+    """For each agent and opponent that have met: how often it came before the other, level with it, and after it.
+
+    A game that a third one gave up does not compare the two.
+    """
     met: dict[tuple[int, int], tuple[int, int, int]] = {}
     for group in totals:
         for (agent, own), (opponent, other) in permutations(zip(group.players, group.places, strict=True), 2):
-            wins, draws, losses = met.get((agent, opponent), (0, 0, 0))
-            met[agent, opponent] = (
-                wins + group.games * (own < other),
-                draws + group.games * (own == other),
-                losses + group.games * (own > other),
-            )
+            games = group.games - group.given_up * (own == other)
+            if games and agent != opponent:
+                wins, draws, losses = met.get((agent, opponent), (0, 0, 0))
+                met[agent, opponent] = (
+                    wins + games * (own < other),
+                    draws + games * (own == other),
+                    losses + games * (own > other),
+                )
     return met

@@ -19,8 +19,11 @@ that has just moved. An overdue anytime agent may be stuck, so its game waits un
 In a game such as Go, the sides that can name dead stones are asked for them before the end, and any other side calls
 none dead. If the two differ, play resumes with fresh clocks. When the game ends, the stones that both named come off.
 
+In a game with hidden information, an agent is sent its own view and legal moves, and at the end the result.
+
 A game also ends, in any phase, when
-- a side is out of time with no offer, sends `fault` while STARTING or THINKING, or plays an illegal move: it loses;
+- a side is out of time with no offer, sends `fault` while STARTING or THINKING, or plays an illegal move: it comes
+  last, and any others share the first place;
 - an agent's process or connection is lost: it loses all its games;
 - it reaches the limit on moves: a side that made over two thirds of the chosen moves loses, or else it is a draw;
 - the owner calls it off with `void`: nobody loses.
@@ -34,11 +37,14 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from itertools import count
 
+from msgspec import UNSET, structs
+
 from outflank.games.checked_state import MOST_MOVES, TOO_LONG, CheckedState, RulesError
 from outflank.games.fault_search import FaultSearch
+from outflank.games.hidden import view_of
 from outflank.games.rules import Rules
 from outflank.games.state import State
-from outflank.games.terms import COLORS, Termination
+from outflank.games.terms import Termination, places_by
 from outflank.games.wire import TurnRow
 from outflank.protocol import limits
 from outflank.protocol.messages import (
@@ -61,7 +67,7 @@ from outflank.protocol.messages import (
     ToServer,
     Turns,
 )
-from outflank.results.game import ChosenMove, Evidence, PlayedGame, SeatResult, places_by
+from outflank.results.game import ChosenMove, Evidence, PlayedGame, SeatResult
 from outflank.server.seats import (
     Allowances,
     LiveGame,
@@ -81,7 +87,6 @@ from outflank.support.text import shorten
 STARTING, WAITING, THINKING = Phase.STARTING, Phase.WAITING, Phase.THINKING
 COUNTING = Phase.COUNTING
 CHANCE = State.CHANCE
-_LAST_PLY = MOST_MOVES - 1
 
 
 class Referee:
@@ -105,8 +110,8 @@ class Referee:
 
     def open(self, scheduled: ScheduledGame, seats: Sequence[Seat]) -> LiveGame:
         """`seats` are in the order of the game's players."""
-        sides = tuple(Side(seat, COLORS[at], seat.time_control.base) for at, seat in enumerate(seats))
-        if len(sides) == 2:
+        sides = tuple(Side(seat, at, seat.time_control.base) for at, seat in enumerate(seats))
+        if len(sides) == 2 and not self.rules.traits.is_hidden:
             sides[0].opponent, sides[1].opponent = sides[1], sides[0]
         moves = self.rules.wire.new_history(scheduled.opening)
         game = LiveGame(next(self._ids), scheduled, sides, scheduled.state, moves)
@@ -156,7 +161,7 @@ class Referee:
             if side and side.phase is STARTING:
                 side.phase, side.names_dead_stones, is_useful = WAITING, names_dead_stones, True
                 seat.starts_owed -= 1
-                if side.opponent is None or side.opponent.phase is WAITING:
+                if all(each.phase is WAITING for each in side.game.sides):
                     begun.append(side.game)
         if is_useful:
             seat.stopped_at = None
@@ -231,12 +236,12 @@ class Referee:
             if thinking is not None:
                 if not self.rules.wire.are_moves(thinking.line):
                     thinking.line = []
-                game.thinking.append((side.told, thinking))
+                game.thinking.append((len(game.moves) - 1, thinking))
             if may_be_stuck:
                 side.phase, seat.stopped_at = STARTING, now
                 seat.starts_owed += 1
                 self._announce(side)
-            elif state.player == CHANCE or state.is_over or self._is_paced or side.told >= _LAST_PLY:
+            elif state.player == CHANCE or state.is_over or self._is_paced or len(game.moves) >= MOST_MOVES:
                 self._go_on(game, now)
             else:
                 self._ask(game)
@@ -404,16 +409,12 @@ class Referee:
             side.clock = max(0.0, side.clock - charged) + side.seat.time_control.increment
 
     def _announce(self, side: Side) -> None:
-        seat, scheduled = side.seat, side.game.scheduled
-        new_game = NewGame(
-            game=side.game.id,
-            color=side.color,
-            opponent=side.opponent.seat.name if side.opponent else "",
-            seed=scheduled.seeds[COLORS.index(side.color)],
-            start=self.rules.wire.start_text(scheduled.set_up),
-            increment=seat.time_control.increment,
-            options=scheduled.options[COLORS.index(side.color)] if scheduled.options else None,
+        seat, game, scheduled = side.seat, side.game, side.game.scheduled
+        names, seed = [each.seat.name for each in game.sides], scheduled.seeds[side.number]
+        new_game = NewGame.of(
+            self.rules, game.id, names, side.number, seed, scheduled.set_up, seat.time_control.increment
         )
+        new_game.options = scheduled.options[side.number] if scheduled.options else None
         seat.starts.append(new_game)
         self._with_messages[seat] = None
 
@@ -459,11 +460,11 @@ class Referee:
                 game.state = game.state.play(move)
                 game.moves.append(move)
                 game.referee_moves += 1
-        self._end(game, Termination.NORMAL, game.state.scores(len(game.sides)))
+        self._end(game, Termination.NORMAL, game.state.seat_scores())
 
     def _end_at_the_limit(self, game: LiveGame) -> None:
         busiest = max(game.sides, key=lambda side: side.moves)
-        if busiest.opponent is None or busiest.moves > 2 * busiest.opponent.moves:
+        if len(game.sides) == 1 or 3 * busiest.moves > 2 * sum(side.moves for side in game.sides):
             self._forfeit(busiest, Termination.TIME, TOO_LONG, "")
         else:
             self._end(game, Termination.NORMAL, [0] * len(game.sides))
@@ -482,7 +483,7 @@ class Referee:
             return
         side = game.sides[game.state.player]
         seat = side.seat
-        turn = self._turn_row(game.id, game.state, game.moves, side.told)
+        turn = self._turn_row(game.id, game.state, game.moves, side.told, side.moves)
         if game.is_timed:
             turn.time_allowed, turn.clock = side.time_allowed, side.clock
             turn.opponent_clock = side.opponent.clock if side.opponent else None
@@ -505,12 +506,15 @@ class Referee:
     def _forfeit(
         self, side: Side, termination: Termination, reason: str, reply: str, traceback: str = ""
     ) -> None:
-        game, state = side.game, side.game.state
+        game = side.game
+        state = view_of(game.state, side.number) if self.rules.traits.is_hidden else game.state
         legal = shorten(" ".join(map(state.move_name, state.legal_moves)), 2000)
         exchanges = last_exchanges(side.seat, game.id, self.rules) if termination.is_forfeit else ""
         evidence = Evidence(reason, str(state), reply, legal, traceback, exchanges)
         # A player who is alone keeps the score so far.
-        self._end(game, termination, None if side.opponent else state.scores(1), evidence, side)
+        self._end(
+            game, termination, None if len(game.sides) > 1 else game.state.seat_scores(), evidence, side
+        )
 
     def _end(
         self,
@@ -521,8 +525,6 @@ class Referee:
         quitter: Side | None = None,
     ) -> None:
         """Without `scores`, whoever gave the game up comes last, and any others share the first place."""
-        del self.games[game.id]
-        self.services.forget(game)
         sides, moves = game.sides, self.rules.pack_moves(game.moves)
         places = places_by(scores or [side is not quitter for side in sides])
         seats = [
@@ -542,14 +544,27 @@ class Referee:
             evidence=evidence,
             efforts=[side.effort for side in sides],
         )
-        ended = EndedGame(game.id, moves, termination, played.winner, played.margin)
-        for side in sides:
+        endings = self._endings(game, played)
+        del self.games[game.id]
+        self.services.forget(game)
+        for side, ended in zip(sides, endings, strict=True):
             self._leave(side, ended)
         if quitter and termination.is_forfeit:
             was_ready = quitter.phase is not STARTING or quitter.moves > 0
             self.outcomes.append(Outcome(game, played, quitter.seat, was_ready))
         else:
             self.outcomes.append(Outcome(game, played))
+
+    def _endings(self, game: LiveGame, played: PlayedGame) -> list[EndedGame]:
+        """What each side is told."""
+        traits = self.rules.traits
+        moves = () if traits.is_hidden else self.rules.pack_moves(played.moves)
+        ended = EndedGame(game.id, moves, played.termination, played.winner, played.margin)
+        if not traits.has_colors:
+            ended.places, ended.scores = list(played.places), list(played.scores or ()) or UNSET
+        if traits.is_hidden and game.state.is_over:
+            return [structs.replace(ended, view=game.state.view(side.number)) for side in game.sides]
+        return [ended] * len(game.sides)
 
     def _leave(self, side: Side, ended: EndedGame) -> None:
         """Take the side out of its seat, with whatever it owed."""

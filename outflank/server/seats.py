@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from outflank.games.checked_state import CheckedState
 from outflank.games.clock import TimeControl
 from outflank.games.rules import Moves
-from outflank.games.terms import Color
 from outflank.games.wire import AnyTurnRow, TurnRow
 from outflank.protocol import limits
 from outflank.protocol.messages import EndedGame, EngineLine, Message, NewGame, Reply
@@ -130,11 +129,14 @@ class Side:
     """One agent's part in one game: its phase, its clock, and the moves and time that it has used."""
 
     seat: Seat
-    color: Color
+    number: int
+    """Of its place among the game's players, from 0."""
     clock: float | None
     phase: Phase = Phase.STARTING
     told: int = 0
-    """How many of the game's moves it has been sent. While it is `THINKING`, this is the ply to answer."""
+    """The ply of its last turn, which it must answer while it is `THINKING`. Unless moves are hidden, it has been
+    sent so many.
+    """
     moves: int = 0
     seconds: float = 0.0
     effort: Effort = field(default_factory=Effort)
@@ -148,6 +150,7 @@ class Side:
     removals: Set[int] = frozenset()
     """The moves that would take off the stones that it last called dead."""
     opponent: "Side | None" = None
+    """Only where it has just one, whose clock it may know."""
     game: "LiveGame" = field(init=False)
     reply: Reply = field(init=False)
     """Its answer to its last turn."""
@@ -183,7 +186,7 @@ class LiveGame:
     state: CheckedState
     moves: MutableSequence[int]
     is_timed: bool = False
-    """Whether either side has a clock or a move time."""
+    """Whether any side has a clock or a move time."""
     last_mover: Side | None = None
     chance: Random | None = None
     """Made at the first draw."""

@@ -43,7 +43,7 @@ class Services:
             )
 
     def charge(self, side: Side, explanation: Explanation) -> None:
-        side.explain(side.told, explanation)
+        side.explain(len(side.game.moves), explanation)
         if explanation.tokens:
             self.keep(side.game)
             self.limit_tokens(self._token_cap, self._tokens + explanation.tokens)

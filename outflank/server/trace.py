@@ -60,7 +60,11 @@ def last_exchanges(seat: Seat, game: int, rules: Rules) -> str:
 
 def _in_words(message: Message, game: int, rules: Rules) -> Iterator[str]:
     if isinstance(message, Start):
-        yield from (f"> start as {new.color}" for new in message.games if new.game == game)
+        yield from (
+            f"> start as {new.color if new.seat is None else f'seat {new.seat}'}"
+            for new in message.games
+            if new.game == game
+        )
     elif isinstance(message, Ready) and game in message.games:
         yield "< ready"
     elif isinstance(message, Turns):

@@ -1,4 +1,4 @@
-"""Games as monitors see them."""
+"""Games as monitors see them. Of a game with hidden information they see only what it shows to spectators."""
 
 from collections.abc import Iterable
 from itertools import chain, islice
@@ -11,7 +11,7 @@ from outflank.games.rules import Rules
 from outflank.games.terms import COLORS
 from outflank.protocol import limits
 from outflank.protocol.codec import encode
-from outflank.protocol.messages import Board, Result, Scene, SideView, Status, Update
+from outflank.protocol.messages import Board, Result, Scene, Seats, SideView, Status, Update
 from outflank.server.seats import LiveGame, Outcome, Phase, Side
 from outflank.support.text import shorten
 
@@ -48,21 +48,41 @@ def _scene(rules: Rules, game: LiveGame) -> Scene:
         scene.lines = tuple(_line(rules, side) for side in game.sides)
         if game.last_mover and game.last_mover.last_play:
             state, move = game.last_mover.last_play
-            scene.last_move, scene.last_mover = state.move_name(move), game.last_mover.color
+            scene.last_move = state.move_name(move)
+            scene.last_mover = COLORS[game.last_mover.number] if rules.traits.has_colors else None
     except RulesError as error:  # watching must not change the course of an event
         scene.look, scene.text = None, shorten(str(error), limits.TEXT_LENGTH)
     return scene
 
 
+def _public_scene(rules: Rules, game: LiveGame) -> Scene:
+    """Even once the game has ended, since its deal may be played again in other seats."""
+    try:
+        shown = rules.shown_to(None, game.state)
+    except RulesError:  # its message has the whole position
+        return Scene(0, None, "look_for(None) failed.\n`outflank check` says why.")
+    return Scene(0, shown.look, "" if shown.look else shorten(shown.diagram(), limits.TEXT_LENGTH))
+
+
 def _board(rules: Rules, game: LiveGame, now: float, *, is_live: bool) -> Board:
-    sides, player = [_side(side, now) for side in game.sides], game.state.player
+    traits, player = rules.traits, game.state.player
+    if traits.is_hidden:  # whose turn it is, or whose time runs, can tell who holds what
+        sides = [
+            SideView(name=side.seat.name, seconds=0, counts_down=False, thinking=None) for side in game.sides
+        ]
+    else:
+        sides = [_side(side, now) for side in game.sides]
+    to_move = player if is_live and player >= 0 and not traits.is_hidden else None
     board = Board(
-        number=game.scheduled.number,
-        black=sides[0],
-        white=sides[1] if len(sides) == 2 else None,
-        to_move=COLORS[player] if is_live and player >= 0 else None,
+        number=game.scheduled.number, black=sides[0], white=sides[1] if len(sides) > 1 else None, to_move=None
     )
-    if bitboards := rules.wire.bitboards(game.state, game.moves):
+    if traits.has_colors:
+        board.to_move = None if to_move is None else COLORS[to_move]
+    else:
+        board.seats = Seats(sides[2:], to_move, traits.is_hidden)
+    if traits.is_hidden:
+        board.scene = _public_scene(rules, game)
+    elif bitboards := rules.wire.bitboards(game.state, game.moves):
         board.moves, board.flipped = bitboards.moves, bitboards.flipped
         sides[0].discs, sides[1].discs = bitboards.discs
     else:
@@ -76,7 +96,10 @@ def _result(rules: Rules, outcome: Outcome | Result, now: float) -> Result:
     played = outcome.played
     reason = public_reason(played.termination, played.evidence.reason) if played.evidence else ""
     board = _board(rules, outcome.game, now, is_live=False)
-    return Result(board, played.termination, played.winner, played.margin, reason)
+    result = Result(board, played.termination, played.winner, played.margin, reason)
+    if board.seats:
+        result.places, result.scores = list(played.places), list(played.scores or ()) or UNSET
+    return result
 
 
 def _those_that_fit(views: Iterable[View]) -> list[View]:
@@ -85,7 +108,7 @@ def _those_that_fit(views: Iterable[View]) -> list[View]:
     size = 0
     for view in islice(views, limits.BOARDS_SHOWN):
         board = view.board if isinstance(view, Result) else view
-        if board.scene is not UNSET or board.black.reasoning or (board.white and board.white.reasoning):
+        if board.scene is not UNSET or any(side.reasoning for side in board.sides):
             size += len(encode(view))
             if size > _MOST_BYTES or len(kept) == limits.SCENES_SHOWN:
                 break

@@ -80,11 +80,17 @@ def score_interval(score: float, games: int, pairs: Sequence[int]) -> tuple[floa
     """Wilson's interval, for as many independent games as the spread of the pairs says these are worth."""
     if not games:
         return 0.0, 1.0
-    dispersion = 1.0
-    if pair_count := sum(pairs):
-        mean, variance = mean_and_variance(pairs)
-        seen, if_independent = 4 * variance * pair_count, 2 * mean * (1 - mean) * (pair_count - 1)
-        dispersion = (seen + PRIOR_WEIGHT) / (if_independent + PRIOR_WEIGHT)
+    if not (pair_count := sum(pairs)):
+        return wilson_interval(score, games)
+    mean, variance = mean_and_variance(pairs)
+    return wilson_interval(score, games, 4 * variance * pair_count, 2 * mean * (1 - mean) * (pair_count - 1))
+
+
+def wilson_interval(
+    score: float, games: float, seen: float = 0.0, if_independent: float = 0.0
+) -> tuple[float, float]:
+    """`seen` is the samples' sum of squares, and `if_independent` what independent wins and losses would give."""
+    dispersion = (seen + PRIOR_WEIGHT) / (if_independent + PRIOR_WEIGHT)
     share = Z95**2 * dispersion / games
     centre = (score + share / 2) / (1 + share)
     half_width = math.sqrt(share * score * (1 - score) + share**2 / 4) / (1 + share)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outflank.stats.elo import ELO_PER_LOGIT, PRIOR_WEIGHT, Z95
+from outflank.stats.finishes import Finishes
 from outflank.stats.samples import Samples, groups
 
 Bound: TypeAlias = Literal["lower", "upper"]
@@ -109,25 +110,22 @@ def fit_ratings(
     broken: Collection[int] = (),
     *,
     is_adaptive: bool = False,
+    finishes: Finishes | None = None,
 ) -> Ratings:
     """The ratings that are not bounds average zero, or `anchor` is at zero. `broken` agents never finished a game.
 
     Pairing by results pushes ratings apart, unless the prior is the field's own; `is_adaptive` fits one.
+    With more than two seats the fit is to `finishes`, and the samples only tell who has scored against whom.
     """
     if not samples:
         return Ratings([None] * agents, np.zeros((0, 0)), samples)
     counts = _Counts(agents, samples)
     played, won = counts.played, counts.won
     prior = _prior_of_the_field(counts) if is_adaptive else _PRIOR_PRECISION
-    strengths = _most_probable(played, won, prior)
-
-    chances = _chances(strengths)
-    misses = counts.points - counts.games * chances[counts.first, counts.second]
-    squared_misses = _both_ways(counts.by_pairing(misses**2))
-    covariance = _covariance(
-        played * chances * chances.T, squared_misses, _both_ways(counts.by_pairing(1)), prior
-    )
-
+    if finishes and finishes.seats > 2:
+        strengths, covariance = finishes.strengths(agents, prior)
+    else:
+        strengths, covariance = _fit(counts, prior)
     rated = played.sum(axis=1) > 0
     reach = reachable(won)
     main = _main_tiers(reach, samples, strengths, anchor, broken)
@@ -150,6 +148,15 @@ def fit_ratings(
         for n in range(agents)
     )
     return Ratings(ratings, covariance, samples)
+
+
+def _fit(counts: _Counts, prior: float) -> tuple[Array, Array]:
+    """The most probable strengths, with the covariance that the pairs show."""
+    strengths = _most_probable(counts.played, counts.won, prior)
+    chances = _chances(strengths)
+    misses = counts.points - counts.games * chances[counts.first, counts.second]
+    squared_misses, samples = _both_ways(counts.by_pairing(misses**2)), _both_ways(counts.by_pairing(1))
+    return strengths, _covariance(counts.played * chances * chances.T, squared_misses, samples, prior)
 
 
 def _both_ways(matrix: Array) -> Array:

@@ -282,9 +282,8 @@ class Database:
         created = datetime.now(UTC).isoformat(timespec="seconds")
         with self.transaction():
             self.query(
-                "INSERT INTO events (key, created, version, rules, source, seats, settings, openings) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                *(key, created, __version__, str(rules.spec), rules.spec.source, rules.player_count),
+                f"INSERT INTO events VALUES (NULL{', ?' * 10}, NULL)",
+                *(key, created, __version__, str(rules.spec), rules.spec.source, *rules.traits),
                 *(json.dumps(settings), json.dumps(openings)),
             )
             return int(self.query("SELECT last_insert_rowid()")[0][0])

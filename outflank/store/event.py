@@ -5,16 +5,17 @@ import json
 import shutil
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 import msgspec
 
 from outflank.games.registry import rules_for
 from outflank.games.rules import Rules
 from outflank.games.spec import parse_rules
+from outflank.games.terms import MOST_PLAYERS, Traits
 from outflank.games.trust import UntrustedRules, is_trusted, trust
 from outflank.store.damage import damaged, decoding
-from outflank.store.database import Database
+from outflank.store.database import Database, as_json
 from outflank.store.games import Games
 from outflank.store.rows import Entrant, Incident, IncidentKind, Opening, Pairing
 from outflank.support.errors import OutflankError
@@ -22,6 +23,7 @@ from outflank.support.files import digest_of
 
 _Key = Annotated[str, msgspec.Meta(pattern=r"^[\w-]+$")]
 """It names a folder that is written to and deleted, so it must not be a path."""
+_Seats = Annotated[int, msgspec.Meta(ge=1, le=MOST_PLAYERS)]
 _Openings = Annotated[list[Opening], msgspec.Meta(min_length=1)]
 
 
@@ -50,9 +52,10 @@ class StoredEvent:
     def __init__(self, database: Database, event: int | None = None) -> None:
         self.database = database
         self.id = database.find_event(event)
-        self.rules, self.player_count = self._game()
+        self.rules, self.traits = self._game()
         """A game's own code is run only when its positions are needed, and only if the user has run it before."""
-        self.games = self.games_class(database, self.id, self.rules, self.player_count)
+        self.player_count = self.traits.player_count
+        self.games = self.games_class(database, self.id, self.rules, self.traits)
         self.files = Files(database, self.id)
         with decoding(f"the key of event {self.id}"):
             self.key: str = msgspec.convert(self._column("key"), _Key)
@@ -70,12 +73,14 @@ class StoredEvent:
         with decoding(f"the settings of event {self.id}"):
             self.settings = msgspec.convert(json.loads(self._column("settings")), dict[str, Any])
 
-    def _game(self) -> tuple[Rules, int]:
-        rows = self.database.query("SELECT rules, source, seats FROM events WHERE id = ?", self.id)
+    def _game(self) -> tuple[Rules, Traits]:
+        sql = "SELECT rules, source, seats, is_hidden, has_own_scores FROM events WHERE id = ?"
         with decoding(f"the rules of event {self.id}"):
-            spec, source, players = msgspec.convert(rows[0], tuple[str, bytes | None, Literal[1, 2]])
-        game = parse_rules(spec, source)
-        return rules_for(game) if is_trusted(game) else UntrustedRules(game, players), players
+            row = msgspec.convert(
+                self.database.query(sql, self.id)[0], tuple[str, bytes | None, _Seats, int, int]
+            )
+        game, traits = parse_rules(*row[:2]), Traits(row[2], bool(row[3]), bool(row[4]))
+        return rules_for(game) if is_trusted(game) else UntrustedRules(game, traits), traits
 
     def trust_rules(self) -> None:
         """For a command that plays the event, and so runs its game's file."""
@@ -185,18 +190,20 @@ class StoredEvent:
 
     def pairings(self) -> list[Pairing]:
         rows = self.database.query(
-            "SELECT round, first, second, first_game, games, first_opening FROM pairings "
+            "SELECT round, lineup, first_game, games, first_opening FROM pairings "
             "WHERE event = ? ORDER BY rowid",
             self.id,
         )
         with decoding(f"the pairings of event {self.id}"):
-            pairings = msgspec.convert(rows, list[Pairing])
+            pairings = msgspec.convert(
+                [(at, json.loads(lineup), *rest) for at, lineup, *rest in rows], list[Pairing]
+            )
         self.games.check_entrants(player for pairing in pairings for player in pairing.players)
         return pairings
 
     def add_pairings(self, pairings: Iterable[Pairing]) -> None:
-        rows = [(self.id, *pairing) for pairing in pairings]
-        self.database.write_many("INSERT INTO pairings VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        rows = [(self.id, at, as_json(players), *rest) for at, players, *rest in pairings]
+        self.database.write_many("INSERT INTO pairings VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def add_incident(self, incident: Incident) -> None:
         self.database.write_many("INSERT INTO incidents VALUES (?, ?, ?, ?, ?)", [(self.id, *incident)])

@@ -14,7 +14,8 @@ CREATE TABLE IF NOT EXISTS old_members (name, token_hash);
 CREATE TABLE IF NOT EXISTS old_uploads (id, event, member, file_name, received, state, checks, entrant, content);
 
 INSERT INTO events
-SELECT id, key, created, version, COALESCE(spec, game), source, COALESCE(players, 2), settings, openings, decided_after
+SELECT id, key, created, version, COALESCE(spec, game), source, COALESCE(players, 2), 0, 0, settings, openings,
+    decided_after
 FROM old_events LEFT JOIN old_rules ON event = id;
 
 -- The first release named an entrant's successor only in its note.
@@ -44,7 +45,10 @@ INSERT INTO forfeits
 SELECT event, game, reason, position, reply, legal_moves, traceback, COALESCE(lines, '')
 FROM old_forfeits LEFT JOIN old_exchanges USING (event, game);
 
-INSERT INTO pairings SELECT * FROM old_pairings ORDER BY rowid;
+INSERT INTO pairings
+SELECT event, round, by_seat(1 + (second IS NOT NULL), first, second), first_game, games, first_opening
+FROM old_pairings ORDER BY rowid;
+
 INSERT INTO efforts SELECT *, 0, 0 FROM old_efforts;
 INSERT INTO incidents SELECT * FROM old_incidents ORDER BY rowid;
 INSERT INTO files SELECT * FROM old_files;

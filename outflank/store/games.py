@@ -10,12 +10,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from operator import attrgetter, index
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import msgspec
 
 from outflank.games.rules import Moves, Rules
-from outflank.games.terms import Termination
+from outflank.games.terms import Termination, Traits, last_seat, outcome_of
 from outflank.results.game import (
     ChosenMove,
     Effort,
@@ -27,14 +27,15 @@ from outflank.results.game import (
     SeatResult,
     StoredGame,
     Thinking,
-    last_seat,
-    lead_of,
 )
-from outflank.results.totals import Scores, Totals, tallies
+from outflank.results.totals import Scores, Totals, head_to_head, tallies
 from outflank.stats.samples import Samples
 from outflank.store.damage import damaged, decoding
 from outflank.store.database import Database, as_json
-from outflank.store.rows import Pairing, first_agents_half_points
+from outflank.store.rows import Lineup, Pairing, first_agents_half_points
+
+if TYPE_CHECKING:
+    from outflank.stats.finishes import Finishes
 
 LONG_GAME = 1000
 """Moves that agents chose."""
@@ -65,9 +66,10 @@ None stands for its own.
 class Games:
     """Adds to and reads one event's games. Get it as `StoredEvent.games`. It never runs a game's own code."""
 
-    def __init__(self, database: Database, event: int, rules: Rules, player_count: int) -> None:
-        self._database, self._event, self._rules, self._seats = database, event, rules, player_count
-        self._may_gain_by_stopping = player_count == 1 and not rules.score_only_grows
+    def __init__(self, database: Database, event: int, rules: Rules, traits: Traits) -> None:
+        self._database, self._event, self._rules = database, event, rules
+        self._traits, self._seats = traits, traits.player_count
+        self._may_gain_by_stopping = self._seats == 1 and not rules.score_only_grows
         self._narrowing = ""
         """Goes before each query, and puts a part of some tables in their place."""
         self._pairings_of: dict[int, list[int]] = defaultdict(list)
@@ -81,8 +83,8 @@ class Games:
     def of_entrants(self, entrants: Collection[int]) -> Self:
         """For reading only the games of these entrants, at a cost that does not grow with the rest of the event."""
         if not self._pairings_of:
-            for row, *players in self._query("SELECT rowid, first, second FROM pairings WHERE event = ?1"):
-                for player in players:
+            for row, lineup in self._query("SELECT rowid, lineup FROM pairings WHERE event = ?1"):
+                for player in set(self._lineup(lineup)):
                     self._pairings_of[player].append(row)
         rows = ", ".join(str(row) for entrant in entrants for row in self._pairings_of[entrant])
         part, numbers = copy.copy(self), ", ".join(map(str, entrants))
@@ -113,13 +115,16 @@ class Games:
         with decoding("the scores"):
             return [f"CASE termination WHEN 'normal' THEN {own} ELSE MIN({own}, {float(worst)!r}) END"]
 
-    def _by_seat(self, text: str) -> tuple[int, ...]:
-        """Players or places."""
+    def _lineup(self, text: str) -> tuple[int, ...]:
         try:
             numbers: tuple[int, ...] = _whole_numbers_in(text)
         except (TypeError, msgspec.MsgspecError) as error:
             raise damaged(f"the games of event {self._event}", error) from None
-        if len(numbers) != self._seats:
+        return numbers
+
+    def _by_seat(self, text: str) -> tuple[int, ...]:
+        """Players or places."""
+        if len(numbers := self._lineup(text)) != self._seats:
             raise damaged(f"the games of event {self._event}", f"one has {len(numbers)} seats")
         return numbers
 
@@ -249,11 +254,8 @@ class Games:
 
     def results(self) -> Iterator[tuple[int, int]]:
         """Each game's number and the half points of its pairing's first agent, in order."""
-        after = 0
-        sql = "SELECT number, places FROM games WHERE event = ?1 AND number > ?2 ORDER BY number LIMIT ?3"
-        while rows := self._query(sql, after, _PAGE):
+        for rows in self._pages("places"):
             yield from ((number, self._half_points(number % 2, places)) for number, places in rows)
-            after = rows[-1][0]
 
     def outcome_of(self, pairing: Pairing) -> tuple[tuple[int, int, int], float]:
         """The first agent's wins, draws and losses so far, and the sum of its margins."""
@@ -265,19 +267,24 @@ class Games:
         )
         own = tallies(totals)[pairing.first]
         lead_by_forfeit = sum(
-            (group.games - group.scored) * lead_of(group.places, group.players.index(pairing.first))
+            (group.games - group.scored) * outcome_of(group.places, group.players.index(pairing.first))
             for group in totals
         )
         forfeit_margin = self._rules.forfeit_margin or widest or 1
         return (own.wins, own.draws, own.losses), own.score + lead_by_forfeit * forfeit_margin
 
     def outlines(self, every: int, entrant: int | None = None, also: Iterable[int] = ()) -> list[Outline]:
-        """One pair of games in `every`, of the event or of one entrant, and `also` the games with these numbers."""
+        """One group of games in `every`, of the event or of one entrant, and `also` the games with these numbers."""
         if entrant is None:
             source, chosen = "games WHERE event = ?1", [every]
         else:
-            source, chosen = f"{_IN_THE_PAIRINGS} AND ?3 IN (first, second)", [every, entrant]
-        rows = self._query(f"SELECT {_OUTLINE} FROM {source} AND (number - 1) / 2 % ?2 = 0", *chosen)
+            source, chosen = (
+                f"{_IN_THE_PAIRINGS} AND ?3 IN (SELECT value FROM json_each(lineup))",
+                [every, entrant],
+            )
+        rows = self._query(
+            f"SELECT {_OUTLINE} FROM {source} AND (number - 1) / {max(2, self._seats)} % ?2 = 0", *chosen
+        )
         sampled = list(map(self._outline, rows))
         more = map(self.outline, set(also) - {game.number for game in sampled})
         return sorted([*sampled, *filter(None, more)], key=lambda game: game.number)
@@ -290,21 +297,55 @@ class Games:
         number, players, places, scores, termination, start, moves, shape = row
         _checked_moves(self._rules, number, start, moves, shape)
         with decoding(f"game {number}"):
-            margin, ending = _numbers_in(scores)[0] if scores else None, Termination(termination)
-        return Outline(number, self._by_seat(players), self._by_seat(places), margin, ending, start, moves)
+            scores, ending = _numbers_in(scores) if scores else None, Termination(termination)
+            margin = scores[0] if scores else None
+        return Outline(
+            number, self._by_seat(players), self._by_seat(places), margin, ending, start, moves, scores
+        )
+
+    def is_secret(self, number: int) -> bool:
+        """Whether the game has hidden information, and another game on its deal has yet to end."""
+        if not self._traits.is_hidden:
+            return False
+        first = number - (number - 1) % self._seats
+        sql = "SELECT COUNT(*) FROM main.games WHERE event = ?1 AND number >= ?2 AND number < ?3"
+        return bool(self._query(sql, first, first + self._seats)[0][0] < self._seats)
+
+    def are_ranked_by_score(self) -> bool:
+        """Whether the game has one player, or has given all its players the same score every time."""
+        if self._seats == 1 or not self._traits.has_own_scores:
+            return self._seats == 1
+        scored = (
+            f"SELECT 1 FROM {'main.' * bool(self._narrowing)}games WHERE event = ?1 AND scores IS NOT NULL"
+        )
+        sql = f"SELECT EXISTS ({scored}) AND NOT EXISTS ({scored} AND places != ?2)"
+        return bool(self._query(sql, as_json([1] * self._seats))[0][0])
+
+    def finishes(self) -> "Finishes":
+        from outflank.stats.finishes import Finishes  # games with colours do without NumPy here
+
+        columns = ", ".join(
+            value for name in ("players", "places", "scores") for value in self._each_seats(name)
+        )
+        with decoding(f"the games of event {self._event}"):
+            return Finishes.of(self._pages(columns), self._seats)
+
+    def _pages(self, columns: str, *parameters: object) -> Iterator[list[Any]]:
+        """Rows of each game's number and these columns, in order. The parameters count from `?4`."""
+        after, sql = (
+            0,
+            f"SELECT number, {columns} FROM games WHERE event = ?1 AND number > ?2 ORDER BY number LIMIT ?3",
+        )
+        while rows := self._query(sql, after, _PAGE, *parameters):
+            yield rows
+            after = rows[-1][0]
 
     def result_pages(self, terminations: Sequence[str]) -> Iterator[list[tuple[Any, ...]]]:
         """Each game's number, each seat's player, each seat's place, margin, counted margin, ending and time."""
         cases = " ".join(f"WHEN ?{at + 4} THEN {at}" for at in range(len(terminations)))
         seats = ", ".join([*self._each_seats("players"), *self._each_seats("places")])
-        sql = (
-            f"SELECT number, {seats}, json_extract(scores, '$[0]'), {self._counted_scores()[0]}, "
-            f"CASE termination {cases} END, ended FROM games WHERE event = ?1 AND number > ?2 ORDER BY number LIMIT ?3"
-        )
-        after = 0
-        while rows := self._query(sql, after, _PAGE, *map(str, terminations)):
-            yield rows
-            after = rows[-1][0]
+        scores = f"json_extract(scores, '$[0]'), {self._counted_scores()[0]}"
+        return self._pages(f"{seats}, {scores}, CASE termination {cases} END, ended", *map(str, terminations))
 
     def totals(self, first: int = 1, last: int = _LAST) -> list[Totals]:
         """Of the games with these numbers."""
@@ -333,16 +374,17 @@ class Games:
         )
         return [Scores(self._by_seat(players)[0], *sums) for players, *sums in rows]
 
-    def scores_by_seed(self) -> list[tuple[int, int, float, bool]]:
-        """For a game of one player: the agent, the game's place among that agent's, its score, and whether it is lost.
+    def scores_by_seed(self) -> list[tuple[Lineup, int, float, bool]]:
+        """Where all score alike: a game's pairing, its place among that one's games, its score, and whether it is lost.
 
         A game is lost if it was given up, and might have scored less had it been finished.
         """
-        return self._query(
-            f"SELECT first, number - first_game, {self._counted_scores()[0]}, ?2 AND termination != 'normal' "
+        rows = self._query(
+            f"SELECT lineup, number - first_game, {self._counted_scores()[0]}, ?2 AND termination != 'normal' "
             f"FROM {_IN_THE_PAIRINGS}",
-            self._may_gain_by_stopping,
+            self._may_gain_by_stopping or self._seats > 1,
         )
+        return [(self._lineup(lineup), place, score, is_lost) for lineup, place, score, is_lost in rows]
 
     def figure_counts(self, name: str) -> list[tuple[tuple[int, ...], Any, int]]:
         """Some players, a value of one of the game's own figures, and in how many of their games it had that value."""
@@ -366,8 +408,14 @@ class Games:
     def samples(self, last: int = _LAST) -> list[Samples]:
         """The pairs among games 1 to `last` of a game for two, and the games whose twin is not there.
 
-        The first agent of each is the one with the first seat in the odd game.
+        The first agent of each is the one with the first seat in the odd game. With more players there is one
+        sample for each two agents, which sums up which of them came first.
         """
+        if self._seats > 2:
+            met = head_to_head(self.totals(1, last)).items()
+            return [
+                Samples(a, b, sum(record), record[0] + record[1] / 2, 1) for (a, b), record in met if a < b
+            ]
         pairs = self._query(
             "SELECT odd.players, odd.places, even.places, COUNT(*) FROM games AS odd "
             "LEFT JOIN games AS even ON even.event = ?1 AND even.number = odd.number + 1 "

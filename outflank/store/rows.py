@@ -4,11 +4,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from outflank.results.game import Places, lead_of
+from outflank.games.terms import Places, outcome_of
 
 Opening: TypeAlias = tuple[str | None, str]
 """A set-up position or None, and a transcript."""
+Lineup: TypeAlias = tuple[int, ...]
+"""The entrants at one table."""
 EntrantStatus: TypeAlias = Literal["active", "withdrawn", "left_out"]
+
+# With many seats, it makes one group's order quite unlike the last.
+_LARGE_PRIME = 2**61 - 1
 
 
 @dataclass(slots=True)
@@ -31,33 +36,52 @@ class Entrant:
 class Pairing(NamedTuple):
     """A run of games between the same agents, numbered from `first_game`.
 
-    Without a `second` it is a bye, which has no games, or one agent's games of a game for one player.
+    Its games come in groups, in which each of the `players` has each seat once. With two seats a group is a pair.
+    An entrant may be among them more than once. A bye has one player and no games.
     """
 
     round: int
-    first: int
-    second: int | None
+    players: Lineup
     first_game: int
     games: int
     first_opening: int
 
     @property
-    def players(self) -> tuple[int, ...]:
-        return (self.first,) if self.second is None else (self.first, self.second)
+    def first(self) -> int:
+        return self.players[0]
 
-    def seating(self, game: int) -> tuple[int, ...]:
+    @property
+    def second(self) -> int | None:
+        return self.players[1] if len(self.players) > 1 else None
+
+    def order(self, game: int) -> list[int]:
+        """For each seat of one of its games, the index of its entrant in `players`."""
+        group, turned = divmod(game - 1, len(self.players))
+        circle = _circle(group, len(self.players))
+        return circle[turned:] + circle[:turned]
+
+    def seating(self, game: int) -> Lineup:
         """The entrant in each seat of one of its games."""
-        return self.players[::-1] if first_agents_seat(game) else self.players
+        return tuple([self.players[at] for at in self.order(game)])
+
+
+def _circle(group: int, seats: int) -> list[int]:
+    """The order round the table. The groups go through all the orders, so nobody keeps a neighbour or a partner."""
+    circle, others, rank = [0], list(range(1, seats)), group * _LARGE_PRIME
+    while others:
+        rank, at = divmod(rank, len(others))
+        circle.append(others.pop(at))
+    return circle
 
 
 def first_agents_seat(game: int) -> int:
-    """A pairing's first agent has the first seat in odd games. Games 2n - 1 and 2n are a pair with one opening."""
+    """In a game for two, a pairing's first agent has the first seat in odd games."""
     return 1 - game % 2
 
 
 def first_agents_half_points(game: int, places: Places) -> int:
     """2 for a win, 1 for a draw and 0 for a loss."""
-    return 1 + lead_of(places, first_agents_seat(game) % len(places))
+    return 1 + outcome_of(places, first_agents_seat(game) % len(places))
 
 
 class IncidentKind(StrEnum):

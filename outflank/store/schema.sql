@@ -8,6 +8,8 @@ CREATE TABLE events (
     rules         TEXT NOT NULL,     -- as given to --rules, with a file's absolute path
     source        BLOB,              -- that file's content
     seats         INTEGER NOT NULL,  -- how many players a game has
+    is_hidden     INTEGER NOT NULL,  -- whether they get views, and not positions
+    has_own_scores INTEGER NOT NULL, -- whether the game gives a score for each, and not the first one's lead
     settings      TEXT NOT NULL,     -- JSON
     openings      TEXT NOT NULL,     -- JSON: [start position or null, transcript], in playing order
     decided_after INTEGER            -- the pairs that a sequential test needed for its verdict
@@ -31,16 +33,13 @@ CREATE TABLE entrants (
 CREATE TABLE pairings (
     event         INTEGER NOT NULL REFERENCES events,
     round         INTEGER NOT NULL,
-    first         INTEGER NOT NULL,  -- it has the first seat in the odd-numbered games
-    second        INTEGER,           -- null for a bye, and in a game for one player
+    lineup        TEXT NOT NULL,     -- JSON: an entrant for each seat, which they go round; only one in a bye
     first_game    INTEGER NOT NULL,
     games         INTEGER NOT NULL,
-    first_opening INTEGER NOT NULL,
-    FOREIGN KEY (event, first) REFERENCES entrants,
-    FOREIGN KEY (event, second) REFERENCES entrants
+    first_opening INTEGER NOT NULL
 );
 
--- Games count from 1. Games 2n - 1 and 2n are a pair from one opening, with the seats swapped.
+-- Games count from 1. They come in groups, with one opening, in which each player has each seat once.
 CREATE TABLE games (
     event         INTEGER NOT NULL REFERENCES events,
     number        INTEGER NOT NULL,

@@ -4,9 +4,9 @@ Each distinct cell, and each distinct rest of a look, is kept once in a list. A 
 those that changed, which keeps the page small.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from textwrap import fill
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -35,44 +35,71 @@ class Parts:
         return numbers
 
 
+class _Stop(NamedTuple):
+    """The state after a player's move and any chance that follows it, with the names of those moves."""
+
+    names: list[str]
+    mover: int | None
+    state: CheckedState
+
+
 class Frames:
     """Turns games into frames with `of`, and collects in `parts` the pieces that the frames refer to."""
 
     def __init__(self, rules: Rules) -> None:
         self.parts, self._rules = Parts(), rules
 
-    def of(self, set_up: str | None, moves: Moves) -> dict[str, Any]:
+    def of(self, set_up: str | None, moves: Moves, seats: Iterable[int] = ()) -> dict[str, Any]:
         """`frames` has, for the start and each move: its name, then pairs of a place and the part now there.
 
-        `movers` has the player of each frame's move as a digit, or a dash.
+        `movers` has the player of each frame's move as a hexadecimal digit, or a dash. `views` has the frames as each
+        of `seats` saw them, in which only its own moves have names.
         """
+        if why := self._rules.why_no_positions:
+            return self.of_text(why)
+        is_cut = len(moves) >= MOST_MOVES
+        stops = list(self._stops(set_up, moves[:_SHOWN_OF_AN_ENDLESS_GAME] if is_cut else moves))
+        boards = [(" ".join(stop.names), _parts_of(stop.state)) for stop in stops]
+        if is_cut:
+            boards.append(("the rest", parts_of_text(f"The game went on for\n{MOST_MOVES:,} moves.")))
+        movers = "".join("-" if stop.mover is None else f"{stop.mover:x}" for stop in stops) + "-" * is_cut
+        game: dict[str, Any] = {"frames": self._changes(boards), "movers": movers}
+        for seat in seats:
+            seen = (
+                (stop.names[0] if stop.mover == seat else "", self._seen(seat, stop.state)) for stop in stops
+            )
+            game.setdefault("views", []).append(self._changes(seen))
+        return game
+
+    def of_text(self, text: str) -> dict[str, Any]:
+        """In place of a game that cannot be shown."""
+        return {"frames": self._changes([("", parts_of_text(fill(text, 40)))]), "movers": "-"}
+
+    def _changes(self, boards: Iterable[tuple[str, list[Any]]]) -> list[list[Any]]:
         frames: list[list[Any]] = []
         shown: list[int] = []
-        movers = ""
-        for name, mover, board in self._boards(set_up, moves):
+        for name, board in boards:
             parts = self.parts.numbers_of(board)
             changed = [at for at, part in enumerate(parts) if at >= len(shown) or part != shown[at]]
             frames.append([name, *(value for at in changed for value in (at, parts[at]))])
-            shown, movers = parts, movers + mover
-        return {"frames": frames, "movers": movers}
+            shown = parts
+        return frames
 
-    def _boards(self, set_up: str | None, moves: Moves) -> Iterator[tuple[str, str, list[Any]]]:
-        """The moves of chance belong to the frame of the move before them."""
-        if why := self._rules.why_no_positions:
-            yield "", "-", parts_of_text(fill(why, 40))
-            return
-        is_cut, mover = len(moves) >= MOST_MOVES, "-"
-        moves = moves[:_SHOWN_OF_AN_ENDLESS_GAME] if is_cut else moves
+    def _stops(self, set_up: str | None, moves: Moves) -> Iterator[_Stop]:
         names: list[str] = []
-        movers = self._rules.movers(set_up, moves)
+        mover, movers = None, self._rules.movers(set_up, moves)
         for ply, state in enumerate(self._rules.states_along(set_up, moves)):
             if state.player != state.CHANCE or ply == len(moves):
-                yield " ".join(names), mover, _parts_of(state)
-                names, mover = [], str(movers.get(ply, "-"))
+                yield _Stop(names, mover, state)
+                names, mover = [], movers.get(ply)
             if ply < len(moves):
                 names.append(state.move_name(moves[ply]))
-        if is_cut:
-            yield "the rest", "-", parts_of_text(f"The game went on for\n{MOST_MOVES:,} moves.")
+
+    def _seen(self, seat: int, state: CheckedState) -> list[Any]:
+        try:
+            return _parts_of(self._rules.shown_to(seat, state))
+        except RulesError as error:
+            return parts_of_text(str(error))
 
 
 def _parts_of(state: CheckedState) -> list[Any]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from outflank.games.registry import default_rules
 from outflank.games.terms import Color
 from outflank.games.wire import Bitboards
-from outflank.protocol.messages import Board, Result, Scene, SideView, Status, Update
+from outflank.protocol.messages import Board, Result, Scene, Status, Update
 
 # A result stays in its place for a moment, if the game was slow enough for anyone to follow it.
 _HOLD_SECONDS = 2.0
@@ -81,10 +81,6 @@ class View:
                 self.tiles.append(tile)
 
 
-def sides_of(board: Board) -> list[SideView]:
-    return [board.black, board.white] if board.white else [board.black]
-
-
 def last_move_of(board: Board) -> tuple[int, Color | None]:
     """The number of moves so far, and who made the last. It is quicker than a whole scene."""
     if board.scene:
@@ -99,7 +95,7 @@ def scene_of(board: Board) -> Scene:
     """Reversi's boards come as bitboards, as the first release sent them, so their scene is made here."""
     if board.scene:
         return board.scene
-    rules, sides, moves = default_rules(), sides_of(board), board.moves or b""
+    rules, sides, moves = default_rules(), board.sides, board.moves or b""
     discs = (sides[0].discs or 0, sides[-1].discs or 0)
 
     def names_of(line: Sequence[int]) -> str:

@@ -1,10 +1,12 @@
 """Results, progress and thinking in words."""
 
+from collections.abc import Sequence
+
 from outflank.agents.interface import Choice
 from outflank.games.look import Look
 from outflank.games.records.record import MoveDetails, Record
 from outflank.games.rules import Rules
-from outflank.games.terms import Color, Termination
+from outflank.games.terms import Color, Termination, last_seat
 from outflank.protocol.messages import Result, Status
 from outflank.results.game import Thinking
 from outflank.support.text import counted
@@ -24,8 +26,25 @@ def clock(seconds: float) -> str:
     return f"{seconds:.1f}s" if seconds < 99 else f"{minutes}:{rest:02}"
 
 
+def finish_in_words(
+    names: Sequence[str], places: Sequence[int], scores: Sequence[float] | None, ending: Termination
+) -> str:
+    """The result of a game without colours. The scores are left out if they are not at hand."""
+    if ending is not Termination.NORMAL:
+        return f"{names[last_seat(tuple(places))]} {ending.in_words}"
+    figures = [f"{round(score, 4):z,.10g}" for score in scores or ()]
+    first = [name for name, place in zip(names, places, strict=False) if place == 1]
+    if len(first) == len(places):
+        who = first[0] if len(first) == 1 else "All"
+        return f"{who} scored {figures[0]}" if figures else "All scored alike"
+    return f"{' and '.join(first)} came first" + (f" (scores {'; '.join(figures)})" if figures else "")
+
+
 def outcome(game: Result | Record) -> str:
     """A few words, such as "Black +12" or "draw"."""
+    if game.places:
+        seats = [f"Seat {seat}" for seat in range(len(game.places))]
+        return finish_in_words(seats, game.places, game.scores or None, game.termination)
     if game.winner:
         if game.margin is None:
             return f"{game.winner.title()} wins; {game.winner.opponent.title()} {game.termination.in_words}"
@@ -46,6 +65,9 @@ def margin_note(rules: Rules, margin: float | None, look: Look) -> str:
 
 def result_line(result: Result) -> str:
     black, white = result.board.black, result.board.white
+    if result.places:
+        names = [side.name for side in result.board.sides]
+        return finish_in_words(names, result.places, result.scores or None, result.termination)
     if white is None:
         return f"{black.name}: {outcome(result)}"
     if result.winner is None:

@@ -10,14 +10,13 @@ from typing import Any
 
 import msgspec
 
-from outflank.games.terms import Color
 from outflank.ladder.runner_files import announcements
 from outflank.protocol.connection import Connection, Gone, connect_monitor, updates
 from outflank.support.errors import OutflankError
 from outflank.support.text import plain
 from outflank.views import wording
 from outflank.views.frames import Parts, parts_of_look, parts_of_text
-from outflank.views.live import Tile, View, last_move_of, scene_of, sides_of
+from outflank.views.live import Tile, View, last_move_of, scene_of
 
 _MOST_BOARDS = 36
 MOST_VIEWERS = 500
@@ -131,9 +130,10 @@ class Live:
 def _changes_in(view: View) -> object:
     """It differs after each move and each result, and twice a second while a clock runs."""
     boards = [
-        (tile.board.number, last_move_of(tile.board), tile.free_at) for tile in view.tiles[:_MOST_BOARDS]
+        (tile.board.number, tile.board.scene or last_move_of(tile.board), tile.free_at)
+        for tile in view.tiles[:_MOST_BOARDS]
     ]
-    return boards, [int(2 * side.seconds) for tile in view.tiles for side in sides_of(tile.board)]
+    return boards, [int(2 * side.seconds) for tile in view.tiles for side in tile.board.sides]
 
 
 def _message_of(view: View, *, is_running: bool) -> bytes:
@@ -147,20 +147,21 @@ def _message_of(view: View, *, is_running: bool) -> bytes:
 def _board(tile: Tile, parts: Parts, is_running: bool) -> dict[str, Any]:
     board, scene = tile.board, scene_of(tile.board)
     is_in_play = is_running and tile.free_at is None
-    lines = [*scene.lines, "", ""]
+    lines = [*scene.lines, *[""] * len(board.sides)]
     sides = [
         {
             "name": side.name,
-            "clock": wording.clock(side.seconds),
-            "toMove": is_in_play and board.to_move is color,
+            "clock": "" if board.seats and board.seats.is_hidden else wording.clock(side.seconds),
+            "toMove": is_in_play and board.seat_to_move == seat,
             "thoughts": ", ".join(filter(None, wording.thoughts(side.thinking, line))),
             "reasoning": side.reasoning or "",
         }
-        for color, side, line in zip(Color, sides_of(board), lines, strict=False)
+        for seat, (side, line) in enumerate(zip(board.sides, lines, strict=False))
     ]
     return {
         "number": board.number,
         "sides": sides,
+        "hasColors": not board.seats,
         "parts": parts.numbers_of(parts_of_look(scene.look) if scene.look else parts_of_text(scene.text)),
         "move": scene.ply - scene.chance_moves,
         "lastMove": scene.last_move,

@@ -64,7 +64,7 @@ def _rows(event: PublicEvent, snapshot: Snapshot, places: Any) -> list[GameRow]:
     rows = []
     for game in snapshot.games.outlines(places):
         names = [snapshot.entrants[number].name for number in game.players]
-        result = result_in_words(event.rules, names, game.places, game.margin, game.termination)
+        result = result_in_words(event, names, game)
         rows.append(GameRow(game.number, names, result))
     return rows
 
@@ -251,7 +251,10 @@ class Pages:
         number = whole_number(request.path_params["game"], "game")
         with self._opened(request.path_params["event"]) as event:
             return self._renderer.kept_page(
-                request, event.key, "site_game.html", lambda: _game_page(event, number) | _about(event)
+                request,
+                (event.key, event.games.is_secret(number)),
+                "site_game.html",
+                lambda: _game_page(event, number) | _about(event),
             )
 
     def _rules_script(self, request: Request) -> Response:

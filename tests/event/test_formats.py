@@ -14,10 +14,10 @@ from outflank.event.formats import format_of
 from outflank.event.progress import games_left
 from outflank.event.settings import Settings
 from outflank.games.registry import default_rules
-from outflank.games.terms import Termination
+from outflank.games.terms import Termination, places_by
 from outflank.ladder import roster
 from outflank.reports.standings import results_of
-from outflank.results.game import PlayedGame, SeatResult, StoredGame, places_by
+from outflank.results.game import PlayedGame, SeatResult, StoredGame
 from outflank.store.database import Database
 from outflank.store.event import StoredEvent
 from outflank.store.rows import Pairing
@@ -108,7 +108,7 @@ def test_a_knockout_keeps_its_bracket_when_both_agents_of_a_pairing_withdraw(dat
 def test_a_knockout_whose_earlier_rounds_passed_someone_over_still_ends_with_one_winner(database):
     event = Event(database, "knockout", 8)
     event.play_round()
-    event.stored.add_pairings([Pairing(2, 0, 1, 9, 2, 0)])
+    event.stored.add_pairings([Pairing(2, (0, 1), 9, 2, 0)])
     assert list(iter(event.play_round, [])) == [[(0, 1)], [(2, 3)], [(0, 2)]]
 
 

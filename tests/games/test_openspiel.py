@@ -81,9 +81,10 @@ def test_whoever_moves_first_is_the_first_player():
 @pytest.mark.parametrize(
     ("game", "words"),
     [
-        ("kuhn_poker", "kuhn_poker: it has hidden information"),
-        ("matrix_rps", "matrix_rps: it has players who do not take turns"),
-        ("pig:players=3", "pig: it has 3 players"),
+        ("mfg_garnet", "mfg_garnet: it is played by a whole population"),
+        ("crossword", "crossword: it does not number its moves"),
+        ("tarok", "tarok: it draws its own random numbers"),
+        ("goofspiel:players=17", "goofspiel"),
         ("stones_and_gems", "draws its own random numbers"),
         ("hexx", "Did you mean 'hex'"),
         ("hex:size=5", "unknown option 'size'"),

@@ -82,7 +82,7 @@ def human_game(saved, agent=Greedy, warns=False, **options):
         saved.append(record)
         return Path("game.sgf")
 
-    game = HumanGame(REVERSI, Color.BLACK, Host("rival", agent, seed=1), write, **options)
+    game = HumanGame(REVERSI, 0, {1: Host("rival", agent, seed=1)}, write, **options)
     game.consult(ReversiAnalyst(ChampionJudge(4, 12), 4), warns=warns)
     return game
 

@@ -3,7 +3,6 @@
 import re
 from random import Random
 
-from outflank import Color
 from outflank.agents.twenty48.adviser import ChampionAdviser
 from outflank.cli.game_tools.twenty48 import Twenty48Analyst
 from outflank.games.records.record import Record
@@ -21,7 +20,7 @@ from tests.support import refusal
 
 def test_play_suggests_warns_and_takes_back(tiny_tables):
     saved = []
-    game = HumanGame(RULES, Color.BLACK, None, saved.append, chance=Random(1), set_up="EDC0BA6223010120")
+    game = HumanGame(RULES, 0, {}, saved.append, chance=Random(1), set_up="EDC0BA6223010120")
     game.consult(Twenty48Analyst(ChampionAdviser(tiny_tables, 2), 0.9), warns=False)
     start, best = game.state, ChampionAdviser(tiny_tables, 2).advise(game.state).best
 

@@ -87,7 +87,7 @@ def other_game(text, saved, opponent=RandomAgent):
 
     rules = open_rules(text)
     host = Host("rival", opponent, seed=1) if rules.player_count == 2 else None
-    return HumanGame(rules, Color.BLACK, host, write, chance=Random(1))
+    return HumanGame(rules, 0, {1: host} if host else {}, write, chance=Random(1))
 
 
 def test_play_and_replay_a_game_with_a_look():

@@ -5,7 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from outflank.agents.interface import Agent, AnyTurn, Choice, NoLegalAnswerError, Unavailable, rules_of_turn
+from outflank.agents.interface import (
+    Agent,
+    AnyTurn,
+    Choice,
+    NoLegalAnswerError,
+    Unavailable,
+    ply_of,
+    position_in,
+    rules_of_turn,
+)
 from outflank.agents.llm.prompt import HOW_TO_ANSWER, Prompts, template_of
 from outflank.agents.llm.prose import move_in
 from outflank.agents.llm.service import Completion, Conversation, Service, UnreachableError
@@ -81,7 +90,7 @@ class LanguageModel(Agent):
                 raise OutflankError(str(error)) from None
 
     def choose(self, turn: AnyTurn) -> Choice:
-        ply = len(turn.moves)
+        ply = ply_of(turn)
         if self._attempt is None or self._attempt.ply != ply:
             self._attempt = _Attempt(ply, [{"role": "user", "content": self._prompts.for_turn(turn)}])
         attempt = self._attempt
@@ -113,7 +122,7 @@ class LanguageModel(Agent):
     def _read(self, answer: Completion, turn: AnyTurn) -> int | str:
         """A legal move, or else what is wrong with the answer."""
         rules = rules_of_turn(turn)
-        state = rules.state_of(turn.position)
+        state = rules.state_of(position_in(turn))
         legal = [state.move_name(move) for move in state.legal_moves]
         self._names_seen.update(name.lower() for name in legal if name.isalpha())
         name = move_in(answer.text, legal, self._names_seen, is_cut_off=answer.is_cut_off)
@@ -128,11 +137,11 @@ class LanguageModel(Agent):
             return move
         why = "is not a legal move"
         with suppress(TypeError, ValueError):
-            why = rules.why_illegal(state, rules.wire.read_move(name, turn.position))
+            why = rules.why_illegal(state, rules.wire.read_move(name, position_in(turn)))
         return f"named {shorten(name, 40)}, which {why}"
 
     def _reminder(self, turn: AnyTurn) -> str:
         if not (self._tells_legal_moves and "{legal_moves}" in self._template):
             return ""
-        state = rules_of_turn(turn).state_of(turn.position)
+        state = rules_of_turn(turn).state_of(position_in(turn))
         return f"Your legal moves: {', '.join(map(state.move_name, state.legal_moves))}. "

@@ -4,10 +4,10 @@ import re
 from collections import deque
 from pathlib import Path
 
-from outflank.agents.interface import AnyTurn, rules_of_turn
+from outflank.agents.interface import AnyTurn, position_in, rules_of_turn
 from outflank.games.checked_state import CheckedState
 from outflank.games.look import sign_of
-from outflank.games.terms import COLORS
+from outflank.games.terms import Traits
 from outflank.support.decoding import read_text
 from outflank.support.errors import OutflankError, unknown
 
@@ -21,6 +21,7 @@ _FIELDS = ("rules", "player", "history", "board", "legal_moves")
 # Other braces stay as they are, so that a template can show JSON.
 _FIELD = re.compile(r"\{(\w+)\}")
 _MOVES_TOLD = 200
+_HIDDEN_HISTORY = "you know only those that your view of the position shows"
 
 
 def template_of(path: Path | None, *, with_legal_moves: bool) -> str:
@@ -50,11 +51,11 @@ class Prompts:
 
     def for_turn(self, turn: AnyTurn) -> str:
         rules = rules_of_turn(turn)
-        state = rules.state_of(turn.position)
+        state = rules.state_of(position_in(turn))
         fields = {
             "rules": rules.description() or f"The game is {rules.spec.title}.",
-            "player": _player(state, rules.player_count),
-            "history": self._history(turn),
+            "player": _player(state, rules.traits),
+            "history": _HIDDEN_HISTORY if rules.traits.is_hidden else self._history(turn),
             "board": state.diagram(),
             "legal_moves": ", ".join(map(state.move_name, state.legal_moves)),
         }
@@ -68,7 +69,7 @@ class Prompts:
             who = (
                 ""
                 if state.player == state.CHANCE or rules.player_count == 1
-                else f"{COLORS[state.player].title()} "
+                else f"{rules.traits.seat_name(state.player)} "
             )
             name = state.move_name(move)
             self._names.append(f"({name})" if state.player == state.CHANCE else who + name)
@@ -77,8 +78,10 @@ class Prompts:
         return ("..., " if len(moves) > _MOVES_TOLD else "") + (", ".join(self._names) or "none")
 
 
-def _player(state: CheckedState, player_count: int) -> str:
-    if player_count == 1:
+def _player(state: CheckedState, traits: Traits) -> str:
+    if traits.player_count == 1:
         return "the only player"
     sign = f", whose sign is {text}" if (text := sign_of(state.look, state.player)) else ""
-    return f"{COLORS[state.player].title()}, the {('first', 'second')[state.player]} player{sign}"
+    if not traits.has_colors:
+        return f"the player in seat {state.player} of the seats 0 to {traits.player_count - 1}{sign}"
+    return f"{traits.seat_name(state.player)}, the {('first', 'second')[state.player]} player{sign}"

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from outflank.agents.interface import Answer, AnyTurn, Choice
+from outflank.agents.interface import Answer, AnyTurn, Choice, position_in
 from outflank.agents.outside.process import Engine, EngineGoneError, log
 from outflank.games.rules import Rules
 from outflank.games.state import State
@@ -23,7 +23,7 @@ class LineEngine(Engine):
         state = rules.start
         while state.player == State.CHANCE and not state.is_over:
             state = state.play(state.legal_moves[0])
-        self._trial = rules.position_of(state)
+        self._trial = rules.wire.given_to_the_mover(state)
         # The protocol has no greeting, so a trial position keeps the program's loading off its clock.
         super().__init__(words, rules.wire.exec_request(self._trial, []))
 
@@ -44,9 +44,9 @@ class LineEngine(Engine):
             if (stale := self.engine.read(0)) is None:
                 break
             log(stale)
-        self.engine.send(self._rules.wire.exec_request(turn.position, _clocks(turn)))
-        line = self._reply(self.engine.next_line(), turn.position, patience)
-        if (move := self._move_in(line, turn.position)) is None:
+        self.engine.send(self._rules.wire.exec_request(position_in(turn), _clocks(turn)))
+        line = self._reply(self.engine.next_line(), position_in(turn), patience)
+        if (move := self._move_in(line, position_in(turn))) is None:
             return line
         remarks: dict[str, Any] = {}
         for score, value, count, number in _REMARK.findall(line):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from outflank.cli.game_tools import tools_for
+from outflank.cli.game_tools import tools_of
 from outflank.cli.options import RulesOption
 from outflank.games.registry import open_rules
 from outflank.support import system
@@ -23,8 +23,8 @@ def run(
         raise OutflankError(f"{path} already exists; choose another name")
     path.parent.mkdir(parents=True, exist_ok=True)
     quoted = system.quoted(str(path))
-    tools, flag = tools_for(game.kind), f" --rules {system.quoted(rules)}" if rules else ""
-    event = f"{'match' if game.player_count == 2 else 'ladder'} {quoted} {tools.first_opponent}"
+    tools, flag = tools_of(game), f" --rules {system.quoted(rules)}" if rules else ""
+    event = f"{'match' if game.player_count > 1 else 'ladder'} {quoted} {tools.first_opponent}"
     write_text(path, tools.starter)
     advice = f"Wrote {path}. Try it:\n  outflank check {quoted}{flag}\n  outflank {event}{flag}"
     print(plain(advice, multiline=True))

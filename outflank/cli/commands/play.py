@@ -1,5 +1,6 @@
 """Move with the mouse, with the arrows and Enter, or by typing a square such as f5. In 2048 the arrows slide, and
-the champion advises. On other boards there are no hints, and in other games the opponent is mcts by default."""
+the champion advises. On other boards there are no hints, and in other games the opponent is mcts by default,
+or random where information is hidden. It takes all the other seats."""
 
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +14,7 @@ from outflank.cli.playing import GameOptions, play
 from outflank.games.clock import TimeControl
 from outflank.games.registry import open_rules
 from outflank.games.rules import Moves, Rules
-from outflank.games.terms import Color
+from outflank.games.terms import COLORS, Color
 from outflank.monitor.human_game import stops_along
 from outflank.monitor.terminal import Terminal
 from outflank.store.database import DEFAULT_DATABASE
@@ -28,6 +29,9 @@ def run(
     ] = None,
     rules: RulesOption = None,
     color: Annotated[Color | None, Option(help="Yours. [the side to move]")] = None,
+    seat: Annotated[
+        int | None, Option(min=0, metavar="N", help="Yours, from 0, in place of --color.")
+    ] = None,
     clock: Annotated[
         str | None, Option(metavar="BASE+INC", help="Seconds for each side's game, and more for each move.")
     ] = None,
@@ -59,6 +63,8 @@ def run(
 ) -> None:
     if start is None and (game is not None or move is not None):
         raise OutflankError("--game and --move choose a place in a saved game, so they need --start")
+    if color and seat is not None:
+        raise OutflankError("give either --color or --seat")
     try:
         time_control = TimeControl.of(move_time, clock)
     except ValueError as error:
@@ -66,7 +72,7 @@ def run(
     options = GameOptions(
         *_beginning(start, rules, game, move),
         opponent=spec,
-        color=color,
+        seat=COLORS.index(color) if color else seat,
         time_control=time_control,
         warns=warn,
         threshold=threshold,
@@ -86,8 +92,10 @@ def _check(options: GameOptions) -> None:
         raise OutflankError("--snake works only with --rules 2048")
     if options.is_snake and not options.set_up:
         raise OutflankError("--snake needs a first board, as in --start EDCBA98121100000")
-    if options.rules.player_count == 1 and (options.opponent or options.color is Color.WHITE):
+    if options.rules.player_count == 1 and (options.opponent or options.seat):
         raise OutflankError(f"{name} has one player, so there is no opponent and no colour to choose")
+    if (options.seat or 0) >= (seats := options.rules.player_count):
+        raise OutflankError(f"{name} has the seats 0 to {seats - 1}, so --seat cannot be {options.seat}")
     if options.rules.player_count == 1 and options.time_control.is_timed:
         raise OutflankError(f"a clock is for a game against an opponent, and {name} has one player")
 

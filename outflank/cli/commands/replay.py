@@ -1,5 +1,5 @@
 """It lists the games of an event or a file, and steps through the one that you choose. In a game, ? shows the
-champion's scores, and g lets you play on from there."""
+champion's scores, and g lets you play on from there. Where information is hidden, v shows each seat's view."""
 
 from collections.abc import Callable, Iterable
 from functools import cache, partial
@@ -29,6 +29,10 @@ def run(
     opponent: Annotated[
         str | None, Option(metavar="SPEC", help="Whom you face when you play on. [as in play]")
     ] = None,
+    seat: Annotated[
+        int | None,
+        Option(min=0, metavar="N", help="Show a game with hidden information as this seat saw it."),
+    ] = None,
     encoding: Encoding = None,
     rules: RulesOption = None,
     ascii: Ascii = False,
@@ -36,13 +40,20 @@ def run(
     games, selection = chosen_games(source, db, event, game, agent, result, encoding, rules)
     for game_rules in {record.rules for _, record in games}:
         _ = game_rules.start  # a game that cannot be loaded is reported before the screen is taken
+        if seat is not None and not (game_rules.traits.is_hidden and seat < game_rules.player_count):
+            cause = (
+                f"has no seat {seat}"
+                if game_rules.traits.is_hidden
+                else "hides nothing, so it needs no --seat"
+            )
+            raise OutflankError(f"{game_rules.spec.name} {cause}")
     if opponent:
         parse_one(opponent)
     require_screen("replay", "`outflank report --game N` prints a game")
     from outflank.monitor.replay import Replay  # Textual is slow to import
 
     terminal = Terminal.of_terminal(ascii=ascii)
-    screen = Replay(games, selection, terminal, analysts_for(record.rules for _, record in games))
+    screen = Replay(games, selection, terminal, analysts_for(record.rules for _, record in games), seat)
     screen.show()
     if screen.failure:
         raise OutflankError(f"cannot replay this game: {screen.failure}")

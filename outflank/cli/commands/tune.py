@@ -42,8 +42,10 @@ def run(
     path = Path(values.pop("db", DEFAULT_DATABASE))
     console, as_json = Console(watch=values.pop("watch", False)), values.pop("json", False)
     settings = structs.replace(new_settings(values, _GAMES), format=Tuning.name, batch=1)
-    if (rules := open_rules(settings.rules)).player_count == 1:
-        raise OutflankError(f"tuning needs a game for two players, and {rules.spec.name} has one")
+    if (rules := open_rules(settings.rules)).player_count != 2:
+        raise OutflankError(
+            f"tuning needs a game for two players, and {rules.spec.name} has {rules.player_count}"
+        )
     tuned = with_parameters(specs[0], parameter or [], rules.kind)
     settings = structs.replace(settings, title=settings.title or f"Tuning of {tuned.name}")
     sides = [structs.replace(tuned, name=name, labelled=True, from_folder=False) for name in SIDES]

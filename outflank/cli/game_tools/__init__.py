@@ -3,7 +3,8 @@
 import pkgutil
 from functools import cache
 
-from outflank.cli.game_tools.any_game import GameTools
+from outflank.cli.game_tools.any_game import GameTools, HiddenGameTools, OwnScoreTools
+from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, GO, LARGE_REVERSI, SMALL_REVERSI, TWENTY48
 
 # They are named and not imported, since a command needs one of them at most.
@@ -23,3 +24,10 @@ def tools_for(game: str) -> GameTools:
         pkgutil.resolve_name(f"{__name__}.{_TOOLS[game]}") if game in _TOOLS else GameTools
     )
     return kind()
+
+
+def tools_of(rules: Rules) -> GameTools:
+    """The same for a game that has been loaded, whose traits decide which agents can play it."""
+    if rules.traits.has_colors:
+        return tools_for(rules.kind)
+    return HiddenGameTools() if rules.traits.is_hidden else OwnScoreTools()

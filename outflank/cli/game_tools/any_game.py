@@ -42,6 +42,42 @@ def choose(turn):
 
     return max(turn.legal_moves, key=value)
 '''
+_STARTER_WITH_OWN_SCORES = '''\
+"""An agent for Outflank. It looks one move ahead."""
+
+
+def choose(turn):
+    """Return one of turn.legal_moves. There is always at least one.
+
+    turn.position              the game's state, with player, legal_moves, play(move) and, at the end, scores
+    turn.seat                  your place among the players, from 0
+    turn.rng                   a seeded random.Random; use it, and your games can be repeated
+
+    To see what you print, or to stop at a breakpoint(), give `check` the flag --debug.
+    """
+
+    def value(move):
+        after = turn.position.play(move)
+        return 0 if after.legal_moves else after.scores[turn.seat], turn.rng.random()
+
+    return max(turn.legal_moves, key=value)
+'''
+_STARTER_WITH_A_VIEW = '''\
+"""An agent for Outflank. It plays at random, until you teach it better."""
+
+
+def choose(turn):
+    """Return one of turn.legal_moves, or its name. There is always at least one.
+
+    turn.view                  all that you may know of the game
+    turn.seat                  your place among the players, from 0
+    turn.move_name(move)       how people write a legal move
+    turn.rng                   a seeded random.Random; use it, and your games can be repeated
+
+    To see a view, print it, and give `check` the flag --debug.
+    """
+    return turn.rng.choice(turn.legal_moves)
+'''
 
 
 @dataclass(frozen=True)
@@ -111,3 +147,17 @@ class GameTools:
         return (
             f"The game was {record.rules.written(record.set_up, record.moves)}{start}" if record.moves else ""
         )
+
+
+class OwnScoreTools(GameTools):
+    """For a game that has `scores`."""
+
+    starter = _STARTER_WITH_OWN_SCORES
+
+
+class HiddenGameTools(GameTools):
+    """For a game that has `view`."""
+
+    starter = _STARTER_WITH_A_VIEW
+    opponent = "random"
+    demo_agents = ("random", "random", "random")

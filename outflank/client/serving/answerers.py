@@ -9,6 +9,7 @@ from outflank.games.clock import TimeControl
 from outflank.games.registry import open_rules
 from outflank.games.reversi import Game, Position
 from outflank.games.spec import DEFAULT_RULES, TWENTY48
+from outflank.games.terms import COLORS
 
 _ADVICE_DEPTH = 4
 
@@ -52,7 +53,7 @@ class TimedAnswerer:
 
     def move(self, position: Position) -> tuple[Choice, float]:
         """With the seconds that it took. As in a game, making the agent is off the clock."""
-        self._host.agent_for(position.to_move)
+        self._host.agent_for(COLORS.index(position.to_move), position.to_move)
         began = time.perf_counter()
         choice = self._host.choose(Game(position), self._time)
         return choice, time.perf_counter() - began

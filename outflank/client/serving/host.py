@@ -1,8 +1,9 @@
 """An agent outside any event, asked for moves by a program that keeps the game itself."""
 
 from random import Random
+from typing import cast
 
-from outflank.agents.interface import Agent, AnyTurn, Choice, GameStart, Turn
+from outflank.agents.interface import Agent, AnyTurn, Choice, GameStart, Turn, rules_of_turn
 from outflank.agents.loading import NewAgent
 from outflank.client.answers import choice_of
 from outflank.games.clock import TimeControl
@@ -14,12 +15,12 @@ LEAST_SECONDS = 0.02
 
 
 class Host:
-    """Holds an instance of the agent for each colour that it is asked to play, until `new_game`."""
+    """Holds an instance of the agent for each seat that it is asked to play, until `new_game`."""
 
     def __init__(self, name: str, new_agent: NewAgent, seed: int | None = None) -> None:
         self.name, self.new_agent = name, new_agent
         self._rng = Random(seed)
-        self._agents: dict[Color, Agent] = {}
+        self._agents: dict[int, Agent] = {}
 
     def new_game(self) -> None:
         self._agents.clear()
@@ -40,11 +41,11 @@ class Host:
 
     def answer(self, turn: AnyTurn) -> Choice:
         """A legal move in any game."""
-        return choice_of(self.agent_for(turn.color), turn)
+        return choice_of(self.agent_for(turn.seat, rules_of_turn(turn).traits.color_of(turn.seat)), turn)
 
-    def agent_for(self, color: Color) -> Agent:
-        if color not in self._agents:
+    def agent_for(self, seat: int, color: Color | None) -> Agent:
+        if seat not in self._agents:
             agent = self.new_agent()
-            agent.start_game(GameStart(color, ""))
-            self._agents[color] = agent
-        return self._agents[color]
+            agent.start_game(GameStart(cast(Color, color), "", seat=seat))
+            self._agents[seat] = agent
+        return self._agents[seat]

@@ -6,12 +6,13 @@ from itertools import takewhile
 
 from msgspec import structs
 
-from outflank.event.formats.format import Format, Meeting, numbered, players_of, unplayed
+from outflank.event.formats.format import Format, numbered, players_of, unplayed
+from outflank.event.formats.lineups import with_copies
 from outflank.event.settings import LADDER_GAMES, Settings
 from outflank.stats.samples import Samples
 from outflank.stats.spsa import Trial
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Pairing
+from outflank.store.rows import Entrant, Lineup, Pairing
 
 _GAMES_FOR_EACH_AGENT, _LEAST_SHARE = 100, 2
 # Pairings grow with the event, so that the fits and the starting of agents stay a small share of its time.
@@ -26,7 +27,7 @@ _OPENINGS = 3000
 
 def default_total(agents: int) -> int:
     """Never more than a round robin has by default."""
-    return max(2, min(_GAMES_FOR_EACH_AGENT * agents, LADDER_GAMES * math.comb(agents, 2)))
+    return min(_GAMES_FOR_EACH_AGENT * agents, LADDER_GAMES * max(1, math.comb(agents, 2)))
 
 
 class Adaptive(Format):
@@ -44,14 +45,29 @@ class Adaptive(Format):
     def next_pairings(self, event: StoredEvent, settings: Settings, absent: Collection[int]) -> list[Pairing]:
         pairings, present = event.pairings(), [player for player in players_of(event) if player not in absent]
         round_number = pairings[-1].round + 1 if pairings else 1
-        total = self._total(event, settings)
-        meetings, games = next_round(event.games.samples(), present, round_number, total, settings.games)
-        # Two agents meet too seldom to get far through the openings, so every pair of games takes the next one.
-        return [p._replace(first_opening=p.first_game // 2) for p in numbered(meetings, pairings, games)]
+        seats, played = event.player_count, event.games.count()
+        groups_left = (self._total(event, settings) - played) // seats
+        few = with_copies(present, event) if len(present) < seats else []
+        if groups_left < 1 or not (few or len(present) >= seats):
+            return []
+        tables = len(few) or math.ceil(len(present) / (2 * seats))
+        groups = max(settings.games // seats, math.ceil(_LEAST_SHARE_OF_A_ROUND * played / (seats * tables)))
+        groups = min(groups, groups_left)
+        tables, is_on_gaps = min(tables, groups_left // groups), round_number % _ROUNDS_FOR_ONE_ON_GAPS == 0
+        meetings = few[:tables] or _least_certain(
+            event.games.samples(), present, tables, seats, is_on_gaps=is_on_gaps
+        )
+        # The same agents meet too seldom to get far through the openings, so every group of games takes the next one.
+        return [
+            p._replace(first_opening=p.first_game // seats)
+            for p in numbered(meetings, pairings, seats * groups)
+        ]
 
     def games_to_come(self, event: StoredEvent, settings: Settings) -> int:
         promised = event.games.count() + sum(map(len, unplayed(event)))
-        return max(0, self._total(event, settings) - promised) // 2 * 2 if len(players_of(event)) > 1 else 0
+        players, seats = players_of(event), event.player_count
+        can_play = len(players) >= seats or with_copies(players, event)
+        return max(0, self._total(event, settings) - promised) // seats * seats if can_play else 0
 
     def progress(self, event: StoredEvent, settings: Settings, round_number: int) -> tuple[str, Trial | None]:
         return f"round {round_number} (win rates do not rank)", None
@@ -88,23 +104,10 @@ class Adaptive(Format):
         )
 
 
-def next_round(
-    samples: Sequence[Samples], players: list[int], round_number: int, total: int, least_games: int
-) -> tuple[list[Meeting], int]:
-    """The meetings, and the games that each has. `total` is the most that the event may have in all."""
-    played = sum(sample.games * sample.times for sample in samples)
-    pairs_left = (total - played) // 2
-    if len(players) < 2 or pairs_left < 1:
-        return [], 0
-    count = math.ceil(len(players) / 4)
-    pairs = min(pairs_left, max(least_games // 2, math.ceil(_LEAST_SHARE_OF_A_ROUND * played / (2 * count))))
-    is_on_gaps = round_number % _ROUNDS_FOR_ONE_ON_GAPS == 0
-    return _least_certain(samples, players, min(count, pairs_left // pairs), is_on_gaps=is_on_gaps), 2 * pairs
-
-
 def _least_certain(
-    samples: Sequence[Samples], players: list[int], count: int, *, is_on_gaps: bool
-) -> list[Meeting]:
+    samples: Sequence[Samples], players: list[int], count: int, seats: int, *, is_on_gaps: bool
+) -> list[Lineup]:
+    """A table begins with the two agents whose games are worth most. Each further seat goes to whoever adds most."""
     import numpy as np  # the other formats start sooner without it
 
     from outflank.stats.ratings import Array, posterior
@@ -122,13 +125,17 @@ def _least_certain(
         worth = of_difference(covariance @ covariance) * information / (1 + 2 * variance * information)
     else:
         worth = variance * information * np.exp(-(gap**2) / (2 * (variance + _NEARNESS)))
-    meetings: list[Meeting] = []
-    busy: set[int] = set()
     # Rounded, so that the last bits of a machine's arithmetic do not decide between equals.
-    for at in np.argsort(-worth.astype(np.float32), kind="stable"):
-        if busy.isdisjoint(meeting := (int(first[at]), int(second[at]))):
-            meetings.append(meeting)
-            busy.update(meeting)
+    worth, between = worth.astype(np.float32), np.zeros((agents, agents))
+    between[first, second] = between[second, first] = worth
+    meetings: list[Lineup] = []
+    free = set(players)
+    for at in np.argsort(-worth, kind="stable"):
+        if free.issuperset(table := [int(first[at]), int(second[at])]):
+            while len(table) < seats:
+                table.append(max(sorted(free.difference(table)), key=between[table].sum(axis=0).__getitem__))
+            meetings.append(tuple(table))
+            free.difference_update(table)
             if len(meetings) == count:
                 break
     return meetings

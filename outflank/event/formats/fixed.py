@@ -4,19 +4,20 @@ from collections.abc import Collection, Iterable
 from itertools import combinations, product
 
 from outflank.event.entrants import baselines_among, newest_version
-from outflank.event.formats.format import Format, Meeting, numbered, players_of
-from outflank.event.settings import Settings
+from outflank.event.formats.format import Format, numbered, players_of
+from outflank.event.formats.lineups import are_too_many, balanced_sample, one_against_copies, with_copies
+from outflank.event.settings import Settings, in_whole_groups
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Pairing
+from outflank.store.rows import Lineup, Pairing
 
 
-def _not_yet_paired(meetings: Iterable[Meeting], pairings: list[Pairing]) -> list[Meeting]:
-    met = {(pairing.first, pairing.second) for pairing in pairings}
-    return [meeting for meeting in meetings if meeting not in met]
+def _not_yet_paired(lineups: Iterable[Lineup], pairings: list[Pairing]) -> list[Lineup]:
+    met = {pairing.players for pairing in pairings}
+    return [lineup for lineup in lineups if lineup not in met]
 
 
 class RoundRobin(Format):
-    """Every agent meets every other."""
+    """Every agent meets every other. With more than two seats, that is at every table or at a sample of them."""
 
     name = "round-robin"
     can_grow = True
@@ -25,29 +26,44 @@ class RoundRobin(Format):
         return "match" if agents == 2 else "round robin"
 
     def next_pairings(self, event: StoredEvent, settings: Settings, absent: Collection[int]) -> list[Pairing]:
-        pairings = event.pairings()
-        return numbered(
-            _not_yet_paired(combinations(players_of(event), 2), pairings), pairings, settings.games
-        )
+        pairings, players, seats = event.pairings(), players_of(event), event.player_count
+        if len(players) < seats:
+            lineups = _not_yet_paired(with_copies(players, event), pairings)
+        elif are_too_many(len(players), seats):
+            lineups = balanced_sample(players, seats, [pairing.players for pairing in pairings])
+        else:
+            lineups = _not_yet_paired(combinations(players, seats), pairings)
+        return numbered(lineups, pairings, settings.games)
 
 
 class Gauntlet(Format):
-    """Every other agent meets each baseline. Without baselines, they all meet the first agent."""
+    """Every other agent meets each baseline, which takes all the other seats. Without baselines, the first agent
+    meets each of the others in that way.
+    """
 
     name = "gauntlet"
     can_grow = has_baselines = True
 
     def next_pairings(self, event: StoredEvent, settings: Settings, absent: Collection[int]) -> list[Pairing]:
         pairings, entrants, players = event.pairings(), event.entrants(), players_of(event)
-        meetings: Iterable[Meeting]
-        if baselines := baselines_among(entrants):
-            others = [player for player in players if player not in baselines]
-            meetings = product(others, sorted(baselines.keys() & players))
+        seats, baselines = event.player_count, baselines_among(entrants)
+        if baselines:
+            playing = sorted(baselines.keys() & players)
+            meetings = list(product([player for player in players if player not in baselines], playing))
+            if (
+                event.games.are_ranked_by_score()
+            ):  # nobody beats a partner, so a baseline's own tables set the mark
+                meetings += zip(playing, playing, strict=True)
         else:
             first = newest_version(entrants[0], entrants).number
-            meetings = (meeting for meeting in combinations(players, 2) if first in meeting)
-        own_games = {number: mark.games + mark.games % 2 for number, mark in baselines.items() if mark.games}
-        return numbered(_not_yet_paired(meetings, pairings), pairings, settings.games, own_games)
+            meetings = [meeting for meeting in combinations(players, 2) if first in meeting]
+            if seats > 2:
+                meetings = [(first, sum(meeting) - first) for meeting in meetings]
+        lineups = _not_yet_paired(one_against_copies(meetings, event), pairings)
+        own_games = {
+            number: in_whole_groups(mark.games, seats) for number, mark in baselines.items() if mark.games
+        }
+        return numbered(lineups, pairings, settings.games, own_games)
 
 
 class Solo(Format):
@@ -57,13 +73,9 @@ class Solo(Format):
     can_grow = has_baselines = True
 
     def next_pairings(self, event: StoredEvent, settings: Settings, absent: Collection[int]) -> list[Pairing]:
-        earlier, games = event.pairings(), settings.games
-        have_one = {pairing.first for pairing in earlier}
-        newcomers = [player for player in players_of(event) if player not in have_one]
-        first_game = 1 + sum(pairing.games for pairing in earlier)
-        return [
-            Pairing(1, player, None, first_game + at * games, games, 0) for at, player in enumerate(newcomers)
-        ]
+        earlier = event.pairings()
+        newcomers = _not_yet_paired(((player,) for player in players_of(event)), earlier)
+        return [pairing._replace(round=1) for pairing in numbered(newcomers, earlier, settings.games)]
 
 
 class Open(Format):

@@ -10,10 +10,10 @@ from outflank.event.schedule import PendingPairing, still_pending
 from outflank.event.settings import Settings
 from outflank.stats.spsa import Trial
 from outflank.store.event import StoredEvent
-from outflank.store.rows import Entrant, Pairing
+from outflank.store.rows import Entrant, Lineup, Pairing
 
-Meeting: TypeAlias = tuple[int, int | None]
-"""Two entrants, or one with a bye."""
+Meeting: TypeAlias = tuple[int | None, ...]
+"""The entrants of one pairing. In a bye, None stands for the second."""
 
 
 class Format:
@@ -26,6 +26,7 @@ class Format:
     """As settings have it."""
     can_grow: ClassVar[bool] = False
     """Whether agents can enter after the start."""
+    needs_two_players: ClassVar[bool] = False
     has_baselines: ClassVar[bool] = False
     pairs_by_rating: ClassVar[bool] = False
     """Whether agents meet their equals, so that win rates do not rank them."""
@@ -93,7 +94,8 @@ def players_of(event: StoredEvent) -> list[int]:
 
 def unplayed(event: StoredEvent) -> list[PendingPairing]:
     """What is left of the pairings so far."""
-    return still_pending(event.pairings(), map(itemgetter(0), event.games.results()), set(players_of(event)))
+    stored = map(itemgetter(0), event.games.results())
+    return still_pending(event.pairings(), stored, set(players_of(event)), event.traits)
 
 
 def numbered(
@@ -104,15 +106,16 @@ def numbered(
 ) -> list[Pairing]:
     """Every pairing starts from the first opening, and a rematch goes on where the last one stopped.
 
-    `games_against` gives another number of games for some of the second agents.
+    `games_against` gives another number of games for some of the agents that come last in a meeting.
     """
     round_number = earlier[-1].round + 1 if earlier else 1
     first_game = earlier[-1].first_game + earlier[-1].games if earlier else 1
-    openings_used = {frozenset((p.first, p.second)): p.first_opening + p.games // 2 for p in earlier}
+    openings_used = {tuple(sorted(p.players)): p.first_opening + p.games // len(p.players) for p in earlier}
     pairings = []
-    for first, second in meetings:
-        count = 0 if second is None else (games_against or {}).get(second, games)
-        first_opening = openings_used.get(frozenset((first, second)), 0)
-        pairings.append(Pairing(round_number, first, second, first_game, count, first_opening))
+    for meeting in meetings:
+        players: Lineup = tuple(player for player in meeting if player is not None)
+        count = 0 if None in meeting else (games_against or {}).get(players[-1], games)
+        first_opening = openings_used.get(tuple(sorted(players)), 0)
+        pairings.append(Pairing(round_number, players, first_game, count, first_opening))
         first_game += count
     return pairings

@@ -90,7 +90,7 @@ class History:
 class ByRounds(Format):
     """A format in which each round is won or lost, and is paired from the `History` of those before it."""
 
-    waits_for_everyone = True
+    waits_for_everyone = needs_two_players = True
 
     def ranking(self, history: History, entrants: list[Entrant], order: list[int]) -> dict[int, float]:
         """The entrants in `order`, best first, each with its points. That order may settle ties."""

@@ -19,7 +19,7 @@ class Tuning(Format):
     """Its `games` are the event's in all, and each round has as many as the search wants."""
 
     name = "tune"
-    is_self_play = True
+    is_self_play = needs_two_players = True
 
     def title(self, agents: int) -> str:
         return "tuning"

@@ -3,6 +3,7 @@
 import logging
 import os
 import tempfile
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -79,8 +80,8 @@ def new_seat(spec: Spec, settings: Settings, game: str) -> Seat:
     return Seat(spec.name, time_control_of(spec, settings), is_built_in, is_trusted(spec, settings))
 
 
-def most_processes(settings: Settings) -> int:
-    return 2 * settings.tables + _SPARE_PROCESSES
+def most_processes(settings: Settings, seats: int) -> int:
+    return max(2, seats) * settings.tables + _SPARE_PROCESSES
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,8 @@ class AgentSlot:
     cores: list[int] | None = None
     """Those of its table, where tables have cores of their own."""
     cpu_share: CpuShare | None = None
+    deals: dict[Hashable, object] = field(default_factory=dict)
+    """The sets of deals that it has played from, each with the only games on them that it may play."""
 
     @property
     def is_in_end_hook(self) -> bool:
@@ -171,12 +174,18 @@ class Pool:
     def is_ready(self, slot: AgentSlot) -> bool:
         return slot.failure is None and self._server.lobby.is_present(slot.seat)
 
-    def acquire(self, entrants: list[int], table: int | None = None) -> list[AgentSlot]:
+    def acquire(
+        self,
+        entrants: list[int],
+        table: int | None = None,
+        may_reuse: Callable[[AgentSlot], bool] = lambda slot: True,
+    ) -> list[AgentSlot]:
+        """An entrant that is named twice gets two processes."""
         cores = None
         if table is not None and self.is_timed and self.launcher.sandbox:
             cores = _cores_of_table(table, self._settings.tables)
         # The idle ones are claimed first, or making room for one agent could end the other's process.
-        claimed = [self._claim(entrant) for entrant in entrants]
+        claimed = [self._claim(entrant, may_reuse) for entrant in entrants]
         slots = [
             found or self._start(entrant, cores) for entrant, found in zip(entrants, claimed, strict=True)
         ]
@@ -268,16 +277,18 @@ class Pool:
             return None
         return failure if now - process.last_seen > allowed else None
 
-    def _claim(self, entrant: int) -> AgentSlot | None:
+    def _claim(self, entrant: int, may_reuse: Callable[[AgentSlot], bool]) -> AgentSlot | None:
         idle = (
             process for process in self.local.values() if process.entrant == entrant and not process.is_busy
         )
-        if found := self.remote.get(entrant) or next(idle, None):
+        if found := self.remote.get(entrant) or next(filter(may_reuse, idle), None):
             found.is_busy = True
         return found
 
     def _start(self, entrant: int, cores: list[int] | None) -> AgentSlot:
-        surplus = len(self.local) + 1 - most_processes(self._settings)
+        surplus = (
+            len(self.local) + 1 - most_processes(self._settings, self._server.referee.rules.player_count)
+        )
         for idle in [process for process in self.local.values() if not process.is_busy][: max(0, surplus)]:
             self.retire(idle)
         spec = self.specs[entrant]

@@ -42,7 +42,7 @@ def _observed(rules: Rules, moves: list[int]) -> list[str]:
             return seen
         seen.append(state.move_name(move))
         state = state.play(move)
-    return [*seen, str(state.score) if state.is_over else ""]
+    return [*seen, str(state.seat_scores()) if state.is_over else ""]
 
 
 def check_in_a_new_process(rules: Rules) -> None:

@@ -15,7 +15,7 @@ from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, OPENSPIEL, parse_rules
 from outflank.games.terms import Color, Termination, winner_by
 from outflank.support.errors import OutflankError
-from outflank.support.text import shorten
+from outflank.support.text import counted, shorten
 
 
 class _Line(msgspec.Struct):
@@ -24,10 +24,17 @@ class _Line(msgspec.Struct):
     id: str | int | None = None
     black: str | None = None
     white: str | None = None
+    players: list[str] | None = None
+    scores: list[int | float] | None = None
+    places: tuple[int, ...] | None = None
     winner: Color | None = None
     margin: int | float | None = None
     termination: Termination | None = None
     tags: dict[str, str] = {}
+
+
+_BY_SEAT = {"players", "scores", "places"}
+"""In a game with colours, these keys are ordinary tags."""
 
 
 def names_another_game(value: Any) -> bool:
@@ -57,16 +64,24 @@ def parse(value: Any, notes: Notes, given: Rules | None = None) -> Record:
     try:
         json.dumps(value, ensure_ascii=False).encode()  # an escape can spell half a character
         fields = with_plain_words(value) if isinstance(value, dict) else {"moves": value}
-        line = msgspec.convert(fields, _Line)
+        line = msgspec.convert({key: fields[key] for key in fields.keys() - _BY_SEAT}, _Line)
         rules = _rules_of(line, given)
+        is_only_named = rules.spec.is_file and rules.spec.source is None
+        has_colors = (
+            ("black" in fields or "players" not in fields) if is_only_named else rules.traits.has_colors
+        )
+        line = line if has_colors else msgspec.convert(fields, _Line)
     except (msgspec.MsgspecError, ValueError, RecursionError, OutflankError) as error:
         raise BadGameError(str(error)) from None
-    if rules.spec.is_file and rules.spec.source is None:
+    if is_only_named:
         if not all(isinstance(move, int) for move in line.moves):
             raise BadGameError(f"its moves are names, which cannot be read without --rules {rules.spec.name}")
         notes.add(f"the moves were not checked, for want of --rules {rules.spec.name}")
         record = Record(tuple(map(int, line.moves)), rules=rules, winner=line.winner, margin=line.margin)
         record.termination = line.termination or Termination.UNFINISHED
+        record.players, record.scores, record.places = line.players, line.scores, line.places
+    elif not has_colors:
+        record = _with_seats(line, rules, notes)
     else:
         set_up = fields.pop("start", None) if rules.has_set_ups else None
         if rules.is_counted_by_agreement and _are_points(fields.get("removed")):
@@ -77,7 +92,8 @@ def parse(value: Any, notes: Notes, given: Rules | None = None) -> Record:
     if _has_other_colors(line, record):
         record.black, record.white = record.white, record.black
     take_thinking(record, fields)
-    record.tags = tags_among(fields, _Line.__struct_fields__) | line.tags
+    known = [key for key in _Line.__struct_fields__ if not (has_colors and key in _BY_SEAT)]
+    record.tags = tags_among(fields, known) | line.tags
     return record
 
 
@@ -127,6 +143,28 @@ def _with_result(line: _Line, rules: Rules, set_up: str | None, notes: Notes) ->
     return record
 
 
+def _with_seats(line: _Line, rules: Rules, notes: Notes) -> Record:
+    """The same for a game without colours. Only its places tell who gave it up."""
+    record, seats = replayed(rules, _words(line.moves)), rules.player_count
+    for key in sorted(_BY_SEAT):
+        if (values := getattr(line, key)) is not None and len(values) != seats:
+            raise BadGameError(f"it has {len(values)} {key}, and the game has {counted(seats, 'seat')}")
+    record.players = line.players or [line.black or "", line.white or "", *[""] * seats][:seats]
+    if line.termination not in (None, Termination.NORMAL, Termination.UNFINISHED):
+        places = line.places or (1,) * seats
+        if places.count(max(places)) > 1:
+            raise BadGameError(f"its termination is {line.termination}, but its places put nobody last")
+        record.give_up(places.index(max(places)), Termination(str(line.termination)))
+        record.scores = line.scores if seats == 1 else None
+    elif record.scores is None and line.termination is Termination.NORMAL:
+        raise BadGameError(
+            f"its termination is normal, but the game is not over after move {len(record.moves)}"
+        )
+    elif record.scores and line.scores not in (None, list(record.scores)):
+        notes.add("the recorded scores differ from those of the last position, which were kept")
+    return record
+
+
 def _has_other_colors(line: _Line, record: Record) -> bool:
     """In records of 0.2, White may move first in a game of OpenSpiel that chance begins."""
     rules = record.rules
@@ -162,15 +200,12 @@ def _why_illegal(word: int | str, state: CheckedState) -> str:
 
 def write(records: Iterable[Record], stream: BinaryIO, notes: Notes) -> None:
     for record in records:
-        fields: dict[str, object] = {
-            "id": record.id,
-            "black": record.black,
-            "white": record.white,
-            "moves": None,  # keeps its place in the order of the keys
-            "winner": record.winner,
-            "margin": record.margin,
-            "termination": record.termination,
-        }
+        who: dict[str, object] = {"black": record.black, "white": record.white}
+        result: dict[str, object] = {"winner": record.winner, "margin": record.margin}
+        if record.players is not None:
+            who, result = {"players": record.players}, {"scores": record.scores, "places": record.places}
+        # `moves` is there to keep its place in the order of the keys.
+        fields = {"id": record.id, **who, "moves": None, **result, "termination": record.termination}
         fields |= record.game_fields()
         if record.tags:
             fields["tags"] = record.tags

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from outflank.games.checked_state import MOST_MOVES, CheckedState
 from outflank.games.rules import Moves, Rules
-from outflank.games.terms import Color, Termination, winner_by
+from outflank.games.terms import Color, Places, Termination, places_by, winner_by
 from outflank.support.text import counted, duration
 
 GIVEN_MOVES, THINKING = "given_moves", "thinking"
@@ -50,6 +50,11 @@ class Record:
     """Black's, in a game that was played out. In a game for one player, its score."""
     black: str = ""
     white: str = ""
+    players: list[str] | None = None
+    """In a game without colours, these names stand for `black` and `white`. They are in the order of the seats."""
+    scores: Sequence[float] | None = None
+    places: Places | None = None
+    """With `scores`, they stand for `margin` and `winner`. Whoever gave the game up comes last."""
     id: str = ""
     tags: dict[str, str] = field(default_factory=dict)
     """Whatever else the source said of the game, such as `event` and `date`."""
@@ -62,7 +67,35 @@ class Record:
 
     @classmethod
     def of(cls, rules: Rules, set_up: str | None, moves: Moves) -> "Record":
-        return cls(moves, rules=rules, first_position=set_up)
+        players = None if rules.traits.has_colors else [""] * rules.player_count
+        return cls(moves, rules=rules, first_position=set_up, players=players)
+
+    @property
+    def names(self) -> list[str]:
+        """In the order of the seats."""
+        return self.players or [self.black, self.white][: self.rules.player_count]
+
+    @names.setter
+    def names(self, names: list[str]) -> None:
+        if self.players is None:
+            self.black, self.white, *_ = [*names, ""]
+        else:
+            self.players = names
+
+    def seat_places(self) -> Places | None:
+        """None while it is unfinished."""
+        if self.players is not None:
+            return self.places
+        if self.termination is Termination.UNFINISHED and not self.winner:
+            return None
+        return places_by([self.winner is not color.opponent for color in Color][: self.rules.player_count])
+
+    def give_up(self, seat: int, termination: Termination) -> None:
+        self.termination = termination
+        if self.players is None:
+            self.winner = list(Color)[seat].opponent
+        else:
+            self.places = places_by([other != seat for other in range(len(self.players))])
 
     @property
     def set_up(self) -> str | None:
@@ -86,7 +119,11 @@ class Record:
 
     def take_result(self, last: CheckedState) -> None:
         """From the state after its last move. A game that is not over stays unfinished, or is drawn at the limit."""
-        if last.is_over:
+        if self.players is not None:
+            if last.is_over or len(self.moves) == MOST_MOVES:
+                self.scores = last.seat_scores() if last.is_over else [0] * len(self.players)
+                self.termination, self.places = Termination.NORMAL, places_by(self.scores)
+        elif last.is_over:
             self.termination, self.margin = Termination.NORMAL, last.score
             self.winner = winner_by(self.margin) if self.rules.player_count == 2 else None
         elif len(self.moves) == MOST_MOVES and self.rules.player_count == 2:

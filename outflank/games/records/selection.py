@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from outflank.games.records.record import Record
-from outflank.games.terms import Color, Termination
+from outflank.games.terms import COLORS, Color, Termination, outcome_of, winning_seat
 from outflank.support.errors import OutflankError, unknown
 
 RESULTS = ("win", "loss", "draw", "black", "white", "forfeit")
@@ -18,22 +18,21 @@ class Selection:
     result: str | None = None
 
     def admits(self, record: Record) -> bool:
-        names: dict[Color | None, str] = {Color.BLACK: record.black, Color.WHITE: record.white}
-        if self.agent is not None and self.agent not in names.values():
+        if self.agent is not None and self.agent not in record.names:
             return False
-        match self.result:
-            case "win":
-                return record.winner is not None and names[record.winner] == self.agent
-            case "loss":
-                return record.winner is not None and names[record.winner.opponent] == self.agent
-            case "draw":
-                return record.winner is None and record.termination is Termination.NORMAL
-            case "forfeit":
-                return record.termination.is_forfeit
-        return self.result in (None, record.winner)
+        if self.result in (None, "forfeit"):
+            return self.result is None or record.termination.is_forfeit
+        if (places := record.seat_places()) is None:
+            return False
+        if self.result in ("win", "loss"):
+            own = (seat for seat, name in enumerate(record.names) if name == self.agent)
+            return any(outcome_of(places, seat) == (1 if self.result == "win" else -1) for seat in own)
+        if self.result == "draw":
+            return winning_seat(places) is None and record.termination is Termination.NORMAL
+        return winning_seat(places) == COLORS.index(Color(str(self.result)))
 
     def check(self, records: Sequence[Record]) -> None:
-        names = {name for record in records for name in (record.black, record.white) if name}
+        names = {name for record in records for name in record.names if name}
         if self.agent is not None and self.agent not in names:
             raise unknown("agent", self.agent, sorted(names))
         if not any(map(self.admits, records)):

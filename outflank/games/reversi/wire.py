@@ -13,7 +13,7 @@ from outflank.games.reversi.position import START, Position, usual_position
 from outflank.games.reversi.square import Square, squares_in
 from outflank.games.reversi.state import ReversiState
 from outflank.games.rules import Rules
-from outflank.games.terms import Color
+from outflank.games.terms import COLORS, Color
 from outflank.games.wire import AnyTurnRow, Bitboards, Count, GameCopy, Row, Seconds, TurnRow, Wire
 
 Bitboard: TypeAlias = Annotated[int, Meta(ge=0)]  # msgpack itself stops at 64 bits
@@ -40,9 +40,9 @@ class ReversiTurnRow(Row):
 class _ReversiCopy(GameCopy):
     """Each row holds the whole position, so there is nothing to keep up."""
 
-    def __init__(self, rules: Rules, start: str, color: Color) -> None:
+    def __init__(self, rules: Rules, start: str, seat: int) -> None:
         self.start = START if start == _START_TEXT else Position.parse(start)
-        self._color = color
+        self._color = COLORS[seat]
 
     def follow(self, row: Any) -> tuple[Any, list[Any], Sequence[int]]:
         return usual_position(row.black, row.white, self._color), squares_in(row.legal), row.moves
@@ -57,7 +57,7 @@ class AnyBoardWire(Wire):
         super().__init__(rules)
         self._board, self.move_type = board, board.square_type
 
-    def turn_row(self, game: int, state: Any, moves: Sequence[int], told: int) -> AnyTurnRow:
+    def turn_row(self, game: int, state: Any, moves: Sequence[int], told: int, made: int) -> AnyTurnRow:
         return TurnRow(game, len(moves), list(map(int, state.legal_moves)), moves[told:])
 
     def are_moves(self, numbers: Sequence[int]) -> bool:
@@ -70,8 +70,8 @@ class AnyBoardWire(Wire):
         word = _MOVE.match(line)
         return word[0] if word and word[0].lower() in self._board.numbers else None
 
-    def color_to_move(self, position: Position) -> Color:
-        return position.to_move
+    def seat_to_move(self, position: Position) -> int:
+        return COLORS.index(position.to_move)
 
     def listed(self, moves: Sequence[int]) -> list[Square]:
         squares = self._board.squares
@@ -105,7 +105,7 @@ class UsualBoardWire(AnyBoardWire):
     def start_text(self, set_up: str | None) -> str:
         return set_up or _START_TEXT
 
-    def turn_row(self, game: int, state: Any, moves: Sequence[int], told: int) -> ReversiTurnRow:
+    def turn_row(self, game: int, state: Any, moves: Sequence[int], told: int, made: int) -> ReversiTurnRow:
         return ReversiTurnRow(game, len(moves), state.black, state.white, state.legal, bytes(moves))
 
     def problem_with(self, rows: Sequence[Any]) -> str | None:

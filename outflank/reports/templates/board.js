@@ -42,11 +42,13 @@ function drawBoard(board, { whole, cells }) {
   board.replaceChildren(...children);
 }
 
+const seatName = (seat, hasColors) => (hasColors ? ["Black", "White"][seat] : `Seat ${seat}`);
+
 // A player's piece, name and count.
-function drawnPlayer(name, side, players, { counts, pieces, background }) {
+function drawnPlayer(name, side, players, { counts, pieces, background }, hasColors) {
   const line = made("span", "", "player");
-  const color = ["Black", "White"][side];
-  if (players === 2) {
+  const color = seatName(side, hasColors);
+  if (players > 1) {
     const piece = pieces?.[side] ? drawnCell(pieces[side], background) : made("small", color);
     piece.title = color;
     piece.classList.add("piece");

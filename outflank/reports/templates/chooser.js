@@ -8,14 +8,16 @@ let firstListed = 0;
 function admits(game, { agent, opponent, result }) {
   const names = namesIn(game);
   if ([agent, opponent].some((name) => name && !names.includes(name))) return false;
-  const own = agent ? (names[0] === agent ? game.result : -game.result) : 0;
+  const isDecisive = names.length > 1 && game.places.filter((place) => place === 1).length === 1;
+  const own = game.places.filter((_, seat) => names[seat] === agent);
+  const hasLost = own.some((place) => place > 1);
   const tests = {
-    win: own > 0,
-    loss: own < 0,
-    draw: game.result === 0,
-    black: game.result > 0,
-    white: game.result < 0,
-    forfeit: "forfeit" in game && own <= 0,
+    win: isDecisive && own.includes(1),
+    loss: hasLost,
+    draw: !isDecisive && !hasLost,
+    black: isDecisive && game.places[0] === 1,
+    white: isDecisive && game.places[1] === 1,
+    forfeit: "forfeit" in game && (hasLost || !agent || names.length === 1),
   };
   return !result || tests[result];
 }

@@ -4,7 +4,7 @@ const data = JSON.parse(element("data").textContent);
 const viewer = { game: null, frames: [], move: 0, thinking: new Map(), onMove: () => {} };
 
 const namesIn = (game) => game.sides.map((side) => data.names[side]);
-const resultOf = (game) => data.words[game.words].replace(/[\x01\x02]/g, (mark) => namesIn(game)[mark.charCodeAt(0) - 1]);
+const resultOf = (game) => data.words[game.words].replace(/[\x01-\x10]/g, (mark) => namesIn(game)[mark.charCodeAt(0) - 1]);
 
 function shape(tag, attributes) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -51,10 +51,10 @@ function showMove(wanted) {
   const move = (viewer.move = Math.max(0, Math.min(Math.trunc(wanted) || 0, length)));
   Object.assign(element("ply"), { max: length, value: move });
   drawBoard(element("board"), frames[move]);
-  element("players").replaceChildren(...namesIn(game).map((name, side) => drawnPlayer(name, side, game.sides.length, frames[move].whole)));
-  element("caption").textContent = move ? `Move ${move} of ${length}: ${frames[move].move}${thoughtsAt(move)}` : "Start";
-  const mover = frames[move].mover ?? game.movers?.[move];
-  const color = game.sides.length === 2 && ["Black", "White"][mover];
+  element("players").replaceChildren(...namesIn(game).map((name, side) => drawnPlayer(name, side, game.sides.length, frames[move].whole, data.hasColors)));
+  element("caption").textContent = move ? `Move ${move} of ${length}${frames[move].move && ": "}${frames[move].move}${thoughtsAt(move)}` : "Start";
+  const mover = frames[move].mover ?? parseInt(game.movers?.[move], 16);
+  const color = game.sides.length > 1 && frames[move].move && mover >= 0 && seatName(mover, data.hasColors);
   element("mover").textContent = color ? `${namesIn(game)[mover]} made this move, as ${color}.` : "";
   const reasoning = viewer.thinking.get(move)?.[5] ?? "";
   Object.assign(element("reasoning"), { hidden: !reasoning, textContent: reasoning });
@@ -62,13 +62,25 @@ function showMove(wanted) {
   viewer.onMove();
 }
 
+// Lists the game's views, and returns the seat of the chosen one, or -1 for the view of everything.
+function chosenSeat(game) {
+  const list = element("view");
+  const chosen = game.views ? Math.max(0, list.selectedIndex) : 0;
+  const seats = game.views ? namesIn(game).map((name, seat) => new Option(`What seat ${seat} saw (${name})`)) : [];
+  list.replaceChildren(new Option("Everything"), ...seats);
+  Object.assign(list, { selectedIndex: chosen, hidden: !game.views });
+  return chosen - 1;
+}
+
 // Without a move, a forfeited game opens where it ended. Without a game, the viewer is hidden.
 function showGame(game, move) {
   viewer.game = game;
   element("viewer").hidden = !game;
   if (!game) return element("board").replaceChildren();
-  viewer.frames = game.frames ? unpacked(game.frames, data.parts) : replayTranscript(game.start, game.moves, data);
-  const thinking = game.thinking ?? [];
+  const seat = chosenSeat(game);
+  const frames = game.views?.[seat] ?? game.frames;
+  viewer.frames = frames ? unpacked(frames, data.parts) : replayTranscript(game.start, game.moves, data);
+  const thinking = (game.thinking ?? []).filter(([, player]) => seat < 0 || player === seat);
   viewer.thinking = new Map(thinking.map((row) => [row[0], row]));
   const note = marginNote(data.marginNote, game.margin, viewer.frames.at(-1).whole);
   element("outcome").replaceChildren(`${resultOf(game)}.`, made("small", note, "note"));
@@ -91,6 +103,7 @@ function keepInAddress(hash) {
 for (const [id, by] of Object.entries({ first: -Infinity, back: -1, next: 1, last: Infinity })) {
   element(id).onclick = () => showMove(viewer.move + by);
 }
+element("view").onchange = () => showGame(viewer.game, viewer.move);
 element("ply").oninput = () => showMove(Number(element("ply").value));
 document.addEventListener("keydown", (event) => {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -16,7 +16,7 @@ function drawnTile(game, place) {
   frame.append(board);
   const facts = made("div", "", "facts");
   game.sides.forEach((side, number) => {
-    const line = drawnPlayer(side.name, number, game.sides.length, whole);
+    const line = drawnPlayer(side.name, number, game.sides.length, whole, game.hasColors);
     line.title = side.name;
     line.classList.toggle("to-move", side.toMove);
     line.append(made("span", side.clock, "clock"));
