@@ -15,7 +15,12 @@ def name(card):
 
 def face(card):
     color = "#d70000" if SUITS[card % 4] in "♦♥" else "#000000"
-    return Cell(RANKS[card // 4] + SUITS[card % 4], color, "#ffffff", move=card)
+    return Cell(
+        RANKS[card // 4] + SUITS[card % 4],
+        color,
+        ("#ffffff", "#e4e4e4", "#ffffd7", "#d7ffff")[card % 4],
+        move=card,
+    )
 
 
 @dataclass(frozen=True)
@@ -107,4 +112,4 @@ class Prizes(State):
             held = [face(card) if seat in open_hands else back for card in self.hand(seat)]
             rows.append([*made, Cell(), *held, *[Cell()] * HAND][: HAND + 1])
         labels = ["Prize", *(f"Seat {seat}" for seat in range(self.player_count))]
-        return Look(rows, "#005f00", row_labels=labels, counts=self.scores, text_width=2)
+        return Look(rows, "#005f00", row_labels=labels, counts=self.scores, text_width=3)

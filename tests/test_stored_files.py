@@ -238,3 +238,16 @@ def test_an_event_of_a_language_model_goes_on_in_the_middle_of_a_game(monkeypatc
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         results = outflank_json("resume", "--token-cap", 1000, "--port", 0)
     assert (results["games"], by_name(results)["tiny"]["tokens"]) == (2, 80 + TOKENS * len(server.requests))
+
+
+def test_an_unfinished_event_and_records_of_a_game_with_hidden_cards():
+    """The game is examples/prizes.py, for three."""
+    stored = STORED.with_name("2")
+    shutil.copy(stored / "seats.db", "outflank.db")
+    report = outflank_json("report")
+    assert (report["games"], report["games_left"], report["hidden_information"]) == (5, 1, True)
+    outflank("resume", "--port", 0)
+    outflank("export", "-o", "games.jsonl")
+    assert first_keys_of("games.jsonl") == first_keys_of(stored / "seats.jsonl")
+    outflank("convert", stored / "seats.jsonl", "-o", "again.jsonl")
+    assert Path("again.jsonl").read_text() == (stored / "seats.jsonl").read_text()

@@ -64,6 +64,8 @@ def terminals():
     _shot("replay", (100, 30), ["replay", "--game", 1], ("", "Start"), ("\x1b[C" * 24, "Move 24"))
     four = ["demo", "--rules", EXAMPLES / "connect_four.py", *_SEEDED]
     _shot("connect_four", (130, 36), four, ("", "Latest"))
+    prizes = ["play", "--rules", EXAMPLES / "prizes.py", "--seed", 1]
+    _shot("prizes", (100, 20), prizes, ("", "Your move"), ("\r", "Thinking"), ("", "Your move"))
     _shot(
         "go",
         (130, 36),

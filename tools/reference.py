@@ -22,7 +22,9 @@ _PYTHON = {
     "Training": "VectorEnv arrays_of pettingzoo_env MCTS",
 }
 _NO_RECORDS = ("Position", "VectorEnv", "MCTS", "Square")
-_PARTS_OF_RESULTS = "Encounter Match Verdict Forfeit LeftOut Difference RoundPairing Tuning TunedParameter"
+_PARTS_OF_RESULTS = (
+    "Encounter Match Verdict Forfeit LeftOut Difference SeatScore RoundPairing Tuning TunedParameter"
+)
 
 
 def _prose(text):

@@ -127,7 +127,8 @@ class Schedule:
 
     @property
     def has_deals(self) -> bool:
-        return not rules_for(self.rules).traits.has_colors
+        rules = rules_for(self.rules)
+        return not rules.traits.has_colors and (rules.traits.is_hidden or rules.has_chance)
 
     def deals_of(self, pending: "PendingPairing") -> Hashable | None:
         """Equal for any two that may have deals in common. It is None where a process may play anything."""

@@ -5,6 +5,7 @@ there on. Where a player's two views are equal, the change is hidden from that p
 them may differ.
 """
 
+import time
 from collections.abc import Iterator, Sequence
 from random import Random
 
@@ -15,9 +16,12 @@ from outflank.games.random_play import RandomGame
 from outflank.games.rules import Rules
 from outflank.support.text import listed
 
-_CHANGES_TRIED, _POSITIONS_COMPARED = 600, 20
+_CHANGES_TRIED, _POSITIONS_COMPARED, _MOST_SECONDS = 600, 20, 3.0
 _TRIAL = "secrets"
-_ASK = "view(player) must return only what that player may know."
+_ASK = (
+    "view(player) must return only what that player may know. All may be well if it is meant so, or if\n"
+    "one draw decides both something public and something secret."
+)
 
 
 class _Search:
@@ -79,12 +83,14 @@ def _in_step(game: RandomGame, ply: int, changed: CheckedState) -> Iterator[Sequ
 
 def look_for_leaks(rules: Rules, games: list[RandomGame]) -> Finding:
     """It passes in any case, since it cannot be sure of what is meant to be a secret."""
-    search, rng = _Search(rules), Random(0)
+    search, rng, deadline = _Search(rules), Random(0), time.process_time() + _MOST_SECONDS
     choices = [
         (game, ply) for game in games for ply, state in enumerate(game.states) if len(state.legal_moves) > 1
     ]
     for game, ply in rng.sample(choices, min(len(choices), _CHANGES_TRIED)):
         search.compare(game, ply, rng)
+        if time.process_time() > deadline:
+            break
     if search.leak:
         problem, *states = search.leak
         shown = "\nand\n".join(state.diagram() for state in states)

@@ -77,6 +77,11 @@ def _has_member(state: State, name: str) -> bool:
     return hasattr(type(state), name) or name in getattr(state, "__dict__", ())
 
 
+def _has_views(state: State) -> bool:
+    view = getattr(type(state), "view", None)
+    return callable(view) and view is not CheckedState.view
+
+
 def _has_own_scores(state: State) -> bool:
     """A game that has `score` may well keep the players' points so far in a field `scores`."""
     return state.player_count > 2 or (_has_member(state, "scores") and not _has_member(state, "score"))
@@ -274,9 +279,7 @@ class PluginRules(Rules):
     @cached_property
     def traits(self) -> Traits:
         first = self.position_of(self.start)
-        return Traits(
-            int(first.player_count), callable(getattr(type(first), "view", None)), _has_own_scores(first)
-        )
+        return Traits(int(first.player_count), _has_views(first), _has_own_scores(first))
 
     def new_wire(self) -> Wire:
         is_only_named = self.spec.is_file and self.spec.source is None  # by a record

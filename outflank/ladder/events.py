@@ -56,6 +56,8 @@ from outflank.support import system
 from outflank.support.errors import OutflankError, unknown
 from outflank.support.text import counted
 
+_SEEDS_WITHIN_REACH = 10**12
+
 
 def new_event_key() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
@@ -124,6 +126,11 @@ def _start_event(
             give_own_draws(entrant, settings)
     rules = rules_for_new_event(settings)
     _check_field(entrants, settings, rules)
+    has_strangers = any(spec.student or spec.kind == "remote" for spec in specs)
+    if rules.traits.is_hidden and has_strangers and abs(settings.seed) < _SEEDS_WITHIN_REACH:
+        console.warn(
+            "an agent could find so short a seed by trial, and with it every deal. Leave the seed out"
+        )
     roster.note_revisions(entrants, range(len(entrants)), rules.kind, console.warn)
     most_games = max((mark.games or 0 for mark in baselines_among(entrants).values()), default=0)
     openings = choose_openings(settings, rules, console.warn, most_games)

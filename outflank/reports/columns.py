@@ -90,11 +90,16 @@ def main_columns(results: EventFigures) -> list[Column]:
         Column("Win rate", lambda s: _shown(s.score, ".1%")),
         Column("95%", _interval),
     ]
+    if results.players > 2:
+        record = [
+            Column("Mean place", lambda s: _shown(s.mean_place, ".2f")),
+            Column("Ahead of", lambda s: _shown(s.score, ".1%")),
+        ]
     return [
         first,
         *([Column("Byes", lambda s: str(s.byes))] if has_byes else []),
         Column("Wins", lambda s: str(s.wins)),
-        *(record if results.players == 2 else [Column("Mean place", lambda s: _shown(s.mean_place, ".2f"))]),
+        *record,
         *([] if results.match else ratings),  # a match has its one Elo figure in `match_lines`
         *([Column("LOS", lambda s: _shown(s.los, ".0%"))] if _has_los(results) else []),
         *([] if results.has_colors else [_MEAN_SCORE]),
@@ -157,8 +162,6 @@ def detail_columns(results: EventFigures) -> list[Column]:
             Column("As White", lambda s: _shown(s.score_as_white, ".1%")),
             Column("Margin", lambda s: _shown(s.mean_margin, "+z.1f")),
         ]
-    elif results.players > 2 and not results.is_by_score:
-        columns = [Column("Ahead of", lambda s: _shown(s.score, ".1%")), Column("95%", _interval)]
     columns += [_TIME, *_search_columns(results), _FORFEITS]
     if results.format.has_tie_breaks:
         columns += [

@@ -67,7 +67,8 @@ def result_line(result: Result) -> str:
     black, white = result.board.black, result.board.white
     if result.places:
         names = [side.name for side in result.board.sides]
-        return finish_in_words(names, result.places, result.scores or None, result.termination)
+        scores = result.scores if max(result.places) == 1 else None  # the line has little room
+        return finish_in_words(names, result.places, scores or None, result.termination)
     if white is None:
         return f"{black.name}: {outcome(result)}"
     if result.winner is None:

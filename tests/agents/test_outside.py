@@ -52,6 +52,7 @@ def test_the_python_examples_play():
     results = plays_cleanly(EXAMPLES, "--games", 2, "--format", "gauntlet")
     assert set(by_name(results)) == {path.stem for path in EXAMPLES.glob("*.py")} - {
         "connect_four",
+        "prizes",
         "self_play",
     }
     errors = {agent["name"]: agent["error"] for agent in results["left_out"]}

@@ -12,6 +12,15 @@ from tests.support import EXAMPLES, game_file, needs_module, outflank, outflank_
 
 HERE = Path(__file__).parent
 OPENSPIEL = ("hex:board_size=5", "amazons:board_size=6", "othello", "2048", "backgammon", "mancala")
+OPENSPIEL += (
+    "pig:players=3,winscore=9",
+    "kuhn_poker:players=3",
+    "goofspiel",
+    "hanabi",
+    "oh_hell",
+    "matrix_pd",
+    "blackjack",
+)
 
 
 @pytest.mark.parametrize(
@@ -23,14 +32,17 @@ OPENSPIEL = ("hex:board_size=5", "amazons:board_size=6", "othello", "2048", "bac
         f"{HERE}/nim.py",
         f"{HERE}/pig.py",
         f"{HERE}/pig.py:solo=true",
+        f"{HERE}/race.py:player_count=16",
+        f"{HERE}/sealed.py:player_count=2",
+        f"{EXAMPLES}/prizes.py:player_count=9",
         *(pytest.param(f"openspiel:{name}", marks=needs_module("pyspiel")) for name in OPENSPIEL),
     ],
     ids=lambda game: Path(game).name,
 )
 def test_each_game_conforms(game):
-    findings = list(conformance.check_rules(open_rules(game), games=3))
+    findings = list(conformance.check_rules(rules := open_rules(game), games=3))
     assert [finding for finding in findings if not finding.passed] == []
-    assert findings[-1].trial == "records"
+    assert findings[-1].trial == ("secrets" if rules.traits.is_hidden else "records")
 
 
 def test_the_example_game_needs_nothing_of_its_own_in_the_package():

@@ -84,7 +84,6 @@ def test_whoever_moves_first_is_the_first_player():
         ("mfg_garnet", "mfg_garnet: it is played by a whole population"),
         ("crossword", "crossword: it does not number its moves"),
         ("tarok", "tarok: it draws its own random numbers"),
-        ("goofspiel:players=17", "goofspiel"),
         ("stones_and_gems", "draws its own random numbers"),
         ("hexx", "Did you mean 'hex'"),
         ("hex:size=5", "unknown option 'size'"),
@@ -131,3 +130,14 @@ def test_impossible_options_are_refused_in_a_flag_and_in_a_record(game, cause):
 def test_its_own_spelling_is_accepted(text):
     rules = open_rules(text)
     assert (rules.spec.title, len(rules.start.legal_moves)) == ("openspiel:hex:board_size=5,swap=False", 25)
+
+
+def test_simultaneous_moves_are_made_in_turn_and_concealed():
+    rules = open_rules("openspiel:matrix_rps")
+    rock, paper = (rules.start.play(rules.start.move_named(name)) for name in ("Rock", "Paper"))
+    assert (rock.player, rock.view(1)) == (1, paper.view(1))
+    assert str(rules.shown_to(None, rock)) == str(rules.shown_to(None, paper))
+    assert [state.play(state.move_named("Scissors")).seat_scores() for state in (rock, paper)] == [
+        (1, -1),
+        (-1, 1),
+    ]

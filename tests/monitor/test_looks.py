@@ -52,7 +52,7 @@ def test_a_finished_game_shows_its_winner_and_only_the_tabs_that_apply_are_there
 )
 def test_the_parts_fit_the_window_and_never_overlap(rules, games, width, height):
     look, window = open_rules(rules).start.look, Region(0, 0, width, height - 3)
-    layout = arrange(small_size(Scene(0, look), TileSize(0, 0), COLOR), look, games, *window.size)
+    layout = arrange(small_size(Scene(0, look), 2, TileSize(0, 0), COLOR), look, games, *window.size)
     parts = [*layout.tiles, layout.sidebar, layout.details, layout.focus and layout.focus[0]]
     parts = [part for part in parts if part and part.area]
     assert all(window.contains_region(part) for part in parts) and layout.sidebar.width >= 26

@@ -218,3 +218,35 @@ def test_play_says_what_is_wrong_with_a_start():
     assert "a clock is BASE+INCREMENT" in refusal("play", "--clock", "5min")
     assert "has one player" in refusal("play", "--rules", 2048, "--clock", 60)
     assert "needs a terminal" in refusal("play", "--start", "two.txt", "--game", 2, "--move", 4)
+
+
+def test_a_person_sees_only_their_own_hand_until_the_end_and_a_replay_any():
+    saved, rules = [], open_rules(game_file("sealed.py"))
+    rivals = {seat: Host("rival", RandomAgent, seed=seat) for seat in (0, 2)}
+    game = HumanGame(
+        rules, 1, rivals, lambda record: saved.append(record) or Path("game.jsonl"), chance=Random(1)
+    )
+    secrets = [str(secret)[:-1] for secret in game.step.moves]
+
+    def shown(app):
+        return [secret in text_of(app) for secret in secrets]
+
+    async def play(pilot, until):
+        await until("Your move")
+        assert shown(pilot.app) == [False, True, False]
+        await until("Thinking", "enter")
+        await until("Your move")
+        assert shown(pilot.app) == [False, True, False]
+        await until("came first", "enter")
+        await until("Saved", "s")
+        assert all(shown(pilot.app))
+
+    async def step(pilot, until):
+        await until("what seat 2 saw", "right", "right")
+        assert shown(pilot.app) == [False, False, True]
+        await until("Everything is shown", "v")
+        assert all(shown(pilot.app))
+
+    drive(Play(game, PLAIN), play, (140, 30))
+    assert saved[0].players == ["rival", "You", "rival"]
+    drive(Replay([(1, saved[0])], Selection(), PLAIN, seat=2), step, (140, 30))

@@ -25,6 +25,7 @@ from tests.support import (
     RANDOM_BOT,
     SHORTEST_GAME,
     bot,
+    by_name,
     execute,
     game_file,
     ladder,
@@ -189,3 +190,19 @@ def test_it_works_by_keyboard(size):
         assert page.evaluate(f"document.body.dispatchEvent({back})"), "Alt+Left is the browser's"
         page.reload()
         assert (page.inner_text("#caption"), page.inner_text("#players")) == (caption, players)
+
+
+def test_a_game_for_several_can_be_filtered_and_seen_from_any_seat():
+    results = ladder("a=random", "b=random", "c=random", "--rules", game_file("sealed.py"), "--games", 9)
+    outflank("report", "--html", "page.html")
+    secrets = list(map(str, stored_games()[0].played.moves[:3]))
+    with browser_page() as page:
+        page.goto(Path("page.html").absolute().as_uri() + "#games?game=1&move=1")
+        expect(page.locator("#mover")).to_have_text("a made this move, as Seat 0.")
+        assert all(secret in page.inner_text("#board") for secret in secrets)
+        page.select_option("#view", index=3)
+        expect(page.locator("#mover")).to_have_text("")
+        assert [secret[:-1] in page.inner_text("#viewer") for secret in secrets] == [False, False, True]
+        page.select_option("#agent", "b")
+        page.select_option("#result", "win")
+        expect(page.locator("#game option")).to_have_count(by_name(results)["b"]["wins"])

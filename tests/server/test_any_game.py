@@ -102,7 +102,6 @@ def test_a_side_that_moves_twice_running_cannot_answer_before_it_is_asked():
 
 def test_a_game_without_end_is_lost_by_its_only_player(monkeypatch):
     monkeypatch.setattr(referee_module, "MOST_MOVES", 100)
-    monkeypatch.setattr(referee_module, "_LAST_PLY", 99)
     played = Table(Walk(-1)).finish()
     assert (played.termination, len(played.moves)) == ("time", 100)
 

@@ -63,13 +63,15 @@ def balanced_sample(players: list[int], seats: int, earlier: list[Lineup]) -> li
     met = np.zeros((len(players), len(players)))
     for table in tables:
         met[np.ix_(table, table)] += 1
-    lineups = []
+    lineups, rng = [], np.random.default_rng(len(earlier))
     while met.diagonal().min() < share:
         counts, table = met.diagonal(), []
         # One that lags far behind, as a newcomer does, may sit with anyone.
         cost = 1e9 * (counts if counts.max() - counts.min() <= 1 else counts >= share)
+        # Or the same agents would always be left over, and would share tables.
+        tie_breaks = rng.random(len(players)) / 2
         for seat in range(seats):
-            table.append(int(np.argmin(cost if seat else counts)))
+            table.append(int(np.argmin((cost if seat else counts) + tie_breaks)))
             cost = cost + met[table[-1]] ** 2
             cost[table] = np.inf
         met[np.ix_(table, table)] += 1
