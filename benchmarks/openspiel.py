@@ -1,11 +1,11 @@
 """Puts each of OpenSpiel's games through the conformance suite and a small ladder, with its default parameters."""
 
-import sys
 import tempfile
 from pathlib import Path
 
 import pyspiel
 
+from benchmarks.measure import arguments
 from outflank import OutflankError, run_ladder
 from outflank.games.conformance import check_rules
 from outflank.games.registry import open_rules
@@ -26,7 +26,7 @@ def problem_with(game, folder):
 
 
 def main():
-    names = sys.argv[1:] or sorted(
+    names = arguments(__doc__, games="").games.split() or sorted(
         kind.short_name for kind in pyspiel.registered_games() if kind.default_loadable
     )
     passed = 0

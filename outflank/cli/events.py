@@ -100,12 +100,11 @@ def play_event(
     if is_match and traits.player_count == 1:
         raise OutflankError("a match needs a game for two players, and this has one; use `outflank ladder`")
     if values.get("games", settings.games) != settings.games:
-        why = (
-            "Games come in colour-swapped pairs"
+        say(
+            f"Games come in colour-swapped pairs, so each pairing plays {settings.games}."
             if traits.has_colors
-            else "Each agent has each seat equally often"
+            else f"The agents go round the seats, so each table plays {settings.games} games."
         )
-        say(f"{why}, so each pairing plays {settings.games}.")
     console = Console(watch=watch)
     with explaining_interrupts(), submissions_in(submissions, console, settings) as (students, store):
         event = start_event([*specs, *students], settings, Path(path), console, store)

@@ -8,6 +8,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from random import Random
 
 import msgspec
@@ -96,6 +97,12 @@ def _check_other_moves(rules: Rules, game: RandomGame) -> None:
         _require(after is None, f"the illegal move {move} was accepted", state)
 
 
+def _check_views(rules: Rules, game: RandomGame) -> None:
+    """Reading a view checks it."""
+    for state, seat in product(game.states, range(rules.player_count)):
+        view_of(state, seat)
+
+
 def _check_names(rules: Rules, game: RandomGame) -> None:
     for state, move in zip(game.states, game.moves, strict=False):
         names = [state.move_name(legal) for legal in state.legal_moves]
@@ -113,7 +120,7 @@ def _check_look(rules: Rules, game: RandomGame) -> None:
     for state in game.states:
         look = state.look
         _require(look is None or not shape_problem(look), "its look has the wrong shape", state)
-        for seat in (None, *range(rules.player_count)):  # reading a view checks it
+        for seat in (None, *range(rules.player_count)):
             rules.shown_to(seat, state)
 
 
@@ -166,6 +173,7 @@ class _Trial:
     advice: str = ""
     stops_an_event: bool = True
     """Whether an event could not be trusted without it."""
+    needs_views: bool = False
 
 
 _USE_CHANCE = "Let the referee draw anything random: give that position the player State.CHANCE."
@@ -173,6 +181,7 @@ _TRIALS = (
     _Trial("scores", _check_scores, "each is a number"),
     _Trial("repeatability", _check_repeatable, "the same moves give the same game", _USE_CHANCE),
     _Trial("other moves", _check_other_moves, "legal ones can be played, and illegal ones are refused"),
+    _Trial("views", _check_views, "each is plain data", needs_views=True),
     _Trial("move names", _check_names, "each names one move"),
     _Trial(
         "text",
@@ -187,6 +196,10 @@ _TRIALS = (
 )
 
 
+def _trials_of(rules: Rules) -> list[_Trial]:
+    return [trial for trial in _TRIALS if rules.traits.is_hidden or not trial.needs_views]
+
+
 def check_rules(rules: Rules, games: int = GAMES) -> Iterator[Finding]:
     """Stops at the first failure. Long or slow games are tried less often."""
     players = counted(rules.player_count, "player")
@@ -197,7 +210,7 @@ def check_rules(rules: Rules, games: int = GAMES) -> Iterator[Finding]:
         yield _failure("random games", error, "")
         return
     yield Finding("random games", True, _summary(rules, played))
-    for trial in _TRIALS:
+    for trial in _trials_of(rules):
         try:
             for game in played:
                 trial.check(rules, game)
@@ -210,6 +223,10 @@ def check_rules(rules: Rules, games: int = GAMES) -> Iterator[Finding]:
             yield look_for_leaks(rules, played)
         except RulesError as error:
             yield _failure("secrets", error, "")
+    elif rules.is_plugin and rules.player_count > 1:
+        yield Finding(
+            "secrets", True, "it has no method view(player), so every agent sees the whole position"
+        )
 
 
 def _check_ends(rules: Rules, rng: Random) -> None:
@@ -247,6 +264,6 @@ def check_briefly(rules: Rules) -> None:
     rng, deadline = Random(0), time.monotonic() + _BRIEF_SECONDS
     for _ in range(_BRIEF_GAMES):
         game = _random_game(rules, rng, _BRIEF_MOVES)
-        for trial in _TRIALS:
+        for trial in _trials_of(rules):
             if trial.stops_an_event and time.monotonic() < deadline:
                 trial.check(rules, game)

@@ -29,7 +29,7 @@ class _Search:
 
     def __init__(self, rules: Rules) -> None:
         self._rules, self.seats = rules, range(rules.player_count)
-        self.hides_something = self.has_draws_for_one = False
+        self.hides_something = self.has_draws_for_one = self.views_differ = self.forgets_a_draw = False
         self.miss_a_draw: set[int] = set()
         self.leak: tuple[str, CheckedState, CheckedState] | None = None
 
@@ -38,12 +38,18 @@ class _Search:
         before = game.states[ply]
         changed = before.play(rng.choice([move for move in before.legal_moves if move != game.moves[ply]]))
         is_a_draw, with_other_moves = before.player == before.CHANCE, set[int]()
+        have_seen_it = set[int]()
         for one, other in _in_step(game, ply + 1, changed):
             if one.player == other.player and set(one.legal_moves) != set(other.legal_moves):
                 with_other_moves.add(one.player)
+            views = [one.view(seat) for seat in self.seats]
+            self.views_differ |= any(view != views[0] for view in views)
             for seat in self.seats:
-                if seat != before.player and one.view(seat) == other.view(seat):
+                if views[seat] != other.view(seat):
+                    have_seen_it.add(seat)
+                elif seat != before.player:
                     self.hides_something = True
+                    self.forgets_a_draw |= is_a_draw and seat in have_seen_it
                     self.miss_a_draw.update([seat] * is_a_draw)
                     if not self.leak and (problem := self._difference(one, other, seat)):
                         self.leak = problem, one, other
@@ -97,6 +103,10 @@ def look_for_leaks(rules: Rules, games: list[RandomGame]) -> Finding:
         return Finding(_TRIAL, True, problem, f"That seat has the same view of\n{shown}", warns=True)
     if not search.hides_something:
         problem = "every view shows every move and every draw of chance, so nothing is hidden"
+    elif search.forgets_a_draw and not search.views_differ and len(search.seats) > 1:
+        problem = (
+            "all seats have the same view, in which draws come and go, as if it were that of `self.player`"
+        )
     elif search.miss_a_draw and (seeing := [seat for seat in search.seats if seat not in search.miss_a_draw]):
         problem = f"seat {listed(seeing)} sees every draw of chance, though some are hidden from the others"
     elif not search.miss_a_draw and search.has_draws_for_one:

@@ -229,18 +229,24 @@ def try_out(name: str, options: tuple[tuple[str, str], ...]) -> None:
         )
 
 
-def first_state(name: str, options: Mapping[str, str]) -> State:
-    parameters = _parameters(name, options)
+@cache
+def _initial_state(name: str, options: tuple[tuple[str, str], ...]) -> Any:
+    """It is kept, because in morpion_solitaire all later states point into its memory."""
+    parameters = _parameters(name, dict(options))
     import pyspiel
 
-    game = pyspiel.load_game(name, parameters)
-    kind, spiel = game.get_type(), game.new_initial_state()
+    return pyspiel.load_game(name, parameters).new_initial_state()
+
+
+def first_state(name: str, options: Mapping[str, str]) -> State:
+    spiel = _initial_state(name, tuple(options.items()))
+    kind = spiel.get_game().get_type()
     if (
         kind.dynamics == kind.Dynamics.SIMULTANEOUS
         or kind.information != kind.Information.PERFECT_INFORMATION
     ):
         return _HiddenState(spiel)
-    return _SeatedState(spiel) if game.num_players() > 2 else OpenSpielState(spiel)
+    return _SeatedState(spiel) if spiel.num_players() > 2 else OpenSpielState(spiel)
 
 
 def _obstacle(kind: Any) -> str | None:

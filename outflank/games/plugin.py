@@ -8,6 +8,7 @@ import sys
 import traceback
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
+from inspect import signature
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -68,7 +69,8 @@ def _legal_moves_of(state: State) -> tuple[int, ...]:
 def _player_of(state: State) -> int:
     player = state.player
     if not isinstance(player, Integral) or not State.CHANCE <= int(player) < state.player_count:
-        raise _BrokenContractError(player, f"{', '.join(map(str, range(state.player_count)))} or CHANCE")
+        seats = ", ".join(map(str, range(state.player_count)))
+        raise _BrokenContractError(player, f"{seats} or CHANCE, since player_count is {state.player_count}")
     return int(player)
 
 
@@ -85,6 +87,15 @@ def _has_views(state: State) -> bool:
 def _has_own_scores(state: State) -> bool:
     """A game that has `score` may well keep the players' points so far in a field `scores`."""
     return state.player_count > 2 or (_has_member(state, "scores") and not _has_member(state, "score"))
+
+
+def _has_view_as_a_property(state: State) -> bool:
+    """In a game with colours, `view` may mean something else, unless it takes the player."""
+    view = getattr(type(state), "view", None)
+    if not isinstance(view, property | cached_property):
+        return False
+    function = view.fget if isinstance(view, property) else view.func
+    return _has_own_scores(state) or bool(function and len(signature(function).parameters) > 1)
 
 
 def _is_a_score(value: object) -> bool:
@@ -147,12 +158,14 @@ def _look_for(state: Any, player: int | None) -> Look | str | None:
 
 def _view_of(state: Any, player: int) -> Any:
     """A copy, as it arrives in another process."""
-    view = state.view(player)
+    if (view := state.view(player)) is None:
+        raise _BrokenContractError(view, "all that this player may know")
     try:
         size = len(json.dumps(view))
         copy = msgspec.msgpack.decode(msgspec.msgpack.encode(view))
     except (TypeError, ValueError, OverflowError):
-        raise _BrokenContractError(view, "text, numbers, or lists and dicts of them") from None
+        expected = "text, numbers, or lists and dicts of them, with text or numbers as keys"
+        raise _BrokenContractError(view, expected) from None
     if size > LONGEST_VIEW:
         raise _BrokenContractError(view, f"at most {LONGEST_VIEW:,} bytes")
     return copy
@@ -273,6 +286,10 @@ class PluginRules(Rules):
         if count > 2 and not _has_member(first, "scores"):
             raise RulesError(
                 f"{self.spec.name} has {count} players, so it needs `scores`, with a number for each"
+            )
+        if _has_view_as_a_property(first):
+            raise RulesError(
+                f"in {self.spec.name}, `view` must be a method view(self, player), without @property above it"
             )
         return PluginState(self.spec.name, first)
 

@@ -41,6 +41,7 @@ _SIDES = "sides"
 _MOVE_TIME = 1.0
 _HANG_SECONDS = 10.0
 _MOST_FILES_SEARCHED = 500
+_MOST_DEALS, _SECONDS_FOR_DEALS, _SECONDS_TO_REFEREE = 30, 10.0, 0.0005
 _LINES_OF_A_FAILURE, _LINES_OF_A_PASS = 15, 3
 
 
@@ -108,6 +109,21 @@ def check_agent(spec: Spec, given: Mapping[str, Any], store: FileStore | None = 
         remark = f"{counted(len(own), 'game')}, {duration(seconds / max(1, moves))} a move"
         yield Finding(trial, True, remark, "" if has_printed else _printed(played.log, _LINES_OF_A_PASS))
         has_printed |= bool(played.log.strip())
+    if not (rules.traits.has_colors or usual.debug or spec.waits):
+        yield from _on_more_deals(spec, usual, rules, played, store)
+
+
+def _on_more_deals(
+    spec: Spec, usual: Settings, rules: Rules, one_deal: _Trial, store: FileStore | None
+) -> Iterator[Finding]:
+    """Many faults need certain cards. A slow agent gets fewer deals."""
+    seconds = sum(
+        game.seats[seat].seconds + _SECONDS_TO_REFEREE * len(game.moves) for seat, game in one_deal.games
+    )
+    if (deals := min(_MOST_DEALS, int(_SECONDS_FOR_DEALS / max(seconds, 0.001)))) > 1:
+        played = _play(spec, structs.replace(usual, jobs=1), rules, [], store, deals)
+        failure = _failure("more games", spec, rules, played, _source_of(spec, store))
+        yield failure or Finding("more games", True, f"{len(played.games):,} more")
 
 
 def _source_of(spec: Spec, store: FileStore | None) -> str:
@@ -174,12 +190,17 @@ def advice_on_interface(text: str, spec: Spec, failure: Finding) -> str:
 
 
 def _play(
-    spec: Spec, settings: Settings, rules: Rules, openings: list[str], store: FileStore | None
+    spec: Spec,
+    settings: Settings,
+    rules: Rules,
+    openings: list[str],
+    store: FileStore | None,
+    groups: int = 1,
 ) -> _Trial:
     with tempfile.TemporaryDirectory(prefix="outflank-check-") as folder:
         path, file = Path(folder) / "check.db", Path(folder) / "openings.txt"
         file.write_text("\n".join(openings))
-        games = max(2, rules.player_count) * max(1, len(openings))
+        games = max(2, rules.player_count) * max(groups, len(openings))
         settings = structs.replace(settings, openings=str(file) if openings else "none", games=games)
         opponents = [Spec("sparring partner", "named", "random")] if rules.player_count > 1 else []
         start_event([spec, *opponents], settings, path, Console(quiet=True), store, until_a_forfeit=True)

@@ -173,13 +173,14 @@ def _successor(old: Spec, newcomers: list[Entrant]) -> Entrant | None:
 def settle_draws(entrants: list[Entrant], newcomers: Iterable[int], settings: Settings, rules: Rules) -> None:
     """A newcomer's author may have seen the games so far, and could replay the best of them on the same draws.
 
-    A grading's games are not public, so there only a student who has played before may have seen any. In an event
-    without other people's work, an agent that the user names is their own, and is compared on the same draws.
+    A grading's games are not public, so there only a student who has played before may have seen any. But a
+    classmate's feedback gives away hidden cards. In an event without other people's work, an agent that the user
+    names is their own, and is compared on the same draws.
     """
     is_open = any(
         spec.student or spec.from_folder or spec.kind == "remote" for spec in map(spec_of, entrants)
     )
-    is_private = is_graded(entrants, settings, rules.player_count)
+    is_private = is_graded(entrants, settings, rules.player_count) and not rules.traits.is_hidden
     for number in newcomers if is_open and not settings.same_draws else ():
         spec = spec_of(entrants[number])
         has_seen_none = is_private and spec.submission and spec.submission.previous is None

@@ -120,6 +120,11 @@ class BoardView(LinesView):
             lines = [
                 as_strip(part) for line in lines for part in Text(line.text).wrap(self.app.console, room)
             ]
+            if len(lines) > height > 2:  # a hand is often at the top, and the latest moves at the bottom
+                top, left_out = height // 2, len(lines) - height + 1
+                lines[top : top + left_out] = [
+                    as_strip(Text(f"({left_out} lines need a taller window)", "dim"))
+                ]
         self.styles.width = max((line.cell_length for line in lines), default=1)
         return lines
 

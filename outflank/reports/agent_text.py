@@ -50,7 +50,10 @@ def tables(report: AgentReport, reports: AgentReports) -> list[Table]:
         rows = [
             [m.opponent, str(m.wins), str(m.draws), str(m.losses), f"{m.score:.1%}"] for m in report.opponents
         ]
-        found.append((["Opponent", "Wins", "Draws", "Losses", "Win rate"], rows))
+        headings = ["Wins", "Draws", "Losses", "Win rate"]
+        if reports.heading.players > 2:  # a game counts once for each of the opponent's seats
+            headings = ["Came before it", "Tied", "Came after it", "Share"]
+        found.append((["Opponent", *headings], rows))
     return found
 
 
@@ -174,13 +177,16 @@ def _troubles(report: Troubles) -> list[str]:
 
 def _games(reports: AgentReports, entrant: Entrant) -> str:
     """Their numbers by result, for `report --game` and `replay`."""
-    by_result: dict[str, list[int]] = {"Won": [], "Drew": [], "Lost": [], "Played": []}
+    won, drew, lost = (
+        ("Came first in", "Shared first in", "Came later in")
+        if reports.heading.players > 2
+        else ("Won", "Drew", "Lost")
+    )
+    by_result: dict[str, list[int]] = {won: [], drew: [], lost: [], "Played": []}
     for game in reports.event.games.of_entrants([entrant.number]).outlines(1, entrant.number):
         own = max(
             outcome_of(game.places, seat) for seat, at in enumerate(game.players) if at == entrant.number
         )
-        by_result["Played" if reports.heading.is_by_score else ("Drew", "Won", "Lost")[own]].append(
-            game.number
-        )
+        by_result["Played" if reports.heading.is_by_score else (drew, won, lost)[own]].append(game.number)
     lines = [f"{result} {listed(games, _GAMES_LISTED)}." for result, games in by_result.items() if games]
     return "\n".join(["Its games, which `outflank report --game N` shows:", *lines]) if lines else ""

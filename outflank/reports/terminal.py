@@ -79,7 +79,7 @@ def grades_as_text(grades: Grades) -> str:
     ]
     notes = []
     if any(result.too_close for student in grades.students for result in student.baselines):
-        notes.append("? marks a score too close to its threshold to be sure: other openings might turn it.")
+        notes.append("? marks a score too close to its threshold to be sure: other games might turn it.")
     if any(student.forfeits for student in grades.students):
         notes.append("`outflank report --agent NAME` explains a student's forfeits.")
     headings = [

@@ -15,6 +15,7 @@ from outflank.support.text import counted, listed, shorten
 
 _MANY_REPEATS = 0.1
 _BUSY_CORES = 0.25
+_ENOUGH_GROUPS = 10
 
 
 def are_many(repeats: int, results: EventFigures) -> bool:
@@ -49,7 +50,7 @@ def about(results: EventFigures, entrants: list[Entrant], samples: list[Samples]
             f"{repeats:,} of {results.games:,} games repeat an earlier game of the same agents, so the "
             f"intervals may be {factor:.1f} times too narrow. Use more openings."
         )
-    warnings += [] if results.is_by_score else _about_mean_scores(results)
+    warnings += _about_partners(results) if results.is_by_score else _about_mean_scores(results)
     if len(apart := groups(samples)) > 1:
         names = (", ".join(entrants[number].name for number in sorted(group)) for group in apart)
         listed = shorten("; ".join(shorten(group, 80) for group in names), 400)
@@ -70,12 +71,21 @@ def about(results: EventFigures, entrants: list[Entrant], samples: list[Samples]
     return warnings
 
 
+def _about_partners(results: EventFigures) -> list[str]:
+    if len(results.standings) < 2 or not results.games or results.players != len(results.standings):
+        return []
+    if any(standing.games != results.games for standing in results.standings):
+        return []
+    return ["These agents were partners in every game, so their scores cannot differ. Add another agent."]
+
+
 def _about_mean_scores(results: EventFigures) -> list[str]:
     """In poker, say, an agent can win most hands and still lose money."""
     means = [
         (standing.name, standing.mean_score, standing.mean_score_error)
         for standing in results.standings
-        if standing.rank and standing.mean_score is not None and standing.mean_score_error is not None
+        if standing.rank and standing.games >= _ENOUGH_GROUPS * results.players
+        if standing.mean_score is not None and standing.mean_score_error is not None
     ]
     for (above, mean, error), (below, higher, its_error) in combinations(means, 2):
         if higher - its_error > mean + error:

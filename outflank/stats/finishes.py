@@ -18,6 +18,7 @@ Indexes: TypeAlias = NDArray[np.intp]
 
 # So many groups of each agent's are taken to have shown that games are independent.
 _PRIOR_GROUPS = 4
+_ENOUGH_GROUPS = 10
 
 
 class Mean(NamedTuple):
@@ -30,7 +31,9 @@ class Mean(NamedTuple):
 
     @property
     def error(self) -> float | None:
-        """Half the width of Student's 95% interval."""
+        """Half the width of Student's 95% interval. A few groups that happen to agree tell nothing of it."""
+        if self.groups < _ENOUGH_GROUPS and self.squares < 1e-18:
+            return None
         return error_of_mean(self.groups, self.squares * (self.groups / self.weight) ** 2)
 
     @property

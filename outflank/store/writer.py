@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent import futures
 from contextlib import suppress
@@ -50,7 +51,7 @@ class Writer:
         self._queue_lock, self._wake = threading.Lock(), threading.Event()
         self._is_closing = False
         self._failure: Exception | None = None
-        self._totals_stale, self._totals_due, self._totals_took = True, 0.0, 0.0
+        self._totals_stale, self._totals_due, self._totals_took = True, 0.0, deque([0.0], maxlen=4)
         self._owners_on_busy, event.database.on_busy = event.database.on_busy, self._on_busy
         self._thread = threading.Thread(target=self._run, name="outflank-writer", daemon=True)
         self._thread.start()
@@ -158,9 +159,9 @@ class Writer:
             if self._read_more:
                 _patiently(partial(self._read_more, self._event, totals))
             self.totals, self._totals_stale = totals, False
-            # One slow reading, such as the first with its imports, must not hold the next ones back.
-            before, self._totals_took = self._totals_took, time.monotonic() - began
-            self._totals_due = began + 50 * min(before, self._totals_took)
+            # A few slow readings, such as the first with their imports, must not hold the next ones back.
+            self._totals_took.append(time.monotonic() - began)
+            self._totals_due = began + 50 * min(self._totals_took)
 
 
 def _patiently(work: Callable[[], Result]) -> Result:

@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 from outflank import OutflankError, Turn
+from outflank.execution.processes.rules_trial import check_in_a_new_process
 from outflank.games import conformance
 from outflank.games.random_play import random_line
 from outflank.games.records import jsonl
@@ -63,6 +64,9 @@ def test_a_game_with_a_score_may_keep_its_points_in_scores():
     ("else own\n", "else own[1:]\n", "a list of 3 numbers"),
     ("else own\n", "else dict(enumerate(own))\n", "a list of 3 numbers"),
     (VIEW, "self", "text, numbers, or lists and dicts"),
+    (VIEW, "{(1, 2): 3}", "text or numbers as keys"),
+    (VIEW, "None", "gave None, but must give all that this player may know"),
+    ("    def view(self, player", "    @property\n    def view(self, player", "without @property"),
     (VIEW, "'x' * 200_000", "at most 100,000 bytes"),
     (VIEW, "1 / 0", r"view\(0\) raised ZeroDivisionError"),
 ])  # fmt: skip
@@ -85,6 +89,26 @@ def test_what_gives_a_secret_away_is_warned_of(changes, words):
     finding = last_finding(prizes(*changes))
     assert (finding.trial, finding.passed, finding.warns) == ("secrets", True, bool(words))
     assert not words or words in finding.remark
+
+
+def test_the_movers_view_for_every_seat_is_warned_of():
+    finding = last_finding(
+        prizes("def look_for", "def unused", "self.hand(player)", "self.hand(self.player)")
+    )
+    assert finding.warns and "self.player" in finding.remark
+
+
+def test_check_says_that_a_game_without_a_view_hides_nothing():
+    assert (
+        "sees the whole position"
+        in last_finding(game_file("sealed.py", "def view", "def observation")).remark
+    )
+
+
+def test_a_secret_that_is_drawn_as_the_file_loads_fails():
+    game = game_file("sealed.py", VIEW, "self.LUCK\n\n    LUCK = __import__('random').random()")
+    with pytest.raises(OutflankError, match="a different game each time"):
+        check_in_a_new_process(open_rules(game))
 
 
 def test_check_shows_the_warning_and_passes():

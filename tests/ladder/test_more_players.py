@@ -185,6 +185,44 @@ def test_a_class_is_graded_against_a_baseline_in_the_other_seats(options):
     assert "10 of 10 points" in Path("pages/bold.html").read_text(encoding="utf-8")
 
 
+def test_late_work_is_not_graded_on_the_deals_that_feedback_has_shown():
+    write("class/early.py", SHY), write("late/late.py", SHY)
+    prizes = EXAMPLES / "prizes.py"
+    rubric = f"rules = '{prizes}'\ngames = 3\n[[baselines]]\nspec = 'random'\nneeds = 0.6\npoints = 10"
+    outflank(
+        "grade",
+        "--submissions",
+        "class",
+        "--config",
+        write("rubric.toml", rubric),
+        "--no-sandbox",
+        "--port",
+        0,
+    )
+    outflank("add", "--submissions", "late", "--port", 0)
+    deals = [tuple(game.played.moves[:15]) for game in stored_games()]
+    assert deals[0] == deals[1] == deals[2] != deals[3] == deals[4] == deals[5]
+
+
+def test_check_tries_an_agent_on_many_deals():
+    source = """
+        seen = set()
+
+        def choose(turn):
+            seen.add(str(turn.view))
+            assert len(seen) < 30, "an unusual hand"
+            return turn.legal_moves[0]
+    """
+    done = outflank("check", write("rare.py", source), "--rules", EXAMPLES / "prizes.py", code=1)
+    assert "FAIL  more games: AssertionError: an unusual hand" in done.stdout
+
+
+def test_partners_in_every_game_are_not_told_apart():
+    rules = game_file("sealed.py") + ":player_count=2,together=true"
+    results = ladder(write("shy.py", SHY), "random", "--rules", rules, "--games", 4)
+    assert "partners in every game" in results["warnings"][0]
+
+
 @needs_sandbox
 @needs_module("starlette")
 def test_uploads_take_a_seat():

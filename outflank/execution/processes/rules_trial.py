@@ -16,6 +16,7 @@ from msgspec import structs
 
 from outflank.execution.processes.orders import child_environment, python_module
 from outflank.games.checked_state import RulesError
+from outflank.games.hidden import view_of
 from outflank.games.random_play import random_line
 from outflank.games.registry import rules_for
 from outflank.games.rules import Rules
@@ -38,6 +39,8 @@ def _observed(rules: Rules, moves: list[int]) -> list[str]:
     seen, state = [], rules.start
     for move in moves:
         seen.append(f"{state.player} {sorted(state.legal_moves)}")
+        if rules.traits.is_hidden and state.player != state.CHANCE:
+            seen.append(str(view_of(state, state.player)))
         if move not in state.legal_moves:
             return seen
         seen.append(state.move_name(move))

@@ -29,7 +29,9 @@ class Selection:
             return any(outcome_of(places, seat) == (1 if self.result == "win" else -1) for seat in own)
         if self.result == "draw":
             return winning_seat(places) is None and record.termination is Termination.NORMAL
-        return winning_seat(places) == COLORS.index(Color(str(self.result)))
+        return record.rules.traits.has_colors and winning_seat(places) == COLORS.index(
+            Color(str(self.result))
+        )
 
     def check(self, records: Sequence[Record]) -> None:
         names = {name for record in records for name in record.names if name}
