@@ -245,8 +245,9 @@ def _drawn(square: _Square, geometry: Geometry, terminal: Terminal) -> list[list
     background = _HIGHLIGHTS.get(highlight) or cell.background or square.board_color
     if square.board_color and square.is_light and not (highlight or cell.background or square.edges):
         background = _shifted(background, _ONE_STEP)
+    is_on_another_color = (note and background) or (square.is_cursor and cell.text and not cell.disc)
     style = _style(
-        _NOTE_COLOR if note and background else cell.color, background, _is_empty(cell) and not note
+        _NOTE_COLOR if is_on_another_color else cell.color, background, _is_empty(cell) and not note
     )
     if terminal.draws_discs and cell.disc and geometry.height > 1:
         styles = (style + Style(bold=False), style + Style(bold=False, reverse=True))

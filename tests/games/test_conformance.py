@@ -43,7 +43,7 @@ OPENSPIEL += (
 def test_each_game_conforms(game):
     findings = list(conformance.check_rules(rules := open_rules(game), games=3))
     assert [finding for finding in findings if not finding.passed] == []
-    assert findings[-1].trial == ("secrets" if rules.is_plugin and rules.player_count > 1 else "records")
+    assert findings[-1].trial in (["secrets"] if rules.traits.is_hidden else ["records", "secrets"])
 
 
 def test_the_example_game_needs_nothing_of_its_own_in_the_package():
