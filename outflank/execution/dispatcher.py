@@ -241,7 +241,15 @@ class Dispatcher:
             reusable, in_use = idle.intersection(pending.players), seated.intersection(pending.players)
             return -pending.tables, len(reusable) - len(in_use)
 
-        return max(islice(possible, _LOOKAHEAD), key=priority, default=None)
+        best = max(islice(possible, _LOOKAHEAD), key=priority, default=None)
+        return None if best and self._is_soon_free(set(best.players) - idle) else best
+
+    def _is_soon_free(self, entrants: set[int]) -> bool:
+        """Whether one of them is in its table's last games. In a short event, loading takes longer than playing."""
+        ending = (slot for table in self._tables if len(table.pending) < 2 for slot in table.slots)
+        return not self._schedule.has_deals and any(
+            slot.entrant in entrants and self._pool.is_worth_waiting_for(slot) for slot in ending
+        )
 
 
 def _repeats(replay: Outcome, earlier: LiveGame) -> bool:

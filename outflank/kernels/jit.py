@@ -1,9 +1,13 @@
 """The decorators that every kernel uses."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.core.typeinfer import register_dispatcher
 
 from outflank.kernels import cache, checksums
 
@@ -11,6 +15,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Wrappers for calls from Python or C would take most of a helper's compile time.
 _ONLY_FOR_KERNELS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba readies its whole compiler, and SciPy, before it reads its cache. That takes half a second in each
+    agent's process, and compiled code needs only the runtime.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh = partial(rtsys.initialize, context)
+        try:
+            return super().load_overload(signature, context)
+        finally:
+            del context.refresh
 
 
 def kernel(signature: Any, *, allocates: bool = False) -> Callable[[Function], Function]:
@@ -27,7 +44,12 @@ def kernel(signature: Any, *, allocates: bool = False) -> Callable[[Function], F
             options = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": allocates}
             options["no_cfunc_wrapper"] = True
             with cache.explaining_failures(), checksums.checked(folder):
-                return cast(Function, numba.njit(signature, **options)(function))
+                dispatcher = numba.njit(**options)(function)
+                dispatcher._cache = _QuickCache(function)
+                with register_dispatcher(dispatcher):  # so that it can call itself
+                    dispatcher.compile(signature)
+                dispatcher.disable_compile()
+                return cast(Function, dispatcher)
         finally:
             numba.config.CACHE_DIR = users_folder
 

@@ -174,6 +174,8 @@ class Launcher:
             memory=None if entry and entry.cached_files else self._settings.memory,
             most_processes=SANDBOX_LIMIT if sandbox else None,
             private_folders=private_folders,
+            # While the supervisor loads them it serves no other agent, which a clock would not forgive.
+            shared_module=None if sandbox or is_timed else _kernel_module(spec, self.game),
         )
 
     def _environment(self, sandbox: Sandbox | None, *, is_another_user: bool) -> dict[str, str]:

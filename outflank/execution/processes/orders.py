@@ -23,6 +23,8 @@ class Launch(NamedTuple):
     most_processes: int | None
     private_folders: list[str]
     """The folders of its sandbox that live in memory."""
+    shared_module: str | None = None
+    """A built-in agent's kernels. The supervisor may load them once, and fork its workers in place of `command`."""
 
 
 class Kill(NamedTuple):

@@ -107,6 +107,7 @@ class AgentSlot:
     """The supervisor's name for it; None if it is remote."""
     last_seen: float
     """When it was last known to be neither loading nor stuck in `end_game`."""
+    load_seconds: float = 0.0
     answers_seen: int = 0
     is_busy: bool = False
     is_sandboxed: bool = False
@@ -144,6 +145,7 @@ class Pool:
         self.launcher, self.is_timed = launcher, False
         self._server, self._supervisor, self._settings = server, supervisor, settings
         self._keys = count()
+        self._waits_end: dict[int, float] = {}
 
     def enter(self, specs: dict[int, Spec]) -> None:
         """From now on these are the agents. Call it while no table has any."""
@@ -170,6 +172,11 @@ class Pool:
         return remote is None or (
             not remote.is_busy and (self.is_ready(remote) or remote.failure is not None)
         )
+
+    def is_worth_waiting_for(self, busy: AgentSlot) -> bool:
+        """In place of starting another process of its agent. All waits for one agent take less than that would."""
+        now = self._server.clock.now
+        return now < self._waits_end.setdefault(busy.entrant, now + busy.load_seconds)
 
     def is_ready(self, slot: AgentSlot) -> bool:
         return slot.failure is None and self._server.lobby.is_present(slot.seat)
@@ -263,6 +270,7 @@ class Pool:
         """Loading and each call of `end_game` may take the start timeout. During a game the referee keeps the time."""
         seat, allowed = process.seat, self._settings.start_timeout
         if not self._server.lobby.is_present(seat):
+            process.load_seconds = now - process.last_seen
             is_gtp = self.specs[process.entrant].kind == "gtp"
             hint = "; check that its command makes it speak GTP, as `gnugo --mode gtp` does" if is_gtp else ""
             failure = Failure(f"did not finish loading in {allowed:g} s{hint}")

@@ -11,7 +11,10 @@ import signal
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
 
 from outflank.execution.processes import logs, orders, process_limit
 from outflank.execution.processes.orders import Descendants, Ended, Launch, Order, Report
@@ -263,13 +266,23 @@ def _start(launch: Launch) -> _Child:
     ours, theirs = system.new_pipe()
     try:
         # The assignment holds a secret, which arguments and the environment would show to other processes.
-        group = system.ProcessGroup(launch.command, launch.folder, launch.environment, launch.stdin, theirs)
+        group = system.ProcessGroup(_command(launch), launch.folder, launch.environment, launch.stdin, theirs)
     except OSError:
         os.close(ours)
         raise
     finally:
         os.close(theirs)
     return _Child(launch, group, ours)
+
+
+def _command(launch: Launch) -> Any:
+    """Loading Numba takes most of a short event, so built-in agents are forks. That is safe only on Linux."""
+    if sys.platform == "linux" and launch.shared_module:
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # a process that forks must have no other thread
+        with suppress(Exception):  # a worker of its own will tell why
+            import_module(launch.shared_module)
+            return import_module("outflank.execution.processes.worker").main
+    return launch.command
 
 
 def _count_with_threads(pids: Iterable[int]) -> int:

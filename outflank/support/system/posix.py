@@ -14,7 +14,8 @@ import subprocess
 import tempfile
 import termios
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+import traceback
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -27,18 +28,66 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _IS_LINUX = sys.platform == "linux"
 
 
+class _Fork:
+    """A copy of this process that runs `main`, and is started and watched as `Popen` does it."""
+
+    def __init__(
+        self, main: Callable[[], int], stdin: int, output: int, folder: str, environment: Mapping[str, str]
+    ) -> None:
+        os.stat(folder)  # noqa: PTH116 - a missing one is the caller's error
+        self.returncode: int | None = None
+        self.pid = os.fork()
+        if self.pid:
+            return
+        try:
+            os.setsid()
+            for number in STOP_SIGNALS:
+                signal.signal(number, signal.SIG_DFL)
+            for standard, descriptor in enumerate((stdin, output, output)):
+                os.dup2(descriptor, standard)
+            os.closerange(3, max(map(int, os.listdir("/dev/fd"))) + 1)  # noqa: PTH208
+            os.chdir(folder)
+            os.environ.update(environment)
+            os._exit(main())
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(1)
+
+    def poll(self) -> int | None:
+        if self.returncode is None and (ended := os.waitpid(self.pid, os.WNOHANG))[0]:
+            self.returncode = os.waitstatus_to_exitcode(ended[1])
+        return self.returncode
+
+
 class ProcessGroup:
     """A new process with all that it starts. Its standard output and error go to the pipe `output`."""
 
     def __init__(
-        self, command: Sequence[str], folder: str, environment: Mapping[str, str], stdin: bytes, output: int
+        self,
+        command: Sequence[str] | Callable[[], int],
+        folder: str,
+        environment: Mapping[str, str],
+        stdin: bytes,
+        output: int,
     ) -> None:
+        """A function in place of a command runs in a fork of this process."""
+        self.process: subprocess.Popen[bytes] | _Fork
         with tempfile.TemporaryFile() as file:
             file.write(stdin)
             file.seek(0)
-            self.process = subprocess.Popen(
-                command, stdin=file, stdout=output, stderr=output, cwd=folder, env=environment, **OWN_SESSION
-            )
+            if callable(command):
+                self.process = _Fork(command, file.fileno(), output, folder, environment)
+            else:
+                self.process = subprocess.Popen(
+                    command,
+                    stdin=file,
+                    stdout=output,
+                    stderr=output,
+                    cwd=folder,
+                    env=environment,
+                    **OWN_SESSION,
+                )
 
     def pids(self) -> list[int]:
         """The first process comes first."""
