@@ -34,6 +34,7 @@ class Console:
         self._wants_monitor, self._quiet = watch, quiet
         self._is_terminal = system.prepare_terminal()
         self._monitor: subprocess.Popen[bytes] | None = None
+        self._next_monitor: subprocess.Popen[bytes] | None = None
         self._held: list[str] = []
         self._warned: set[str] = set()
         self._began = self._progress_due = time.monotonic()
@@ -80,13 +81,18 @@ class Console:
         self._progress_due = now + (0.2 if self._is_terminal else min(60, max(2, (now - self._began) / 4)))
         self._write(line[: shutil.get_terminal_size().columns - 1] if self._is_terminal else f"{line}\n")
 
+    def load_monitor(self, server: Server) -> None:
+        """While the agents load. It leaves the terminal alone until `start_monitor` gives it its token."""
+        if self._wants_monitor:
+            command = python_module("outflank.monitor.session", server.local.endpoint)
+            self._next_monitor = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=child_environment()
+            )
+
     def start_monitor(self, server: Server, wait: Callable[[], None]) -> None:
-        if not self._wants_monitor:
+        if not self._next_monitor:
             return
-        command = python_module("outflank.monitor.session", server.local.endpoint)
-        self._monitor = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=child_environment()
-        )
+        self._monitor, self._next_monitor = self._next_monitor, None
         assert self._monitor.stdin
         with suppress(OSError), self._monitor.stdin as pipe:
             pipe.write(server.lobby.reserve(None).encode())
@@ -105,6 +111,10 @@ class Console:
     def close(self, server: Server, farewell: str) -> None:
         """Send everyone away, and take the terminal back."""
         server.dismiss_all(farewell)
+        if self._next_monitor:
+            with self._next_monitor as unused:
+                unused.kill()
+            self._next_monitor = None
         if self._monitor:
             try:
                 self._monitor.wait(_MONITOR_SECONDS)

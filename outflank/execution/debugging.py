@@ -214,5 +214,5 @@ def open_debug_executor(
         faulthandler.enable(sys.__stderr__ or 2)
         launcher = Launcher(settings, rules.spec, server.local, logs, set_up=set_up)
         executor = DebugExecutor(server, console, launcher, settings, store)
-        with executor.announcing_the_end():
+        with executor.with_monitors():
             yield executor

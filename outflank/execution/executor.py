@@ -106,9 +106,11 @@ class Executor:
             raise OutflankError(f"{referee.services.why_stop}\nNobody has lost a game for it.")
 
     @contextmanager
-    def announcing_the_end(self) -> Iterator[None]:
+    def with_monitors(self) -> Iterator[None]:
+        """Loads the console's own, and tells all of them of the end."""
         farewell = "the event was stopped"
         try:
+            self.console.load_monitor(self.server)
             yield
             farewell = "the event is over"
         finally:

@@ -208,7 +208,7 @@ def open_local_executor(
         supervisor = stack.enter_context(closing(SupervisorConnection(server.local.folder)))
         pool = Pool(server, supervisor, launcher, settings)
         executor = LocalExecutor(server, console, interrupts, pool, settings, hidden, store)
-        with executor.announcing_the_end():
+        with executor.with_monitors():
             yield executor
 
 

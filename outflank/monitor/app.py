@@ -30,8 +30,9 @@ from outflank.views.text_lines import Lines, joined, safe
 _TABS = ["Games", *TABLES]
 _SMALLEST_TILE = TileSize.around(0, 0)
 _FRAME_SECONDS = 0.1
-# Frames are skipped to stay within this share of a core, which is the agents' loss.
-_CPU_SHARE = 0.08
+# Frames are skipped to stay within this share of a core, which is the agents' loss. A paced event is meant to be
+# watched, and leaves the cores idle.
+_CPU_SHARE, _PACED_CPU_SHARE = 0.08, 0.5
 # The panes in which each action applies. Elsewhere its key does nothing, and the footer leaves it out.
 _PANES_OF = {
     "choose": ("grid", "enlarged"),
@@ -152,12 +153,13 @@ class Monitor(TerminalApp, inherit_bindings=False):
             self.exit()
         elif self._arrived and now >= self._frame_due:
             used = time.process_time() - self._cpu_seconds
-            self._frame_due, self._cpu_seconds = now + min(1, used / _CPU_SHARE), self._cpu_seconds + used
             while self._arrived:
                 if isinstance(item := self._arrived.popleft(), Gone):
                     self.view.trouble, self._small = item.reason, _SMALLEST_TILE
                 else:
                     self.view.apply(item, now)
+            share = _PACED_CPU_SHARE if self.view.is_paced else _CPU_SHARE
+            self._frame_due, self._cpu_seconds = now + min(1, used / share), self._cpu_seconds + used
             self._redraw()
 
     # Drawing

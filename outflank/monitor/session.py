@@ -4,6 +4,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from importlib import import_module
 
 from outflank.monitor.terminal import Terminal, has_screen
 from outflank.protocol.connection import Connection, Gone, connect_monitor, updates
@@ -33,10 +34,10 @@ def _watch_parent(endpoint: str) -> None:
     # The runner ends the event on these, and that ends the monitor with the terminal put back.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    with (
-        suppress(OutflankError, BrokenPipeError),
-        connect_monitor(endpoint, token=sys.stdin.read()) as connection,
-    ):
+    import_module("outflank.monitor.app")  # while the runner starts its agents
+    if not (token := sys.stdin.read()):
+        return
+    with suppress(OutflankError, BrokenPipeError), connect_monitor(endpoint, token=token) as connection:
         try:
             watch(connection, Terminal.of_terminal(), ends_with_server=True)
         except KeyboardInterrupt:

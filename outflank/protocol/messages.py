@@ -444,6 +444,7 @@ class Update(Message):
     live: Count
     boards: Batch[Board]
     results: Batch[Result]
+    is_paced: bool = False
 
 
 FromServer: TypeAlias = (

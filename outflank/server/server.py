@@ -49,7 +49,8 @@ from outflank.support.system.sockets import READ, new_poller
 
 TICK_SECONDS = 0.02
 _TICK_MILLISECONDS = int(1000 * TICK_SECONDS)
-# With many boards, updates come less often, to keep them within this share of the referee's time.
+# With many boards, updates come less often, to keep them within this share of the referee's time. A paced
+# event has time to spare, and people want to see each of its moves.
 _UPDATE_SHARE = 0.01
 _UPDATE_SECONDS, _LONGEST_UPDATE_SECONDS = 0.1, 0.5
 _FAREWELL_SECONDS = 2.0
@@ -196,7 +197,7 @@ class Server:
         if now >= self._next_update:
             began = time.thread_time()
             self.publish(status)
-            pause = (time.thread_time() - began) / _UPDATE_SHARE
+            pause = 0 if self.referee.allowances.pace else (time.thread_time() - began) / _UPDATE_SHARE
             self._next_update = now + min(max(_UPDATE_SECONDS, pause), _LONGEST_UPDATE_SECONDS)
 
     def show_result(self, outcome: Outcome | Result) -> None:
@@ -207,7 +208,11 @@ class Server:
         """Each result is in one update only."""
         ended = [self._shown_results.popleft() for _ in range(len(self._shown_results))]
         elsewhere = [board for boards in self.games_elsewhere.values() for board in boards]
-        return views.update(self.referee.rules, status, self.referee.games, elsewhere, ended, self.clock.now)
+        update = views.update(
+            self.referee.rules, status, self.referee.games, elsewhere, ended, self.clock.now
+        )
+        update.is_paced = self.referee.allowances.pace > 0
+        return update
 
     def publish(self, status: Callable[[], Status]) -> None:
         if monitors := self.lobby.monitors:

@@ -39,6 +39,7 @@ class View:
 
     status: Status = field(default_factory=lambda: Status("Outflank", 0, 0, "", []))
     live: int = 0
+    is_paced: bool = False
     tiles: list[Tile] = field(default_factory=list)
     recent: deque[Result] = field(default_factory=lambda: deque(maxlen=40))
     llrs: list[tuple[float, float]] = field(default_factory=list)
@@ -48,7 +49,7 @@ class View:
     def apply(self, update: Update, now: float) -> None:
         if self.trouble:  # it may be another event
             self.tiles, self.llrs, self.trouble = [], [], ""
-        self.status, self.live = update.status, update.live
+        self.status, self.live, self.is_paced = update.status, update.live, update.is_paced
         self.recent += update.results
         self._place(update, now)
         if (test := update.status.test) and (not self.llrs or self.llrs[-1][0] != sum(test.pairs)):

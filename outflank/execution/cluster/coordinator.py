@@ -237,7 +237,7 @@ def open_cluster_executor(
         setup = tasks.Setup(on_worker, rules.spec, {}, Manifest.pack({})[0], set_up)
         interrupts = stack.enter_context(Interrupts())
         executor = ClusterExecutor(server, console, interrupts, cluster, setup, log_folder, store)
-        with executor.announcing_the_end():
+        with executor.with_monitors():
             yield executor
 
 
