@@ -24,7 +24,9 @@ def starts_a_minute(python, command):
 
 
 with scratch():
-    for name, command in (("--version", outflank("--version")), ("A match of two games", bots(2))):
+    classic = outflank("ladder", "minmax", "alphabeta", "hash", "hash-history", "--games", 2, "--port", 0)
+    starts = {"--version": outflank("--version"), "A match of two games": bots(2), "Twelve games": classic}
+    for name, command in starts.items():
         ours, theirs = (
             partial(starts_a_minute, python, command) for python in (sys.executable, options.release)
         )

@@ -146,7 +146,7 @@ class Dispatcher:
         for game in games:
             if is_paid_for(game):
                 self._keep(game.scheduled.number, chosen_moves(self._referee.rules, game))
-            elif game.last_mover or game.referee_moves:
+            elif game.last_play or game.referee_moves:
                 self._called_off.setdefault(game.scheduled.number, game)
             self._replay(table, game)
         table.games.clear()

@@ -101,6 +101,7 @@ class Referee:
         self.outcomes: list[Outcome] = []
         """The games that have ended since `take_outcomes`."""
         self._shortest_allowance, self._is_paced = min(allowances.hang, allowances.start), allowances.pace > 0
+        self._playing: dict[Seat, None] = {}
         self._with_messages: dict[Seat, None] = {}
         self._turn_row = rules.wire.turn_row
         self._fault_search = FaultSearch(rules)
@@ -121,6 +122,7 @@ class Referee:
             side.game = game
             side.seat.sides[game.id] = side
             side.seat.starts_owed += 1
+            self._playing[side.seat] = None
             self._announce(side)
         if scheduled.chosen:
             self._take_up(game, scheduled.chosen)
@@ -206,36 +208,38 @@ class Referee:
     ) -> bool:
         # All are taken in before any game goes on, so that a side which moves twice running cannot answer its
         # second turn before it has been told of it.
-        sides, plays, side_in = [], [], seat.sides.get
+        sides, taken, plays, side_in = [], [], [], seat.sides.get
         for reply in replies:
             side = side_in(reply.game)
             if side is not None and side.phase is THINKING and side.told == reply.ply:
-                side.phase, side.reply = WAITING, reply
+                side.phase = WAITING
                 sides.append(side)
+                taken.append(reply)
                 plays.append((side.game.state, reply.move))
         if not plays:
             return False
         seat.moves_owed -= len(plays)
         seat.unavailable_since = None
-        for side, play, state in zip(sides, plays, self.rules.advance(plays)):  # noqa: B905 - `strict` is slow
+        for side, reply, play, state in zip(sides, taken, plays, self.rules.advance(plays)):  # noqa: B905 - `strict` is slow
             if state is None:
                 name, why = self.rules.illegal_move_name(play[1]), self.rules.why_illegal(*play)
                 self._forfeit(side, Termination.ILLEGAL, f"played {name}, which {why}", name)
                 continue
             game = side.game
-            game.state, game.last_mover, side.last_play = state, side, play
+            game.state, game.last_play = state, play
             game.moves.append(play[1])
             game.times.append(seconds)
             if side.clock is not None:
                 self._run_the_clock(side, seconds)
             side.moves += 1
             side.seconds += seconds
-            side.thinking = thinking = side.reply.thinking
+            side.thinking = thinking = reply.thinking
             if thinking is not None or seconds > side.effort.longest:
                 side.effort.add_move(seconds, thinking)
             if thinking is not None:
                 if not self.rules.wire.are_moves(thinking.line):
                     thinking.line = []
+                side.thought_in = play[0]
                 game.thinking.append((len(game.moves) - 1, thinking))
             if may_be_stuck:
                 side.phase, seat.stopped_at = STARTING, now
@@ -339,7 +343,7 @@ class Referee:
                 self._announce(side)
             else:
                 self._ask(side.game)
-        for seat in {side.seat: None for game in self.games.values() for side in game.sides}:
+        for seat in list(self._playing):
             self._act_if_late(seat, now)
 
     def resume_paused(self, now: float) -> None:
@@ -390,7 +394,7 @@ class Referee:
                     f"{self.rules.spec.name} no longer allows a move of game {game.scheduled.number}"
                 )
             side, ply = game.sides[state.player], len(game.moves)
-            game.state, game.last_mover, side.last_play, side.thinking = after, side, (state, move), thinking
+            game.state, game.last_play, side.thinking, side.thought_in = after, (state, move), thinking, state
             game.moves.append(move)
             game.times.append(seconds)
             self._run_the_clock(side, seconds)
@@ -571,6 +575,8 @@ class Referee:
         seat = side.seat
         del seat.sides[ended.game], side.game  # no cycles are left for the garbage collector
         side.opponent = None
+        if not seat.sides:
+            del self._playing[seat]
         if side.phase is STARTING or side.phase is COUNTING:
             seat.starts_owed -= 1
         elif side.phase is THINKING:

@@ -140,9 +140,9 @@ class Side:
     moves: int = 0
     seconds: float = 0.0
     effort: Effort = field(default_factory=Effort)
-    last_play: tuple[CheckedState, int] | None = None
-    """Its last move, and the state in which it was made."""
     thinking: Thinking | None = None
+    thought_in: CheckedState | None = None
+    """The state that `thinking` is about."""
     explanation: Explanation | None = None
     asked_at: float = 0.0
     """When its turn was sent, if its seat `waits`."""
@@ -152,8 +152,6 @@ class Side:
     opponent: "Side | None" = None
     """Only where it has just one, whose clock it may know."""
     game: "LiveGame" = field(init=False)
-    reply: Reply = field(init=False)
-    """Its answer to its last turn."""
 
     def explain(self, ply: int, explanation: Explanation) -> None:
         self.explanation = self.game.explanations[ply] = explanation
@@ -187,7 +185,8 @@ class LiveGame:
     moves: MutableSequence[int]
     is_timed: bool = False
     """Whether any side has a clock or a move time."""
-    last_mover: Side | None = None
+    last_play: tuple[CheckedState, int] | None = None
+    """The last move that an agent made, after the state in which it did."""
     chance: Random | None = None
     """Made at the first draw."""
     referee_moves: int = 0

@@ -35,9 +35,9 @@ def _side(side: Side, now: float) -> SideView:
 
 
 def _line(rules: Rules, side: Side) -> str:
-    if not (side.thinking and side.last_play):
+    if not (side.thinking and side.thought_in):
         return ""
-    return " ".join(rules.move_names(side.last_play[0], side.thinking.line))
+    return " ".join(rules.move_names(side.thought_in, side.thinking.line))
 
 
 def _scene(rules: Rules, game: LiveGame) -> Scene:
@@ -46,10 +46,10 @@ def _scene(rules: Rules, game: LiveGame) -> Scene:
         scene.look = game.state.look
         scene.text = "" if scene.look else shorten(game.state.diagram(), limits.TEXT_LENGTH)
         scene.lines = tuple(_line(rules, side) for side in game.sides)
-        if game.last_mover and game.last_mover.last_play:
-            state, move = game.last_mover.last_play
+        if game.last_play:
+            state, move = game.last_play
             scene.last_move = state.move_name(move)
-            scene.last_mover = COLORS[game.last_mover.number] if rules.traits.has_colors else None
+            scene.last_mover = COLORS[state.player] if rules.traits.has_colors else None
     except RulesError as error:  # watching must not change the course of an event
         scene.look, scene.text = None, shorten(str(error), limits.TEXT_LENGTH)
     return scene

@@ -1,5 +1,6 @@
 import ast
 import csv
+import sys
 from pathlib import Path
 
 import numba
@@ -96,3 +97,10 @@ def test_a_full_cache_disk_is_named(monkeypatch):
     for command in (["perft", 1], ["match", "minmax", "random", "--port", 0]):
         message = refusal(*command, preexec_fn=limited("FSIZE", 3000))
         assert "cannot keep compiled kernels" in message and cache.CACHE_VARIABLE in message
+
+
+def test_cached_kernels_run_without_the_compiler():
+    cache.load("outflank.agents.reversi.perft")
+    code = "import sys; from outflank.agents.reversi.perft import perft\n"
+    code += "print(perft(6), 'numba.np.arraymath' in sys.modules)"
+    assert outflank("-c", code, command=[sys.executable]).stdout.split() == ["8200", "False"]

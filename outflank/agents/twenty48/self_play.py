@@ -17,9 +17,10 @@ from outflank.agents.twenty48.search import NO_MOVE, SEARCH, Search, search_move
 from outflank.agents.twenty48.searcher import shared_searcher
 from outflank.agents.twenty48.tables.lookup import NO_TABLE, NO_TABLES, TABLES, look_up
 from outflank.games.twenty48.rules import block_of
-from outflank.kernels.jit import kernel
+from outflank.kernels.jit import helper, kernel
 
 _BLOCKS_AT_ONCE = 4
+_BEYOND_ANY_BOARD = 1 << 20
 
 
 class Played(NamedTuple):
@@ -31,16 +32,29 @@ class Played(NamedTuple):
     seconds: float
 
 
+@helper
+def _progress(ranks: Ranks) -> int:
+    """The sum of the different tiles."""
+    present = 0
+    for rank in ranks:
+        present |= 1 << rank
+    return present & ~1
+
+
 @kernel(
-    types.UniTuple(types.int64, 2)(SEARCH, TABLES, types.int64, types.uint8[::1], types.float64[::1]),
+    types.UniTuple(types.int64, 2)(
+        SEARCH, TABLES, types.int64, types.uint8[::1], types.float64[::1], types.int64
+    ),
     allocates=True,
 )
 def _play_on(
-    search: Search, tables: NDArray[Any], depth: int, ranks: Ranks, draws: NDArray[np.float64]
+    search: Search, tables: NDArray[Any], depth: int, ranks: Ranks, draws: NDArray[np.float64], until: int
 ) -> tuple[int, int]:
-    """Makes a move for each draw, unless the game ends first. Gives the moves made and the points scored."""
+    """Makes a move for each draw, unless the game ends or reaches `until` first. Gives the moves and the points."""
     values, after, points = np.empty(4), np.empty(16, np.uint8), 0
     for made in range(len(draws)):
+        if _progress(ranks) >= until:
+            return made, points
         is_covered = look_up(tables, ranks, False, values) != NO_TABLE
         move = wide(values.argmax()) if is_covered else search_moves(search, ranks, depth, values)
         if move == NO_MOVE:
@@ -64,17 +78,20 @@ class Player:
         self._depth, self._stop = agent.depth, stop
         self._tables = agent.tables if isinstance(agent, Champion) else NO_TABLES
 
-    def play(self, chance_seed: int) -> Played:
-        """It gives up early once `stop` is set, and its figures then mean nothing."""
-        searcher, ranks = shared_searcher(), np.zeros(16, np.uint8)
+    def play(self, chance_seed: int, ranks: Ranks | None = None, until: int = _BEYOND_ANY_BOARD) -> Played:
+        """It gives up early once `stop` is set, and its figures then mean nothing.
+
+        It plays on from `ranks`, and changes them in place. It stops once the different tiles add up to `until`.
+        """
+        searcher, ranks = shared_searcher(), np.zeros(16, np.uint8) if ranks is None else ranks
         began, moves, score = time.perf_counter(), 0, 0
         for first_block in count(0, _BLOCKS_AT_ONCE):
             draws = _draws(chance_seed, first_block)
-            if first_block == 0:
+            if not ranks.any():
                 add_tile(ranks, draws[0])
                 add_tile(ranks, draws[1])
                 draws = draws[2:]
-            made, points = _play_on(searcher.record, self._tables.records, self._depth, ranks, draws)
+            made, points = _play_on(searcher.record, self._tables.records, self._depth, ranks, draws, until)
             moves, score = moves + made, score + points
             if made < len(draws) or self._stop.is_set():
                 break

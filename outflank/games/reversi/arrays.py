@@ -47,10 +47,17 @@ def flips(mine: Bitboards, theirs: Bitboards, placed: Bitboards) -> Bitboards:
     return _on_any_line(up * (up << _STEPS & mine != 0) | down * (down >> _STEPS & mine != 0))
 
 
-def after_moves(discs: Sequence[int], squares: Sequence[int]) -> list[list[int]]:
-    """`discs` has each mover's, and then each opponent's. Returns both anew, the opponents' moves and the flips."""
-    packed = struct.pack(f"{3 * len(squares)}Q", *discs, *squares)  # NumPy is slower at reading Python's ints
-    mine, theirs, moves = np.frombuffer(packed, np.uint64).reshape(3, -1)
+def after_moves(columns: Sequence[int]) -> list[list[int]]:
+    """From all the boards' black discs, then their white discs, their players and their moves.
+
+    Returns the discs anew, the other players, those players' legal moves, and the flips.
+    """
+    packed = struct.pack(f"{len(columns)}Q", *columns)  # NumPy is slower at reading Python's ints
+    black, white, player, moves = np.frombuffer(packed, np.uint64).reshape(4, -1)
+    swap = (black ^ white) * player
+    mine, theirs = black ^ swap, white ^ swap
     flipped = flips(mine, theirs, placed := _ONE << moves)
     mine, theirs = mine | flipped | placed, theirs ^ flipped
-    return [column.tolist() for column in (mine, theirs, legal_moves(theirs, mine), flipped)]
+    swap = (mine ^ theirs) * player
+    after = mine ^ swap, theirs ^ swap, player ^ _ONE, legal_moves(theirs, mine), flipped
+    return [column.tolist() for column in after]

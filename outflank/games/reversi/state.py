@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Literal, Self
+from itertools import compress
+from operator import attrgetter, not_
+from typing import Any, Literal, Self
 
 from msgspec import Struct
 
@@ -15,6 +17,7 @@ from outflank.games.terms import COLORS, IllegalMoveError
 
 _BITS = tuple(1 << square for square in range(256))
 _FEWEST_WORTH_ARRAYS = 24
+_BLACK, _WHITE, _PLAYER = map(attrgetter, ("black", "white", "player"))
 _DISC_COLORS = {"X": "#000000", "O": "#ffffff"}
 _PIECES = tuple(Cell(letter, color, disc=True) for letter, color in _DISC_COLORS.items())
 
@@ -148,16 +151,10 @@ def _after(state: ReversiState, square: int) -> ReversiState | None:
 def _advance_as_arrays(states: Sequence[ReversiState], squares: Sequence[int]) -> list[ReversiState | None]:
     from outflank.games.reversi import arrays  # NumPy is slow to import, and single games do without it
 
-    discs = [state.white if state.player else state.black for state in states]
-    discs += [state.black if state.player else state.white for state in states]
-    advanced: list[ReversiState | None] = []
-    columns = arrays.after_moves(discs, squares)
-    for state, square, mine, theirs, legal, flipped in zip(states, squares, *columns, strict=True):
-        if state.player:
-            after = ReversiState(theirs, mine, 0, legal, square, flipped)
-        else:
-            after = ReversiState(mine, theirs, 1, legal, square, flipped)
-        if not legal:
-            after.pass_or_end()
-        advanced.append(after if flipped else None)
-    return advanced
+    before = [*map(_BLACK, states), *map(_WHITE, states), *map(_PLAYER, states), *squares]
+    black, white, player, legal, flipped = arrays.after_moves(before)
+    advanced: list[Any] = list(map(ReversiState, black, white, player, legal, squares, flipped))
+    if not all(legal):
+        for state in compress(advanced, map(not_, legal)):
+            state.pass_or_end()
+    return advanced if all(flipped) else [state if state.flipped else None for state in advanced]

@@ -1,11 +1,14 @@
 """The expectimax search."""
 
+from threading import Event
+
 import numpy as np
 import pytest
 
 from outflank import Turn
 from outflank.agents.twenty48 import searcher
 from outflank.agents.twenty48.expectimax import Expectimax, ranks_in
+from outflank.agents.twenty48.self_play import Player
 from outflank.games.twenty48.board import ranks_of, read_board
 from outflank.games.twenty48.position import Position
 
@@ -48,3 +51,10 @@ def test_a_search_for_a_time_gives_the_move_of_the_depth_that_it_finished(monkey
     assert slow.move == Expectimax(depth=slow.depth).choose(turn).move
     turn.time_allowed = 1
     assert Expectimax(depth=6).choose(turn).depth == 1
+
+
+def test_a_game_stops_at_a_stage_and_goes_on_from_its_board():
+    player, ranks = Player(Expectimax(depth=1), Event()), np.zeros(16, np.uint8)
+    first = player.play(1, ranks, until=128)
+    assert first.largest_tile == 128 and player.play(2, ranks, until=128).moves == 0
+    assert player.play(2, ranks, until=128 + 64).moves < first.moves and {6, 7} <= set(ranks)
