@@ -133,7 +133,7 @@ def test_what_needs_two_players_or_another_game_is_refused_by_name():
         ("ladder", "random", "--anchor", "random"): "--anchor needs two players",
         ("ladder", "random", "--format", "swiss"): "--format swiss needs two players",
         ("match", "random", "greedy"): "a match needs a game for two players",
-        ("ladder", "alphabeta"): "for 2048 are random, greedy, mcts, expectimax and champion",
+        ("ladder", "alphabeta"): "for 2048 are random, greedy, mcts, expectimax, champion and llm",
         ("ladder", "champion:tables=huge", "--port", 0): "tables must be small or large",
         ("study", "depth", "expectimax", "--depths", "x"): "--depths needs one depth or more",
         ("engine", "greedy", "--protocol", "gtp"): "2048 is served with --protocol http",
