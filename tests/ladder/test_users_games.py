@@ -293,7 +293,7 @@ def test_a_command_that_cannot_serve_a_game_says_so():
         ("add", "champion"): "champion plays only reversi",
         ("ladder", "random", "champion", "--rules", nim): (
             "built in for nim.py are random, greedy, mcts, minmax, alphabeta, hash, history, hash-history"
-            " and expectimax"
+            ", expectimax and llm"
         ),
         ("ladder", "random", "gtp:engine", "--rules", nim): "engines play only Reversi",
         ("play", "--warn", "--rules", nim): "--warn works only for Reversi",
