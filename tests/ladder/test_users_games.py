@@ -299,7 +299,7 @@ def test_a_command_that_cannot_serve_a_game_says_so():
         ("play", "--warn", "--rules", nim): "--warn works only for Reversi",
         ("match", "random", "mcts", "--rules", alone): "needs a game for two players",
         ("ladder", "random", "--format", "swiss", "--rules", alone): "--format swiss needs two players",
-        ("server", "--rules", alone): "this game has one player",
+        ("server", "--rules", alone): "needs two players, and this game has one",
     }
     for words, expected in refusals.items():
         assert expected in refusal(*words)
