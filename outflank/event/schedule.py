@@ -6,6 +6,7 @@ import struct
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from outflank.event.entrants import baselines_among, may_have_rubric, remotes_among, spec_of, without_openings
@@ -125,7 +126,7 @@ class Schedule:
                 chance = chance_seed(self.own_draws[player], chance >> 1)
         return ScheduledGame(number, *self._replayed[index], seeds, chance, self._options(number), chosen)
 
-    @property
+    @cached_property
     def has_deals(self) -> bool:
         rules = rules_for(self.rules)
         return not rules.traits.has_colors and (rules.traits.is_hidden or rules.has_chance)

@@ -299,8 +299,7 @@ class PluginRules(Rules):
         return Traits(int(first.player_count), _has_views(first), _has_own_scores(first))
 
     def new_wire(self) -> Wire:
-        is_only_named = self.spec.is_file and self.spec.source is None  # by a record
-        return ViewWire(self) if not is_only_named and self.traits.is_hidden else Wire(self)
+        return ViewWire(self) if not self.spec.is_only_named and self.traits.is_hidden else Wire(self)
 
     def position_of(self, state: CheckedState) -> Any:
         assert isinstance(state, PluginState)

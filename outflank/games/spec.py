@@ -30,6 +30,11 @@ class RulesSpec(Struct, frozen=True):
     """The file as it was when the event began, so that an edit cannot change the rules half way."""
 
     @property
+    def is_only_named(self) -> bool:
+        """Whether it is a file that a record names, and whose code is not at hand."""
+        return self.is_file and self.source is None
+
+    @property
     def is_file(self) -> bool:
         return self.target.lower().endswith(".py")
 

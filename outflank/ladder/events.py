@@ -298,9 +298,8 @@ def _check_field(entrants: list[Entrant], settings: Settings, rules: Rules) -> N
     if len(baselines) == len(entrants) > 0:
         raise OutflankError("a gauntlet needs an agent to play against its baselines")
     has_local = any(spec_of(entrant).kind != "remote" for entrant in active(entrants))
-    fewest = (
-        rules.player_count if rules.traits.has_colors or not has_local else 1
-    )  # it can have several seats
+    # In a game without colours, a local agent can have several seats.
+    fewest = rules.player_count if rules.traits.has_colors or not has_local else 1
     if len(names) < fewest and not baselines:  # students who cannot play still get their grades
         failures = "".join(f"\n  {e.name} cannot start: {e.note}" for e in entrants if e.status == "left_out")
         needed = {1: "one agent", 2: "two agents"}.get(fewest if names or rules.traits.has_colors else 1)

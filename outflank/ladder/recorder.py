@@ -62,10 +62,8 @@ class Recorder:
         """In the writer's thread, and only while someone watches."""
         from outflank.reports.standings import rated  # an event without monitors starts sooner without NumPy
 
-        self._rated, self._is_by_score = (
-            rated(event, self._settings, totals),
-            event.games.are_ranked_by_score(),
-        )
+        self._rated = rated(event, self._settings, totals)
+        self._is_by_score = event.games.are_ranked_by_score()
         if isinstance(self._format, ByRounds):
             self._history = History.of(event)
 

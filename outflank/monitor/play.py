@@ -177,9 +177,8 @@ class Play(TerminalApp):
                 for place, move in self._cells_with_moves().items()
                 if move in game.state.legal_moves
             }
-            if (
-                self._listed is not game.step and game.rules.traits.is_hidden
-            ):  # a hand closes up after each card
+            # A hand closes up after each card.
+            if self._listed is not game.step and game.rules.traits.is_hidden:
                 self._listed, self._cursor = game.step, None
             self._cursor = self._cursor or next(iter(legal), None)
             cells_of = Counter(legal.values())

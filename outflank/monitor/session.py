@@ -34,7 +34,8 @@ def _watch_parent(endpoint: str) -> None:
     # The runner ends the event on these, and that ends the monitor with the terminal put back.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    import_module("outflank.monitor.app")  # while the runner starts its agents
+    if has_screen():
+        import_module("outflank.monitor.app")  # while the runner starts its agents
     if not (token := sys.stdin.read()):
         return
     with suppress(OutflankError, BrokenPipeError), connect_monitor(endpoint, token=token) as connection:

@@ -50,9 +50,8 @@ class Gauntlet(Format):
         if baselines:
             playing = sorted(baselines.keys() & players)
             meetings = list(product([player for player in players if player not in baselines], playing))
-            if (
-                event.games.are_ranked_by_score()
-            ):  # nobody beats a partner, so a baseline's own tables set the mark
+            # Nobody beats a partner, so a baseline's own tables set the mark.
+            if event.games.are_ranked_by_score():
                 meetings += zip(playing, playing, strict=True)
         else:
             first = newest_version(entrants[0], entrants).number

@@ -13,7 +13,7 @@ from outflank.games.records.record import BadGameError, MoveDetails, Notes, Reco
 from outflank.games.registry import checked_rules_for
 from outflank.games.rules import Rules
 from outflank.games.spec import DEFAULT_RULES, OPENSPIEL, parse_rules
-from outflank.games.terms import Color, Termination, winner_by
+from outflank.games.terms import Color, Termination, last_seat, winner_by
 from outflank.support.errors import OutflankError
 from outflank.support.text import counted, shorten
 
@@ -66,7 +66,7 @@ def parse(value: Any, notes: Notes, given: Rules | None = None) -> Record:
         fields = with_plain_words(value) if isinstance(value, dict) else {"moves": value}
         line = msgspec.convert({key: fields[key] for key in fields.keys() - _BY_SEAT}, _Line)
         rules = _rules_of(line, given)
-        is_only_named = rules.spec.is_file and rules.spec.source is None
+        is_only_named = rules.spec.is_only_named
         has_colors = (
             ("black" in fields or "players" not in fields) if is_only_named else rules.traits.has_colors
         )
@@ -154,7 +154,7 @@ def _with_seats(line: _Line, rules: Rules, notes: Notes) -> Record:
         places = line.places or (1,) * seats
         if places.count(max(places)) > 1:
             raise BadGameError(f"its termination is {line.termination}, but its places put nobody last")
-        record.give_up(places.index(max(places)), Termination(str(line.termination)))
+        record.give_up(last_seat(places), Termination(str(line.termination)))
         record.scores = line.scores if seats == 1 else None
     elif record.scores is None and line.termination is Termination.NORMAL:
         raise BadGameError(
