@@ -37,14 +37,11 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from itertools import count
 
-from msgspec import UNSET, structs
-
 from outflank.games.checked_state import MOST_MOVES, TOO_LONG, CheckedState, RulesError
 from outflank.games.fault_search import FaultSearch
-from outflank.games.hidden import view_of
 from outflank.games.rules import Rules
 from outflank.games.state import State
-from outflank.games.terms import Termination, places_by
+from outflank.games.terms import Termination
 from outflank.games.wire import TurnRow
 from outflank.protocol import limits
 from outflank.protocol.messages import (
@@ -53,7 +50,6 @@ from outflank.protocol.messages import (
     Delay,
     Done,
     End,
-    EndedGame,
     Ending,
     Explained,
     Fault,
@@ -67,7 +63,8 @@ from outflank.protocol.messages import (
     ToServer,
     Turns,
 )
-from outflank.results.game import ChosenMove, Evidence, PlayedGame, SeatResult
+from outflank.results.game import ChosenMove, Evidence
+from outflank.server import endings
 from outflank.server.seats import (
     Allowances,
     LiveGame,
@@ -80,8 +77,6 @@ from outflank.server.seats import (
     lateness,
 )
 from outflank.server.services import Services
-from outflank.server.trace import last_exchanges
-from outflank.support.text import shorten
 
 # Looking a member up on its class takes longer than the rest of a comparison, and these are used for every move.
 STARTING, WAITING, THINKING = Phase.STARTING, Phase.WAITING, Phase.THINKING
@@ -167,7 +162,7 @@ class Referee:
                     begun.append(side.game)
         if is_useful:
             seat.stopped_at = None
-            self._restart_timer(seat, now)
+            seat.restart_timer(now)
         for live in begun:
             self._go_on(live, now)
         return is_useful
@@ -194,11 +189,11 @@ class Referee:
         return is_useful
 
     def offer(self, seat: Seat, offer: Offer, now: float) -> bool:
-        side = None if self._act_if_late(seat, now) else seat.sides.get(offer.reply.game)
-        if side is None or seat.since is None or side.phase is not THINKING or side.told != offer.reply.ply:
+        side = None if self._act_if_late(seat, now) else seat.asked(offer.reply.game, offer.reply.ply)
+        if side is None or seat.since is None:
             return False
         most = side.most_seconds if seat.time_control.is_timed else self.allowances.hang
-        earlier = self._standing_offer(seat)
+        earlier = seat.standing_offer()
         number = earlier.number + 1 if earlier else 1
         seat.offer = StandingOffer(offer.reply, min(now + offer.seconds, seat.since + most), number)
         return number <= limits.OFFERS
@@ -249,7 +244,7 @@ class Referee:
                 self._go_on(game, now)
             else:
                 self._ask(game)
-        self._restart_timer(seat, now)
+        seat.restart_timer(now)
         return True
 
     def dead(self, seat: Seat, dead: Dead, now: float) -> bool:
@@ -258,13 +253,13 @@ class Referee:
             return False
         side.phase, side.removals = WAITING, set(side.game.state.removals(dead.stones))
         seat.starts_owed -= 1
-        self._restart_timer(seat, now)
+        seat.restart_timer(now)
         if all(each.phase is WAITING for each in side.game.sides):
             self._end_or_resume(side.game, now)
         return True
 
     def explained(self, seat: Seat, explained: Explained) -> bool:
-        side = _asked(seat, explained.game, explained.ply)
+        side = seat.asked(explained.game, explained.ply)
         if not (side and seat.is_trusted):
             return False
         self.services.charge(side, explained.explanation)
@@ -275,7 +270,7 @@ class Referee:
             return self.fault(
                 seat, Fault(delay.game, delay.ply, "crash", f"Unavailable: {delay.reason}"), now
             )
-        if self._act_if_late(seat, now) or (side := _asked(seat, delay.game, delay.ply)) is None:
+        if self._act_if_late(seat, now) or (side := seat.asked(delay.game, delay.ply)) is None:
             return False
         self.services.delay(side, delay, now)
         if side.phase is STARTING:
@@ -283,17 +278,17 @@ class Referee:
         else:
             seat.moves_owed -= 1
         side.phase, seat.offer = Phase.DELAYED, None
-        self._restart_timer(seat, now)
+        seat.restart_timer(now)
         return True
 
     def fault(self, seat: Seat, fault: Fault, now: float) -> bool:
-        if self._act_if_late(seat, now) or (side := _asked(seat, fault.game, fault.ply)) is None:
+        if self._act_if_late(seat, now) or (side := seat.asked(fault.game, fault.ply)) is None:
             return False
         if fault.termination == "crash" and self.rules.is_plugin:
             self._check_the_rules(side, fault)
         reason = fault.reason or "gave up without a reason"
         self._forfeit(side, Termination(fault.termination), reason, fault.reply, fault.traceback)
-        self._restart_timer(seat, now)
+        seat.restart_timer(now)
         return True
 
     def ending(self, seat: Seat, game: int, now: float) -> bool:
@@ -308,7 +303,7 @@ class Referee:
         seat.ends_owed.remove(done.game)
         seat.in_end_hook_since = None
         seat.end_hook_error = seat.end_hook_error or done.error
-        self._restart_timer(seat, now)
+        seat.restart_timer(now)
         return True
 
     def lost(
@@ -511,10 +506,7 @@ class Referee:
         self, side: Side, termination: Termination, reason: str, reply: str, traceback: str = ""
     ) -> None:
         game = side.game
-        state = view_of(game.state, side.number) if self.rules.traits.is_hidden else game.state
-        legal = shorten(" ".join(map(state.move_name, state.legal_moves)), 2000)
-        exchanges = last_exchanges(side.seat, game.id, self.rules) if termination.is_forfeit else ""
-        evidence = Evidence(reason, str(state), reply, legal, traceback, exchanges)
+        evidence = endings.evidence_against(self.rules, side, termination, reason, reply, traceback)
         # A player who is alone keeps the score so far.
         self._end(
             game, termination, None if len(game.sides) > 1 else game.state.seat_scores(), evidence, side
@@ -528,90 +520,24 @@ class Referee:
         evidence: Evidence | None = None,
         quitter: Side | None = None,
     ) -> None:
-        """Without `scores`, whoever gave the game up comes last, and any others share the first place."""
-        sides, moves = game.sides, self.rules.pack_moves(game.moves)
-        places = places_by(scores or [side is not quitter for side in sides])
-        seats = [
-            SeatResult(places[at], scores[at] if scores else None, side.moves, side.seconds)
-            for at, side in enumerate(sides)
-        ]
-        played = PlayedGame(
-            set_up=game.scheduled.set_up,
-            moves=moves,
-            termination=termination,
-            seats=seats,
-            referee_moves=game.referee_moves,
-            figures=game.state.figures,
-            times=game.times,
-            thinking=game.thinking,
-            explanations=list(game.explanations.items()),
-            evidence=evidence,
-            efforts=[side.effort for side in sides],
-        )
-        endings = self._endings(game, played)
+        played = endings.as_played(self.rules, game, termination, scores, evidence, quitter)
+        told = endings.as_told(self.rules, game, played)
         del self.games[game.id]
         self.services.forget(game)
-        for side, ended in zip(sides, endings, strict=True):
-            self._leave(side, ended)
+        for side, ended in zip(game.sides, told, strict=True):
+            side.seat.leave(side, ended)
+            self._with_messages[side.seat] = None
+            if not side.seat.sides:
+                del self._playing[side.seat]
         if quitter and termination.is_forfeit:
             was_ready = quitter.phase is not STARTING or quitter.moves > 0
             self.outcomes.append(Outcome(game, played, quitter.seat, was_ready))
         else:
             self.outcomes.append(Outcome(game, played))
 
-    def _endings(self, game: LiveGame, played: PlayedGame) -> list[EndedGame]:
-        """What each side is told."""
-        traits = self.rules.traits
-        moves = () if traits.is_hidden else self.rules.pack_moves(played.moves)
-        ended = EndedGame(game.id, moves, played.termination, played.winner, played.margin)
-        if not traits.has_colors:
-            ended.places, ended.scores = list(played.places), list(played.scores or ()) or UNSET
-        if traits.is_hidden and game.state.is_over:
-            return [structs.replace(ended, view=game.state.view(side.number)) for side in game.sides]
-        return [ended] * len(game.sides)
-
-    def _leave(self, side: Side, ended: EndedGame) -> None:
-        """Take the side out of its seat, with whatever it owed."""
-        seat = side.seat
-        del seat.sides[ended.game], side.game  # no cycles are left for the garbage collector
-        side.opponent = None
-        if not seat.sides:
-            del self._playing[seat]
-        if side.phase is STARTING or side.phase is COUNTING:
-            seat.starts_owed -= 1
-        elif side.phase is THINKING:
-            seat.moves_owed -= 1
-        if not (seat.starts_owed or seat.moves_owed):
-            seat.since = None
-        if ended.termination is not Termination.NORMAL:  # its last request may not have gone out yet
-            seat.starts = [start for start in seat.starts if start.game != ended.game]
-            seat.turns = [turn for turn in seat.turns if turn.game != ended.game]
-            seat.countings = [turn for turn in seat.countings if turn.game != ended.game]
-        seat.ends.append(ended)
-        if seat.confirms_ends:
-            seat.ends_owed.add(ended.game)
-        self._with_messages[seat] = None
-
-    # Clocks
-
-    def _restart_timer(self, seat: Seat, now: float) -> None:
-        seat.answers += 1
-        has_requests_out = seat.starts_owed + seat.moves_owed > len(seat.starts) + len(seat.turns) + len(
-            seat.countings
-        )
-        seat.since = now if has_requests_out else None
-
-    def _standing_offer(self, seat: Seat) -> StandingOffer | None:
-        """Its last offer, unless that turn has been answered."""
-        if offer := seat.offer:
-            side = seat.sides.get(offer.reply.game)
-            if not (side and side.phase is THINKING and side.told == offer.reply.ply):
-                seat.offer = None
-        return seat.offer
-
     def _act_if_late(self, seat: Seat, now: float) -> bool:
         """Plays its offer, or else forfeits its games. Returns whether it was late."""
-        if seat.offer and (offer := self._standing_offer(seat)) and now > offer.due + self.allowances.margin:
+        if seat.offer and (offer := seat.standing_offer()) and now > offer.due + self.allowances.margin:
             seconds = max(0.0, offer.due - (offer.due if seat.since is None else seat.since))
             # A remote agent could think on for as long as it was waited for.
             return self._play(seat, [offer.reply], seconds, now, may_be_stuck=seat.process is not None)
@@ -620,12 +546,3 @@ class Referee:
         if reason := lateness(seat, self.allowances, now):
             self.lost(seat, reason, termination=Termination.TIME)
         return reason is not None
-
-
-def _asked(seat: Seat, game: int, ply: int | None) -> Side | None:
-    """The side, if it has been asked for this turn. The ply None stands for the game's start."""
-    side = seat.sides.get(game)
-    is_open = side and (
-        side.phase is STARTING if ply is None else side.phase is THINKING and ply == side.told
-    )
-    return side if is_open else None

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from outflank.games.checked_state import CheckedState
 from outflank.games.clock import TimeControl
 from outflank.games.rules import Moves
+from outflank.games.terms import Termination
 from outflank.games.wire import AnyTurnRow, TurnRow
 from outflank.protocol import limits
 from outflank.protocol.messages import EndedGame, EngineLine, Message, NewGame, Reply
@@ -122,6 +123,44 @@ class Seat:
     turns: list[AnyTurnRow] = field(default_factory=list)
     countings: list[TurnRow] = field(default_factory=list)
     ends: list[EndedGame] = field(default_factory=list)
+
+    def restart_timer(self, now: float) -> None:
+        """After an answer."""
+        self.answers += 1
+        unsent = len(self.starts) + len(self.turns) + len(self.countings)
+        self.since = now if self.starts_owed + self.moves_owed > unsent else None
+
+    def asked(self, game: int, ply: int | None) -> "Side | None":
+        """Its side in the game, if that has been asked for this turn. The ply None stands for the game's start."""
+        side = self.sides.get(game)
+        is_open = side and (
+            side.phase is Phase.STARTING if ply is None else side.phase is Phase.THINKING and ply == side.told
+        )
+        return side if is_open else None
+
+    def standing_offer(self) -> StandingOffer | None:
+        """Its last offer, unless that turn has been answered."""
+        if self.offer and not self.asked(self.offer.reply.game, self.offer.reply.ply):
+            self.offer = None
+        return self.offer
+
+    def leave(self, side: "Side", ended: EndedGame) -> None:
+        """Gives up the side, with whatever it owed."""
+        del self.sides[ended.game], side.game  # no cycles are left for the garbage collector
+        side.opponent = None
+        if side.phase is Phase.THINKING:
+            self.moves_owed -= 1
+        elif side.phase is Phase.STARTING or side.phase is Phase.COUNTING:
+            self.starts_owed -= 1
+        if not (self.starts_owed or self.moves_owed):
+            self.since = None
+        if ended.termination is not Termination.NORMAL:  # its last request may not have gone out yet
+            self.starts = [start for start in self.starts if start.game != ended.game]
+            self.turns = [turn for turn in self.turns if turn.game != ended.game]
+            self.countings = [turn for turn in self.countings if turn.game != ended.game]
+        self.ends.append(ended)
+        if self.confirms_ends:
+            self.ends_owed.add(ended.game)
 
 
 @dataclass(slots=True, eq=False)
