@@ -128,7 +128,7 @@ _FOR_2048 = {
     "champion": Registered(
         "outflank.agents.twenty48.champion",
         "Champion",
-        "exactly solved tables, and expectimax between them",
+        "solved tables or a network of them, and expectimax",
         "depth, time, tables",
         has_kernels=True,
         game=TWENTY48,

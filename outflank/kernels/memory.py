@@ -96,7 +96,8 @@ def _array_of(element: Any) -> Any:
 
 
 uint8s: Callable[[int], list[int]] = _array_of(types.uint8)
-"""The array that starts at an address. The next four are the same for other types."""
+"""The array that starts at an address. The next five are the same for other types."""
+int8s: Callable[[int], list[int]] = _array_of(types.int8)
 uint16s: Callable[[int], list[int]] = _array_of(types.uint16)
 int32s: Callable[[int], list[int]] = _array_of(types.int32)
 int64s: Callable[[int], list[int]] = _array_of(types.int64)

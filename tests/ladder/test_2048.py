@@ -134,7 +134,7 @@ def test_what_needs_two_players_or_another_game_is_refused_by_name():
         ("ladder", "random", "--format", "swiss"): "--format swiss needs two players",
         ("match", "random", "greedy"): "a match needs a game for two players",
         ("ladder", "alphabeta"): "for 2048 are random, greedy, mcts, expectimax, champion and llm",
-        ("ladder", "champion:tables=huge", "--port", 0): "tables must be small or large",
+        ("ladder", "champion:tables=huge", "--port", 0): "tables must be small, large or none",
         ("study", "depth", "expectimax", "--depths", "x"): "--depths needs one depth or more",
         ("engine", "greedy", "--protocol", "gtp"): "2048 is served with --protocol http",
     }.items():

@@ -1,7 +1,7 @@
 """The champion as a person's adviser."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from outflank.agents.twenty48.search import MOST_DEPTH
 from outflank.agents.twenty48.searcher import Searcher
 from outflank.agents.twenty48.tables import folder
 from outflank.agents.twenty48.tables.lookup import NO_TABLE, NO_TABLES, NOT_COVERED, Tables, look_up
+from outflank.agents.twenty48.tables.network import NO_NETWORK, Network, shipped
+from outflank.agents.twenty48.tables.network_search import search_with_network
 from outflank.games.twenty48.advice import Advice
 from outflank.games.twenty48.board import DIRECTIONS, Direction
 from outflank.games.twenty48.position import Position
@@ -20,18 +22,15 @@ _UNITS_TO_NOTHING = 20
 
 
 class ChampionAdviser:
-    """Holds the tables and the depth behind its advice.
+    """Holds the tables, or else the network, and the depth behind its advice.
 
     Where a table covers a move, the move's worth is its share of the best chance. Elsewhere the search
     estimates it, from how far the move's value falls below the best one's.
     """
 
-    def __init__(self, tables: Tables, depth: int) -> None:
-        self._tables, self._depth, self._searcher = (
-            tables,
-            in_range("depth", depth, 1, MOST_DEPTH),
-            Searcher(),
-        )
+    def __init__(self, tables: Tables, depth: int, network: Network = NO_NETWORK) -> None:
+        self._tables, self._network, self._searcher = tables, network, Searcher()
+        self._depth = in_range("depth", depth, 1, MOST_DEPTH)
 
     @cached_property
     def _survival_searcher(self) -> Searcher:
@@ -44,7 +43,7 @@ class ChampionAdviser:
         legal, stored = [DIRECTIONS[move] for move in position.legal_moves], np.empty(4)
         table = look_up(self._tables.records, ranks_in(position), True, stored)
         if table == NO_TABLE:
-            best, worth = self._searched(position)
+            best, worth = self._searched(position, self._estimated_best(position))
             chances = self._chances_to_last(position) if all_chances else {}
             return Advice(_best_first(worth, best), chances, horizon=self._depth + 1)
         chances = {move: float(stored[move]) for move in legal if stored[move] != NOT_COVERED}
@@ -52,6 +51,12 @@ class ChampionAdviser:
         worth = self._searched(position, best)[1] if len(chances) < len(legal) else {}
         worth |= {move: chance / chances[best] for move, chance in chances.items()}
         return Advice(_best_first(worth, best), chances, goal=1 << int(self._tables.records[table]["goal"]))
+
+    def _estimated_best(self, position: Position) -> Direction | None:
+        if self._network is NO_NETWORK:
+            return None
+        method = partial(search_with_network, self._network.records)
+        return DIRECTIONS[self._searcher.search(ranks_in(position), self._depth, method=method).move]
 
     def _searched(
         self, position: Position, best: Direction | None = None
@@ -72,10 +77,10 @@ class ChampionAdviser:
 
 
 def with_built_tables(depth: int, say: Callable[[str], None]) -> ChampionAdviser:
-    if folder.built_size():
-        return ChampionAdviser(folder.open_set(None), depth)
-    say(f"The advice comes from the search alone. It is better after `{folder.COMMAND}`.")
-    return ChampionAdviser(NO_TABLES, depth)
+    if size := folder.built_size():
+        return ChampionAdviser(folder.open_set(size), depth)
+    say(f"The advice is an estimate. It has exact chances after `{folder.COMMAND}`.")
+    return ChampionAdviser(NO_TABLES, depth, shipped())
 
 
 def _best_first(worth: dict[Direction, float], best: Direction) -> dict[Direction, float]:

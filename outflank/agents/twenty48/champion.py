@@ -1,12 +1,16 @@
 """The strongest built-in agent for 2048."""
 
+from functools import partial
+
 import numpy as np
 
 from outflank.agents.interface import Choice, Turn
 from outflank.agents.twenty48.expectimax import Expectimax, ranks_in
 from outflank.agents.twenty48.tables.catalog import SETS
-from outflank.agents.twenty48.tables.folder import open_set
-from outflank.agents.twenty48.tables.lookup import NO_TABLE, look_up
+from outflank.agents.twenty48.tables.folder import built_size, open_set
+from outflank.agents.twenty48.tables.lookup import NO_TABLE, NO_TABLES, look_up
+from outflank.agents.twenty48.tables.network import NO_NETWORK, shipped
+from outflank.agents.twenty48.tables.network_search import search_with_network
 from outflank.games.twenty48.board import DIRECTIONS, Direction
 from outflank.games.twenty48.position import Position
 from outflank.support.errors import OutflankError
@@ -15,7 +19,8 @@ from outflank.support.errors import OutflankError
 class Champion(Expectimax):
     """Plays a table's move wherever one covers the board, and searches elsewhere.
 
-    `tables` is small or large, and by default the largest set that is built. A table's move has its chance as score.
+    `tables` is small, large or none, and by default the largest set that is built. With none, the network that
+    estimates them takes their place. A solved table's move has its chance as score.
     """
 
     default_depth = 5
@@ -24,9 +29,11 @@ class Champion(Expectimax):
         self, depth: int | None = None, time: float | None = None, tables: str | None = None
     ) -> None:
         super().__init__(depth, time)
-        if tables not in (None, *SETS):
-            raise OutflankError(f"tables must be small or large, not {tables!r}")
-        self.tables = open_set(tables)
+        if tables not in (None, "none", *SETS):
+            raise OutflankError(f"tables must be small, large or none, not {tables!r}")
+        size = built_size() if tables is None else next((size for size in SETS if size == tables), None)
+        self.tables, self.network = (open_set(size), NO_NETWORK) if size else (NO_TABLES, shipped())
+        self._method = partial(search_with_network, self.network.records)
 
     def choose(self, turn: Turn[Position, Direction]) -> Choice:
         chances = np.empty(4)

@@ -6,7 +6,7 @@ table. A *line* is the 16 bits of one row or column, and slides by such a look-u
 merge, so callers pack boards with larger tiles in a way that suits them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,9 +23,17 @@ LINE_RANKS = np.arange(LINES)[:, None] >> np.array([12, 8, 4, 0]) & 15
 """For each line, the ranks of its four cells."""
 NO_WALL = -1
 SYMMETRIES = 8
+EACH_CELL = 0x1111111111111111
+MULTIPLIER = 0x2545F4914F6CDD1D
+"""For hashing a board: the highest bits of the product depend on all its cells."""
 
 wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """In a kernel, `int` would keep a small unsigned type, whose shifts lose bits."""
+
+
+def packed_board(ranks: Sequence[int]) -> int:
+    """As the signed word that kernels take."""
+    return int.from_bytes(bytes.fromhex("".join(f"{rank:x}" for rank in ranks)), "big", signed=True)
 
 
 @helper
@@ -75,7 +83,7 @@ def rank_at(board: int, cell: int) -> int:
 def empty_cells(board: int) -> int:
     """The lowest of the four bits of each empty cell."""
     board |= board >> 2
-    return ~(board | board >> 1) & 0x1111111111111111
+    return ~(board | board >> 1) & EACH_CELL
 
 
 @helper

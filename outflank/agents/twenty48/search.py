@@ -21,6 +21,7 @@ from outflank.agents.twenty48.packed import (
     LARGE,
     LINE,
     LINES,
+    MULTIPLIER,
     cell_before,
     empty_cells,
     line_of,
@@ -47,7 +48,6 @@ MOST_DEPTH = 15
 _CUT, _WORST_BOARD, _DEAD_END = 30, 40, 70
 _LEAST_UNIT = 4000
 _MOST_CACHE_BITS = 18
-_MULTIPLIER = 0x2545F4914F6CDD1D
 _CORNERS = 4
 
 # An entry's stamp is its search's plus its depth, so one comparison rules out both old and shallow entries.
@@ -76,6 +76,11 @@ RECORD = np.dtype(
     align=True,
 )
 SEARCH = numba.from_dtype(RECORD)
+
+
+@helper
+def entry_for(search: Search, board: int) -> Any:
+    return search.cache[np.uint64(board * MULTIPLIER) >> np.uint64(search.cache_shift)]
 
 
 @helper
@@ -109,7 +114,7 @@ def _expect(search: Search, board: int, depth: int, chance: float) -> float:
     """The mean over the next tile, for a board just after a slide. `chance` is that of the path to it."""
     columns = transposed(board)
     key = min(board, columns)
-    entry = search.cache[np.uint64(key * _MULTIPLIER) >> np.uint64(search.cache_shift)]
+    entry = entry_for(search, key)
     if entry.board == key and entry.stamp >= search.stamp + depth:
         return float(search.root + np.float64(entry.value))
     search.nodes += 1
@@ -188,8 +193,11 @@ def _in_best_corner(search: Search, ranks: Ranks) -> tuple[int, int, int]:
 
 
 @helper
-def _forget(search: Search) -> None:
+def begin_search(search: Search, depth: int) -> None:
     """No search uses an earlier one's entries, so a move depends on nothing but its board."""
+    search.least_chance = 1.0 / (1 << depth + 4)
+    # A small cache stays in the processor's own.
+    search.cache_shift = 64 - min(2 * depth + 7, _MOST_CACHE_BITS)
     search.stamp += MOST_DEPTH + 1
     if search.stamp > _LAST_STAMP:
         for entry in search.cache:
@@ -205,13 +213,9 @@ def search_moves(search: Search, ranks: Ranks, depth: int, values: NDArray[np.fl
     search.unit = unit
     search.cut = search.root - _CUT * unit
     search.worst_board, search.dead_end = search.root - _WORST_BOARD * unit, search.root - _DEAD_END * unit
-    search.least_chance = 1.0 / (1 << depth + 4)
-    search.cache_shift = 64 - min(
-        2 * depth + 7, _MOST_CACHE_BITS
-    )  # a small one stays in the processor's cache
-    _forget(search)
     best = NO_MOVE
     for attempt in range(2):
+        begin_search(search, depth)
         for move in range(4):
             after = slid(search.slides, board, move_after(symmetry, move))
             if not can_slide(ranks, move):
@@ -229,5 +233,4 @@ def search_moves(search: Search, ranks: Ranks, depth: int, values: NDArray[np.fl
         # Every move loses the order or the game, so the way out lies among the boards that were cut.
         search.dead_end -= _DEAD_END * unit
         search.cut, search.worst_board, best = NO_VALUE, search.dead_end + _DEAD_END * unit // 2, NO_MOVE
-        _forget(search)
     return best

@@ -2,14 +2,18 @@
 
 import threading
 import time
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outflank.agents.twenty48.packed import LARGE, LINE_RANKS, slide_table
 from outflank.agents.twenty48.rules import Ranks
-from outflank.agents.twenty48.search import RECORD, search_moves
+from outflank.agents.twenty48.search import RECORD, Search, search_moves
+
+Method: TypeAlias = Callable[[Search, Ranks, int, NDArray[np.float64]], int]
+"""A kernel that is called as `search_moves` is."""
 
 _LAST_FULL_WEIGHT, _LATER_GROWTH = 10, 0.5
 _EQUAL, _RISE, _TRAPPED = 3, 10, 8
@@ -39,24 +43,26 @@ class Searcher:
         record["slides"], record["node_limit"] = self._slides.ctypes.data, _NO_LIMIT
         record["weights"], record["line_values"] = weights(), line_values()
 
-    def search(self, ranks: Ranks, depth: int, seconds: float | None = None) -> Found:
+    def search(
+        self, ranks: Ranks, depth: int, seconds: float | None = None, method: Method = search_moves
+    ) -> Found:
         """With `seconds`, it gives the deepest search that ends in time."""
         began = time.perf_counter()
         self.record["nodes"] = 0
-        found = self._to_depth(ranks, depth if seconds is None else min(depth, 1), _NO_LIMIT)
+        found = self._to_depth(method, ranks, depth if seconds is None else min(depth, 1), _NO_LIMIT)
         while seconds is not None and found.depth < depth:
             if (used := time.perf_counter() - began) > _LAST_START * seconds:
                 break
             # A kernel cannot read the clock, so it gets the nodes that fit the time at the speed seen so far.
             limit = int(found.nodes * seconds / max(used, 1e-9))
-            deeper = self._to_depth(ranks, found.depth + 1, min(limit, _NO_LIMIT))
+            deeper = self._to_depth(method, ranks, found.depth + 1, min(limit, _NO_LIMIT))
             found = deeper if deeper.nodes <= limit else found._replace(nodes=deeper.nodes)
         return found
 
-    def _to_depth(self, ranks: Ranks, depth: int, node_limit: int) -> Found:
-        values = np.empty(4)
+    def _to_depth(self, method: Method, ranks: Ranks, depth: int, node_limit: int) -> Found:
+        values = np.zeros(4)
         self.record["node_limit"] = node_limit
-        move = search_moves(self.record, ranks, depth, values)
+        move = method(self.record, ranks, depth, values)
         self.record["node_limit"] = _NO_LIMIT
         return Found(move, values - self.record["root"], depth, int(self.record["nodes"]))
 

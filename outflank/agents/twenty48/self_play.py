@@ -13,9 +13,11 @@ from outflank.agents.twenty48.champion import Champion
 from outflank.agents.twenty48.expectimax import Expectimax
 from outflank.agents.twenty48.packed import wide
 from outflank.agents.twenty48.rules import Ranks, add_tile, slide
-from outflank.agents.twenty48.search import NO_MOVE, SEARCH, Search, search_moves
+from outflank.agents.twenty48.search import NO_MOVE, SEARCH, Search
 from outflank.agents.twenty48.searcher import shared_searcher
 from outflank.agents.twenty48.tables.lookup import NO_TABLE, NO_TABLES, TABLES, look_up
+from outflank.agents.twenty48.tables.network import NETWORK, NO_NETWORK
+from outflank.agents.twenty48.tables.network_search import search_with_network
 from outflank.games.twenty48.rules import block_of
 from outflank.kernels.jit import helper, kernel
 
@@ -43,12 +45,18 @@ def _progress(ranks: Ranks) -> int:
 
 @kernel(
     types.UniTuple(types.int64, 2)(
-        SEARCH, TABLES, types.int64, types.uint8[::1], types.float64[::1], types.int64
+        SEARCH, TABLES, NETWORK, types.int64, types.uint8[::1], types.float64[::1], types.int64
     ),
     allocates=True,
 )
 def _play_on(
-    search: Search, tables: NDArray[Any], depth: int, ranks: Ranks, draws: NDArray[np.float64], until: int
+    search: Search,
+    tables: NDArray[Any],
+    network: NDArray[Any],
+    depth: int,
+    ranks: Ranks,
+    draws: NDArray[np.float64],
+    until: int,
 ) -> tuple[int, int]:
     """Makes a move for each draw, unless the game ends or reaches `until` first. Gives the moves and the points."""
     values, after, points = np.empty(4), np.empty(16, np.uint8), 0
@@ -56,7 +64,11 @@ def _play_on(
         if _progress(ranks) >= until:
             return made, points
         is_covered = look_up(tables, ranks, False, values) != NO_TABLE
-        move = wide(values.argmax()) if is_covered else search_moves(search, ranks, depth, values)
+        move = (
+            wide(values.argmax())
+            if is_covered
+            else search_with_network(network, search, ranks, depth, values)
+        )
         if move == NO_MOVE:
             return made, points
         points += slide(ranks, move, after)
@@ -76,7 +88,9 @@ class Player:
 
     def __init__(self, agent: Expectimax, stop: Event) -> None:
         self._depth, self._stop = agent.depth, stop
-        self._tables = agent.tables if isinstance(agent, Champion) else NO_TABLES
+        self._tables, self._network = (
+            (agent.tables, agent.network) if isinstance(agent, Champion) else (NO_TABLES, NO_NETWORK)
+        )
 
     def play(self, chance_seed: int, ranks: Ranks | None = None, until: int = _BEYOND_ANY_BOARD) -> Played:
         """It gives up early once `stop` is set, and its figures then mean nothing.
@@ -91,7 +105,9 @@ class Player:
                 add_tile(ranks, draws[0])
                 add_tile(ranks, draws[1])
                 draws = draws[2:]
-            made, points = _play_on(searcher.record, self._tables.records, self._depth, ranks, draws, until)
+            made, points = _play_on(
+                searcher.record, self._tables.records, self._network.records, self._depth, ranks, draws, until
+            )
             moves, score = moves + made, score + points
             if made < len(draws) or self._stop.is_set():
                 break

@@ -7,7 +7,6 @@ from pathlib import Path
 from random import Random
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from benchmarks import small_boards
@@ -24,7 +23,7 @@ from outflank.games.twenty48.board import read_board, slid
 from outflank.games.twenty48.position import Position
 from outflank.learning import tables as training
 from outflank.learning.findings import Reporter
-from tests.games.twenty48.support import TINY, WITH_TINY_TABLES
+from tests.games.twenty48.support import TINY, WITH_TINY_TABLES, turned
 from tests.support import ROOT, outflank, outflank_json, refusal, wine_lacks
 
 SIX_FREE = Formation("six-free", (Layout.drawn("#### #### ##*1 1111", 4),), 4, 16 + 24)
@@ -52,11 +51,6 @@ def chance_after_slide(tiles):
                 (chance_after_slide(after.play(m).tiles) for m in after.legal_moves), default=0
             )
     return total
-
-
-def turned(tiles, symmetry):
-    grid = np.reshape(tiles, (4, 4))
-    return tuple(np.rot90(grid.T if symmetry > 3 else grid, symmetry).ravel().tolist())
 
 
 @pytest.mark.parametrize("board", [(2, 2, 32), (2, 3, 128)])
@@ -156,9 +150,9 @@ def test_train_tables_says_the_cost_first_and_builds_only_what_is_missing(no_tab
     def train():
         return outflank("train", "tables", "--rules", 2048, command=WITH_TINY_TABLES).stderr
 
-    study = ("study", "depth", "champion", "--rules", 2048, "--depths", 1, "--games", 1)
+    study = ("study", "depth", "champion:tables=small", "--rules", 2048, "--depths", 1, "--games", 1)
     assert "Run `outflank train tables --rules 2048` once" in refusal(*study)
-    assert "train tables" in refusal("ladder", "champion", "--rules", 2048, "--port", 0)
+    assert "train tables" in refusal("ladder", "champion:tables=small", "--rules", 2048, "--port", 0)
     assert train().startswith("Building 3 tables will take about")
     assert train().startswith("The small tables are ready")
     assert outflank_json(*study, command=WITH_TINY_TABLES)["depths"][0]["games"] == 1

@@ -3,6 +3,8 @@
 import sys
 from random import Random
 
+import numpy as np
+
 from outflank.agents.twenty48.tables import catalog
 from outflank.games.registry import open_rules
 from outflank.games.twenty48.board import DOWN, LEFT, RIGHT, UP
@@ -29,6 +31,11 @@ def random_game(seed, most_moves=10**6):
         moves.append(position.drawn(rng) if position.tiles_due else rng.choice(position.legal_moves))
         position = position.play(moves[-1])
     return bytes(moves), position
+
+
+def turned(tiles, symmetry):
+    grid = np.reshape(tiles, (4, 4))
+    return tuple(np.rot90(grid.T if symmetry > 3 else grid, symmetry).ravel().tolist())
 
 
 def entries(moves):

@@ -41,17 +41,15 @@ def built_size() -> Size | None:
 
 
 @cache
-def open_set(size: Size | None) -> Tables:
-    """None stands for the largest that is built. A process maps each set once."""
-    chosen = size or built_size() or "small"
-    command = f"`{COMMAND}{' --size large' if chosen == 'large' else ''}`"
-    if not _has_all_files(chosen):
+def open_set(size: Size) -> Tables:
+    """A process maps each set once."""
+    command = f"`{COMMAND}{' --size large' if size == 'large' else ''}`"
+    if not _has_all_files(size):
         raise OutflankError(
-            f"its {chosen} tables have not been built on this machine. Run {command} once, "
-            "or use expectimax, which needs none"
+            f"its {size} tables have not been built on this machine. Run {command} once, or leave out tables={size}"
         )
     try:
-        return opened(SETS[chosen])
+        return opened(SETS[size])
     except DamagedTableError as error:
         raise OutflankError(f"{error}. {command} builds it again") from None
 

@@ -1,25 +1,18 @@
 """Reading tables: which one covers a board, in which symmetry, and what it says of each move."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from outflank.agents.twenty48.packed import (
-    LARGE,
-    SYMMETRIES,
-    cell_before,
-    empty_cells,
-    move_after,
-    slid,
-    wide,
-)
+from outflank.agents.twenty48.packed import SYMMETRIES, empty_cells, move_after, slid
 from outflank.agents.twenty48.rules import Ranks
-from outflank.agents.twenty48.tables import index
+from outflank.agents.twenty48.tables import cover, index
 from outflank.agents.twenty48.tables.catalog import Use
+from outflank.agents.twenty48.tables.cover import NO_LAYER, Table, as_in_table
 from outflank.agents.twenty48.tables.index import GOAL, OUTSIDE, slot_of
 from outflank.agents.twenty48.tables.precision import decoded
 from outflank.agents.twenty48.tables.table_file import MappedTable
@@ -28,23 +21,13 @@ from outflank.kernels.jit import helper, kernel
 from outflank.kernels.memory import int32s, int64s, uint16s
 from outflank.kernels.vector import count, first
 
-Table: TypeAlias = Any
-"""One record of `Tables.records`."""
-
 NO_TABLE = -1
 NOT_COVERED = -1.0
 """In place of a chance: the move is illegal, or leaves the table's boards."""
 
 _REACHED = 2.0
-_NUMBERS = ("address", "layer_offsets", "layers", "goal", "large_cells", "anchor_cells")
-_FLAGS = ("takes_larger", "must_descend", "must_differ")
 _RECORD = np.dtype(
-    [
-        ("index", index.RECORD),
-        *((name, np.int64) for name in (*_NUMBERS, *_FLAGS)),
-        ("least_chance", np.float64),
-    ],
-    align=True,
+    [("index", index.RECORD), ("address", np.int64), ("layer_offsets", np.int64), *cover.FIELDS], align=True
 )
 TABLES = numba.from_dtype(_RECORD)[::1]
 
@@ -61,49 +44,11 @@ class Tables(NamedTuple):
         for record, use, file in zip(records, uses, files, strict=True):
             record["index"], record["address"] = index.index_record(file.arrays), file.address
             record["layer_offsets"] = file.arrays["layer_offsets"].ctypes.data
-            record["layers"], record["goal"] = file.formation.layers, file.formation.goal
-            record["large_cells"] = sum(1 << cell for cell in file.formation.layouts[use.layout].large_cells)
-            record["anchor_cells"] = sum(1 << cell for cell in use.anchor_cells)
-            for name in (*_FLAGS, "least_chance"):
-                record[name] = getattr(use, name)
+            cover.fill_in(record, use)
         return cls(records, files)
 
 
 NO_TABLES = Tables.of([], [])
-
-
-@helper
-def _large_tiles_suit(table: Table, ranks: Ranks, symmetry: int) -> bool:
-    seen, is_anchored, cells = 0, False, table.large_cells
-    while cells:
-        cell = first(cells)
-        cells &= cells - 1
-        rank = wide(ranks[cell_before(symmetry, cell)])
-        if rank < table.goal or (table.must_differ and seen >> rank & 1):
-            return False
-        for step, has_neighbour in ((1, cell & 3 > 0), (4, cell > 3)):
-            if has_neighbour and table.large_cells >> cell - step & 1:
-                before = ranks[cell_before(symmetry, cell - step)]
-                if before == rank or (table.must_descend and before < rank):
-                    return False
-        seen |= 1 << rank
-        is_anchored |= rank == table.goal and table.anchor_cells >> cell & 1 == 1
-    return bool(is_anchored or (table.takes_larger and not seen >> table.goal & 1))
-
-
-@helper
-def _as_in_table(table: Table, ranks: Ranks, symmetry: int) -> tuple[int, int]:
-    """The turned board with its large tiles masked, and its layer. That is `OUTSIDE` if the table has none."""
-    board, layer = 0, 0
-    for cell in range(16):
-        rank = wide(ranks[cell_before(symmetry, cell)])
-        if table.large_cells >> cell & 1:
-            board = board << 4 | LARGE
-        elif rank <= table.goal:
-            board, layer = board << 4 | rank, layer + (1 << rank >> 1)
-        else:
-            return 0, OUTSIDE
-    return board, layer if layer < table.layers else OUTSIDE
 
 
 @helper
@@ -136,6 +81,13 @@ def _chance_from_replies(table: Table, layer: int, afterstate: int) -> float:
     return total / count(empty_cells(afterstate))
 
 
+@helper
+def chance_of_move(table: Table, layer: int, board: int, move: int) -> float:
+    """`NOT_COVERED` for a move that leaves the table, and above 1 for one that reaches the goal."""
+    chance = _stored_chance(table, layer, board, move)
+    return chance if chance else _chance_from_replies(table, layer, slid(table.index.slides, board, move))
+
+
 @kernel(types.int64(TABLES, types.uint8[::1], types.boolean, types.float64[::1]))
 def look_up(tables: NDArray[Any], ranks: Ranks, is_for_advice: bool, chances: NDArray[np.float64]) -> int:
     """Gives the number of the first table that covers the board, or `NO_TABLE`, and writes each move's chance.
@@ -146,21 +98,17 @@ def look_up(tables: NDArray[Any], ranks: Ranks, is_for_advice: bool, chances: ND
     for number in range(len(tables)):
         table, best = tables[number], 0.0
         for symmetry in range(SYMMETRIES):
-            if not _large_tiles_suit(table, ranks, symmetry):
-                continue
-            board, layer = _as_in_table(table, ranks, symmetry)
-            if layer == OUTSIDE or slot_of(table.index, layer, board) == GOAL:
+            board, layer = as_in_table(table, ranks, symmetry)
+            if layer == NO_LAYER or slot_of(table.index, layer, board) == GOAL:
                 continue
             is_first = best == 0
             for move in range(4):
                 turned = move_after(symmetry, move)
                 chance = _stored_chance(table, layer, board, turned)
-                if chance == _REACHED:
-                    if not is_for_advice:
-                        return NO_TABLE
-                    chance = 1.0
-                elif is_for_advice and chance == 0:
-                    chance = _chance_from_replies(table, layer, slid(table.index.slides, board, turned))
+                if is_for_advice:
+                    chance = min(chance_of_move(table, layer, board, turned), 1.0)
+                elif chance == _REACHED:
+                    return NO_TABLE
                 chances[move] = chance if is_first else max(chance, chances[move])
                 best = max(best, chance)
         if best > table.least_chance:

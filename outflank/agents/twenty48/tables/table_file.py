@@ -87,6 +87,10 @@ class MappedTable:
         self.formation = directory.formation
         self.address = int(np.frombuffer(self._memory, np.uint8).ctypes.data)
 
+    def codes(self, layer: int) -> NDArray[np.uint16]:
+        _, _, offset, length = self.arrays["layer_offsets"].reshape(-1, 4)[layer]
+        return np.frombuffer(self._memory, np.uint16, length, offset)
+
     def _directory(self, path: Path) -> Directory:
         if self._memory[-len(MAGIC) :] != MAGIC:
             raise ValueError("it is cut short")
