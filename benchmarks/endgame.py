@@ -1,4 +1,4 @@
-"""FForum 40-59, solved exactly on one thread and on two, beside an earlier release. A peer solves 40-49."""
+"""FForum 40-59, solved exactly on one thread and on two, and by any earlier release. A peer solves 40-49."""
 
 import sys
 from pathlib import Path
@@ -8,16 +8,14 @@ from benchmarks.measure import DATA, arguments, outflank, peer, run, scratch
 options = arguments(
     __doc__,
     "a command that solves the positions in {file}",
-    with_release=True,
+    release="optional",
     file=DATA / "ffo" / "fforum-40-59.obf",
     positions=20,
 )
 lines = options.file.read_text().splitlines()[: options.positions]
-solvers = {
-    "one thread": (sys.executable, 1),
-    "two threads": (sys.executable, 2),
-    "release": (options.release, 1),
-}
+solvers = {"one thread": (sys.executable, 1), "two threads": (sys.executable, 2)}
+if options.release:
+    solvers["release"] = options.release, 1
 results = {name: [] for name in solvers}
 
 
@@ -46,8 +44,8 @@ with scratch():
 seconds = {name: sum(solution["seconds"] for solution in found) for name, found in results.items()}
 for name, found in results.items():
     print(
-        f"{name}: {sum(solution['nodes'] for solution in found) / 1e9:.2f} G nodes, {seconds[name]:.0f} s "
-        f"({seconds[name] / seconds['release']:.0%} of the release's), {max(s['megabytes'] for s in found):.0f} MB"
+        f"{name}: {sum(solution['nodes'] for solution in found) / 1e9:.2f} G nodes, {seconds[name]:.0f} s, "
+        f"{max(s['megabytes'] for s in found):.0f} MB"
     )
 print(f"Two threads give {seconds['one thread'] / seconds['two threads']:.2f}x")
 print(

@@ -36,14 +36,19 @@ def peer(template, **values):
     return [word.format(**values) for word in shlex.split(template)]
 
 
-def arguments(description, peer_help=None, *, with_release=False, **defaults):
-    """Parses the command line. Each of `defaults` is a flag, and `peer_help` adds a required --peer."""
+def arguments(description, peer_help=None, *, release=None, **defaults):
+    """Parses the command line. Each of `defaults` is a flag, and `peer_help` adds a required --peer.
+
+    With `release`, it has --release too, which is "required" or "optional".
+    """
     parser = argparse.ArgumentParser(description=description)
     if peer_help:
         parser.add_argument("--peer", required=True, help=peer_help)
-    if with_release:
+    if release:
         parser.add_argument(
-            "--release", required=True, help="the Python that has an earlier release installed"
+            "--release",
+            required=release == "required",
+            help="the Python that has an earlier release installed",
         )
     for name, default in defaults.items():
         kind = Path if isinstance(default, Path) else type(default)

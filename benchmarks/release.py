@@ -7,7 +7,7 @@ from statistics import median
 
 from benchmarks.measure import alternating, arguments, bots, outflank, run, scratch
 
-options = arguments(__doc__, with_release=True, rounds=5, games=10_000, single=2000)
+options = arguments(__doc__, release="required", rounds=5, games=10_000, single=2000)
 
 
 def seconds(python, command):

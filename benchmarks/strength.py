@@ -1,4 +1,4 @@
-"""The champion, and that of an earlier release, against a peer from XOT openings at the peer's own time a move.
+"""The champion, and that of any earlier release, against a peer from XOT openings at the peer's own time a move.
 
 The games are played in blocks. After each, the champion's `time` is set so that the two means should meet.
 """
@@ -14,7 +14,7 @@ from benchmarks.measure import DATA, arguments, outflank, run, scratch
 options = arguments(
     __doc__,
     "an agent spec",
-    with_release=True,
+    release="optional",
     time=0.03,
     games=600,
     block=60,
@@ -59,10 +59,9 @@ class Contender:
         )
 
 
-contenders = {
-    "now": Contender(sys.executable, options.time),
-    "release": Contender(options.release, options.time),
-}
+contenders = {"now": Contender(sys.executable, options.time)}
+if options.release:
+    contenders["release"] = Contender(options.release, options.time)
 openings = Random(options.seed).sample(options.openings.read_text().split(), options.games // 2)
 with scratch():
     for first in range(0, len(openings), options.block // 2):
