@@ -1,5 +1,6 @@
 """The referee and start-up beside an earlier release, in alternating rounds. Above 1 means faster than it."""
 
+import os
 import sys
 from functools import partial
 from pathlib import Path
@@ -15,8 +16,14 @@ def seconds(python, command):
     return run([python, *command[1:]]).seconds
 
 
-def games_a_second(python, games, *flags):
-    return games / seconds(python, bots(games, *flags))
+def games_a_cpu_second(python, games, *flags):
+    """The CPU time is that of the runner, the supervisor and the agents together."""
+    before = os.times()
+    seconds(python, bots(games, *flags))
+    after = os.times()
+    return games / (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
 
 
 def starts_a_minute(python, command):
@@ -33,6 +40,6 @@ with scratch():
         print(name, alternating(ours, theirs, options.rounds).replace("a second", "a minute"))
     for games, *flags in ((options.games, "--batch", 256), (options.single, "-j", 2)):
         sides = (
-            partial(games_a_second, python, games, *flags) for python in (sys.executable, options.release)
+            partial(games_a_cpu_second, python, games, *flags) for python in (sys.executable, options.release)
         )
-        print(*flags, alternating(*sides, options.rounds))
+        print(*flags, alternating(*sides, options.rounds).replace("a second", "a CPU second"))

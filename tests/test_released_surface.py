@@ -53,6 +53,7 @@ def test_a_seed_gives_the_same_games_and_entrants_the_same_hashes():
 
 @pytest.mark.slow
 def test_other_games_and_formats_keep_their_keys_and_their_seeded_games():
-    today, before = surface.later_events(), released("later_events")
+    today = surface.later_events()
     keys = {*today["keys"], *(key.removesuffix("[]") for key in today["keys"])}  # a list may have been empty
-    assert (set(before["keys"]) - keys, today["games"]) == (set(), before["games"])
+    for before in (release["later_events"] for release in RELEASES[1:]):
+        assert (set(before["keys"]) - keys, today["games"]) == (set(), before["games"])

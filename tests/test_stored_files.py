@@ -192,6 +192,7 @@ def test_a_turn_can_still_be_pickled():
     assert (str(turn.moves), turn.color, len(turn.state.legal_moves)) == ("[f5]", "white", 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "number", range(1, 7), ids=["swiss", "knockout", "gauntlet", "adaptive", "sprt", "server"]
 )
@@ -218,6 +219,16 @@ def test_a_grading_with_an_adapter_and_provided_files_takes_late_work():
     ]
 
 
+def test_a_rubric_with_an_adapter_and_partial_credit():
+    shutil.copytree(STORED.with_name("3") / "course", "course")
+    write("work/ana.py", "from course import STEP\ndef pick(moves, place): return moves[STEP * place]")
+    graded = outflank_json(
+        "grade", "--submissions", "work", "--config", "course/rubric.toml", "--no-sandbox", "--port", 0
+    )
+    (ana,) = graded["students"]
+    assert (ana["baselines"][0]["score"], ana["points"], ana["forfeits"]) == (0.75, 6.5, 0)
+
+
 def test_an_event_on_another_board_with_its_weights_and_games():
     shutil.copy(STORED.with_name("2") / "board.db", "outflank.db")
     played = [(bytes(game.played.moves), game.played.margin) for game in stored_games()]
@@ -240,6 +251,7 @@ def test_an_event_of_a_language_model_goes_on_in_the_middle_of_a_game(monkeypatc
     assert (results["games"], by_name(results)["tiny"]["tokens"]) == (2, 80 + TOKENS * len(server.requests))
 
 
+@pytest.mark.slow
 def test_an_unfinished_event_and_records_of_a_game_with_hidden_cards():
     """The game is examples/prizes.py, for three."""
     stored = STORED.with_name("2")

@@ -35,6 +35,7 @@ def has_passes(moves):
     return {first.opponent for first, second in zip(movers, movers[1:], strict=False) if first is second}  # noqa: RUF007
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "adapter", [pytest.param(name, marks=[pytest.mark.slow] if "botzone" in name else []) for name in BOTS]
 )
@@ -97,6 +98,7 @@ def test_check_points_an_unknown_interface_to_adapters():
     assert "docs/guides/adapters.md" in said and "python human.py" not in said
 
 
+@pytest.mark.slow
 def test_only_the_games_of_a_bot_that_keeps_its_own_board_lose_their_openings():
     write("openings.txt", "f5d6c3d3c4f4\n")
     bots = (f"cs2:{foreign_bot('cs2')}", "greedy", "random")
@@ -117,6 +119,7 @@ def test_any_adapter_can_be_told_that_its_bot_takes_no_openings():
     assert "start from the first position" in results["warnings"][0]
 
 
+@pytest.mark.slow
 def test_codingames_first_move_may_take_longer():
     slow = CODINGAME.replace(
         "    action_count =", "    __import__('time').sleep(0 if is_expert else 1.2)\n    action_count ="
@@ -152,6 +155,7 @@ def test_a_program_that_never_ends_is_gone_after_its_game():
     assert results["forfeits"] == [] and len(pids) >= 4 and not any(map(psutil.pid_exists, pids))
 
 
+@pytest.mark.slow
 def test_a_programs_crash_is_told_with_its_place():
     write("bot.py", "print('name')\ninput()\ninput()\n[][1]\n")
     (forfeit, _) = ladder("csc384:bot.py", "random", "--games", 2)["forfeits"]
@@ -159,6 +163,7 @@ def test_a_programs_crash_is_told_with_its_place():
     assert "> SCORE" in outflank_json("report", "--game", 1)["evidence"]["exchanges"]
 
 
+@pytest.mark.slow
 def test_a_users_adapter_for_a_program_that_runs_once_a_move():
     write(
         "once.py",

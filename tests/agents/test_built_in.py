@@ -75,6 +75,7 @@ def test_a_search_ends_when_its_time_does(name):
     assert time.monotonic() - began > turn.time_allowed / 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("spec", "opponent", "noise", "least"), [
     ("td:depth=1", RandomAgent, 0, 0.9),
     ("ntuple:depth=1", trials.WeightedPieceCounter, trials.LITERATURE_NOISE, 0.87),

@@ -48,6 +48,7 @@ def test_the_javascript_example_plays():
     plays_cleanly(f"exec:node {system.quoted(str(EXAMPLES / 'corners.js'))}", "random")
 
 
+@pytest.mark.slow
 def test_the_python_examples_play():
     results = plays_cleanly(EXAMPLES, "--games", 2, "--format", "gauntlet")
     assert set(by_name(results)) == {path.stem for path in EXAMPLES.glob("*.py")} - {
@@ -66,6 +67,7 @@ def test_gtp_rhino_plays(clock):
     assert games_with_passes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", ["gtp", "nboard"])
 def test_a_served_agent_plays_as_it_does_directly(protocol):
     write("first.py", "def choose(turn):\n    print('= noise')\n    return turn.legal_moves[0]")
@@ -134,6 +136,7 @@ def test_an_engines_debugging_output_is_not_its_move():
     assert (thinking.score, thinking.depth) == (1.5, 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("answer", "termination"), [
     ("print('a1', flush=True)", "illegal"), ("sys.exit(3)", "crash"), ("time.sleep(999)", "time"),
 ])  # fmt: skip

@@ -125,6 +125,7 @@ def test_a_games_estimate_guides_both_players(kind):
     assert [kind(depth=3).choose(Turn.of(Count(player=player))).move for player in (0, 1)] == [3, 1]
 
 
+@pytest.mark.slow
 def test_a_game_with_chance_is_for_expectimax():
     rules = ("--rules", game_file("pig.py"))
     assert "plays only games for two players without chance" in refusal(

@@ -31,6 +31,7 @@ def plays_like_the_first_bot(*options):
     return outline() == outline("own.db")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", STUCK)
 def test_the_last_offer_is_played_however_the_agent_is_stuck(how):
     ladder(stuck(how), "random", "--games", 2, "--move-time", 0.5)
@@ -51,6 +52,7 @@ def test_under_any_terms(options):
     assert plays_like_the_first_bot()
 
 
+@pytest.mark.slow
 def test_a_new_process_is_told_the_whole_of_any_game():
     rules = ("--rules", game_file("pig.py"))
     ladder(stuck("in C", "3 <= len(turn.history) < 7"), "random", "--games", 2, "--move-time", 0.5, *rules)
@@ -83,6 +85,7 @@ def test_one_that_offers_nothing_loses_on_time():
     assert [forfeit["termination"] for forfeit in results["forfeits"]] == ["time", "time"]
 
 
+@pytest.mark.slow
 def test_an_illegal_last_offer_is_a_forfeit_even_if_the_agent_is_stuck():
     write(
         "bot.py", "def choose(turn):\n    yield turn.legal_moves[0]\n    yield 'd4'\n    sum(range(10**14))\n"
@@ -91,6 +94,7 @@ def test_an_illegal_last_offer_is_a_forfeit_even_if_the_agent_is_stuck():
     assert [forfeit["termination"] for forfeit in results["forfeits"]] == ["illegal", "illegal"]
 
 
+@pytest.mark.slow
 def test_a_flood_of_offers_does_not_lose_the_connection():
     body = "while turn.position.empties in (30, 31):\n        yield from turn.legal_moves"
     write("bot.py", f"def choose(turn):\n    yield turn.legal_moves[0]\n    {body}\n")

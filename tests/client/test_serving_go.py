@@ -28,6 +28,7 @@ def test_a_conversation_with_a_served_agent():
     assert [reply.strip() for reply in done.stdout.split("\n\n")[:-1]] == [reply for _, reply in conversation]
 
 
+@pytest.mark.slow
 def test_a_served_agent_plays_as_it_does_directly():
     write("first.py", "def choose(turn): return turn.position.sensible_moves()[0]")
     starts = write("starts.sgf", "(;GM[1]SZ[7];B[dd])(;GM[1]SZ[7]AB[cc][ee]AW[ce]PL[W])")

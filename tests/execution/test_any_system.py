@@ -88,6 +88,7 @@ def test_names_that_windows_forbids(name, safe):
     assert portable_name(name) == safe
 
 
+@pytest.mark.slow
 def test_such_names_and_a_western_console_break_nothing():
     western = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}
     loud = f"print('\u674e')\n{RANDOM_BOT}"

@@ -139,6 +139,7 @@ def test_a_lost_scheduler_and_a_resumed_event(dask, local_games):
     assert outline() == local_games
 
 
+@pytest.mark.slow
 def test_a_killed_coordinator_leaves_no_agent_behind(dask):
     worker = dask.start_worker()
     write("stuck.py", "import time\ndef choose(turn):\n    time.sleep(999)")

@@ -31,6 +31,7 @@ from tests.support import (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("body", "termination", "reason"), [
     ("return 'd4'", "illegal", "played d4"),
     ("return None", "illegal", "`return` missing"),
@@ -54,6 +55,7 @@ def test_a_fault_forfeits_that_game_and_the_event_goes_on(body, termination, rea
     ] * 2
 
 
+@pytest.mark.slow
 def test_a_forfeit_is_explained_with_its_evidence():
     ladder(bot("raise ValueError('\\x1b[2J[bold]oops')"), "random", "--games", 2, "--openings", "none")
     report = outflank("report", "--game", 1).stdout
@@ -91,6 +93,7 @@ def test_a_late_reply_costs_only_its_own_game():
     assert [game.played.termination for game in stored_games()] == ["time", "normal"] * 2
 
 
+@pytest.mark.slow
 def test_slow_loading_is_off_the_clock():
     assert not ladder(bot("", top="time.sleep(1.5)"), "random", "--games", 2, "--move-time", 1)["forfeits"]
 
@@ -221,6 +224,7 @@ def test_the_sandbox_refuses_to_run_without_bubblewrap(monkeypatch):
     assert "bubblewrap" in refusal("match", "random", "greedy", "--sandbox", "--port", 0)
 
 
+@pytest.mark.slow
 def test_check_passes_a_new_agent():
     outflank("new", "mine.py")
     assert outflank("check", "mine.py").stdout.endswith("mine is ready to play.\n")

@@ -34,6 +34,7 @@ def faulty(statement):
     return game_file("nim.py", PLAY, f"{statement}\n        {PLAY}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("statement", "agent", "flags"),
     [
@@ -78,6 +79,7 @@ def test_rules_that_draw_their_own_random_numbers_are_blamed():
     assert "No agent is charged" in error and outflank_json("report")["forfeits"] == []
 
 
+@pytest.mark.slow
 def test_an_agent_that_misuses_the_rules_is_charged():
     faulty("assert move in self.legal_moves")
     results = ladder("random", bot("turn.position.play(99)"), "--rules", "nim.py", "--games", 4)

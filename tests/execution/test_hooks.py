@@ -115,6 +115,7 @@ def test_a_death_in_end_game_is_reported_and_costs_no_game():
     assert "Look at its end_game" in outflank("check", "bot.py", code=1).stdout
 
 
+@pytest.mark.slow
 def test_an_exception_in_end_game_is_reported():
     (warning,) = ladder(with_hooks("1 / 0"), "random", "--games", 4)["warnings"]
     assert warning.startswith("bot raised an exception in its end_game: ZeroDivisionError")
@@ -127,6 +128,7 @@ def test_a_resignation_is_a_loss_but_no_forfeit():
     assert [game.played.termination for game in stored_games()] == ["resign"] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("giving_up", ["raise Resignation", "return Resignation()", "return Resignation"])
 def test_resignations_do_not_depend_on_the_batch(giving_up):
     write("bot.py", f"""

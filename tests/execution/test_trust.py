@@ -51,6 +51,7 @@ def test_submissions_are_confined_and_the_users_own_agents_are_not(run, escaped)
     assert by_name(outflank_json("report"))["ana"]["games"] >= 2 and not escaped.exists()
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_an_event_that_stored_no_choice_confines_its_submissions(escaped):
     ladder("random", "--submissions", "class", "--games", 2, "--no-sandbox")

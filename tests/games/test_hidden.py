@@ -111,6 +111,7 @@ def test_a_secret_that_is_drawn_as_the_file_loads_fails():
         check_in_a_new_process(open_rules(game))
 
 
+@pytest.mark.slow
 def test_check_shows_the_warning_and_passes():
     said = outflank("check", "--rules", game_file("sealed.py", VIEW, "repr(self)")).stdout
     assert "nothing is hidden" in said and said.endswith("is ready to play, but see the warning.\n")

@@ -44,6 +44,7 @@ def test_perft_matches_the_published_counts():
     assert [perft(int(row["depth"])) for row in rows] == [int(row["pass_is_a_ply"]) for row in rows]
 
 
+@pytest.mark.slow
 def test_perft_works_where_no_cache_can_be_written(monkeypatch):
     monkeypatch.setenv(cache.CACHE_VARIABLE, "/dev/null/cache")
     done = outflank("perft", 5)

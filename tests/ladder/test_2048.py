@@ -89,6 +89,7 @@ def test_a_resumed_event_and_an_added_agent_get_the_same_games():
     assert added["differences"] == [{"agent": "bot", "other": "twin", "games": 4, "mean": 0, "error": 0}]
 
 
+@pytest.mark.slow
 def test_a_forfeit_keeps_the_score_and_the_tile_so_far():
     stuck = bot("if turn.position.score > 100: return 'sideways'", "stuck.py")
     words = bot("return str(turn.legal_moves[-1]).upper()", "words.py")
@@ -100,6 +101,7 @@ def test_a_forfeit_keeps_the_score_and_the_tile_so_far():
     assert "which is not up, left, right or down" in reasons["stuck"]
 
 
+@pytest.mark.slow
 def test_a_program_plays_by_lines():
     program = """
         import sys

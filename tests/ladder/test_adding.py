@@ -44,6 +44,7 @@ def test_add_enters_the_new_and_the_changed_and_leaves_the_rest():
     assert statuses(outflank_json("report"))["Ana-v2"] == ("withdrawn", 2)
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_students_are_recognised_when_a_new_assignment_gives_them_new_ids():
     files = as_moodle_gives_it({name: {"bot.py": f"# {name}\n{RANDOM_BOT}"} for name in ("Ana", "Bo", "Cy")})

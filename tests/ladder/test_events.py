@@ -177,6 +177,7 @@ def test_an_agent_that_loses_every_game_is_only_bounded():
     assert f"<{never['elo']:.0f}" in outflank("report").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("arguments", "code"), [
     (["match", "greedy", "never.py", "--sprt", "0,200", "--port", 0], 0),
     (["check", "greedy"], 0),

@@ -75,6 +75,7 @@ def test_a_class_is_graded_through_the_teachers_adapter():
         assert cause in students[name]["problem"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changed", ["adapter.py", "given/course.py"])
 def test_a_change_regrades_everyone_with_the_late_work(changed):
     course()
@@ -102,6 +103,7 @@ def test_a_change_regrades_everyone_with_the_late_work(changed):
     assert [(own["points"], own["forfeits"]) for own in students.values()] == [(10, 0), (10, 0)]
 
 
+@pytest.mark.slow
 def test_late_work_that_held_no_agent_is_read_again_once_there_is_an_adapter():
     course(keys='title = "One"\n')
     write("class/ana.py", STUDENT)
@@ -112,6 +114,7 @@ def test_late_work_that_held_no_agent_is_read_again_once_there_is_an_adapter():
     assert {name: own["points"] for name, own in graded()[1].items()} == {"ana": 10, "bo": 10}
 
 
+@pytest.mark.slow
 def test_the_event_keeps_its_harness():
     course()
     write("class/ana.py", STUDENT)
@@ -123,6 +126,7 @@ def test_the_event_keeps_its_harness():
     assert (set(by_name(results)), results["forfeits"]) == ({"random", "ana", "bo", "sample"}, [])
 
 
+@pytest.mark.slow
 def test_the_courses_sample_can_be_a_baseline_and_is_no_student():
     course(baseline=BASELINE.replace("random", "sample.py"))
     write("sample.py", STUDENT)
@@ -131,6 +135,7 @@ def test_the_courses_sample_can_be_a_baseline_and_is_no_student():
     assert (list(students), students["ana"]["points"], graded()[0]) == (["ana"], 10, event)
 
 
+@pytest.mark.slow
 def test_a_student_checks_and_grades_their_own_file():
     course()
     write("home/helper.py", STUDENT)
@@ -147,6 +152,7 @@ def test_a_student_checks_and_grades_their_own_file():
     )
 
 
+@pytest.mark.slow
 def test_a_lone_file_takes_the_templates_place():
     write_mcgills_files("given")
     write("given/agents/student_agent.py", COMP424.replace("return moves", "return None and moves"))
@@ -180,6 +186,7 @@ def test_build_and_run_serve_the_whole_class():
     assert [own["points"] for own in graded()[1].values()] == [10, 10]
 
 
+@pytest.mark.slow
 @needs_program("cc")
 @needs_program("make")
 def test_a_starter_is_never_graded_in_place_of_a_students_program():
@@ -195,6 +202,7 @@ def test_a_starter_is_never_graded_in_place_of_a_students_program():
     assert (ana["points"], ana["file"]) == (10, "bot.c")
 
 
+@pytest.mark.slow
 def test_an_agents_own_table_takes_the_keys():
     course()
     write("theirs/bot.py", STUDENT)

@@ -111,6 +111,7 @@ def test_a_withdrawn_student_stays_out_until_that_is_undone():
     assert term.add("class", None) == ["ana-v2", "bo", "cy"]
 
 
+@pytest.mark.slow
 def test_a_withdrawn_file_does_not_return_with_its_folder():
     lay_out("bots", {"ana.py": RANDOM_BOT, "bo.py": FIRST_BOT, "cy.py": FIRST_BOT})
     outflank("ladder", "bots", "--games", 2, "--port", 0)

@@ -115,6 +115,7 @@ def test_a_build_is_bounded_and_sandboxed():
     assert [name for name, (_, cause) in builds.items() if cause not in errors[name]] == []
 
 
+@pytest.mark.slow
 @needs_program("javac")
 @needs_sandbox
 def test_a_forfeit_in_java_gives_the_cause():
@@ -173,6 +174,7 @@ def test_a_plain_folder_warns_of_what_it_passes_over():
     assert "in class, these are not entered: cy.zip and di/." in said
 
 
+@pytest.mark.slow
 def test_all_failures_are_reported_at_once_or_else_left_out():
     lay_out(".", {"one.py": "1 / 0", "two.py": "import nothing_like_it"})
     message = refusal("ladder", "one.py", "two.py", "random", "--port", 0)

@@ -50,6 +50,7 @@ def test_a_game_in_a_file_gives_the_right_winners_and_records():
     assert len(records) == 6
 
 
+@pytest.mark.slow
 def test_deterministic_agents_get_seeded_openings():
     agents = (bot("", "first.py"), write("last.py", "def choose(turn):\n    return turn.legal_moves[-1]\n"))
     assert ladder(*agents, "--rules", CONNECT_FOUR, "--games", 40)["warnings"] == []
@@ -60,6 +61,7 @@ def test_deterministic_agents_get_seeded_openings():
     assert outline() != first
 
 
+@pytest.mark.slow
 def test_openings_come_from_a_file_of_move_names():
     write("openings.txt", "# centre\n4 4\n\n4 3 4\n")
     ladder("random", "b=random", "--rules", CONNECT_FOUR, "--openings", "openings.txt", "--games", 4)
@@ -99,6 +101,7 @@ def test_every_format(format):
     assert format == "gauntlet" or results["standings"][0]["name"] == "perfect"
 
 
+@pytest.mark.slow
 def test_an_sprt_from_a_config_and_from_python():
     write("class/perfect.py", PERFECT)
     shutil.move(game_file("nim.py"), "class")
@@ -188,6 +191,7 @@ def test_a_program_in_another_language():
     assert (game.moves[ply], thinking.depth) == (6, 3)
 
 
+@pytest.mark.slow
 def test_remote_agents_must_have_the_same_game():
     game_file("nim.py")
     with started("server", "--rules", "nim.py:stones=9", "--games", 2, "--port", 0, "--json") as server:
@@ -216,6 +220,7 @@ def test_a_new_agent_passes_its_check(rules):
     assert "Legal moves: " in outflank("check", bot("return 9"), "--rules", rules, code=1).stdout
 
 
+@pytest.mark.slow
 def test_an_installed_game():
     game_file("nim.py")
     write("site/plugged-1.dist-info/METADATA", "Name: plugged\nVersion: 1\n")

@@ -30,6 +30,7 @@ def test_code_and_weights_make_a_version_but_logs_do_not(name, counts):
     assert has_changed(entrant) is counts
 
 
+@pytest.mark.slow
 def test_overwritten_weights_enter_once_as_a_new_version():
     ladder(f"net={SPEC}", "other=bot.py", "--games", 2)
     write("table.txt", "trained further")

@@ -28,6 +28,7 @@ def test_a_study_in_the_kernels_plays_the_referees_games():
     assert len(stored_games("kept.db")) == 6
 
 
+@pytest.mark.slow
 @needs_tables
 @needs_sandbox
 def test_the_champion_maps_its_tables_in_the_sandbox_and_plays_as_in_a_study():

@@ -30,6 +30,7 @@ def sampled(model, games=3, **options):
     ]
 
 
+@pytest.mark.slow
 def test_generated_games_are_legal_seeded_and_go_on_from_the_opening():
     for name, seed in (("a.sgf", 1), ("b.txt", 1), ("c.txt", 2)):
         outflank("generate", "-o", name, "--games", 4, "--seed", seed, "--opening", "C4 e3")

@@ -3,6 +3,8 @@
 import re
 from random import Random
 
+import pytest
+
 from outflank.agents.twenty48.adviser import ChampionAdviser
 from outflank.cli.game_tools.twenty48 import Twenty48Analyst
 from outflank.games.records.record import Record
@@ -18,6 +20,7 @@ from tests.monitor.support import drive, text_of
 from tests.support import refusal
 
 
+@pytest.mark.slow
 def test_play_suggests_warns_and_takes_back(tiny_tables):
     saved = []
     game = HumanGame(RULES, 0, {}, saved.append, chance=Random(1), set_up="EDC0BA6223010120")

@@ -23,6 +23,7 @@ from tests.monitor.support import REVERSI, drive, human_game, settle, text_of
 from tests.support import EXAMPLES, SHORTEST_GAME, game_file, random_game, refusal, write
 
 
+@pytest.mark.slow
 def test_play():
     saved = []
     table = human_game(saved)
@@ -220,6 +221,7 @@ def test_play_says_what_is_wrong_with_a_start():
     assert "needs a terminal" in refusal("play", "--start", "two.txt", "--game", 2, "--move", 4)
 
 
+@pytest.mark.slow
 def test_a_person_sees_only_their_own_hand_until_the_end_and_a_replay_any():
     saved, rules = [], open_rules(game_file("sealed.py"))
     rivals = {seat: Host("rival", RandomAgent, seed=seat) for seat in (0, 2)}

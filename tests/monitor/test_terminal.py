@@ -97,6 +97,7 @@ def test_a_monitor_picks_up_a_server_that_comes_back():
             terminal.expect_to_leave("q")
 
 
+@pytest.mark.slow
 def test_play_saves_a_game_that_opens():
     with on_a_terminal("play", "greedy") as terminal:
         terminal.expect("Your move")

@@ -30,6 +30,7 @@ def results():
     return ladder(thinker, "greedy", "--games", 2)
 
 
+@pytest.mark.slow
 def test_standings_have_depth_speed_and_the_longest_move(results):
     games = [game.played for game in stored_games()]
     thoughts = [(ply, game.times[ply - game.opening]) for game in games for ply, _ in game.thinking]
@@ -44,6 +45,7 @@ def test_standings_have_depth_speed_and_the_longest_move(results):
     assert [by_name(outflank_json("report"))["bot"][key] for key in keys] == expected
 
 
+@pytest.mark.slow
 def test_a_games_report_and_json_lines_have_every_detail(results):
     game = outflank_json("report", "--game", 1)
     first, move = game["thinking"][0], game["moves"][16:18]
@@ -77,6 +79,7 @@ def engine(then):
     return f'engine=exec:"{sys.executable}" {write("engine.py", source)}'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("then", ["time.sleep(60)", "sys.exit(1)", "print('d4', flush=True); input()"])
 def test_a_forfeit_has_the_engines_last_lines(then):
     ladder(engine(then), "greedy", "--games", 2, "--move-time", 1)
@@ -91,6 +94,7 @@ def test_a_python_agents_forfeit_has_its_last_messages():
     assert "> make move 9" in exchanges and exchanges.endswith("< d4")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "where", [[], pytest.param(["--cluster", "local:1"], marks=needs_module("distributed"))]
 )

@@ -192,6 +192,7 @@ def test_it_works_by_keyboard(size):
         assert (page.inner_text("#caption"), page.inner_text("#players")) == (caption, players)
 
 
+@pytest.mark.slow
 def test_a_game_for_several_can_be_filtered_and_seen_from_any_seat():
     results = ladder("a=random", "b=random", "c=random", "--rules", game_file("sealed.py"), "--games", 9)
     outflank("report", "--html", "page.html")

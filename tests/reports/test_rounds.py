@@ -1,10 +1,13 @@
 """Rounds, byes and tie-breaks in reports."""
 
+import pytest
+
 from outflank.protocol.messages import RoundPairing
 from outflank.views.rounds import bracket_of, bracket_text
 from tests.support import bot, by_name, ladder, outflank
 
 
+@pytest.mark.slow
 def test_a_swiss_report_accounts_for_every_point():
     results = ladder("random", "greedy", bot("raise ValueError"), "--format", "swiss", "--games", 2)
     for name, standing in by_name(results).items():

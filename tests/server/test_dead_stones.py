@@ -89,6 +89,7 @@ def test_naming_the_dead_is_off_the_clock_and_play_resumes_with_a_full_one():
     assert log.read_text().split()[:2] == ["1.2", "1.2"]
 
 
+@pytest.mark.slow
 def test_a_python_agent_can_name_dead_stones_and_the_records_keep_them():
     source = """
         import outflank

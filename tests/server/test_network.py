@@ -69,6 +69,7 @@ def results_of(process):
     return json.loads(output)
 
 
+@pytest.mark.slow
 def test_server_agents_and_monitor_run_as_separate_processes():
     with started("server", "--port", 0, "--games", 4, "--pace", 0.005, "--json") as server:
         address = address_in(server)
@@ -119,6 +120,7 @@ def test_a_refused_client_is_told_why():
                 assert reason in stranger.greet(**hello)["reason"]
 
 
+@pytest.mark.slow
 def test_garbage_floods_and_a_stalled_monitor_cost_the_games_nothing():
     arguments = ("--games", 20, "--move-time", 2, "--pace", 0.002, "--port", 0, "--json")
     with started("match", "random", "greedy", *arguments) as runner, ExitStack() as stack:
@@ -190,6 +192,7 @@ def test_a_remote_agent_that_leaves_for_good_forfeits():
         assert by_name(results_of(runner))["hand"]["forfeits"] == 4
 
 
+@pytest.mark.slow
 @windows_lacks("limit on open files")
 def test_idle_connections_cannot_use_up_a_low_limit_on_open_files():
     few_files = limited("NOFILE", 128)

@@ -19,6 +19,7 @@ def round_robin(agents, seats, groups):
     return np.array([p.seating(game) for p in pairings for game in range(p.first_game, p.first_game + games)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seats", "elos", "groups", "luck"),
     [

@@ -88,6 +88,7 @@ def test_looking_at_a_database_keeps_the_locks_of_this_process(look):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("damage", "command"), [
     ("UPDATE events SET settings = '{'", "report"),
     ("UPDATE events SET settings = '[]'", "report"),

@@ -114,6 +114,7 @@ def test_bad_addresses_get_a_cause():
     assert "there is no folder" in refusal("serve", "--db", "missing/other.db", "--port", 0)
 
 
+@pytest.mark.slow
 def test_it_answers_only_to_its_own_names():
     ladder("random", "greedy", "--games", 2)
     with serving("--domain", "https://Ladder.example/") as site:

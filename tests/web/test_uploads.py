@@ -167,6 +167,7 @@ def test_a_failed_upload_shows_its_author_what_it_printed(small_ladder):
         assert "about to fail" in site.submit(file, invite("Ada"), code=1).stdout
 
 
+@pytest.mark.slow
 def test_tokens_are_revoked_and_replaced_at_once(small_ladder):
     first = invite("Ada")
     with serving("--uploads") as site:

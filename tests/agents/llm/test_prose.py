@@ -98,6 +98,7 @@ def test_an_answer_that_was_cut_off_counts_only_if_it_had_concluded():
     assert move_in("Final answer: D1", ["D1", "D10"], is_cut_off=True) is None
 
 
+@pytest.mark.slow
 @given(strategies.text(), strategies.lists(strategies.text("ab1_,(*[\\.é", min_size=1), min_size=1))
 def test_no_text_and_no_names_break_it_and_a_bare_name_is_found(text, names):
     assert move_in(text, names) != ""

@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 from functools import cache
 from pathlib import Path
@@ -84,6 +85,7 @@ def test_looking_ahead_at_proofs_changes_no_score():
         assert found.score == linear.search(position, Limits()).score, position
 
 
+@pytest.mark.slow
 def test_threads_and_a_tiny_table_change_no_score():
     for position in (random_game(seed, 41).position for seed in range(12)):
         scores = {
@@ -125,7 +127,9 @@ def test_a_node_limit_stops_the_search():
     assert found.move in START.legal_moves
 
 
-def test_ctrl_c_stops_a_search_that_would_never_end():
+def test_ctrl_c_stops_a_search_that_would_never_end(request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     searcher = Searcher(shipped_model(), 1, threads=2)
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
@@ -133,6 +137,7 @@ def test_ctrl_c_stops_a_search_that_would_never_end():
     assert searcher.search(START, Limits(depth=8)).depth == 8
 
 
+@pytest.mark.slow
 @needs_data
 @pytest.mark.parametrize(("name", "threads"), [("fforum-1-19.obf", 1), ("fforum-20-39.obf", 2)])
 def test_solve_finds_the_published_scores(name, threads):

@@ -107,5 +107,6 @@ def test_bad_options_are_refused(rules, words):
         open_rules(rules)
 
 
+@pytest.mark.slow
 def test_it_passes_the_check_for_any_game():
     assert "ready to play" in outflank("check", "--rules", "go:size=5").stdout

@@ -76,6 +76,7 @@ def test_moves_and_results_survive_the_plain_formats(extension, seed, length):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("extension", EXTENSIONS)
 @settings(max_examples=150)
 @given(
@@ -179,6 +180,7 @@ def test_the_pgn_of_a_wthor_year_holds_the_same_games():
     assert sorted(record.moves for record in from_pgn) == sorted(record.moves for record in from_wthor)
 
 
+@pytest.mark.slow
 @needs_data
 @pytest.mark.parametrize("folder", ["ffo", "ggf", "pgn", "transcripts", "xot"])
 def test_every_public_file_reads(folder):

@@ -106,6 +106,7 @@ def test_an_environment_is_set_to_positions_and_turns_them(size):
         env.set_positions([Position.start(10)] * 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rules", ["reversi:size=4", "reversi:reversed=true", "reversi:reversed=true,size=12"]
 )
@@ -136,6 +137,7 @@ def test_a_monitor_follows_another_board():
     assert "Game 2: " in outflank(*event, "--watch", "--pace", 0.01).stderr
 
 
+@pytest.mark.slow
 def test_the_usual_options_are_the_usual_game():
     ladder("champion:depth=1", "random", "--games", 2, "--rules", "reversi:size=8,reversed=false")
     assert "rules" not in outflank_json("report", "--game", 1)
@@ -148,6 +150,7 @@ def test_openings_come_from_a_file_of_the_same_board():
     assert games_in(write("one.txt", "c2b2"), "reversi:size=6")[0].moves == bytes([8, 7])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("adapter", ["csc384", "codingame", "comp424", "cs303"])
 def test_adapters_pass_the_size_on(adapter):
     event = ("random", "--games", 2, "--rules", "reversi:size=10")
@@ -158,6 +161,7 @@ def test_adapters_pass_the_size_on(adapter):
     assert outline() == outline("own.db")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [4, 12])
 def test_a_program_and_the_starter_pass_the_check(size):
     program = f"""
