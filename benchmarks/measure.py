@@ -53,7 +53,14 @@ def arguments(description, peer_help=None, *, release=None, **defaults):
     for name, default in defaults.items():
         kind = Path if isinstance(default, Path) else type(default)
         parser.add_argument(f"--{name}", type=kind, default=default)
-    return parser.parse_args()
+    options = parser.parse_args()
+    if release and options.release and _package_of(options.release) == _package_of(sys.executable):
+        parser.error("--release imports the same Outflank as this Python. Is PYTHONPATH set?")
+    return options
+
+
+def _package_of(python):
+    return run([python, "-P", "-c", "import outflank; print(outflank.__file__)"]).output
 
 
 def alternating(ours, theirs, rounds):
