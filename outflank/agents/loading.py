@@ -10,6 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias, cast
 
+from msgspec import structs
+
 from outflank.agents import registry
 from outflank.agents.interface import FUNCTIONS, Agent, Unavailable
 from outflank.agents.outside.command import PYTHON_WORDS
@@ -115,6 +117,15 @@ def load(
         for limit in (parameter.low, parameter.high):
             new_agent(**{parameter.name: parameter.rounded(limit)})
     return new_agent
+
+
+def with_machine_default(spec: Spec, game: str, announce: Callable[[str], None]) -> Spec:
+    """Writes out a default that depends on the machine, so that the spec means one agent at any time and place."""
+    entry = spec.built_in(game)
+    if not (entry and entry.machine_option) or entry.machine_option in spec.options:
+        return spec
+    default = _import_registered(spec.target, game, announce).machine_default()
+    return structs.replace(spec, options={**spec.options, entry.machine_option: default})
 
 
 def _command_of(spec: Spec) -> list[str]:

@@ -23,6 +23,8 @@ class Registered(NamedTuple):
     """The one kind of game that it plays, or None if it may play any."""
     cached_files: str | None = None
     """The folder within the cache that it reads, which a sandbox must let it see."""
+    machine_option: str | None = None
+    """An option whose default depends on the machine. The agent's `machine_default()` gives it."""
     revision: int = 1
     """Raised whenever a release changes how it plays with its shipped weights."""
     needs_certainty: bool = False
@@ -133,6 +135,7 @@ _FOR_2048 = {
         has_kernels=True,
         game=TWENTY48,
         cached_files=TABLES_OF_2048,
+        machine_option="tables",
     ),
 }
 

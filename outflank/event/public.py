@@ -56,8 +56,11 @@ def _without_options(name: str, spec: Spec, game: str) -> str:
         return name
     if not spec.target:  # a spec that could not be read is named by its whole text
         return as_name(re.split(r"[/\\]", re.split(r"[\s,]|:(?![/\\])", name)[0])[-1])
-    is_built_in = spec.built_in(game) is not None
-    shown = {key: value if is_built_in and _is_plain(value) else "..." for key, value in spec.options.items()}
+    entry = spec.built_in(game)
+    shown = {
+        key: value if entry and (_is_plain(value) or key == entry.machine_option) else "..."
+        for key, value in spec.options.items()
+    }
     if ":" not in name or shown == spec.options:
         return name
     return as_name(f"{name.partition(':')[0]}:{','.join(f'{key}={value}' for key, value in shown.items())}")

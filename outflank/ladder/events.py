@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from outflank.agents.loading import with_machine_default
 from outflank.agents.names import with_unique_names
 from outflank.agents.spec import Spec, check_encodable
 from outflank.event.entrants import (
@@ -120,11 +121,12 @@ def _start_event(
     if not (is_grading or pairing_format.has_baselines):
         specs = roster.without_marks(specs)
     specs = with_unique_names(roster.with_implied_baselines(specs, settings))
+    rules = rules_for_new_event(settings)
+    specs = [with_machine_default(spec, rules.kind, console.say) for spec in specs]
     entrants = [enter(number, spec) for number, spec in enumerate(specs)]
     for entrant, spec in zip(entrants, specs, strict=True):
         if spec.kind == "remote" and not settings.same_draws:  # it can watch the others' games
             give_own_draws(entrant, settings)
-    rules = rules_for_new_event(settings)
     _check_field(entrants, settings, rules)
     has_strangers = any(spec.student or spec.kind == "remote" for spec in specs)
     if rules.traits.is_hidden and has_strangers and abs(settings.seed) < _SEEDS_WITHIN_REACH:
@@ -231,7 +233,10 @@ def _enter(
 ) -> set[int]:
     """Returns the numbers of those that are new."""
     for entrant in active(entrants):
-        check_encodable(spec_of(entrant))
+        check_encodable(spec := spec_of(entrant))
+        if (complete := with_machine_default(spec, event.rules.kind, console.say)) != spec:
+            entrant.spec = msgspec.to_builtins(complete)
+    added = [with_machine_default(spec, event.rules.kind, console.say) for spec in added]
     if not has_rubric(entrants, settings, event.player_count):
         added = roster.without_marks(added)
     newcomers = roster.add(entrants, added, settings, console.say) if added else set()

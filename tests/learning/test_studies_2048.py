@@ -6,8 +6,9 @@ import pytest
 
 from outflank.agents.twenty48.tables import folder
 from tests.games.twenty48.support import GAME
-from tests.support import ladder, needs_sandbox, outflank_json, stored_games
+from tests.support import execute, ladder, needs_sandbox, outflank, outflank_json, outline, stored_games
 
+BUILT_TABLES = folder.folder()
 needs_tables = pytest.mark.skipif(
     not (folder.built_size() or os.environ.get("OUTFLANK_TEST_ALL")), reason=f"needs `{folder.COMMAND}`"
 )
@@ -37,3 +38,20 @@ def test_the_champion_maps_its_tables_in_the_sandbox_and_plays_as_in_a_study():
     (standing,) = ladder(f"{spec},depth=2", *options, "--sandbox", "--memory", 100)["standings"]
     assert (figures(standing), row["tile_rates"]["8192"]) == (figures(row), 1)
     assert any(thinking.score for _, thinking in stored_games()[0].played.thinking)
+
+
+@pytest.mark.slow
+@needs_tables
+def test_an_event_keeps_its_champion_when_tables_are_built_later(no_tables):
+    ladder("champion:depth=0", *GAME, "--games", 2)
+    whole = outline()
+    execute("DELETE FROM games WHERE number = 2")
+    no_tables.symlink_to(BUILT_TABLES)
+    outflank("resume", "--port", 0)
+    assert outline() == whole
+    for _ in range(2):
+        standings = outflank_json("add", "champion:depth=0", "--port", 0)["standings"]
+    assert {standing["name"]: standing["spec"] for standing in standings} == {
+        "champion:depth=0": "champion:depth=0,tables=none",
+        "champion:depth=0-v2": f"champion:depth=0,tables={folder.built_size()}",
+    }

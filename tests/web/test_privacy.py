@@ -8,6 +8,7 @@ import msgpack
 import pytest
 import zmq
 
+from outflank.agents.loading import with_machine_default
 from outflank.event.config import all_specs
 from outflank.event.entrants import enter
 from outflank.event.public import public_names
@@ -211,3 +212,12 @@ def test_an_upload_cannot_enter_a_grading_that_follows_the_deleted_ladder():
         assert (before["event"], answer.status) == (2, 410) and "deleted" in answer.text
         assert "Bo" not in site.page("/").text
     assert outflank_json("grade") == before
+
+
+def test_the_tables_that_an_event_chose_do_not_change_the_champions_name():
+    (spec,) = all_specs(["champion:depth=3"], [], Path())
+    entrant = enter(0, with_machine_default(spec, "2048", print))
+    assert (set(entrant.spec["options"]), public_names([entrant], "2048")) == (
+        {"depth", "tables"},
+        [spec.name],
+    )

@@ -31,9 +31,13 @@ class Champion(Expectimax):
         super().__init__(depth, time)
         if tables not in (None, "none", *SETS):
             raise OutflankError(f"tables must be small, large or none, not {tables!r}")
-        size = built_size() if tables is None else next((size for size in SETS if size == tables), None)
+        size = next((size for size in SETS if size == (tables or self.machine_default())), None)
         self.tables, self.network = (open_set(size), NO_NETWORK) if size else (NO_TABLES, shipped())
         self._method = partial(search_with_network, self.network.records)
+
+    @staticmethod
+    def machine_default() -> str:
+        return built_size() or "none"
 
     def choose(self, turn: Turn[Position, Direction]) -> Choice:
         chances = np.empty(4)
