@@ -23,7 +23,7 @@ from outflank.games.terms import COLORS, Termination, last_seat, winning_seat
 from outflank.reports.forfeits import command_for
 from outflank.results.game import Outline, PlayedGame, StoredGame
 from outflank.store.event import StoredEvent
-from outflank.store.games import LAST_THOUGHTS, LONG_GAME
+from outflank.store.move_details import LAST_THOUGHTS, LONG_GAME
 from outflank.store.rows import Entrant
 from outflank.support.errors import OutflankError
 from outflank.support.tables import table

@@ -2,10 +2,7 @@
 
 import copy
 import hashlib
-import math
-import struct
 import time
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
@@ -32,17 +29,12 @@ from outflank.results.totals import Scores, Totals, head_to_head, tallies
 from outflank.stats.samples import Samples
 from outflank.store.damage import damaged, decoding
 from outflank.store.database import Database, as_json
+from outflank.store.move_details import packed_thinking, packed_times, thinking_in, times_in
 from outflank.store.rows import Lineup, Pairing, first_agents_half_points
 
 if TYPE_CHECKING:
     from outflank.stats.finishes import Finishes
 
-LONG_GAME = 1000
-"""Moves that agents chose."""
-LAST_THOUGHTS = 200
-_SHORTEST_SECONDS = 1e-6
-_STEPS_IN_A_DOUBLING = 4
-_SECONDS_OF_BYTE = [_SHORTEST_SECONDS * 2 ** (byte / _STEPS_IN_A_DOUBLING) for byte in range(256)]
 # Long reads go in pages, so that a slow reader never holds up a running event.
 _PAGE = 2000
 _LAST = 2**63 - 1
@@ -208,9 +200,9 @@ class Games:
             as_json(played.figures) if played.figures else None,
             *(time.time(), played.referee_moves, played.set_up, self._rules.transcript(played.moves)),
             *(
-                _packed_times(played.times),
-                _packed_thinking(played.thinking),
-                _packed_thinking(played.explanations),
+                packed_times(played.times),
+                packed_thinking(played.thinking),
+                packed_thinking(played.explanations),
             ),
         )
 
@@ -244,9 +236,9 @@ class Games:
                 seats=seats,
                 referee_moves=index(referee_moves),
                 figures=msgspec.json.decode(figures, type=dict[str, int | float]) if figures else {},
-                times=_times_in(times, sum(seat.moves for seat in seats)),
-                thinking=_unpacked(thinking, Thinking),
-                explanations=_unpacked(explanations, Explanation),
+                times=times_in(times, sum(seat.moves for seat in seats)),
+                thinking=thinking_in(thinking, Thinking),
+                explanations=thinking_in(explanations, Explanation),
                 evidence=None if evidence[0] is None else Evidence(*evidence),
                 ended=float(ended),
             )
@@ -494,33 +486,3 @@ def _checked_moves(rules: Rules, number: int, set_up: str | None, transcript: st
     if not is_intact:
         raise damaged(f"the moves of game {number}", "they are not those that were stored")
     return moves
-
-
-# What is stored of each move beside the move itself: its time, and the agent's thinking. A long game keeps less, or
-# a game of 2048 would take a megabyte. Each time is then one byte, which is within 10% of it, and these are
-# compressed. Thinking is kept only for the last moves, in which the game was decided.
-
-
-def _packed_times(times: list[float]) -> bytes:
-    if len(times) <= LONG_GAME:
-        return struct.pack(f"<{len(times)}f", *times)
-    doublings = (math.log2(max(1, seconds / _SHORTEST_SECONDS)) for seconds in times)
-    return zlib.compress(bytes(round(_STEPS_IN_A_DOUBLING * count) for count in doublings))
-
-
-def _times_in(packed: bytes, moves: int) -> list[float]:
-    if moves <= LONG_GAME or len(packed) == 4 * moves:
-        return list(struct.unpack(f"<{len(packed) // 4}f", packed))
-    try:
-        return [_SECONDS_OF_BYTE[byte] for byte in zlib.decompressobj().decompress(packed, moves)]
-    except zlib.error as error:
-        raise ValueError(str(error)) from None
-
-
-def _packed_thinking(thinking: Sequence[tuple[int, Thinking | Explanation]]) -> bytes | None:
-    kept = thinking[-LAST_THOUGHTS:] if len(thinking) > LONG_GAME else thinking
-    return msgspec.msgpack.encode(kept) if kept else None
-
-
-def _unpacked(packed: bytes | None, kind: Any) -> list[Any]:
-    return msgspec.msgpack.decode(packed, type=list[tuple[int, kind]]) if packed else []
