@@ -31,7 +31,8 @@ class Champion(Expectimax):
         super().__init__(depth, time)
         if tables not in (None, "none", *SETS):
             raise OutflankError(f"tables must be small, large or none, not {tables!r}")
-        size = next((size for size in SETS if size == (tables or self.machine_default())), None)
+        wanted = tables or self.machine_default()
+        size = next((size for size in SETS if size == wanted), None)
         self.tables, self.network = (open_set(size), NO_NETWORK) if size else (NO_TABLES, shipped())
         self._method = partial(search_with_network, self.network.records)
 
